@@ -1,0 +1,114 @@
+package alert
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/slack-go/slack"
+
+	"github.com/drift/drift/internal/config"
+)
+
+const (
+	deliveryTimeout = 15 * time.Second
+	deliveryTries   = 3
+)
+
+// errorCode matches Slack's own names for errors. Any other answer is not
+// repeated, since a proxy's page may quote the webhook's URL.
+var errorCode = regexp.MustCompile(`^[a-z_]{2,50}$`)
+
+// Ready reports what, if anything, keeps alerts from being sent.
+func Ready(c *config.Config) error {
+	switch s := c.Slack; {
+	case s.WebhookURL != "" || s.Token != "" && s.Channel != "":
+		return nil
+	case c.SlackUnset != nil:
+		return c.SlackUnset
+	}
+	return errors.New("alerts have nowhere to go; set slack.webhook_url, or slack.token and slack.channel, or preview with --dry-run")
+}
+
+// deliver retries only a rate limit. After any other failure Slack may have
+// the message already, and the next run tries again anyway.
+func deliver(ctx context.Context, c *config.Config, m *Message) error {
+	if err := Ready(c); err != nil {
+		return err
+	}
+	answers := &answerKeeper{}
+	client := &http.Client{
+		Timeout: deliveryTimeout, Transport: answers,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	var last error
+	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
+		last = post(ctx, client, c.Slack, m)
+		if limited, ok := errors.AsType[*slack.RateLimitedError](last); ok {
+			return struct{}{}, &backoff.RetryAfterError{Duration: min(limited.RetryAfter, time.Duration(c.MaxWait))}
+		}
+		return struct{}{}, backoff.Permanent(last)
+	}, backoff.WithMaxTries(deliveryTries)) // last has the cause
+	if last == nil {
+		return nil
+	}
+	return fmt.Errorf("the Slack alert was not delivered: %s; the next run tries again", answers.explain(last))
+}
+
+func post(ctx context.Context, client *http.Client, settings config.Slack, m *Message) error {
+	if settings.WebhookURL != "" {
+		return slack.PostWebhookCustomHTTPContext(ctx, settings.WebhookURL, client, &slack.WebhookMessage{Text: m.Text, Blocks: &m.Blocks})
+	}
+	options := []slack.Option{slack.OptionHTTPClient(client)}
+	if settings.APIURL != "" {
+		options = append(options, slack.OptionAPIURL(strings.TrimSuffix(settings.APIURL, "/")+"/"))
+	}
+	_, _, err := slack.New(settings.Token, options...).PostMessageContext(ctx, settings.Channel,
+		slack.MsgOptionText(m.Text, false), slack.MsgOptionBlocks(m.Blocks.BlockSet...), slack.MsgOptionDisableLinkUnfurl())
+	return err
+}
+
+// answerKeeper keeps the start of a refusal, which slack-go throws away.
+type answerKeeper struct {
+	status int
+	body   []byte
+}
+
+func (a *answerKeeper) RoundTrip(req *http.Request) (*http.Response, error) {
+	const longestAnswer = 200
+	req = req.Clone(req.Context())
+	req.Close = true // one message a run needs no pool
+	response, err := http.DefaultTransport.RoundTrip(req)
+	if *a = (answerKeeper{}); err == nil && response.StatusCode != http.StatusOK {
+		a.status = response.StatusCode
+		a.body, _ = io.ReadAll(io.LimitReader(response.Body, longestAnswer)) // whatever came will do
+	}
+	return response, err
+}
+
+// explain never uses the error's own text, which holds the webhook's URL.
+func (a *answerKeeper) explain(err error) string {
+	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && errorCode.MatchString(refusal.Err) {
+		return "Slack answered " + refusal.Err + ", so check slack.token and slack.channel"
+	}
+	network, isNetwork := errors.AsType[*net.OpError](err)
+	switch body := bytes.TrimSpace(a.body); {
+	case errorCode.Match(body):
+		return fmt.Sprintf("Slack answered %d %s", a.status, body)
+	case a.status != 0:
+		return fmt.Sprintf("Slack answered %d", a.status)
+	case isNetwork:
+		return "the connection failed (" + network.Error() + ")"
+	case errors.Is(err, context.DeadlineExceeded):
+		return "it timed out"
+	}
+	return "there was no usable answer, so check the Slack URL"
+}

@@ -1,0 +1,93 @@
+// Package cli wires drift's commands to the packages that do the work.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/report"
+)
+
+// version is set by the release build.
+var version string
+
+// Streams are the process's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// app is the state of one invocation.
+type app struct {
+	Streams
+	status   int
+	progress *progress
+}
+
+// Run runs drift with the given arguments, and returns its exit status.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	a := &app{Streams: streams, progress: newProgress(streams.Err)}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	if cmd, err := root.ExecuteContextC(ctx); err != nil {
+		a.abort(cmd, err)
+	}
+	return a.status
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "drift",
+		Short: "Catch the API changes that crash Terraform and Pulumi providers",
+		Long: `drift records the shapes of an API's responses, compares them with committed
+snapshots, and reports the changes that can crash the code that reads them.
+
+Exit status: 1 for a finding at or above --fail-on; else 2 if anything could
+not be checked; else 0.`,
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringP("config", "c", "", "configuration `file` (default drift.yaml, then configs/drift.yaml)")
+	flags.StringP("format", "f", "", "report `format`: "+strings.Join(report.Formats(), ", ")+" (default text)")
+	flags.String("fail-on", "", "lowest `severity` that exits 1: breaking, warning, info or never (default breaking)")
+	completeFrom(root, "format", report.Formats()...)
+	completeFrom(root, "fail-on", "breaking", "warning", "info", "never")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.diffCommand(), a.recordCommand(), a.checkCommand(), a.watchCommand(), a.rulesCommand(), a.demoCommand())
+	return root
+}
+
+func completeFrom(cmd *cobra.Command, flag string, values ...string) {
+	// Fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version, "(devel)")
+	}
+	return version
+}
+
+// arguments checks their number, and shows the usage line if it is wrong.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s given; the usage is `%s`", report.Plural(len(args), "argument"), cmd.UseLine())
+		}
+		return nil
+	}
+}

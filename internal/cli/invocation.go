@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
+)
+
+// invocation is a command with its configuration loaded.
+type invocation struct {
+	*app
+	*monitor.Monitor
+	cmd     *cobra.Command
+	render  report.Renderer
+	options report.Options
+}
+
+// configured loads the configuration before a command runs.
+func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := config.Load(cmd.Flags())
+		if err != nil {
+			return err
+		}
+		render, err := report.RendererFor(c.Format)
+		if err != nil {
+			return err
+		}
+		return run(&invocation{
+			app: a, cmd: cmd, render: render,
+			Monitor: &monitor.Monitor{Config: c, Stdin: a.In, Progress: a.progress.show},
+			options: report.Options{All: isSet(cmd, "all") || c.FailOn == diff.Info, Color: wantsColor(a.Out)},
+		}, args)
+	}
+}
+
+func isSet(cmd *cobra.Command, flag string) bool {
+	value, _ := cmd.Flags().GetBool(flag) // false where the command lacks the flag
+	return value
+}
+
+func addReportFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolP("all", "a", false, "also show harmless changes, and what was ignored or unobserved")
+}
+
+// finish writes a report, and sets the exit status from it.
+func (in *invocation) finish(r *report.Report) {
+	in.progress.clear()
+	r.Fail("", in.render(in.Out, r, in.options))
+	report.WriteErrors(in.Err, r, report.Options{Color: wantsColor(in.Err)})
+	in.status = r.ExitStatus(in.Config.FailOn)
+}
+
+// abort reports an error that stopped a command from starting, also in the
+// format asked for, so that a program reading the output still can.
+func (a *app) abort(cmd *cobra.Command, err error) {
+	a.progress.clear()
+	r := &report.Report{}
+	r.Fail("", err)
+	if format, _ := cmd.Flags().GetString("format"); format != "" {
+		if render, err := report.RendererFor(format); err == nil {
+			r.Fail("", render(a.Out, r, report.Options{}))
+		}
+	}
+	for i := range r.Errors {
+		// Cobra spreads its suggestions over several lines.
+		r.Errors[i].Message = strings.Join(strings.Fields(r.Errors[i].Message), " ")
+	}
+	report.WriteErrors(a.Err, r, report.Options{Color: wantsColor(a.Err)})
+	a.status = report.ExitUnchecked
+}

@@ -1,0 +1,101 @@
+// Package config reads drift.yaml, flags and the environment into one
+// validated Config. The help tags document each key for editors.
+package config
+
+import (
+	"path/filepath"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Config is the whole configuration.
+type Config struct {
+	Settings `yaml:",inline"`
+	Shapes   `yaml:",inline"`
+	Probes   []Probe  `yaml:"probes" help:"What to observe. Each probe has one snapshot."`
+	Ignore   []Ignore `yaml:"ignore" help:"Findings to leave out, each with its reason."`
+
+	// File is the configuration's name; it is empty if there is none.
+	File string `yaml:"-"`
+	// SlackUnset is set if a variable that the Slack settings need is missing.
+	SlackUnset error `yaml:"-"`
+}
+
+// Settings are the keys that a flag or a DRIFT_ variable can also set.
+type Settings struct {
+	Snapshots   string        `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
+	Memory      string        `yaml:"memory" help:"The file that remembers which alerts were sent."`
+	Format      string        `yaml:"format" help:"The format of the report on standard output."`
+	FailOn      diff.Severity `yaml:"fail_on" help:"The lowest severity that makes drift exit 1."`
+	Concurrency int           `yaml:"concurrency" help:"How many probes run at once."`
+	RateLimit   float64       `yaml:"rate_limit" help:"The most requests a second to any one host; 0 is no limit."`
+	Timeout     Duration      `yaml:"timeout" help:"How long one request may take."`
+	Retries     int           `yaml:"retries" help:"How many times a failed request is sent again."`
+	MaxWait     Duration      `yaml:"max_retry_wait" help:"The longest wait before a retry, whatever Retry-After says."`
+	Enums       bool          `yaml:"enums" help:"Whether snapshots may hold the values of enums."`
+	Slack       Slack         `yaml:"slack" help:"Where alerts go: a webhook, or a bot token and a channel."`
+	Watch       Watch         `yaml:"watch" help:"The schedule of drift watch."`
+}
+
+// Slack says where alerts go.
+type Slack struct {
+	WebhookURL  string        `yaml:"webhook_url" help:"An incoming webhook's URL."`
+	Token       string        `yaml:"token" help:"A bot token with chat:write."`
+	Channel     string        `yaml:"channel" help:"The channel that the bot posts to."`
+	APIURL      string        `yaml:"api_url" help:"The Web API's base URL, for GovSlack or a proxy."`
+	MinSeverity diff.Severity `yaml:"min_severity" help:"The lowest severity that alerts."`
+	FailedRuns  int           `yaml:"failed_runs" help:"How many runs in a row a probe must fail before that alerts."`
+}
+
+// Watch is the schedule of drift watch.
+type Watch struct {
+	Interval Duration `yaml:"interval" help:"The time from one run's start to the next."`
+	Cron     string   `yaml:"cron" help:"A five-field cron expression, used instead of the interval."`
+}
+
+// Shapes override inference, for every probe or for one.
+type Shapes struct {
+	Maps    []schema.Path `yaml:"maps" help:"Paths of objects whose keys are data."`
+	Objects []schema.Path `yaml:"objects" help:"Paths of objects whose keys are field names, however they look."`
+	Routes  []string      `yaml:"routes" help:"URL templates, such as /teams/{team}/summary, that win wherever they match."`
+}
+
+// Ignore silences the findings that match its filter.
+type Ignore struct {
+	diff.Filter `yaml:",inline"`
+	Reason      string `yaml:"reason" help:"Why these findings do not matter."`
+	Until       Date   `yaml:"until" help:"The last day on which this applies."`
+	Place       `yaml:"-"`
+}
+
+// Resolve returns the file that a path in the configuration stands for.
+func (c *Config) Resolve(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir(), path)
+}
+
+// Dir is the folder that the configuration's paths are relative to.
+func (c *Config) Dir() string { return filepath.Dir(c.File) }
+
+// Options returns how documents are read for a probe, which may be nil.
+func (c *Config) Options(probe *Probe) document.Options {
+	options := document.Options{Inference: schema.Options{NoEnums: !c.Enums}}
+	shapes := []Shapes{c.Shapes}
+	if probe != nil {
+		shapes = append(shapes, probe.Shapes)
+		options.Inference.Secrets = probe.Secrets()
+		if probe.Enums != nil {
+			options.Inference.NoEnums = !*probe.Enums
+		}
+	}
+	for _, s := range shapes {
+		options.Inference.Maps = append(options.Inference.Maps, s.Maps...)
+		options.Inference.Objects = append(options.Inference.Objects, s.Objects...)
+		options.Routes = append(options.Routes, s.Routes...)
+	}
+	return options
+}

@@ -1,0 +1,136 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+// scope gathers the variables of one probe, or of the rest of the file.
+type scope struct {
+	values map[string]string
+	unset  []error
+	// slackUnset only matters to a run that sends alerts.
+	slackUnset []error
+}
+
+func newScope() *scope { return &scope{values: map[string]string{}} }
+
+// variable matches ${NAME}, ${NAME:-default}, and $${ for a literal ${.
+var variable = regexp.MustCompile(`\$\$\{|\$\{(\w+)(:-[^}]*)?\}`)
+
+// expand fills in a scalar's variables. An empty one counts as missing, since
+// that is how GitHub passes a secret that does not exist.
+func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bool) {
+	complete = true
+	text = variable.ReplaceAllStringFunc(node.Value, func(reference string) string {
+		match := variable.FindStringSubmatch(reference)
+		name, fallback := match[1], match[2]
+		if name == "" {
+			return "${"
+		}
+		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
+			d.scope.values[name] = value
+			return value
+		}
+		if fallback != "" {
+			return strings.TrimPrefix(fallback, ":-")
+		}
+		complete = false
+		unset := &d.scope.unset
+		if strings.HasPrefix(at.key, "slack.") {
+			unset = &d.scope.slackUnset
+		}
+		*unset = append(*unset, d.errorAt(node, position{}, "%s needs ${%s}, which is not set; export it, or give a default as ${%s:-value}", at.key, name, name))
+		return ""
+	})
+	return text, complete
+}
+
+// parsePlain reads a whole number, a number or a truth value into target.
+func parsePlain(text string, target reflect.Value) error {
+	switch target.Kind() {
+	case reflect.Int:
+		n, err := strconv.ParseUint(text, 10, 31)
+		if err != nil {
+			return fmt.Errorf("%q is not a whole number of 0 or more", text)
+		}
+		target.SetInt(int64(n))
+	case reflect.Float64:
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(n >= 0) {
+			return fmt.Errorf("%q is not a number of 0 or more", text)
+		}
+		target.SetFloat(n)
+	default:
+		switch strings.ToLower(text) {
+		case "true", "yes", "on", "1":
+			target.SetBool(true)
+		case "false", "no", "off", "0":
+			target.SetBool(false)
+		default:
+			return fmt.Errorf("%q is neither true nor false", text)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) body(node *yaml.Node, at position) Body {
+	if node.Kind == yaml.ScalarNode {
+		text, _ := d.expand(node, at)
+		return Body(text)
+	}
+	return Body(d.appendJSON(nil, node, at))
+}
+
+// appendJSON keeps keys and scalars as they were typed, which decoding into
+// Go values would not: an API version such as 2024-01-01 stays that text.
+func (d *decoder) appendJSON(out []byte, node *yaml.Node, at position) []byte {
+	if node = d.enter(node, at); node == nil {
+		return out
+	}
+	at.depth++
+	switch node.Kind {
+	case yaml.MappingNode:
+		out = append(out, '{')
+		for i, p := range d.pairs(node, at, func(key string) string { return key }) {
+			out = append(appendQuoted(appendComma(out, i), p.name), ':')
+			out = d.appendJSON(out, p.value, at)
+		}
+		return append(out, '}')
+	case yaml.SequenceNode:
+		out = append(out, '[')
+		for i, item := range node.Content {
+			out = d.appendJSON(appendComma(out, i), item, at)
+		}
+		return append(out, ']')
+	}
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
+		return append(out, "null"...)
+	case tag == "!!bool":
+		return append(out, strings.ToLower(node.Value)...)
+	case (tag == "!!int" || tag == "!!float") && jsontext.Value(node.Value).IsValid():
+		return append(out, node.Value...)
+	}
+	text, _ := d.expand(node, at)
+	return appendQuoted(out, text)
+}
+
+func appendComma(out []byte, index int) []byte {
+	if index > 0 {
+		return append(out, ',')
+	}
+	return out
+}
+
+func appendQuoted(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // bad UTF-8 is replaced
+	return out
+}

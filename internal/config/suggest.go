@@ -1,0 +1,23 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Suggest offers the candidate that word is a slip for, or else the fallback advice.
+func Suggest(word string, candidates []string, fallback string) string {
+	advice, shortest := fallback, min(3, len(word)/2+1)
+	for _, candidate := range candidates {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if len(word) > 3 && strings.Contains(candidate, word) {
+			distance = min(distance, 2)
+		}
+		if distance < shortest {
+			advice, shortest = fmt.Sprintf("use %q", candidate), distance
+		}
+	}
+	return advice
+}

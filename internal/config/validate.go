@@ -1,0 +1,134 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/diff"
+)
+
+// Limits on how much one probe may ask for.
+const (
+	maxSamples = 10_000
+	maxPages   = 1000
+	maxRetries = 10
+)
+
+// CursorPlaceholder stands in a request's body for the cursor of the page.
+const CursorPlaceholder = `"{cursor}"`
+
+var probeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
+
+func (c *Config) validate() error {
+	var errs []error
+	if c.Concurrency < 1 || c.Retries > maxRetries {
+		errs = append(errs, fmt.Errorf("%s: concurrency must be at least 1, and retries at most %d", c.File, maxRetries))
+	}
+	// Names that differ only in case would share a file on macOS and Windows.
+	lines := map[string]int{}
+	for i := range c.Probes {
+		probe := &c.Probes[i]
+		if first, taken := lines[strings.ToLower(probe.Name)]; taken && probe.Name != "" {
+			errs = append(errs, probe.errorf("name", "probe %q has the name of the probe on line %d; rename one", probe.Name, first))
+		}
+		lines[strings.ToLower(probe.Name)] = probe.Line
+		errs = append(errs, probe.validate())
+	}
+	for _, ignore := range c.Ignore {
+		errs = append(errs, ignore.validate())
+	}
+	return errors.Join(errs...)
+}
+
+func countTrue(conditions ...bool) int {
+	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
+}
+
+func (p *Probe) validate() error {
+	switch {
+	case p.Name == "":
+		return p.errorf("", "this probe has no name; add `name:`")
+	case !probeName.MatchString(p.Name):
+		return p.errorf("name", "the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
+	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0) != 1:
+		return p.errorf("", "probe %q needs exactly one of http, files and command", p.Name)
+	case p.Retries != nil && *p.Retries > maxRetries:
+		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
+	case p.HTTP == nil || p.Unset != nil:
+		return nil
+	case p.HTTP.Samples > maxSamples:
+		return p.HTTP.errorf("samples", "samples is past the limit of %d", maxSamples)
+	case !isHTTP(p.HTTP.URL):
+		return p.HTTP.errorf("url", "probe %q needs a url that starts with https:// or http:// and has a host", p.Name)
+	case (p.HTTP.TLS.Cert == "") != (p.HTTP.TLS.Key == ""):
+		return p.HTTP.errorf("tls", "a client certificate needs both cert and key")
+	}
+	return errors.Join(p.HTTP.validate(), p.HTTP.Auth.validate())
+}
+
+func isHTTP(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
+}
+
+func (r *Request) validate() error {
+	r.Method = strings.ToUpper(r.Method)
+	switch {
+	case r.URL == "":
+		return r.errorf("", "this request has no url; add `url:`")
+	case r.Method != "" && r.Method != http.MethodGet && r.Method != http.MethodPost:
+		return r.errorf("method", "drift only reads; use GET, or POST for a query")
+	case r.Body != "" && r.Method != http.MethodPost:
+		return r.errorf("body", "a body needs `method: POST`; add it if this request only reads")
+	case slices.ContainsFunc(r.Expect, func(status int) bool { return status < 200 || status > 499 }):
+		return r.errorf("expect", "expect takes statuses from 200 to 499; a 5xx is always an error")
+	}
+	errs := []error{r.Paginate.validate(r.Body)}
+	for i := range r.Then {
+		errs = append(errs, r.Then[i].validate())
+	}
+	return errors.Join(errs...)
+}
+
+func (p *Paginate) validate(body Body) error {
+	switch {
+	case p == nil:
+	case countTrue(p.Link, p.Next != nil, p.Cursor != nil, p.Page != "") != 1:
+		return p.errorf("", "paginate needs exactly one of link, next, cursor and page")
+	case p.Cursor != nil && p.Param == "" && !strings.Contains(string(body), CursorPlaceholder):
+		return p.errorf("cursor", "say where the cursor goes: add `param:`, or put %s in the body", CursorPlaceholder)
+	case p.MaxPages > maxPages:
+		return p.errorf("max_pages", "max_pages is past the limit of %d", maxPages)
+	}
+	return nil
+}
+
+func (a Auth) validate() error {
+	switch {
+	case countTrue(a.Bearer != "", a.Basic != nil, a.OAuth2 != nil, a.SigV4 != nil) > 1:
+		return a.errorf("", "auth takes only one of bearer, basic, oauth2 and sigv4")
+	case a.OAuth2 != nil && (!isHTTP(a.OAuth2.TokenURL) || a.OAuth2.ClientID == ""):
+		return a.errorf("oauth2", "oauth2 needs a client_id, and a token_url that starts with https://")
+	case a.SigV4 != nil && (a.SigV4.Service == "" || a.SigV4.Region == ""):
+		return a.errorf("sigv4", "sigv4 needs a service and a region")
+	}
+	return nil
+}
+
+func (i Ignore) validate() error {
+	ids := diff.RuleIDs()
+	switch {
+	case i.Filter == diff.Filter{}:
+		return i.errorf("", "this would ignore everything; add a rule, probe, contract or path")
+	case strings.TrimSpace(i.Reason) == "":
+		return i.errorf("", "an ignore needs a reason, for whoever reads it next; add `reason:`")
+	case !slices.ContainsFunc(ids, i.Rule.Matches):
+		return i.errorf("rule", "no rule is called %q; %s", i.Rule, Suggest(i.Rule.String(), ids, "`drift rules` lists them"))
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// shape names a node's types for the before and after of a finding.
+func shape(n *schema.Node) string {
+	if n == nil {
+		return "absent"
+	}
+	return n.Types.String()
+}
+
+func listTypes(t schema.Types) string { return strings.ReplaceAll(t.String(), "|", " or ") }
+
+func article(t schema.Types) string {
+	text := listTypes(t)
+	switch {
+	case text == "null" || text == "":
+		return text
+	case strings.ContainsAny(text[:1], "aeiou"):
+		return "an " + text
+	}
+	return "a " + text
+}
+
+func always(n *schema.Node) string {
+	if n.Optional {
+		return article(n.Types) + " or absent"
+	}
+	return "always " + article(n.Types)
+}
+
+// count applies a tally's count, where the new side has one: a snapshot does not.
+func count(c Change, of func(*schema.Tally) int) int {
+	if c.New == nil || c.New.Seen == nil {
+		return 0
+	}
+	return of(c.New.Seen)
+}
+
+func ofType(types schema.Types) func(*schema.Tally) int {
+	return func(t *schema.Tally) int { return t.Of(types) }
+}
+
+func describeNull(c Change) description {
+	verb := "became null"
+	if c.New.Types != schema.Null {
+		verb = "is now sometimes null"
+	}
+	return description{shape(c.Old), shape(c.New), fmt.Sprintf("%s (was %s)", verb, always(c.Old)), count(c, ofType(schema.Null)), ""}
+}
+
+func describeWidth(outgrown schema.Width) func(Change) description {
+	return func(c Change) description {
+		wider := count(c, func(t *schema.Tally) int { return t.WiderThan(outgrown) })
+		return description{c.Old.Width.String(), c.New.Width.String(), "no longer fits an " + outgrown.String(), wider, ""}
+	}
+}
+
+func describeEmptyString(c Change) description {
+	empty := count(c, func(t *schema.Tally) int { return t.EmptyStrings })
+	return description{string(c.Old.Format), "empty string", "can now be an empty string (never was)", empty, ""}
+}
+
+var bodyPhrases = map[schema.Bodies]string{
+	schema.EmptyBody: "is empty",
+	schema.CutBody:   "is cut short",
+	schema.HTMLBody:  "is HTML",
+	schema.XMLBody:   "is XML",
+	schema.TextBody:  "is not JSON",
+}
+
+func describeBody(c Change) description {
+	return description{"json", c.Bodies.String(), bodyPhrases[c.Bodies] + " (was always whole JSON)", c.Count, c.Bodies.String()}
+}
+
+func describeNewWords(c Change) description {
+	known, fresh := c.Old.Enum, newWords(c)
+	d := description{before: strings.Join(known, "|"), after: cmp.Or(strings.Join(c.New.Words(), "|"), "any string")}
+	respelled := !slices.ContainsFunc(fresh, func(word string) bool {
+		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(schema.Words(old), schema.Words(word)) })
+	})
+	switch {
+	case len(fresh) == 0:
+		d.predicate = "has values outside its enum, which are not shown because they are not plain words"
+	case respelled:
+		d.predicate = "has a new spelling: " + list(fresh)
+	default:
+		d.predicate = "has a new value: " + list(fresh)
+	}
+	d.predicate += " (was one of " + list(known) + ")"
+	d.count = count(c, func(t *schema.Tally) int { return t.Outside(known) })
+	return d
+}
+
+// list joins the first few words, and counts the rest.
+func list(words []string) string {
+	const shown = 8
+	if len(words) <= shown {
+		return strings.Join(words, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(words[:shown], ", "), len(words)-shown)
+}

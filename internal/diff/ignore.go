@@ -1,0 +1,62 @@
+package diff
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// Pattern is text in which * stands for any run of characters. The zero value
+// matches everything.
+type Pattern struct {
+	text   string
+	regexp *regexp.Regexp
+}
+
+// NewPattern returns the pattern that text spells.
+func NewPattern(text string) Pattern {
+	expression := strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, `.*`)
+	// An element step means itself, or $.a[*] would also match $.a[*].b[*].
+	expression = strings.ReplaceAll(expression, `\[.*\]`, `\[\*\]`)
+	return Pattern{text, regexp.MustCompile(`(?s)^` + expression + `$`)}
+}
+
+// UnmarshalText reads a pattern.
+func (p *Pattern) UnmarshalText(text []byte) error {
+	*p = NewPattern(strings.ToValidUTF8(string(text), "?"))
+	return nil
+}
+
+func (p Pattern) String() string { return p.text }
+
+// Matches reports whether the whole of text fits the pattern.
+func (p Pattern) Matches(text string) bool { return p.text == "" || p.regexp.MatchString(text) }
+
+// MatchesContract also lets a pattern leave out an endpoint's method or status.
+func (p Pattern) MatchesContract(name string) bool {
+	endpoint, isEndpoint := schema.ParseEndpoint(name)
+	return p.Matches(name) || isEndpoint && (p.Matches(endpoint.Call()) || p.Matches(endpoint.Route))
+}
+
+// Filter picks out verdicts by rule, probe, contract and path.
+type Filter struct {
+	Rule     Pattern `yaml:"rule" help:"A rule id; * is a wildcard."`
+	Probe    Pattern `yaml:"probe" help:"A probe's name; * is a wildcard."`
+	Contract Pattern `yaml:"contract" help:"A contract, such as GET /servers/{id} 200; * is a wildcard."`
+	Path     Pattern `yaml:"path" help:"A path, such as $.server.bootscript; * is a wildcard."`
+}
+
+// Matches reports whether every pattern of the filter fits the verdict.
+func (f Filter) Matches(probe string, v Verdict) bool {
+	return f.Probe.Matches(probe) && f.Rule.Matches(string(v.Rule.ID)) && f.Contract.MatchesContract(v.Contract) && f.matchesPath(v.Path)
+}
+
+func (f Filter) matchesPath(path schema.Path) bool {
+	if f.Path.Matches(path.String()) {
+		return true
+	}
+	// The same path can be spelled in other ways, such as $.a-b for $['a-b'].
+	spelled, err := schema.ParsePath(f.Path.text)
+	return err == nil && spelled.Matches(path)
+}

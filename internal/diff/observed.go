@@ -1,0 +1,151 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// observed compares two inferred nodes. It looks below a node only where both
+// sides have evidence, so one cause yields one change. parents counts the new
+// objects that could have held the node.
+func (c *comparer) observed(path schema.Path, before, after *schema.Node, parents int) {
+	was, is := before.Types.Kinds(), after.Types.Kinds()
+	for _, aspect := range aspects(before.Facts, after.Facts) {
+		change := Change{Aspect: aspect, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, ^schema.Types(0))}
+		if aspect == optional {
+			change.Chances = parents
+		}
+		if aspect == types || aspect == optional || was.Has(is) {
+			c.report(change)
+		}
+	}
+	if before.Enum != nil && after.Format != "" && !slices.Equal(before.Enum, after.Words()) {
+		c.report(Change{Aspect: enum, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, schema.String)})
+	}
+	if is == 0 && before.Types.Has(schema.Null) && was.Has(schema.Object|schema.Array) {
+		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before, New: after})
+	}
+	if (was & is).Has(schema.Object) {
+		c.fields(path, before, after)
+		c.collection(append(path, schema.AnyValue), before.Values, after.Values)
+	}
+	if (was & is).Has(schema.Array) {
+		c.collection(append(path, schema.AnyElem), before.Elem, after.Elem)
+	}
+}
+
+func total(n *schema.Node, of schema.Types) int {
+	if n.Seen == nil {
+		return 0
+	}
+	return n.Seen.Of(of)
+}
+
+func (c *comparer) collection(path schema.Path, before, after *schema.Node) {
+	switch {
+	case before != nil && after != nil:
+		c.observed(path, before, after, 0)
+	case before != nil:
+		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before})
+	case after != nil:
+		c.report(Change{Aspect: added, Path: slices.Clone(path), New: after})
+	}
+}
+
+func (c *comparer) fields(path schema.Path, before, after *schema.Node) {
+	parents := total(after, schema.Object)
+	wentEmpty := emptiedObjects(before, after)
+	if wentEmpty {
+		c.report(Change{Aspect: emptied, Path: slices.Clone(path), Old: before, New: after, Chances: parents})
+	}
+	gone, fresh := onlyIn(before, after), onlyIn(after, before)
+	renames := findRenames(before, after, gone, fresh)
+	for _, name := range before.FieldNames() {
+		was, is := before.Fields[name], after.Fields[name]
+		if is != nil {
+			if wentEmpty && !was.Optional {
+				is = withoutAbsence(is)
+			}
+			c.observed(append(path, schema.Field(name)), was, is, parents)
+			continue
+		}
+		change := Change{Aspect: removed, Path: path.With(schema.Field(name)), Old: was, Chances: parents, NewName: renames[name]}
+		switch {
+		case wentEmpty:
+			continue
+		case was.Optional:
+			change.Aspect = unobserved
+		case change.NewName != "":
+			change.Aspect = renamed
+			fresh = slices.DeleteFunc(fresh, func(name string) bool { return name == change.NewName })
+		}
+		c.report(change)
+	}
+	for _, name := range fresh {
+		c.report(Change{Aspect: added, Path: path.With(schema.Field(name)), New: after.Fields[name]})
+	}
+}
+
+func withoutAbsence(n *schema.Node) *schema.Node {
+	present := *n
+	present.Optional = false
+	return &present
+}
+
+func onlyIn(n, other *schema.Node) []string {
+	return slices.DeleteFunc(n.FieldNames(), func(name string) bool { return other.Fields[name] != nil })
+}
+
+// emptiedObjects reports whether several required fields went missing for one
+// reason: their object came as {}.
+func emptiedObjects(before, after *schema.Node) bool {
+	alwaysEmpty := len(after.Fields) == 0 && after.Values == nil
+	if !alwaysEmpty && (after.Seen == nil || after.Seen.EmptyObjects == 0) {
+		return false
+	}
+	required := 0
+	for name, field := range before.Fields {
+		if field.Optional {
+			continue
+		}
+		required++
+		if is := after.Fields[name]; !alwaysEmpty && (is == nil || is.Seen.Present != after.Seen.Of(schema.Object)-after.Seen.EmptyObjects) {
+			return false
+		}
+	}
+	return required > 1
+}
+
+// findRenames pairs a required field that went with a new one of the same
+// type, if their names are alike or nothing else came or went.
+func findRenames(before, after *schema.Node, gone, fresh []string) map[string]string {
+	const mostPairs = 10_000
+	if len(gone) == 0 || len(gone)*len(fresh) > mostPairs {
+		return nil
+	}
+	renames, taken := map[string]string{}, map[string]bool{}
+	for _, from := range gone {
+		for _, to := range fresh {
+			was, is := before.Fields[from], after.Fields[to]
+			sameShape := was.Types.Kinds() == is.Types.Kinds() && was.Format == is.Format && !was.Optional && !is.Optional
+			distinctive := was.Format.Specific() || len(was.Fields) > 0 && slices.Equal(was.FieldNames(), is.FieldNames())
+			if sameShape && !taken[to] && (namesAlike(from, to) || distinctive && len(gone) == 1 && len(fresh) == 1) {
+				renames[from], taken[to] = to, true
+				break
+			}
+		}
+	}
+	return renames
+}
+
+func namesAlike(a, b string) bool {
+	a, b = strings.Join(schema.Words(a), ""), strings.Join(schema.Words(b), "")
+	if a == "" || b == "" {
+		return false
+	}
+	return strings.Contains(a, b) || strings.Contains(b, a) || levenshtein.ComputeDistance(a, b)*4 <= max(len(a), len(b))
+}

@@ -1,0 +1,67 @@
+// Package document is what every format's decoder is given, and how a format
+// makes itself known.
+package document
+
+import (
+	"errors"
+	"io"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/traffic"
+)
+
+// MaxSize is the largest document of a format that is read whole.
+const MaxSize = 512 * stream.MiB
+
+// Format is one outside format.
+type Format struct {
+	// Matches tells the format by the content of a document.
+	Matches func(*Outline) bool
+	// Read yields the document's contracts, not yet settled.
+	Read func(*Document) ([]*schema.Set, error)
+}
+
+// Options are the user's settings for reading documents.
+type Options struct {
+	Inference schema.Options
+	// Routes override how URLs are templated.
+	Routes []string
+}
+
+// Document is one file, download or command output, as UTF-8 text.
+type Document struct {
+	io.Reader
+	Options
+	// Label names the contract of a document that has no names of its own.
+	Label string
+}
+
+// Bytes reads the whole document.
+func (d *Document) Bytes() ([]byte, error) {
+	data, err := io.ReadAll(stream.Limit(d, MaxSize, "the document"))
+	return data, ExplainRead(err)
+}
+
+// ExplainRead rewrites the error of a compressed stream that ends early.
+func ExplainRead(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file is cut short; save or download it again")
+	}
+	return err
+}
+
+// NewRecorder returns a recorder that follows the document's options.
+func (d *Document) NewRecorder() *traffic.Recorder {
+	return traffic.NewRecorder(d.Inference, d.Routes)
+}
+
+// DecodeJSON decodes the whole document into a T.
+func DecodeJSON[T any](d *Document) (*T, error) {
+	data, err := d.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	return value, stream.Unmarshal(data, value)
+}

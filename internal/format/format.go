@@ -1,0 +1,89 @@
+// Package format tells a document's format by its content, and reads it into
+// the model. Each format is one package below this one, and one row in formats.
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/har"
+	"github.com/drift/drift/internal/format/samples"
+	"github.com/drift/drift/internal/format/tflog"
+	"github.com/drift/drift/internal/format/vcr"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/stream"
+)
+
+// formats are tried in order. Plain JSON is what is left when none matches.
+var formats = []document.Format{
+	snapshot.Format,
+	vcr.Format,
+	har.Format,
+	tflog.Format,
+}
+
+// A format's telltale key is nearly always near the start, but a tool that
+// sorts keys can put it after megabytes of definitions.
+var windows = []stream.Size{32 * stream.KiB, 16 * stream.MiB}
+
+// UnknownError says that a document is of no format that drift reads.
+type UnknownError struct {
+	// Binary tells a file that is not even text.
+	Binary bool
+}
+
+func (e UnknownError) Error() string {
+	cause := "this text is in no format that drift reads"
+	if e.Binary {
+		cause = "this is binary data, or UTF-16 without a byte-order mark"
+	}
+	return cause + "; `drift diff --help` lists the formats"
+}
+
+// Read reads a document of any format. label names its contract, if it is
+// plain JSON. The sets are not yet settled.
+func Read(source io.Reader, label string, options document.Options) ([]*schema.Set, error) {
+	text, err := stream.Text(source)
+	if err != nil {
+		return nil, err
+	}
+	var head bytes.Buffer
+	format, err := identify(text, &head)
+	if err != nil {
+		return nil, err
+	}
+	return format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
+}
+
+// identify leaves what it consumed of text in head.
+func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
+	var outline *document.Outline
+	for _, window := range windows {
+		_, err := io.CopyN(head, text, int64(window)-int64(head.Len()))
+		if err != nil && !errors.Is(err, io.EOF) {
+			return document.Format{}, document.ExplainRead(err)
+		}
+		if bytes.IndexByte(head.Bytes()[:min(head.Len(), int(stream.KiB))], 0) >= 0 {
+			return document.Format{}, UnknownError{Binary: true}
+		}
+		outline = document.NewOutline(head.Bytes())
+		for _, format := range formats {
+			if format.Matches(outline) {
+				return format, nil
+			}
+		}
+		if err != nil || !outline.Open {
+			break
+		}
+	}
+	switch {
+	case len(bytes.TrimSpace(outline.Head)) == 0:
+		return document.Format{}, errors.New("it is empty, so there is nothing to inspect")
+	case samples.Format.Matches(outline):
+		return samples.Format, nil
+	}
+	return document.Format{}, UnknownError{}
+}

@@ -1,0 +1,87 @@
+// Package vcr reads go-vcr cassettes, in formats 1 and 2.
+package vcr
+
+import (
+	"fmt"
+	"net/http"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/traffic"
+)
+
+// Format is a go-vcr cassette.
+var Format = document.Format{Matches: matches, Read: read}
+
+const newestVersion = 2
+
+// cassette holds what both formats share; go-vcr's own type refuses format 1.
+type cassette struct {
+	Version      int
+	Interactions []struct {
+		Request struct {
+			Method, URL, Body string
+			Headers           headers
+		}
+		Response struct {
+			Code    int
+			Body    string
+			Headers headers
+		}
+	}
+}
+
+// headers keeps only those that name or describe a contract.
+type headers http.Header
+
+func (h *headers) UnmarshalYAML(node *yaml.Node) error {
+	*h = headers{}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		name, value := node.Content[i].Value, node.Content[i+1]
+		if len(value.Content) > 0 {
+			value = value.Content[0]
+		}
+		if traffic.UsesHeader(name) {
+			http.Header(*h).Set(name, value.Value)
+		}
+	}
+	return nil
+}
+
+func matches(outline *document.Outline) bool {
+	return outline.Has("interactions") && (!outline.JSON || outline.Has("version", "interactions.request", "interactions.response"))
+}
+
+func read(doc *document.Document) ([]*schema.Set, error) {
+	data, err := doc.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	var tape cassette
+	if err := yaml.Unmarshal(data, &tape); err != nil {
+		return nil, stream.ExplainYAML(err)
+	}
+	if tape.Version > newestVersion {
+		return nil, fmt.Errorf("this cassette has format %d, and drift reads 1 and 2; upgrade drift", tape.Version)
+	}
+	recorder := doc.NewRecorder()
+	for i, interaction := range tape.Interactions {
+		request, response := interaction.Request, interaction.Response
+		if request.Method == "" || request.URL == "" || response.Code == 0 {
+			return nil, fmt.Errorf("interaction %d lacks its method, url or code, so the cassette is cut short or not go-vcr's; record it again", i+1)
+		}
+		err := recorder.Add(traffic.Exchange{
+			Request:        traffic.Request{Method: request.Method, URL: request.URL, RequestHeader: http.Header(request.Headers), RequestBody: request.Body},
+			Status:         response.Code,
+			ResponseHeader: http.Header(response.Headers),
+			Body:           []byte(response.Body),
+		})
+		if err != nil {
+			return nil, fmt.Errorf("interaction %d: %w", i+1, err)
+		}
+	}
+	return []*schema.Set{recorder.Set()}, nil
+}

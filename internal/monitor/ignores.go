@@ -1,0 +1,79 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/report"
+)
+
+// ignores applies the configuration's ignores through one run.
+type ignores struct {
+	all  []config.Ignore
+	used []atomic.Bool
+	now  time.Time
+}
+
+func newIgnores(all []config.Ignore) *ignores {
+	return &ignores{all: all, used: make([]atomic.Bool, len(all)), now: time.Now()}
+}
+
+// sort adds each verdict to r's findings, or to those ignored.
+func (s *ignores) sort(r *report.Report, probe string, verdicts []diff.Verdict) {
+	var kept []diff.Verdict
+	silenced := make([][]diff.Verdict, len(s.all))
+	for _, verdict := range verdicts {
+		first := -1
+		for i, ignore := range slices.Backward(s.all) {
+			if !ignore.Until.Passed(s.now) && ignore.Matches(probe, verdict) {
+				first = i
+				s.used[i].Store(true)
+			}
+		}
+		if first < 0 {
+			kept = append(kept, verdict)
+		} else {
+			silenced[first] = append(silenced[first], verdict)
+		}
+	}
+	r.Findings = append(r.Findings, diff.Group(probe, kept)...)
+	for i, group := range silenced {
+		for _, finding := range diff.Group(probe, group) {
+			r.Ignored = append(r.Ignored, report.Ignored{Finding: finding, Reason: s.all[i].Reason})
+		}
+	}
+}
+
+func (s *ignores) expired() []string {
+	var notices []string
+	for _, ignore := range s.all {
+		if ignore.Until.Passed(s.now) {
+			notices = append(notices, fmt.Sprintf("%s: this ignore expired on %s and no longer applies (%s); remove it, or move its date", ignore.Where(), ignore.Until, ignore.Reason))
+		}
+	}
+	return notices
+}
+
+// unused lists the ignores that matched nothing, though every probe that they
+// could apply to was checked.
+func (s *ignores) unused(configured []config.Probe, r *report.Report) []string {
+	checked := map[string]bool{}
+	for _, probe := range r.Probes {
+		checked[probe.Name] = true
+	}
+	for _, err := range r.Errors {
+		delete(checked, err.Probe)
+	}
+	var notices []string
+	for i, ignore := range s.all {
+		unchecked := slices.ContainsFunc(configured, func(p config.Probe) bool { return ignore.Probe.Matches(p.Name) && !checked[p.Name] })
+		if !s.used[i].Load() && !unchecked && !ignore.Until.Passed(s.now) {
+			notices = append(notices, fmt.Sprintf("%s: this ignore is unused, having matched no finding (%s); remove it", ignore.Where(), ignore.Reason))
+		}
+	}
+	return notices
+}

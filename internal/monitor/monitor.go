@@ -1,0 +1,118 @@
+// Package monitor is the way through: from probes, past snapshots and rules,
+// to a report.
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/snapshot"
+)
+
+// Monitor runs one configuration.
+type Monitor struct {
+	Config *config.Config
+	Stdin  io.Reader
+	// Progress is told what is being waited for, from any goroutine.
+	Progress func(status string)
+}
+
+func (m *Monitor) store() snapshot.Store { return snapshot.Store{Dir: m.Config.Snapshots} }
+
+// Select returns the probes with the given names, or all of them.
+func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
+	switch {
+	case m.Config.File == "":
+		return nil, errors.New("there is no drift.yaml or configs/drift.yaml here; write one, or name it with --config")
+	case len(m.Config.Probes) == 0:
+		return nil, fmt.Errorf("%s has no probes; add one under `probes:`", m.Config.File)
+	}
+	var known []string
+	var selected []*config.Probe
+	for i := range m.Config.Probes {
+		p := &m.Config.Probes[i]
+		known = append(known, p.Name)
+		if len(names) == 0 || slices.Contains(names, p.Name) {
+			selected = append(selected, p)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%s has no probe %q; %s", m.Config.File, name, config.Suggest(name, known, "check its name"))
+		}
+	}
+	return selected, nil
+}
+
+// each runs work for the probes, several at once, and gathers their reports
+// in the configuration's order.
+func (m *Monitor) each(probes []*config.Probe, work func(*probe.Runner, *config.Probe) *report.Report) *report.Report {
+	runner := probe.NewRunner(m.Config, m.Stdin)
+	defer runner.Close()
+	reports := make([]*report.Report, len(probes))
+	var done atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(m.Config.Concurrency)
+	m.Progress("running " + report.Plural(len(probes), "probe"))
+	for i, p := range probes {
+		group.Go(func() error {
+			reports[i] = work(runner, p)
+			m.Progress(fmt.Sprintf("%d of %d probes done", done.Add(1), len(probes)))
+			return nil
+		})
+	}
+	_ = group.Wait() // failures are in the reports
+	whole := &report.Report{}
+	for _, r := range reports {
+		whole.Add(r)
+	}
+	return whole
+}
+
+// Check runs probes and compares them with their snapshots.
+func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Report {
+	ignores := newIgnores(m.Config.Ignore)
+	r := m.each(probes, func(runner *probe.Runner, p *config.Probe) *report.Report {
+		return m.check(ctx, runner, p, ignores)
+	})
+	r.Notices = append(r.Notices, ignores.expired()...)
+	r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
+	diff.Sort(r.Findings)
+	return r
+}
+
+func (m *Monitor) check(ctx context.Context, runner *probe.Runner, p *config.Probe, ignores *ignores) *report.Report {
+	r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
+	known, err := m.store().Load(p.Name)
+	if err != nil {
+		r.Fail(p.Name, err)
+		return r
+	}
+	known.Settle(m.Config.Options(p).Inference)
+	seen := runner.Run(ctx, p)
+	note(r, p.Name, seen)
+	if len(seen.Sets) > 0 {
+		r.Probes[0].Contracts = compare(r, p.Name, known, seen.Sets[0], ignores)
+	}
+	return r
+}
+
+func note(r *report.Report, name string, seen probe.Observation) {
+	r.Fail(name, seen.Errors...)
+	for _, notice := range seen.Notices {
+		if name != "" {
+			notice = fmt.Sprintf("probe %q: %s", name, notice)
+		}
+		r.Notices = append(r.Notices, notice)
+	}
+}

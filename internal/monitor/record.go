@@ -1,0 +1,78 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
+)
+
+// Record runs probes and writes their snapshots. Unless reset is set, a
+// snapshot keeps what this run did not observe.
+func (m *Monitor) Record(ctx context.Context, probes []*config.Probe, reset bool) *report.Report {
+	m.store().Sweep()
+	return m.each(probes, func(runner *probe.Runner, p *config.Probe) *report.Report {
+		r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
+		r.Fail(p.Name, m.record(ctx, runner, p, reset, r))
+		return r
+	})
+}
+
+func (m *Monitor) record(ctx context.Context, runner *probe.Runner, p *config.Probe, reset bool, r *report.Report) error {
+	known, err := m.store().Load(p.Name)
+	isNew := errors.Is(err, snapshot.ErrMissing)
+	if err != nil && !isNew && !reset {
+		return err
+	}
+	seen := runner.Run(ctx, p)
+	if note(r, p.Name, seen); len(seen.Errors) > 0 {
+		return nil
+	}
+	set := seen.Sets[0]
+	if !set.HasTree() {
+		return errOnlyOpaque
+	}
+	r.Notices = append(r.Notices, brokenBodies(p.Name, set)...)
+	if options := m.Config.Options(p).Inference; known != nil && !reset {
+		known.Settle(options)
+		set = diff.Accept(known, set)
+	}
+	changed, err := m.store().Save(p.Name, set)
+	if err != nil {
+		return err
+	}
+	outcome := &r.Probes[0]
+	switch outcome.Contracts = len(set.Contracts); {
+	case isNew:
+		outcome.Recorded = report.Created
+	case changed:
+		outcome.Recorded = report.Updated
+	default:
+		outcome.Recorded = report.Unchanged
+	}
+	return nil
+}
+
+// brokenBodies points out what a snapshot is about to take for normal, or
+// cannot cover.
+func brokenBodies(name string, set *schema.Set) []string {
+	const mostNamed = 5
+	var notices, opaque []string
+	for _, c := range set.Sorted() {
+		if c.Root != nil && c.Opaque&^schema.UnrecordedBody != 0 {
+			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON, and now count as normal; `record --reset` forgets that", name, c.Name, c.Opaque))
+		} else if c.Root == nil && c.Opaque != schema.EmptyBody {
+			opaque = append(opaque, fmt.Sprintf("probe %q: %s is not inspected, because its body is %s", name, c.Name, c.Opaque))
+		}
+	}
+	if more := len(opaque) - mostNamed; more > 0 {
+		opaque = append(opaque[:mostNamed], fmt.Sprintf("probe %q: %d more endpoints are not inspected; the snapshot marks them opaque", name, more))
+	}
+	return append(notices, opaque...)
+}

@@ -1,0 +1,95 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+
+	"github.com/aws/smithy-go/aws-http-auth/credentials"
+	"github.com/aws/smithy-go/aws-http-auth/sigv4"
+	v4 "github.com/aws/smithy-go/aws-http-auth/v4"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/drift/drift/internal/config"
+)
+
+// authorizer adds credentials to a request that stays on the probe's origin.
+type authorizer func(*http.Request) error
+
+func newAuthorizer(ctx context.Context, auth config.Auth, inURL *url.Userinfo, tokenClient *http.Client) (authorizer, error) {
+	if password, _ := inURL.Password(); inURL != nil && auth.Basic == nil {
+		auth.Basic = &config.Basic{Username: inURL.Username(), Password: password}
+	}
+	switch {
+	case auth.OAuth2 != nil:
+		return oauth2Authorizer(ctx, auth.OAuth2, tokenClient), nil
+	case auth.SigV4 != nil:
+		return sigV4Authorizer(auth.SigV4)
+	}
+	return func(req *http.Request) error {
+		if auth.Bearer != "" {
+			req.Header.Set("Authorization", "Bearer "+auth.Bearer)
+		} else if auth.Basic != nil {
+			req.SetBasicAuth(auth.Basic.Username, auth.Basic.Password)
+		}
+		return nil
+	}, nil
+}
+
+// oauth2Authorizer uses the library's token source but not its client, which
+// would send the token wherever a redirect leads.
+func oauth2Authorizer(ctx context.Context, settings *config.OAuth2, client *http.Client) authorizer {
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	grant := clientcredentials.Config{
+		ClientID: settings.ClientID, ClientSecret: settings.ClientSecret, TokenURL: settings.TokenURL,
+		Scopes: settings.Scopes, EndpointParams: url.Values{},
+	}
+	for name, value := range settings.Params {
+		grant.EndpointParams.Set(name, value)
+	}
+	tokens := grant.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, client))
+	return func(req *http.Request) error {
+		token, err := tokens.Token()
+		// The library's errors quote the response and the URL.
+		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+			return fmt.Errorf("the OAuth2 token endpoint answered %d; check token_url, client_id and client_secret", refusal.Response.StatusCode)
+		}
+		if err != nil {
+			return errors.New("the OAuth2 token endpoint gave no token; check token_url")
+		}
+		token.SetAuthHeader(req)
+		return nil
+	}
+}
+
+func sigV4Authorizer(settings *config.SigV4) (authorizer, error) {
+	keys := credentials.Credentials{AccessKeyID: settings.AccessKeyID, SecretAccessKey: settings.SecretAccessKey, SessionToken: settings.SessionToken}
+	if keys.AccessKeyID == "" {
+		keys = credentials.Credentials{AccessKeyID: os.Getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN")}
+	}
+	if keys.AccessKeyID == "" || keys.SecretAccessKey == "" {
+		return nil, errors.New("sigv4 has no keys; set access_key_id and secret_access_key, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	signer := sigv4.New(func(options *v4.SignerOptions) {
+		isS3 := settings.Service == "s3"
+		options.AddPayloadHashHeader, options.DisableDoublePathEscape = isS3, isS3
+	})
+	return func(req *http.Request) error {
+		hash := sha256.New()
+		if req.Body != nil && req.GetBody != nil {
+			body, _ := req.GetBody()   // a string in memory
+			_, _ = io.Copy(hash, body) // likewise
+		}
+		req.Host = cmp.Or(req.Host, req.URL.Host)
+		return signer.SignRequest(&sigv4.SignRequestInput{
+			Request: req, PayloadHash: hash.Sum(nil), Credentials: keys, Service: settings.Service, Region: settings.Region,
+		})
+	}, nil
+}

@@ -1,0 +1,165 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/schema"
+)
+
+// defaultItems is how many items of a list a chained request follows.
+const defaultItems = 5
+
+// placeholder matches {name}, and {+name}, whose slashes stay slashes.
+var placeholder = regexp.MustCompile(`\{(\+?)(\w+)\}`)
+
+// placeholders holds the JSON scalars that earlier responses supplied.
+type placeholders map[string]jsontext.Value
+
+// follow makes a chained request for each item. One item may lack its id, or
+// be deleted between the list and the get; only all of them doing so is an error.
+func (c *crawl) follow(ctx context.Context, step *config.Step, items []jsontext.Value, header http.Header, outer placeholders) error {
+	var excused []error
+	for _, item := range items {
+		values, err := outer.extend(step, item)
+		if err != nil {
+			excused = append(excused, err)
+			continue
+		}
+		err = c.visit(ctx, &step.Request, header, values)
+		if status, ok := errors.AsType[*statusError](err); ok && (status.status == http.StatusNotFound || status.status == http.StatusGone) {
+			excused = append(excused, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(items) > 0 && len(excused) == len(items) {
+		return excused[0]
+	}
+	return nil
+}
+
+// extend adds the values that step takes from item. A placeholder that no
+// enclosing step has filled is the item's field of that name, or the item itself.
+func (p placeholders) extend(step *config.Step, item jsontext.Value) (placeholders, error) {
+	paths := map[string]schema.Path{}
+	for _, match := range placeholder.FindAllStringSubmatch(step.URL+strings.Join(slices.Collect(maps.Values(step.Query)), " "), -1) {
+		if name := match[2]; p[name] == nil && item.Kind() == '{' {
+			paths[name] = schema.Path{schema.Field(name)}
+		} else if p[name] == nil {
+			paths[name] = schema.Path{}
+		}
+	}
+	maps.Copy(paths, step.With)
+
+	extended := placeholders{}
+	maps.Copy(extended, p)
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		extended[name] = lastValue(item, paths[name])
+		if text := scalarText(extended[name]); text == "" || slices.Contains(strings.Split(text, "/"), "..") || text == "." {
+			return nil, fmt.Errorf("%s: no item has a usable %s for {%s}; check `each` and `with`", step.Where(), paths[name], name)
+		}
+	}
+	return extended, nil
+}
+
+func (p placeholders) fill(template string, escape func(text string, reserved bool) string) string {
+	return placeholder.ReplaceAllStringFunc(template, func(reference string) string {
+		match := placeholder.FindStringSubmatch(reference)
+		if value := p[match[2]]; value != nil {
+			return escape(scalarText(value), match[1] != "")
+		}
+		return reference
+	})
+}
+
+func (p placeholders) inText(template string) string {
+	return p.fill(template, func(text string, _ bool) string { return text })
+}
+
+func (p placeholders) inURL(template string) string {
+	return p.fill(template, func(text string, reserved bool) string {
+		if reserved {
+			return text
+		}
+		// Safe in a path and in a query alike.
+		return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+	})
+}
+
+// inJSON keeps a value's type where the placeholder is a whole string.
+func (p placeholders) inJSON(template string) string {
+	for name, value := range p {
+		template = strings.ReplaceAll(template, `"{`+name+`}"`, string(value))
+	}
+	return p.fill(template, func(text string, _ bool) string {
+		quoted, _ := jsontext.AppendQuote(nil, text) // bad UTF-8 is replaced
+		return string(quoted[1 : len(quoted)-1])
+	})
+}
+
+// scalarText returns a string's content or a number's digits, and otherwise "".
+func scalarText(value jsontext.Value) string {
+	switch value.Kind() {
+	case '"':
+		text, _ := jsontext.AppendUnquote(nil, value) // bad UTF-8 is replaced
+		return string(text)
+	case '0':
+		return string(value)
+	}
+	return ""
+}
+
+// selectValues returns up to limit values at path in a valid JSON body.
+func selectValues(body []byte, path schema.Path, limit int) []jsontext.Value {
+	s := selector{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), schema.DecoderOptions...), limit: limit}
+	_ = s.descend(path) // the body has been read once already
+	return s.values
+}
+
+type selector struct {
+	decoder *jsontext.Decoder
+	values  []jsontext.Value
+	limit   int
+}
+
+func (s *selector) descend(path schema.Path) error {
+	kind := s.decoder.PeekKind()
+	if len(path) == 0 && kind != 'n' && len(s.values) < s.limit {
+		value, err := s.decoder.ReadValue()
+		s.values = append(s.values, value.Clone())
+		return err
+	}
+	if len(path) == 0 || kind != '{' && kind != '[' || (kind == '[') != (path[0] == schema.AnyElem) {
+		return s.decoder.SkipValue()
+	}
+	_, err := s.decoder.ReadToken()
+	for err == nil && s.decoder.PeekKind() != '}' && s.decoder.PeekKind() != ']' {
+		var key jsontext.Token
+		if kind == '{' {
+			key, err = s.decoder.ReadToken()
+		}
+		switch {
+		case err != nil:
+		case path[0].Kind == schema.FieldStep && key.String() != path[0].Key:
+			err = s.decoder.SkipValue()
+		default:
+			err = s.descend(path[1:])
+		}
+	}
+	if err == nil {
+		_, err = s.decoder.ReadToken()
+	}
+	return err
+}

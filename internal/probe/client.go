@@ -1,0 +1,231 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+)
+
+const maxRedirects = 10
+
+// request is one HTTP request, ready to be sent any number of times.
+type request struct {
+	method string
+	url    *url.URL
+	header http.Header
+	body   string
+	// expect lists the statuses that are answers besides 2xx.
+	expect []int
+}
+
+// client sends the requests of one probe, and only to that probe's origin.
+type client struct {
+	runner    *Runner
+	http      *http.Client
+	origin    *url.URL
+	authorize authorizer
+	timeout   config.Duration
+	retries   int
+}
+
+func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, error) {
+	origin, err := url.Parse(probe.HTTP.URL)
+	if err != nil {
+		return nil, errors.New("its url cannot be parsed")
+	}
+	c := &client{runner: r, origin: origin, timeout: cmp.Or(probe.Timeout, r.config.Timeout), retries: *cmp.Or(probe.Retries, &r.config.Retries)}
+	transport := r.transport
+	if probe.HTTP.TLS != (config.TLS{}) {
+		transport = transport.Clone()
+		if transport.TLSClientConfig, err = r.tlsConfig(probe.HTTP.TLS); err != nil {
+			return nil, fmt.Errorf("%s: tls: %w", probe.HTTP.Where(), err)
+		}
+	}
+	c.http = &http.Client{Transport: transport, CheckRedirect: c.checkRedirect}
+	c.authorize, err = newAuthorizer(ctx, probe.HTTP.Auth, origin.User, &http.Client{Transport: transport, Timeout: time.Duration(c.timeout)})
+	return c, err
+}
+
+func (c *client) close() {
+	if c.http.Transport != c.runner.transport {
+		c.http.CloseIdleConnections()
+	}
+}
+
+func (r *Runner) tlsConfig(files config.TLS) (*tls.Config, error) {
+	pem := map[string][]byte{}
+	for _, name := range []string{files.CA, files.Cert, files.Key} {
+		var err error
+		if pem[name], err = stream.ReadFile(r.config.Resolve(name), stream.MiB); err != nil && name != "" {
+			return nil, err
+		}
+	}
+	settings := &tls.Config{MinVersion: tls.VersionTLS12}
+	if files.CA != "" {
+		system, _ := x509.SystemCertPool() // nil where there is none
+		settings.RootCAs = cmp.Or(system, x509.NewCertPool())
+		if !settings.RootCAs.AppendCertsFromPEM(pem[files.CA]) {
+			return nil, fmt.Errorf("%s holds no PEM certificate", files.CA)
+		}
+	}
+	if files.Cert != "" {
+		pair, err := tls.X509KeyPair(pem[files.Cert], pem[files.Key])
+		if err != nil {
+			return nil, fmt.Errorf("%s and %s are not a PEM certificate and its key: %w", files.Cert, files.Key, err)
+		}
+		settings.Certificates = []tls.Certificate{pair}
+	}
+	return settings, nil
+}
+
+// finalError is a failure that trying again would only repeat.
+type finalError string
+
+func (e finalError) Error() string { return string(e) }
+
+func hostPort(u *url.URL) string {
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+}
+
+// checkOrigin keeps credentials at home. net/http would forward custom
+// headers anywhere, and all headers to a subdomain or another port.
+func (c *client) checkOrigin(target *url.URL, what string) error {
+	if target.Scheme == c.origin.Scheme && hostPort(target) == hostPort(c.origin) {
+		return nil
+	}
+	return finalError(what + " leads to another scheme, host or port, where drift sends no credentials; if it is right, probe that address itself")
+}
+
+func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
+	if err := c.checkOrigin(next.URL, "a redirect"); err != nil {
+		return err
+	}
+	if len(via) >= maxRedirects {
+		return finalError(fmt.Sprintf("it redirects more than %d times; check the url", maxRedirects))
+	}
+	next.Header.Del("Referer")
+	return c.authorize(next)
+}
+
+// statusError is a response whose status says nothing about shape.
+type statusError struct {
+	status     int
+	retryAfter time.Duration
+}
+
+func (e *statusError) Error() string {
+	advice := fmt.Sprintf("check the url, or add `expect: [%d]` if that is the answer to record", e.status)
+	switch {
+	case e.status == http.StatusUnauthorized || e.status == http.StatusForbidden:
+		advice = "check the credentials and their permissions"
+	case e.status == http.StatusTooManyRequests:
+		advice = "set a lower rate_limit, or take fewer samples"
+	case e.status >= http.StatusInternalServerError:
+		advice = "the API is failing, so try again later"
+	}
+	return fmt.Sprintf("the answer was %s; %s", strings.TrimSpace(fmt.Sprint(e.status, " ", http.StatusText(e.status))), advice)
+}
+
+func (e *statusError) passing() bool {
+	return e.status >= http.StatusInternalServerError ||
+		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests}, e.status)
+}
+
+// send tries a request until read has consumed an answer. The timeout covers
+// the body too, so a server that drips cannot hold a probe.
+func (c *client) send(ctx context.Context, req request, read func(*http.Response) error) error {
+	maxWait := time.Duration(c.runner.config.MaxWait)
+	pace := &backoff.ExponentialBackOff{InitialInterval: min(200*time.Millisecond, maxWait), RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: maxWait}
+	var last error
+	attempts := 0
+	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
+		attempts++
+		last = c.attempt(ctx, req, read)
+		status, isStatus := errors.AsType[*statusError](last)
+		switch {
+		case isStatus && status.retryAfter > 0 && status.passing():
+			return struct{}{}, &backoff.RetryAfterError{Duration: min(status.retryAfter, maxWait)}
+		case isStatus && !status.passing(), errors.As(last, new(finalError)), errors.As(last, new(schema.LimitError)):
+			return struct{}{}, backoff.Permanent(last)
+		}
+		return struct{}{}, last
+	}, backoff.WithBackOff(pace), backoff.WithMaxTries(uint(c.retries+1))) // last has the cause
+	if last != nil && attempts > 1 {
+		return fmt.Errorf("after %d tries, %w", attempts, last)
+	}
+	return last
+}
+
+func (c *client) attempt(ctx context.Context, req request, read func(*http.Response) error) error {
+	if err := c.runner.throttle(ctx, req.url.Hostname()); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.timeout))
+	defer cancel()
+	outgoing, err := http.NewRequestWithContext(ctx, req.method, req.url.String(), strings.NewReader(req.body))
+	if err != nil {
+		return finalError("its url cannot be requested")
+	}
+	outgoing.Header, outgoing.Host = req.header.Clone(), cmp.Or(req.header.Get("Host"), outgoing.Host)
+	if err := c.authorize(outgoing); err != nil {
+		return err
+	}
+	response, err := c.http.Do(outgoing)
+	if err != nil {
+		return c.explain(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 && !slices.Contains(req.expect, response.StatusCode) {
+		return &statusError{response.StatusCode, retryAfter(response.Header.Get("Retry-After"))}
+	}
+	return c.explain(read(response))
+}
+
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if when, err := http.ParseTime(header); err == nil {
+		return time.Until(when)
+	}
+	return 0
+}
+
+// explain rewrites a transport error, which names the whole URL with its
+// query, and can quote what the server sent.
+func (c *client) explain(err error) error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("it timed out after %s; raise timeout if the API is only slow", c.timeout)
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return finalError(err.Error() + "; if the server has a private authority, name its certificate in tls.ca")
+	case errors.As(err, new(*net.OpError)), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the connection failed (%w); check the url and that the API is up", err)
+	case strings.Contains(err.Error(), `"`):
+		unquoted, _, _ := strings.Cut(err.Error(), `"`)
+		return errors.New(strings.TrimRight(unquoted, ": "))
+	}
+	return err
+}

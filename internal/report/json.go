@@ -1,0 +1,32 @@
+package report
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// jsonFormat is the version of the JSON report.
+const jsonFormat = 1
+
+type jsonReport struct {
+	Format int `json:"format"`
+	*Report
+}
+
+func writeJSON(w io.Writer, r *Report, _ Options) error {
+	return WriteIndented(w, jsonReport{jsonFormat, r})
+}
+
+// WriteIndented writes a value as JSON that is safe in a workflow's log.
+func WriteIndented[T any](w io.Writer, value T) error {
+	data, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	// The sequence can only occur inside a string, where the escape means the same.
+	_, err = w.Write(append(bytes.ReplaceAll(data, []byte("##["), []byte(`#\u0023[`)), '\n'))
+	return err
+}

@@ -1,0 +1,146 @@
+// Package report holds the outcome of a run, and renders it in each format.
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/diff"
+)
+
+// Report is the outcome of one run. Its JSON form is a public interface.
+type Report struct {
+	Findings []*diff.Finding `json:"findings"`
+	// Errors are what could not be checked.
+	Errors []Error `json:"errors"`
+	// Ignored are the findings that the configuration silenced.
+	Ignored []Ignored `json:"ignored,omitempty"`
+	// Notices need a person's eye, but are neither drift nor failure.
+	Notices []string `json:"notices,omitempty"`
+	Probes  []Probe  `json:"probes,omitempty"`
+	// Slack is the message that a dry run would have sent.
+	Slack jsontext.Value `json:"slack,omitzero"`
+}
+
+// Error is something that could not be checked. Probe is empty if it concerns the whole run.
+type Error struct {
+	Probe   string `json:"probe"`
+	Message string `json:"message"`
+}
+
+func (e Error) String() string {
+	if e.Probe == "" {
+		return e.Message
+	}
+	return fmt.Sprintf("probe %q: %s", e.Probe, e.Message)
+}
+
+// Ignored is a silenced finding, with the reason given for it.
+type Ignored struct {
+	*diff.Finding
+	Reason string `json:"reason"`
+}
+
+// Probe says what one probe covered.
+type Probe struct {
+	Name string `json:"name"`
+	// Contracts counts those that were compared, or recorded.
+	Contracts int `json:"contracts"`
+	// Snapshot is the probe's file, if it has one.
+	Snapshot string `json:"snapshot,omitzero"`
+	// Recorded says what record did to that file.
+	Recorded Recording `json:"recorded,omitzero"`
+}
+
+// Recording is what record did to a snapshot.
+type Recording string
+
+// The outcomes of recording.
+const (
+	Created   Recording = "created"
+	Updated   Recording = "updated"
+	Unchanged Recording = "unchanged"
+)
+
+// Exit statuses, the same in every format.
+const (
+	ExitClean     = 0
+	ExitFindings  = 1
+	ExitUnchecked = 2
+)
+
+// Fail adds an error for each cause that errs hold.
+func (r *Report) Fail(probe string, errs ...error) {
+	for _, err := range errs {
+		if joined, ok := err.(interface{ Unwrap() []error }); ok {
+			r.Fail(probe, joined.Unwrap()...)
+		} else if err != nil {
+			r.Errors = append(r.Errors, Error{Probe: probe, Message: err.Error()})
+		}
+	}
+}
+
+// Add appends the outcome of another probe or shard.
+func (r *Report) Add(other *Report) {
+	r.Findings = append(r.Findings, other.Findings...)
+	r.Errors = append(r.Errors, other.Errors...)
+	r.Ignored = append(r.Ignored, other.Ignored...)
+	r.Notices = append(r.Notices, other.Notices...)
+	r.Probes = append(r.Probes, other.Probes...)
+}
+
+// Count returns how many findings have a severity.
+func (r *Report) Count(severity diff.Severity) int {
+	count := 0
+	for _, finding := range r.Findings {
+		if finding.Severity == severity {
+			count++
+		}
+	}
+	return count
+}
+
+// ExitStatus is what the process should exit with.
+func (r *Report) ExitStatus(failOn diff.Severity) int {
+	switch {
+	case slices.ContainsFunc(r.Findings, func(f *diff.Finding) bool { return f.Severity >= failOn }):
+		return ExitFindings
+	case len(r.Errors) > 0:
+		return ExitUnchecked
+	}
+	return ExitClean
+}
+
+// Options say how much a rendering shows.
+type Options struct {
+	// All includes harmless changes, which JSON always does.
+	All   bool
+	Color bool
+	// Accept is the command that accepts a probe's change, up to the probe's name.
+	// It is empty where there are no snapshots.
+	Accept string
+}
+
+// Renderer writes a report in one format.
+type Renderer func(io.Writer, *Report, Options) error
+
+var renderers = map[string]Renderer{
+	"text": writeText,
+	"json": writeJSON,
+}
+
+// Formats lists the names of the formats.
+func Formats() []string { return slices.Sorted(maps.Keys(renderers)) }
+
+// RendererFor returns the renderer of a format, named in any letter case.
+func RendererFor(format string) (Renderer, error) {
+	if renderer := renderers[strings.ToLower(format)]; renderer != nil {
+		return renderer, nil
+	}
+	return nil, fmt.Errorf("there is no format %q; use one of %s", format, strings.Join(Formats(), ", "))
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/schema"
+)
+
+// style is an ANSI graphic rendition.
+type style string
+
+const (
+	plain style = ""
+	bold  style = "1"
+	faint style = "2"
+)
+
+var severityStyles = map[diff.Severity]style{diff.Breaking: "1;31", diff.Warning: "1;33", diff.Info: "36"}
+
+type textWriter struct {
+	out *bufio.Writer
+	Options
+}
+
+// paint is the one way that text reaches the terminal.
+func (t textWriter) paint(s style, text string) string {
+	if text = Printable(text); t.Color && s != plain {
+		return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+	}
+	return text
+}
+
+func (t textWriter) line(parts ...string) {
+	_, _ = t.out.WriteString(strings.Join(parts, "") + "\n") // Flush reports it
+}
+
+func (t textWriter) printf(s style, format string, args ...any) {
+	t.line(t.paint(s, fmt.Sprintf(format, args...)))
+}
+
+// writeText leaves the errors themselves to WriteErrors, for standard error.
+func writeText(w io.Writer, r *Report, options Options) error {
+	t := textWriter{bufio.NewWriter(w), options}
+	hidden := false
+	for _, f := range r.Findings {
+		if f.Severity > diff.Info || t.All {
+			t.finding(f, len(r.Probes) > 1)
+		} else {
+			hidden = true
+		}
+	}
+	t.asides(r)
+	switch {
+	case slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Recorded != "" }):
+		t.recordings(r)
+	case len(r.Probes) == 0 && len(r.Findings) == 0:
+	case hidden:
+		t.line(t.paint(bold, Summary(r)), " (--all shows them)")
+	default:
+		t.line(t.paint(bold, Summary(r)))
+	}
+	return t.out.Flush()
+}
+
+func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
+	t.line(t.paint(severityStyles[f.Severity], fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))), "  ",
+		t.paint(bold, f.Headline), "  ", t.paint(faint, "["+string(f.Rule)+"]"))
+	if nameProbe {
+		t.printf(plain, "  probe %s: %s", f.Probe, Evidence(f))
+	} else {
+		t.printf(plain, "  %s", Evidence(f))
+	}
+	if t.All && len(f.Contracts) > 1 && f.Severity > diff.Info {
+		for _, contract := range f.Contracts[1:] {
+			t.printf(faint, "  also %s", contract)
+		}
+	}
+	if advice := Advice(f, t.Options); advice != "" {
+		t.printf(plain, "  %s", advice)
+	}
+	t.line()
+}
+
+// asides are what was left out of the check, which must not pass in silence.
+func (t textWriter) asides(r *Report) {
+	var lines []string
+	for _, f := range r.Findings {
+		if f.Rule == diff.NotInspected && f.After != schema.EmptyBody.String() && !t.All {
+			lines = append(lines, fmt.Sprintf("not inspected (%s): %s", f.After, Scope(f)))
+		}
+	}
+	for _, ignored := range r.Ignored {
+		if t.All {
+			lines = append(lines, fmt.Sprintf("ignored (%s): %s", ignored.Reason, ignored.Headline))
+		}
+	}
+	for _, notice := range r.Notices {
+		lines = append(lines, "note: "+notice)
+	}
+	for _, line := range lines {
+		t.printf(plain, "%s", line)
+	}
+	if len(lines) > 0 {
+		t.line()
+	}
+}
+
+func (t textWriter) recordings(r *Report) {
+	changed := 0
+	for _, p := range r.Probes {
+		if p.Recorded != "" {
+			t.printf(plain, "%-9s  %s (%s)", p.Recorded, p.Snapshot, Plural(p.Contracts, "contract"))
+		}
+		if p.Recorded == Created || p.Recorded == Updated {
+			changed++
+		}
+	}
+	if changed > 0 {
+		t.printf(bold, "Review and commit %s; `drift check` compares against what is recorded.", Plural(changed, "snapshot"))
+	}
+}
+
+// WriteErrors writes what could not be checked, for a person.
+func WriteErrors(w io.Writer, r *Report, options Options) {
+	t := textWriter{bufio.NewWriter(w), options}
+	for _, err := range r.Errors {
+		t.line(t.paint(severityStyles[diff.Breaking], "error:"), " ", t.paint(plain, err.String()))
+	}
+	_ = t.out.Flush() // there is nowhere left to report a failure
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Printable makes outside text inert on a terminal and in a workflow's log,
+// where the runner obeys a leading :: and ##[ anywhere.
+func Printable(text string) string {
+	var safe strings.Builder
+	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
+		if unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	text = strings.ReplaceAll(safe.String(), "##[", `##\[`)
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return strings.Replace(text, "::", `\::`, 1)
+	}
+	return text
+}
+
+// Plural counts things: "1 warning", "2 warnings".
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// Scope says where a finding shows: its first contract, and how many more.
+func Scope(f *diff.Finding) string {
+	first, noun := f.Contracts[0], "more contract"
+	if _, isEndpoint := schema.ParseEndpoint(first); isEndpoint {
+		noun = "more endpoint"
+	}
+	if len(f.Contracts) == 1 {
+		return first
+	}
+	return first + " and " + Plural(len(f.Contracts)-1, noun)
+}
+
+// Evidence is Scope with the rate, where there is one.
+func Evidence(f *diff.Finding) string {
+	if f.Rate.Total == 0 {
+		return Scope(f)
+	}
+	return Scope(f) + ", " + f.Rate.String()
+}
+
+// Advice says what to do about a finding; it is empty for a harmless one.
+func Advice(f *diff.Finding, options Options) string {
+	switch {
+	case f.Advice == "" || f.Severity == diff.Info:
+		return ""
+	case options.Accept == "":
+		return f.Advice + "."
+	}
+	return fmt.Sprintf("%s, then accept with `%s %s`.", f.Advice, options.Accept, f.Probe)
+}
+
+// Summary counts the findings, and never calls a run with errors clean.
+func Summary(r *Report) string {
+	gaps := 0
+	for _, f := range r.Findings {
+		if f.Rule == diff.Unobserved || f.Rule == diff.NotInspected {
+			gaps++
+		}
+	}
+	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(diff.Breaking), Plural(r.Count(diff.Warning), "warning"), Plural(r.Count(diff.Info)-gaps, "harmless change"))
+	if gaps > 0 {
+		summary += fmt.Sprintf(", %d unobserved or not inspected", gaps)
+	}
+	if len(r.Ignored) > 0 {
+		summary += fmt.Sprintf(", %d ignored", len(r.Ignored))
+	}
+	if len(r.Errors) > 0 {
+		return fmt.Sprintf("Incomplete, with %s. In what was checked: %s", Plural(len(r.Errors), "error"), summary)
+	}
+	return summary
+}

@@ -1,0 +1,283 @@
+package schema
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Limits on what inference accepts.
+const (
+	// MaxDepth is the deepest nesting of arrays and objects.
+	MaxDepth = 1000
+	// MaxPaths is the most distinct paths that one Inferrer records.
+	MaxPaths = 500_000
+	// maxFields is the most named keys of one object; with more it is a map.
+	maxFields = 2000
+)
+
+// LimitError says that input went past a stated limit.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+// Options steer inference. The zero value is the default.
+type Options struct {
+	// Maps and Objects override the decision whether an object's keys are data.
+	Maps, Objects []Path
+	// NoEnums stops every value from being kept.
+	NoEnums bool
+	// Secrets are never kept, even if they come back as a key or a word.
+	Secrets []string
+}
+
+func (o *Options) holdsSecret(text string) bool {
+	return slices.ContainsFunc(o.Secrets, func(secret string) bool { return strings.Contains(text, secret) })
+}
+
+// Inferrer merges JSON values into nodes, token by token. Its memory grows
+// with the number of distinct paths, not with the input. The nodes are raw
+// until their Set is settled.
+type Inferrer struct {
+	options Options
+	decoder *jsontext.Decoder
+	paths   int
+}
+
+// cursor is the Inferrer's bookkeeping on a node.
+type cursor struct {
+	// Keys mostly come in the same order each time, so a node remembers its
+	// first member and its next sibling, which saves hashing the key.
+	first, next *Node
+	quotedKey   string
+	// lastObject numbers the parent object that last had this key, so that a
+	// duplicate key cannot make up for a missing one.
+	lastObject int
+	// path is only kept when the configuration overrides some map.
+	path Path
+}
+
+// NewInferrer returns an Inferrer that follows options.
+func NewInferrer(options Options) *Inferrer { return &Inferrer{options: options} }
+
+// Options returns the options that the Inferrer follows.
+func (in *Inferrer) Options() Options { return in.options }
+
+// DecoderOptions make a decoder as lenient as encoding/json, which providers use.
+var DecoderOptions = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// NewRoot returns a node that has seen nothing yet.
+func (in *Inferrer) NewRoot() *Node { return in.newNode(nil) }
+
+func (in *Inferrer) newNode(path Path) *Node {
+	in.paths++
+	return &Node{Seen: &Tally{open: in.options.NoEnums, keys: in.options.keyingAt(path), cursor: cursor{path: path}}}
+}
+
+// Add merges the decoder's next value into root. After an error root holds
+// part of that value, and must be dropped.
+func (in *Inferrer) Add(root *Node, decoder *jsontext.Decoder) error {
+	in.decoder = decoder
+	return in.value(root, decoder.PeekKind())
+}
+
+func (in *Inferrer) value(n *Node, kind jsontext.Kind) error {
+	if kind == '{' || kind == '[' {
+		return in.container(n, kind)
+	}
+	token, err := in.decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	switch kind {
+	case '"':
+		in.text(n, token[1:len(token)-1])
+	case '0':
+		n.number(token)
+	case 'n':
+		n.saw(Null)
+	default:
+		n.saw(Bool)
+	}
+	return nil
+}
+
+func (n *Node) saw(t Types) {
+	n.Types |= t
+	n.Seen.types[typeIndex(t)]++
+}
+
+func (in *Inferrer) container(n *Node, kind jsontext.Kind) error {
+	if _, err := in.decoder.ReadToken(); err != nil {
+		return err
+	}
+	if in.decoder.StackDepth() > MaxDepth {
+		return LimitError(fmt.Sprintf("the JSON nests deeper than the limit of %d levels", MaxDepth))
+	}
+	var err error
+	if kind == '{' {
+		err = in.members(n)
+	} else {
+		err = in.elements(n)
+	}
+	if err != nil {
+		return err
+	}
+	if in.paths > MaxPaths {
+		return LimitError(fmt.Sprintf("the JSON has more than the limit of %d distinct paths; list the objects that are keyed by data under `maps`", MaxPaths))
+	}
+	_, err = in.decoder.ReadToken()
+	return err
+}
+
+func (in *Inferrer) elements(n *Node) error {
+	n.saw(Array)
+	kind := in.decoder.PeekKind()
+	if kind == ']' {
+		n.EmptyArray = true
+		n.Seen.EmptyArrays++
+	}
+	for ; kind != ']'; kind = in.decoder.PeekKind() {
+		if n.Elem == nil {
+			in.addChild(n, AnyElem)
+		}
+		if err := in.value(n.Elem, kind); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *Inferrer) members(n *Node) error {
+	n.saw(Object)
+	seen := n.Seen
+	object := seen.types[typeIndex(Object)]
+	if in.decoder.PeekKind() == '}' {
+		seen.EmptyObjects++
+		return nil
+	}
+	for expected := &seen.first; in.decoder.PeekKind() != '}'; {
+		key, err := in.decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		member := *expected
+		if member == nil || member.Seen.quotedKey != string(key) || seen.keys == keyedByData {
+			member = in.member(n, key)
+			*expected = member
+		}
+		if member.Seen.lastObject != object {
+			member.Seen.lastObject = object
+			member.Seen.Present++
+		}
+		expected = &member.Seen.next
+		if err := in.value(member, in.decoder.PeekKind()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// member finds or makes the node for one key of n.
+func (in *Inferrer) member(n *Node, quotedKey []byte) *Node {
+	if n.Seen.keys != keyedByData {
+		name := quotedKey[1 : len(quotedKey)-1]
+		if field := n.Fields[string(name)]; field != nil && field.Seen.quotedKey == string(quotedKey) {
+			return field
+		}
+		// The only possible error is bad UTF-8, which is replaced.
+		name, _ = jsontext.AppendUnquote(nil, quotedKey)
+		if field := in.namedMember(n, string(name)); field != nil {
+			field.Seen.quotedKey = string(quotedKey)
+			return field
+		}
+	}
+	if n.Values == nil {
+		in.addChild(n, AnyValue)
+	}
+	return n.Values
+}
+
+// namedMember returns the field called name, or nil if name is data.
+func (in *Inferrer) namedMember(n *Node, name string) *Node {
+	if field := n.Fields[name]; field != nil {
+		return field
+	}
+	if in.options.holdsSecret(name) || n.Seen.keys != keyedByName && IsData(name) {
+		return nil
+	}
+	if len(n.Fields) >= maxFields && n.Seen.keys != keyedByName {
+		in.paths -= n.size()
+		n.foldFields()
+		n.Seen.keys = keyedByData
+		n.Values.Walk(func(_ Path, folded *Node) { folded.Seen.cursor = cursor{path: folded.Seen.path} })
+		in.paths += n.size()
+		return nil
+	}
+	return in.addChild(n, Field(name))
+}
+
+func (in *Inferrer) addChild(n *Node, step Step) *Node {
+	var path Path
+	if len(in.options.Maps)+len(in.options.Objects) > 0 {
+		path = n.Seen.path.With(step)
+	}
+	child := in.newNode(path)
+	n.SetChild(step, child)
+	return child
+}
+
+func (n *Node) size() int {
+	size := 0
+	n.Walk(func(Path, *Node) { size++ })
+	return size
+}
+
+func (in *Inferrer) text(n *Node, s []byte) {
+	n.saw(String)
+	seen := n.Seen
+	if len(s) == 0 {
+		n.EmptyString = true
+		seen.EmptyStrings++
+		return
+	}
+	id := classify(s)
+	if id == textID && len(s) > 10 && isDigit(s[0]) && bytes.IndexByte(s, '\\') >= 0 {
+		// Some encoders escape the + of a time zone or the / of a prefix.
+		unescaped, _ := jsontext.AppendUnquote(nil, `"`+string(s)+`"`)
+		id = classify(unescaped)
+	}
+	if seen.formats[id]++; seen.formats[id] == 1 {
+		n.Format = n.Format.union(formats[id])
+	}
+	if !seen.open {
+		seen.sawWord(s, &in.options)
+	}
+}
+
+func (n *Node) number(token []byte) {
+	digits := token
+	if token[0] == '-' {
+		digits = token[1:]
+	}
+	if len(skipDigits(digits)) > 0 {
+		n.saw(Number)
+		return
+	}
+	n.saw(Integer)
+	width := Int32
+	const alwaysFitInt32 = 9
+	if len(digits) > alwaysFitInt32 {
+		if value, err := strconv.ParseInt(string(token), 10, 64); err != nil {
+			width = BigInt
+		} else if value != int64(int32(value)) {
+			width = Int64
+		}
+	}
+	n.Seen.widths[width]++
+	n.Width = max(n.Width, width)
+}

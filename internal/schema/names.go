@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const maxNameLength = 100
+
+var (
+	email = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[A-Za-z]{2,}$`)
+	// region matches us-east-1, fr-par-2, eu-west-1a and europe-west4-b.
+	region = regexp.MustCompile(`^(?:[a-z]{2}(?:-[a-z]{3,10}){1,2}-\d[a-z]?|[a-z]+-(?:north|south|east|west|central)[a-z]*\d{1,2}(?:-[a-z])?)$`)
+	// standardNumber matches the long numbers that field names do carry.
+	standardNumber = regexp.MustCompile(`(?i)(?:sha|rsa|aes|rfc|iso|ed|fips|ieee|x|p|secp|k8s|route|office|[hm])_?\d{3,5}`)
+)
+
+// IsData reports whether a key or URL segment is, by its spelling alone, an
+// id, address or token rather than a name that an API's author chose.
+func IsData(text string) bool {
+	if text == "" {
+		return false
+	}
+	if len(text) > maxNameLength || len(skipDigits([]byte(text))) == 0 || classify([]byte(text)) != textID {
+		return true
+	}
+	if strings.Contains(text, "@") && email.MatchString(text) && !strings.Contains(text, "@odata.") {
+		return true
+	}
+	return looksRandom(text) || strings.Count(text, "-") >= 1 && region.MatchString(text)
+}
+
+// looksRandom spots generated ids by their long numbers, or by how often
+// letters, digits and cases alternate within one word.
+func looksRandom(text string) bool {
+	digitRun, longestRun, letterToDigit, caseFlips, word := 0, 0, 0, 0, 0
+	for i := range len(text) {
+		c := text[i]
+		switch {
+		case isDigit(c):
+			if digitRun++; digitRun == 1 && word > 0 {
+				letterToDigit++
+			}
+			longestRun = max(longestRun, digitRun)
+		case isLetter(c):
+			if digitRun = 0; c <= 'Z' && word > 0 && text[i-1] >= 'a' {
+				caseFlips++
+			}
+		default:
+			digitRun, letterToDigit, caseFlips, word = 0, 0, 0, 0
+			continue
+		}
+		word++
+		if letterToDigit >= 3 || word >= 16 && caseFlips*10 >= word*3 {
+			return true
+		}
+	}
+	if longestRun < 4 {
+		return false
+	}
+	withoutStandards := standardNumber.ReplaceAllString(text, "_")
+	return longestRun > 5 || withoutStandards == text || looksRandom(withoutStandards)
+}
+
+// Words splits a snake_case, kebab-case or camelCase name into lower-case words.
+func Words(name string) []string {
+	var words []string
+	for _, part := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		start := 0
+		for i := 1; i < len(part); i++ {
+			upper := 'A' <= part[i] && part[i] <= 'Z'
+			if upper && (part[i-1] > 'Z' || i+2 < len(part) && part[i+1] > 'Z') {
+				words, start = append(words, strings.ToLower(part[start:i])), i
+			}
+		}
+		words = append(words, strings.ToLower(part[start:]))
+	}
+	return words
+}
+
+// Vocabulary is a set of lower-case words.
+type Vocabulary map[string]bool
+
+// NewVocabulary makes a vocabulary of the words in text.
+func NewVocabulary(text string) Vocabulary {
+	vocabulary := Vocabulary{}
+	for _, word := range strings.Fields(text) {
+		vocabulary[word] = true
+	}
+	return vocabulary
+}
+
+// Ends reports whether the last word of name is in the vocabulary.
+func (v Vocabulary) Ends(name string) bool {
+	words := Words(name)
+	return len(words) > 0 && v[words[len(words)-1]]
+}
+
+// In reports whether any word of name is in the vocabulary.
+func (v Vocabulary) In(name string) bool {
+	return slices.ContainsFunc(Words(name), func(word string) bool { return v[word] })
+}
+
+var (
+	freeTextWords = NewVocabulary(`name names title description desc comment comments message note notes summary
+		label labels tag tags text body content reason error detail details version revision bio alias cursor etag`)
+	identifierWords = NewVocabulary(`id ids uuid guid arn urn`)
+	secretWords     = NewVocabulary(`secret secrets password passwords passwd pwd pass passphrase passcode token tokens
+		credential credentials creds apikey key keys auth authorization cookie cookies session signature private pin otp salt`)
+)
+
+// IsFreeText reports whether the value at path is, by its key, text that
+// people choose, so that any format it shows is chance.
+func IsFreeText(path Path) bool { return freeTextWords.Ends(path.Key()) }
+
+// IsIdentifier reports whether the value at path is, by its key, an id.
+func IsIdentifier(path Path) bool { return identifierWords.Ends(path.Key()) }
+
+// LooksSecret reports whether a key is named like one that holds a credential.
+func LooksSecret(key string) bool {
+	lower := strings.ToLower(key)
+	return secretWords.In(key) || strings.Contains(lower, "secret") || strings.Contains(lower, "passw") || strings.Contains(lower, "token")
+}

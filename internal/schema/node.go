@@ -1,0 +1,124 @@
+// Package schema is drift's model: contracts, their trees of nodes, typed
+// paths into those trees, and inference of a tree from JSON samples.
+package schema
+
+import (
+	"maps"
+	"slices"
+)
+
+// Node describes every value found, or allowed, at one path.
+type Node struct {
+	Facts
+	// Enum holds the sorted members of a closed set, and is nil for an open one.
+	Enum []string
+	// Fields are an object's named members.
+	Fields map[string]*Node
+	// Values describes the members whose keys are data.
+	Values *Node
+	// Elem describes an array's elements; nil when none was ever seen.
+	Elem *Node
+	// Seen counts the evidence. It is nil unless the node was just inferred.
+	Seen *Tally
+}
+
+// Facts is what a node says about its own value, apart from its children.
+type Facts struct {
+	Types Types `json:"type,omitzero"`
+	// Optional means that the key can be missing from its object.
+	Optional bool `json:"optional,omitzero"`
+	// Format is empty while no string with any content is known.
+	Format      Format `json:"format,omitzero"`
+	Width       Width  `json:"width,omitzero"`
+	EmptyString bool   `json:"empty_string,omitzero"`
+	EmptyArray  bool   `json:"empty_array,omitzero"`
+}
+
+// FieldNames returns the names of the node's fields in sorted order.
+func (n *Node) FieldNames() []string {
+	return slices.Sorted(maps.Keys(n.Fields))
+}
+
+// IsMap reports whether every key of the object is data.
+func (n *Node) IsMap() bool {
+	return n.Values != nil && len(n.Fields) == 0
+}
+
+// Child returns the node one step below n, or nil.
+func (n *Node) Child(step Step) *Node {
+	switch {
+	case n == nil:
+		return nil
+	case step.Kind == ElemStep:
+		return n.Elem
+	case step.Kind == ValueStep:
+		return n.Values
+	}
+	return n.Fields[step.Key]
+}
+
+// SetChild puts child one step below n.
+func (n *Node) SetChild(step Step, child *Node) {
+	switch step.Kind {
+	case ElemStep:
+		n.Elem = child
+	case ValueStep:
+		n.Values = child
+	case FieldStep:
+		if n.Fields == nil {
+			n.Fields = map[string]*Node{}
+		}
+		n.Fields[step.Key] = child
+	}
+}
+
+// At returns the node at path below n, or nil.
+func (n *Node) At(path Path) *Node {
+	for _, step := range path {
+		n = n.Child(step)
+	}
+	return n
+}
+
+// Children yields each child with the step to it, in a stable order.
+func (n *Node) Children(yield func(Step, *Node) bool) {
+	for _, name := range n.FieldNames() {
+		if !yield(Field(name), n.Fields[name]) {
+			return
+		}
+	}
+	if n.Values != nil && !yield(AnyValue, n.Values) {
+		return
+	}
+	if n.Elem != nil {
+		yield(AnyElem, n.Elem)
+	}
+}
+
+// Walk visits n and all below it, parents first. The path is only valid
+// during the call.
+func (n *Node) Walk(visit func(Path, *Node)) {
+	n.walk(make(Path, 0, 16), visit)
+}
+
+func (n *Node) walk(path Path, visit func(Path, *Node)) {
+	if n == nil {
+		return
+	}
+	visit(path, n)
+	for step, child := range n.Children {
+		child.walk(append(path, step), visit)
+	}
+}
+
+// Clone returns a deep copy.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	clone := &Node{Facts: n.Facts, Enum: n.Enum, Seen: n.Seen.clone(), Values: n.Values.Clone(), Elem: n.Elem.Clone()}
+	for name, field := range n.Fields {
+		clone.SetChild(Field(name), field.Clone())
+	}
+	return clone
+}

@@ -1,0 +1,158 @@
+package schema
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// StepKind says how a step descends.
+type StepKind uint8
+
+// The three ways down from a node.
+const (
+	FieldStep StepKind = iota
+	ElemStep
+	ValueStep
+)
+
+// Step is one link of a Path.
+type Step struct {
+	Kind StepKind
+	Key  string
+}
+
+// The steps to any element of an array and to any value of a map.
+var (
+	AnyElem  = Step{Kind: ElemStep}
+	AnyValue = Step{Kind: ValueStep}
+)
+
+// Field is the step to a named member.
+func Field(key string) Step { return Step{Key: key} }
+
+// Path locates a node in a contract. The empty path is the whole contract.
+type Path []Step
+
+// With returns a new path one step longer.
+func (p Path) With(step Step) Path { return append(slices.Clip(p), step) }
+
+// HasPrefix reports whether p is prefix or lies below it.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+// Matches reports whether other is p, where a map value in p stands for any key.
+func (p Path) Matches(other Path) bool {
+	return slices.EqualFunc(p, other, func(want, got Step) bool {
+		return want == got || want == AnyValue && got.Kind == FieldStep
+	})
+}
+
+// Key returns the name that the value goes by: its own key, or its array's.
+// It is empty for the root and for map values.
+func (p Path) Key() string {
+	for _, step := range slices.Backward(p) {
+		if step.Kind != ElemStep {
+			return step.Key
+		}
+	}
+	return ""
+}
+
+// String renders the path as JSONPath, with no control character left in it.
+func (p Path) String() string {
+	var text strings.Builder
+	text.WriteByte('$')
+	for _, step := range p {
+		switch {
+		case step.Kind == ElemStep:
+			text.WriteString("[*]")
+		case step.Kind == ValueStep:
+			text.WriteString(".*")
+		case isPlainKey(step.Key):
+			text.WriteByte('.')
+			text.WriteString(step.Key)
+		default:
+			quoted := strconv.Quote(step.Key)
+			text.WriteString("['" + toSingleQuotes.Replace(quoted[1:len(quoted)-1]) + "']")
+		}
+	}
+	return text.String()
+}
+
+var (
+	toSingleQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`)
+	toDoubleQuotes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`)
+	quotedStep     = regexp.MustCompile(`^\[(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\]`)
+)
+
+func isPlainKey(key string) bool {
+	for i := range len(key) {
+		if c := key[i]; c != '_' && !isLetter(c) && (i == 0 || !isDigit(c)) {
+			return false
+		}
+	}
+	return key != ""
+}
+
+// ParsePath reads a path as String writes it. The leading "$." may be left out.
+func ParsePath(text string) (Path, error) {
+	rest, rooted := strings.CutPrefix(text, "$")
+	if !rooted && !strings.HasPrefix(rest, ".") && !strings.HasPrefix(rest, "[") {
+		rest = "." + rest
+	}
+	path := Path{}
+	for rest != "" {
+		step, length := parseStep(rest)
+		if length == 0 {
+			return nil, fmt.Errorf("cannot read the path %q at %q; write it like $.items[*].id, $.labels.* or $['a.b']", text, rest)
+		}
+		path, rest = append(path, step), rest[length:]
+	}
+	return path, nil
+}
+
+// parseStep returns the first step of text and its length, 0 if there is none.
+func parseStep(text string) (Step, int) {
+	if strings.HasPrefix(text, "[*]") {
+		return AnyElem, len("[*]")
+	}
+	if name, dotted := strings.CutPrefix(text, "."); dotted {
+		if end := strings.IndexAny(name, ".["); end >= 0 {
+			name = name[:end]
+		}
+		switch name {
+		case "":
+			return Step{}, 0
+		case "*":
+			return AnyValue, len(".*")
+		}
+		return Field(name), len(name) + 1
+	}
+	match := quotedStep.FindStringSubmatch(text)
+	if match == nil {
+		return Step{}, 0
+	}
+	key, err := strconv.Unquote(`"` + toDoubleQuotes.Replace(match[1]+match[2]) + `"`)
+	if err != nil {
+		return Step{}, 0
+	}
+	return Field(key), len(match[0])
+}
+
+// MarshalText writes the path as JSONPath.
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// UnmarshalText reads what ParsePath reads.
+func (p *Path) UnmarshalText(text []byte) (err error) {
+	*p, err = ParsePath(string(text))
+	return err
+}
+
+// HasWildcard reports whether the path can match many values of one sample.
+func (p Path) HasWildcard() bool {
+	return slices.Contains(p, AnyElem) || slices.Contains(p, AnyValue)
+}

@@ -1,0 +1,103 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Types is a set of JSON types.
+type Types uint8
+
+// The JSON types. Numbers are told apart by their token: 1.0 is a Number.
+const (
+	Object Types = 1 << iota
+	Array
+	String
+	Integer
+	Number
+	Bool
+	Null
+)
+
+var typeNames = []string{"object", "array", "string", "integer", "number", "boolean", "null"}
+
+// Has reports whether t holds any of the given types.
+func (t Types) Has(types Types) bool { return t&types != 0 }
+
+// Kinds drops null, and the difference between integers and fractions.
+func (t Types) Kinds() Types {
+	if t.Has(Integer) {
+		t = t&^Integer | Number
+	}
+	return t &^ Null
+}
+
+// Normal drops Integer where Number already covers it.
+func (t Types) Normal() Types {
+	if t.Has(Number) {
+		return t &^ Integer
+	}
+	return t
+}
+
+func (t Types) String() string { return joinFlags(uint8(t.Normal()), typeNames) }
+
+// MarshalText writes the set as "string|null".
+func (t Types) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (t *Types) UnmarshalText(text []byte) error {
+	flags, err := splitFlags(string(text), typeNames)
+	*t = Types(flags)
+	return err
+}
+
+// Width is the smallest integer type that holds every integer seen.
+type Width uint8
+
+// The widths, narrowest first.
+const (
+	Int32 Width = iota
+	Int64
+	BigInt
+)
+
+var widthNames = []string{"int32", "int64", "big"}
+
+func (w Width) String() string { return widthNames[w] }
+
+// MarshalText writes the width's name.
+func (w Width) MarshalText() ([]byte, error) { return []byte(w.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (w *Width) UnmarshalText(text []byte) error {
+	i := slices.Index(widthNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown width %q", text)
+	}
+	*w = Width(i)
+	return nil
+}
+
+func joinFlags(flags uint8, names []string) string {
+	var set []string
+	for i, name := range names {
+		if flags&(1<<i) != 0 {
+			set = append(set, name)
+		}
+	}
+	return strings.Join(set, "|")
+}
+
+func splitFlags(text string, names []string) (uint8, error) {
+	var flags uint8
+	for name := range strings.SplitSeq(text, "|") {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return 0, fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
+		}
+		flags |= 1 << i
+	}
+	return flags, nil
+}

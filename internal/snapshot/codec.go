@@ -1,0 +1,189 @@
+// Package snapshot reads and writes the baselines under snapshots/: one JSON
+// file per probe, sorted, with one field on each line.
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+)
+
+// Version is the format that this drift writes, and the newest that it reads.
+const Version = 1
+
+const marker = "snapshot"
+
+// Format lets a snapshot stand wherever a document can.
+var Format = document.Format{
+	Matches: func(outline *document.Outline) bool { return outline.Value("drift") == marker },
+	Read: func(doc *document.Document) ([]*schema.Set, error) {
+		data, err := doc.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		set, err := Decode(data)
+		return []*schema.Set{set}, err
+	},
+}
+
+type header struct {
+	Drift  string `json:"drift"`
+	Format int    `json:"format"`
+}
+
+type about struct {
+	header
+	Probe string      `json:"probe"`
+	Kind  schema.Kind `json:"kind"`
+}
+
+type file struct {
+	about
+	Contracts map[string]contract `json:"contracts"`
+}
+
+type contract struct {
+	schema.Traits
+	Paths map[string]line `json:",embed"`
+}
+
+type line struct {
+	schema.Facts
+	Enum []string `json:"enum,omitzero"`
+}
+
+// Encode returns the bytes of a snapshot. Equal sets give equal bytes.
+func Encode(set *schema.Set) []byte {
+	var out writer
+	out.WriteByte('{')
+	out.members(about{header{marker, Version}, set.Probe, set.Kind})
+	out.open("contracts")
+	for _, c := range set.Sorted() {
+		out.open(c.Name)
+		out.members(c.Traits)
+		out.tree(c.Root)
+		out.close()
+	}
+	out.close()
+	out.WriteString("\n}\n")
+	return out.Bytes()
+}
+
+// writer lays JSON out by hand, since no encoder keeps leaves on one line.
+type writer struct {
+	bytes.Buffer
+	depth int
+}
+
+func (w *writer) key(name string) {
+	if w.Bytes()[w.Len()-1] != '{' {
+		w.WriteByte(',')
+	}
+	w.newline(w.depth + 1)
+	quoted, _ := jsontext.AppendQuote(w.AvailableBuffer(), name) // bad UTF-8 is replaced
+	w.Write(quoted)
+	w.WriteString(": ")
+}
+
+func (w *writer) newline(depth int) {
+	w.WriteByte('\n')
+	for range depth {
+		w.WriteString("  ")
+	}
+}
+
+func (w *writer) open(name string) {
+	w.key(name)
+	w.WriteByte('{')
+	w.depth++
+}
+
+func (w *writer) close() {
+	w.newline(w.depth)
+	w.WriteByte('}')
+	w.depth--
+}
+
+var oneLine = json.JoinOptions(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true), jsontext.AllowInvalidUTF8(true))
+
+// members writes each member of a struct on a line of its own. Here and in
+// tree, marshalling the model's own types into memory cannot fail.
+func (w *writer) members(value any) {
+	object, _ := json.Marshal(value, oneLine)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(object))
+	for _, _ = decoder.ReadToken(); decoder.PeekKind() == '"'; {
+		name, _ := decoder.ReadToken()
+		w.key(name.String())
+		member, _ := decoder.ReadValue()
+		w.Write(member)
+	}
+}
+
+func (w *writer) tree(root *schema.Node) {
+	root.Walk(func(path schema.Path, n *schema.Node) {
+		w.key(path.String())
+		_ = json.MarshalWrite(w, line{n.Facts, n.Enum}, oneLine)
+	})
+}
+
+// ErrNewer marks a snapshot that a later drift wrote.
+var ErrNewer = errors.New("upgrade drift to read it")
+
+// Decode reads the bytes of a snapshot.
+func Decode(data []byte) (*schema.Set, error) {
+	var stored file
+	err := stream.Unmarshal(data, &stored, json.RejectUnknownMembers(true))
+	if err != nil {
+		// A later format need not parse as this one, but will start like it.
+		_ = stream.Unmarshal(data, &stored.header)
+	}
+	switch {
+	case stored.Format > Version:
+		return nil, fmt.Errorf("this snapshot has the newer format %d, and this drift reads up to %d; %w", stored.Format, Version, ErrNewer)
+	case err != nil:
+		return nil, err
+	case stored.Drift != marker || stored.Format < 1 || stored.Kind == "" || len(stored.Contracts) == 0:
+		return nil, errors.New("it lacks the header or the contracts of a drift snapshot")
+	}
+	set := schema.NewSet(stored.Kind)
+	set.Probe = stored.Probe
+	for name, c := range stored.Contracts {
+		root, err := buildTree(c.Paths)
+		if err != nil {
+			return nil, fmt.Errorf("contract %q: %w", name, err)
+		}
+		set.Add(&schema.Contract{Name: name, Traits: c.Traits, Root: root})
+	}
+	return set, nil
+}
+
+func buildTree(lines map[string]line) (*schema.Node, error) {
+	var root *schema.Node
+	// A parent's path is a prefix of its child's, so it sorts first.
+	for _, text := range slices.Sorted(maps.Keys(lines)) {
+		path, err := schema.ParsePath(text)
+		if err != nil {
+			return nil, err
+		}
+		node := &schema.Node{Facts: lines[text].Facts, Enum: lines[text].Enum}
+		if len(path) == 0 {
+			root = node
+			continue
+		}
+		parent := root.At(path[:len(path)-1])
+		if parent == nil {
+			return nil, fmt.Errorf("%s has no line for its parent", path)
+		}
+		parent.SetChild(path[len(path)-1], node)
+	}
+	return root, nil
+}

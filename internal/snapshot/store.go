@@ -1,0 +1,81 @@
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/drift/drift/internal/atomicfile"
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+)
+
+// ErrMissing marks a probe that has never been recorded.
+var ErrMissing = errors.New("there is no snapshot yet")
+
+// Store is a folder of snapshots.
+type Store struct {
+	Dir string
+}
+
+// Path returns the name of a probe's snapshot file.
+func (s Store) Path(probe string) string { return filepath.Join(s.Dir, probe+".json") }
+
+// Load reads a probe's snapshot.
+func (s Store) Load(probe string) (*schema.Set, error) {
+	name := s.Path(probe)
+	data, err := stream.ReadFile(name, document.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; run `drift record %s` and commit the file", name, ErrMissing, probe)
+	}
+	if err != nil {
+		return nil, stream.Locate(name, err)
+	}
+	set, err := Decode(data)
+	if errors.Is(err, ErrNewer) {
+		return nil, stream.Locate(name, err)
+	}
+	if err != nil {
+		if at, ok := errors.AsType[*stream.LineError](err); ok {
+			name, err = fmt.Sprintf("%s:%d", name, at.Line), errors.New("it does not parse here, as after a bad merge")
+		}
+		return nil, fmt.Errorf("%s: the snapshot is corrupt: %w; restore it from git, or start again with `drift record --reset %s`", name, err, probe)
+	}
+	return set, nil
+}
+
+// Save writes a probe's snapshot, and reports whether that changed the file.
+func (s Store) Save(probe string, set *schema.Set) (changed bool, err error) {
+	set.Probe = probe
+	name, data := s.Path(probe), Encode(set)
+	// Git may have checked the file out with CRLF, which is no change.
+	if old, err := os.ReadFile(name); err == nil && bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), data) {
+		return false, nil
+	}
+	if err := atomicfile.Write(name, data); err != nil {
+		return false, fmt.Errorf("%s is unchanged, because it could not be written: %w", name, err)
+	}
+	return true, nil
+}
+
+var leftover = regexp.MustCompile(`\.json\d+$`)
+
+// Sweep removes the temporary files that a killed run left behind. A young
+// one may belong to a run that is still going.
+func (s Store) Sweep() {
+	entries, _ := os.ReadDir(s.Dir) // no folder, nothing to sweep
+	for _, entry := range entries {
+		if !leftover.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+			_ = os.Remove(filepath.Join(s.Dir, entry.Name())) // harmless if it stays
+		}
+	}
+}

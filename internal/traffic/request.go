@@ -1,0 +1,76 @@
+package traffic
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// Request is as much of a request as naming its contract takes.
+type Request struct {
+	Method        string
+	URL           string
+	RequestHeader http.Header
+	RequestBody   string
+}
+
+var (
+	operationName = regexp.MustCompile(`^[A-Za-z][\w./-]{0,99}$`)
+	// graphQLStart captures an operation's name, if any, and its first field.
+	graphQLStart = regexp.MustCompile(`^\s*(?:(?:query|mutation)\s*(\w*)[^{]*)?\{\s*(?:\w+\s*:\s*)?(\w+)`)
+)
+
+// Operation names the call in an API that sends many kinds of call to one
+// URL. It is empty for any other request.
+func (r Request) Operation() string {
+	_, query, _ := strings.Cut(r.URL, "?")
+	name := cmp.Or(r.RequestHeader.Get("X-Amz-Target"), r.RequestHeader.Get("X-Acs-Action"), r.RequestHeader.Get("X-Tc-Action"),
+		action(query), r.operationInBody())
+	if !operationName.MatchString(name) || schema.IsData(name[strings.LastIndex(name, ".")+1:]) {
+		return ""
+	}
+	return name
+}
+
+// IsGraphQL reports whether the body is a GraphQL document.
+func (r Request) IsGraphQL() bool { return graphQLStart.MatchString(r.call().Query) }
+
+func action(form string) string {
+	if !strings.Contains(form, "Action=") {
+		return ""
+	}
+	values, _ := url.ParseQuery(form) // keeps the pairs that do parse
+	return values.Get("Action")
+}
+
+type call struct {
+	Query         string `json:"query"`
+	OperationName string `json:"operationName"`
+	JSONRPC       string `json:"jsonrpc"`
+	Method        string `json:"method"`
+}
+
+func (r Request) call() call {
+	var c call
+	if strings.Contains(r.RequestBody, `"query"`) || strings.Contains(r.RequestBody, `"jsonrpc"`) {
+		_ = json.Unmarshal([]byte(r.RequestBody), &c) // any other body is simply no call
+	}
+	return c
+}
+
+func (r Request) operationInBody() string {
+	c := r.call()
+	if c.JSONRPC != "" {
+		return c.Method
+	}
+	if match := graphQLStart.FindStringSubmatch(c.Query); match != nil {
+		return cmp.Or(c.OperationName, match[1], match[2])
+	}
+	return action(r.RequestBody)
+}
