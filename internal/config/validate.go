@@ -60,7 +60,7 @@ func (p *Probe) validate() error {
 	case p.Retries != nil && *p.Retries > maxRetries:
 		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
 	case p.HTTP == nil || p.Unset != nil:
-		return nil
+		return nil //nolint:nilerr // reported when the probe runs
 	case p.HTTP.Samples > maxSamples:
 		return p.HTTP.errorf("samples", "samples is past the limit of %d", maxSamples)
 	case !isHTTP(p.HTTP.URL):

@@ -96,11 +96,7 @@ func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.
 // endpoint names a request's contract from the configuration alone, so that
 // the name does not depend on what the API answered.
 func (c *crawl) endpoint(spec *config.Request) schema.Endpoint {
-	address, _, _ := strings.Cut(spec.URL, "?")
-	if _, afterScheme, absolute := strings.Cut(address, "://"); absolute {
-		_, address, _ = strings.Cut(afterScheme, "/")
-	}
-	segments := route.Split(strings.ReplaceAll(address, " ", "%20"))
+	segments := route.Split(route.PathOf(spec.URL))
 	variables := slices.Collect(maps.Values(c.probe.Variables))
 	for i, segment := range segments {
 		if slices.Contains(variables, segment) && !route.IsKeyword(segment) {

@@ -48,7 +48,7 @@ func (t Templater) Template(path string, known func(prefix []string, segment str
 	for _, segment := range segments[len(template):] {
 		base, ending := cutSuffix(segment)
 		switch {
-		case schema.IsParameter(segment):
+		case parameter.MatchString(segment) && !strings.Contains(segment, `"`):
 		case t.holdsSecret(segment):
 			segment = parameterAfter(template)
 		case isData(template, base, segments) || known != nil && known(template, base):
@@ -57,6 +57,19 @@ func (t Templater) Template(path string, known func(prefix []string, segment str
 		template = append(template, segment)
 	}
 	return "/" + strings.Join(template, "/")
+}
+
+// PathOf returns the path of a URL, or of a template for one, with no white
+// space in it. It takes any text, since recordings hold URLs that net/url refuses.
+func PathOf(address string) string {
+	address = strings.TrimSpace(address)
+	if end := strings.IndexAny(address, "?#"); end >= 0 {
+		address = address[:end]
+	}
+	if scheme, rest, absolute := strings.Cut(address, "://"); absolute && !strings.Contains(scheme, "/") {
+		_, address, _ = strings.Cut(rest, "/")
+	}
+	return "/" + strings.Join(strings.Fields(strings.TrimPrefix(address, "/")), "%20")
 }
 
 // Split returns the segments of a path.

@@ -73,8 +73,10 @@ func classify(s []byte) formatID {
 	if (isDigit(s[0]) || s[0] == '-' || s[0] == '+') && isNumeric(s) {
 		return numericID
 	}
-	if id := classifyAddress(s); id != textID {
-		return id
+	if charClasses[s[0]]&charClasses[s[len(s)-1]]&addressClass != 0 {
+		if id := classifyAddress(s); id != textID {
+			return id
+		}
 	}
 	if isURL(s) {
 		return urlID
@@ -164,64 +166,63 @@ func classifyAddress(s []byte) formatID {
 	if len(s) > longestPrefix {
 		return textID
 	}
-	dots, colons := 0, 0
 	for _, c := range s {
-		switch {
-		case c == '.':
-			dots++
-		case c == ':':
-			colons++
-		case charClasses[c]&hexClass == 0 && c != '/':
+		if charClasses[c]&addressClass == 0 {
 			return textID
 		}
 	}
-	if dots != 3 && colons < 2 {
-		return textID
+	id := ipID
+	if slash := bytes.IndexByte(s, '/'); slash >= 0 && len(skipDigits(s[slash+1:])) == 0 {
+		s, id = s[:slash], cidrID
 	}
-	address, bits, isPrefix := bytes.Cut(s, []byte("/"))
-	if !isIP(address, colons > 0) || len(skipDigits(bits)) > 0 {
-		return textID
+	if isIPv4(s) || isIPv6(s) {
+		return id
 	}
-	if isPrefix {
-		return cidrID
-	}
-	return ipID
+	return textID
 }
 
-func isIP(s []byte, version6 bool) bool {
-	if version6 {
-		_, err := netip.ParseAddr(string(s))
-		return err == nil
-	}
-	for range 4 {
-		rest := skipDigits(s)
-		if digits := len(s) - len(rest); digits == 0 || digits > 3 {
+func isIPv4(s []byte) bool {
+	dots, digits := 0, 0
+	for _, c := range s {
+		switch {
+		case isDigit(c) && digits < 3:
+			digits++
+		case c == '.' && digits > 0:
+			dots, digits = dots+1, 0
+		default:
 			return false
 		}
-		s = bytes.TrimPrefix(rest, []byte("."))
 	}
-	return len(s) == 0
+	return dots == 3 && digits > 0
+}
+
+// isIPv6 spares the parser every MAC address, whose error would be allocated.
+func isIPv6(s []byte) bool {
+	if colons := bytes.Count(s, []byte(":")); colons < 2 || colons < 6 && !bytes.Contains(s, []byte("::")) {
+		return false
+	}
+	_, err := netip.ParseAddr(string(s))
+	return err == nil
 }
 
 func isURL(s []byte) bool {
 	const longestScheme = 16
-	for i, c := range s[:min(len(s), longestScheme)] {
-		if c == ':' {
-			// Some encoders write every slash as \/.
-			return i > 0 && (bytes.HasPrefix(s[i:], []byte("://")) || bytes.HasPrefix(s[i:], []byte(`:\/\/`)))
-		}
-		if !isLetter(c) && !isDigit(c) && c != '+' {
-			return false
-		}
-	}
-	return false
+	colon := bytes.IndexByte(s[:min(len(s), longestScheme)], ':')
+	// Some encoders write every slash as \/.
+	return colon > 0 && isLetter(s[0]) && bytes.IndexByte(s[:colon], ' ') < 0 && (bytes.HasPrefix(s[colon:], []byte("://")) || bytes.HasPrefix(s[colon:], []byte(`:\/\/`)))
 }
 
-const hexClass = 1
+const (
+	hexClass = 1 << iota
+	addressClass
+)
 
 var charClasses = func() (classes [256]uint8) {
 	for _, c := range "0123456789abcdefABCDEF" {
-		classes[c] = hexClass
+		classes[c] = hexClass | addressClass
+	}
+	for _, c := range ".:/" {
+		classes[c] = addressClass
 	}
 	return classes
 }()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -156,11 +155,8 @@ func (in *Inferrer) members(n *Node) error {
 	n.saw(Object)
 	seen := n.Seen
 	object := seen.types[typeIndex(Object)]
-	if in.decoder.PeekKind() == '}' {
-		seen.EmptyObjects++
-		return nil
-	}
-	for expected := &seen.first; in.decoder.PeekKind() != '}'; {
+	expected := &seen.first
+	for in.decoder.PeekKind() != '}' {
 		key, err := in.decoder.ReadValue()
 		if err != nil {
 			return err
@@ -179,13 +175,16 @@ func (in *Inferrer) members(n *Node) error {
 			return err
 		}
 	}
+	if expected == &seen.first {
+		seen.EmptyObjects++
+	}
 	return nil
 }
 
 // member finds or makes the node for one key of n.
 func (in *Inferrer) member(n *Node, quotedKey []byte) *Node {
-	if n.Seen.keys != keyedByData {
-		name := quotedKey[1 : len(quotedKey)-1]
+	name := quotedKey[1 : len(quotedKey)-1]
+	if keys := n.Seen.keys; keys == keyedByName || keys == undecided && !isFormatted(name) {
 		if field := n.Fields[string(name)]; field != nil && field.Seen.quotedKey == string(quotedKey) {
 			return field
 		}
@@ -201,6 +200,9 @@ func (in *Inferrer) member(n *Node, quotedKey []byte) *Node {
 	}
 	return n.Values
 }
+
+// isFormatted is the part of IsData that needs no copy of the key.
+func isFormatted(key []byte) bool { return len(key) > 0 && classify(key) != textID }
 
 // namedMember returns the field called name, or nil if name is data.
 func (in *Inferrer) namedMember(n *Node, name string) *Node {
@@ -272,12 +274,18 @@ func (n *Node) number(token []byte) {
 	width := Int32
 	const alwaysFitInt32 = 9
 	if len(digits) > alwaysFitInt32 {
-		if value, err := strconv.ParseInt(string(token), 10, 64); err != nil {
-			width = BigInt
-		} else if value != int64(int32(value)) {
-			width = Int64
-		}
+		width = widthOf(digits, token[0] == '-')
 	}
 	n.Seen.widths[width]++
 	n.Width = max(n.Width, width)
+}
+
+// widthOf compares digits as text, which JSON's ban on leading zeros allows.
+func widthOf(digits []byte, negative bool) Width {
+	for width, limit := range [...]string{"2147483648", "9223372036854775808"} {
+		if len(digits) < len(limit) || len(digits) == len(limit) && (string(digits) < limit || negative && string(digits) == limit) {
+			return Width(width)
+		}
+	}
+	return BigInt
 }

@@ -119,9 +119,9 @@ func (n *Node) keysVary() bool {
 // hosts, paths, phrases or product codes.
 func (n *Node) mostKeysOdd() bool {
 	odd := 0
-	for key := range n.Fields {
+	for key, field := range n.Fields {
 		numbered := strings.Contains(key, "-") && (key == strings.ToUpper(key) || isDigit(key[len(key)-1]))
-		if numbered || strings.ContainsAny(key, "./ ") && key[0] != '@' {
+		if field.Types != Null && (numbered || strings.ContainsAny(key, "./ ") && key[0] != '@') {
 			odd++
 		}
 	}
@@ -158,24 +158,24 @@ func sameKeys(a, b *Node) bool {
 
 // AlignMaps makes an object a map on both sides if it is one on either, or
 // if the two sides together show that its keys come and go.
-func AlignMaps(a, b *Node) {
-	if a == nil || b == nil {
+func AlignMaps(before, after *Node) {
+	if before == nil || after == nil {
 		return
 	}
-	pinned := a.keying() == keyedByName || b.keying() == keyedByName
-	if !pinned && (a.IsMap() && b.fitsMap(a) || b.IsMap() && a.fitsMap(b) || keysTurnOver(a, b)) {
-		a.foldFields()
-		b.foldFields()
+	pinned := before.keying() == keyedByName || after.keying() == keyedByName
+	if !pinned && (before.IsMap() || after.IsMap() && before.fitsMap(after) || keysTurnOver(before, after)) {
+		before.foldFields()
+		after.foldFields()
 	}
-	for name, field := range a.Fields {
-		AlignMaps(field, b.Fields[name])
+	for name, field := range before.Fields {
+		AlignMaps(field, after.Fields[name])
 	}
-	AlignMaps(a.Values, b.Values)
-	AlignMaps(a.Elem, b.Elem)
+	AlignMaps(before.Values, after.Values)
+	AlignMaps(before.Elem, after.Elem)
 }
 
 // fitsMap reports whether n may be read as the same kind of thing as the map
-// other. A record of mixed members that turns into a map is a real change.
+// other. A record of mixed members that gives way to ids is a real change.
 func (n *Node) fitsMap(other *Node) bool {
 	kinds := n.memberKinds()
 	return kinds&(kinds-1) == 0 || kinds&^other.Values.Types.Kinds() == 0 || other.keying() == keyedByData

@@ -20,16 +20,13 @@ var (
 // IsData reports whether a key or URL segment is, by its spelling alone, an
 // id, address or token rather than a name that an API's author chose.
 func IsData(text string) bool {
-	if text == "" {
-		return false
-	}
-	if len(text) > maxNameLength || len(skipDigits([]byte(text))) == 0 || classify([]byte(text)) != textID {
+	if len(text) > maxNameLength || isFormatted([]byte(text)) {
 		return true
 	}
 	if strings.Contains(text, "@") && email.MatchString(text) && !strings.Contains(text, "@odata.") {
 		return true
 	}
-	return looksRandom(text) || strings.Count(text, "-") >= 1 && region.MatchString(text)
+	return looksRandom(text) || strings.Contains(text, "-") && region.MatchString(text)
 }
 
 // looksRandom spots generated ids by their long numbers, or by how often

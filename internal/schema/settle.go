@@ -35,6 +35,7 @@ func (n *Node) settleKeys(options *Options, path Path) {
 		n.foldFields()
 	case keys == undecided && n.Seen != nil && (len(n.Fields) > maxFields || n.looksLikeMap(path.Key())):
 		n.foldFields()
+		n.Seen.keys = keyedByData
 	}
 }
 

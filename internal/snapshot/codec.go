@@ -53,7 +53,7 @@ type file struct {
 
 type contract struct {
 	schema.Traits
-	Paths map[string]line `json:",embed"`
+	Paths map[string]line `json:",embed"` //nolint:staticcheck // an option of json v2
 }
 
 type line struct {
@@ -175,6 +175,9 @@ func buildTree(lines map[string]line) (*schema.Node, error) {
 			return nil, err
 		}
 		node := &schema.Node{Facts: lines[text].Facts, Enum: lines[text].Enum}
+		if node.Types == 0 {
+			return nil, fmt.Errorf("%s has no type", path)
+		}
 		if len(path) == 0 {
 			root = node
 			continue

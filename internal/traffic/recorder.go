@@ -4,7 +4,6 @@ package traffic
 import (
 	"bytes"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,10 +49,7 @@ func NewRecorder(options schema.Options, routes []string) *Recorder {
 
 // Endpoint names the contract that a request falls under, given its status.
 func (r *Recorder) Endpoint(request Request, status int) schema.Endpoint {
-	path := "/"
-	if parsed, err := url.Parse(request.URL); err == nil {
-		path = parsed.EscapedPath()
-	}
+	path := route.PathOf(request.URL)
 	template, cached := r.templates[path]
 	if !cached {
 		template = r.templater.Template(path, nil)

@@ -118,7 +118,7 @@ var yamlKey = regexp.MustCompile(`^(- |  )?["']?([\w./:-]+?)["']?:(?:\s+["']?([^
 func (o *Outline) readYAML(text []byte) {
 	const longestLine = 300
 	parent := ""
-	for line := range bytes.Lines(text) {
+	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if bytes.HasPrefix(line, []byte("   ")) || len(o.keys) >= maxOutlineKeys {
 			continue
 		}

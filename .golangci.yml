@@ -1,0 +1,40 @@
+version: "2"
+run:
+  build-tags: [integration]
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+  settings:
+    gocognit:
+      min-complexity: 30
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    depguard:
+      rules:
+        model-imports-nothing-of-ours:
+          files: ["**/internal/schema/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/drift/drift, desc: everything else depends on the model}
+        diffing-does-no-io:
+          files: ["**/internal/diff/*.go", "**/internal/schema/*.go", "**/internal/route/*.go", "!$test"]
+          deny:
+            - {pkg: os, desc: diffing and judging do no I/O}
+            - {pkg: net/http, desc: diffing and judging do no I/O}
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        source: "defer .*Close\\(\\)"
+formatters:
+  enable: [gofmt]

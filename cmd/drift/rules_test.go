@@ -1,0 +1,55 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+type rule struct{ ID, Severity, Summary string }
+
+func listRules(w *workspace) []rule {
+	w.Helper()
+	var rules []rule
+	w.check(json.Unmarshal([]byte(w.drift(0, "rules", "--format", "json").stdout), &rules))
+	return rules
+}
+
+// A fixture holds an old and a new file, below the report that they give.
+func TestEveryRuleHasAFixture(t *testing.T) {
+	for _, rule := range listRules(newWorkspace(t)) {
+		t.Run(rule.ID, func(t *testing.T) {
+			w := newWorkspace(t)
+			name := filepath.Join("testdata", "rules", rule.ID+".txtar")
+			fixture, err := txtar.ParseFile(name)
+			w.check(err)
+			for _, file := range fixture.Files {
+				w.write(file.Name, string(file.Data))
+			}
+			fixture.Comment = []byte(w.drift(1, "diff", "old", "new", "--all", "--fail-on", rule.Severity).says("[" + rule.ID + "]").stdout)
+			golden(t, name, string(txtar.Format(fixture)))
+		})
+	}
+}
+
+func TestRulesPageListsEveryRule(t *testing.T) {
+	table := "| Rule | Severity | Fires when |\n|---|---|---|\n"
+	for _, rule := range listRules(newWorkspace(t)) {
+		table += fmt.Sprintf("| `%s` | %s | %s |\n", rule.ID, rule.Severity, rule.Summary)
+	}
+	name := repository("docs", "rules.md")
+	before, rest, _ := strings.Cut(string(must(os.ReadFile(name))), "| Rule |")
+	_, after, _ := strings.Cut(rest, "\n\n")
+	golden(t, name, before+table+"\n"+after)
+}
+
+func TestRulesCommand(t *testing.T) {
+	w := newWorkspace(t)
+	w.drift(0, "rules", "became-null").says("breaking", "What to do").hides("type-changed")
+	w.drift(2, "rules", "became-nul").says(`use "became-null"`)
+}
