@@ -30,6 +30,9 @@ var update = flag.Bool("update", false, "rewrite golden files and generated docs
 const asDrift = "RUN_AS_DRIFT"
 
 func TestMain(m *testing.M) {
+	if name, isProvider := strings.CutPrefix(filepath.Base(os.Args[0]), "terraform-provider-"); isProvider {
+		serveProvider(name)
+	}
 	if os.Getenv(asDrift) != "" {
 		main()
 	}
@@ -211,7 +214,13 @@ type jsonReport struct {
 type finding struct {
 	ID, Rule, Severity, Probe, Path, Before, After, Message string
 	Contracts                                               []string
-	Rate                                                    struct{ Count, Total int }
+	Addresses                                               []string
+	Upgrade, Impact                                         string
+	Sites                                                   []struct {
+		File, Function, Code, Resource, Guard string
+		Line                                  int
+	}
+	Rate struct{ Count, Total int }
 }
 
 func (w *workspace) report(status int, args ...string) jsonReport {
@@ -236,6 +245,20 @@ func (r jsonReport) of(severities ...string) []string {
 			list = append(list, f.Rule+" "+f.Path)
 		}
 	}
+	return list
+}
+
+// located lists the harmful findings as "contract: rule path", once for each contract.
+func (r jsonReport) located() []string {
+	var list []string
+	for _, f := range r.Findings {
+		for _, contract := range f.Contracts {
+			if f.Severity != "info" {
+				list = append(list, contract+": "+f.Rule+" "+f.Path)
+			}
+		}
+	}
+	slices.Sort(list)
 	return list
 }
 

@@ -23,6 +23,9 @@ func listRules(w *workspace) []rule {
 // A fixture holds an old and a new file, below the report that they give.
 func TestEveryRuleHasAFixture(t *testing.T) {
 	for _, rule := range listRules(newWorkspace(t)) {
+		if strings.HasPrefix(rule.ID, "upgrade-") {
+			continue // these need a running provider; see TestRehearsal
+		}
 		t.Run(rule.ID, func(t *testing.T) {
 			w := newWorkspace(t)
 			name := filepath.Join("testdata", "rules", rule.ID+".txtar")

@@ -88,6 +88,9 @@ func describe(f *diff.Finding, options report.Options) string {
 		fmt.Sprintf("*%s*  %s", strings.ToUpper(f.Severity.String()), code(f.Headline)),
 		fmt.Sprintf("Probe %s, rule %s: %s", code(f.Probe), code(string(f.Rule)), code(report.Evidence(f))),
 	}
+	if len(f.Addresses) > 0 {
+		lines = append(lines, "Hits "+code(report.Few(f.Addresses, mostListed)))
+	}
 	if advice := report.Advice(f, options); advice != "" {
 		lines = append(lines, escape(advice))
 	}

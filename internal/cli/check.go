@@ -31,7 +31,7 @@ func (a *app) probeCommand(cmd *cobra.Command, run func(*invocation, []*config.P
 	cmd.ValidArgsFunction = completeProbes
 	cmd.Flags().String("snapshots", "", "`folder` of snapshots (default snapshots, beside the configuration)")
 	cmd.Flags().String("concurrency", "", "`number` of probes to run at once (default 8)")
-	cmd.Flags().String("timeout", "", "`duration` that one request may take (default 30s)")
+	addReadingFlags(cmd)
 	return cmd
 }
 
@@ -67,11 +67,13 @@ func (a *app) checkCommand() *cobra.Command {
 	})
 	cmd.Flags().Bool("notify", false, "tell Slack what is new since the last alert")
 	addAlertFlags(cmd)
+	// What it leaves out would be announced as cleared.
+	cmd.MarkFlagsMutuallyExclusive("notify", "resource")
 	return cmd
 }
 
 func addAlertFlags(cmd *cobra.Command) {
-	addReportFlags(cmd)
+	addComparisonFlags(cmd)
 	cmd.Flags().Bool("dry-run", false, "print the Slack message instead of sending it")
 	cmd.Flags().String("memory", "", "`file` that remembers what Slack was told (default in .drift, beside the configuration)")
 }

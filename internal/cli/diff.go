@@ -6,12 +6,18 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Compare two files, folders or snapshots; needs no configuration",
-		Long: `Compare two files, folders, ** globs or snapshots. - is standard input.
+		Long: `Compare two files, folders, ** globs, URLs or snapshots. - is standard input.
 
 Formats are told by content, gzipped or not:
-  JSON and JSON Lines, go-vcr cassettes, HAR, Terraform debug logs (TF_LOG),
-  and drift's own snapshots.`,
+  responses  JSON, JSON Lines, go-vcr cassettes, HAR, Terraform debug logs
+  providers  a "providers schema -json" dump, a binary, or NAMESPACE/TYPE@VERSION
+  schemas    Pulumi packages, Kubernetes CRDs, OpenAPI 2.0, 3.0 and 3.1
+  state      terraform.tfstate, "terraform show -json", "pulumi stack export"
+
+An OpenAPI description can also be held against responses.`,
 		Example: `  drift diff old/testdata new/testdata
+  drift diff hashicorp/aws@5.100.0 hashicorp/aws@6.46.0 --state terraform.tfstate
+  drift diff openapi.yaml recordings/
   curl -s "$URL" | drift diff snapshots/servers.json -`,
 		Args: arguments(2, 2),
 		RunE: a.configured(func(in *invocation, args []string) error {
@@ -19,6 +25,7 @@ Formats are told by content, gzipped or not:
 			return nil
 		}),
 	}
-	addReportFlags(cmd)
+	addComparisonFlags(cmd)
+	addReadingFlags(cmd)
 	return cmd
 }

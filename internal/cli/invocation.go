@@ -31,9 +31,15 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 		if err != nil {
 			return err
 		}
+		resources, _ := cmd.Flags().GetStringSlice("resource") // none where the command lacks the flag
+		stateFile, _ := cmd.Flags().GetString("state")
+		focus, err := monitor.NewFocus(resources, stateFile, a.In)
+		if err != nil {
+			return err
+		}
 		return run(&invocation{
 			app: a, cmd: cmd, render: render,
-			Monitor: &monitor.Monitor{Config: c, Stdin: a.In, Progress: a.progress.show},
+			Monitor: &monitor.Monitor{Config: c, Stdin: a.In, Focus: focus, Progress: a.progress.show},
 			options: report.Options{All: isSet(cmd, "all") || c.FailOn == diff.Info, Color: wantsColor(a.Out)},
 		}, args)
 	}
@@ -46,6 +52,18 @@ func isSet(cmd *cobra.Command, flag string) bool {
 
 func addReportFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolP("all", "a", false, "also show harmless changes, and what was ignored or unobserved")
+}
+
+// addComparisonFlags adds the flags of the commands that compare two sides.
+func addComparisonFlags(cmd *cobra.Command) {
+	addReportFlags(cmd)
+	cmd.Flags().String("state", "", "state `file` whose resources are listed under the findings that hit them")
+	cmd.Flags().StringSlice("resource", nil, "report only on this `name`, where * is a wildcard; repeatable")
+}
+
+func addReadingFlags(cmd *cobra.Command) {
+	cmd.Flags().String("timeout", "", "`duration` that one request, or one call to a provider, may take (default 30s)")
+	cmd.Flags().Bool("follow-refs", false, "read the files and URLs that an OpenAPI description refers to")
 }
 
 // finish writes a report, and sets the exit status from it.

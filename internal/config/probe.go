@@ -10,10 +10,11 @@ import (
 
 // Probe is one thing to observe. Exactly one of its kinds is set.
 type Probe struct {
-	Name    string   `yaml:"name" help:"Names the probe and its snapshot file."`
-	HTTP    *HTTP    `yaml:"http" help:"Call a live API."`
-	Files   []string `yaml:"files" help:"Files, folders or ** globs, relative to this file."`
-	Command []string `yaml:"command" help:"A program and its arguments, whose standard output is read."`
+	Name      string     `yaml:"name" help:"Names the probe and its snapshot file."`
+	HTTP      *HTTP      `yaml:"http" help:"Call a live API."`
+	Files     []string   `yaml:"files" help:"Files, folders or ** globs, relative to this file, or URLs of documents."`
+	Terraform *Terraform `yaml:"terraform" help:"A Terraform or OpenTofu provider, whose schema is read."`
+	Command   []string   `yaml:"command" help:"A program and its arguments, whose standard output is read."`
 
 	Timeout Duration `yaml:"timeout" help:"How long one request, or the command, may take."`
 	Retries *int     `yaml:"retries" help:"How many times a failed request is sent again."`
@@ -27,12 +28,20 @@ type Probe struct {
 	Unset error `yaml:"-"`
 }
 
+// Terraform is a provider in a registry, or a binary at hand.
+type Terraform struct {
+	Source  string `yaml:"source" help:"A registry address, such as hashicorp/aws."`
+	Version string `yaml:"version" help:"A version constraint; each run takes the newest release that fits."`
+	Binary  string `yaml:"binary" help:"A provider's binary, instead of a source."`
+}
+
 // HTTP is a probe of a live API.
 type HTTP struct {
-	Request `yaml:",inline"`
-	Auth    Auth `yaml:"auth" help:"One way to authenticate."`
-	TLS     TLS  `yaml:"tls" help:"A private certificate authority, and a client certificate."`
-	Samples int  `yaml:"samples" help:"How many times to repeat the whole probe."`
+	Request  `yaml:",inline"`
+	Auth     Auth `yaml:"auth" help:"One way to authenticate."`
+	TLS      TLS  `yaml:"tls" help:"A private certificate authority, and a client certificate."`
+	Samples  int  `yaml:"samples" help:"How many times to repeat the whole probe."`
+	Document bool `yaml:"document" help:"Read the answer as a document, such as an OpenAPI description, instead of as a response."`
 }
 
 // Request is one call, with the pages and calls that follow from it.
@@ -75,6 +84,11 @@ type Auth struct {
 	OAuth2 *OAuth2 `yaml:"oauth2" help:"The OAuth 2.0 client credentials grant."`
 	SigV4  *SigV4  `yaml:"sigv4" help:"AWS Signature Version 4."`
 	Place  `yaml:"-"`
+}
+
+// Unset reports whether no way is chosen.
+func (a Auth) Unset() bool {
+	return a.Bearer == "" && a.Basic == nil && a.OAuth2 == nil && a.SigV4 == nil
 }
 
 // Basic is a user name and password.

@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/drift/drift/internal/stream"
 )
 
 // scope gathers the variables of one probe, or of the rest of the file.
@@ -100,7 +101,7 @@ func (d *decoder) appendJSON(out []byte, node *yaml.Node, at position) []byte {
 	case yaml.MappingNode:
 		out = append(out, '{')
 		for i, p := range d.pairs(node, at, func(key string) string { return key }) {
-			out = append(appendQuoted(appendComma(out, i), p.name), ':')
+			out = append(stream.AppendScalar(appendComma(out, i), "!!str", p.name), ':')
 			out = d.appendJSON(out, p.value, at)
 		}
 		return append(out, '}')
@@ -111,26 +112,13 @@ func (d *decoder) appendJSON(out []byte, node *yaml.Node, at position) []byte {
 		}
 		return append(out, ']')
 	}
-	switch tag := node.ShortTag(); {
-	case tag == "!!null":
-		return append(out, "null"...)
-	case tag == "!!bool":
-		return append(out, strings.ToLower(node.Value)...)
-	case (tag == "!!int" || tag == "!!float") && jsontext.Value(node.Value).IsValid():
-		return append(out, node.Value...)
-	}
 	text, _ := d.expand(node, at)
-	return appendQuoted(out, text)
+	return stream.AppendScalar(out, node.ShortTag(), text)
 }
 
 func appendComma(out []byte, index int) []byte {
 	if index > 0 {
 		return append(out, ',')
 	}
-	return out
-}
-
-func appendQuoted(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // bad UTF-8 is replaced
 	return out
 }

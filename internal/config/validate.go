@@ -55,8 +55,10 @@ func (p *Probe) validate() error {
 		return p.errorf("", "this probe has no name; add `name:`")
 	case !probeName.MatchString(p.Name):
 		return p.errorf("name", "the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
-	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0) != 1:
-		return p.errorf("", "probe %q needs exactly one of http, files and command", p.Name)
+	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0, p.Terraform != nil) != 1:
+		return p.errorf("", "probe %q needs exactly one of http, files, command and terraform", p.Name)
+	case p.Terraform != nil && p.Unset == nil && (p.Terraform.Binary == "") == (p.Terraform.Source == ""):
+		return p.errorf("terraform", "terraform needs either a source, such as hashicorp/aws, or a binary")
 	case p.Retries != nil && *p.Retries > maxRetries:
 		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
 	case p.HTTP == nil || p.Unset != nil:

@@ -5,9 +5,10 @@ import (
 )
 
 // Accept returns the baseline in which observed is no change, and which still
-// knows all that observed says nothing about. It uses up both sets.
+// knows all that observed says nothing about. It uses up both sets. A declared
+// set is complete in itself.
 func Accept(known, observed *schema.Set) *schema.Set {
-	if known.Kind != observed.Kind {
+	if known.Kind != observed.Kind || observed.Kind.Declared() {
 		return observed
 	}
 	byIdentity := map[string]*schema.Contract{}

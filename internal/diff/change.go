@@ -21,6 +21,10 @@ const (
 	enum       Aspect = "enum"
 	brokenBody Aspect = "broken body"
 	opaqueBody Aspect = "opaque body"
+	// withdrawn is a whole declared contract that is gone, and partWithdrawn
+	// one status of an operation or one version of a CRD.
+	withdrawn     Aspect = "withdrawn"
+	partWithdrawn Aspect = "part withdrawn"
 )
 
 // Aspects named after the fields of schema.Facts and schema.Traits, which is
@@ -34,11 +38,39 @@ const (
 	emptyArray  Aspect = "EmptyArray"
 	deprecated  Aspect = "Deprecated"
 	size        Aspect = "SizeOver"
+	selfKeyed   Aspect = "SelfKeyed"
+	sensitive   Aspect = "Sensitive"
+	nesting     Aspect = "Nesting"
+	syntax      Aspect = "Syntax"
+	minItems    Aspect = "MinItems"
+	maxItems    Aspect = "MaxItems"
+	readOnly    Aspect = "ReadOnly"
+	computed    Aspect = "Computed"
+	writeOnly   Aspect = "WriteOnly"
+	version     Aspect = "Version"
+	storage     Aspect = "Storage"
+)
+
+// Side says whom a change can hurt.
+type Side uint8
+
+const (
+	// sampled values were seen, and outputs are promised; both are read.
+	sampled Side = 1 << iota
+	output
+	// An input is written, so it breaks in the opposite direction.
+	input
+
+	read     = sampled | output
+	declared = input | output
+	anySide  = sampled | output | input
 )
 
 // Change is one fact that differs, with no verdict on it.
 type Change struct {
 	Aspect   Aspect
+	Kind     schema.Kind
+	Side     Side
 	Contract string
 	Path     schema.Path
 	// Old and New are the nodes at Path; either is nil where there is none.
@@ -47,6 +79,13 @@ type Change struct {
 	OldContract, NewContract *schema.Contract
 	// Chances counts the new samples that could have shown the change.
 	Chances int
+	// Family names what several contracts have in common as the place of the
+	// change: a shared type, an operation or a CRD.
+	Family string
+	// AgainstSpec means that Old is what a spec promises, not what was there before.
+	AgainstSpec bool
+	// KeyedByValue means that the new parent has keys equal to their own values.
+	KeyedByValue bool
 	// NewName is the key that a field was renamed to.
 	NewName string
 	// Bodies are the kinds of body that the change is about, and Count how many there were.

@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"cmp"
+
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -9,27 +11,47 @@ type Comparison struct {
 	Changes []Change
 	// Compared counts the contracts that both sides had something to say about.
 	Compared int
+	// Notes say what was left out because one side cannot show it.
+	Notes []string
+}
+
+// Comparable reports whether Compare can take sets of these kinds.
+func Comparable(before, after schema.Kind) bool {
+	return before == after || before == schema.OpenAPI && after == schema.Responses
 }
 
 // Compare lists the changes from before to after. Both must be settled; it
 // may turn objects of either into maps.
 func Compare(before, after *schema.Set) Comparison {
-	var c comparer
-	for _, pair := range pairContracts(before, after) {
-		c.contract(pair)
+	c := comparer{before: before, after: after}
+	switch {
+	case before.Kind != after.Kind:
+		c.conformance()
+	case before.Kind.Declared():
+		c.declaredSets()
+	case before.Kind == schema.State:
+		for _, pair := range pairByName(before.Contracts, after.Contracts) {
+			c.contract(pair)
+		}
+	default:
+		for _, pair := range pairContracts(before, after) {
+			c.contract(pair)
+		}
 	}
 	return c.Comparison
 }
 
 type comparer struct {
 	Comparison
+	before, after *schema.Set
 	// current is the pair being walked.
 	current pair
 }
 
 func (c *comparer) report(change Change) {
-	change.Contract = c.current.name()
+	change.Contract, change.Kind, change.AgainstSpec = c.current.name(), c.after.Kind, c.before.Kind != c.after.Kind
 	change.OldContract, change.NewContract = c.current.old, c.current.new
+	change.Side = cmp.Or(change.Side, sampled)
 	c.Changes = append(c.Changes, change)
 }
 
@@ -46,7 +68,9 @@ func (c *comparer) contract(p pair) {
 		}
 	} else if p.new.Root != nil {
 		c.Compared++
-		schema.AlignMaps(p.old.Root, p.new.Root)
+		if c.before.Kind == c.after.Kind {
+			schema.AlignMaps(p.old.Root, p.new.Root)
+		}
 		c.observed(nil, p.old.Root, p.new.Root, 0)
 	}
 	if p.old != nil {

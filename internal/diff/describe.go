@@ -22,8 +22,12 @@ func listTypes(t schema.Types) string { return strings.ReplaceAll(t.String(), "|
 func article(t schema.Types) string {
 	text := listTypes(t)
 	switch {
-	case text == "null" || text == "":
+	case text == "":
+		return "a secret"
+	case text == "null":
 		return text
+	case t.IsAny():
+		return "anything"
 	case strings.ContainsAny(text[:1], "aeiou"):
 		return "an " + text
 	}
@@ -51,6 +55,9 @@ func ofType(types schema.Types) func(*schema.Tally) int {
 
 func describeNull(c Change) description {
 	verb := "became null"
+	if c.Side == output {
+		return description{before: shape(c.Old), after: shape(c.New), predicate: "can now be null"}
+	}
 	if c.New.Types != schema.Null {
 		verb = "is now sometimes null"
 	}
@@ -88,6 +95,8 @@ func describeNewWords(c Change) description {
 		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(schema.Words(old), schema.Words(word)) })
 	})
 	switch {
+	case len(fresh) == 0 && c.Side != sampled:
+		d.predicate = "is no longer an enum"
 	case len(fresh) == 0:
 		d.predicate = "has values outside its enum, which are not shown because they are not plain words"
 	case respelled:
@@ -107,4 +116,19 @@ func list(words []string) string {
 		return strings.Join(words, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(words[:shown], ", "), len(words)-shown)
+}
+
+func fromTo(verb, before, after string) description {
+	return description{before: before, after: after, predicate: fmt.Sprintf("%s from %s to %s", verb, before, after), cause: before + ">" + after}
+}
+
+// declaredType spells a type as its schema would.
+func declaredType(n *schema.Node) string {
+	switch {
+	case n.Types.Kinds() == schema.Array && n.Elem != nil:
+		return cmp.Or(string(n.Nesting), "array") + "(" + declaredType(n.Elem) + ")"
+	case n.Types.Kinds() == schema.Object && n.IsMap():
+		return "map(" + declaredType(n.Values) + ")"
+	}
+	return cmp.Or(shape(n), "object") // a named type, which is not looked up
 }

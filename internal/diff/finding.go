@@ -27,9 +27,24 @@ type Finding struct {
 	Rate    Rate   `json:"rate,omitzero"`
 	Advice  string `json:"advice,omitzero"`
 
-	Headline string `json:"-"`
+	Headline string `json:"headline"`
+	// Kind is what was compared, and Upgrade its two releases, if they differ.
+	Kind    schema.Kind `json:"kind"`
+	Upgrade string      `json:"upgrade,omitzero"`
+	// Addresses are the stored resources that the change hits.
+	Addresses []string `json:"addresses,omitempty"`
+	// Sites are the lines of the provider that it reaches.
+	Sites []Site `json:"sites,omitempty"`
+
 	// Changes are the facts behind the finding, one for each contract.
 	Changes []Change `json:"-"`
+}
+
+// Site is a line of a provider's source.
+type Site struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function"`
 }
 
 // Rate is how often a change showed, out of how often it could have.
@@ -55,11 +70,27 @@ type cause struct {
 	path, event string
 }
 
+func causeOf(v Verdict) cause {
+	key := cause{v.Rule.ID, v.Path.String(), v.Rule.describe(v.Change).cause}
+	if !v.Kind.Declared() {
+		return key
+	}
+	// Resources are declared one by one, so a like change to two is two events.
+	if len(v.Path) == 0 || v.Rule.Severity > Info && v.Kind != schema.OpenAPI {
+		key.event += "\x00" + cmp.Or(v.Family, v.Contract)
+	}
+	// A Pulumi property is declared as an input and again as an output.
+	if v.Kind == schema.PulumiPackage && len(v.Path) > 1 && (v.Path[0].Key == schema.Inputs || v.Path[0].Key == schema.Outputs) {
+		key.path = v.Path[1:].String()
+	}
+	return key
+}
+
 // Group makes one finding of the verdicts that share a cause.
 func Group(probe string, verdicts []Verdict) []*Finding {
 	groups := map[cause][]Verdict{}
 	for _, verdict := range verdicts {
-		key := cause{verdict.Rule.ID, verdict.Path.String(), verdict.Rule.describe(verdict.Change).cause}
+		key := causeOf(verdict)
 		groups[key] = append(groups[key], verdict)
 	}
 	// A key that is gone from one endpoint and only sometimes missing from
@@ -78,28 +109,42 @@ func Group(probe string, verdicts []Verdict) []*Finding {
 	return findings
 }
 
-// Sort puts the most severe findings first, and the rest in a stable order.
+// ByUrgency puts first the findings that hit stored resources, then the most severe.
+func ByUrgency(a, b *Finding) int {
+	return cmp.Or(min(len(b.Addresses), 1)-min(len(a.Addresses), 1), cmp.Compare(b.Severity, a.Severity))
+}
+
+// Sort orders findings by urgency, and otherwise stably.
 func Sort(findings []*Finding) {
 	slices.SortFunc(findings, func(a, b *Finding) int {
-		if order := cmp.Or(cmp.Compare(b.Severity, a.Severity), strings.Compare(a.Probe, b.Probe)); order != 0 {
+		if order := cmp.Or(ByUrgency(a, b), strings.Compare(a.Probe, b.Probe)); order != 0 {
 			return order
 		}
 		return cmp.Or(strings.Compare(a.Headline, b.Headline), slices.Compare(a.Contracts, b.Contracts), strings.Compare(a.ID, b.ID))
 	})
 }
 
-// NewID derives a finding's id from the parts that identify it.
-func NewID(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:8])
+// NewFinding starts a finding of this rule, with an id derived from what identifies it.
+func (r *Rule) NewFinding(probe string, identity ...string) *Finding {
+	sum := sha256.Sum256([]byte(strings.Join(append([]string{probe, string(r.ID)}, identity...), "\x00")))
+	return &Finding{ID: hex.EncodeToString(sum[:8]), Rule: r.ID, Severity: r.Severity, Advice: r.Advice, Probe: probe}
+}
+
+// Describe sets the headline and the rate, and from them the message.
+func (f *Finding) Describe(headline string, rate Rate) {
+	f.Headline, f.Message = headline, headline
+	if rate.Count > 0 {
+		f.Rate = rate
+	}
+	if f.Rate.Intermittent() {
+		f.Message += ", in " + rate.String()
+	}
 }
 
 func newFinding(probe string, key cause, group []Verdict) *Finding {
 	rule := group[0].Rule
-	finding := &Finding{
-		ID:   NewID(probe, string(key.rule), key.path, key.event),
-		Rule: rule.ID, Severity: rule.Severity, Advice: rule.Advice, Probe: probe, Path: group[0].Path,
-	}
+	finding := rule.NewFinding(probe, key.path, key.event)
+	finding.Path, finding.Kind = group[0].Path, group[0].Kind
 	for _, verdict := range group {
 		finding.Contracts = append(finding.Contracts, verdict.Contract)
 		finding.Changes = append(finding.Changes, verdict.Change)
@@ -110,21 +155,18 @@ func newFinding(probe string, key cause, group []Verdict) *Finding {
 	whole := sum(finding.Changes)
 	words := rule.describe(whole)
 	finding.Before, finding.After = words.before, words.after
-	finding.Headline = subject(whole) + " " + words.predicate
-	finding.Message = finding.Headline
-	if words.count > 0 {
-		finding.Rate = Rate{words.count, whole.Chances, unit(whole.Path)}
+	if whole.AgainstSpec && rule.Severity > Info {
+		words.predicate = fmt.Sprintf("breaks the spec: responses have %s, where it promises %s", words.after, words.before)
+		finding.Advice = "Do not rely on the spec here, and tell the API's owner"
 	}
-	if finding.Rate.Intermittent() {
-		finding.Message += ", in " + finding.Rate.String()
-	}
+	finding.Describe(subject(whole)+" "+words.predicate, Rate{words.count, whole.Chances, unit(whole)})
 	return finding
 }
 
 // sum adds up the same change in several contracts.
 func sum(changes []Change) Change {
 	whole := changes[0]
-	if len(changes) == 1 {
+	if len(changes) == 1 || whole.Side != sampled {
 		return whole
 	}
 	whole.Old, whole.New, whole.Chances, whole.Count = nil, nil, 0, 0
@@ -151,15 +193,23 @@ func leaf(n *schema.Node) *schema.Node {
 }
 
 func subject(c Change) string {
-	if len(c.Path) == 0 {
+	switch {
+	case len(c.Path) > 0:
+		return c.Path.String()
+	case c.Kind == schema.Responses:
 		return "The body"
+	case c.Aspect == withdrawn && c.Family != "":
+		return c.Family
 	}
-	return c.Path.String()
+	return c.Contract
 }
 
-func unit(path schema.Path) string {
-	if path.HasWildcard() {
+func unit(c Change) string {
+	switch {
+	case c.Path.HasWildcard():
 		return "values"
+	case c.Kind == schema.State:
+		return "resources"
 	}
 	return "responses"
 }

@@ -33,10 +33,14 @@ func (p Pattern) String() string { return p.text }
 // Matches reports whether the whole of text fits the pattern.
 func (p Pattern) Matches(text string) bool { return p.text == "" || p.regexp.MatchString(text) }
 
-// MatchesContract also lets a pattern leave out an endpoint's method or status.
+// MatchesContract also lets a pattern leave out an endpoint's method or
+// status, or the "resource" before a name.
 func (p Pattern) MatchesContract(name string) bool {
-	endpoint, isEndpoint := schema.ParseEndpoint(name)
-	return p.Matches(name) || isEndpoint && (p.Matches(endpoint.Call()) || p.Matches(endpoint.Route))
+	if endpoint, ok := schema.ParseEndpoint(name); ok {
+		return p.Matches(name) || p.Matches(endpoint.Call()) || p.Matches(endpoint.Route)
+	}
+	sort, subject := schema.SplitName(name)
+	return p.Matches(name) || p.Matches(subject) || p.Matches(sort+"."+subject) || p.Matches(subject[strings.LastIndexByte(subject, ':')+1:])
 }
 
 // Filter picks out verdicts by rule, probe, contract and path.

@@ -19,7 +19,7 @@ func (c *comparer) observed(path schema.Path, before, after *schema.Node, parent
 		if aspect == optional {
 			change.Chances = parents
 		}
-		if aspect == types || aspect == optional || was.Has(is) {
+		if aspect == optional || aspect == types && before.Types != 0 && after.Types != 0 || was.Has(is) {
 			c.report(change)
 		}
 	}
@@ -58,7 +58,7 @@ func (c *comparer) collection(path schema.Path, before, after *schema.Node) {
 
 func (c *comparer) fields(path schema.Path, before, after *schema.Node) {
 	parents := total(after, schema.Object)
-	wentEmpty := emptiedObjects(before, after)
+	wentEmpty := !after.SelfKeyed && emptiedObjects(before, after)
 	if wentEmpty {
 		c.report(Change{Aspect: emptied, Path: slices.Clone(path), Old: before, New: after, Chances: parents})
 	}
@@ -73,7 +73,7 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node) {
 			c.observed(append(path, schema.Field(name)), was, is, parents)
 			continue
 		}
-		change := Change{Aspect: removed, Path: path.With(schema.Field(name)), Old: was, Chances: parents, NewName: renames[name]}
+		change := Change{Aspect: removed, Path: path.With(schema.Field(name)), Old: was, Chances: parents, NewName: renames[name], KeyedByValue: after.SelfKeyed}
 		switch {
 		case wentEmpty:
 			continue

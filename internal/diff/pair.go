@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/drift/drift/internal/route"
@@ -171,4 +172,17 @@ func pairLoners(pairs []pair) []pair {
 	}
 	pairs[news[0]].old = pairs[olds[0]].old
 	return slices.Delete(pairs, olds[0], olds[0]+1)
+}
+
+func pairByName(before, after map[string]*schema.Contract) []pair {
+	var pairs []pair
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		pairs = append(pairs, pair{old: before[name], new: after[name]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if before[name] == nil {
+			pairs = append(pairs, pair{new: after[name]})
+		}
+	}
+	return pairs
 }

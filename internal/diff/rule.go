@@ -16,7 +16,10 @@ type Rule struct {
 	// Advice says what to do about it; harmless changes need none.
 	Advice string `json:"advice,omitzero"`
 
-	on []Aspect
+	sides Side
+	on    []Aspect
+	// hitsUnset means that it hurts the resources that lack the value, not those that have it.
+	hitsUnset bool
 	// when narrows the rule down; nil means always.
 	when     func(Change) bool
 	describe func(Change) description
@@ -35,12 +38,16 @@ type description struct {
 
 func on(aspects ...Aspect) []Aspect { return aspects }
 
+// table is every rule, most severe first.
+var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, declaredRules, rehearsalRules, harmlessRules)),
+	func(a, b *Rule) int { return int(b.Severity) - int(a.Severity) })
+
 // Rules returns the rule table, most severe first.
-func Rules() []*Rule {
-	all := slices.Clone(observedRules)
-	slices.SortStableFunc(all, func(a, b *Rule) int { return int(b.Severity) - int(a.Severity) })
-	return all
-}
+func Rules() []*Rule { return table }
+
+// HitsUnset reports whether the rule's change hurts the resources that lack
+// the value, rather than those that have it.
+func (r *Rule) HitsUnset() bool { return r.hitsUnset }
 
 // RuleIDs returns the id of each rule.
 func RuleIDs() []string {
@@ -73,11 +80,11 @@ func Judge(changes []Change) []Verdict {
 	var verdicts []Verdict
 	for _, change := range changes {
 		judged := false
-		for _, rule := range observedRules {
+		for _, rule := range table {
 			if judged && rule.Severity == Info {
 				break
 			}
-			if slices.Contains(rule.on, change.Aspect) && (rule.when == nil || rule.when(change)) {
+			if rule.sides&change.Side != 0 && slices.Contains(rule.on, change.Aspect) && (rule.when == nil || rule.when(change)) {
 				verdicts, judged = append(verdicts, Verdict{rule, change}), true
 			}
 		}

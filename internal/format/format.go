@@ -7,9 +7,14 @@ import (
 	"errors"
 	"io"
 
+	"github.com/drift/drift/internal/format/crd"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/har"
+	"github.com/drift/drift/internal/format/openapi"
+	"github.com/drift/drift/internal/format/pulumi"
 	"github.com/drift/drift/internal/format/samples"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/format/terraform"
 	"github.com/drift/drift/internal/format/tflog"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/schema"
@@ -23,6 +28,11 @@ var formats = []document.Format{
 	vcr.Format,
 	har.Format,
 	tflog.Format,
+	terraform.Format,
+	state.Format,
+	openapi.Format,
+	crd.Format,
+	pulumi.Format,
 }
 
 // A format's telltale key is nearly always near the start, but a tool that

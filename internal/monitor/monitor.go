@@ -23,6 +23,7 @@ import (
 type Monitor struct {
 	Config *config.Config
 	Stdin  io.Reader
+	Focus  *Focus
 	// Progress is told what is being waited for, from any goroutine.
 	Progress func(status string)
 }
@@ -86,7 +87,10 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		return m.check(ctx, runner, p, ignores)
 	})
 	r.Notices = append(r.Notices, ignores.expired()...)
-	r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
+	if len(m.Focus.resources) == 0 {
+		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
+	}
+	r.Fail("", m.Focus.unmatched())
 	diff.Sort(r.Findings)
 	return r
 }
@@ -102,7 +106,7 @@ func (m *Monitor) check(ctx context.Context, runner *probe.Runner, p *config.Pro
 	seen := runner.Run(ctx, p)
 	note(r, p.Name, seen)
 	if len(seen.Sets) > 0 {
-		r.Probes[0].Contracts = compare(r, p.Name, known, seen.Sets[0], ignores)
+		m.compare(r, known, seen.Sets[0], ignores)
 	}
 	return r
 }

@@ -35,7 +35,7 @@ func (m *Monitor) record(ctx context.Context, runner *probe.Runner, p *config.Pr
 		return nil
 	}
 	set := seen.Sets[0]
-	if !set.HasTree() {
+	if !set.HasTree() && !set.Kind.Declared() {
 		return errOnlyOpaque
 	}
 	r.Notices = append(r.Notices, brokenBodies(p.Name, set)...)
@@ -67,7 +67,7 @@ func brokenBodies(name string, set *schema.Set) []string {
 	for _, c := range set.Sorted() {
 		if c.Root != nil && c.Opaque&^schema.UnrecordedBody != 0 {
 			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON, and now count as normal; `record --reset` forgets that", name, c.Name, c.Opaque))
-		} else if c.Root == nil && c.Opaque != schema.EmptyBody {
+		} else if c.Root == nil && c.Opaque&^schema.EmptyBody != 0 {
 			opaque = append(opaque, fmt.Sprintf("probe %q: %s is not inspected, because its body is %s", name, c.Name, c.Opaque))
 		}
 	}

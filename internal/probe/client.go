@@ -25,16 +25,6 @@ import (
 
 const maxRedirects = 10
 
-// request is one HTTP request, ready to be sent any number of times.
-type request struct {
-	method string
-	url    *url.URL
-	header http.Header
-	body   string
-	// expect lists the statuses that are answers besides 2xx.
-	expect []int
-}
-
 // client sends the requests of one probe, and only to that probe's origin.
 type client struct {
 	runner    *Runner
@@ -43,6 +33,8 @@ type client struct {
 	authorize authorizer
 	timeout   config.Duration
 	retries   int
+	// roaming lets redirects leave the origin, for a request with no credentials.
+	roaming bool
 }
 
 func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, error) {
@@ -114,7 +106,7 @@ func (c *client) checkOrigin(target *url.URL, what string) error {
 }
 
 func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
-	if err := c.checkOrigin(next.URL, "a redirect"); err != nil {
+	if err := c.checkOrigin(next.URL, "a redirect"); err != nil && !c.roaming {
 		return err
 	}
 	if len(via) >= maxRedirects {

@@ -8,16 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
@@ -40,20 +41,25 @@ func (r *Runner) files(ctx context.Context, dir string, patterns []string, optio
 		files = append(files, found...)
 	}
 	slices.SortStableFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
-	files = slices.CompactFunc(files, func(a, b file) bool { return a.name == b.name })
+	files = slices.CompactFunc(files, func(a, b file) bool { return a.name == b.name && a.url == b.url })
 
-	var mutex sync.Mutex
+	// Files merge in their order, so that the result never depends on timing;
+	// taking turns also keeps only a few of them in memory.
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	errs := make([]error, len(files))
+	turn := make(chan struct{})
+	close(turn)
 	for i, f := range files {
+		mine, next := turn, make(chan struct{})
+		turn = next
 		group.Go(func() error {
+			defer close(next)
 			sets, err := r.readFile(ctx, f, options)
-			mutex.Lock()
-			defer mutex.Unlock()
-			if errs[i] = err; err == nil {
-				seen.add(sets...)
+			if <-mine; err == nil {
+				err = seen.add(sets...)
 			}
+			errs[i] = err
 			return nil
 		})
 	}
@@ -91,6 +97,12 @@ func (o *Observation) addFailures(files []file, errs []error) {
 }
 
 func (r *Runner) readFile(ctx context.Context, f file, options document.Options) ([]*schema.Set, error) {
+	if f.url != "" {
+		return r.download(ctx, urlProbe(f.url), options)
+	}
+	if r.config.FollowRefs {
+		options.Open = func(reference string) ([]byte, error) { return r.openBeside(ctx, filepath.Dir(f.name), reference) }
+	}
 	if f.name == standardInput {
 		return format.Read(cancellable{ctx, r.stdin}, outputLabel, options)
 	}
@@ -130,4 +142,22 @@ func (c cancellable) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return c.source.Read(p)
+}
+
+// Instances reads the resources of a state file, or of standard input for "-".
+func Instances(name string, stdin io.Reader) ([]state.Instance, error) {
+	source := stdin
+	if name != "-" {
+		opened, err := os.Open(name)
+		if err != nil {
+			return nil, stream.Locate(name, withoutPath(err))
+		}
+		defer opened.Close()
+		source = opened
+	}
+	instances, err := state.Instances(source)
+	if err != nil {
+		return nil, stream.Locate(name, err)
+	}
+	return instances, nil
 }

@@ -16,6 +16,8 @@ const standardInput = "standard input"
 // file is one file to read.
 type file struct {
 	name string
+	// url is set for a download, whose name then leaves its credentials out.
+	url string
 	// relative is its path below the folder or glob that found it.
 	relative string
 	// named is set if the user asked for this very file.
@@ -27,6 +29,9 @@ type file struct {
 func findFiles(dir, pattern, skip string) ([]file, error) {
 	if pattern == "-" {
 		return []file{{name: standardInput, named: true}}, nil
+	}
+	if isURL(pattern) {
+		return []file{{name: shownURL(pattern), url: pattern, named: true}}, nil
 	}
 	name := pattern
 	if !filepath.IsAbs(pattern) {
@@ -52,6 +57,11 @@ func findFiles(dir, pattern, skip string) ([]file, error) {
 		return nil, err
 	}
 	return glob(base, filepath.ToSlash(rest), skip)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 func isDir(name string) bool {

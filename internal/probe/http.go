@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (r *Runner) call(ctx context.Context, probe *config.Probe, options document
 // visit reads the pages of one request, and then follows their items.
 func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.Header, values placeholders) error {
 	endpoint := c.endpoint(spec)
-	first, err := c.build(spec, inherited, values)
+	first, err := c.client.build(spec, inherited, values)
 	if err != nil {
 		return fmt.Errorf("%s: %w", endpoint.Call(), err)
 	}
@@ -120,47 +119,6 @@ func describeRequest(spec *config.Request) traffic.Request {
 		described.RequestHeader.Set(name, value)
 	}
 	return described
-}
-
-func (c *crawl) build(spec *config.Request, inherited http.Header, values placeholders) (request, error) {
-	target, err := c.client.origin.Parse(values.inURL(spec.URL))
-	if err != nil {
-		return request{}, errors.New("its url cannot be parsed")
-	}
-	target.User = nil
-	target.RawQuery = strings.ReplaceAll(target.RawQuery, " ", "%20")
-	for _, name := range slices.Sorted(maps.Keys(spec.Query)) {
-		target = withQuery(target, name, values.inText(spec.Query[name]))
-	}
-	req := request{method: cmp.Or(spec.Method, http.MethodGet), url: target, header: inherited.Clone(), body: values.inJSON(string(spec.Body)), expect: spec.Expect}
-	for name, value := range spec.Headers {
-		req.header.Set(name, value)
-	}
-	setDefault(req.header, "Accept", "application/json, */*;q=0.5")
-	setDefault(req.header, "User-Agent", "drift")
-	if req.body != "" {
-		setDefault(req.header, "Content-Type", "application/json")
-	}
-	// Asking for an encoding by hand would stop net/http from undoing it.
-	req.header.Del("Accept-Encoding")
-	return req, c.client.checkOrigin(target, "this chained request")
-}
-
-func setDefault(header http.Header, name, value string) {
-	if header.Get(name) == "" {
-		header.Set(name, value)
-	}
-}
-
-// withQuery sets one parameter and leaves the others as they were written.
-func withQuery(address *url.URL, name, value string) *url.URL {
-	prefix := url.QueryEscape(name) + "="
-	pairs := slices.DeleteFunc(strings.Split(address.RawQuery, "&"), func(pair string) bool {
-		return pair == "" || strings.HasPrefix(pair, prefix) || strings.HasPrefix(pair, name+"=")
-	})
-	changed := *address
-	changed.RawQuery = strings.Join(append(pairs, prefix+url.QueryEscape(value)), "&")
-	return &changed
 }
 
 // fetch streams a response into a sample. It keeps the body only if needed.

@@ -1,4 +1,4 @@
-// Package probe gets bytes, from HTTP, files or a command, and hands them to
+// Package probe gets bytes, from HTTP, files, a command or a provider, and hands them to
 // the decoders.
 package probe
 
@@ -10,12 +10,12 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/time/rate"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/redact"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -31,21 +31,23 @@ type Observation struct {
 func failed(err error) Observation { return Observation{Errors: []error{err}} }
 
 // add merges sets into those of the same kind and probe.
-func (o *Observation) add(sets ...*schema.Set) {
+func (o *Observation) add(sets ...*schema.Set) error {
 	for _, set := range sets {
 		i := slices.IndexFunc(o.Sets, func(known *schema.Set) bool { return known.Kind == set.Kind && known.Probe == set.Probe })
 		if i < 0 {
 			o.Sets = append(o.Sets, set)
-		} else {
-			o.Sets[i].Merge(set)
+		} else if err := o.Sets[i].Merge(set); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 func (o *Observation) settle(options schema.Options) {
 	slices.SortFunc(o.Sets, func(a, b *schema.Set) int { return cmp.Or(cmp.Compare(a.Probe, b.Probe), cmp.Compare(a.Kind, b.Kind)) })
 	for _, set := range o.Sets {
 		set.Settle(options)
+		o.Notices = append(o.Notices, set.Notes...)
 	}
 }
 
@@ -76,6 +78,15 @@ func (r *Runner) Run(ctx context.Context, probe *config.Probe) Observation {
 	switch {
 	case probe.Unset != nil:
 		return failed(probe.Unset)
+	case probe.Terraform != nil:
+		spec := *probe.Terraform
+		spec.Binary = r.config.Resolve(spec.Binary)
+		seen = r.provider(ctx, spec, probe.Timeout)
+	case probe.HTTP != nil && probe.HTTP.Document:
+		var err error
+		if seen.Sets, err = r.download(ctx, probe, options); err != nil {
+			seen = failed(err)
+		}
 	case probe.HTTP != nil:
 		seen = r.call(ctx, probe, options)
 	case len(probe.Command) > 0:
@@ -91,14 +102,18 @@ func (r *Runner) Run(ctx context.Context, probe *config.Probe) Observation {
 		return failed(errors.New("interrupted before it finished"))
 	}
 	for i, err := range seen.Errors {
-		seen.Errors[i] = errors.New(Redact(err.Error(), options.Inference.Secrets))
+		seen.Errors[i] = errors.New(redact.Text(err.Error(), options.Inference.Secrets))
 	}
 	return seen
 }
 
-// Read reads one argument of diff.
-func (r *Runner) Read(ctx context.Context, argument string) Observation {
+// Read reads one argument of diff. routes add to those of the configuration.
+func (r *Runner) Read(ctx context.Context, argument string, routes ...string) Observation {
+	if spec, ok := ProviderFor(argument); ok {
+		return r.provider(ctx, spec, 0)
+	}
 	options := r.config.Options(nil)
+	options.Routes = append(options.Routes, routes...)
 	seen := r.files(ctx, ".", []string{argument}, options, "")
 	seen.settle(options.Inference)
 	return seen
@@ -108,16 +123,7 @@ func describeSet(set *schema.Set) string {
 	if set.Probe != "" {
 		return fmt.Sprintf("the snapshot of %q", set.Probe)
 	}
-	return string(set.Kind)
-}
-
-// Redact is the last line of defence for text that we did not write ourselves.
-func Redact(text string, secrets []string) string {
-	longestFirst := slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
-	for _, secret := range longestFirst {
-		text = strings.ReplaceAll(text, secret, "[redacted]")
-	}
-	return text
+	return set.Kind.Phrase()
 }
 
 // throttle waits for a host's turn under the rate limit.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/schema"
 )
 
 // Report is the outcome of one run. Its JSON form is a public interface.
@@ -51,6 +52,9 @@ type Probe struct {
 	Name string `json:"name"`
 	// Contracts counts those that were compared, or recorded.
 	Contracts int `json:"contracts"`
+	// Kind is what it observed, and Upgrade the two releases, if they differ.
+	Kind    schema.Kind `json:"kind,omitzero"`
+	Upgrade string      `json:"upgrade,omitzero"`
 	// Snapshot is the probe's file, if it has one.
 	Snapshot string `json:"snapshot,omitzero"`
 	// Recorded says what record did to that file.

@@ -48,12 +48,12 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	t := textWriter{bufio.NewWriter(w), options}
 	hidden := false
 	for _, f := range r.Findings {
-		if f.Severity > diff.Info || t.All {
+		shown := f.Severity > diff.Info || t.All
+		if hidden = hidden || !shown; shown && !f.Kind.Declared() {
 			t.finding(f, len(r.Probes) > 1)
-		} else {
-			hidden = true
 		}
 	}
+	t.upgrades(r)
 	t.asides(r)
 	switch {
 	case slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Recorded != "" }):
@@ -67,9 +67,13 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	return t.out.Flush()
 }
 
+func (t textWriter) headline(indent string, f *diff.Finding, s style) {
+	t.line(indent, t.paint(severityStyles[f.Severity], fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))), "  ",
+		t.paint(s, f.Headline), "  ", t.paint(faint, "["+string(f.Rule)+"]"))
+}
+
 func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
-	t.line(t.paint(severityStyles[f.Severity], fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))), "  ",
-		t.paint(bold, f.Headline), "  ", t.paint(faint, "["+string(f.Rule)+"]"))
+	t.headline("", f, bold)
 	if nameProbe {
 		t.printf(plain, "  probe %s: %s", f.Probe, Evidence(f))
 	} else {
@@ -79,6 +83,9 @@ func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
 		for _, contract := range f.Contracts[1:] {
 			t.printf(faint, "  also %s", contract)
 		}
+	}
+	for _, site := range f.Sites {
+		t.printf(plain, "  panics at %s:%d, in %s", site.File, site.Line, site.Function)
 	}
 	if advice := Advice(f, t.Options); advice != "" {
 		t.printf(plain, "  %s", advice)

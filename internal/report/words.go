@@ -48,12 +48,23 @@ func Scope(f *diff.Finding) string {
 	return first + " and " + Plural(len(f.Contracts)-1, noun)
 }
 
-// Evidence is Scope with the rate, where there is one.
+// Evidence is Scope with the rate or the two releases, where there are any.
 func Evidence(f *diff.Finding) string {
-	if f.Rate.Total == 0 {
-		return Scope(f)
+	switch {
+	case f.Rate.Total > 0:
+		return Scope(f) + ", " + f.Rate.String()
+	case f.Upgrade != "":
+		return Scope(f) + ", from " + f.Upgrade
 	}
-	return Scope(f) + ", " + f.Rate.String()
+	return Scope(f)
+}
+
+// Few joins the first items, and counts the rest.
+func Few(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
 // Advice says what to do about a finding; it is empty for a harmless one.

@@ -2,25 +2,7 @@ package schema
 
 import (
 	"maps"
-	"slices"
-	"strings"
 )
-
-// Kind says what sort of thing a Set describes.
-type Kind string
-
-// The kinds of Set.
-const (
-	Responses Kind = "responses"
-)
-
-// Set is all that one probe, file or folder yields of one kind.
-type Set struct {
-	Kind Kind
-	// Probe names the probe that a stored set came from.
-	Probe     string
-	Contracts map[string]*Contract
-}
 
 // Contract is a named tree, such as the body of an endpoint under one status.
 type Contract struct {
@@ -40,10 +22,23 @@ type Traits struct {
 	Deprecated bool `json:"deprecated,omitzero"`
 	// SizeOver is the highest size limit, in bytes, that a sample went past.
 	SizeOver int64 `json:"size_over,omitzero"`
+	// Version is the version of a resource's schema.
+	Version int64 `json:"version,omitzero"`
+	// Storage names the version in which a CRD's objects are stored.
+	Storage string `json:"storage,omitzero"`
+	// Provider is set where a set has more than one.
+	Provider string `json:"provider,omitzero"`
 }
 
-// MessageLimit is gRPC's default limit, which a provider's reply must fit.
-const MessageLimit = 4 << 20
+// Size limits, in bytes.
+const (
+	// AnnotationLimit is what kubectl apply can keep of a manifest.
+	AnnotationLimit = 256 << 10
+	// MessageLimit is gRPC's default, which a provider's reply must fit.
+	MessageLimit = 4 << 20
+	// NearMessageLimit leaves a quarter of that for the rest of the reply.
+	NearMessageLimit = 3 << 20
+)
 
 // Bodies is a set of the kinds of body that are not JSON.
 type Bodies uint8
@@ -74,47 +69,6 @@ func (b *Bodies) UnmarshalText(text []byte) error {
 	flags, err := splitFlags(string(text), bodyNames)
 	*b = Bodies(flags)
 	return err
-}
-
-// NewSet returns an empty set.
-func NewSet(kind Kind) *Set { return &Set{Kind: kind, Contracts: map[string]*Contract{}} }
-
-// Sorted returns the contracts in order of name.
-func (s *Set) Sorted() []*Contract {
-	return slices.SortedFunc(maps.Values(s.Contracts), func(a, b *Contract) int { return strings.Compare(a.Name, b.Name) })
-}
-
-// Add puts c in the set, merged with any contract of the same name.
-func (s *Set) Add(c *Contract) {
-	if known := s.Contracts[c.Name]; known != nil {
-		known.Merge(c)
-	} else {
-		s.Contracts[c.Name] = c
-	}
-}
-
-// Merge adds the contracts of other, which it uses up.
-func (s *Set) Merge(other *Set) {
-	for _, c := range other.Contracts {
-		s.Add(c)
-	}
-}
-
-// Settle settles every tree in the set.
-func (s *Set) Settle(options Options) {
-	for _, c := range s.Contracts {
-		c.Root.Settle(options)
-	}
-}
-
-// HasTree reports whether any contract has a shape to compare.
-func (s *Set) HasTree() bool {
-	for _, c := range s.Contracts {
-		if c.Root != nil {
-			return true
-		}
-	}
-	return false
 }
 
 // Count records n responses with the given kind of body.

@@ -19,6 +19,12 @@ const (
 	maxFields = 2000
 )
 
+// Hidden, as a string, stands in for a value whose type must not be looked at.
+const (
+	Hidden        = "\x00hidden"
+	escapedHidden = `\u0000hidden`
+)
+
 // LimitError says that input went past a stated limit.
 type LimitError string
 
@@ -240,6 +246,10 @@ func (n *Node) size() int {
 }
 
 func (in *Inferrer) text(n *Node, s []byte) {
+	if string(s) == escapedHidden {
+		n.Sensitive = true
+		return
+	}
 	n.saw(String)
 	seen := n.Seen
 	if len(s) == 0 {

@@ -50,6 +50,8 @@ func (f Facts) union(other Facts) Facts {
 	f.Width = max(f.Width, other.Width)
 	f.EmptyString = f.EmptyString || other.EmptyString
 	f.EmptyArray = f.EmptyArray || other.EmptyArray
+	f.Sensitive = f.Sensitive || other.Sensitive
+	f.SelfKeyed = f.SelfKeyed || other.SelfKeyed
 	return f
 }
 

@@ -32,6 +32,11 @@ type Facts struct {
 	Width       Width  `json:"width,omitzero"`
 	EmptyString bool   `json:"empty_string,omitzero"`
 	EmptyArray  bool   `json:"empty_array,omitzero"`
+	// Sensitive marks a secret. In state, its type is then left unknown.
+	Sensitive bool `json:"sensitive,omitzero"`
+	// SelfKeyed marks an object in state with a key equal to its own value.
+	SelfKeyed bool `json:"self_keyed,omitzero"`
+	Declaration
 }
 
 // FieldNames returns the names of the node's fields in sorted order.

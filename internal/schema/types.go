@@ -20,6 +20,9 @@ const (
 	Null
 )
 
+// Any is every type, for a schema that allows anything.
+const Any = Object | Array | String | Number | Bool | Null
+
 var typeNames = []string{"object", "array", "string", "integer", "number", "boolean", "null"}
 
 // Has reports whether t holds any of the given types.
@@ -41,13 +44,32 @@ func (t Types) Normal() Types {
 	return t
 }
 
-func (t Types) String() string { return joinFlags(uint8(t.Normal()), typeNames) }
+// IsAny reports whether t allows every kind of value.
+func (t Types) IsAny() bool { return t.Kinds() == Any.Kinds() }
+
+// Covers reports whether every value of other is also one of t.
+func (t Types) Covers(other Types) bool {
+	if t.Has(Number) {
+		t |= Integer
+	}
+	return other&^t == 0
+}
+
+func (t Types) String() string {
+	if t.Normal() == Any {
+		return "any"
+	}
+	return joinFlags(uint8(t.Normal()), typeNames)
+}
 
 // MarshalText writes the set as "string|null".
 func (t Types) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // UnmarshalText reads what MarshalText wrote.
 func (t *Types) UnmarshalText(text []byte) error {
+	if *t = Any; string(text) == Any.String() {
+		return nil
+	}
 	flags, err := splitFlags(string(text), typeNames)
 	*t = Types(flags)
 	return err

@@ -42,13 +42,13 @@ type header struct {
 
 type about struct {
 	header
-	Probe string      `json:"probe"`
-	Kind  schema.Kind `json:"kind"`
+	schema.About
 }
 
 type file struct {
 	about
-	Contracts map[string]contract `json:"contracts"`
+	Contracts   map[string]contract        `json:"contracts"`
+	Definitions map[string]map[string]line `json:"definitions"`
 }
 
 type contract struct {
@@ -65,7 +65,7 @@ type line struct {
 func Encode(set *schema.Set) []byte {
 	var out writer
 	out.WriteByte('{')
-	out.members(about{header{marker, Version}, set.Probe, set.Kind})
+	out.members(about{header{marker, Version}, set.About})
 	out.open("contracts")
 	for _, c := range set.Sorted() {
 		out.open(c.Name)
@@ -74,6 +74,15 @@ func Encode(set *schema.Set) []byte {
 		out.close()
 	}
 	out.close()
+	if len(set.Definitions) > 0 {
+		out.open("definitions")
+		for _, name := range slices.Sorted(maps.Keys(set.Definitions)) {
+			out.open(name)
+			out.tree(set.Definitions[name])
+			out.close()
+		}
+		out.close()
+	}
 	out.WriteString("\n}\n")
 	return out.Bytes()
 }
@@ -151,13 +160,18 @@ func Decode(data []byte) (*schema.Set, error) {
 		return nil, fmt.Errorf("this snapshot has the newer format %d, and this drift reads up to %d; %w", stored.Format, Version, ErrNewer)
 	case err != nil:
 		return nil, err
-	case stored.Drift != marker || stored.Format < 1 || stored.Kind == "" || len(stored.Contracts) == 0:
+	case stored.Drift != marker || stored.Format < 1 || stored.Kind.Phrase() == "" || len(stored.Contracts) == 0:
 		return nil, errors.New("it lacks the header or the contracts of a drift snapshot")
 	}
 	set := schema.NewSet(stored.Kind)
-	set.Probe = stored.Probe
+	set.About = stored.About
+	for name, lines := range stored.Definitions {
+		if set.Definitions[name], err = buildTree(lines, set.Kind); err != nil {
+			return nil, fmt.Errorf("definition %q: %w", name, err)
+		}
+	}
 	for name, c := range stored.Contracts {
-		root, err := buildTree(c.Paths)
+		root, err := buildTree(c.Paths, set.Kind)
 		if err != nil {
 			return nil, fmt.Errorf("contract %q: %w", name, err)
 		}
@@ -166,7 +180,7 @@ func Decode(data []byte) (*schema.Set, error) {
 	return set, nil
 }
 
-func buildTree(lines map[string]line) (*schema.Node, error) {
+func buildTree(lines map[string]line, kind schema.Kind) (*schema.Node, error) {
 	var root *schema.Node
 	// A parent's path is a prefix of its child's, so it sorts first.
 	for _, text := range slices.Sorted(maps.Keys(lines)) {
@@ -175,7 +189,7 @@ func buildTree(lines map[string]line) (*schema.Node, error) {
 			return nil, err
 		}
 		node := &schema.Node{Facts: lines[text].Facts, Enum: lines[text].Enum}
-		if node.Types == 0 {
+		if node.Types == 0 && !node.Sensitive && !kind.Declared() {
 			return nil, fmt.Errorf("%s has no type", path)
 		}
 		if len(path) == 0 {

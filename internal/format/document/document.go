@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 	"github.com/drift/drift/internal/traffic"
@@ -27,6 +29,9 @@ type Options struct {
 	Inference schema.Options
 	// Routes override how URLs are templated.
 	Routes []string
+	// Open reads the file or URL that an outside $ref names, relative to the
+	// document. It is nil unless the user asked for those to be followed.
+	Open func(reference string) ([]byte, error)
 }
 
 // Document is one file, download or command output, as UTF-8 text.
@@ -64,4 +69,13 @@ func DecodeJSON[T any](d *Document) (*T, error) {
 	}
 	value := new(T)
 	return value, stream.Unmarshal(data, value)
+}
+
+// JSON returns the document as JSON values: itself, or each document of its YAML.
+func (d *Document) JSON() ([]jsontext.Value, error) {
+	data, err := d.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	return stream.AsJSON(data)
 }

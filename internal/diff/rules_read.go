@@ -3,7 +3,6 @@ package diff
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
@@ -36,30 +35,47 @@ const (
 
 const guardAdvice = "Test for nil wherever the provider reads it"
 
-// observedRules judge what samples show. Info rules come last.
-var observedRules = []*Rule{
+// readRules judge what code reads: responses, state and declared outputs.
+var readRules = []*Rule{
 	{
 		ID: BecameNull, Severity: Breaking, Advice: guardAdvice,
 		Summary: "A value that was never null is now null, always or sometimes.",
-		on:      on(types), when: func(c Change) bool { return gainedNull(c) && !isElement(c) }, describe: describeNull,
+		sides:   read, on: on(types), when: func(c Change) bool { return gainedNull(c) && !isElement(c) }, describe: describeNull,
 	},
 	{
 		ID: NullElement, Severity: Breaking, Advice: "Skip nil elements wherever the provider loops over the list",
 		Summary: "An array now holds nulls.",
-		on:      on(types), when: func(c Change) bool { return gainedNull(c) && isElement(c) }, describe: describeNull,
+		sides:   read, on: on(types), when: func(c Change) bool { return gainedNull(c) && isElement(c) }, describe: describeNull,
 	},
 	{
 		ID: FieldRemoved, Severity: Breaking, Advice: "Stop reading it, or test for nil wherever the provider does",
 		Summary: "A key that was in every sample is now in none.",
-		on:      on(removed),
+		sides:   sampled, on: on(removed), when: func(c Change) bool { return !c.KeyedByValue },
 		describe: func(c Change) description {
 			return description{shape(c.Old), "absent", "was removed (was " + always(c.Old) + ")", c.Chances, ""}
 		},
 	},
 	{
+		ID: "keyed-by-value", Severity: Breaking, Advice: "Make the provider return its outputs under their names, and repair the stored state",
+		Summary: "A key is gone from state, and a key equal to its own value has appeared.",
+		sides:   sampled, on: on(removed), when: func(c Change) bool { return c.KeyedByValue },
+		describe: func(c Change) description {
+			predicate := fmt.Sprintf("is gone, and the outputs look keyed by value instead of by name: a later update or delete will miss the key %q", c.Path.Key())
+			return description{shape(c.Old), "absent", predicate, c.Chances, ""}
+		},
+	},
+	{
+		ID: "key-equals-value", Severity: Warning, Advice: "Check that the provider keys its outputs by name",
+		Summary: "An object in state now has a key equal to its own value.",
+		sides:   sampled, on: on(selfKeyed), when: func(c Change) bool { return c.New.SelfKeyed },
+		describe: func(Change) description {
+			return description{before: "keyed by name", after: "keyed by value", predicate: "has a key equal to its own value, which is not shown"}
+		},
+	},
+	{
 		ID: FieldRenamed, Severity: Breaking, Advice: "Read the new key, or upgrade the SDK",
 		Summary: "A key is gone, and a like one has taken its place.",
-		on:      on(renamed),
+		sides:   read, on: on(renamed),
 		describe: func(c Change) description {
 			to := c.Path[:len(c.Path)-1].With(schema.Field(c.NewName)).String()
 			return description{shape(c.Old), "absent", "is gone, and looks renamed to " + to, c.Chances, c.NewName}
@@ -67,9 +83,12 @@ var observedRules = []*Rule{
 	},
 	{
 		ID: BecameOptional, Severity: Breaking, Advice: guardAdvice,
-		Summary: "A key that was in every sample is now missing from some.",
-		on:      on(optional), when: func(c Change) bool { return c.New.Optional },
+		Summary: "A key that was in every sample is now missing from some, or an output is no longer required.",
+		sides:   read, on: on(optional), when: func(c Change) bool { return c.New.Optional },
 		describe: func(c Change) description {
+			if c.Side == output {
+				return description{before: "required", after: "optional", predicate: "is no longer required, so it can be absent"}
+			}
 			absent := count(c, func(t *schema.Tally) int { return c.Chances - t.Present })
 			return description{shape(c.Old), "sometimes absent", "is now sometimes absent (was always present)", absent, ""}
 		},
@@ -77,17 +96,20 @@ var observedRules = []*Rule{
 	{
 		ID: ObjectEmptied, Severity: Breaking, Advice: "Expect all of its fields to be missing",
 		Summary: "An object that always had several keys now comes as {}.",
-		on:      on(emptied),
+		sides:   read, on: on(emptied),
 		describe: func(c Change) description {
 			empty := count(c, func(t *schema.Tally) int { return t.EmptyObjects })
 			return description{"object", "empty object", "now comes as an empty object, without its fields", empty, ""}
 		},
 	},
 	{
-		ID: TypeChanged, Severity: Breaking, Advice: "Decode both types, or upgrade the SDK",
-		Summary: "A value has a JSON type that it never had.",
-		on:      on(types), when: func(c Change) bool { return c.Old.Types.Kinds() != 0 && newKinds(c) != 0 },
+		ID: TypeChanged, Severity: Breaking, Advice: "Change what reads or writes it to suit the new type",
+		Summary: "A value that is read has a type that it never had, or an input no longer takes a type that it did.",
+		sides:   anySide, on: on(types, nesting), when: typeChanged,
 		describe: func(c Change) description {
+			if c.Side != sampled {
+				return fromTo("changed type", declaredType(c.Old), declaredType(c.New))
+			}
 			gained := newKinds(c)
 			if gained.Has(schema.Number) {
 				gained |= schema.Integer
@@ -99,7 +121,9 @@ var observedRules = []*Rule{
 	{
 		ID: BecameFraction, Severity: Breaking, Advice: "Decode it into a float or json.Number",
 		Summary: "An integer now has a fraction or exponent; even 1.0 fails a Go int.",
-		on:      on(types), when: func(c Change) bool { return onlyIntegers(c.Old) && c.New.Types.Has(schema.Number) },
+		sides:   read, on: on(types), when: func(c Change) bool {
+			return onlyIntegers(c.Old) && c.New.Types.Has(schema.Number) && !c.New.Types.IsAny()
+		},
 		describe: func(c Change) description {
 			return description{"integer", "number", "now has a fraction (was always an integer)", count(c, ofType(schema.Number)), ""}
 		},
@@ -107,12 +131,12 @@ var observedRules = []*Rule{
 	{
 		ID: LeftInt64, Severity: Breaking, Advice: "Decode it into json.Number or a big integer",
 		Summary: "An integer no longer fits 64 bits.",
-		on:      on(width), when: widenedTo(schema.BigInt), describe: describeWidth(schema.Int64),
+		sides:   read, on: on(width), when: widenedTo(schema.BigInt), describe: describeWidth(schema.Int64),
 	},
 	{
 		ID: FormatChanged, Severity: Breaking, Advice: "Parse both formats, and handle the parser's error",
 		Summary: "Strings that all had one format (a timestamp layout, UUID, number, address or URL) now have another.",
-		on:      on(format), when: func(c Change) bool { return c.Old.Format.Specific() && c.New.Format != "" },
+		sides:   read, on: on(format), when: func(c Change) bool { return c.Old.Format.Specific() && c.New.Format != "" },
 		describe: func(c Change) description {
 			changed, to := 0, c.New.Format
 			if c.New.Seen != nil {
@@ -124,27 +148,27 @@ var observedRules = []*Rule{
 	{
 		ID: StringEmptied, Severity: Breaking, Advice: "Test for the empty string before parsing or splitting it",
 		Summary: "A string with a format, an id or an enum is now empty.",
-		on:      on(emptyString), when: func(c Change) bool { return wentEmpty(c) && isParsed(c) }, describe: describeEmptyString,
+		sides:   read, on: on(emptyString), when: func(c Change) bool { return wentEmpty(c) && isParsed(c) }, describe: describeEmptyString,
 	},
 	{
 		ID: BodyEmpty, Severity: Breaking, Advice: "Expect a nil result with no error",
 		Summary: "A success that carried JSON now has no body, under any 2xx status.",
-		on:      on(brokenBody), when: bodyIs(schema.EmptyBody), describe: describeBody,
+		sides:   read, on: on(brokenBody), when: bodyIs(schema.EmptyBody), describe: describeBody,
 	},
 	{
 		ID: BodyCut, Severity: Breaking, Advice: "Retry when decoding fails, and tell the API's owner",
 		Summary: "A success now has a body that stops in the middle of its JSON.",
-		on:      on(brokenBody), when: bodyIs(schema.CutBody), describe: describeBody,
+		sides:   read, on: on(brokenBody), when: bodyIs(schema.CutBody), describe: describeBody,
 	},
 	{
 		ID: BodyNotJSON, Severity: Breaking, Advice: "Check the content type before decoding, and tell the API's owner",
 		Summary: "A success that carried JSON now carries HTML, XML or other text.",
-		on:      on(brokenBody), when: bodyIs(schema.HTMLBody | schema.XMLBody | schema.TextBody), describe: describeBody,
+		sides:   read, on: on(brokenBody), when: bodyIs(schema.HTMLBody | schema.XMLBody | schema.TextBody), describe: describeBody,
 	},
 	{
 		ID: ArrayEmptied, Severity: Warning, Advice: "Test its length wherever the provider indexes it",
 		Summary: "An array that always had elements is now empty, always or sometimes.",
-		on:      on(emptyArray), when: func(c Change) bool { return c.New.EmptyArray && c.Old.Types.Has(schema.Array) },
+		sides:   read, on: on(emptyArray), when: func(c Change) bool { return c.New.EmptyArray && c.Old.Types.Has(schema.Array) },
 		describe: func(c Change) description {
 			empty := count(c, func(t *schema.Tally) int { return t.EmptyArrays })
 			return description{"non-empty array", "empty array", "can now be an empty array (always had elements)", empty, ""}
@@ -153,82 +177,61 @@ var observedRules = []*Rule{
 	{
 		ID: TextEmptied, Severity: Warning, Advice: "Check whether the provider splits or indexes it",
 		Summary: "Any other string is now empty, unless its key marks it as free text, such as a description.",
-		on:      on(emptyString), describe: describeEmptyString,
+		sides:   read, on: on(emptyString), describe: describeEmptyString,
 		when: func(c Change) bool { return wentEmpty(c) && !isParsed(c) && !schema.IsFreeText(c.Path) },
 	},
 	{
 		ID: EnumValueAdded, Severity: Warning, Advice: "Check the SDK's enum, and any switch or waiter on it",
 		Summary: "An enum has a new value, or a new spelling of one.",
-		on:      on(enum), when: func(c Change) bool { return c.New.Words() == nil || len(newWords(c)) > 0 }, describe: describeNewWords,
+		sides:   read, on: on(enum), when: func(c Change) bool { return c.New.Words() == nil || len(newWords(c)) > 0 }, describe: describeNewWords,
 	},
 	{
 		ID: LeftInt32, Severity: Warning, Advice: "Decode it into an int64",
 		Summary: "An integer no longer fits 32 bits.",
-		on:      on(width), when: widenedTo(schema.Int64), describe: describeWidth(schema.Int32),
+		sides:   read, on: on(width), when: widenedTo(schema.Int64), describe: describeWidth(schema.Int32),
 	},
-	sizeRule,
+	{
+		ID: "size-limit", Severity: Warning, Advice: "Check that what the provider stores of it still fits",
+		Summary: "A response or stored resource grew past gRPC's default limit of 4 MiB, or a CRD past the 256 KiB annotation limit or to near 4 MiB.",
+		sides:   anySide, on: on(size), when: func(c Change) bool { return c.NewContract.SizeOver > c.OldContract.SizeOver },
+		describe: func(c Change) description {
+			limit := stream.Size(c.NewContract.SizeOver).String()
+			return description{before: "under " + limit, after: "over " + limit, predicate: "grew past " + limit + sizeReasons[c.NewContract.SizeOver], cause: limit}
+		},
+	},
 	{
 		ID: "endpoint-deprecated", Severity: Warning, Advice: "Look up the endpoint's successor and its last day",
 		Summary: "A response now has a Deprecation or Sunset header.",
-		on:      on(deprecated), when: func(c Change) bool { return c.NewContract.Deprecated },
+		sides:   sampled, on: on(deprecated), when: func(c Change) bool { return c.NewContract.Deprecated },
 		describe: func(Change) description {
 			return description{before: "current", after: "deprecated", predicate: "now comes with a Deprecation or Sunset header"}
 		},
 	},
-	addedRule,
-	{
-		ID: "narrowed", Severity: Info,
-		Summary: "A value showed fewer types than before, or an optional key was always there.",
-		on:      on(types, optional),
-		when: func(c Change) bool {
-			return c.Aspect == optional || c.New.Types.Kinds() != 0 && (c.Old.Types.Kinds() != c.New.Types.Kinds() || c.Old.Types&^c.New.Types == schema.Null)
-		},
-		describe: func(c Change) description {
-			return description{before: shape(c.Old), after: shape(c.New), predicate: "narrowed to " + always(c.New)}
-		},
-	},
-	{
-		ID: Unobserved, Severity: Info,
-		Summary: "There was no evidence this time: an empty list, a null parent, an optional key or an endpoint not called.",
-		on:      on(unobserved),
-		describe: func(c Change) description {
-			return description{before: shape(c.Old), after: "unobserved", predicate: "was not observed, so it was not checked"}
-		},
-	},
-	{
-		ID: NotInspected, Severity: Info,
-		Summary: "A body is not JSON, and never was.",
-		on:      on(opaqueBody),
-		describe: func(c Change) description {
-			kinds := strings.ReplaceAll(c.Bodies.String(), "|", " or ")
-			return description{before: "opaque", after: c.Bodies.String(), predicate: "is " + kinds + ", so it was not inspected", cause: kinds}
-		},
-	},
 }
 
-var sizeRule = &Rule{
-	ID: "size-limit", Severity: Warning, Advice: "Check that what the provider stores of it still fits",
-	Summary: "A response grew past gRPC's default limit of 4 MiB.",
-	on:      on(size), when: func(c Change) bool { return c.NewContract.SizeOver > c.OldContract.SizeOver },
-	describe: func(c Change) description {
-		limit := stream.Size(c.NewContract.SizeOver).String()
-		return description{before: "under " + limit, after: "over " + limit, predicate: "grew past " + limit, cause: limit}
-	},
+var sizeReasons = map[int64]string{
+	schema.AnnotationLimit:  ", the limit of the annotation that a client-side apply writes",
+	schema.NearMessageLimit: ", near gRPC's default limit of 4 MiB",
+	schema.MessageLimit:     ", gRPC's default limit",
 }
 
-var addedRule = &Rule{
-	ID: Added, Severity: Info,
-	Summary: "Something is new, or has shown its type for the first time.",
-	on:      on(added, types), when: func(c Change) bool { return c.Old == nil || c.Old.Types == schema.Null },
-	describe: func(c Change) description {
-		if c.Old != nil {
-			return description{before: "null", after: shape(c.New), predicate: "is " + article(c.New.Types&^schema.Null) + " (was only ever null)", cause: "typed"}
-		}
-		return description{before: "absent", after: shape(c.New), predicate: "was added"}
-	},
+func gainedNull(c Change) bool {
+	return c.New.Types.Has(schema.Null) && !c.Old.Types.Has(schema.Null) && (c.Side == sampled || !c.New.Types.IsAny())
 }
 
-func gainedNull(c Change) bool { return c.New.Types.Has(schema.Null) && !c.Old.Types.Has(schema.Null) }
+// typeChanged holds for any new type of a Terraform value, which is both
+// written and read.
+func typeChanged(c Change) bool {
+	switch {
+	case nestingChanged(c):
+		return false
+	case c.Aspect == nesting:
+		return true
+	case c.Side == input:
+		return !c.New.Types.Covers(c.Old.Types) || c.Kind == schema.TerraformProvider && newKinds(c) != 0
+	}
+	return c.Old.Types.Kinds() != 0 && newKinds(c) != 0
+}
 
 func isElement(c Change) bool { return len(c.Path) > 0 && c.Path[len(c.Path)-1] == schema.AnyElem }
 

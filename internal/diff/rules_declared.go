@@ -1,0 +1,217 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// ResourceRemoved is also what a rehearsal finds for a type that is gone.
+const ResourceRemoved RuleID = "resource-removed"
+
+const editAdvice = "Change the configurations that use it before upgrading"
+
+// declaredRules judge what only a schema can say.
+var declaredRules = []*Rule{
+	{
+		ID: ResourceRemoved, Severity: Breaking, Advice: "Move off it before upgrading",
+		Summary: "A resource, data source, function, CRD, operation or other whole contract is gone.",
+		sides:   declared, on: on(withdrawn), describe: says("present", "absent", "was removed"),
+	},
+	{
+		ID: "version-dropped", Severity: Breaking, Advice: "Move manifests and stored objects to a version that is served",
+		Summary: "A version of a CRD is gone, or no longer served.",
+		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.CRD },
+		describe: says("served", "absent", "is no longer served"),
+	},
+	{
+		ID: "status-removed", Severity: Breaking, Advice: "Check which statuses the SDK takes for success",
+		Summary: "An operation no longer declares one of its 2xx statuses.",
+		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.OpenAPI && statusOf(c.Contract)[0] == '2' },
+		describe: says("present", "absent", "is no longer a status of this operation"),
+	},
+	{
+		ID: "attribute-removed", Severity: Breaking, Advice: "Stop setting and reading it before upgrading",
+		Summary: "A declared attribute, block or property is gone.",
+		sides:   declared, on: on(removed),
+		describe: func(c Change) description {
+			return description{before: declaredType(c.Old), after: "absent", predicate: "was removed"}
+		},
+	},
+	{
+		ID: "nesting-changed", Severity: Breaking, Advice: editAdvice,
+		Summary: "A block or nested attribute changed between single, list, set and map.",
+		sides:   declared, on: on(types, nesting), when: nestingChanged,
+		describe: func(c Change) description {
+			return fromTo("changed nesting", string(c.Old.Nesting), string(c.New.Nesting))
+		},
+	},
+	{
+		ID: "newly-required", Severity: Breaking, Advice: "Set it in every configuration before upgrading", hitsUnset: true,
+		Summary: "An input is now required, or a required one was added.",
+		sides:   input, on: on(optional, added), when: func(c Change) bool { return len(c.Path) > 0 && !c.New.Optional },
+		describe: func(c Change) description {
+			if c.Old == nil {
+				return description{before: "absent", after: "required", predicate: "is new, and required"}
+			}
+			return description{before: "optional", after: "required", predicate: "is now required"}
+		},
+	},
+	{
+		ID: "no-longer-settable", Severity: Breaking, Advice: "Stop setting it before upgrading",
+		Summary: "An attribute that could be set is now computed only.",
+		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && !isID(c) },
+		describe: says("settable", "computed", "can no longer be set"),
+	},
+	{
+		ID: "limits-tightened", Severity: Breaking, Advice: editAdvice,
+		Summary: "A list needs more items, or takes fewer.",
+		sides:   input, on: on(minItems, maxItems),
+		when: func(c Change) bool {
+			if c.Aspect == minItems {
+				return c.New.MinItems > c.Old.MinItems
+			}
+			return !flipsListOfOne(c) && c.New.MaxItems != 0 && (c.Old.MaxItems == 0 || c.New.MaxItems < c.Old.MaxItems)
+		},
+		describe: func(c Change) description { return fromTo("tightened its limits", limits(c.Old), limits(c.New)) },
+	},
+	{
+		ID: "list-of-one-flip", Severity: Breaking, Advice: "Pin MaxItemsOne in a Pulumi bridge, and check configurations with several",
+		Summary: "A block gained or lost MaxItems=1, which turns its Pulumi type from an array to an object or back.",
+		sides:   input, on: on(maxItems), when: flipsListOfOne,
+		describe: func(c Change) description {
+			d := fromTo("changed", limits(c.Old), limits(c.New))
+			d.predicate += ", which flips its Pulumi type between an object and an array"
+			return d
+		},
+	},
+	{
+		ID: "enum-value-removed", Severity: Breaking, Advice: editAdvice,
+		Summary: "An input no longer takes a value that it did.",
+		sides:   input, on: on(enum), when: func(c Change) bool { return c.New.Enum != nil && (c.Old.Enum == nil || len(lostWords(c)) > 0) },
+		describe: func(c Change) description {
+			if c.Old.Enum == nil {
+				return description{before: "any value", after: list(c.New.Enum), predicate: "now takes only " + list(c.New.Enum)}
+			}
+			lost := list(lostWords(c))
+			return description{before: list(c.Old.Enum), after: list(c.New.Enum), predicate: "no longer takes " + lost, cause: lost}
+		},
+	},
+	{
+		ID: "schema-version-lowered", Severity: Breaking, Advice: "Do not upgrade: the provider will refuse the stored state",
+		Summary: "A resource's schema version went down.",
+		sides:   declared, on: on(version), when: func(c Change) bool { return c.NewContract.Version < c.OldContract.Version }, describe: describeVersion,
+	},
+	{
+		ID: "schema-version-raised", Severity: Warning, Advice: "Try its state upgrade first with `drift rehearse`",
+		Summary: "A resource's schema version went up, so its stored state will be rewritten.",
+		sides:   declared, on: on(version), when: func(c Change) bool { return c.NewContract.Version > c.OldContract.Version }, describe: describeVersion,
+	},
+	{
+		ID: "storage-version-changed", Severity: Warning, Advice: "Migrate the stored objects before the old version is dropped",
+		Summary: "A CRD stores its objects in another version.",
+		sides:   declared, on: on(storage),
+		describe: func(c Change) description {
+			return fromTo("changed its storage version", c.OldContract.Storage, c.NewContract.Storage)
+		},
+	},
+	{
+		ID: "deprecated", Severity: Warning, Advice: "Move off it before it is removed",
+		Summary: "A schema now marks something as deprecated.",
+		sides:   declared, on: on(deprecated), when: func(c Change) bool {
+			return c.New == nil && c.NewContract.Deprecated || c.New != nil && c.New.Deprecated
+		},
+		describe: says("current", "deprecated", "is now deprecated"),
+	},
+	{
+		ID: "sensitivity-changed", Severity: Warning, Advice: "Check the outputs and logs that show it",
+		Summary: "A value became sensitive, or stopped being so.",
+		sides:   declared, on: on(sensitive), describe: func(c Change) description { return describeFlag("sensitive", c.New.Sensitive) },
+	},
+	{
+		ID: "write-only-changed", Severity: Warning, Advice: "Check what reads it back from state",
+		Summary: "An attribute became write-only, or stopped being so.",
+		sides:   declared, on: on(writeOnly), describe: func(c Change) description { return describeFlag("write-only", c.New.WriteOnly) },
+	},
+	{
+		ID: "computed-lost", Severity: Warning, Advice: "Set it wherever its value matters, or expect a diff",
+		Summary: "The provider no longer fills in an attribute that is left unset.",
+		sides:   input, on: on(computed), when: func(c Change) bool { return !c.New.Computed && c.New.Optional },
+		describe: func(Change) description { return describeFlag("computed", false) },
+	},
+	{
+		ID: "syntax-changed", Severity: Warning, Advice: "Rewrite `name { }` as `name = { }`, or the reverse",
+		Summary: "A block became an attribute, or an attribute a block.",
+		sides:   declared, on: on(syntax), when: func(c Change) bool { return (c.Old.Syntax == schema.Block) != (c.New.Syntax == schema.Block) },
+		describe: func(c Change) description {
+			if c.New.Syntax == schema.Block {
+				return fromTo("changed", "attribute", "block")
+			}
+			return fromTo("changed", "block", "attribute")
+		},
+	},
+}
+
+// The rules that a rehearsal of state upgrades applies.
+const (
+	UpgradePanicked     RuleID = "upgrade-panicked"
+	UpgradeDisconnected RuleID = "upgrade-disconnected"
+	UpgradeFailed       RuleID = "upgrade-failed"
+	UpgradeWarned       RuleID = "upgrade-warned"
+)
+
+var rehearsalRules = []*Rule{
+	{
+		ID: UpgradePanicked, Severity: Breaking, Advice: "Hold the upgrade, unless that line only lacks a configured client",
+		Summary: "The provider panicked while upgrading a stored resource.",
+	},
+	{
+		ID: UpgradeDisconnected, Severity: Breaking, Advice: "Hold the upgrade, and report it with its rate",
+		Summary: "The provider broke the connection, or never answered, while upgrading a stored resource.",
+	},
+	{
+		ID: UpgradeFailed, Severity: Breaking, Advice: "Hold the upgrade, or go through an intermediate release",
+		Summary: "The provider answered the upgrade of a stored resource with an error.",
+	},
+	{
+		ID: UpgradeWarned, Severity: Warning, Advice: "Read the warning before upgrading",
+		Summary: "The provider answered the upgrade of a stored resource with a warning.",
+	},
+}
+
+func says(before, after, predicate string) func(Change) description {
+	return func(Change) description { return description{before: before, after: after, predicate: predicate} }
+}
+
+func nestingChanged(c Change) bool {
+	nested := func(n *schema.Node) bool { return n.Syntax == schema.Block || n.Syntax == schema.NestedType }
+	return c.Side != sampled && nested(c.Old) && nested(c.New)
+}
+
+func isID(c Change) bool { return slices.Equal(c.Path, schema.Path{schema.Field("id")}) }
+
+func flipsListOfOne(c Change) bool {
+	return c.Kind == schema.TerraformProvider && (c.Old.MaxItems == 1) != (c.New.MaxItems == 1)
+}
+
+func lostWords(c Change) []string { return without(c.Old.Enum, c.New.Enum) }
+
+func limits(n *schema.Node) string {
+	if n.MaxItems == 0 {
+		return fmt.Sprintf("%d or more items", n.MinItems)
+	}
+	return fmt.Sprintf("%d-%d items", n.MinItems, n.MaxItems)
+}
+
+func describeVersion(c Change) description {
+	return fromTo("changed schema version", strconv.FormatInt(c.OldContract.Version, 10), strconv.FormatInt(c.NewContract.Version, 10))
+}
+
+func describeFlag(flag string, set bool) description {
+	if set {
+		return description{before: "not " + flag, after: flag, predicate: "is now " + flag}
+	}
+	return description{before: flag, after: "not " + flag, predicate: "is no longer " + flag}
+}

@@ -1,0 +1,66 @@
+package diff
+
+import (
+	"strings"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// harmlessRules apply only to a change that no other rule has taken.
+var harmlessRules = []*Rule{
+	{
+		ID: Added, Severity: Info,
+		Summary: "Something is new, or has shown its type for the first time.",
+		sides:   anySide, on: on(added, types), when: func(c Change) bool { return c.Old == nil || c.Old.Types == schema.Null },
+		describe: func(c Change) description {
+			if c.Old != nil {
+				return description{before: "null", after: shape(c.New), predicate: "is " + article(c.New.Types&^schema.Null) + " (was only ever null)", cause: "typed"}
+			}
+			if c.AgainstSpec {
+				return description{before: "absent", after: shape(c.New), predicate: "is not in the spec"}
+			}
+			return description{before: "absent", after: shape(c.New), predicate: "was added"}
+		},
+	},
+	{
+		ID: "narrowed", Severity: Info,
+		Summary: "A value showed fewer types than before, or an optional key was always there.",
+		sides:   read, on: on(types, optional),
+		when: func(c Change) bool {
+			fewerTypes := c.Old.Types.Kinds() != c.New.Types.Kinds() || c.Old.Types&^c.New.Types == schema.Null
+			return !c.AgainstSpec && (c.Aspect == optional || c.New.Types.Kinds() != 0 && fewerTypes)
+		},
+		describe: func(c Change) description {
+			return description{before: shape(c.Old), after: shape(c.New), predicate: "narrowed to " + always(c.New)}
+		},
+	},
+	{
+		ID: Unobserved, Severity: Info,
+		Summary: "There was no evidence this time: an empty list, a null parent, an optional key or an endpoint not called.",
+		sides:   anySide, on: on(unobserved),
+		describe: func(c Change) description {
+			return description{before: shape(c.Old), after: "unobserved", predicate: "was not observed, so it was not checked"}
+		},
+	},
+	{
+		ID: NotInspected, Severity: Info,
+		Summary: "A body is not JSON, and never was.",
+		sides:   anySide, on: on(opaqueBody),
+		describe: func(c Change) description {
+			kinds := strings.ReplaceAll(c.Bodies.String(), "|", " or ")
+			return description{before: "opaque", after: c.Bodies.String(), predicate: "is " + kinds + ", so it was not inspected", cause: kinds}
+		},
+	},
+	{
+		ID: "loosened", Severity: Info,
+		Summary: "An input takes more than it did, or is no longer required.",
+		sides:   input, on: on(types, optional, readOnly, enum, minItems, maxItems), when: func(c Change) bool { return !c.New.ReadOnly },
+		describe: says("stricter", "looser", "now accepts more, or is no longer required"),
+	},
+	{
+		ID: "id-computed", Severity: Info,
+		Summary: "A resource's id is now computed only, as it is after a move to the plugin framework.",
+		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && isID(c) },
+		describe: says("optional", "computed", "is now computed only"),
+	},
+}

@@ -1,0 +1,146 @@
+// Package crd reads Kubernetes custom resource definitions, from manifests or
+// from what kubectl get prints.
+package crd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/jsonschema"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Format is any number of manifests, of which at least one is a CRD.
+var Format = document.Format{Matches: matches, Read: read}
+
+const (
+	group = "apiextensions.k8s.io/"
+	kind  = "CustomResourceDefinition"
+)
+
+var inYAML = regexp.MustCompile(`(?m)^(?:- |  |  - |    )?kind: +["']?` + kind + `\b`)
+
+func matches(outline *document.Outline) bool {
+	if outline.JSON {
+		return strings.HasPrefix(outline.Value("apiVersion"), group) || strings.HasPrefix(outline.Value("items.apiVersion"), group)
+	}
+	return inYAML.Match(outline.Head)
+}
+
+type manifest struct {
+	Kind     string           `json:"kind"`
+	Items    []jsontext.Value `json:"items"`
+	Metadata struct {
+		Name string `json:"name"`
+	} `json:"metadata"`
+	Spec jsontext.Value `json:"spec"`
+}
+
+type validation struct {
+	Schema *jsonschema.Schema `json:"openAPIV3Schema"`
+}
+
+type version struct {
+	Name       string          `json:"name"`
+	Served     *bool           `json:"served"`
+	Storage    bool            `json:"storage"`
+	Deprecated jsonschema.Flag `json:"deprecated"`
+	Schema     validation      `json:"schema"`
+}
+
+type spec struct {
+	Versions []version `json:"versions"`
+	// Version and Validation are how v1beta1 gave one for all.
+	Version    string     `json:"version"`
+	Validation validation `json:"validation"`
+}
+
+type reader struct {
+	set     *schema.Set
+	schemas *jsonschema.Reader
+}
+
+func read(doc *document.Document) ([]*schema.Set, error) {
+	values, err := doc.JSON()
+	if err != nil {
+		return nil, err
+	}
+	r := reader{set: schema.NewSet(schema.CRD)}
+	r.schemas = jsonschema.NewReader(r.set, func(ref, _ string) (string, *jsonschema.Schema, string, error) { return ref, nil, "", nil })
+	r.schemas.DefaultsFill = true
+	if err := r.manifests(values, ""); err != nil {
+		return nil, err
+	}
+	if len(r.set.Contracts) == 0 {
+		return nil, errors.New("none of these manifests is a " + kind)
+	}
+	return []*schema.Set{r.set}, r.schemas.Finish()
+}
+
+// manifests takes implied for the kind of the items of a typed list, which have none.
+func (r reader) manifests(values []jsontext.Value, implied string) error {
+	for i, value := range values {
+		if value.Kind() != '{' {
+			continue
+		}
+		m, err := jsonschema.Decode[manifest](value, fmt.Sprint("manifest ", i+1))
+		if err == nil && cmp.Or(m.Kind, implied) == kind {
+			err = r.definition(m)
+		} else if err == nil {
+			err = r.manifests(m.Items, strings.TrimSuffix(m.Kind, "List"))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// definition adds a contract for the manifest, and one for each served version.
+func (r reader) definition(m *manifest) error {
+	whole := &schema.Contract{Name: "crd " + m.Metadata.Name}
+	if m.Metadata.Name == "" || m.Spec == nil {
+		return errors.New("a " + kind + " has no name or no spec, so the file may be cut short; get it again")
+	}
+	if r.set.Contracts[whole.Name] != nil {
+		return fmt.Errorf("%s is defined twice; keep one", m.Metadata.Name)
+	}
+	s, err := jsonschema.Decode[spec](m.Spec, m.Metadata.Name)
+	if err != nil {
+		return err
+	}
+	if len(s.Versions) == 0 && s.Version != "" {
+		s.Versions = []version{{Name: s.Version, Storage: true}}
+	}
+	for _, v := range s.Versions {
+		if v.Storage {
+			whole.Storage = v.Name
+		}
+		if v.Served == nil || *v.Served {
+			name := whole.Name + "/" + v.Name
+			root := r.schemas.Node(cmp.Or(v.Schema.Schema, s.Validation.Schema), jsonschema.Place{Name: name})
+			if root.Deprecated = bool(v.Deprecated); root.Fields["status"] != nil {
+				root.Fields["status"].Output = true
+			}
+			r.set.Add(&schema.Contract{Name: name, Root: root})
+		}
+	}
+	if whole.Storage == "" {
+		return fmt.Errorf("%s has no storage version, so the file may be cut short; get it again", m.Metadata.Name)
+	}
+	// kubectl keeps a manifest as compact JSON, whatever the file looked like.
+	_ = m.Spec.Compact() // it has been parsed already
+	for _, limit := range []int64{schema.AnnotationLimit, schema.NearMessageLimit, schema.MessageLimit} {
+		if int64(len(m.Spec)) > limit {
+			whole.SizeOver = limit
+		}
+	}
+	r.set.Add(whole)
+	return nil
+}

@@ -1,0 +1,183 @@
+// Package jsonschema reads JSON Schema into the model, in the dialects of
+// OpenAPI, Kubernetes and Pulumi.
+package jsonschema
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// Schema holds the keywords that bear on shape, in any of the dialects.
+type Schema struct {
+	Ref                  string             `json:"$ref"`
+	Type                 Names              `json:"type"`
+	Format               string             `json:"format"`
+	Properties           map[string]*Schema `json:"properties"`
+	Required             Names              `json:"required"`
+	AdditionalProperties *Schema            `json:"additionalProperties"`
+	Items                *Schema            `json:"items"`
+	MinItems             float64            `json:"minItems"`
+	MaxItems             float64            `json:"maxItems"`
+	Enum                 []jsontext.Value   `json:"enum"`
+	Const                jsontext.Value     `json:"const"`
+	Default              jsontext.Value     `json:"default"`
+	AllOf                []*Schema          `json:"allOf"`
+	OneOf                []*Schema          `json:"oneOf"`
+	AnyOf                []*Schema          `json:"anyOf"`
+	Nullable             Flag               `json:"nullable"`
+	Deprecated           Flag               `json:"deprecated"`
+	WriteOnly            Flag               `json:"writeOnly"`
+
+	SwaggerNullable Flag `json:"x-nullable"`
+
+	IntOrString     Flag `json:"x-kubernetes-int-or-string"`
+	PreserveUnknown Flag `json:"x-kubernetes-preserve-unknown-fields"`
+
+	Secret             Flag `json:"secret"`
+	DeprecationMessage Flag `json:"deprecationMessage"`
+
+	// boolean marks the schemas true and false, which say nothing of shape.
+	boolean bool
+}
+
+// UnmarshalJSONFrom also takes a boolean, and a tuple's list of schemas.
+func (s *Schema) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type keywords Schema
+	switch decoder.PeekKind() {
+	case 't', 'f':
+		s.boolean = true
+		return decoder.SkipValue()
+	case '[':
+		return json.UnmarshalDecode(decoder, &s.AnyOf)
+	}
+	return json.UnmarshalDecode(decoder, (*keywords)(s))
+}
+
+// Names is a list of strings, or one. Published documents also put a boolean
+// where a list belongs, which names nothing.
+type Names []string
+
+// UnmarshalJSONFrom reads either form.
+func (n *Names) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	items := []jsontext.Value{value}
+	if value.Kind() == '[' {
+		items = nil
+		err = json.Unmarshal(value, &items, schema.DecoderOptions...)
+	}
+	for _, item := range items {
+		if item.Kind() != 't' && item.Kind() != 'f' {
+			*n = append(*n, text(item))
+		}
+	}
+	return err
+}
+
+// Flag is true, or a message that stands for true.
+type Flag bool
+
+// UnmarshalJSONFrom reads either form.
+func (f *Flag) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	*f = Flag(!slices.Contains([]string{"false", "null", ""}, text(value)))
+	return err
+}
+
+func text(value jsontext.Value) string {
+	if value.Kind() != '"' {
+		return string(value)
+	}
+	unquoted, _ := jsontext.AppendUnquote(nil, value) // bad UTF-8 is replaced
+	return string(unquoted)
+}
+
+var (
+	typesByName = map[string]schema.Types{
+		"object": schema.Object, "array": schema.Array, "string": schema.String, "file": schema.String,
+		"integer": schema.Integer, "number": schema.Number, "boolean": schema.Bool, "null": schema.Null,
+	}
+	typesByKind = map[jsontext.Kind]schema.Types{'"': schema.String, '0': schema.Number, 't': schema.Bool, 'f': schema.Bool, 'n': schema.Null}
+	// formats are spelled as inference spells them, so that responses can be held against a spec.
+	formats = map[string]schema.Format{
+		"": schema.Text, "password": schema.Text, "date-time": schema.Timestamp, "uri": schema.URL, "ipv4": schema.IP, "ipv6": schema.IP,
+	}
+)
+
+// members returns the enum's values. Pulumi wraps each in an object.
+func (s *Schema) members() []jsontext.Value {
+	if s.Const != nil {
+		return []jsontext.Value{s.Const}
+	}
+	members := slices.Clone(s.Enum)
+	for i, member := range members {
+		var wrapped struct {
+			Value jsontext.Value `json:"value"`
+		}
+		if member.Kind() == '{' && json.Unmarshal(member, &wrapped) == nil && wrapped.Value != nil {
+			members[i] = wrapped.Value
+		}
+	}
+	return members
+}
+
+// wrapped returns the one schema that s is composed of, if it adds no shape of
+// its own. That is how a reference is made nullable, or given a description.
+func (s *Schema) wrapped() *Schema {
+	parts := slices.DeleteFunc(slices.Concat(s.AllOf, s.OneOf, s.AnyOf), (*Schema).isNull)
+	if len(parts) != 1 || s.Ref != "" || len(s.Properties)+len(s.Required)+len(s.members()) > 0 || s.Items != nil || parts[0] == nil || parts[0].Ref == "" {
+		return nil
+	}
+	return parts[0]
+}
+
+func (s *Schema) isNull() bool { return s != nil && slices.Equal(s.Type, Names{"null"}) }
+
+func (s *Schema) nullAlternative() schema.Types {
+	if slices.ContainsFunc(slices.Concat(s.OneOf, s.AnyOf), (*Schema).isNull) {
+		return schema.Null
+	}
+	return 0
+}
+
+// types goes by the other keywords where type is left out.
+func (s *Schema) types() schema.Types {
+	var types schema.Types
+	for _, name := range s.Type {
+		types |= typesByName[name]
+	}
+	switch {
+	case types != 0:
+	case bool(s.IntOrString):
+		types = schema.Integer | schema.String
+	case s.Properties != nil || s.AdditionalProperties != nil:
+		types = schema.Object
+	case s.Items != nil:
+		types = schema.Array
+	default:
+		for _, member := range s.members() {
+			types |= typesByKind[member.Kind()]
+		}
+	}
+	if types == 0 {
+		return schema.Any
+	}
+	return types.Normal()
+}
+
+// Decode decodes one part of a document. Its error gives a pointer rather than
+// a line, since the part may have been YAML.
+func Decode[T any](raw jsontext.Value, what string) (*T, error) {
+	value := new(T)
+	err := json.Unmarshal(raw, value, schema.DecoderOptions...)
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return nil, fmt.Errorf("in %s, the value at %q is not of the type that the format requires; correct it", what, cmp.Or(semantic.JSONPointer, "/"))
+	}
+	return value, err
+}

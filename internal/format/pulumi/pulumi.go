@@ -1,0 +1,121 @@
+// Package pulumi reads Pulumi package schemas.
+package pulumi
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/jsonschema"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Format is a package's schema, as JSON or YAML.
+var Format = document.Format{Matches: matches, Read: read}
+
+var telltale = regexp.MustCompile(`^(?:(?:resources|functions|types)\.[\w-]+:[^:]*:[^:]+|config\.variables|provider\.inputProperties)$`)
+
+func matches(outline *document.Outline) bool { return outline.Has("name") && outline.HasKey(telltale) }
+
+type properties = map[string]*jsonschema.Schema
+
+type pack struct {
+	Version string `json:"version"`
+	Config  struct {
+		Variables properties `json:"variables"`
+		// Defaults, despite its name, lists the required variables.
+		Defaults []string `json:"defaults"`
+	} `json:"config"`
+	Provider  *resource           `json:"provider"`
+	Resources map[string]resource `json:"resources"`
+	Functions map[string]function `json:"functions"`
+	Types     properties          `json:"types"`
+}
+
+type resource struct {
+	Properties         properties      `json:"properties"`
+	Required           []string        `json:"required"`
+	InputProperties    properties      `json:"inputProperties"`
+	RequiredInputs     []string        `json:"requiredInputs"`
+	DeprecationMessage jsonschema.Flag `json:"deprecationMessage"`
+}
+
+type function struct {
+	Inputs             *jsonschema.Schema `json:"inputs"`
+	Outputs            *jsonschema.Schema `json:"outputs"`
+	ReturnType         *jsonschema.Schema `json:"returnType"`
+	DeprecationMessage jsonschema.Flag    `json:"deprecationMessage"`
+}
+
+func record(fields properties, required []string) *jsonschema.Schema {
+	if fields == nil {
+		fields = properties{}
+	}
+	return &jsonschema.Schema{Properties: fields, Required: required}
+}
+
+func read(doc *document.Document) ([]*schema.Set, error) {
+	values, err := doc.JSON()
+	if err != nil {
+		return nil, err
+	}
+	p, err := jsonschema.Decode[pack](values[0], "the package")
+	if err != nil {
+		return nil, err
+	}
+	set := schema.NewSet(schema.PulumiPackage)
+	set.Release = p.Version
+	reader := jsonschema.NewReader(set, p.lookup)
+	reader.MapValues = &jsonschema.Schema{Type: jsonschema.Names{"string"}}
+	add := func(name string, inputs, outputs *jsonschema.Schema, deprecated jsonschema.Flag) {
+		sides := properties{schema.Inputs: cmp.Or(inputs, record(nil, nil)), schema.Outputs: cmp.Or(outputs, record(nil, nil))}
+		root := reader.Node(record(sides, nil), jsonschema.Place{Name: name})
+		root.Deprecated, root.Fields[schema.Outputs].Output = bool(deprecated), true
+		set.Add(&schema.Contract{Name: name, Root: root})
+	}
+	resources := map[string]resource{schema.ProviderSort: *cmp.Or(p.Provider, &resource{})}
+	for token, r := range p.Resources {
+		resources[schema.ResourceSort+" "+token] = r
+	}
+	for name, r := range resources {
+		add(name, record(r.InputProperties, r.RequiredInputs), record(r.Properties, r.Required), r.DeprecationMessage)
+	}
+	for token, f := range p.Functions {
+		add("function "+token, f.Inputs, cmp.Or(f.Outputs, f.ReturnType), f.DeprecationMessage)
+	}
+	set.Add(&schema.Contract{Name: "config", Root: reader.Node(record(p.Config.Variables, p.Config.Defaults), jsonschema.Place{Name: "config"})})
+
+	// A type that no resource uses is still part of every SDK.
+	var types []*schema.Node
+	for _, token := range slices.Sorted(maps.Keys(p.Types)) {
+		types = append(types, reader.Node(&jsonschema.Schema{Ref: "#/types/" + url.PathEscape(token)}, jsonschema.Place{}))
+	}
+	return []*schema.Set{set}, reader.Finish(types...)
+}
+
+// lookup does not use JSON pointers: tokens hold slashes, escaped or not.
+func (p *pack) lookup(ref, _ string) (string, *jsonschema.Schema, string, error) {
+	if unescaped, err := url.PathUnescape(ref); err == nil {
+		ref = unescaped
+	}
+	token, isType := strings.CutPrefix(ref, "#/types/")
+	switch target := p.Types[token]; {
+	case ref == "pulumi.json#/Any" || ref == "pulumi.json#/Json":
+		return ref, &jsonschema.Schema{}, "", nil
+	case strings.HasPrefix(ref, "pulumi.json#") || strings.HasPrefix(ref, "#/resources/") || ref == "#/provider":
+		return ref, record(nil, nil), "", nil
+	case !isType:
+		return ref, nil, "", nil
+	case target == nil:
+		return "", nil, "", fmt.Errorf("the $ref %q %w", ref, jsonschema.ErrNoTarget)
+	case target.Enum == nil && target.Properties == nil:
+		return "type " + token, record(nil, nil), "", nil
+	default:
+		return "type " + token, target, "", nil
+	}
+}

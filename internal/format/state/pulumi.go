@@ -1,0 +1,72 @@
+package state
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+)
+
+const (
+	// signatureKey marks an object as a secret, asset, archive or reference.
+	signatureKey = "4dabf18193072939515e22adb298388d"
+	// unknownValue stands for a value of any type that is not known yet.
+	unknownValue = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
+)
+
+type stack struct {
+	Version    int `json:"version"`
+	Deployment struct {
+		Resources []struct {
+			URN     string         `json:"urn"`
+			Type    string         `json:"type"`
+			Inputs  jsontext.Value `json:"inputs"`
+			Outputs jsontext.Value `json:"outputs"`
+		} `json:"resources"`
+	} `json:"deployment"`
+}
+
+func decodeStack(data []byte) ([]Instance, error) {
+	var export stack
+	if err := stream.Unmarshal(data, &export); err != nil {
+		return nil, err
+	}
+	if export.Version != 3 && export.Version != 4 {
+		return nil, fmt.Errorf("this stack export has version %d, and drift reads 3 and 4; export it with `pulumi stack export`, or upgrade drift", export.Version)
+	}
+	var instances []Instance
+	for _, resource := range export.Deployment.Resources {
+		sides := map[string]any{}
+		for side, raw := range map[string]jsontext.Value{schema.Inputs: resource.Inputs, schema.Outputs: resource.Outputs} {
+			// Pulumi leaves an empty side out.
+			if sides[side] = hideSigned(decodeValue(raw)); sides[side] == nil {
+				sides[side] = map[string]any{}
+			}
+		}
+		instances = append(instances, Instance{Address: resource.URN, Sort: schema.ResourceSort, Type: resource.Type, values: sides})
+	}
+	return instances, nil
+}
+
+func hideSigned(value any) any {
+	switch v := value.(type) {
+	case string:
+		if v == unknownValue {
+			return schema.Hidden
+		}
+	case []any:
+		for i := range v {
+			v[i] = hideSigned(v[i])
+		}
+	case map[string]any:
+		if _, signed := v[signatureKey]; signed {
+			return schema.Hidden
+		}
+		for key := range v {
+			v[key] = hideSigned(v[key])
+		}
+	}
+	return value
+}

@@ -1,0 +1,130 @@
+// Package terraform reads the schemas of Terraform and OpenTofu providers, in
+// the types of terraform-json.
+package terraform
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Format is what `terraform providers schema -json` prints.
+var Format = document.Format{
+	Matches: func(outline *document.Outline) bool { return outline.JSON && outline.Has("provider_schemas") },
+	Read:    read,
+}
+
+// dump is tfjson.ProviderSchemas without its UnmarshalJSON, which would parse
+// the file twice more and lose the line of an error.
+type dump tfjson.ProviderSchemas
+
+func read(doc *document.Document) (sets []*schema.Set, err error) {
+	defer func() {
+		// cty panics on some malformed types instead of returning an error.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the provider schema has a malformed type (%v); dump it again", cause)
+		}
+	}()
+	decoded, err := document.DecodeJSON[dump](doc)
+	if err != nil {
+		return nil, err
+	}
+	set, err := Convert((*tfjson.ProviderSchemas)(decoded))
+	return []*schema.Set{set}, err
+}
+
+// Convert makes one set of the schemas of any number of providers.
+func Convert(schemas *tfjson.ProviderSchemas) (*schema.Set, error) {
+	if err := schemas.Validate(); err != nil {
+		return nil, fmt.Errorf("%w; dump it again, or upgrade drift", err)
+	}
+	if len(schemas.Schemas) == 0 {
+		return nil, errors.New("the dump holds no provider; run `terraform init` before dumping it")
+	}
+	set := schema.NewSet(schema.TerraformProvider)
+	omitted := map[string]bool{}
+	for i, address := range slices.Sorted(maps.Keys(schemas.Schemas)) {
+		// The host is left out, since Terraform and OpenTofu each name their own.
+		parts := strings.Split(address, "/")
+		c := converter{set: set, provider: strings.Join(parts[max(0, len(parts)-2):], "/"), several: len(schemas.Schemas) > 1}
+		if schemas.Schemas[address] == nil {
+			return nil, fmt.Errorf("the schema of %s is null; dump it again", address)
+		}
+		if c.convert(schemas.Schemas[address]); c.err != nil {
+			return nil, c.err
+		}
+		if !c.several {
+			set.Provider = c.provider
+		}
+		for _, sort := range optionalSorts {
+			omitted[sort] = (i == 0 || omitted[sort]) && slices.Contains(c.absent, sort)
+		}
+	}
+	set.Omitted = slices.DeleteFunc(slices.Clone(optionalSorts), func(sort string) bool { return !omitted[sort] })
+	return set, nil
+}
+
+// optionalSorts are the sections that some CLI leaves out of its dump.
+var optionalSorts = []string{"action", "ephemeral", "function", "identity", "list", "state-store"}
+
+// converter adds one provider's contracts to a set.
+type converter struct {
+	set      *schema.Set
+	provider string
+	several  bool
+	// absent lists the sorts whose section the dump lacks.
+	absent []string
+	// current is the contract being converted, for errors.
+	current string
+	err     error
+}
+
+func (c *converter) convert(p *tfjson.ProviderSchema) {
+	config := &tfjson.Schema{}
+	if p.ConfigSchema != nil {
+		config.Block = p.ConfigSchema.Block
+	}
+	addSection(c, schema.ProviderSort, map[string]*tfjson.Schema{"": config}, c.schema)
+	addSection(c, schema.ResourceSort, p.ResourceSchemas, c.schema)
+	addSection(c, schema.DataSort, p.DataSourceSchemas, c.schema)
+	addSection(c, "ephemeral", p.EphemeralResourceSchemas, c.schema)
+	addSection(c, "list", p.ListResourceSchemas, c.schema)
+	addSection(c, "state-store", p.StateStoreSchemas, c.schema)
+	addSection(c, "identity", p.ResourceIdentitySchemas, c.identity)
+	addSection(c, "function", p.Functions, c.function)
+	addSection(c, "action", p.ActionSchemas, func(action *tfjson.ActionSchema) (*schema.Node, uint64) { return c.block(action.Block), 0 })
+}
+
+func addSection[T any](c *converter, sort string, section map[string]*T, convert func(*T) (*schema.Node, uint64)) {
+	if section == nil {
+		c.absent = append(c.absent, sort)
+	}
+	for subject, entry := range section {
+		if c.current = strings.TrimSpace(sort + " " + subject); entry == nil {
+			c.fail("it is null")
+			continue
+		}
+		root, version := convert(entry)
+		contract := &schema.Contract{Name: c.current, Root: root, Traits: schema.Traits{Version: int64(version)}}
+		if c.several {
+			contract.Provider = c.provider
+			if sort == schema.ProviderSort || sort == "function" || c.set.Contracts[contract.Name] != nil {
+				contract.Name += " (" + c.provider + ")"
+			}
+		}
+		c.set.Contracts[contract.Name] = contract
+	}
+}
+
+func (c *converter) fail(cause string) {
+	if c.err == nil {
+		c.err = fmt.Errorf("the schema of %s is malformed: %s; dump it again", c.current, cause)
+	}
+}

@@ -1,0 +1,102 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+)
+
+// diffProbe is the probe's name in the findings of drift diff.
+const diffProbe = "diff"
+
+// Diff compares two files, folders or snapshots.
+func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *report.Report {
+	r := &report.Report{}
+	if oldArgument == "-" && newArgument == "-" {
+		r.Fail("", errors.New("standard input can be only one side; save the other to a file"))
+		return r
+	}
+	runner := probe.NewRunner(m.Config, m.Stdin)
+	defer runner.Close()
+	m.Progress("reading both sides")
+	var before, after probe.Observation
+	var reading sync.WaitGroup
+	reading.Go(func() { before = runner.Read(ctx, oldArgument) })
+	after = runner.Read(ctx, newArgument)
+	reading.Wait()
+	if isOnly(before, schema.Responses) && isOnly(after, schema.OpenAPI) {
+		before, after, newArgument = after, before, oldArgument
+	}
+	if isOnly(before, schema.OpenAPI) && isOnly(after, schema.Responses) && isRereadable(newArgument) {
+		// The spec knows its routes better than any guess from the URLs.
+		after = runner.Read(ctx, newArgument, diff.SpecRoutes(before.Sets[0])...)
+	}
+	note(r, "", before)
+	note(r, "", after)
+	r.Errors, r.Notices = slices.Compact(r.Errors), slices.Compact(r.Notices)
+	if len(before.Sets) == 0 || len(after.Sets) == 0 {
+		return r
+	}
+
+	ignores := newIgnores(m.Config.Ignore)
+	unread := slices.Clone(r.Errors)
+	for _, pair := range pairSets(before.Sets, after.Sets) {
+		if pair.before == nil || pair.after == nil {
+			only := cmp.Or(pair.before, pair.after)
+			r.Fail(only.Probe, fmt.Errorf("only one side has %s, which could not be compared", only.Kind.Phrase()))
+			continue
+		}
+		part := &report.Report{Errors: slices.Clip(unread), Probes: []report.Probe{{Name: cmp.Or(pair.before.Probe, pair.after.Probe, diffProbe)}}}
+		m.compare(part, pair.before, pair.after, ignores)
+		part.Errors = part.Errors[len(unread):]
+		r.Add(part)
+	}
+	r.Notices = append(r.Notices, ignores.expired()...)
+	r.Fail("", m.Focus.unmatched())
+	diff.Sort(r.Findings)
+	return r
+}
+
+func isOnly(seen probe.Observation, kind schema.Kind) bool {
+	return len(seen.Sets) == 1 && seen.Sets[0].Kind == kind
+}
+
+func isRereadable(argument string) bool {
+	info, err := os.Stat(argument)
+	return argument != "-" && (err != nil || info.Mode()&os.ModeNamedPipe == 0)
+}
+
+type setPair struct{ before, after *schema.Set }
+
+// pairSets matches snapshots by their probe, and anything else by its kind.
+func pairSets(before, after []*schema.Set) []setPair {
+	if len(before) == 1 && len(after) == 1 {
+		return []setPair{{before[0], after[0]}}
+	}
+	var pairs []setPair
+	paired := map[*schema.Set]bool{}
+	for _, old := range before {
+		pair := setPair{before: old}
+		for _, current := range after {
+			if old.Probe == current.Probe && old.Kind == current.Kind {
+				pair.after, paired[current] = current, true
+			}
+		}
+		pairs = append(pairs, pair)
+	}
+	for _, current := range after {
+		if !paired[current] {
+			pairs = append(pairs, setPair{after: current})
+		}
+	}
+	return pairs
+}

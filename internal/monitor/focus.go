@@ -1,0 +1,88 @@
+package monitor
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Focus is what a user cares about in a large upgrade: some resources by
+// name, and those that their own state holds.
+type Focus struct {
+	resources []diff.Pattern
+	matched   []atomic.Bool
+	instances map[string][]state.Instance
+}
+
+// NewFocus takes patterns of names, and a state file; either may be empty.
+func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, error) {
+	f := &Focus{matched: make([]atomic.Bool, len(resources)), instances: map[string][]state.Instance{}}
+	for _, resource := range resources {
+		f.resources = append(f.resources, diff.NewPattern(resource))
+	}
+	if stateFile == "" {
+		return f, nil
+	}
+	instances, err := probe.Instances(stateFile, stdin)
+	for _, instance := range instances {
+		f.instances[instance.Contract()] = append(f.instances[instance.Contract()], instance)
+	}
+	return f, err
+}
+
+func (f *Focus) includes(contract string) bool {
+	return len(f.resources) == 0 || slices.ContainsFunc(f.resources, func(p diff.Pattern) bool { return p.MatchesContract(contract) })
+}
+
+// note remembers which patterns name something in the sets.
+func (f *Focus) note(sets ...*schema.Set) {
+	for i, pattern := range f.resources {
+		for _, set := range sets {
+			for name := range set.Contracts {
+				if pattern.MatchesContract(name) {
+					f.matched[i].Store(true)
+				}
+			}
+		}
+	}
+}
+
+// unmatched keeps a misspelt name from passing as a clean one.
+func (f *Focus) unmatched() error {
+	var errs []error
+	for i, pattern := range f.resources {
+		if !f.matched[i].Load() {
+			errs = append(errs, fmt.Errorf("--resource %s matches nothing on either side; check its spelling", pattern))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// addresses lists the stored resources that a change of schema really hits.
+func (f *Focus) addresses(finding *diff.Finding) []string {
+	if finding.Severity == diff.Info || !finding.Kind.Declared() {
+		return nil
+	}
+	hits := state.Instance.Holds
+	if diff.LookUp(finding.Rule).HitsUnset() {
+		hits = state.Instance.Lacks
+	}
+	var addresses []string
+	for _, change := range finding.Changes {
+		sort, subject := schema.SplitName(change.Contract)
+		for _, instance := range f.instances[sort+" "+subject] {
+			if len(change.Path) == 0 || hits(instance, change.Path) {
+				addresses = append(addresses, instance.Address)
+			}
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}

@@ -1,0 +1,113 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+// Requirement is a provider's registry address, with a version constraint.
+type Requirement struct {
+	Source  string `json:"source"`
+	Version string `json:"version,omitzero"`
+}
+
+var requirement = regexp.MustCompile(`^((?:[\w.-]+\.[\w.:-]+/)?[\w-]+/[\w-]+)@([\w\s.,<>=!~+-]+)$`)
+
+// ParseRequirement reads "hashicorp/aws@6.46.0", "…@~> 6.0" or "…@latest".
+func ParseRequirement(text string) (Requirement, bool) {
+	match := requirement.FindStringSubmatch(text)
+	if match == nil {
+		return Requirement{}, false
+	}
+	return Requirement{Source: match[1], Version: strings.TrimPrefix(strings.TrimSuffix(match[2], "latest"), "v")}, true
+}
+
+// Installed is a provider in a temporary folder, which the caller removes.
+type Installed struct {
+	Binary, Release string
+	dir             string
+}
+
+// Remove deletes the provider again.
+func (i Installed) Remove() { _ = os.RemoveAll(i.dir) } // only a temporary folder would stay
+
+// installing keeps two runs of init out of a shared plugin cache, which has no lock.
+var installing sync.Mutex
+
+// Install has the user's own CLI fetch a provider, so that their mirrors,
+// cache and credentials apply. An empty cli is the first on PATH.
+func Install(ctx context.Context, cli string, want Requirement) (installed Installed, err error) {
+	if cli, err = exec.LookPath(cmp.Or(cli, firstCLI())); err != nil {
+		return Installed{}, fmt.Errorf("fetching %s needs terraform or tofu; put one on PATH, or set terraform_cli", want.Source)
+	}
+	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
+		return Installed{}, err
+	}
+	if err := initialize(ctx, cli, installed.dir, want); err != nil {
+		installed.Remove()
+		return Installed{}, fmt.Errorf("%s could not install %s %s: %s", filepath.Base(cli), want.Source, want.Version, strings.Join(strings.Fields(err.Error()), " "))
+	}
+	// The layout is HOST/NAMESPACE/TYPE/VERSION/PLATFORM/BINARY.
+	binaries, _ := fs.Glob(os.DirFS(installed.dir), "providers/*/*/*/*/*/terraform-provider-*") // the pattern is valid
+	if len(binaries) == 0 {
+		installed.Remove()
+		return Installed{}, errors.New("init installed no binary for " + want.Source + "; with dev_overrides, name the binary instead")
+	}
+	installed.Binary, installed.Release = filepath.Join(installed.dir, binaries[0]), strings.Split(binaries[0], "/")[4]
+	return installed, nil
+}
+
+func firstCLI() string {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		for _, name := range []string{"terraform", "tofu"} {
+			if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(found) {
+				return found
+			}
+		}
+	}
+	return "terraform"
+}
+
+func initialize(ctx context.Context, cli, dir string, want Requirement) error {
+	module, err := json.Marshal(map[string]map[string]map[string]Requirement{"terraform": {"required_providers": {filepath.Base(want.Source): want}}})
+	if err != nil {
+		return err
+	}
+	if cli, err = filepath.Abs(cli); err != nil {
+		return err
+	}
+	terraform, err := tfexec.NewTerraform(dir, cli)
+	if err != nil {
+		return err
+	}
+	env := map[string]string{}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+	env["TF_DATA_DIR"], env["CHECKPOINT_DISABLE"] = dir, "1"
+	// The CLI runs in another folder.
+	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TF_PLUGIN_CACHE_DIR"} {
+		if env[name] != "" {
+			env[name], _ = filepath.Abs(env[name]) // fails only without a working directory
+		}
+	}
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, "main.tf.json"), module, 0o600), terraform.SetEnv(tfexec.CleanEnv(env))); err != nil {
+		return err
+	}
+	installing.Lock()
+	defer installing.Unlock()
+	return terraform.Init(ctx, tfexec.Backend(false))
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/diff"
+)
+
+// group is the findings of one resource.
+type group struct {
+	name     string
+	findings []*diff.Finding
+}
+
+// upgrades writes the changes of declared schemas. A major release has
+// hundreds, so each probe gets a summary, and then one group for each resource.
+func (t textWriter) upgrades(r *Report) {
+	byProbe := map[string][]*diff.Finding{}
+	for _, f := range r.Findings {
+		if f.Kind.Declared() {
+			byProbe[f.Probe] = append(byProbe[f.Probe], f)
+		}
+	}
+	for _, probe := range r.Probes {
+		if findings := byProbe[probe.Name]; probe.Kind.Declared() && (len(findings) > 0 || probe.Upgrade != "") {
+			t.upgrade(probe, findings)
+		}
+	}
+}
+
+func (t textWriter) upgrade(probe Probe, findings []*diff.Finding) {
+	groups := groupByResource(findings, t.All)
+	_, title, _ := strings.Cut(probe.Kind.Phrase(), " ") // without its article
+	if probe.Snapshot != "" {
+		title = "Probe " + probe.Name
+	}
+	if probe.Upgrade != "" {
+		title += ", " + probe.Upgrade
+	}
+	t.printf(bold, "%s: %s", title, Summary(&Report{Findings: findings}))
+	t.tally(findings)
+	t.line()
+	for _, g := range groups {
+		t.printf(bold, "%s", g.name)
+		for _, f := range g.findings {
+			t.declaredFinding(f)
+		}
+		t.line()
+	}
+	if t.Accept != "" && len(groups) > 0 {
+		t.printf(plain, "Accept with `%s %s`.", t.Accept, probe.Name)
+	}
+}
+
+func (t textWriter) declaredFinding(f *diff.Finding) {
+	t.headline("  ", f, plain)
+	most := 5
+	if t.All {
+		most = len(f.Addresses) + len(f.Contracts)
+	}
+	if len(f.Contracts) > 1 {
+		t.printf(faint, "            also in %s", Few(f.Contracts[1:], most))
+	}
+	if len(f.Addresses) > 0 {
+		t.printf(plain, "            hits %s", Few(f.Addresses, most))
+	}
+}
+
+// tally counts the findings of each rule, with its advice said once.
+func (t textWriter) tally(findings []*diff.Finding) {
+	counts, hit := map[diff.RuleID]int{}, map[string]bool{}
+	for _, f := range findings {
+		counts[f.Rule]++
+		for _, address := range f.Addresses {
+			hit[address] = true
+		}
+	}
+	for _, rule := range diff.Rules() {
+		if counts[rule.ID] > 0 {
+			t.line(t.paint(severityStyles[rule.Severity], fmt.Sprintf("%6d", counts[rule.ID])), strings.TrimRight(fmt.Sprintf("  %-23s  %s", rule.ID, rule.Advice), " "))
+		}
+	}
+	if len(hit) > 0 {
+		t.printf(bold, "This hits %s in your state; those findings come first.", Plural(len(hit), "resource"))
+	}
+}
+
+// groupByResource keeps the order of sorted findings between groups: those
+// that hit stored resources first, then the most severe.
+func groupByResource(findings []*diff.Finding, all bool) []*group {
+	groups := map[string]*group{}
+	for _, f := range findings {
+		if name := f.Contracts[0]; f.Severity > diff.Info || all {
+			groups[name] = cmp.Or(groups[name], &group{name: name})
+			groups[name].findings = append(groups[name].findings, f)
+		}
+	}
+	return slices.SortedFunc(maps.Values(groups), func(a, b *group) int {
+		return cmp.Or(diff.ByUrgency(a.findings[0], b.findings[0]), strings.Compare(a.name, b.name))
+	})
+}

@@ -1,0 +1,120 @@
+package schema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Kind says what sort of thing a Set describes.
+type Kind string
+
+// The kinds of Set.
+const (
+	Responses         Kind = "responses"
+	State             Kind = "state"
+	TerraformProvider Kind = "terraform"
+	PulumiPackage     Kind = "pulumi"
+	CRD               Kind = "crd"
+	OpenAPI           Kind = "openapi"
+)
+
+var kindPhrases = map[Kind]string{
+	Responses:         "API responses",
+	State:             "Terraform or Pulumi state",
+	TerraformProvider: "a Terraform provider schema",
+	PulumiPackage:     "a Pulumi package schema",
+	CRD:               "a Kubernetes CRD",
+	OpenAPI:           "an OpenAPI description",
+}
+
+// Phrase names the kind in a sentence. It is empty for an unknown kind.
+func (k Kind) Phrase() string { return kindPhrases[k] }
+
+// Declared reports whether such a set is a promise, complete in itself,
+// rather than inferred from samples.
+func (k Kind) Declared() bool { return k != Responses && k != State }
+
+// Set is all that one probe, file or folder yields of one kind.
+type Set struct {
+	About
+	Contracts map[string]*Contract
+	// Definitions are the named types that a Ref points to. Sharing them keeps
+	// a recursive or much reused type from being written out.
+	Definitions map[string]*Node
+	// Notes say what the decoder could not cover. They are never stored.
+	Notes []string
+}
+
+// About is what a set says apart from its trees.
+type About struct {
+	// Probe names the probe that a stored set came from.
+	Probe string `json:"probe"`
+	Kind  Kind   `json:"kind"`
+	// Release is the version of what is described, where that is known.
+	Release string `json:"release,omitzero"`
+	// Provider is "namespace/type", or just the type, if there is only one.
+	Provider string `json:"provider,omitzero"`
+	// Chosen is set if that provider was asked for, so others say nothing by their absence.
+	Chosen bool `json:"chosen,omitzero"`
+	// Omitted lists the sorts of contract that the source does not cover.
+	Omitted []string `json:"omitted,omitempty"`
+	// BasePaths come before every route of an OpenAPI description.
+	BasePaths []string `json:"base_paths,omitempty"`
+}
+
+// NewSet returns an empty set.
+func NewSet(kind Kind) *Set {
+	return &Set{About: About{Kind: kind}, Contracts: map[string]*Contract{}, Definitions: map[string]*Node{}}
+}
+
+// Sorted returns the contracts in order of name.
+func (s *Set) Sorted() []*Contract {
+	return slices.SortedFunc(maps.Values(s.Contracts), func(a, b *Contract) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Add puts c in the set, merged with any contract of the same name.
+func (s *Set) Add(c *Contract) {
+	if known := s.Contracts[c.Name]; known != nil {
+		known.Merge(c)
+	} else {
+		s.Contracts[c.Name] = c
+	}
+}
+
+// Merge adds the contracts of other, which it uses up. Samples merge, but one
+// contract cannot be declared twice.
+func (s *Set) Merge(other *Set) error {
+	s.adoptDefinitions(other)
+	s.Notes = append(s.Notes, other.Notes...)
+	s.BasePaths = slices.Compact(slices.Sorted(slices.Values(append(s.BasePaths, other.BasePaths...))))
+	for _, c := range other.Sorted() {
+		if s.Kind.Declared() && s.Contracts[c.Name] != nil {
+			return fmt.Errorf("another file also declares %s; name only one of them", c.Name)
+		}
+		s.Add(c)
+	}
+	return nil
+}
+
+// Settle settles every inferred tree in the set.
+func (s *Set) Settle(options Options) {
+	if s.Kind.Declared() {
+		return
+	}
+	options.NoEnums = options.NoEnums || s.Kind == State
+	for _, c := range s.Contracts {
+		c.Root.Settle(options)
+	}
+}
+
+// HasTree reports whether any contract has a shape to compare.
+func (s *Set) HasTree() bool {
+	for _, c := range s.Contracts {
+		if c.Root != nil {
+			return true
+		}
+	}
+	return false
+}
