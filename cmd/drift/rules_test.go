@@ -23,8 +23,8 @@ func listRules(w *workspace) []rule {
 // A fixture holds an old and a new file, below the report that they give.
 func TestEveryRuleHasAFixture(t *testing.T) {
 	for _, rule := range listRules(newWorkspace(t)) {
-		if strings.HasPrefix(rule.ID, "upgrade-") {
-			continue // these need a running provider; see TestRehearsal
+		if strings.HasPrefix(rule.ID, "upgrade-") || strings.HasPrefix(rule.ID, "unguarded") {
+			continue // these need a provider; see TestRehearsal and the tests of scan
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			w := newWorkspace(t)

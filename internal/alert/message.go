@@ -17,8 +17,9 @@ const (
 	findingsBudget = 6000
 	listBudget     = 1200
 	mostFindings   = 12
+	mostSites      = 3
 	mostListed     = 8
-	longestText    = 250
+	longestText    = 220
 )
 
 // Message is one Block Kit message.
@@ -87,6 +88,15 @@ func describe(f *diff.Finding, options report.Options) string {
 	lines := []string{
 		fmt.Sprintf("*%s*  %s", strings.ToUpper(f.Severity.String()), code(f.Headline)),
 		fmt.Sprintf("Probe %s, rule %s: %s", code(f.Probe), code(string(f.Rule)), code(report.Evidence(f))),
+	}
+	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
+		lines = append(lines, "• "+code(report.SiteLine(f, site)), "    "+code(report.Remedy(f, site)))
+	}
+	if more := len(f.Sites) - mostSites; more > 0 {
+		lines = append(lines, "…and "+report.Plural(more, "more line"))
+	}
+	if verdict := report.ImpactLine(f); verdict != "" {
+		lines = append(lines, code(verdict))
 	}
 	if len(f.Addresses) > 0 {
 		lines = append(lines, "Hits "+code(report.Few(f.Addresses, mostListed)))

@@ -14,7 +14,8 @@ Formats are told by content, gzipped or not:
   schemas    Pulumi packages, Kubernetes CRDs, OpenAPI 2.0, 3.0 and 3.1
   state      terraform.tfstate, "terraform show -json", "pulumi stack export"
 
-An OpenAPI description can also be held against responses.`,
+An OpenAPI description can also be held against responses. Two checkouts of a
+provider, each with a go.mod, give the unguarded uses that the newer one adds.`,
 		Example: `  drift diff old/testdata new/testdata
   drift diff hashicorp/aws@5.100.0 hashicorp/aws@6.46.0 --state terraform.tfstate
   drift diff openapi.yaml recordings/

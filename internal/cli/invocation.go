@@ -57,6 +57,7 @@ func addReportFlags(cmd *cobra.Command) {
 // addComparisonFlags adds the flags of the commands that compare two sides.
 func addComparisonFlags(cmd *cobra.Command) {
 	addReportFlags(cmd)
+	cmd.Flags().String("source", "", "the provider's Go `module`, to name the lines that a change crashes")
 	cmd.Flags().String("state", "", "state `file` whose resources are listed under the findings that hit them")
 	cmd.Flags().StringSlice("resource", nil, "report only on this `name`, where * is a wildcard; repeatable")
 }

@@ -14,8 +14,9 @@ import (
 type Config struct {
 	Settings `yaml:",inline"`
 	Shapes   `yaml:",inline"`
-	Probes   []Probe  `yaml:"probes" help:"What to observe. Each probe has one snapshot."`
-	Ignore   []Ignore `yaml:"ignore" help:"Findings to leave out, each with its reason."`
+	Probes   []Probe        `yaml:"probes" help:"What to observe. Each probe has one snapshot."`
+	Ignore   []Ignore       `yaml:"ignore" help:"Findings to leave out, each with its reason."`
+	Types    []TypeOverride `yaml:"types" help:"Which Go type a contract is decoded into, where drift cannot tell."`
 
 	// File is the configuration's name; it is empty if there is none.
 	File string `yaml:"-"`
@@ -26,6 +27,7 @@ type Config struct {
 // Settings are the keys that a flag or a DRIFT_ variable can also set.
 type Settings struct {
 	Snapshots    string        `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
+	Source       string        `yaml:"source" help:"The provider's Go module, to find the lines that a change crashes."`
 	Memory       string        `yaml:"memory" help:"The file that remembers which alerts were sent."`
 	Format       string        `yaml:"format" help:"The format of the report on standard output."`
 	FailOn       diff.Severity `yaml:"fail_on" help:"The lowest severity that makes drift exit 1."`
@@ -62,6 +64,12 @@ type Shapes struct {
 	Maps    []schema.Path `yaml:"maps" help:"Paths of objects whose keys are data."`
 	Objects []schema.Path `yaml:"objects" help:"Paths of objects whose keys are field names, however they look."`
 	Routes  []string      `yaml:"routes" help:"URL templates, such as /teams/{team}/summary, that win wherever they match."`
+}
+
+// TypeOverride ties contracts to the Go type that they are decoded into.
+type TypeOverride struct {
+	Contract diff.Pattern `yaml:"contract" help:"A contract, such as GET /servers/{id} 200; * is a wildcard."`
+	Type     string       `yaml:"type" help:"A package's name and a type's, such as godo.dropletRoot."`
 }
 
 // Ignore silences the findings that match its filter.

@@ -42,7 +42,7 @@ var defaults = map[string]string{
 
 // pathSettings are relative to the file if set there, and otherwise to the
 // working directory.
-var pathSettings = []string{"snapshots", "memory"}
+var pathSettings = []string{"snapshots", "memory", "source"}
 
 // Load reads the configuration. A flag wins over a DRIFT_ variable, which wins
 // over the file. With no file, the Config has settings but no probes.

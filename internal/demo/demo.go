@@ -2,11 +2,13 @@
 package demo
 
 import (
+	_ "embed" // for the provider's source
 	"errors"
 	"fmt"
 	"io"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 
 	"github.com/drift/drift/internal/report"
 )
@@ -19,6 +21,9 @@ const configuration = `probes:
         - {each: "$.servers[*]", url: "/v1/servers/{id}"}
 `
 
+//go:embed provider.txt
+var provider string
+
 // Run plays the demo in a temporary folder. drift runs the real command, and
 // fails unless it exits with want.
 func Run(out io.Writer, drift func(want int, args ...string) error) (err error) {
@@ -30,8 +35,16 @@ func Run(out io.Writer, drift func(want int, args ...string) error) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, leave()) }()
-	if err := os.WriteFile("drift.yaml", fmt.Appendf(nil, configuration, server.URL), 0o600); err != nil {
-		return err
+	settings := fmt.Sprintf(configuration, server.URL)
+	if _, err := exec.LookPath("go"); err == nil {
+		settings += "source: .\n"
+	} else {
+		fmt.Fprint(out, "Go is not installed, so this demo cannot show the line that would crash.\n\n")
+	}
+	for name, content := range map[string]string{"drift.yaml": settings, "go.mod": "module example.com/provider\n\ngo 1.21\n", "resource_server.go": provider} {
+		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+			return err
+		}
 	}
 
 	fmt.Fprint(out, "1. A small cloud API is running on loopback. Record the shape of its answers:\n\n$ drift record\n")

@@ -33,18 +33,15 @@ type Finding struct {
 	Upgrade string      `json:"upgrade,omitzero"`
 	// Addresses are the stored resources that the change hits.
 	Addresses []string `json:"addresses,omitempty"`
+	// Impact is set once the provider's source has been consulted.
+	Impact Impact `json:"impact,omitzero"`
+	// Doubt says why the impact is unknown.
+	Doubt string `json:"doubt,omitzero"`
 	// Sites are the lines of the provider that it reaches.
 	Sites []Site `json:"sites,omitempty"`
 
 	// Changes are the facts behind the finding, one for each contract.
 	Changes []Change `json:"-"`
-}
-
-// Site is a line of a provider's source.
-type Site struct {
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Function string `json:"function"`
 }
 
 // Rate is how often a change showed, out of how often it could have.

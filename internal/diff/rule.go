@@ -39,7 +39,7 @@ type description struct {
 func on(aspects ...Aspect) []Aspect { return aspects }
 
 // table is every rule, most severe first.
-var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, declaredRules, rehearsalRules, harmlessRules)),
+var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, declaredRules, rehearsalRules, scanRules, harmlessRules)),
 	func(a, b *Rule) int { return int(b.Severity) - int(a.Severity) })
 
 // Rules returns the rule table, most severe first.

@@ -68,6 +68,16 @@ func Read(source io.Reader, label string, options document.Options) ([]*schema.S
 	return format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
 }
 
+// Identify names a document's format, and is empty if it has none.
+func Identify(source io.Reader) document.Name {
+	text, err := stream.Text(source)
+	if err != nil {
+		return ""
+	}
+	format, _ := identify(text, &bytes.Buffer{}) // nameless on failure
+	return format.Name
+}
+
 // identify leaves what it consumed of text in head.
 func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 	var outline *document.Outline

@@ -20,6 +20,9 @@ const diffProbe = "diff"
 
 // Diff compares two files, folders or snapshots.
 func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *report.Report {
+	if isCheckout(oldArgument) && isCheckout(newArgument) {
+		return m.diffCheckouts(ctx, oldArgument, newArgument)
+	}
 	r := &report.Report{}
 	if oldArgument == "-" && newArgument == "-" {
 		r.Fail("", errors.New("standard input can be only one side; save the other to a file"))
@@ -62,6 +65,7 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	}
 	r.Notices = append(r.Notices, ignores.expired()...)
 	r.Fail("", m.Focus.unmatched())
+	m.locate(ctx, r)
 	diff.Sort(r.Findings)
 	return r
 }

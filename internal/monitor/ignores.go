@@ -27,14 +27,7 @@ func (s *ignores) sort(r *report.Report, probe string, verdicts []diff.Verdict) 
 	var kept []diff.Verdict
 	silenced := make([][]diff.Verdict, len(s.all))
 	for _, verdict := range verdicts {
-		first := -1
-		for i, ignore := range slices.Backward(s.all) {
-			if !ignore.Until.Passed(s.now) && ignore.Matches(probe, verdict) {
-				first = i
-				s.used[i].Store(true)
-			}
-		}
-		if first < 0 {
+		if first := s.match(probe, verdict); first < 0 {
 			kept = append(kept, verdict)
 		} else {
 			silenced[first] = append(silenced[first], verdict)
@@ -76,4 +69,28 @@ func (s *ignores) unused(configured []config.Probe, r *report.Report) []string {
 		}
 	}
 	return notices
+}
+
+// sortFindings moves to those ignored the findings that no comparison made.
+func (s *ignores) sortFindings(r *report.Report) {
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *diff.Finding) bool {
+		verdict := diff.Verdict{Rule: diff.LookUp(f.Rule), Change: diff.Change{Contract: f.Contracts[0], Path: f.Path}}
+		i := s.match(f.Probe, verdict)
+		if i >= 0 {
+			r.Ignored = append(r.Ignored, report.Ignored{Finding: f, Reason: s.all[i].Reason})
+		}
+		return i >= 0
+	})
+}
+
+// match returns the index of the first ignore that applies, or -1.
+func (s *ignores) match(probe string, verdict diff.Verdict) int {
+	first := -1
+	for i, ignore := range slices.Backward(s.all) {
+		if !ignore.Until.Passed(s.now) && ignore.Matches(probe, verdict) {
+			first = i
+			s.used[i].Store(true)
+		}
+	}
+	return first
 }

@@ -91,6 +91,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
 	}
 	r.Fail("", m.Focus.unmatched())
+	m.locate(ctx, r)
 	diff.Sort(r.Findings)
 	return r
 }

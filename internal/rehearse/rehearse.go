@@ -157,7 +157,7 @@ func (f fault) finding(instance state.Instance, rate diff.Rate) *diff.Finding {
 	finding.Before, finding.After = fmt.Sprint("schema version ", instance.SchemaVersion), strings.TrimPrefix(string(f.rule), "upgrade-")
 	finding.Describe(instance.Address+" "+f.text, rate)
 	if f.site.File != "" {
-		finding.Sites = []diff.Site{f.site}
+		finding.Impact, finding.Sites = diff.Panic, []diff.Site{f.site}
 	}
 	return finding
 }

@@ -76,7 +76,7 @@ func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
 	t.headline("", f, bold)
 	if nameProbe {
 		t.printf(plain, "  probe %s: %s", f.Probe, Evidence(f))
-	} else {
+	} else if !strings.HasPrefix(f.Headline, f.Contracts[0]+" ") {
 		t.printf(plain, "  %s", Evidence(f))
 	}
 	if t.All && len(f.Contracts) > 1 && f.Severity > diff.Info {
@@ -85,7 +85,16 @@ func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
 		}
 	}
 	for _, site := range f.Sites {
-		t.printf(plain, "  panics at %s:%d, in %s", site.File, site.Line, site.Function)
+		t.printf(plain, "  %s", SiteLine(f, site))
+		if site.Code != "" {
+			t.printf(faint, "      %s", site.Code)
+		}
+		if site.Guard != "" {
+			t.printf(plain, "      %s", Remedy(f, site))
+		}
+	}
+	if verdict := ImpactLine(f); verdict != "" {
+		t.printf(plain, "  %s", verdict)
 	}
 	if advice := Advice(f, t.Options); advice != "" {
 		t.printf(plain, "  %s", advice)

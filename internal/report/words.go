@@ -67,6 +67,36 @@ func Few(items []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
+// SiteLine says what happens where.
+func SiteLine(f *diff.Finding, site diff.Site) string {
+	verb := "panics at"
+	if f.Impact == diff.DecodeError {
+		verb = "fails to decode at"
+	}
+	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
+	if site.Resource != "" {
+		line += " (" + Few(strings.Split(site.Resource, ", "), 2) + ")"
+	}
+	return line
+}
+
+// Remedy says what to do at a site.
+func Remedy(f *diff.Finding, site diff.Site) string {
+	if f.Impact == diff.DecodeError {
+		return "fix: " + site.Guard
+	}
+	return "guard: " + site.Guard
+}
+
+// ImpactLine explains the impacts that have no site.
+func ImpactLine(f *diff.Finding) string {
+	return map[diff.Impact]string{
+		diff.ZeroValue: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
+		diff.Unread:    "unread: the code never uses it",
+		diff.Unknown:   "impact unknown, so it may crash: " + f.Doubt,
+	}[f.Impact]
+}
+
 // Advice says what to do about a finding; it is empty for a harmless one.
 func Advice(f *diff.Finding, options Options) string {
 	switch {
@@ -80,13 +110,16 @@ func Advice(f *diff.Finding, options Options) string {
 
 // Summary counts the findings, and never calls a run with errors clean.
 func Summary(r *Report) string {
-	gaps := 0
+	gaps, rest := 0, "harmless change"
 	for _, f := range r.Findings {
+		if f.Rule == diff.Trusted {
+			rest = "other trusted field"
+		}
 		if f.Rule == diff.Unobserved || f.Rule == diff.NotInspected {
 			gaps++
 		}
 	}
-	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(diff.Breaking), Plural(r.Count(diff.Warning), "warning"), Plural(r.Count(diff.Info)-gaps, "harmless change"))
+	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(diff.Breaking), Plural(r.Count(diff.Warning), "warning"), Plural(r.Count(diff.Info)-gaps, rest))
 	if gaps > 0 {
 		summary += fmt.Sprintf(", %d unobserved or not inspected", gaps)
 	}

@@ -24,6 +24,7 @@ const marker = "snapshot"
 
 // Format lets a snapshot stand wherever a document can.
 var Format = document.Format{
+	Name:    marker,
 	Matches: func(outline *document.Outline) bool { return outline.Value("drift") == marker },
 	Read: func(doc *document.Document) ([]*schema.Set, error) {
 		data, err := doc.Bytes()
@@ -59,11 +60,13 @@ type contract struct {
 type line struct {
 	schema.Facts
 	Enum []string `json:"enum,omitzero"`
+	// SameAs is an earlier path of the contract, whose children this one shares.
+	SameAs schema.Path `json:"same_as,omitzero"`
 }
 
 // Encode returns the bytes of a snapshot. Equal sets give equal bytes.
 func Encode(set *schema.Set) []byte {
-	var out writer
+	out := writer{foldRepeats: set.Kind == schema.TerraformProvider}
 	out.WriteByte('{')
 	out.members(about{header{marker, Version}, set.About})
 	out.open("contracts")
@@ -90,7 +93,8 @@ func Encode(set *schema.Set) []byte {
 // writer lays JSON out by hand, since no encoder keeps leaves on one line.
 type writer struct {
 	bytes.Buffer
-	depth int
+	depth       int
+	foldRepeats bool
 }
 
 func (w *writer) key(name string) {
@@ -138,10 +142,20 @@ func (w *writer) members(value any) {
 }
 
 func (w *writer) tree(root *schema.Node) {
-	root.Walk(func(path schema.Path, n *schema.Node) {
-		w.key(path.String())
-		_ = json.MarshalWrite(w, line{n.Facts, n.Enum}, oneLine)
-	})
+	if root != nil {
+		w.node(nil, root, newRepeats(root, w.foldRepeats))
+	}
+}
+
+func (w *writer) node(path schema.Path, n *schema.Node, seen repeats) {
+	earlier := seen.earlier(path, n)
+	w.key(path.String())
+	_ = json.MarshalWrite(w, line{n.Facts, n.Enum, earlier}, oneLine)
+	for step, child := range n.Children {
+		if earlier == nil {
+			w.node(append(path, step), child, seen)
+		}
+	}
 }
 
 // ErrNewer marks a snapshot that a later drift wrote.
@@ -202,5 +216,5 @@ func buildTree(lines map[string]line, kind schema.Kind) (*schema.Node, error) {
 		}
 		parent.SetChild(path[len(path)-1], node)
 	}
-	return root, nil
+	return root, unfold(root, lines)
 }

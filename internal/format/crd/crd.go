@@ -17,7 +17,7 @@ import (
 )
 
 // Format is any number of manifests, of which at least one is a CRD.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "crd", Matches: matches, Read: read}
 
 const (
 	group = "apiextensions.k8s.io/"

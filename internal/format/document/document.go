@@ -16,8 +16,12 @@ import (
 // MaxSize is the largest document of a format that is read whole.
 const MaxSize = 512 * stream.MiB
 
+// Name identifies a format.
+type Name string
+
 // Format is one outside format.
 type Format struct {
+	Name Name
 	// Matches tells the format by the content of a document.
 	Matches func(*Outline) bool
 	// Read yields the document's contracts, not yet settled.

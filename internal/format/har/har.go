@@ -13,7 +13,7 @@ import (
 )
 
 // Format is HAR 1.2.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "har", Matches: matches, Read: read}
 
 type archive struct {
 	Log struct {

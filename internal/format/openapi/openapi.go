@@ -20,7 +20,7 @@ import (
 )
 
 // Format is an OpenAPI description, as JSON or YAML.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "openapi", Matches: matches, Read: read}
 
 var (
 	versionNumber = regexp.MustCompile(`^\d+(\.\d+)*(-\w+)?$`)

@@ -16,7 +16,7 @@ import (
 )
 
 // Format is a package's schema, as JSON or YAML.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "pulumi", Matches: matches, Read: read}
 
 var telltale = regexp.MustCompile(`^(?:(?:resources|functions|types)\.[\w-]+:[^:]*:[^:]+|config\.variables|provider\.inputProperties)$`)
 

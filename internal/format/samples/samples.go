@@ -12,7 +12,7 @@ import (
 )
 
 // Format is any number of JSON values, one after another.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "json", Matches: matches, Read: read}
 
 func matches(outline *document.Outline) bool {
 	firstLine, _, _ := bytes.Cut(bytes.TrimSpace(outline.Head), []byte("\n"))

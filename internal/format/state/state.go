@@ -15,7 +15,7 @@ import (
 )
 
 // Format is state in any of its forms.
-var Format = document.Format{Matches: func(outline *document.Outline) bool { return decoderFor(outline) != nil }, Read: read}
+var Format = document.Format{Name: "state", Matches: func(outline *document.Outline) bool { return decoderFor(outline) != nil }, Read: read}
 
 // Instance is one stored resource. It holds secrets in the clear.
 type Instance struct {

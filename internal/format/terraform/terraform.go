@@ -17,6 +17,7 @@ import (
 
 // Format is what `terraform providers schema -json` prints.
 var Format = document.Format{
+	Name:    "provider-schema",
 	Matches: func(outline *document.Outline) bool { return outline.JSON && outline.Has("provider_schemas") },
 	Read:    read,
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // Format is a Terraform or OpenTofu log.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "terraform-log", Matches: matches, Read: read}
 
 const entryStart = `\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+\S* \[(?:TRACE|DEBUG|INFO|WARN|ERROR)\] +`
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Format is a go-vcr cassette.
-var Format = document.Format{Matches: matches, Read: read}
+var Format = document.Format{Name: "cassette", Matches: matches, Read: read}
 
 const newestVersion = 2
 

@@ -1,0 +1,47 @@
+//go:build integration
+
+package main
+
+import (
+	"testing"
+)
+
+// withPluginLibrary lays out a provider that needs a module from the Go proxy.
+func withPluginLibrary(t *testing.T, archive, requirement string) *workspace {
+	t.Helper()
+	w := newWorkspace(t)
+	w.extract("sdk", archive)
+	w.write("provider/go.mod", "module example.test/provider\n\ngo 1.26\n\nrequire "+requirement+"\n\nreplace example.test/sdk => ../sdk\n")
+	w.goCommand("mod", "tidy")
+	return w
+}
+
+func TestIntegrationPluginSDK(t *testing.T) {
+	w := withPluginLibrary(t, "sdkv2", "github.com/hashicorp/terraform-plugin-sdk/v2 v2.41.1")
+	found := crashTest(w, map[string]mutation{
+		"zone-null":    mutations["zone-null"],
+		"limit-null":   nulled(vmURL, "limit", "5", "zero-value"),
+		"route-number": {networkURL, `["r"]`, `["r",7]`, "panic"},
+	})
+	equal(t, found["zone-null"].Sites[0].Resource, "resource acme_vm")
+	equal(t, found["route-number"].Sites[0].Resource, "data acme_network")
+
+	var lines []int
+	for _, f := range w.report(0, "scan", "--fail-on", "never").Findings {
+		if f.Rule == "unguarded-raw-config" {
+			lines = append(lines, f.Sites[0].Line)
+		}
+	}
+	equal(t, lines, []int{lineWith(w.read("provider/reads.go"), "// unguarded")})
+}
+
+func TestIntegrationPluginFramework(t *testing.T) {
+	w := withPluginLibrary(t, "framework", "github.com/hashicorp/terraform-plugin-framework v1.19.0")
+	found := crashTest(w, map[string]mutation{
+		"slug-null":   mutations["slug-null"],
+		"zone-null":   nulled(vmURL, "zone", `{"slug":"z"}`, "zero-value"),
+		"note-null":   nulled(vmURL, "note", `"n"`, "zero-value"),
+		"labels-null": nulled(vmURL, "labels", `{"k":"v"}`, "unknown"),
+	})
+	equal(t, found["slug-null"].Sites[0].Resource, "data acme_vm")
+}

@@ -1,0 +1,73 @@
+package diff
+
+// Impact is what a change does to the provider's code.
+type Impact string
+
+// The impacts. Unknown means that the analysis lost the value, and never that it is safe.
+const (
+	Panic       Impact = "panic"
+	DecodeError Impact = "decode-error"
+	ZeroValue   Impact = "zero-value"
+	Unread      Impact = "unread"
+	Unknown     Impact = "unknown"
+)
+
+// Site is a line of a provider's source.
+type Site struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function"`
+	Code     string `json:"code,omitzero"`
+	// Resource lists the resources and data sources that the line serves.
+	Resource string `json:"resource,omitzero"`
+	// Guard is the test to add before a panic, or what to change about a declaration.
+	Guard string `json:"guard,omitzero"`
+}
+
+// Settle gives a finding its impact, and the severity that follows from it.
+func (f *Finding) Settle(impact Impact, sites []Site) {
+	f.Impact, f.Sites = impact, sites
+	switch impact {
+	case Panic:
+		f.Severity, f.Advice = Breaking, "Guard each line"
+	case DecodeError:
+		f.Severity, f.Advice = Breaking, "Change the declaration, or upgrade the SDK"
+	case ZeroValue:
+		f.Severity, f.Advice = min(f.Severity, Warning), "Check what ends up in state"
+	case Unread:
+		f.Severity, f.Advice = Info, ""
+	case Unknown:
+	}
+}
+
+// The rules of drift scan, which judges source before anything has drifted.
+const (
+	TrustedSeenMissing RuleID = "unguarded-seen-missing"
+	TrustedUnobserved  RuleID = "unguarded-unobserved"
+	Trusted            RuleID = "unguarded"
+	RawConfigTrusted   RuleID = "unguarded-raw-config"
+	HazardAdded        RuleID = "unguarded-added"
+)
+
+var scanRules = []*Rule{
+	{
+		ID: TrustedSeenMissing, Severity: Breaking, Advice: "Add the guard",
+		Summary: "The code trusts a field that a snapshot or cassette has already seen null, absent or empty.",
+	},
+	{
+		ID: HazardAdded, Severity: Breaking, Advice: "Add the guard before releasing or upgrading",
+		Summary: "A newer checkout has an unguarded use that the older one did not.",
+	},
+	{
+		ID: TrustedUnobserved, Severity: Warning, Advice: "Add the guard, or a probe that observes it",
+		Summary: "The code trusts a field that no probe has ever observed.",
+	},
+	{
+		ID: RawConfigTrusted, Severity: Warning, Advice: "Add the guard",
+		Summary: "GetAttr is called on a raw config, plan or state that a host such as Pulumi's bridge may leave null.",
+	},
+	{
+		ID: Trusted, Severity: Info,
+		Summary: "The code trusts a field that has always been there.",
+	},
+}

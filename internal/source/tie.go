@@ -1,0 +1,291 @@
+package source
+
+import (
+	"go/types"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/route"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/wire"
+)
+
+// response is a decoded response, with what is known of its request.
+type response struct {
+	*flow.Origin
+	routes  [][]string
+	methods []string
+	texts   []string
+}
+
+var (
+	httpMethods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	notARoute   = regexp.MustCompile(`\s|^(?:application|text|multipart)/`)
+	wildcard    = regexp.MustCompile(`[\x00{%]|^:`)
+)
+
+func isRoute(text string) bool {
+	return strings.Contains(text, "/") && !notARoute.MatchString(text) && slices.ContainsFunc(segmentsOf(text), func(s string) bool { return s != "" })
+}
+
+// segmentsOf splits a URL or a template for one; a wildcard becomes "".
+func segmentsOf(text string) []string {
+	segments := route.Split(strings.TrimSuffix(route.PathOf(text), ".json"))
+	for i, segment := range segments {
+		if trimmed := strings.Trim(segment, flow.Hole); i == 0 && strings.HasPrefix(segment, flow.Hole) || i == len(segments)-1 && len(trimmed) > 2 && !strings.HasPrefix(segment, flow.Hole) {
+			segment = trimmed // a base URL before it, or a query after it
+		}
+		if segments[i] = segment; wildcard.MatchString(segment) {
+			segments[i] = ""
+		}
+	}
+	return segments
+}
+
+func newResponse(origin *flow.Origin) *response {
+	r := &response{Origin: origin, texts: origin.Texts(isRoute)}
+	for _, text := range r.texts {
+		if isRoute(text) {
+			r.routes = append(r.routes, segmentsOf(text))
+		} else if slices.Contains(httpMethods, text) {
+			r.methods = append(r.methods, text)
+		}
+	}
+	return r
+}
+
+// routeScore is above 0 if the request is for endpoint, 0 if it may be, and
+// below if it is for something else.
+func (r *response) routeScore(endpoint schema.Endpoint) int {
+	if endpoint.Operation != "" && slices.Contains(r.texts, endpoint.Operation[strings.LastIndex(endpoint.Operation, ".")+1:]) {
+		return 100
+	}
+	seen := segmentsOf(endpoint.Route)
+	literals := slices.DeleteFunc(slices.Clone(seen), func(s string) bool { return s == "" })
+	if len(r.routes) == 0 || len(literals) == 0 {
+		return 0
+	}
+	best := -1
+	for _, template := range r.routes {
+		if slices.Contains(template, literals[len(literals)-1]) {
+			best = max(best, 0)
+		}
+		if score := matchEnd(template, seen); score > 0 && (len(r.methods) == 0 || slices.Contains(r.methods, endpoint.Method)) {
+			best = max(best, score)
+		}
+	}
+	return best
+}
+
+// matchEnd counts the literal segments in which template ends seen. What comes
+// before is the client's base URL.
+func matchEnd(template, seen []string) int {
+	for len(template) > 0 && template[0] == "" {
+		template = template[1:]
+	}
+	if len(template) > len(seen) {
+		return 0
+	}
+	score := 0
+	for i, segment := range seen[len(seen)-len(template):] {
+		switch {
+		case template[i] == "" && (segment == "" || route.CouldBeName(segment)):
+		case strings.EqualFold(template[i], segment):
+			score++
+		default:
+			return 0
+		}
+	}
+	return score
+}
+
+// tie is a response that a contract describes, from anchor down. An anchor is
+// where a client unwraps an envelope before decoding.
+type tie struct {
+	*response
+	anchor schema.Path
+	fit    fit
+	route  int
+}
+
+// fit compares a contract's keys with those that the code declares or reads.
+type fit struct{ shared, observed, declared int }
+
+// score weighs what the code expects and does not get above what it ignores,
+// since types often declare only what they need.
+func (f fit) score() float64 {
+	if f.shared == 0 {
+		return 0
+	}
+	return float64(f.shared) * (0.6/float64(f.declared) + 0.4/float64(f.observed))
+}
+
+// The least scores that tie a contract, with its URL and without.
+const (
+	leastFitWithRoute = 0.15
+	leastFit          = 0.55
+	nearTheBest       = 0.9
+)
+
+// tie finds the responses that a contract describes: by the user's word, by
+// the request's URL, and failing that by how well the shape fits.
+func (a *Analysis) tie(contract string, root *schema.Node) []tie {
+	endpoint, isEndpoint := schema.ParseEndpoint(contract)
+	var candidates []tie
+	for _, r := range a.responses {
+		t := tie{response: r}
+		if isEndpoint {
+			t.route = r.routeScore(endpoint)
+		}
+		if i := slices.IndexFunc(a.overrides, func(o Override) bool { return o.Contract.MatchesContract(contract) }); i >= 0 {
+			if t.route = -1; isCalled(a.mapper, r.Root.Type, a.overrides[i].Type) {
+				t.route = 1000
+			}
+		} else if isEndpoint && !endpoint.Succeeded() {
+			t.route = min(t.route, 0) // an error's body is not what the call decodes
+		}
+		if t.route < 0 {
+			continue
+		}
+		t.anchor, t.fit = a.bestAnchor(r, root)
+		if t.route == 1000 || t.route > 0 && (t.fit.score() >= leastFitWithRoute || t.fit.declared == 0 || t.fit.observed == 0) || t.fit.score() >= leastFit && (t.fit.shared > 1 || t.fit.score() > nearTheBest) {
+			candidates = append(candidates, t)
+		}
+	}
+	bestRoute, bestFit := 0, 0.0
+	for _, t := range candidates {
+		bestRoute = max(bestRoute, t.route)
+	}
+	candidates = slices.DeleteFunc(candidates, func(t tie) bool { return t.route < bestRoute })
+	for _, t := range candidates {
+		bestFit = max(bestFit, t.fit.score())
+	}
+	// Two callers of one URL may each declare a different part of its response.
+	return slices.DeleteFunc(candidates, func(t tie) bool { return bestRoute == 0 && t.fit.score() < bestFit*nearTheBest })
+}
+
+func isCalled(mapper *wire.Mapper, t types.Type, name string) bool {
+	spelled := strings.TrimLeft(typeName(mapper.Unwrap(t)), "[]*")
+	return spelled == name || strings.HasSuffix(spelled, "."+name)
+}
+
+func (a *Analysis) bestAnchor(r *response, root *schema.Node) (schema.Path, fit) {
+	anchor, best := schema.Path{}, a.fitOf(r, root)
+	if best.shared > 0 {
+		return anchor, best
+	}
+	for step, child := range root.Children {
+		if f := a.fitOf(r, child); f.score() > best.score() {
+			anchor, best = schema.Path{step}, f
+		}
+	}
+	return anchor, best
+}
+
+func (a *Analysis) fitOf(r *response, n *schema.Node) fit {
+	var f fit
+	a.measure(&f, wire.Step{Type: r.Root.Type}, []*flow.Place{r.Root}, n, 0)
+	return f
+}
+
+// measure goes by the type where it declares keys, and by the places that the
+// code reads where it is a map or an interface.
+func (a *Analysis) measure(f *fit, at wire.Step, places []*flow.Place, n *schema.Node, depth int) {
+	const deepest = 2
+	declared := len(a.mapper.Fields(a.mapper.Unwrap(at.Type)))
+	dynamic := declared == 0 && wire.Natural(a.mapper.Unwrap(at.Type)).Has(schema.Object)
+	if dynamic {
+		declared = len(keysRead(places))
+	}
+	if len(n.Fields) > 0 && (declared > 0 || depth == 0) {
+		f.observed, f.declared = f.observed+len(n.Fields), f.declared+declared
+	} else if depth == 0 && n.Elem != nil && declared > 0 {
+		f.observed, f.declared = f.observed+1, f.declared+declared
+	}
+	for step, child := range n.Children {
+		below, ok := a.mapper.Child(at, step)
+		reached := childrenAt(places, step)
+		if !ok || dynamic && len(reached) == 0 {
+			continue
+		}
+		next := depth
+		if step.Kind == schema.FieldStep && declared > 0 {
+			f.shared, next = f.shared+1, depth+1
+		}
+		if next <= deepest {
+			a.measure(f, below, reached, child, next)
+		}
+	}
+}
+
+func keysRead(places []*flow.Place) map[string]bool {
+	keys := map[string]bool{}
+	for _, place := range withInsides(places) {
+		for _, child := range place.Children {
+			if last := len(child.Path) - 1; last == len(place.Path) && child.Path[last].Kind == schema.FieldStep {
+				keys[child.Path[last].Key] = true
+			}
+		}
+	}
+	return keys
+}
+
+// withInsides adds the places that stand for the same path: embedded structs,
+// and the insides of wrappers.
+func withInsides(places []*flow.Place) []*flow.Place {
+	places = slices.Clone(places)
+	for i := 0; i < len(places); i++ {
+		for _, child := range places[i].Children {
+			if len(child.Path) == len(places[i].Path) {
+				places = append(places, child)
+			}
+		}
+	}
+	return places
+}
+
+// childrenAt returns the places one step below, where a map's values match any key.
+func childrenAt(places []*flow.Place, step schema.Step) []*flow.Place {
+	var children []*flow.Place
+	for _, place := range withInsides(places) {
+		for _, child := range place.Children {
+			if len(child.Path) == len(place.Path) {
+				continue
+			}
+			own := child.Path[len(child.Path)-1]
+			anyKey := own == schema.AnyValue && step != schema.AnyElem || step == schema.AnyValue && own.Kind == schema.FieldStep
+			if own == step || anyKey || child.Field != nil && step.Kind == schema.FieldStep && strings.EqualFold(own.Key, step.Key) {
+				children = append(children, child)
+			}
+		}
+	}
+	return children
+}
+
+var envelopeName = regexp.MustCompile(`(?i)(?:response|resp|root|page|result|results|list|output|envelope|wrapper)$`)
+
+// isModel tells the struct of a resource from the envelope around it. An SDK
+// shares the former between get, list and create.
+func (a *Analysis) isModel(t types.Type) bool {
+	const smallEnvelope = 3
+	named, isNamed := wire.Deref(t).(*types.Named)
+	fields := a.mapper.Fields(t)
+	if !isNamed || len(fields) == 0 || wire.Natural(t) != schema.Object {
+		return false
+	}
+	identified := slices.ContainsFunc(fields, func(f wire.Field) bool { return strings.EqualFold(f.Key, "id") || strings.EqualFold(f.Key, "name") })
+	return identified || len(fields) > smallEnvelope && !envelopeName.MatchString(named.Obj().Name())
+}
+
+func (a *Analysis) indexModels(place *flow.Place) {
+	if a.isModel(place.Type) {
+		a.models[wire.Deref(place.Type)] = append(a.models[wire.Deref(place.Type)], place)
+		return
+	}
+	for _, child := range place.Children {
+		a.indexModels(child)
+	}
+}
