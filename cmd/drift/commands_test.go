@@ -32,7 +32,7 @@ func TestExitStatusFollowsFailOnInEveryFormat(t *testing.T) {
 	w.write("old.json", `{"ips":[1]}`)
 	w.write("new.json", `{"ips":[]}`)
 	for failOn, status := range map[string]int{"breaking": 0, "WARNING": 1, "info": 1, "never": 0} {
-		for _, format := range []string{"text", "json"} {
+		for _, format := range []string{"text", "json", "markdown", "sarif", "html"} {
 			w.drift(status, "diff", "old.json", "new.json", "--fail-on", failOn, "--format", format)
 		}
 	}

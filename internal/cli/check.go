@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -18,6 +19,14 @@ import (
 // probeCommand makes a command that runs the probes its arguments name.
 func (a *app) probeCommand(cmd *cobra.Command, run func(*invocation, []*config.Probe) error) *cobra.Command {
 	cmd.RunE = a.configured(func(in *invocation, names []string) error {
+		if shard, _ := cmd.Flags().GetString("shard"); shard != "" {
+			if err := in.Shard.UnmarshalText([]byte(shard)); err != nil {
+				return fmt.Errorf("--shard: %w", err)
+			}
+			if isSet(cmd, "notify") {
+				return errors.New("each shard would send its own alert; write their JSON reports, and use `drift merge --notify`")
+			}
+		}
 		probes, err := in.Select(names)
 		if err != nil {
 			return err
@@ -29,6 +38,7 @@ func (a *app) probeCommand(cmd *cobra.Command, run func(*invocation, []*config.P
 		return run(in, probes)
 	})
 	cmd.ValidArgsFunction = completeProbes
+	cmd.Flags().String("shard", "", "run only part `I/N` of the probes, such as 2/5")
 	cmd.Flags().String("snapshots", "", "`folder` of snapshots (default snapshots, beside the configuration)")
 	cmd.Flags().String("concurrency", "", "`number` of probes to run at once (default 8)")
 	addReadingFlags(cmd)
@@ -66,6 +76,7 @@ func (a *app) checkCommand() *cobra.Command {
 		return nil
 	})
 	cmd.Flags().Bool("notify", false, "tell Slack what is new since the last alert")
+	addComparisonFlags(cmd)
 	addAlertFlags(cmd)
 	// What it leaves out would be announced as cleared.
 	cmd.MarkFlagsMutuallyExclusive("notify", "resource")
@@ -73,7 +84,6 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func addAlertFlags(cmd *cobra.Command) {
-	addComparisonFlags(cmd)
 	cmd.Flags().Bool("dry-run", false, "print the Slack message instead of sending it")
 	cmd.Flags().String("memory", "", "`file` that remembers what Slack was told (default in .drift, beside the configuration)")
 }
@@ -129,6 +139,7 @@ func (a *app) watchCommand() *cobra.Command {
 	cmd.Flags().String("interval", "", "`duration` from one run's start to the next (default 1h)")
 	cmd.Flags().String("cron", "", "five-field cron `expression`, in local time")
 	cmd.MarkFlagsMutuallyExclusive("interval", "cron")
+	addComparisonFlags(cmd)
 	addAlertFlags(cmd)
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 	"strings"
 
@@ -60,13 +61,14 @@ not be checked; else 0.`,
 	flags := root.PersistentFlags()
 	flags.StringP("config", "c", "", "configuration `file` (default drift.yaml, then configs/drift.yaml)")
 	flags.StringP("format", "f", "", "report `format`: "+strings.Join(report.Formats(), ", ")+" (default text)")
+	flags.StringArrayP("output", "o", nil, "also write a report to a file, as `FORMAT=FILE` or by its extension; repeatable")
 	flags.String("fail-on", "", "lowest `severity` that exits 1: breaking, warning, info or never (default breaking)")
 	completeFrom(root, "format", report.Formats()...)
 	completeFrom(root, "fail-on", "breaking", "warning", "info", "never")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.diffCommand(), a.recordCommand(), a.checkCommand(), a.watchCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand())
+	root.AddCommand(a.initCommand(), a.mergeCommand(), a.diffCommand(), a.recordCommand(), a.checkCommand(), a.watchCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand())
 	return root
 }
 
@@ -89,5 +91,15 @@ func arguments(least, most int) cobra.PositionalArgs {
 			return fmt.Errorf("%s given; the usage is `%s`", report.Plural(len(args), "argument"), cmd.UseLine())
 		}
 		return nil
+	}
+}
+
+// TuneCollector trades some memory for time, unless the user has set their
+// own terms: most of what drift allocates lives until it exits.
+func TuneCollector() {
+	const softLimit = 1500 << 20
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(softLimit)
 	}
 }

@@ -17,6 +17,7 @@ type invocation struct {
 	*monitor.Monitor
 	cmd     *cobra.Command
 	render  report.Renderer
+	outputs []output
 	options report.Options
 }
 
@@ -31,6 +32,10 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 		if err != nil {
 			return err
 		}
+		outputs, err := parseOutputs(cmd)
+		if err != nil {
+			return err
+		}
 		resources, _ := cmd.Flags().GetStringSlice("resource") // none where the command lacks the flag
 		stateFile, _ := cmd.Flags().GetString("state")
 		focus, err := monitor.NewFocus(resources, stateFile, a.In)
@@ -38,7 +43,7 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 			return err
 		}
 		return run(&invocation{
-			app: a, cmd: cmd, render: render,
+			app: a, cmd: cmd, render: render, outputs: outputs,
 			Monitor: &monitor.Monitor{Config: c, Stdin: a.In, Focus: focus, Progress: a.progress.show},
 			options: report.Options{All: isSet(cmd, "all") || c.FailOn == diff.Info, Color: wantsColor(a.Out)},
 		}, args)
@@ -70,6 +75,7 @@ func addReadingFlags(cmd *cobra.Command) {
 // finish writes a report, and sets the exit status from it.
 func (in *invocation) finish(r *report.Report) {
 	in.progress.clear()
+	writeOutputs(in.outputs, r, in.options)
 	r.Fail("", in.render(in.Out, r, in.options))
 	report.WriteErrors(in.Err, r, report.Options{Color: wantsColor(in.Err)})
 	in.status = r.ExitStatus(in.Config.FailOn)
@@ -81,6 +87,8 @@ func (a *app) abort(cmd *cobra.Command, err error) {
 	a.progress.clear()
 	r := &report.Report{}
 	r.Fail("", err)
+	outputs, _ := parseOutputs(cmd) // if they are what is wrong, there are none
+	writeOutputs(outputs, r, report.Options{})
 	if format, _ := cmd.Flags().GetString("format"); format != "" {
 		if render, err := report.RendererFor(format); err == nil {
 			r.Fail("", render(a.Out, r, report.Options{}))

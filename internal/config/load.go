@@ -53,7 +53,7 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 	layers.AutomaticEnv()
 	bindFlag(layers, flags, "config")
 
-	config := &Config{File: cmp.Or(layers.GetString("config"), findFile())}
+	config := &Config{File: cmp.Or(layers.GetString("config"), FindFile())}
 	written, err := config.readFile()
 	if err != nil {
 		return nil, err
@@ -77,6 +77,9 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 	}
 	return config, config.validate()
 }
+
+// Defaults is enough of a configuration to read files with.
+func Defaults() *Config { return &Config{Settings: Settings{Enums: true}} }
 
 func (c *Config) resolveSetting(key, value string) string {
 	if slices.Contains(pathSettings, key) {
@@ -131,7 +134,8 @@ func setText(target reflect.Value, text string) error {
 	return parsePlain(text, target)
 }
 
-func findFile() string {
+// FindFile returns the default configuration file that exists, or "".
+func FindFile() string {
 	for _, name := range defaultFiles {
 		if _, err := os.Stat(name); err == nil {
 			return name

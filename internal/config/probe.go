@@ -16,6 +16,7 @@ type Probe struct {
 	Terraform *Terraform `yaml:"terraform" help:"A Terraform or OpenTofu provider, whose schema is read."`
 	Command   []string   `yaml:"command" help:"A program and its arguments, whose standard output is read."`
 
+	Enabled *bool    `yaml:"enabled" help:"false switches the probe off."`
 	Timeout Duration `yaml:"timeout" help:"How long one request, or the command, may take."`
 	Retries *int     `yaml:"retries" help:"How many times a failed request is sent again."`
 	Enums   *bool    `yaml:"enums" help:"Whether this snapshot may hold the values of enums."`
@@ -121,6 +122,9 @@ type TLS struct {
 	Cert string `yaml:"cert" help:"The client certificate."`
 	Key  string `yaml:"key" help:"The client certificate's key."`
 }
+
+// Off reports whether the probe is switched off.
+func (p *Probe) Off() bool { return p.Enabled != nil && !*p.Enabled }
 
 // Secrets returns the probe's credentials, wherever they were written. Very
 // short ones are left out: they would match ordinary keys and words.

@@ -39,6 +39,8 @@ type Finding struct {
 	Doubt string `json:"doubt,omitzero"`
 	// Sites are the lines of the provider that it reaches.
 	Sites []Site `json:"sites,omitempty"`
+	// Locations are where it belongs in the repository: at its sites, or else in its snapshot.
+	Locations []Location `json:"locations,omitempty"`
 
 	// Changes are the facts behind the finding, one for each contract.
 	Changes []Change `json:"-"`

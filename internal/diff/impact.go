@@ -18,10 +18,20 @@ type Site struct {
 	Line     int    `json:"line"`
 	Function string `json:"function"`
 	Code     string `json:"code,omitzero"`
+	// Excerpt is the code with the lines around it, the first of which is ExcerptLine.
+	Excerpt     []string `json:"excerpt,omitempty"`
+	ExcerptLine int      `json:"excerpt_line,omitzero"`
 	// Resource lists the resources and data sources that the line serves.
 	Resource string `json:"resource,omitzero"`
 	// Guard is the test to add before a panic, or what to change about a declaration.
 	Guard string `json:"guard,omitzero"`
+}
+
+// Location is a line of a file, relative to the top of the repository.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Note string `json:"note,omitzero"`
 }
 
 // Settle gives a finding its impact, and the severity that follows from it.
@@ -68,6 +78,6 @@ var scanRules = []*Rule{
 	},
 	{
 		ID: Trusted, Severity: Info,
-		Summary: "The code trusts a field that has always been there.",
+		Summary: "The code trusts a field that has always been there, or a list to hold no null.",
 	},
 }

@@ -65,7 +65,8 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	}
 	r.Notices = append(r.Notices, ignores.expired()...)
 	r.Fail("", m.Focus.unmatched())
-	m.locate(ctx, r)
+	m.judge(ctx, r)
+	place(r, m.Config.Source, newArgument)
 	diff.Sort(r.Findings)
 	return r
 }

@@ -63,7 +63,7 @@ func (s *ignores) unused(configured []config.Probe, r *report.Report) []string {
 	}
 	var notices []string
 	for i, ignore := range s.all {
-		unchecked := slices.ContainsFunc(configured, func(p config.Probe) bool { return ignore.Probe.Matches(p.Name) && !checked[p.Name] })
+		unchecked := slices.ContainsFunc(configured, func(p config.Probe) bool { return ignore.Probe.Matches(p.Name) && !p.Off() && !checked[p.Name] })
 		if !s.used[i].Load() && !unchecked && !ignore.Until.Passed(s.now) {
 			notices = append(notices, fmt.Sprintf("%s: this ignore is unused, having matched no finding (%s); remove it", ignore.Where(), ignore.Reason))
 		}

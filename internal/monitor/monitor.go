@@ -24,6 +24,7 @@ type Monitor struct {
 	Config *config.Config
 	Stdin  io.Reader
 	Focus  *Focus
+	Shard  report.Shard
 	// Progress is told what is being waited for, from any goroutine.
 	Progress func(status string)
 }
@@ -43,7 +44,10 @@ func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 	for i := range m.Config.Probes {
 		p := &m.Config.Probes[i]
 		known = append(known, p.Name)
-		if len(names) == 0 || slices.Contains(names, p.Name) {
+		switch named := slices.Contains(names, p.Name); {
+		case p.Off() && named:
+			return nil, fmt.Errorf("%s: probe %q is switched off; delete its `enabled: false`", p.Where(), p.Name)
+		case !p.Off() && (named || len(names) == 0):
 			selected = append(selected, p)
 		}
 	}
@@ -52,7 +56,10 @@ func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 			return nil, fmt.Errorf("%s has no probe %q; %s", m.Config.File, name, config.Suggest(name, known, "check its name"))
 		}
 	}
-	return selected, nil
+	if len(selected) == 0 {
+		return nil, fmt.Errorf("every probe in %s is switched off; delete `enabled: false` from one", m.Config.File)
+	}
+	return slices.DeleteFunc(selected, func(p *config.Probe) bool { return !m.Shard.Has(p.Name) }), nil
 }
 
 // each runs work for the probes, several at once, and gathers their reports
@@ -73,7 +80,7 @@ func (m *Monitor) each(probes []*config.Probe, work func(*probe.Runner, *config.
 		})
 	}
 	_ = group.Wait() // failures are in the reports
-	whole := &report.Report{}
+	whole := &report.Report{Shard: m.Shard}
 	for _, r := range reports {
 		whole.Add(r)
 	}
@@ -91,7 +98,8 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
 	}
 	r.Fail("", m.Focus.unmatched())
-	m.locate(ctx, r)
+	m.judge(ctx, r)
+	place(r, m.Config.Source, m.Config.File)
 	diff.Sort(r.Findings)
 	return r
 }

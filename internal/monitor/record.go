@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/drift/drift/internal/config"
@@ -10,7 +9,6 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/snapshot"
 )
 
 // Record runs probes and writes their snapshots. Unless reset is set, a
@@ -25,10 +23,13 @@ func (m *Monitor) Record(ctx context.Context, probes []*config.Probe, reset bool
 }
 
 func (m *Monitor) record(ctx context.Context, runner *probe.Runner, p *config.Probe, reset bool, r *report.Report) error {
-	known, err := m.store().Load(p.Name)
-	isNew := errors.Is(err, snapshot.ErrMissing)
-	if err != nil && !isNew && !reset {
-		return err
+	var known *schema.Set
+	isNew := !isFile(m.store().Path(p.Name))
+	if !isNew && !reset {
+		var err error
+		if known, err = m.store().Load(p.Name); err != nil {
+			return err
+		}
 	}
 	seen := runner.Run(ctx, p)
 	if note(r, p.Name, seen); len(seen.Errors) > 0 {
@@ -39,7 +40,7 @@ func (m *Monitor) record(ctx context.Context, runner *probe.Runner, p *config.Pr
 		return errOnlyOpaque
 	}
 	r.Notices = append(r.Notices, brokenBodies(p.Name, set)...)
-	if options := m.Config.Options(p).Inference; known != nil && !reset {
+	if options := m.Config.Options(p).Inference; known != nil {
 		known.Settle(options)
 		set = diff.Accept(known, set)
 	}

@@ -27,5 +27,7 @@ func (m *Monitor) Rehearse(ctx context.Context, provider, stateFile string, repe
 	}
 	defer located.Remove()
 	rehearsal := rehearse.Rehearsal{Binary: located.Binary, Source: located.Source, Repeat: repeat, Timeout: time.Duration(m.Config.Timeout), Progress: m.Progress}
-	return rehearsal.Run(ctx, instances)
+	r = rehearsal.Run(ctx, instances)
+	place(r, "", stateFile)
+	return r
 }

@@ -32,9 +32,9 @@ func (m *Monitor) analyse(ctx context.Context, r *report.Report, dir string) *so
 	return analysis
 }
 
-// locate gives the findings their impact. The source is loaded only if there
+// judge gives the findings their impact. The source is loaded only if there
 // is one to judge, and if that fails they stand as they are.
-func (m *Monitor) locate(ctx context.Context, r *report.Report) {
+func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 	if m.Config.Source == "" || !slices.ContainsFunc(r.Findings, source.Judges) {
 		return
 	}
@@ -65,6 +65,7 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 	}
 	r.Probes = []report.Probe{{Name: "scan", Contracts: analysis.Responses()}}
 	newIgnores(m.Config.Ignore).sortFindings(r)
+	place(r, dir, dir)
 	return r
 }
 
@@ -97,6 +98,7 @@ func (m *Monitor) diffCheckouts(ctx context.Context, oldDir, newDir string) *rep
 		r.Probes = []report.Probe{{Name: diffProbe, Contracts: newer.Responses()}}
 		r.Findings = source.Added(diffProbe, before, newer.Hazards())
 		newIgnores(m.Config.Ignore).sortFindings(r)
+		place(r, newDir, newDir)
 	}
 	return r
 }

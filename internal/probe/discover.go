@@ -24,21 +24,30 @@ type Found struct {
 // Discover lists the files below dir that are in one of the formats, by their content.
 func Discover(dir string, formats ...document.Name) ([]Found, error) {
 	var found []Found
-	err := fs.WalkDir(os.DirFS(dir), ".", func(relative string, entry fs.DirEntry, err error) error {
+	err := Walk(dir, func(name string) {
+		if !dataExtension.MatchString(name) {
+			return
+		}
+		if is := formatOf(name); slices.Contains(formats, is) {
+			found = append(found, Found{name, is})
+		}
+	})
+	return found, err
+}
+
+// Walk visits a repository's own files below dir.
+func Walk(dir string, visit func(name string)) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(relative string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && relative != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(skippedFolders, entry.Name())):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && dataExtension.MatchString(relative):
-			name := filepath.Join(dir, relative)
-			if is := formatOf(name); slices.Contains(formats, is) {
-				found = append(found, Found{name, is})
-			}
+		case entry.Type().IsRegular():
+			visit(filepath.Join(dir, relative))
 		}
 		return nil
 	})
-	return found, err
 }
 
 func formatOf(name string) document.Name {
@@ -54,8 +63,7 @@ func formatOf(name string) document.Name {
 func (r *Runner) ReadAll(ctx context.Context, found []Found) Observation {
 	var names []string
 	for _, each := range found {
-		absolute, _ := filepath.Abs(each.Path) // fails only without a working directory
-		names = append(names, absolute)
+		names = append(names, filepath.Clean(each.Path))
 	}
 	options := r.config.Options(nil)
 	seen := r.files(ctx, ".", names, options, "")

@@ -40,7 +40,7 @@ type Rehearsal struct {
 type fault struct {
 	rule diff.RuleID
 	text string
-	site diff.Site
+	site plugin.Frame
 }
 
 // Run upgrades each of the provider's own instances Repeat times.
@@ -134,8 +134,7 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 		if crash.Panic == "" {
 			return []fault{{rule: diff.UpgradeDisconnected, text: "was not upgraded: " + crash.Cause}}, nil
 		}
-		site := diff.Site{File: crash.Frame.File, Line: crash.Frame.Line, Function: crash.Frame.Function}
-		return []fault{{diff.UpgradePanicked, "crashed the provider with " + scrub(crash.Panic, instance), site}}, nil
+		return []fault{{diff.UpgradePanicked, "crashed the provider with " + scrub(crash.Panic, instance), crash.Frame}}, nil
 	}
 	if err != nil {
 		diagnostics = []plugin.Diagnostic{{Text: err.Error()}}
@@ -157,7 +156,7 @@ func (f fault) finding(instance state.Instance, rate diff.Rate) *diff.Finding {
 	finding.Before, finding.After = fmt.Sprint("schema version ", instance.SchemaVersion), strings.TrimPrefix(string(f.rule), "upgrade-")
 	finding.Describe(instance.Address+" "+f.text, rate)
 	if f.site.File != "" {
-		finding.Impact, finding.Sites = diff.Panic, []diff.Site{f.site}
+		finding.Impact, finding.Sites = diff.Panic, []diff.Site{{File: f.site.File, Line: f.site.Line, Function: f.site.Function}}
 	}
 	return finding
 }

@@ -24,6 +24,7 @@ type Report struct {
 	// Notices need a person's eye, but are neither drift nor failure.
 	Notices []string `json:"notices,omitempty"`
 	Probes  []Probe  `json:"probes,omitempty"`
+	Shard   Shard    `json:"shard,omitzero"`
 	// Slack is the message that a dry run would have sent.
 	Slack jsontext.Value `json:"slack,omitzero"`
 }
@@ -125,6 +126,8 @@ type Options struct {
 	// All includes harmless changes, which JSON always does.
 	All   bool
 	Color bool
+	// Errors puts the errors in a text report too, for one that is read apart from standard error.
+	Errors bool
 	// Accept is the command that accepts a probe's change, up to the probe's name.
 	// It is empty where there are no snapshots.
 	Accept string
@@ -134,8 +137,13 @@ type Options struct {
 type Renderer func(io.Writer, *Report, Options) error
 
 var renderers = map[string]Renderer{
-	"text": writeText,
-	"json": writeJSON,
+	"text":     writeText,
+	"json":     writeJSON,
+	"markdown": writeMarkdown,
+	"sarif":    writeSARIF,
+	"html":     writeHTML,
+	"github":   writeAnnotations,
+	"counts":   writeCounts,
 }
 
 // Formats lists the names of the formats.

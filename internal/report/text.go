@@ -55,10 +55,13 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	}
 	t.upgrades(r)
 	t.asides(r)
+	if options.Errors {
+		WriteErrors(t.out, r, options)
+	}
 	switch {
 	case slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Recorded != "" }):
 		t.recordings(r)
-	case len(r.Probes) == 0 && len(r.Findings) == 0:
+	case len(r.Probes) == 0 && len(r.Findings) == 0 && len(r.Errors) > 0:
 	case hidden:
 		t.line(t.paint(bold, Summary(r)), " (--all shows them)")
 	default:

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,8 +15,8 @@ type StepKind uint8
 // The three ways down from a node.
 const (
 	FieldStep StepKind = iota
-	ElemStep
 	ValueStep
+	ElemStep
 )
 
 // Step is one link of a Path.
@@ -32,6 +33,11 @@ var (
 
 // Field is the step to a named member.
 func Field(key string) Step { return Step{Key: key} }
+
+// Compare orders steps as Children yields them.
+func (s Step) Compare(other Step) int {
+	return cmp.Or(cmp.Compare(s.Kind, other.Kind), strings.Compare(s.Key, other.Key))
+}
 
 // Path locates a node in a contract. The empty path is the whole contract.
 type Path []Step

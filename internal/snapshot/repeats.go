@@ -1,10 +1,8 @@
 package snapshot
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/schema"
 )
@@ -69,7 +67,7 @@ func unfold(root *schema.Node, lines map[string]line) error {
 		}
 		path, _ := schema.ParsePath(text) // buildTree has parsed it
 		// Only a path that was finished earlier cannot lead back here.
-		order := slices.CompareFunc(l.SameAs, path, func(a, b schema.Step) int { return cmp.Or(int(a.Kind)-int(b.Kind), strings.Compare(a.Key, b.Key)) })
+		order := slices.CompareFunc(l.SameAs, path, schema.Step.Compare)
 		if root.At(l.SameAs) == nil || order >= 0 || path.HasPrefix(l.SameAs) {
 			return fmt.Errorf("%s is the same as %s, which does not come before it", path, l.SameAs)
 		}

@@ -16,9 +16,6 @@ import (
 	"github.com/drift/drift/internal/stream"
 )
 
-// ErrMissing marks a probe that has never been recorded.
-var ErrMissing = errors.New("there is no snapshot yet")
-
 // Store is a folder of snapshots.
 type Store struct {
 	Dir string
@@ -32,7 +29,7 @@ func (s Store) Load(probe string) (*schema.Set, error) {
 	name := s.Path(probe)
 	data, err := stream.ReadFile(name, document.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w; run `drift record %s` and commit the file", name, ErrMissing, probe)
+		return nil, fmt.Errorf("%s: there is no snapshot yet; run `drift record %s` and commit the file", name, probe)
 	}
 	if err != nil {
 		return nil, stream.Locate(name, err)

@@ -116,7 +116,7 @@ func (a *Analysis) judge(v *verdict, rule diff.RuleID, change diff.Change, t tie
 	steps := a.mapper.Walk(t.Root.Type, path)
 	decoding := a.decode(rule, change, t, path, steps)
 	if decoding.failure != "" {
-		if site := a.declaration(t, decoding, steps); !slices.Contains(v.failures, site) {
+		if site := a.declaration(t, decoding, steps); !slices.ContainsFunc(v.failures, func(known diff.Site) bool { return known.File == site.File && known.Line == site.Line }) {
 			v.failures = append(v.failures, site)
 		}
 		return

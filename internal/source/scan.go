@@ -141,6 +141,10 @@ func (a *Analysis) rank(h *Hazard, e evidence) *diff.Finding {
 			}
 		}
 	}
+	if last := len(first.Path) - 1; last >= 0 && first.Path[last] == schema.AnyElem && h.uses[0].Kind == flow.Deref {
+		// Every loop over pointers does this, and few APIs ever send a null element.
+		rule, predicate = diff.Trusted, "is trusted to hold no null"
+	}
 	seen := strings.Join(slices.Sorted(maps.Keys(states)), " or ")
 	switch {
 	case first.Origin.Host != "":
@@ -223,31 +227,23 @@ func SitesByField(hazards []*Hazard) map[string][]diff.Site {
 	return sites
 }
 
-// Added reports the sites in after that are not in old, which it uses up. A
-// site is known by its field with its code or its function, never by its line.
+// Added reports the sites in after that are not in old. A site is old if its
+// function trusted the field already, or its code has moved from one that did.
 func Added(probe string, old map[string][]diff.Site, after []*Hazard) []*diff.Finding {
 	functions := map[string]bool{}
 	for _, h := range after {
 		for _, site := range h.Sites {
-			functions[site.Function] = true
+			functions[fieldKey(h.Field)+" "+site.Function] = true
 		}
 	}
 	var added []*diff.Finding
 	for _, h := range after {
-		key, fresh := fieldKey(h.Field), slices.Clone(h.Sites)
-		for _, same := range []func(was, is diff.Site) bool{
-			func(was, is diff.Site) bool { return was.Code == is.Code && was.Function == is.Function },
-			func(was, is diff.Site) bool { return was.Function == is.Function },
-			func(was, is diff.Site) bool { return was.Code == is.Code && !functions[was.Function] },
-		} {
-			fresh = slices.DeleteFunc(fresh, func(is diff.Site) bool {
-				i := slices.IndexFunc(old[key], func(was diff.Site) bool { return same(was, is) })
-				if i >= 0 {
-					old[key] = slices.Delete(old[key], i, i+1)
-				}
-				return i >= 0
+		known := old[fieldKey(h.Field)]
+		fresh := slices.DeleteFunc(slices.Clone(h.Sites), func(is diff.Site) bool {
+			return slices.ContainsFunc(known, func(was diff.Site) bool {
+				return was.Function == is.Function || was.Code == is.Code && !functions[fieldKey(h.Field)+" "+was.Function]
 			})
-		}
+		})
 		if len(fresh) > 0 {
 			f := h.finding(diff.HazardAdded, probe, "is newly trusted without a guard")
 			f.Sites, added = fresh, append(added, f)

@@ -80,11 +80,14 @@ func (a *Analysis) site(pos token.Pos, function string) diff.Site {
 	file, line, onDisk := a.program.Locate(pos)
 	if a.lines[onDisk] == nil {
 		text, _ := os.ReadFile(onDisk) // it was parsed a moment ago; without it the site only lacks its code
-		a.lines[onDisk] = strings.Split(string(text), "\n")
+		a.lines[onDisk] = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
 	}
 	site := diff.Site{File: file, Line: line, Function: function}
 	if line > 0 && line <= len(a.lines[onDisk]) {
 		site.Code = strings.Join(strings.Fields(a.lines[onDisk][line-1]), " ")
+		const around = 3
+		site.ExcerptLine = max(1, line-around)
+		site.Excerpt = a.lines[onDisk][site.ExcerptLine-1 : min(line+around, len(a.lines[onDisk]))]
 	}
 	return site
 }

@@ -93,6 +93,7 @@ func matchEnd(template, seen []string) int {
 	for i, segment := range seen[len(seen)-len(template):] {
 		switch {
 		case template[i] == "" && (segment == "" || route.CouldBeName(segment)):
+		case segment == "" && route.CouldBeName(template[i]): // an id that the code spells out
 		case strings.EqualFold(template[i], segment):
 			score++
 		default:

@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/report"
+)
+
+func (a *app) mergeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "merge REPORT...",
+		Short:   "Join the JSON reports of shards into one report and one alert",
+		Example: "  drift check --shard 1/2 --output json=1.json\n  drift check --shard 2/2 --output json=2.json\n  drift merge 1.json 2.json --notify",
+		Args:    arguments(1, math.MaxInt),
+		RunE: a.configured(func(in *invocation, files []string) error {
+			in.options.Accept = "drift record"
+			in.conclude(report.Merge(files), isSet(in.cmd, "notify"))
+			return nil
+		}),
+	}
+	cmd.Flags().Bool("notify", false, "tell Slack what is new since the last alert")
+	addReportFlags(cmd)
+	addAlertFlags(cmd)
+	return cmd
+}

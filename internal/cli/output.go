@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/atomicfile"
+	"github.com/drift/drift/internal/report"
+)
+
+// output is a further report, written to a file.
+type output struct {
+	render report.Renderer
+	file   string
+}
+
+var formatsByExtension = map[string]string{".md": "markdown", ".txt": "text"}
+
+// parseOutputs reads each --output, as FORMAT=FILE or as a file whose extension says.
+func parseOutputs(cmd *cobra.Command) ([]output, error) {
+	specs, _ := cmd.Flags().GetStringArray("output") // none where the command lacks the flag
+	var outputs []output
+	for _, spec := range specs {
+		format, file, explicit := strings.Cut(spec, "=")
+		if extension := strings.ToLower(filepath.Ext(spec)); !explicit {
+			if file, format = spec, formatsByExtension[extension]; format == "" {
+				format = strings.TrimPrefix(extension, ".")
+			}
+		}
+		render, err := report.RendererFor(format)
+		if err != nil {
+			return nil, fmt.Errorf("--output %s: %w, as FORMAT=FILE", spec, err)
+		}
+		outputs = append(outputs, output{render, file})
+	}
+	return outputs, nil
+}
+
+func writeOutputs(outputs []output, r *report.Report, options report.Options) {
+	options.Color, options.Errors = false, true
+	for _, o := range outputs {
+		var content bytes.Buffer
+		err := o.render(&content, r, options)
+		if err == nil {
+			err = atomicfile.Write(o.file, content.Bytes())
+		}
+		if err != nil {
+			r.Fail("", fmt.Errorf("the report %s could not be written: %w", o.file, err))
+		}
+	}
+}

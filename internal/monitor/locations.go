@@ -1,0 +1,67 @@
+package monitor
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/snapshot"
+)
+
+// place gives each finding its lines in the repository: those that crash, or
+// else its snapshot's, or else the top of the fallback file.
+func place(r *report.Report, sourceDir, fallback string) {
+	root := repositoryRoot()
+	files := map[string]string{}
+	for _, probe := range r.Probes {
+		files[probe.Name] = probe.Snapshot
+	}
+	lines := map[string]snapshot.Lines{}
+	for _, f := range r.Findings {
+		for _, site := range f.Sites {
+			if name := filepath.Join(sourceDir, site.File); isFile(name) {
+				f.Locations = append(f.Locations, diff.Location{File: relativeTo(root, name), Line: site.Line, Note: "It " + report.SiteLine(f, site) + "; " + report.Remedy(f, site)})
+			}
+		}
+		if len(f.Locations) > 0 {
+			continue
+		}
+		at := diff.Location{File: relativeTo(root, fallback), Line: 1}
+		if name := files[f.Probe]; name != "" {
+			if lines[name] == nil {
+				lines[name] = snapshot.ReadLines(name)
+			}
+			at = diff.Location{File: relativeTo(root, name), Line: lines[name].Of(f.Contracts[0], f.Path)}
+		}
+		f.Locations = []diff.Location{at}
+	}
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && !info.IsDir()
+}
+
+func repositoryRoot() string {
+	start, _ := os.Getwd() // without it, paths stay as they are
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return start
+}
+
+// relativeTo keeps only the last part of what lies outside root, such as a
+// URL or another machine's folder.
+func relativeTo(root, name string) string {
+	absolute, _ := filepath.Abs(name)
+	if _, err := os.Stat(absolute); err != nil {
+		return "input"
+	}
+	if relative, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(relative) {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.Base(absolute)
+}

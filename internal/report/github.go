@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/drift/drift/internal/diff"
+)
+
+// GitHub shows ten annotations of each level from one step, and cuts their text at 4,096 characters.
+const (
+	mostAnnotations   = 10
+	longestAnnotation = 1300 // escaping can triple it
+)
+
+var (
+	escapeData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// writeAnnotations writes workflow commands that mark the lines of a pull request or run.
+func writeAnnotations(w io.Writer, r *Report, _ Options) error {
+	var out strings.Builder
+	counts := map[string]int{}
+	annotate := func(level, properties, message string) {
+		if counts[level]++; counts[level] <= mostAnnotations {
+			message = Printable(message)
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, escapeData.Replace(strings.ToValidUTF8(message[:min(len(message), longestAnnotation)], "")))
+		}
+	}
+	for _, f := range r.Findings {
+		for _, at := range f.Locations {
+			if f.Severity > diff.Info {
+				annotate(sarifLevels[f.Severity], fmt.Sprintf("file=%s,line=%d,title=drift %s", escapeProperty.Replace(Printable(at.File)), at.Line, f.Rule), locatedMessage(f, at))
+			}
+		}
+	}
+	for _, err := range r.Errors {
+		annotate("error", "title=drift could not check", err.String())
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func locatedMessage(f *diff.Finding, at diff.Location) string {
+	return strings.TrimSuffix(f.Message+". In "+Scope(f)+". "+at.Note, " ")
+}
+
+// writeCounts writes name=value lines, as GITHUB_OUTPUT and a shell take them.
+func writeCounts(w io.Writer, r *Report, _ Options) error {
+	snapshots := ""
+	if len(r.Probes) > 0 && r.Probes[0].Snapshot != "" {
+		snapshots = Printable(filepath.Dir(r.Probes[0].Snapshot))
+	}
+	_, err := fmt.Fprintf(w, "breaking=%d\nwarnings=%d\ninfo=%d\nerrors=%d\nsnapshots=%s\n", r.Count(diff.Breaking), r.Count(diff.Warning), r.Count(diff.Info), len(r.Errors), snapshots)
+	return err
+}
