@@ -9,7 +9,7 @@ func TestConfigurationMistakesNameFileLineAndFix(t *testing.T) {
 	const probe = "probes:\n  - name: vpcs\n    http:\n      url: http://127.0.0.1:1/\n"
 	for name, tc := range map[string]struct{ yaml, message string }{
 		"unknown key":      {probe + "      header: {a: b}", `drift.yaml:5: probe "vpcs": unknown key "header"; use "headers"`},
-		"unknown null key": {"typo:\n" + probe, `drift.yaml:1: unknown key "typo"; the keys here are`},
+		"unknown null key": {"oops:\n" + probe, `drift.yaml:1: unknown key "oops"; the keys here are`},
 		"misplaced key":    {probe + "      timeout: 5s", `drift.yaml:5: probe "vpcs": unknown key "timeout"; it belongs one level up`},
 		"repeated key":     {probe + "      URL: x", `drift.yaml:5: probe "vpcs": key "URL" is already set on line 4`},
 		"bare duration":    {probe + "timeout: 30", `drift.yaml:5: timeout: "30" is not a duration; write a positive number and a unit`},

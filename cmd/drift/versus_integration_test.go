@@ -5,15 +5,18 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"go.yaml.in/yaml/v3"
 )
 
 // contender does some work once, and returns its peak memory in MiB, or 0 if
@@ -52,9 +55,30 @@ func (w *workspace) program(status int, name string, args ...string) contender {
 	return func() float64 {
 		cmd := exec.Command(name, args...)
 		cmd.Dir, cmd.Env = w.dir, w.environment()
-		w.execute(cmd).exits(status)
-		return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+		w.check(cmd.Start())
+		peak := watchPeak(cmd.Process.Pid)
+		_ = cmd.Wait()
+		equal(w, cmd.ProcessState.ExitCode(), status)
+		return <-peak
 	}
+}
+
+// watchPeak samples a process's peak memory until it is gone. Its resource
+// usage would not do, since that starts from this process's own peak.
+func watchPeak(pid int) <-chan float64 {
+	result := make(chan float64)
+	go func() {
+		for kib := 0.0; ; time.Sleep(2 * time.Millisecond) {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+			_, peak, alive := strings.Cut(string(status), "VmHWM:")
+			if !alive {
+				result <- kib / 1024
+				return
+			}
+			_, _ = fmt.Sscan(peak, &kib)
+		}
+	}()
+	return result
 }
 
 func peer(b *testing.B, name string) string {
@@ -107,4 +131,17 @@ func BenchmarkVersusNilAwayOnScaleway(b *testing.B) {
 	w.program(0, "go", "list", "-export", "./...")() // NilAway gets a warm build cache
 	race(b, w.program(1, built(), "diff", corpus(b, "scaleway", "before"), corpus(b, "scaleway", "after"), "--source", "."),
 		w.program(foundSomething, peer(b, "nilaway"), "-include-pkgs", "github.com/scaleway", "./..."))
+}
+
+func BenchmarkVersusYAMLParsingCassettes(b *testing.B) {
+	w := serialWorkspace(b)
+	before, after := corpus(b, "scaleway", "before"), corpus(b, "scaleway", "after")
+	race(b, w.program(1, built(), "diff", before, after), func() float64 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+		for _, name := range append(glob(before+"/*"), glob(after+"/*")...) {
+			var parsed yaml.Node
+			w.check(yaml.Unmarshal(must(os.ReadFile(name)), &parsed))
+		}
+		return 0
+	})
 }

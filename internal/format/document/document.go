@@ -14,7 +14,7 @@ import (
 )
 
 // MaxSize is the largest document of a format that is read whole.
-const MaxSize = 512 * stream.MiB
+const MaxSize = 256 * stream.MiB
 
 // Name identifies a format.
 type Name string

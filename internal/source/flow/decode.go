@@ -34,7 +34,8 @@ func (f *frame) decodes(site ssa.CallInstruction, args []value, out *outcome) bo
 		return true
 	case ability == program.ReadsRawConfig && len(out.results) == 1:
 		origin := f.origin(originKey{site: site}, call.Signature().Results().At(0).Type())
-		origin.Host, out.results[0] = name, value{f.hostValue(origin)}
+		origin.Host = name
+		out.results[0] = value{f.hostValue(origin)}
 		return true
 	case ability == program.Fetches && f.program.Role(pkg) == program.Generated:
 		output := call.Signature().Results().At(0).Type()
