@@ -9,7 +9,7 @@ import (
 
 // Suggest offers the candidate that word is a slip for, or else the fallback advice.
 func Suggest(word string, candidates []string, fallback string) string {
-	advice, shortest := fallback, min(3, len(word)/2+1)
+	advice, shortest := fallback, min(3, max(2, (len(word)+3)/3))
 	for _, candidate := range candidates {
 		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
 		if len(word) > 3 && strings.Contains(candidate, word) {

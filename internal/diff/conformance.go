@@ -112,8 +112,8 @@ func (c *comparer) expectation(use, seen *schema.Node) *schema.Node {
 		return anything
 	}
 	n := &schema.Node{Facts: schema.Facts{Types: promised.Types, Optional: promised.Optional, Width: promised.Width, Format: promised.Format}}
-	// Inference gives free text no format, whatever it holds.
-	if n.Format != "" && (!slices.Contains(inferredFormats, n.Format) || seen.Seen == nil || seen.Format == schema.Text && allIn(seen.Seen, n.Format)) {
+	// A snapshot no longer knows the format of what it took for free text.
+	if n.Format != "" && (!slices.Contains(inferredFormats, n.Format) || seen.Seen == nil) {
 		n.Format = schema.Text
 	}
 	n.EmptyArray, n.EmptyString = promised.MinItems == 0, !n.Format.Specific() && (promised.Enum == nil || slices.Contains(promised.Enum, ""))

@@ -16,7 +16,7 @@ import (
 	"github.com/drift/drift/internal/snapshot"
 )
 
-const seeds = 400
+const seeds = 1000
 
 var (
 	keys    = strings.Fields(`id status type zone size labels tags owner disks born a.b c.d e/f it's password by_zone ann bo cy 17 us-east-1`)

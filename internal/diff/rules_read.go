@@ -136,7 +136,7 @@ var readRules = []*Rule{
 	{
 		ID: FormatChanged, Severity: Breaking, Advice: "Parse both formats, and handle the parser's error",
 		Summary: "Strings that all had one format (a timestamp layout, UUID, number, address or URL) now have another.",
-		sides:   read, on: on(format), when: func(c Change) bool { return c.Old.Format.Specific() && c.New.Format != "" },
+		sides:   read, on: on(format), when: leftFormat,
 		describe: func(c Change) description {
 			changed, to := 0, c.New.Format
 			if c.New.Seen != nil {
@@ -241,6 +241,12 @@ func onlyIntegers(n *schema.Node) bool { return n.Types.Normal().Has(schema.Inte
 
 func widenedTo(width schema.Width) func(Change) bool {
 	return func(c Change) bool { return onlyIntegers(c.Old) && c.Old.Width < width && c.New.Width == width }
+}
+
+// leftFormat goes by the strings themselves where it can, since one side alone
+// may have taken them for free text.
+func leftFormat(c Change) bool {
+	return c.Old.Format.Specific() && c.New.Format != "" && (c.New.Seen == nil || !allIn(c.New.Seen, c.Old.Format))
 }
 
 func wentEmpty(c Change) bool { return c.New.EmptyString && c.Old.Format != "" }
