@@ -134,7 +134,9 @@ func TestIntegrationLimitsHoldUnderACap(t *testing.T) {
 			}
 			if capped("record").says(tc.message); tc.status == 0 {
 				capped("check")
-				equal(t, len(w.read("snapshots/p.json")) < 2<<20, true)
+				if size := len(w.read("snapshots/p.json")); size > 2<<20 {
+					t.Errorf("the snapshot has %d bytes", size)
+				}
 			}
 		})
 	}

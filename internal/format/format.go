@@ -37,7 +37,7 @@ var formats = []document.Format{
 
 // A format's telltale key is nearly always near the start, but a tool that
 // sorts keys can put it after megabytes of definitions.
-var windows = []stream.Size{32 * stream.KiB, 16 * stream.MiB}
+var windows = []stream.Size{32 * stream.KiB, 512 * stream.KiB, 16 * stream.MiB}
 
 // UnknownError says that a document is of no format that drift reads.
 type UnknownError struct {
@@ -82,6 +82,7 @@ func Identify(source io.Reader) document.Name {
 func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 	var outline *document.Outline
 	for _, window := range windows {
+		head.Grow(int(window) - head.Len() + bytes.MinRead) // rather than by doubling
 		_, err := io.CopyN(head, text, int64(window)-int64(head.Len()))
 		if err != nil && !errors.Is(err, io.EOF) {
 			return document.Format{}, document.ExplainRead(err)

@@ -93,7 +93,7 @@ type converter struct {
 
 // ctyType leaves a malformed type nil, which the schema's reader reports.
 func (c converter) ctyType(m message) (t cty.Type) {
-	spelled := m.get("type").Bytes()
+	spelled := m.Interface().(interface{ GetType() []byte }).GetType()
 	if t, known := c.types[string(spelled)]; known {
 		return t
 	}
@@ -119,12 +119,25 @@ func (c converter) block(m message) *tfjson.SchemaBlock {
 	return block
 }
 
+// attributeFlags is an attribute of either protocol. A large provider has
+// hundreds of thousands, too many to read by reflection.
+type attributeFlags interface {
+	GetName() string
+	GetRequired() bool
+	GetOptional() bool
+	GetComputed() bool
+	GetSensitive() bool
+	GetWriteOnly() bool
+	GetDeprecated() bool
+}
+
 func (c converter) attributes(m message) map[string]*tfjson.SchemaAttribute {
 	attributes := map[string]*tfjson.SchemaAttribute{}
 	for a := range m.list("attributes") {
+		flags := a.Interface().(attributeFlags)
 		attribute := &tfjson.SchemaAttribute{
-			Required: a.flag("required"), Optional: a.flag("optional"), Computed: a.flag("computed"),
-			Sensitive: a.flag("sensitive"), WriteOnly: a.flag("write_only"), Deprecated: a.flag("deprecated"),
+			Required: flags.GetRequired(), Optional: flags.GetOptional(), Computed: flags.GetComputed(),
+			Sensitive: flags.GetSensitive(), WriteOnly: flags.GetWriteOnly(), Deprecated: flags.GetDeprecated(),
 		}
 		if a.has("nested_type") {
 			nested := a.child("nested_type")
@@ -132,7 +145,7 @@ func (c converter) attributes(m message) map[string]*tfjson.SchemaAttribute {
 		} else {
 			attribute.AttributeType = c.ctyType(a)
 		}
-		attributes[a.text("name")] = attribute
+		attributes[flags.GetName()] = attribute
 	}
 	return attributes
 }

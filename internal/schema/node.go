@@ -41,7 +41,12 @@ type Facts struct {
 
 // FieldNames returns the names of the node's fields in sorted order.
 func (n *Node) FieldNames() []string {
-	return slices.Sorted(maps.Keys(n.Fields))
+	if len(n.Fields) == 0 {
+		return nil
+	}
+	names := slices.AppendSeq(make([]string, 0, len(n.Fields)), maps.Keys(n.Fields))
+	slices.Sort(names)
+	return names
 }
 
 // IsMap reports whether every key of the object is data.

@@ -66,7 +66,7 @@ type line struct {
 
 // Encode returns the bytes of a snapshot. Equal sets give equal bytes.
 func Encode(set *schema.Set) []byte {
-	out := writer{foldRepeats: set.Kind == schema.TerraformProvider}
+	out := writer{foldRepeats: set.Kind == schema.TerraformProvider, spelled: map[schema.Facts][]byte{}}
 	out.WriteByte('{')
 	out.members(about{header{marker, Version}, set.About})
 	out.open("contracts")
@@ -95,6 +95,8 @@ type writer struct {
 	bytes.Buffer
 	depth       int
 	foldRepeats bool
+	// spelled saves encoding the same few kinds of line over and over.
+	spelled map[schema.Facts][]byte
 }
 
 func (w *writer) key(name string) {
@@ -150,7 +152,14 @@ func (w *writer) tree(root *schema.Node) {
 func (w *writer) node(path schema.Path, n *schema.Node, seen repeats) {
 	earlier := seen.earlier(path, n)
 	w.key(path.String())
-	_ = json.MarshalWrite(w, line{n.Facts, n.Enum, earlier}, oneLine)
+	if earlier != nil || n.Enum != nil {
+		_ = json.MarshalWrite(w, line{n.Facts, n.Enum, earlier}, oneLine)
+	} else {
+		if w.spelled[n.Facts] == nil {
+			w.spelled[n.Facts], _ = json.Marshal(line{Facts: n.Facts}, oneLine)
+		}
+		w.Write(w.spelled[n.Facts])
+	}
 	for step, child := range n.Children {
 		if earlier == nil {
 			w.node(append(path, step), child, seen)

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
@@ -14,38 +15,41 @@ const leastFolded = 40
 
 // repeats finds the subtrees of a contract that have equal children.
 type repeats struct {
-	// shapes numbers the large nodes, so that equal children give equal numbers.
-	shapes map[*schema.Node]int
-	first  map[int]schema.Path
+	// shapes has a digest of the children of each large node.
+	shapes map[*schema.Node]uint64
+	first  map[uint64]schema.Path
 }
 
 func newRepeats(root *schema.Node, wanted bool) repeats {
-	r := repeats{map[*schema.Node]int{}, map[int]schema.Path{}}
-	type member struct {
-		rest, shape int
-		step        schema.Step
-		facts       schema.Facts
-	}
-	numbers := map[member]int{}
-	var measure func(*schema.Node) (shape, size int)
-	measure = func(n *schema.Node) (shape, size int) {
-		for step, child := range n.Children {
-			childShape, childSize := measure(child)
-			key := member{shape, childShape, step, child.Facts}
-			if numbers[key] == 0 {
-				numbers[key] = len(numbers) + 1
-			}
-			shape, size = numbers[key], size+childSize+1
-		}
-		if size >= leastFolded {
-			r.shapes[n] = shape
-		}
-		return shape, size
-	}
+	r := repeats{map[*schema.Node]uint64{}, map[uint64]schema.Path{}}
 	if wanted {
-		measure(root)
+		r.measure(root, maphash.MakeSeed())
 	}
 	return r
+}
+
+// measure sums the digests of n's children, so that it need not sort them.
+func (r repeats) measure(n *schema.Node, seed maphash.Seed) (shape uint64, size int) {
+	type member struct {
+		step  schema.Step
+		facts schema.Facts
+		shape uint64
+	}
+	add := func(step schema.Step, child *schema.Node) {
+		if child != nil {
+			childShape, childSize := r.measure(child, seed)
+			shape, size = shape+maphash.Comparable(seed, member{step, child.Facts, childShape}), size+childSize+1
+		}
+	}
+	for name, field := range n.Fields {
+		add(schema.Field(name), field)
+	}
+	add(schema.AnyValue, n.Values)
+	add(schema.AnyElem, n.Elem)
+	if size >= leastFolded {
+		r.shapes[n] = shape
+	}
+	return shape, size
 }
 
 // earlier returns where n's children have been written already, or nil.

@@ -10,7 +10,7 @@ import (
 
 // maxBlend is how many levels deep two schemas for one property are combined.
 // Recursive alternatives would otherwise yield a definition for every subset.
-const maxBlend = 4
+const maxBlend = 3
 
 // part is one operand of a combination, with its references followed.
 type part struct {

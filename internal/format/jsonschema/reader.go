@@ -2,6 +2,7 @@ package jsonschema
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -138,6 +139,11 @@ func (r *Reader) NotFollowed(name string) { r.unfollowed[name] = true }
 
 // define returns a reference to name, which build works out when it is first needed.
 func (r *Reader) define(name string, build func() *schema.Node) *schema.Node {
+	const longestName = 120
+	if len(name) > longestName {
+		// Combinations of combinations would repeat their whole history.
+		name = fmt.Sprintf("combined-%.8x", sha256.Sum256([]byte(name)))
+	}
 	if _, known := r.pending[name]; !known {
 		r.pending[name] = build
 	}

@@ -4,6 +4,7 @@ package vcr
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -23,15 +24,47 @@ type cassette struct {
 	Version      int
 	Interactions []struct {
 		Request struct {
-			Method, URL, Body string
-			Headers           headers
+			Method, URL string
+			Body        body
+			Headers     headers
 		}
 		Response struct {
 			Code    int
-			Body    string
+			Body    body
 			Headers headers
 		}
 	}
+}
+
+// body is a body's bytes, or its number among those that thin lifted out.
+type body struct {
+	Bytes  []byte
+	Lifted *int
+}
+
+func (b *body) UnmarshalYAML(node *yaml.Node) error {
+	if node.Tag == liftedTag {
+		number, err := strconv.Atoi(node.Value)
+		b.Lifted = &number
+		return err
+	}
+	var text string
+	err := node.Decode(&text)
+	b.Bytes = []byte(text)
+	return err
+}
+
+func parse(data []byte, lifted [][]byte) (*cassette, error) {
+	tape := &cassette{}
+	err := yaml.Unmarshal(data, tape)
+	for i := range tape.Interactions {
+		for _, b := range []*body{&tape.Interactions[i].Request.Body, &tape.Interactions[i].Response.Body} {
+			if b.Lifted != nil && uint(*b.Lifted) < uint(len(lifted)) {
+				*b = body{Bytes: lifted[*b.Lifted]}
+			}
+		}
+	}
+	return tape, err
 }
 
 // headers keeps only those that name or describe a contract.
@@ -60,9 +93,12 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tape cassette
-	if err := yaml.Unmarshal(data, &tape); err != nil {
-		return nil, stream.ExplainYAML(err)
+	tape, err := parse(thin(data))
+	if err != nil {
+		// A dropped key may have held an anchor, and an error needs its true line.
+		if tape, err = parse(data, nil); err != nil {
+			return nil, stream.ExplainYAML(err)
+		}
 	}
 	if tape.Version > newestVersion {
 		return nil, fmt.Errorf("this cassette has format %d, and drift reads 1 and 2; upgrade drift", tape.Version)
@@ -74,10 +110,10 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 			return nil, fmt.Errorf("interaction %d lacks its method, url or code, so the cassette is cut short or not go-vcr's; record it again", i+1)
 		}
 		err := recorder.Add(traffic.Exchange{
-			Request:        traffic.Request{Method: request.Method, URL: request.URL, RequestHeader: http.Header(request.Headers), RequestBody: request.Body},
+			Request:        traffic.Request{Method: request.Method, URL: request.URL, RequestHeader: http.Header(request.Headers), RequestBody: string(request.Body.Bytes)},
 			Status:         response.Code,
 			ResponseHeader: http.Header(response.Headers),
-			Body:           []byte(response.Body),
+			Body:           response.Body.Bytes,
 		})
 		if err != nil {
 			return nil, fmt.Errorf("interaction %d: %w", i+1, err)

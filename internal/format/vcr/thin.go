@@ -1,0 +1,117 @@
+package vcr
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/drift/drift/internal/traffic"
+)
+
+// liftedTag marks a body that thin has read itself, by its number.
+const liftedTag = "!lifted"
+
+var usedKeys = []string{"version", "interactions", "request", "response", "method", "url", "body", "code", "headers"}
+
+// thin cuts a cassette down to what is worth a YAML parser's time: it
+// drops unused keys with all that is indented below them,
+// and reads single-quoted bodies itself. Any other line is passed on as it is.
+func thin(data []byte) (kept []byte, bodies [][]byte) {
+	for len(data) > 0 {
+		line := firstLine(data)
+		indent, key, value := splitKey(line)
+		startsItem := bytes.Contains(line[:indent], []byte("-"))
+		end := len(line)
+		switch {
+		case key == "":
+			if content := bytes.TrimLeft(line, " "); bytes.HasPrefix(content, []byte("- ")) {
+				end = blockEnd(data, len(line)-len(content))
+			}
+		case !startsItem && !slices.Contains(usedKeys, key) && !traffic.UsesHeader(key):
+			data = data[blockEnd(data, indent):]
+			continue
+		case key == "body" && bytes.HasPrefix(value, []byte("'")):
+			start := bytes.IndexByte(line, '\'')
+			if body, length := unquote(data[start:]); length > 0 {
+				kept = strconv.AppendInt(append(append(kept, line[:start]...), liftedTag+" "...), int64(len(bodies)), 10)
+				bodies, data = append(bodies, body), data[start+length:]
+				end = len(firstLine(data))
+			}
+		case len(value) > 0:
+			end = blockEnd(data, indent) // a scalar's further lines can look like keys
+		}
+		kept, data = append(kept, data[:end]...), data[end:]
+	}
+	return kept, bodies
+}
+
+func firstLine(data []byte) []byte {
+	if end := bytes.IndexByte(data, '\n'); end >= 0 {
+		return data[:end+1]
+	}
+	return data
+}
+
+// splitKey reads "  - key: value". key is empty for any other line.
+func splitKey(line []byte) (indent int, key string, value []byte) {
+	rest := bytes.TrimPrefix(bytes.TrimLeft(line, " "), []byte("- "))
+	end := bytes.IndexFunc(rest, func(r rune) bool {
+		return r != '-' && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	})
+	if end < 1 || rest[end] != ':' || end+1 < len(rest) && rest[end+1] > ' ' {
+		return 0, "", nil
+	}
+	return len(line) - len(rest), string(rest[:end]), bytes.TrimSpace(rest[end+1:])
+}
+
+// blockEnd returns where the value of the key on data's first line ends.
+func blockEnd(data []byte, indent int) int {
+	end := len(firstLine(data))
+	for end < len(data) {
+		line := firstLine(data[end:])
+		content := bytes.TrimLeft(line, " ")
+		depth := len(line) - len(content)
+		// A list may be indented no further than its key.
+		if depth <= indent && len(bytes.TrimSpace(content)) > 0 && content[0] != '#' && (depth < indent || !bytes.HasPrefix(content, []byte("- "))) {
+			break
+		}
+		end += len(line)
+	}
+	return end
+}
+
+// unquote reads a single-quoted scalar; length is 0 if it never ends.
+func unquote(data []byte) (text []byte, length int) {
+	for at := 1; ; {
+		quote := bytes.IndexByte(data[at:], '\'')
+		if quote < 0 {
+			return nil, 0
+		}
+		if at += quote + 1; at == len(data) || data[at] != '\'' {
+			return fold(bytes.ReplaceAll(data[1:at-1], []byte("''"), []byte("'"))), at
+		}
+		at++
+	}
+}
+
+// fold joins a quoted scalar's lines: one break is a space, and each further one a newline.
+func fold(text []byte) []byte {
+	lines := bytes.Split(text, []byte("\n"))
+	if len(lines) == 1 {
+		return text
+	}
+	folded, blanks := append(make([]byte, 0, len(text)), bytes.TrimRight(lines[0], " \t\r")...), 0
+	for i, line := range lines[1:] {
+		if line = bytes.TrimLeft(line, " \t\r"); i < len(lines)-2 {
+			if line = bytes.TrimRight(line, " \t\r"); len(line) == 0 {
+				folded, blanks = append(folded, '\n'), blanks+1
+				continue
+			}
+		}
+		if blanks == 0 {
+			folded = append(folded, ' ')
+		}
+		folded, blanks = append(folded, line...), 0
+	}
+	return folded
+}

@@ -1,0 +1,69 @@
+package vcr
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
+)
+
+// agree holds the thinned reading of a cassette against the parser's own.
+func agree(t *testing.T, data []byte) {
+	t.Helper()
+	whole, err := parse(data, nil)
+	if err != nil {
+		t.Skip("the parser refuses it:", err)
+	}
+	thinned, err := parse(thin(data))
+	if difference := cmp.Diff(whole, thinned, cmp.Transformer("text", func(b []byte) string { return string(b) })); err != nil || difference != "" {
+		t.Errorf("%v\n%.2000s", err, difference)
+	}
+}
+
+// FuzzThin writes any body and header in each of YAML's styles and layouts.
+func FuzzThin(f *testing.F) {
+	for _, text := range []string{`{"it's": 1}`, "a\n\n  code: 7\n- b\n", " x \n# y", "'", "", strings.Repeat("long words ", 30)} {
+		for style := range uint8(8) {
+			f.Add(text, style)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, style uint8) {
+		if strings.ContainsAny(text, "\u0085\u2028\u2029") {
+			t.Skip("the parser takes these for line breaks, where thin keeps them")
+		}
+		scalar := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Style: []yaml.Style{0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle}[style%4]}
+		part := map[string]any{"body": scalar, "code": 200, "form": scalar, "headers": map[string]any{"Other": []any{scalar}, "Sunset": []any{scalar}}, "url": scalar}
+		var out strings.Builder
+		encoder := yaml.NewEncoder(&out)
+		if encoder.SetIndent(2); style&4 != 0 {
+			encoder.CompactSeqIndent()
+		}
+		if encoder.Encode(map[string]any{"interactions": []any{map[string]any{"request": part, "response": part}}, "version": 2}) == nil {
+			agree(t, []byte(out.String()))
+		}
+	})
+}
+
+func TestCorpusThinnedCassettesReadTheSame(t *testing.T) {
+	root := os.Getenv("DRIFT_CORPUS")
+	if root == "" {
+		t.Skip("DRIFT_CORPUS is not set")
+	}
+	if !filepath.IsAbs(root) {
+		root = filepath.Join("../../..", root)
+	}
+	names, _ := filepath.Glob(filepath.Join(root, "scaleway", "*", "*.yaml"))
+	if len(names) == 0 {
+		t.Fatal("the corpus has no cassettes")
+	}
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		agree(t, data)
+	}
+}
