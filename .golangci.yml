@@ -31,6 +31,7 @@ linters:
           files: ["**/internal/diff/*.go", "**/internal/schema/*.go", "**/internal/route/*.go", "!$test"]
           deny:
             - {pkg: os, desc: diffing and judging do no I/O}
+            - {pkg: github.com/drift/drift/internal/stream, desc: diffing and judging do no I/O}
             - {pkg: net/http, desc: diffing and judging do no I/O}
   exclusions:
     rules:

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -45,7 +46,7 @@ func race(b *testing.B, drift, peer contender) {
 
 // built is drift as users build it; the test binary starts more slowly.
 var built = sync.OnceValue(func() string {
-	binary := must(os.MkdirTemp("", "drift-built-")) + "/drift"
+	binary := filepath.Join(must(os.UserCacheDir()), "drift-under-test")
 	must(exec.Command("go", "build", "-o", binary, ".").Output())
 	return binary
 })

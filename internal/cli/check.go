@@ -1,19 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/drift/drift/internal/alert"
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/schedule"
 )
 
 // probeCommand makes a command that runs the probes its arguments name.
@@ -81,86 +74,4 @@ func (a *app) checkCommand() *cobra.Command {
 	// What it leaves out would be announced as cleared.
 	cmd.MarkFlagsMutuallyExclusive("notify", "resource")
 	return cmd
-}
-
-func addAlertFlags(cmd *cobra.Command) {
-	cmd.Flags().Bool("dry-run", false, "print the Slack message instead of sending it")
-	cmd.Flags().String("memory", "", "`file` that remembers what Slack was told (default in .drift, beside the configuration)")
-}
-
-// conclude alerts, if asked to, and writes the report.
-func (in *invocation) conclude(r *report.Report, notify bool) {
-	switch ctx := in.cmd.Context(); {
-	case isSet(in.cmd, "dry-run"):
-		in.preview(r)
-	case notify && ctx.Err() == nil: // an interrupted run says nothing about the probes
-		sent := alert.Notify(ctx, in.Config, r, in.options)
-		if in.finish(r); sent != nil {
-			fmt.Fprintln(in.Err, "Sent to Slack:", sent.Preview()[0])
-		}
-	default:
-		in.finish(r)
-	}
-}
-
-func (in *invocation) preview(r *report.Report) {
-	draft := alert.Draft(in.Config, r, in.options)
-	if draft != nil {
-		// slack-go's blocks are written for encoding/json.
-		payload, err := json.Marshal(draft)
-		r.Slack = payload
-		r.Fail("", err)
-	}
-	in.finish(r)
-	out := in.Err
-	if strings.EqualFold(in.Config.Format, "text") {
-		out = in.Out
-	}
-	printDraft(out, draft)
-}
-
-func printDraft(out io.Writer, draft *alert.Message) {
-	if draft == nil {
-		fmt.Fprintln(out, "\nNothing is new, so Slack would get no message.")
-		return
-	}
-	fmt.Fprintln(out, "\nSlack would get:")
-	for _, line := range draft.Preview() {
-		fmt.Fprintln(out, strings.TrimRight("  │ "+line, " "))
-	}
-}
-
-func (a *app) watchCommand() *cobra.Command {
-	cmd := a.probeCommand(&cobra.Command{
-		Use:     "watch [PROBE...]",
-		Short:   "Run `check --notify` on a schedule, until stopped",
-		Example: "  drift watch --interval 15m\n  drift watch --cron '17 */6 * * *'",
-	}, (*invocation).watch)
-	cmd.Flags().String("interval", "", "`duration` from one run's start to the next (default 1h)")
-	cmd.Flags().String("cron", "", "five-field cron `expression`, in local time")
-	cmd.MarkFlagsMutuallyExclusive("interval", "cron")
-	addComparisonFlags(cmd)
-	addAlertFlags(cmd)
-	return cmd
-}
-
-func (in *invocation) watch(probes []*config.Probe) (err error) {
-	if err := alert.Ready(in.Config); err != nil && !isSet(in.cmd, "dry-run") {
-		return err
-	}
-	plan := schedule.Every(time.Duration(in.Config.Watch.Interval))
-	if in.Config.Watch.Cron != "" {
-		if plan, err = schedule.Cron(in.Config.Watch.Cron); err != nil {
-			return err
-		}
-	}
-	ctx := in.cmd.Context()
-	plan.Run(ctx, func() {
-		if r := in.Check(ctx, probes); ctx.Err() == nil {
-			in.conclude(r, true)
-		}
-	}, func(until time.Time) { fmt.Fprintln(in.Err, "Next check at", until.Format(time.RFC3339)) })
-	in.progress.clear()
-	in.status = report.ExitClean
-	return nil
 }

@@ -3,9 +3,9 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
 )
 
 // The ids of the rules that other packages treat specially.
@@ -195,8 +195,8 @@ var readRules = []*Rule{
 		Summary: "A response or stored resource grew past gRPC's default limit of 4 MiB, or a CRD past the 256 KiB annotation limit or to near 4 MiB.",
 		sides:   anySide, on: on(size), when: func(c Change) bool { return c.NewContract.SizeOver > c.OldContract.SizeOver },
 		describe: func(c Change) description {
-			limit := stream.Size(c.NewContract.SizeOver).String()
-			return description{before: "under " + limit, after: "over " + limit, predicate: "grew past " + limit + sizeReasons[c.NewContract.SizeOver], cause: limit}
+			limit, reason, _ := strings.Cut(sizeLimits[c.NewContract.SizeOver], ",")
+			return description{before: "under " + limit, after: "over " + limit, predicate: "grew past " + limit + "," + reason, cause: limit}
 		},
 	},
 	{
@@ -209,10 +209,10 @@ var readRules = []*Rule{
 	},
 }
 
-var sizeReasons = map[int64]string{
-	schema.AnnotationLimit:  ", the limit of the annotation that a client-side apply writes",
-	schema.NearMessageLimit: ", near gRPC's default limit of 4 MiB",
-	schema.MessageLimit:     ", gRPC's default limit",
+var sizeLimits = map[int64]string{
+	schema.AnnotationLimit:  "256 KiB, the limit of the annotation that a client-side apply writes",
+	schema.NearMessageLimit: "3 MiB, near gRPC's default limit of 4 MiB",
+	schema.MessageLimit:     "4 MiB, gRPC's default limit",
 }
 
 func gainedNull(c Change) bool {

@@ -155,8 +155,8 @@ func (a *Analysis) reach(v *verdict, places []*flow.Place, path schema.Path, e e
 				v.read = true
 				if len(below.Path) == len(place.Path) {
 					a.doubtIfLost(v, u)
+					v.doubtIf(u.Kind == flow.Parsed && e&(revalued|emptyString) != 0, "the code parses it")
 				}
-				v.doubtIf(u.Kind == flow.Parsed && e&(revalued|emptyString|null|absent) != 0, "the code parses it")
 				if triggers(u, below, len(place.Path), e, change.New) {
 					v.panics = append(v.panics, placedUse{u, below})
 				}

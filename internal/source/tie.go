@@ -2,106 +2,14 @@ package source
 
 import (
 	"go/types"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/wire"
 )
-
-// response is a decoded response, with what is known of its request.
-type response struct {
-	*flow.Origin
-	routes  [][]string
-	methods []string
-	texts   []string
-}
-
-var (
-	httpMethods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
-	notARoute   = regexp.MustCompile(`\s|^(?:application|text|multipart)/`)
-	wildcard    = regexp.MustCompile(`[\x00{%]|^:`)
-)
-
-func isRoute(text string) bool {
-	return strings.Contains(text, "/") && !notARoute.MatchString(text) && slices.ContainsFunc(segmentsOf(text), func(s string) bool { return s != "" })
-}
-
-// segmentsOf splits a URL or a template for one; a wildcard becomes "".
-func segmentsOf(text string) []string {
-	segments := route.Split(strings.TrimSuffix(route.PathOf(text), ".json"))
-	for i, segment := range segments {
-		if trimmed := strings.Trim(segment, flow.Hole); i == 0 && strings.HasPrefix(segment, flow.Hole) || i == len(segments)-1 && len(trimmed) > 2 && !strings.HasPrefix(segment, flow.Hole) {
-			segment = trimmed // a base URL before it, or a query after it
-		}
-		if segments[i] = segment; wildcard.MatchString(segment) {
-			segments[i] = ""
-		}
-	}
-	return segments
-}
-
-func newResponse(origin *flow.Origin) *response {
-	r := &response{Origin: origin, texts: origin.Texts(isRoute)}
-	for _, text := range r.texts {
-		if isRoute(text) {
-			r.routes = append(r.routes, segmentsOf(text))
-		} else if slices.Contains(httpMethods, text) {
-			r.methods = append(r.methods, text)
-		}
-	}
-	return r
-}
-
-// routeScore is above 0 if the request is for endpoint, 0 if it may be, and
-// below if it is for something else.
-func (r *response) routeScore(endpoint schema.Endpoint) int {
-	if endpoint.Operation != "" && slices.Contains(r.texts, endpoint.Operation[strings.LastIndex(endpoint.Operation, ".")+1:]) {
-		return 100
-	}
-	seen := segmentsOf(endpoint.Route)
-	literals := slices.DeleteFunc(slices.Clone(seen), func(s string) bool { return s == "" })
-	if len(r.routes) == 0 || len(literals) == 0 {
-		return 0
-	}
-	best := -1
-	for _, template := range r.routes {
-		if slices.Contains(template, literals[len(literals)-1]) {
-			best = max(best, 0)
-		}
-		if score := matchEnd(template, seen); score > 0 && (len(r.methods) == 0 || slices.Contains(r.methods, endpoint.Method)) {
-			best = max(best, score)
-		}
-	}
-	return best
-}
-
-// matchEnd counts the literal segments in which template ends seen. What comes
-// before is the client's base URL.
-func matchEnd(template, seen []string) int {
-	for len(template) > 0 && template[0] == "" {
-		template = template[1:]
-	}
-	if len(template) > len(seen) {
-		return 0
-	}
-	score := 0
-	for i, segment := range seen[len(seen)-len(template):] {
-		switch {
-		case template[i] == "" && (segment == "" || route.CouldBeName(segment)):
-		case segment == "" && route.CouldBeName(template[i]): // an id that the code spells out
-		case strings.EqualFold(template[i], segment):
-			score++
-		default:
-			return 0
-		}
-	}
-	return score
-}
 
 // tie is a response that a contract describes, from anchor down. An anchor is
 // where a client unwraps an envelope before decoding.
@@ -131,6 +39,22 @@ const (
 	nearTheBest       = 0.9
 )
 
+// overridden is the route score of a type that the user named.
+const overridden = 1000
+
+func (t tie) holds() bool {
+	const severalKeys = 3
+	score := t.fit.score()
+	switch {
+	case t.route == overridden:
+		return true
+	case t.route > 0:
+		return score >= leastFitWithRoute || t.fit.declared == 0 || t.fit.observed == 0
+	}
+	// A sample may be trimmed to a few keys, and one key alone proves little.
+	return t.fit.shared >= severalKeys && t.fit.shared == t.fit.observed || score >= leastFit && (t.fit.shared > 1 || score > nearTheBest)
+}
+
 // tie finds the responses that a contract describes: by the user's word, by
 // the request's URL, and failing that by how well the shape fits.
 func (a *Analysis) tie(contract string, root *schema.Node) []tie {
@@ -143,7 +67,7 @@ func (a *Analysis) tie(contract string, root *schema.Node) []tie {
 		}
 		if i := slices.IndexFunc(a.overrides, func(o Override) bool { return o.Contract.MatchesContract(contract) }); i >= 0 {
 			if t.route = -1; isCalled(a.mapper, r.Root.Type, a.overrides[i].Type) {
-				t.route = 1000
+				t.route = overridden
 			}
 		} else if isEndpoint && !endpoint.Succeeded() {
 			t.route = min(t.route, 0) // an error's body is not what the call decodes
@@ -152,7 +76,7 @@ func (a *Analysis) tie(contract string, root *schema.Node) []tie {
 			continue
 		}
 		t.anchor, t.fit = a.bestAnchor(r, root)
-		if t.route == 1000 || t.route > 0 && (t.fit.score() >= leastFitWithRoute || t.fit.declared == 0 || t.fit.observed == 0) || t.fit.score() >= leastFit && (t.fit.shared > 1 || t.fit.score() > nearTheBest) {
+		if t.holds() {
 			candidates = append(candidates, t)
 		}
 	}

@@ -127,10 +127,10 @@ func (c *converter) members(node *yaml.Node, depth int, written map[string]bool)
 
 // AppendScalar writes a YAML scalar with the given tag as JSON.
 func AppendScalar(out []byte, tag, text string) []byte {
-	switch {
-	case tag == "!!null":
+	switch tag {
+	case "!!null":
 		return append(out, "null"...)
-	case tag == "!!bool" || tag == "!!int" || tag == "!!float":
+	case "!!bool", "!!int", "!!float":
 		if literal := strings.ToLower(text); jsontext.Value(literal).IsValid() {
 			return append(out, literal...)
 		}

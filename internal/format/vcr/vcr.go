@@ -71,13 +71,15 @@ func parse(data []byte, lifted [][]byte) (*cassette, error) {
 type headers http.Header
 
 func (h *headers) UnmarshalYAML(node *yaml.Node) error {
-	*h = headers{}
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		name, value := node.Content[i].Value, node.Content[i+1]
 		if len(value.Content) > 0 {
 			value = value.Content[0]
 		}
 		if traffic.UsesHeader(name) {
+			if *h == nil {
+				*h = headers{}
+			}
 			http.Header(*h).Set(name, value.Value)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
@@ -17,8 +16,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/ssa"
 )
@@ -62,17 +61,6 @@ type Program struct {
 	graph
 }
 
-// unit is one package on its way through the type checker.
-type unit struct {
-	*packages.Package
-	role   Role
-	done   chan struct{}
-	types  *types.Package
-	files  []*ast.File
-	info   *types.Info
-	errors []error
-}
-
 // Load reads the Go packages in and below dir.
 func Load(ctx context.Context, dir string, progress func(string)) (*Program, error) {
 	absolute, err := filepath.Abs(dir)
@@ -103,6 +91,9 @@ func Load(ctx context.Context, dir string, progress func(string)) (*Program, err
 		return nil, err
 	}
 	progress("following calls")
+	if err := p.buildAhead(units); err != nil {
+		return nil, err
+	}
 	p.connect(units)
 	return p, nil
 }
@@ -138,77 +129,6 @@ func roleOf(pkg *packages.Package) Role {
 	return Library
 }
 
-// checkAll type-checks from source, skipping the bodies of plumbing. That is
-// far quicker than compiling it, and needs no build cache.
-func checkAll(ctx context.Context, fileSet *token.FileSet, roots []*packages.Package, progress func(string)) []*unit {
-	var units []*unit
-	byPackage := map[*packages.Package]*unit{}
-	for pkg := range packages.Postorder(roots) {
-		byPackage[pkg] = &unit{Package: pkg, role: roleOf(pkg), done: make(chan struct{})}
-		units = append(units, byPackage[pkg])
-	}
-	progress(fmt.Sprintf("reading %d Go packages", len(units)))
-	queue := make(chan *unit)
-	var workers sync.WaitGroup
-	for range 2 * runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for u := range queue {
-				if ctx.Err() == nil {
-					u.check(fileSet, byPackage)
-				}
-				close(u.done)
-			}
-		})
-	}
-	for _, u := range units {
-		queue <- u
-	}
-	close(queue)
-	workers.Wait()
-	return units
-}
-
-type importer func(path string) (*types.Package, error)
-
-func (i importer) Import(path string) (*types.Package, error) { return i(path) }
-
-func (u *unit) check(fileSet *token.FileSet, units map[*packages.Package]*unit) {
-	if u.PkgPath == "unsafe" {
-		u.types = types.Unsafe
-		return
-	}
-	var files []*ast.File
-	for _, name := range u.GoFiles {
-		file, err := parser.ParseFile(fileSet, name, nil, parser.SkipObjectResolution)
-		if err != nil {
-			u.errors = append(u.errors, err)
-			continue
-		}
-		files = append(files, file)
-	}
-	config := types.Config{
-		IgnoreFuncBodies: u.role < Library, Sizes: types.SizesFor("gc", runtime.GOARCH),
-		Error: func(err error) { u.errors = append(u.errors, err) },
-		Importer: importer(func(path string) (*types.Package, error) {
-			if imported := units[u.Imports[path]]; imported != nil {
-				if <-imported.done; imported.types != nil {
-					return imported.types, nil
-				}
-			}
-			return nil, errors.New("it was not found")
-		}),
-	}
-	if u.role >= Library {
-		u.files = files
-		u.info = &types.Info{
-			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-			Implicits: map[ast.Node]types.Object{}, Instances: map[*ast.Ident]types.Instance{}, Scopes: map[ast.Node]*types.Scope{},
-			Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
-		}
-	}
-	u.types, _ = config.Check(u.PkgPath, fileSet, files, u.info) // Error has them all
-}
-
 func (p *Program) add(u *unit) error {
 	for _, err := range u.Errors {
 		if u.role == Provider || len(u.GoFiles) == 0 && !strings.Contains(err.Msg, "build constraints") {
@@ -238,6 +158,32 @@ func (p *Program) add(u *unit) error {
 	p.CreatePackage(u.types, u.files, u.info, true)
 	u.files, u.info = nil, nil
 	return nil
+}
+
+// buildAhead uses every core on the packages that will surely be needed: the
+// provider's, and the libraries that those import.
+func (p *Program) buildAhead(units []*unit) error {
+	var builders errgroup.Group
+	builders.SetLimit(runtime.GOMAXPROCS(0))
+	started := map[*types.Package]bool{}
+	for _, u := range slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return u.role != Provider }) {
+		for _, pkg := range append([]*types.Package{u.types}, u.types.Imports()...) {
+			if p.roles[pkg] < Library || started[pkg] {
+				continue
+			}
+			started[pkg] = true
+			builders.Go(func() (err error) {
+				defer func() {
+					if cause := recover(); cause != nil {
+						err = fmt.Errorf("the analysis failed on %s (%v); please report this", pkg.Path(), cause)
+					}
+				}()
+				p.Package(pkg).Build()
+				return nil
+			})
+		}
+	}
+	return builders.Wait()
 }
 
 // PackageOf returns the package that declares fn, also for an instance of a
