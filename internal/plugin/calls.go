@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
@@ -23,10 +24,10 @@ func (p *Provider) Schema(ctx context.Context) (*tfjson.ProviderSchema, error) {
 	if err != nil {
 		return nil, err
 	}
-	identities, err := p.ask(ctx, "GetResourceIdentitySchemas", "GetResourceIdentitySchemas")
-	if err != nil && status.Code(err) != codes.Unimplemented {
-		return nil, err
-	}
+	// The provider works on its identities while its schemas are converted.
+	var identities message
+	var asking sync.WaitGroup
+	asking.Go(func() { identities, err = p.ask(ctx, "GetResourceIdentitySchemas", "GetResourceIdentitySchemas") })
 	c := converter{types: map[string]cty.Type{}}
 	converted := &tfjson.ProviderSchema{
 		ConfigSchema:             c.schema(schemas.child("provider")),
@@ -36,11 +37,14 @@ func (p *Provider) Schema(ctx context.Context) (*tfjson.ProviderSchema, error) {
 		ListResourceSchemas:      entries(schemas, "list_resource_schemas", c.schema),
 		StateStoreSchemas:        entries(schemas, "state_store_schemas", c.schema),
 		Functions:                entries(schemas, "functions", c.function),
-		ResourceIdentitySchemas:  entries(identities, "identity_schemas", c.identity),
 		ActionSchemas: entries(schemas, "action_schemas", func(m message) *tfjson.ActionSchema {
 			return &tfjson.ActionSchema{Block: c.schema(m.child("schema")).Block}
 		}),
 	}
+	if asking.Wait(); err != nil && status.Code(err) != codes.Unimplemented {
+		return nil, err
+	}
+	converted.ResourceIdentitySchemas = entries(identities, "identity_schemas", c.identity)
 	return converted, nil
 }
 

@@ -37,8 +37,9 @@ const (
 )
 
 var (
+	// Version 1 of AWS's SDK is among these because it decodes by reflection alone.
 	plumbing = regexp.MustCompile(`^(?:github\.com/hashicorp/(?:terraform(?:$|/|-plugin|-json|-exec|-svchost|-registry|-config)|hcl|hil|hc-install|yamux|go-(?:cty|plugin|hclog|getter|multierror|retryablehttp|version))|` +
-		`github\.com/(?:zclconf|mitchellh|vmihailenco|davecgh|apparentlymart|pulumi/pulumi|aws/smithy-go|golang|gogo|google/(?:go-cmp|gnostic|go-querystring)|stretchr|sirupsen|[^/]+/[\w-]*(?:jsonpath|yaml|json-?iter|mapstructure|copier)|json-iterator|dnaeon)[/\w.-]*$|` +
+		`github\.com/(?:zclconf|mitchellh|vmihailenco|davecgh|apparentlymart|pulumi/pulumi|aws/smithy-go|aws/aws-sdk-go/|golang|gogo|google/(?:go-cmp|gnostic|go-querystring)|stretchr|sirupsen|[^/]+/[\w-]*(?:jsonpath|yaml|json-?iter|mapstructure|copier)|json-iterator|dnaeon)[/\w.-]*$|` +
 		`(?:golang\.org/x|google\.golang\.org/(?:grpc|protobuf|genproto|appengine)|go\.opentelemetry\.io|go\.uber\.org|gopkg\.in|go\.yaml\.in|k8s\.io|sigs\.k8s\.io)(?:/|$))`)
 	// transparent plumbing passes values through, and is judged by its bodies.
 	transparent = regexp.MustCompile(`^(?:slices|maps|cmp|golang\.org/x/exp/(?:slices|maps)|k8s\.io/utils/(?:ptr|pointer)|github\.com/aws/smithy-go/ptr)$`)
