@@ -45,6 +45,9 @@ func recall(c *config.Config, r *report.Report) memory {
 	for _, probe := range c.Probes {
 		configured[probe.Name] = true
 	}
+	for _, probe := range r.Probes {
+		configured[probe.Name] = true // a merge may run without the configuration
+	}
 	maps.DeleteFunc(known.Findings, func(_ string, entry alerted) bool { return !configured[entry.Probe] })
 	maps.DeleteFunc(known.Failures, func(probe string, _ failure) bool { return !configured[probe] })
 	return known

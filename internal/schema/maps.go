@@ -14,8 +14,14 @@ const (
 	keyedByName
 )
 
-// mapWords end the names of objects that hold a user's own keys.
-var mapWords = NewVocabulary(`labels tags annotations headers env vars variables map selector dimensions`)
+var (
+	// mapWords end the names of objects that hold a user's own keys.
+	mapWords = NewVocabulary(`labels tags annotations headers env vars variables map selector dimensions`)
+	// placeWords and thingWords end the names of objects keyed by the names of places, or of like records.
+	placeWords = NewVocabulary(`regions zones locations datacenters`)
+	thingWords = NewVocabulary(`users members teams groups accounts tenants projects environments hosts nodes servers
+		instances clusters pools databases buckets volumes networks domains repos repositories`)
+)
 
 func (o *Options) keyingAt(path Path) keying {
 	matches := func(pattern Path) bool { return pattern.Matches(path) }
@@ -65,6 +71,9 @@ func (n *Node) looksLikeMap(key string) bool {
 	}
 	if kinds == Object && !n.membersAlike() {
 		return false
+	}
+	if len(n.Fields) > 1 && (placeWords.Ends(key) || kinds == Object && thingWords.Ends(key)) {
+		return true
 	}
 	if n.Values != nil && (kinds == Object || n.Values.Seen.Total() >= n.namedValues()) {
 		return true
@@ -195,5 +204,5 @@ func keysTurnOver(a, b *Node) bool {
 	}
 	came, went := len(both.Fields)-len(a.Fields), len(both.Fields)-len(b.Fields)
 	enough := came+went > 2 || len(a.Fields) > 2
-	return came > 0 && went > 0 && enough && both.smallestMember() > 1 && both.membersAlike()
+	return came > 0 && went > 0 && enough && (both.smallestMember() > 1 || came > 1 && went > 1) && both.membersAlike()
 }

@@ -10,7 +10,8 @@ import (
 const maxNameLength = 100
 
 var (
-	email = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[A-Za-z]{2,}$`)
+	email    = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[A-Za-z]{2,}$`)
+	hostname = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*\.[a-z0-9-]+\.(?:com|net|org|io|dev|cloud|local|internal|test)\.?$`)
 	// region matches us-east-1, fr-par-2, eu-west-1a and europe-west4-b.
 	region = regexp.MustCompile(`^(?:[a-z]{2}(?:-[a-z]{3,10}){1,2}-\d[a-z]?|[a-z]+-(?:north|south|east|west|central)[a-z]*\d{1,2}(?:-[a-z])?)$`)
 	// standardNumber matches the long numbers that field names do carry.
@@ -26,13 +27,13 @@ func IsData(text string) bool {
 	if strings.Contains(text, "@") && email.MatchString(text) && !strings.Contains(text, "@odata.") {
 		return true
 	}
-	return looksRandom(text) || strings.Contains(text, "-") && region.MatchString(text)
+	return looksRandom(text) || strings.Count(text, ".") > 1 && hostname.MatchString(text) || strings.Contains(text, "-") && region.MatchString(text)
 }
 
 // looksRandom spots generated ids by their long numbers, or by how often
 // letters, digits and cases alternate within one word.
 func looksRandom(text string) bool {
-	digitRun, longestRun, letterToDigit, caseFlips, word := 0, 0, 0, 0, 0
+	digitRun, longestRun, letterToDigit, caseFlips, capitals, word := 0, 0, 0, 0, 0, 0
 	for i := range len(text) {
 		c := text[i]
 		switch {
@@ -45,12 +46,15 @@ func looksRandom(text string) bool {
 			if digitRun = 0; c <= 'Z' && word > 0 && text[i-1] >= 'a' {
 				caseFlips++
 			}
+			if c <= 'Z' {
+				capitals++
+			}
 		default:
-			digitRun, letterToDigit, caseFlips, word = 0, 0, 0, 0
+			digitRun, letterToDigit, caseFlips, capitals, word = 0, 0, 0, 0, 0
 			continue
 		}
 		word++
-		if letterToDigit >= 3 || word >= 16 && caseFlips*10 >= word*3 {
+		if letterToDigit >= 3 || word >= 20 && caseFlips >= 4 && capitals*5 >= word*2 {
 			return true
 		}
 	}
