@@ -96,10 +96,15 @@ func hostPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
 }
 
+// sameOrigin decides where credentials may go.
+func sameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && hostPort(a) == hostPort(b)
+}
+
 // checkOrigin keeps credentials at home. net/http would forward custom
 // headers anywhere, and all headers to a subdomain or another port.
 func (c *client) checkOrigin(target *url.URL, what string) error {
-	if target.Scheme == c.origin.Scheme && hostPort(target) == hostPort(c.origin) {
+	if sameOrigin(target, c.origin) {
 		return nil
 	}
 	return finalError(what + " leads to another scheme, host or port, where drift sends no credentials; if it is right, probe that address itself")

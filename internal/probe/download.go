@@ -74,7 +74,7 @@ func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference s
 	}
 	target = base.ResolveReference(target)
 	probe := urlProbe(target.String())
-	if target.Scheme == base.Scheme && hostPort(target) == hostPort(base) {
+	if sameOrigin(target, base) {
 		probe.HTTP.Headers, probe.HTTP.Auth, probe.HTTP.TLS = from.HTTP.Headers, from.HTTP.Auth, from.HTTP.TLS
 	}
 	err = r.get(ctx, probe, func(body io.Reader) error {
