@@ -35,7 +35,7 @@ type memory struct {
 type alerted struct {
 	Probe     string        `json:"probe"`
 	Severity  diff.Severity `json:"severity"`
-	Contracts []string      `json:"contracts"`
+	Contracts []schema.ID   `json:"contracts"`
 	Path      schema.Path   `json:"path"`
 	Headline  string        `json:"headline"`
 	// Patience is how many more runs without the finding it takes to clear it.

@@ -91,7 +91,7 @@ func (a alerted) hiddenBy(blindSpot *diff.Finding) bool {
 	// An unobserved field, unlike an element, hides only what lies below it:
 	// it is also how a null or an absence looks once it has been accepted.
 	below := len(a.Path) > len(blindSpot.Path) || len(a.Path) == 0 || a.Path[len(a.Path)-1].Kind != schema.FieldStep
-	return below && a.Path.HasPrefix(blindSpot.Path) && slices.ContainsFunc(a.Contracts, func(c string) bool { return slices.Contains(blindSpot.Contracts, c) })
+	return below && a.Path.HasPrefix(blindSpot.Path) && slices.ContainsFunc(a.Contracts, func(c schema.ID) bool { return slices.Contains(blindSpot.Contracts, c) })
 }
 
 func (n *news) reviewFailures(known, next memory, r *report.Report, threshold int) {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -11,20 +12,20 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	if known.Kind != observed.Kind || observed.Kind.Declared() {
 		return observed
 	}
-	byIdentity := map[string]*schema.Contract{}
+	byID := map[schema.ID]*schema.Contract{}
 	for _, old := range known.Contracts {
-		byIdentity[identity(old.Name)] = old
+		byID[anonymous(old.ID)] = old
 	}
 	for _, current := range observed.Sorted() {
-		if old := byIdentity[identity(current.Name)]; old != nil && known.Contracts[old.Name] == old {
-			delete(known.Contracts, old.Name)
+		if old := byID[anonymous(current.ID)]; old != nil && known.Contracts[old.ID] == old {
+			delete(known.Contracts, old.ID)
 			schema.AlignMaps(old.Root, current.Root)
 			root := schema.Accept(old.Root, current.Root)
 			old.Root, current.Root = nil, nil
 			current.Merge(old)
 			current.Root = root
 		}
-		known.Contracts[current.Name] = current
+		known.Contracts[current.ID] = current
 	}
 	// The counts describe only part of what is now known.
 	for _, c := range known.Contracts {
@@ -33,13 +34,10 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	return known
 }
 
-// identity is a contract's name without the names of its URL parameters.
-func identity(name string) string {
-	endpoint, ok := schema.ParseEndpoint(name)
-	if !ok {
-		return name
+// anonymous drops the names of an identity's URL parameters.
+func anonymous(id schema.ID) schema.ID {
+	if id.IsEndpoint() {
+		id.Route = route.Key(id.Route)
 	}
-	key := callKey(endpoint)
-	key.Status = endpoint.Status
-	return key.String()
+	return id
 }

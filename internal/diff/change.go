@@ -71,7 +71,7 @@ type Change struct {
 	Aspect   Aspect
 	Kind     schema.Kind
 	Side     Side
-	Contract string
+	Contract schema.ID
 	Path     schema.Path
 	// Old and New are the nodes at Path; either is nil where there is none.
 	Old, New *schema.Node

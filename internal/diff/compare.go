@@ -30,7 +30,7 @@ func Compare(before, after *schema.Set) Comparison {
 	case before.Kind.Declared():
 		c.declaredSets()
 	case before.Kind == schema.State:
-		for _, pair := range pairByName(before.Contracts, after.Contracts) {
+		for _, pair := range pairByID(before.Contracts, after.Contracts) {
 			c.contract(pair)
 		}
 	default:
@@ -49,7 +49,7 @@ type comparer struct {
 }
 
 func (c *comparer) report(change Change) {
-	change.Contract, change.Kind, change.AgainstSpec = c.current.name(), c.after.Kind, c.before.Kind != c.after.Kind
+	change.Contract, change.Kind, change.AgainstSpec = c.current.id(), c.after.Kind, c.before.Kind != c.after.Kind
 	change.OldContract, change.NewContract = c.current.old, c.current.new
 	change.Side = cmp.Or(change.Side, sampled)
 	c.Changes = append(c.Changes, change)

@@ -2,9 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/drift/drift/internal/route"
@@ -15,7 +13,7 @@ import (
 type operation struct {
 	method   string
 	segments []string
-	statuses map[string]*schema.Contract
+	statuses map[schema.Status]*schema.Contract
 }
 
 // SpecRoutes returns a spec's URL templates, by which to read its responses.
@@ -31,15 +29,14 @@ func SpecRoutes(spec *schema.Set) []string {
 
 func operations(spec *schema.Set) []*operation {
 	var all []*operation
-	byCall := map[string]*operation{}
+	byCall := map[schema.Call]*operation{}
 	for _, contract := range spec.Sorted() {
-		call := callOf(contract.Name)
+		call := contract.ID.Call
 		if byCall[call] == nil {
-			method, template, _ := strings.Cut(call, " ")
-			byCall[call] = &operation{method, route.Split(template), map[string]*schema.Contract{}}
+			byCall[call] = &operation{call.Method, route.Split(call.Route), map[schema.Status]*schema.Contract{}}
 			all = append(all, byCall[call])
 		}
-		byCall[call].statuses[statusOf(contract.Name)] = contract
+		byCall[call].statuses[contract.ID.Status] = contract
 	}
 	return all
 }
@@ -49,11 +46,10 @@ func operations(spec *schema.Set) []*operation {
 func (c *comparer) conformance() {
 	all := operations(c.before)
 	for _, seen := range c.after.Sorted() {
-		endpoint, isEndpoint := schema.ParseEndpoint(seen.Name)
 		p := pair{new: seen}
-		if promised := promiseFor(all, endpoint); isEndpoint && promised != nil {
-			p.old = &schema.Contract{Name: promised.Name, Traits: seen.Traits, Root: c.expectation(promised.Root, cmp.Or(seen.Root, &schema.Node{}))}
-			p.expectsJSON = promised.Root != nil && endpoint.Succeeded()
+		if promised := promiseFor(all, seen.ID); promised != nil {
+			p.old = &schema.Contract{ID: promised.ID, Traits: seen.Traits, Root: c.expectation(promised.Root, cmp.Or(seen.Root, &schema.Node{}))}
+			p.expectsJSON = promised.Root != nil && seen.ID.Status.Succeeded()
 			for _, count := range seen.Seen {
 				p.responses += count
 			}
@@ -65,7 +61,7 @@ func (c *comparer) conformance() {
 
 // promiseFor picks the operation with the most literal segments that ends the
 // endpoint's route. What comes before it is the server's base path.
-func promiseFor(all []*operation, endpoint schema.Endpoint) *schema.Contract {
+func promiseFor(all []*operation, endpoint schema.ID) *schema.Contract {
 	segments := route.Split(endpoint.Route)
 	best, bestScore := &operation{}, -1
 	for _, op := range all {
@@ -85,16 +81,16 @@ func promiseFor(all []*operation, endpoint schema.Endpoint) *schema.Contract {
 			best, bestScore = op, score
 		}
 	}
-	return cmp.Or(best.statuses[strconv.Itoa(endpoint.Status)], best.statuses[fmt.Sprint(endpoint.Status/100, "XX")], defaultFor(best, endpoint))
+	return cmp.Or(best.statuses[endpoint.Status], best.statuses[endpoint.Status.Class()], defaultFor(best, endpoint))
 }
 
 // defaultFor keeps "default", which nearly always describes errors, away from
 // a success that the spec lists under another status.
-func defaultFor(op *operation, endpoint schema.Endpoint) *schema.Contract {
-	if endpoint.Succeeded() && len(op.statuses) > 1 {
+func defaultFor(op *operation, endpoint schema.ID) *schema.Contract {
+	if endpoint.Status.Succeeded() && len(op.statuses) > 1 {
 		return nil
 	}
-	return op.statuses["default"]
+	return op.statuses[schema.DefaultStatus]
 }
 
 var inferredFormats = []schema.Format{schema.Timestamp, schema.Date, schema.UUID, schema.IP}

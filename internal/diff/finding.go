@@ -18,7 +18,7 @@ type Finding struct {
 	Rule      RuleID      `json:"rule"`
 	Severity  Severity    `json:"severity"`
 	Probe     string      `json:"probe"`
-	Contracts []string    `json:"contracts"`
+	Contracts []schema.ID `json:"contracts"`
 	Path      schema.Path `json:"path"`
 	Before    string      `json:"before"`
 	After     string      `json:"after"`
@@ -76,7 +76,7 @@ func causeOf(v Verdict) cause {
 	}
 	// Resources are declared one by one, so a like change to two is two events.
 	if len(v.Path) == 0 || v.Rule.Severity > Info && v.Kind != schema.OpenAPI {
-		key.event += "\x00" + cmp.Or(v.Family, v.Contract)
+		key.event += "\x00" + cmp.Or(v.Family, v.Contract.String())
 	}
 	// A Pulumi property is declared as an input and again as an output.
 	if v.Kind == schema.PulumiPackage && len(v.Path) > 1 && (v.Path[0].Key == schema.Inputs || v.Path[0].Key == schema.Outputs) {
@@ -119,7 +119,7 @@ func Sort(findings []*Finding) {
 		if order := cmp.Or(ByUrgency(a, b), strings.Compare(a.Probe, b.Probe)); order != 0 {
 			return order
 		}
-		return cmp.Or(strings.Compare(a.Headline, b.Headline), slices.Compare(a.Contracts, b.Contracts), strings.Compare(a.ID, b.ID))
+		return cmp.Or(strings.Compare(a.Headline, b.Headline), slices.CompareFunc(a.Contracts, b.Contracts, schema.ID.Compare), strings.Compare(a.ID, b.ID))
 	})
 }
 
@@ -148,8 +148,7 @@ func newFinding(probe string, key cause, group []Verdict) *Finding {
 		finding.Contracts = append(finding.Contracts, verdict.Contract)
 		finding.Changes = append(finding.Changes, verdict.Change)
 	}
-	slices.Sort(finding.Contracts)
-	finding.Contracts = slices.Compact(finding.Contracts)
+	finding.Contracts = schema.SortedIDs(finding.Contracts)
 
 	whole := sum(finding.Changes)
 	words := rule.describe(whole)
@@ -200,7 +199,7 @@ func subject(c Change) string {
 	case c.Aspect == withdrawn && c.Family != "":
 		return c.Family
 	}
-	return c.Contract
+	return c.Contract.String()
 }
 
 func unit(c Change) string {

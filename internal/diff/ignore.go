@@ -35,12 +35,13 @@ func (p Pattern) Matches(text string) bool { return p.text == "" || p.regexp.Mat
 
 // MatchesContract also lets a pattern leave out an endpoint's method or
 // status, or the "resource" before a name.
-func (p Pattern) MatchesContract(name string) bool {
-	if endpoint, ok := schema.ParseEndpoint(name); ok {
-		return p.Matches(name) || p.Matches(endpoint.Call()) || p.Matches(endpoint.Route)
+func (p Pattern) MatchesContract(id schema.ID) bool {
+	if id.IsEndpoint() {
+		return p.Matches(id.String()) || p.Matches(id.Call.String()) || p.Matches(id.Route)
 	}
-	sort, subject := schema.SplitName(name)
-	return p.Matches(name) || p.Matches(subject) || p.Matches(sort+"."+subject) || p.Matches(subject[strings.LastIndexByte(subject, ':')+1:])
+	subject := schema.ID{Subject: id.Subject, Version: id.Version}.String()
+	lastPart := subject[strings.LastIndexByte(subject, ':')+1:] // of a Pulumi token
+	return p.Matches(id.String()) || p.Matches(subject) || p.Matches(string(id.Sort)+"."+subject) || p.Matches(lastPart)
 }
 
 // Filter picks out verdicts by rule, probe, contract and path.

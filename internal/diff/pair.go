@@ -20,27 +20,27 @@ type pair struct {
 	responses int
 }
 
-func (p pair) name() string { return cmp.Or(p.new, p.old).Name }
+func (p pair) id() schema.ID { return cmp.Or(p.new, p.old).ID }
 
 // call is the contracts of one method, route and operation.
 type call struct {
-	schema.Endpoint
-	statuses map[int]*schema.Contract
-	order    []int
+	schema.Call
+	statuses map[schema.Status]*schema.Contract
+	order    []schema.Status
 }
 
 // sides splits a set into its calls and the contracts that are no endpoints.
 func sides(set *schema.Set) (calls []*call, documents []*schema.Contract) {
-	byKey := map[schema.Endpoint]*call{}
+	byKey := map[schema.Call]*call{}
 	for _, contract := range set.Sorted() {
-		endpoint, ok := schema.ParseEndpoint(contract.Name)
-		if !ok {
+		endpoint := contract.ID
+		if !endpoint.IsEndpoint() {
 			documents = append(documents, contract)
 			continue
 		}
-		key := callKey(endpoint)
+		key := anonymous(endpoint).Call
 		if byKey[key] == nil {
-			byKey[key] = &call{Endpoint: key, statuses: map[int]*schema.Contract{}}
+			byKey[key] = &call{Call: key, statuses: map[schema.Status]*schema.Contract{}}
 			calls = append(calls, byKey[key])
 		}
 		if known := byKey[key].statuses[endpoint.Status]; known != nil {
@@ -51,10 +51,6 @@ func sides(set *schema.Set) (calls []*call, documents []*schema.Contract) {
 		byKey[key].order = append(byKey[key].order, endpoint.Status)
 	}
 	return calls, documents
-}
-
-func callKey(endpoint schema.Endpoint) schema.Endpoint {
-	return schema.Endpoint{Method: endpoint.Method, Route: route.Key(endpoint.Route), Operation: endpoint.Operation}
 }
 
 func pairContracts(before, after *schema.Set) []pair {
@@ -68,28 +64,28 @@ func pairContracts(before, after *schema.Set) []pair {
 }
 
 func pairCalls(before, after []*call) []pair {
-	unmatched := map[schema.Endpoint]*call{}
+	unmatched := map[schema.Call]*call{}
 	for _, old := range before {
-		unmatched[old.Endpoint] = old
+		unmatched[old.Call] = old
 	}
 	matches := map[*call]*call{}
 	for _, current := range after {
-		matches[current] = unmatched[current.Endpoint]
-		delete(unmatched, current.Endpoint)
+		matches[current] = unmatched[current.Call]
+		delete(unmatched, current.Call)
 	}
-	leftOver := slices.DeleteFunc(slices.Clone(before), func(old *call) bool { return unmatched[old.Endpoint] == nil })
+	leftOver := slices.DeleteFunc(slices.Clone(before), func(old *call) bool { return unmatched[old.Call] == nil })
 
 	var pairs []pair
 	for _, current := range after {
 		old := matches[current]
 		if old == nil {
 			old = overlapping(leftOver, current)
-			delete(unmatched, old.Endpoint)
+			delete(unmatched, old.Call)
 		}
 		pairs = append(pairs, pairStatuses(old, current)...)
 	}
 	for _, old := range leftOver {
-		if unmatched[old.Endpoint] != nil {
+		if unmatched[old.Call] != nil {
 			pairs = append(pairs, pairStatuses(old, &call{})...)
 		}
 	}
@@ -107,14 +103,12 @@ func overlapping(candidates []*call, current *call) *call {
 	return &call{}
 }
 
-func succeeded(status int) bool { return schema.Endpoint{Status: status}.Succeeded() }
-
 func pairStatuses(before, after *call) []pair {
 	success := pair{}
 	// moved is an old JSON success whose status is no longer seen.
 	var moved *schema.Contract
 	for _, status := range before.order {
-		if old := before.statuses[status]; succeeded(status) {
+		if old := before.statuses[status]; status.Succeeded() {
 			success.expectsJSON = success.expectsJSON || old.Root != nil
 			success.knownBodies |= old.Opaque
 			if old.Root != nil && after.statuses[status] == nil {
@@ -124,7 +118,7 @@ func pairStatuses(before, after *call) []pair {
 	}
 	for status, current := range after.statuses {
 		for _, count := range current.Seen {
-			if succeeded(status) {
+			if status.Succeeded() {
 				success.responses += count
 			}
 		}
@@ -133,11 +127,11 @@ func pairStatuses(before, after *call) []pair {
 	var pairs []pair
 	for _, status := range after.order {
 		p := pair{}
-		if succeeded(status) {
+		if status.Succeeded() {
 			p = success
 		}
 		p.old, p.new = before.statuses[status], after.statuses[status]
-		if p.old == nil && succeeded(status) {
+		if p.old == nil && status.Succeeded() {
 			p.old = moved
 		}
 		pairs = append(pairs, p)
@@ -156,11 +150,10 @@ func pairStatuses(before, after *call) []pair {
 func pairLoners(pairs []pair) []pair {
 	var olds, news []int
 	for i, p := range pairs {
-		endpoint, isEndpoint := schema.ParseEndpoint(p.name())
 		switch {
 		case p.old != nil && p.new != nil:
 			return pairs
-		case cmp.Or(p.old, p.new).Root == nil || isEndpoint && !endpoint.Succeeded():
+		case cmp.Or(p.old, p.new).Root == nil || p.id().Failed():
 		case p.new == nil:
 			olds = append(olds, i)
 		default:
@@ -174,14 +167,14 @@ func pairLoners(pairs []pair) []pair {
 	return slices.Delete(pairs, olds[0], olds[0]+1)
 }
 
-func pairByName(before, after map[string]*schema.Contract) []pair {
+func pairByID(before, after map[schema.ID]*schema.Contract) []pair {
 	var pairs []pair
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		pairs = append(pairs, pair{old: before[name], new: after[name]})
+	for _, id := range slices.SortedFunc(maps.Keys(before), schema.ID.Compare) {
+		pairs = append(pairs, pair{old: before[id], new: after[id]})
 	}
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if before[name] == nil {
-			pairs = append(pairs, pair{new: after[name]})
+	for _, id := range slices.SortedFunc(maps.Keys(after), schema.ID.Compare) {
+		if before[id] == nil {
+			pairs = append(pairs, pair{new: after[id]})
 		}
 	}
 	return pairs

@@ -16,7 +16,7 @@ type cluster struct {
 // together with all the old files that look like that one.
 func pairDocuments(before, after []*schema.Contract) []pair {
 	var clusters []*cluster
-	byName := map[string]*cluster{}
+	byName := map[schema.ID]*cluster{}
 	for _, old := range before {
 		signature := signatureOf(old.Root)
 		home := closest(clusters, signature)
@@ -28,12 +28,12 @@ func pairDocuments(before, after []*schema.Contract) []pair {
 			schema.AlignMaps(home.merged.Root, sibling.Root)
 			home.merged.Merge(sibling)
 		}
-		byName[old.Name] = home
+		byName[old.ID] = home
 	}
 
 	var pairs []pair
 	for _, current := range after {
-		home := byName[current.Name]
+		home := byName[current.ID]
 		if home == nil {
 			home = closest(clusters, signatureOf(current.Root))
 		}

@@ -88,7 +88,7 @@ func lines(samples []any) []byte {
 }
 
 func infer(samples []any) *schema.Set {
-	set := must(format.Read(bytes.NewReader(lines(samples)), "body", document.Options{}))[0]
+	set := must(format.Read(bytes.NewReader(lines(samples)), schema.ID{Subject: "body"}, document.Options{}))[0]
 	set.Settle(schema.Options{})
 	return set
 }
@@ -191,7 +191,7 @@ func TestOnePlantedChangeIsFoundAtItsPath(t *testing.T) {
 		baseline := stored(infer(samples))
 		var copied any
 		must(0, json.Unmarshal(lines(samples[:1]), &copied))
-		changed, path := plant(r, copied, baseline.Contracts["body"].Root, nil)
+		changed, path := plant(r, copied, baseline.Sorted()[0].Root, nil)
 		found := findings(baseline, infer(append(samples, changed)), diff.Breaking)
 		if path == nil && len(found) == 0 || len(found) == 1 && strings.HasSuffix(found[0], " "+path.String()) {
 			return nil

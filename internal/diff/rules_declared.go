@@ -29,7 +29,7 @@ var declaredRules = []*Rule{
 	{
 		ID: "status-removed", Severity: Breaking, Advice: "Check which statuses the SDK takes for success",
 		Summary: "An operation no longer declares one of its 2xx statuses.",
-		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.OpenAPI && statusOf(c.Contract)[0] == '2' },
+		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.OpenAPI && c.Contract.Status.Succeeded() },
 		describe: says("present", "absent", "is no longer a status of this operation"),
 	},
 	{

@@ -34,7 +34,7 @@ func responses(size int) []byte {
 }
 
 func infer(source io.Reader) error {
-	sets, err := format.Read(source, "bench", document.Options{})
+	sets, err := format.Read(source, schema.FileSort.Of("bench"), document.Options{})
 	if err == nil {
 		sets[0].Settle(schema.Options{})
 	}

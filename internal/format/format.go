@@ -55,7 +55,7 @@ func (e UnknownError) Error() string {
 
 // Read reads a document of any format. label names its contract, if it is
 // plain JSON. The sets are not yet settled.
-func Read(source io.Reader, label string, options document.Options) ([]*schema.Set, error) {
+func Read(source io.Reader, label schema.ID, options document.Options) ([]*schema.Set, error) {
 	text, err := stream.Text(source)
 	if err != nil {
 		return nil, err

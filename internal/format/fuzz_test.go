@@ -33,7 +33,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte("version: 2\ninteractions:\n- request: {method: GET, url: /repos/a/b}\n  response: {code: 200, body: '[1]', headers: {Sunset: [x]}}\n"))
 	f.Add([]byte(`{"name":"a","resources":{"a:b:C":{"properties":{"p":{"$ref":"#/types/a:b:T"}}}},"types":{"a:b:T":{"properties":{"t":{"oneOf":[{"$ref":"#/types/a:b:T"},{"type":"string"}]}}}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		sets, err := format.Read(bytes.NewReader(data), "file", document.Options{})
+		sets, err := format.Read(bytes.NewReader(data), schema.FileSort.Of("fuzz"), document.Options{})
 		if err != nil || len(sets[0].Contracts) == 0 {
 			return
 		}

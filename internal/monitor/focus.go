@@ -18,12 +18,12 @@ import (
 type Focus struct {
 	resources []diff.Pattern
 	matched   []atomic.Bool
-	instances map[string][]state.Instance
+	instances map[schema.ID][]state.Instance
 }
 
 // NewFocus takes patterns of names, and a state file; either may be empty.
 func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, error) {
-	f := &Focus{matched: make([]atomic.Bool, len(resources)), instances: map[string][]state.Instance{}}
+	f := &Focus{matched: make([]atomic.Bool, len(resources)), instances: map[schema.ID][]state.Instance{}}
 	for _, resource := range resources {
 		f.resources = append(f.resources, diff.NewPattern(resource))
 	}
@@ -37,7 +37,7 @@ func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, er
 	return f, err
 }
 
-func (f *Focus) includes(contract string) bool {
+func (f *Focus) includes(contract schema.ID) bool {
 	return len(f.resources) == 0 || slices.ContainsFunc(f.resources, func(p diff.Pattern) bool { return p.MatchesContract(contract) })
 }
 
@@ -45,8 +45,8 @@ func (f *Focus) includes(contract string) bool {
 func (f *Focus) note(sets ...*schema.Set) {
 	for i, pattern := range f.resources {
 		for _, set := range sets {
-			for name := range set.Contracts {
-				if pattern.MatchesContract(name) {
+			for id := range set.Contracts {
+				if pattern.MatchesContract(id) {
 					f.matched[i].Store(true)
 				}
 			}
@@ -76,8 +76,7 @@ func (f *Focus) addresses(finding *diff.Finding) []string {
 	}
 	var addresses []string
 	for _, change := range finding.Changes {
-		sort, subject := schema.SplitName(change.Contract)
-		for _, instance := range f.instances[sort+" "+subject] {
+		for _, instance := range f.instances[change.Contract.Sort.Of(change.Contract.Subject)] {
 			if len(change.Path) == 0 || hits(instance, change.Path) {
 				addresses = append(addresses, instance.Address)
 			}

@@ -67,9 +67,9 @@ func brokenBodies(name string, set *schema.Set) []string {
 	var notices, opaque []string
 	for _, c := range set.Sorted() {
 		if c.Root != nil && c.Opaque&^schema.UnrecordedBody != 0 {
-			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON, and now count as normal; `record --reset` forgets that", name, c.Name, c.Opaque))
+			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON, and now count as normal; `record --reset` forgets that", name, c.ID, c.Opaque))
 		} else if c.Root == nil && c.Opaque&^schema.EmptyBody != 0 {
-			opaque = append(opaque, fmt.Sprintf("probe %q: %s is not inspected, because its body is %s", name, c.Name, c.Opaque))
+			opaque = append(opaque, fmt.Sprintf("probe %q: %s is not inspected, because its body is %s", name, c.ID, c.Opaque))
 		}
 	}
 	if more := len(opaque) - mostNamed; more > 0 {

@@ -15,12 +15,12 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/schema"
 )
 
-const (
-	outputLabel    = "output"
-	commandTimeout = config.Duration(2 * time.Minute)
-)
+const commandTimeout = config.Duration(2 * time.Minute)
+
+var outputLabel = schema.ID{Subject: "output"}
 
 // command reads a program's standard output. Its standard error and its
 // arguments are never shown, since either may hold a secret.

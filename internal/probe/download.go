@@ -28,7 +28,7 @@ func shownURL(address string) string {
 	if err != nil {
 		return "the URL"
 	}
-	return parsed.Scheme + "://" + parsed.Host + "/…/" + label(filepath.Base(parsed.Path))[len("file "):]
+	return parsed.Scheme + "://" + parsed.Host + "/…/" + label(filepath.Base(parsed.Path)).Subject
 }
 
 // download reads a URL as a document, such as an OpenAPI description.

@@ -123,12 +123,12 @@ func withoutPath(err error) error {
 
 // label names a plain file's contract. Files that differ only in a number or
 // an id are samples of one thing.
-func label(relative string) string {
+func label(relative string) schema.ID {
 	dir, name := path.Split(dataExtension.ReplaceAllString(relative, ""))
 	if name = serial.ReplaceAllString(name, "*"); schema.IsData(name) {
 		name = "*"
 	}
-	return "file " + dir + name
+	return schema.FileSort.Of(dir + name)
 }
 
 // cancellable lets an interrupt end the reading of a long file.

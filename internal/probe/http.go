@@ -64,25 +64,24 @@ func (r *Runner) call(ctx context.Context, probe *config.Probe, options document
 
 // visit reads the pages of one request, and then follows their items.
 func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.Header, values placeholders) error {
-	endpoint := c.endpoint(spec)
+	call := c.call(spec)
 	first, err := c.client.build(spec, inherited, values)
 	if err != nil {
-		return fmt.Errorf("%s: %w", endpoint.Call(), err)
+		return fmt.Errorf("%s: %w", call, err)
 	}
 	items := make([][]jsontext.Value, len(spec.Then))
 	err = c.eachPage(ctx, spec, first, func(p *page) {
-		endpoint.Status, p.sample.Deprecated = p.status, traffic.AnnouncesEnd(p.header)
-		p.sample.Name = endpoint.String()
+		p.sample.ID, p.sample.Deprecated = call.Answered(schema.Status(p.status)), traffic.AnnouncesEnd(p.header)
 		c.set.Add(p.sample)
 		for i := range spec.Then {
-			if step := &spec.Then[i]; endpoint.Succeeded() && p.sample.Opaque == 0 {
+			if step := &spec.Then[i]; p.sample.ID.Status.Succeeded() && p.sample.Opaque == 0 {
 				items[i] = append(items[i], selectValues(p.body, step.Each, cmp.Or(step.Limit, defaultItems)-len(items[i]))...)
 				c.reached[step] = c.reached[step] || len(items[i]) > 0
 			}
 		}
 	})
 	if err != nil {
-		return fmt.Errorf("%s: %w", endpoint.Call(), err)
+		return fmt.Errorf("%s: %w", call, err)
 	}
 	for i := range spec.Then {
 		if err := c.follow(ctx, &spec.Then[i], items[i], first.header, values); err != nil {
@@ -92,9 +91,9 @@ func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.
 	return nil
 }
 
-// endpoint names a request's contract from the configuration alone, so that
+// call names a request's contract from the configuration alone, so that
 // the name does not depend on what the API answered.
-func (c *crawl) endpoint(spec *config.Request) schema.Endpoint {
+func (c *crawl) call(spec *config.Request) schema.Call {
 	segments := route.Split(route.PathOf(spec.URL))
 	variables := slices.Collect(maps.Values(c.probe.Variables))
 	for i, segment := range segments {
@@ -103,7 +102,7 @@ func (c *crawl) endpoint(spec *config.Request) schema.Endpoint {
 		}
 	}
 	templater := route.Templater{Routes: c.options.Routes, Secrets: c.options.Inference.Secrets}
-	return schema.Endpoint{
+	return schema.Call{
 		Method:    cmp.Or(spec.Method, http.MethodGet),
 		Route:     templater.Template(strings.Join(segments, "/"), nil),
 		Operation: describeRequest(spec).Operation(),

@@ -152,7 +152,7 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 
 func (f fault) finding(instance state.Instance, rate diff.Rate) *diff.Finding {
 	finding := diff.LookUp(f.rule).NewFinding(probeName, instance.Address, f.text)
-	finding.Kind, finding.Contracts, finding.Addresses = schema.State, []string{instance.Contract()}, []string{instance.Address}
+	finding.Kind, finding.Contracts, finding.Addresses = schema.State, []schema.ID{instance.Contract()}, []string{instance.Address}
 	finding.Before, finding.After = fmt.Sprint("schema version ", instance.SchemaVersion), strings.TrimPrefix(string(f.rule), "upgrade-")
 	finding.Describe(instance.Address+" "+f.text, rate)
 	if f.site.File != "" {

@@ -36,7 +36,7 @@ type section struct {
 
 func writeHTML(w io.Writer, r *Report, options Options) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"text": Printable, "evidence": Evidence, "impact": ImpactLine, "siteLine": SiteLine, "remedy": Remedy,
+		"text": Printable, "names": names, "evidence": Evidence, "impact": ImpactLine, "siteLine": SiteLine, "remedy": Remedy,
 		"advice": func(f *diff.Finding) string { return Advice(f, options) },
 		"join":   func(items []string) string { return Printable(strings.Join(items, ", ")) },
 		"add":    func(a, b int) int { return a + b },
@@ -50,7 +50,7 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 	for _, g := range groupByResource(r.Findings, true) {
 		var before, after *schema.Node
 		for _, change := range g.findings[0].Changes {
-			if change.Contract == g.name {
+			if change.Contract == g.findings[0].Contracts[0] {
 				before, after = cmp.Or(change.OldContract, &schema.Contract{}).Root, cmp.Or(change.NewContract, &schema.Contract{}).Root
 			}
 		}

@@ -79,7 +79,7 @@ func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
 	t.headline("", f, bold)
 	if nameProbe {
 		t.printf(plain, "  probe %s: %s", f.Probe, Evidence(f))
-	} else if !strings.HasPrefix(f.Headline, f.Contracts[0]+" ") {
+	} else if !strings.HasPrefix(f.Headline, f.Contracts[0].String()+" ") {
 		t.printf(plain, "  %s", Evidence(f))
 	}
 	if t.All && len(f.Contracts) > 1 && f.Severity > diff.Info {

@@ -63,7 +63,7 @@ func (t textWriter) declaredFinding(f *diff.Finding) {
 		most = len(f.Addresses) + len(f.Contracts)
 	}
 	if len(f.Contracts) > 1 {
-		t.printf(faint, "            also in %s", Few(f.Contracts[1:], most))
+		t.printf(faint, "            also in %s", Few(names(f.Contracts[1:]), most))
 	}
 	if len(f.Addresses) > 0 {
 		t.printf(plain, "            hits %s", Few(f.Addresses, most))
@@ -94,7 +94,7 @@ func (t textWriter) tally(findings []*diff.Finding) {
 func groupByResource(findings []*diff.Finding, all bool) []*group {
 	groups := map[string]*group{}
 	for _, f := range findings {
-		if name := f.Contracts[0]; f.Severity > diff.Info || all {
+		if name := f.Contracts[0].String(); f.Severity > diff.Info || all {
 			groups[name] = cmp.Or(groups[name], &group{name: name})
 			groups[name].findings = append(groups[name].findings, f)
 		}

@@ -39,13 +39,13 @@ func Plural(count int, noun string) string {
 // Scope says where a finding shows: its first contract, and how many more.
 func Scope(f *diff.Finding) string {
 	first, noun := f.Contracts[0], "more contract"
-	if _, isEndpoint := schema.ParseEndpoint(first); isEndpoint {
+	if first.IsEndpoint() {
 		noun = "more endpoint"
 	}
 	if len(f.Contracts) == 1 {
-		return first
+		return first.String()
 	}
-	return first + " and " + Plural(len(f.Contracts)-1, noun)
+	return first.String() + " and " + Plural(len(f.Contracts)-1, noun)
 }
 
 // Evidence is Scope with the rate or the two releases, where there are any.
@@ -130,4 +130,12 @@ func Summary(r *Report) string {
 		return fmt.Sprintf("Incomplete, with %s. In what was checked: %s", Plural(len(r.Errors), "error"), summary)
 	}
 	return summary
+}
+
+func names(ids []schema.ID) []string {
+	printed := make([]string, len(ids))
+	for i, id := range ids {
+		printed[i] = id.String()
+	}
+	return printed
 }

@@ -28,7 +28,7 @@ var (
 func (p *plan) propose(set *schema.Set, sample probe.Found) {
 	gets := map[string]*schema.Contract{}
 	for _, contract := range set.Sorted() {
-		if endpoint, ok := schema.ParseEndpoint(contract.Name); ok && endpoint.Method == "GET" && endpoint.Status == 200 && endpoint.Operation == "" && contract.Root != nil {
+		if endpoint := contract.ID; endpoint.Method == "GET" && endpoint.Status == 200 && endpoint.Operation == "" && contract.Root != nil {
 			gets[strings.Join(set.BasePaths[:min(1, len(set.BasePaths))], "")+endpoint.Route] = contract
 		}
 	}

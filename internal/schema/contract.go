@@ -6,7 +6,7 @@ import (
 
 // Contract is a named tree, such as the body of an endpoint under one status.
 type Contract struct {
-	Name string
+	ID ID
 	Traits
 	// Root is nil when no body was ever JSON.
 	Root *Node
@@ -100,5 +100,5 @@ func (c *Contract) Merge(other *Contract) {
 
 // Clone returns a deep copy.
 func (c *Contract) Clone() *Contract {
-	return &Contract{Name: c.Name, Traits: c.Traits, Root: c.Root.Clone(), Seen: maps.Clone(c.Seen)}
+	return &Contract{ID: c.ID, Traits: c.Traits, Root: c.Root.Clone(), Seen: maps.Clone(c.Seen)}
 }

@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"fmt"
-	"strings"
 )
 
 // Declaration is what a schema can say of a value, and samples cannot.
@@ -36,27 +35,11 @@ const (
 	Member     Syntax = "member"
 )
 
-// The sorts of declared contract that more than one package knows. A
-// contract's name is its sort, a space, and its subject.
-const (
-	ResourceSort = "resource"
-	DataSort     = "data"
-	ProviderSort = "provider"
-)
-
 // The fields under which a Pulumi resource or function has its two sides.
 const (
 	Inputs  = "inputs"
 	Outputs = "outputs"
 )
-
-// SplitName takes apart a name such as "function parse (hashicorp/time)",
-// whose last part is only there to tell providers apart.
-func SplitName(name string) (sort, subject string) {
-	name, _, _ = strings.Cut(name, " (")
-	sort, subject, _ = strings.Cut(name, " ")
-	return sort, subject
-}
 
 // Resolve follows n's reference, if it has one. The result shares its
 // children with the definition, and has no type if that is unknown.

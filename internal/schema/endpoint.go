@@ -1,48 +1,65 @@
 package schema
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 )
 
-// Endpoint is the name of an HTTP contract, taken apart.
-type Endpoint struct {
+// Call is a kind of request: what an SDK has one function for.
+type Call struct {
 	Method string
 	// Route is the URL's path, with a {parameter} wherever it holds data.
 	Route string
 	// Operation tells apart the calls of an RPC or GraphQL API that share a route.
 	Operation string
-	Status    int
 }
 
-var endpointName = regexp.MustCompile(`^([A-Z]+) (/\S*)(?: \((\S+)\))? (\d{3})$`)
-
-// ParseEndpoint reads a contract's name; ok is false if it is no endpoint.
-func ParseEndpoint(name string) (endpoint Endpoint, ok bool) {
-	match := endpointName.FindStringSubmatch(name)
-	if match == nil {
-		return Endpoint{}, false
+func (c Call) String() string {
+	if c.Operation != "" {
+		return c.Method + " " + c.Route + " (" + c.Operation + ")"
 	}
-	status, _ := strconv.Atoi(match[4]) // three digits always parse
-	return Endpoint{Method: match[1], Route: match[2], Operation: match[3], Status: status}, true
+	return c.Method + " " + c.Route
 }
-
-// Call names the endpoint without its status.
-func (e Endpoint) Call() string {
-	if e.Operation != "" {
-		return e.Method + " " + e.Route + " (" + e.Operation + ")"
-	}
-	return e.Method + " " + e.Route
-}
-
-func (e Endpoint) String() string { return e.Call() + " " + strconv.Itoa(e.Status) }
-
-// Succeeded reports whether the status is 2xx.
-func (e Endpoint) Succeeded() bool { return e.Status/100 == 2 }
 
 // Segments splits the route at its slashes.
-func (e Endpoint) Segments() []string { return strings.Split(strings.Trim(e.Route, "/"), "/") }
+func (c Call) Segments() []string { return strings.Split(strings.Trim(c.Route, "/"), "/") }
+
+// Answered returns the identity of the call's contract under one status.
+func (c Call) Answered(status Status) ID { return ID{Call: c, Status: status} }
 
 // IsParameter reports whether a route's segment stands for data.
 func IsParameter(segment string) bool { return strings.Contains(segment, "{") }
+
+// Status is an HTTP status. A spec can also name a whole class by its digit,
+// as it does with 2XX, and all other statuses by DefaultStatus.
+type Status int
+
+// DefaultStatus is the "default" response of an OpenAPI operation.
+const DefaultStatus Status = 0
+
+// Class returns the status's class, such as 2 for 204.
+func (s Status) Class() Status {
+	if s < 100 {
+		return s
+	}
+	return s / 100
+}
+
+// Succeeded reports whether the status is 2xx.
+func (s Status) Succeeded() bool { return s.Class() == 2 }
+
+func (s Status) String() string {
+	switch {
+	case s == DefaultStatus:
+		return "default"
+	case s == s.Class():
+		return strconv.Itoa(int(s)) + "XX"
+	}
+	return strconv.Itoa(int(s))
+}
+
+// ParseStatus reads "200", "2XX" or "default" in any letter case.
+func ParseStatus(text string) Status {
+	number, _ := strconv.Atoi(strings.TrimRight(text, "xX")) // anything else is the default
+	return Status(number)
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // Kind says what sort of thing a Set describes.
@@ -39,7 +38,7 @@ func (k Kind) Declared() bool { return k != Responses && k != State }
 // Set is all that one probe, file or folder yields of one kind.
 type Set struct {
 	About
-	Contracts map[string]*Contract
+	Contracts map[ID]*Contract
 	// Definitions are the named types that a Ref points to. Sharing them keeps
 	// a recursive or much reused type from being written out.
 	Definitions map[string]*Node
@@ -59,27 +58,35 @@ type About struct {
 	// Chosen is set if that provider was asked for, so others say nothing by their absence.
 	Chosen bool `json:"chosen,omitzero"`
 	// Omitted lists the sorts of contract that the source does not cover.
-	Omitted []string `json:"omitted,omitempty"`
+	Omitted []Sort `json:"omitted,omitempty"`
 	// BasePaths come before every route of an OpenAPI description.
 	BasePaths []string `json:"base_paths,omitempty"`
 }
 
 // NewSet returns an empty set.
 func NewSet(kind Kind) *Set {
-	return &Set{About: About{Kind: kind}, Contracts: map[string]*Contract{}, Definitions: map[string]*Node{}}
+	return &Set{About: About{Kind: kind}, Contracts: map[ID]*Contract{}, Definitions: map[string]*Node{}}
 }
 
 // Sorted returns the contracts in order of name.
 func (s *Set) Sorted() []*Contract {
-	return slices.SortedFunc(maps.Values(s.Contracts), func(a, b *Contract) int { return strings.Compare(a.Name, b.Name) })
+	byName := make(map[string]*Contract, len(s.Contracts))
+	for id, c := range s.Contracts {
+		byName[id.String()] = c
+	}
+	sorted := make([]*Contract, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		sorted = append(sorted, byName[name])
+	}
+	return sorted
 }
 
-// Add puts c in the set, merged with any contract of the same name.
+// Add puts c in the set, merged with any contract of the same identity.
 func (s *Set) Add(c *Contract) {
-	if known := s.Contracts[c.Name]; known != nil {
+	if known := s.Contracts[c.ID]; known != nil {
 		known.Merge(c)
 	} else {
-		s.Contracts[c.Name] = c
+		s.Contracts[c.ID] = c
 	}
 }
 
@@ -90,8 +97,8 @@ func (s *Set) Merge(other *Set) error {
 	s.Notes = append(s.Notes, other.Notes...)
 	s.BasePaths = slices.Compact(slices.Sorted(slices.Values(append(s.BasePaths, other.BasePaths...))))
 	for _, c := range other.Sorted() {
-		if s.Kind.Declared() && s.Contracts[c.Name] != nil {
-			return fmt.Errorf("another file also declares %s; name only one of them", c.Name)
+		if s.Kind.Declared() && s.Contracts[c.ID] != nil {
+			return fmt.Errorf("another file also declares %s; name only one of them", c.ID)
 		}
 		s.Add(c)
 	}

@@ -48,7 +48,7 @@ type about struct {
 
 type file struct {
 	about
-	Contracts   map[string]contract        `json:"contracts"`
+	Contracts   map[schema.ID]contract     `json:"contracts"`
 	Definitions map[string]map[string]line `json:"definitions"`
 }
 
@@ -71,7 +71,7 @@ func Encode(set *schema.Set) []byte {
 	out.members(about{header{marker, Version}, set.About})
 	out.open("contracts")
 	for _, c := range set.Sorted() {
-		out.open(c.Name)
+		out.open(c.ID.String())
 		out.members(c.Traits)
 		out.tree(c.Root)
 		out.close()
@@ -193,12 +193,12 @@ func Decode(data []byte) (*schema.Set, error) {
 			return nil, fmt.Errorf("definition %q: %w", name, err)
 		}
 	}
-	for name, c := range stored.Contracts {
+	for id, c := range stored.Contracts {
 		root, err := buildTree(c.Paths, set.Kind)
 		if err != nil {
-			return nil, fmt.Errorf("contract %q: %w", name, err)
+			return nil, fmt.Errorf("contract %q: %w", id, err)
 		}
-		set.Add(&schema.Contract{Name: name, Traits: c.Traits, Root: root})
+		set.Add(&schema.Contract{ID: id, Traits: c.Traits, Root: root})
 	}
 	return set, nil
 }

@@ -34,7 +34,8 @@ func ReadLines(name string) Lines {
 }
 
 // Of returns the line of a path, or else of the nearest thing above it.
-func (l Lines) Of(contract string, path schema.Path) int {
+func (l Lines) Of(id schema.ID, path schema.Path) int {
+	contract := id.String()
 	for length := len(path); length >= 0; length-- {
 		if line := l[[2]string{contract, path[:length].String()}]; line > 0 {
 			return line

@@ -77,7 +77,7 @@ func (a *Analysis) Judge(f *diff.Finding) {
 	var v verdict
 	for _, change := range f.Changes {
 		ties := a.tie(change.Contract, shapeOf(change))
-		v.doubtIf(len(ties) == 0, "no Go type was found for "+change.Contract+"; name one under `types`")
+		v.doubtIf(len(ties) == 0, "no Go type was found for "+change.Contract.String()+"; name one under `types`")
 		for _, t := range ties {
 			a.judge(&v, f.Rule, change, t)
 		}

@@ -57,7 +57,7 @@ func newResponse(origin *flow.Origin) *response {
 
 // routeScore is above 0 if the request is for endpoint, 0 if it may be, and
 // below if it is for something else.
-func (r *response) routeScore(endpoint schema.Endpoint) int {
+func (r *response) routeScore(endpoint schema.Call) int {
 	if endpoint.Operation != "" && slices.Contains(r.texts, endpoint.Operation[strings.LastIndex(endpoint.Operation, ".")+1:]) {
 		return 100
 	}

@@ -70,7 +70,7 @@ func (a *Analysis) fieldName(place *flow.Place, u flow.Use) string {
 
 // sighting is a contract's node for the top of a response or for a resource's struct.
 type sighting struct {
-	contract string
+	contract schema.ID
 	path     schema.Path
 	node     *schema.Node
 }
@@ -88,8 +88,8 @@ func (a *Analysis) gather(sets []*schema.Set) evidence {
 			if contract.Root == nil {
 				continue
 			}
-			for _, t := range a.tie(contract.Name, contract.Root) {
-				top := sighting{contract.Name, t.anchor, contract.Root.At(t.anchor)}
+			for _, t := range a.tie(contract.ID, contract.Root) {
+				top := sighting{contract.ID, t.anchor, contract.Root.At(t.anchor)}
 				e.origins[t.Origin] = append(e.origins[t.Origin], top)
 				a.findModels(e, wire.Step{Type: t.Root.Type}, top)
 			}
@@ -126,7 +126,7 @@ func (a *Analysis) Findings(hazards []*Hazard, sets []*schema.Set) []*diff.Findi
 func (a *Analysis) rank(h *Hazard, e evidence) *diff.Finding {
 	first := h.uses[0].place
 	rule, predicate := diff.TrustedUnobserved, "is trusted without a guard, and no probe has observed it"
-	path, contracts, states := first.Path, []string{}, map[string]bool{}
+	path, contracts, states := first.Path, []schema.ID{}, map[string]bool{}
 	for _, u := range h.uses {
 		top, sightings := u.place.Origin.Root, e.origins[u.place.Origin]
 		if model := a.modelAbove(u.place); model != nil {
@@ -154,15 +154,14 @@ func (a *Analysis) rank(h *Hazard, e evidence) *diff.Finding {
 	}
 	f := h.finding(rule, scanProbe, predicate)
 	if seen != "" {
-		slices.Sort(contracts)
-		f.Path, f.Contracts, f.After = path, slices.Compact(contracts), seen
+		f.Path, f.Contracts, f.After = path, schema.SortedIDs(contracts), seen
 	}
 	return f
 }
 
 func (h *Hazard) finding(rule diff.RuleID, probe, predicate string) *diff.Finding {
 	f := diff.LookUp(rule).NewFinding(probe, h.Field)
-	f.Kind, f.Path, f.Contracts, f.Before, f.After = schema.Responses, h.uses[0].place.Path, []string{h.Field}, "trusted", "trusted"
+	f.Kind, f.Path, f.Contracts, f.Before, f.After = schema.Responses, h.uses[0].place.Path, []schema.ID{{Subject: h.Field}}, "trusted", "trusted"
 	f.Impact, f.Sites = diff.Panic, h.Sites
 	f.Describe(h.Field+" "+predicate, diff.Rate{})
 	return f

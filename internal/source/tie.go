@@ -57,19 +57,18 @@ func (t tie) holds() bool {
 
 // tie finds the responses that a contract describes: by the user's word, by
 // the request's URL, and failing that by how well the shape fits.
-func (a *Analysis) tie(contract string, root *schema.Node) []tie {
-	endpoint, isEndpoint := schema.ParseEndpoint(contract)
+func (a *Analysis) tie(contract schema.ID, root *schema.Node) []tie {
 	var candidates []tie
 	for _, r := range a.responses {
 		t := tie{response: r}
-		if isEndpoint {
-			t.route = r.routeScore(endpoint)
+		if contract.IsEndpoint() {
+			t.route = r.routeScore(contract.Call)
 		}
 		if i := slices.IndexFunc(a.overrides, func(o Override) bool { return o.Contract.MatchesContract(contract) }); i >= 0 {
 			if t.route = -1; isCalled(a.mapper, r.Root.Type, a.overrides[i].Type) {
 				t.route = overridden
 			}
-		} else if isEndpoint && !endpoint.Succeeded() {
+		} else if contract.Failed() {
 			t.route = min(t.route, 0) // an error's body is not what the call decodes
 		}
 		if t.route < 0 {

@@ -29,7 +29,7 @@ type Recorder struct {
 	templater route.Templater
 	inferrer  *schema.Inferrer
 	decoder   *jsontext.Decoder
-	contracts map[schema.Endpoint]*schema.Contract
+	contracts map[schema.ID]*schema.Contract
 	templates map[string]string
 	// names holds the URL segments that a response gave as a thing's name.
 	names map[string]bool
@@ -41,21 +41,22 @@ func NewRecorder(options schema.Options, routes []string) *Recorder {
 		templater: route.Templater{Routes: routes, Secrets: options.Secrets},
 		inferrer:  schema.NewInferrer(options),
 		decoder:   jsontext.NewDecoder(&bytes.Buffer{}),
-		contracts: map[schema.Endpoint]*schema.Contract{},
+		contracts: map[schema.ID]*schema.Contract{},
 		templates: map[string]string{},
 		names:     map[string]bool{},
 	}
 }
 
 // Endpoint names the contract that a request falls under, given its status.
-func (r *Recorder) Endpoint(request Request, status int) schema.Endpoint {
+func (r *Recorder) Endpoint(request Request, status int) schema.ID {
 	path := route.PathOf(request.URL)
 	template, cached := r.templates[path]
 	if !cached {
 		template = r.templater.Template(path, nil)
 		r.templates[path] = template
 	}
-	return schema.Endpoint{Method: strings.ToUpper(request.Method), Route: template, Operation: request.Operation(), Status: status}
+	call := schema.Call{Method: strings.ToUpper(request.Method), Route: template, Operation: request.Operation()}
+	return call.Answered(schema.Status(status))
 }
 
 // Add records one exchange. It fails only when the body is past a limit.
@@ -98,7 +99,7 @@ var nameKey = regexp.MustCompile(`(?i)"\w*(?:id|name|slug|login|key|handle)"\s*:
 
 // learnNames notes the last segment of the route as data, if the response
 // gives it as the name of what it describes.
-func (r *Recorder) learnNames(endpoint schema.Endpoint, body []byte) {
+func (r *Recorder) learnNames(endpoint schema.ID, body []byte) {
 	const longestKey = 48
 	segments := endpoint.Segments()
 	name := segments[len(segments)-1]
@@ -121,7 +122,7 @@ func (r *Recorder) Set() *schema.Set {
 		if len(r.names) > 0 {
 			endpoint.Route = r.templater.Template(endpoint.Route, isName)
 		}
-		contract.Name = endpoint.String()
+		contract.ID = endpoint
 		set.Add(contract)
 	}
 	return set

@@ -104,11 +104,11 @@ func (r reader) manifests(values []jsontext.Value, implied string) error {
 
 // definition adds a contract for the manifest, and one for each served version.
 func (r reader) definition(m *manifest) error {
-	whole := &schema.Contract{Name: "crd " + m.Metadata.Name}
+	whole := &schema.Contract{ID: schema.CRDSort.Of(m.Metadata.Name)}
 	if m.Metadata.Name == "" || m.Spec == nil {
 		return errors.New("a " + kind + " has no name or no spec, so the file may be cut short; get it again")
 	}
-	if r.set.Contracts[whole.Name] != nil {
+	if r.set.Contracts[whole.ID] != nil {
 		return fmt.Errorf("%s is defined twice; keep one", m.Metadata.Name)
 	}
 	s, err := jsonschema.Decode[spec](m.Spec, m.Metadata.Name)
@@ -123,12 +123,13 @@ func (r reader) definition(m *manifest) error {
 			whole.Storage = v.Name
 		}
 		if v.Served == nil || *v.Served {
-			name := whole.Name + "/" + v.Name
-			root := r.schemas.Node(cmp.Or(v.Schema.Schema, s.Validation.Schema), jsonschema.Place{Name: name})
+			id := whole.ID
+			id.Version = v.Name
+			root := r.schemas.Node(cmp.Or(v.Schema.Schema, s.Validation.Schema), jsonschema.Place{Name: id.String()})
 			if root.Deprecated = bool(v.Deprecated); root.Fields["status"] != nil {
 				root.Fields["status"].Output = true
 			}
-			r.set.Add(&schema.Contract{Name: name, Root: root})
+			r.set.Add(&schema.Contract{ID: id, Root: root})
 		}
 	}
 	if whole.Storage == "" {

@@ -43,7 +43,7 @@ type Document struct {
 	io.Reader
 	Options
 	// Label names the contract of a document that has no names of its own.
-	Label string
+	Label schema.ID
 }
 
 // Bytes reads the whole document.

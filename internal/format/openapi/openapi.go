@@ -117,8 +117,8 @@ func (r reader) path(path string, raw jsontext.Value) error {
 		if (*item)[method] == nil {
 			continue
 		}
-		call := strings.ToUpper(method) + " " + strings.ReplaceAll(path, " ", "%20")
-		op, err := jsonschema.Decode[operation]((*item)[method], call)
+		call := schema.Call{Method: strings.ToUpper(method), Route: strings.ReplaceAll(path, " ", "%20")}
+		op, err := jsonschema.Decode[operation]((*item)[method], call.String())
 		if err != nil {
 			return err
 		}
@@ -129,7 +129,7 @@ func (r reader) path(path string, raw jsontext.Value) error {
 	return nil
 }
 
-func (r reader) operation(call string, op *operation, base string) error {
+func (r reader) operation(call schema.Call, op *operation, base string) error {
 	if len(op.Responses) == 0 {
 		op.Responses = map[string]jsontext.Value{"default": jsontext.Value("{}")}
 	}
@@ -137,21 +137,21 @@ func (r reader) operation(call string, op *operation, base string) error {
 		if !status.MatchString(code) {
 			continue
 		}
-		contract := &schema.Contract{Name: call + " " + strings.ReplaceAll(strings.ToLower(code), "x", "X")}
+		contract := &schema.Contract{ID: call.Answered(schema.ParseStatus(code))}
 		contract.Deprecated = bool(op.Deprecated)
-		answer, base, err := follow[response](r, op.Responses[code], base, contract.Name)
+		answer, base, err := follow[response](r, op.Responses[code], base, contract.ID.String())
 		switch {
 		case err != nil:
 			return err
 		case answer == nil:
 			contract.Root = &schema.Node{}
 		case answer.jsonSchema() != nil:
-			contract.Root = r.schemas.Node(answer.jsonSchema(), jsonschema.Place{Base: base, Name: contract.Name})
+			contract.Root = r.schemas.Node(answer.jsonSchema(), jsonschema.Place{Base: base, Name: contract.ID.String()})
 			contract.Root.Output = true
 		case len(answer.Content) > 0:
 			contract.Opaque = schema.TextBody
 		}
-		r.set.Contracts[contract.Name] = contract
+		r.set.Contracts[contract.ID] = contract
 	}
 	return nil
 }

@@ -72,23 +72,23 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	set.Release = p.Version
 	reader := jsonschema.NewReader(set, p.lookup)
 	reader.MapValues = &jsonschema.Schema{Type: jsonschema.Names{"string"}}
-	add := func(name string, inputs, outputs *jsonschema.Schema, deprecated jsonschema.Flag) {
+	add := func(id schema.ID, inputs, outputs *jsonschema.Schema, deprecated jsonschema.Flag) {
 		sides := properties{schema.Inputs: cmp.Or(inputs, record(nil, nil)), schema.Outputs: cmp.Or(outputs, record(nil, nil))}
-		root := reader.Node(record(sides, nil), jsonschema.Place{Name: name})
+		root := reader.Node(record(sides, nil), jsonschema.Place{Name: id.String()})
 		root.Deprecated, root.Fields[schema.Outputs].Output = bool(deprecated), true
-		set.Add(&schema.Contract{Name: name, Root: root})
+		set.Add(&schema.Contract{ID: id, Root: root})
 	}
-	resources := map[string]resource{schema.ProviderSort: *cmp.Or(p.Provider, &resource{})}
+	resources := map[schema.ID]resource{{Sort: schema.ProviderSort}: *cmp.Or(p.Provider, &resource{})}
 	for token, r := range p.Resources {
-		resources[schema.ResourceSort+" "+token] = r
+		resources[schema.ResourceSort.Of(token)] = r
 	}
-	for name, r := range resources {
-		add(name, record(r.InputProperties, r.RequiredInputs), record(r.Properties, r.Required), r.DeprecationMessage)
+	for id, r := range resources {
+		add(id, record(r.InputProperties, r.RequiredInputs), record(r.Properties, r.Required), r.DeprecationMessage)
 	}
 	for token, f := range p.Functions {
-		add("function "+token, f.Inputs, cmp.Or(f.Outputs, f.ReturnType), f.DeprecationMessage)
+		add(schema.FunctionSort.Of(token), f.Inputs, cmp.Or(f.Outputs, f.ReturnType), f.DeprecationMessage)
 	}
-	set.Add(&schema.Contract{Name: "config", Root: reader.Node(record(p.Config.Variables, p.Config.Defaults), jsonschema.Place{Name: "config"})})
+	set.Add(&schema.Contract{ID: schema.ID{Sort: schema.ConfigSort}, Root: reader.Node(record(p.Config.Variables, p.Config.Defaults), jsonschema.Place{Name: "config"})})
 
 	// A type that no resource uses is still part of every SDK.
 	var types []*schema.Node

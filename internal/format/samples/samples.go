@@ -21,7 +21,7 @@ func matches(outline *document.Outline) bool {
 
 func read(doc *document.Document) ([]*schema.Set, error) {
 	inferrer := schema.NewInferrer(doc.Inference)
-	contract := &schema.Contract{Name: doc.Label, Root: inferrer.NewRoot()}
+	contract := &schema.Contract{ID: doc.Label, Root: inferrer.NewRoot()}
 	decoder := stream.NewJSON(doc)
 	for more := true; more; {
 		start := decoder.InputOffset()

@@ -30,7 +30,7 @@ func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
 		}
 		contract := set.Contracts[instance.Contract()]
 		if contract == nil {
-			contract = &schema.Contract{Name: instance.Contract(), Root: inferrer.NewRoot()}
+			contract = &schema.Contract{ID: instance.Contract(), Root: inferrer.NewRoot()}
 			set.Add(contract)
 		}
 		sample, _ := json.Marshal(names.mask(instance.values, 0, instance.Attributes != nil, false)) // just decoded from JSON

@@ -21,7 +21,8 @@ var Format = document.Format{Name: "state", Matches: func(outline *document.Outl
 type Instance struct {
 	Address string
 	// Sort is schema.ResourceSort or schema.DataSort.
-	Sort, Type string
+	Sort schema.Sort
+	Type string
 	// Provider is the type of its Terraform provider, such as aws.
 	Provider      string
 	SchemaVersion int64
@@ -33,7 +34,7 @@ type Instance struct {
 }
 
 // Contract names the contract of the instance's type, in state and schema alike.
-func (i Instance) Contract() string { return i.Sort + " " + i.Type }
+func (i Instance) Contract() schema.ID { return i.Sort.Of(i.Type) }
 
 func decoderFor(outline *document.Outline) func([]byte) ([]Instance, error) {
 	switch {

@@ -47,7 +47,7 @@ type rawInstance struct {
 // providerType matches provider["host/namespace/type"] and the older provider.type.
 var providerType = regexp.MustCompile(`provider(?:\["[^"]*/|\.)([\w-]+)`)
 
-func sortOf(mode string) string {
+func sortOf(mode string) schema.Sort {
 	if mode == string(tfjson.DataResourceMode) {
 		return schema.DataSort
 	}

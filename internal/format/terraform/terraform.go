@@ -50,7 +50,7 @@ func Convert(schemas *tfjson.ProviderSchemas) (*schema.Set, error) {
 		return nil, errors.New("the dump holds no provider; run `terraform init` before dumping it")
 	}
 	set := schema.NewSet(schema.TerraformProvider)
-	omitted := map[string]bool{}
+	omitted := map[schema.Sort]bool{}
 	for i, address := range slices.Sorted(maps.Keys(schemas.Schemas)) {
 		// The host is left out, since Terraform and OpenTofu each name their own.
 		parts := strings.Split(address, "/")
@@ -68,12 +68,14 @@ func Convert(schemas *tfjson.ProviderSchemas) (*schema.Set, error) {
 			omitted[sort] = (i == 0 || omitted[sort]) && slices.Contains(c.absent, sort)
 		}
 	}
-	set.Omitted = slices.DeleteFunc(slices.Clone(optionalSorts), func(sort string) bool { return !omitted[sort] })
+	set.Omitted = slices.DeleteFunc(slices.Clone(optionalSorts), func(sort schema.Sort) bool { return !omitted[sort] })
 	return set, nil
 }
 
 // optionalSorts are the sections that some CLI leaves out of its dump.
-var optionalSorts = []string{"action", "ephemeral", "function", "identity", "list", "state-store"}
+var optionalSorts = []schema.Sort{
+	schema.ActionSort, schema.EphemeralSort, schema.FunctionSort, schema.IdentitySort, schema.ListSort, schema.StateStoreSort,
+}
 
 // converter adds one provider's contracts to a set.
 type converter struct {
@@ -81,9 +83,9 @@ type converter struct {
 	provider string
 	several  bool
 	// absent lists the sorts whose section the dump lacks.
-	absent []string
+	absent []schema.Sort
 	// current is the contract being converted, for errors.
-	current string
+	current schema.ID
 	err     error
 }
 
@@ -95,32 +97,32 @@ func (c *converter) convert(p *tfjson.ProviderSchema) {
 	addSection(c, schema.ProviderSort, map[string]*tfjson.Schema{"": config}, c.schema)
 	addSection(c, schema.ResourceSort, p.ResourceSchemas, c.schema)
 	addSection(c, schema.DataSort, p.DataSourceSchemas, c.schema)
-	addSection(c, "ephemeral", p.EphemeralResourceSchemas, c.schema)
-	addSection(c, "list", p.ListResourceSchemas, c.schema)
-	addSection(c, "state-store", p.StateStoreSchemas, c.schema)
-	addSection(c, "identity", p.ResourceIdentitySchemas, c.identity)
-	addSection(c, "function", p.Functions, c.function)
-	addSection(c, "action", p.ActionSchemas, func(action *tfjson.ActionSchema) (*schema.Node, uint64) { return c.block(action.Block), 0 })
+	addSection(c, schema.EphemeralSort, p.EphemeralResourceSchemas, c.schema)
+	addSection(c, schema.ListSort, p.ListResourceSchemas, c.schema)
+	addSection(c, schema.StateStoreSort, p.StateStoreSchemas, c.schema)
+	addSection(c, schema.IdentitySort, p.ResourceIdentitySchemas, c.identity)
+	addSection(c, schema.FunctionSort, p.Functions, c.function)
+	addSection(c, schema.ActionSort, p.ActionSchemas, func(action *tfjson.ActionSchema) (*schema.Node, uint64) { return c.block(action.Block), 0 })
 }
 
-func addSection[T any](c *converter, sort string, section map[string]*T, convert func(*T) (*schema.Node, uint64)) {
+func addSection[T any](c *converter, sort schema.Sort, section map[string]*T, convert func(*T) (*schema.Node, uint64)) {
 	if section == nil {
 		c.absent = append(c.absent, sort)
 	}
 	for subject, entry := range section {
-		if c.current = strings.TrimSpace(sort + " " + subject); entry == nil {
+		if c.current = sort.Of(subject); entry == nil {
 			c.fail("it is null")
 			continue
 		}
 		root, version := convert(entry)
-		contract := &schema.Contract{Name: c.current, Root: root, Traits: schema.Traits{Version: int64(version)}}
+		contract := &schema.Contract{ID: c.current, Root: root, Traits: schema.Traits{Version: int64(version)}}
 		if c.several {
 			contract.Provider = c.provider
-			if sort == schema.ProviderSort || sort == "function" || c.set.Contracts[contract.Name] != nil {
-				contract.Name += " (" + c.provider + ")"
+			if sort == schema.ProviderSort || sort == schema.FunctionSort || c.set.Contracts[contract.ID] != nil {
+				contract.ID.Provider = c.provider
 			}
 		}
-		c.set.Contracts[contract.Name] = contract
+		c.set.Contracts[contract.ID] = contract
 	}
 }
 

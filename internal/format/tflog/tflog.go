@@ -69,7 +69,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	set := recorder.Set()
 	if unpaired := r.dumps.unpaired; unpaired > 0 {
-		contract := &schema.Contract{Name: "responses that the log does not pair with a request (log with -parallelism=1)"}
+		contract := &schema.Contract{ID: schema.ID{Subject: "responses that the log does not pair with a request (log with -parallelism=1)"}}
 		contract.Count(schema.UnrecordedBody, unpaired)
 		set.Add(contract)
 	}

@@ -1,0 +1,109 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ID is a contract's identity: an endpoint, with Call and Status set, or else
+// a named thing. It becomes text only in a report or a file.
+type ID struct {
+	Call
+	Status Status
+
+	Sort    Sort
+	Subject string
+	// Version is a CRD's version, whose contract is part of the CRD's own.
+	Version string
+	// Provider is set only where it takes that to tell two contracts apart.
+	Provider string
+}
+
+// Sort says what kind of named thing a contract describes.
+type Sort string
+
+// The sorts. A subject with no sort stands for itself.
+const (
+	FileSort       Sort = "file"
+	ResourceSort   Sort = "resource"
+	DataSort       Sort = "data"
+	ProviderSort   Sort = "provider"
+	FunctionSort   Sort = "function"
+	EphemeralSort  Sort = "ephemeral"
+	ListSort       Sort = "list"
+	ActionSort     Sort = "action"
+	IdentitySort   Sort = "identity"
+	StateStoreSort Sort = "state-store"
+	ConfigSort     Sort = "config"
+	TypeSort       Sort = "type"
+	CRDSort        Sort = "crd"
+)
+
+var sorts = []Sort{
+	FileSort, ResourceSort, DataSort, ProviderSort, FunctionSort, EphemeralSort, ListSort,
+	ActionSort, IdentitySort, StateStoreSort, ConfigSort, TypeSort, CRDSort,
+}
+
+// Of returns the identity of the thing of this sort that is called subject.
+func (s Sort) Of(subject string) ID { return ID{Sort: s, Subject: subject} }
+
+// IsEndpoint reports whether the contract is that of an HTTP response.
+func (id ID) IsEndpoint() bool { return id.Method != "" }
+
+// Failed reports whether the contract is that of an HTTP response other than 2xx.
+func (id ID) Failed() bool { return id.IsEndpoint() && !id.Status.Succeeded() }
+
+func (id ID) String() string {
+	if id.IsEndpoint() {
+		return id.Call.String() + " " + id.Status.String()
+	}
+	text := string(id.Sort) + id.Subject
+	if id.Sort != "" && id.Subject != "" {
+		text = string(id.Sort) + " " + id.Subject
+	}
+	if id.Version != "" {
+		text += "/" + id.Version
+	}
+	if id.Provider != "" {
+		text += " (" + id.Provider + ")"
+	}
+	return text
+}
+
+// Compare orders identities as they are printed.
+func (id ID) Compare(other ID) int { return strings.Compare(id.String(), other.String()) }
+
+// SortedIDs sorts ids in place, and drops repeats.
+func SortedIDs(ids []ID) []ID {
+	slices.SortFunc(ids, ID.Compare)
+	return slices.Compact(ids)
+}
+
+// MarshalText prints the identity.
+func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+var (
+	endpointText = regexp.MustCompile(`^([A-Z][A-Z-]*) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
+	namedText    = regexp.MustCompile(`^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
+)
+
+// UnmarshalText reads an identity from a stored file. Nothing else parses one.
+func (id *ID) UnmarshalText(text []byte) error {
+	endpoint, named := endpointText.FindStringSubmatch(string(text)), namedText.FindStringSubmatch(string(text))
+	file, isFile := strings.CutPrefix(string(text), string(FileSort)+" ")
+	switch {
+	case endpoint != nil:
+		*id = Call{Method: endpoint[1], Route: endpoint[2], Operation: endpoint[3]}.Answered(ParseStatus(endpoint[4]))
+	case isFile:
+		*id = FileSort.Of(file)
+	case named != nil && slices.Contains(sorts, Sort(named[1])):
+		*id = ID{Sort: Sort(named[1]), Subject: named[2], Provider: named[3]}
+		if id.Sort == CRDSort {
+			id.Subject, id.Version, _ = strings.Cut(id.Subject, "/")
+		}
+	default:
+		*id = ID{Subject: string(text)}
+	}
+	return nil
+}
