@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/drift/drift/internal/atomicfile"
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
@@ -33,11 +33,11 @@ type memory struct {
 }
 
 type alerted struct {
-	Probe     string        `json:"probe"`
-	Severity  diff.Severity `json:"severity"`
-	Contracts []schema.ID   `json:"contracts"`
-	Path      schema.Path   `json:"path"`
-	Headline  string        `json:"headline"`
+	Probe     string           `json:"probe"`
+	Severity  finding.Severity `json:"severity"`
+	Contracts []schema.ID      `json:"contracts"`
+	Path      schema.Path      `json:"path"`
+	Headline  string           `json:"headline"`
 	// Patience is how many more runs without the finding it takes to clear it.
 	Patience int `json:"patience,omitzero"`
 }

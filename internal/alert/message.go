@@ -7,7 +7,7 @@ import (
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackutilsx"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 )
 
@@ -46,7 +46,7 @@ func compose(n news, options report.Options) *Message {
 		m.Text += ". " + code(n.fresh[0].Headline)
 	}
 
-	sections := fit(n.fresh, mostFindings, findingsBudget, func(f *diff.Finding) string { return describe(f, options) })
+	sections := fit(n.fresh, mostFindings, findingsBudget, func(f *finding.Finding) string { return describe(f, options) })
 	for _, section := range sections {
 		m.section(section)
 	}
@@ -65,7 +65,7 @@ func compose(n news, options report.Options) *Message {
 }
 
 func (n news) title() string {
-	counts := map[diff.Severity]int{}
+	counts := map[finding.Severity]int{}
 	for _, f := range n.fresh {
 		counts[f.Severity]++
 	}
@@ -75,16 +75,16 @@ func (n news) title() string {
 			parts = append(parts, report.Plural(count, noun)+verb)
 		}
 	}
-	add(counts[diff.Breaking], "new breaking change", "")
-	add(counts[diff.Warning], "new warning", "")
-	add(counts[diff.Info], "other change", "")
+	add(counts[finding.Breaking], "new breaking change", "")
+	add(counts[finding.Warning], "new warning", "")
+	add(counts[finding.Info], "other change", "")
 	add(len(n.failing), "probe", " failing")
 	add(len(n.cleared), "finding", " cleared")
 	add(len(n.recovered), "probe", " recovered")
 	return "drift: " + strings.Join(parts, ", ")
 }
 
-func describe(f *diff.Finding, options report.Options) string {
+func describe(f *finding.Finding, options report.Options) string {
 	lines := []string{
 		fmt.Sprintf("*%s*  %s", strings.ToUpper(f.Severity.String()), code(f.Headline)),
 		fmt.Sprintf("Probe %s, rule %s: %s", code(f.Probe), code(string(f.Rule)), code(report.Evidence(f))),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
@@ -16,7 +17,7 @@ const flakyPatience = 2
 
 // news is what Slack has not been told yet.
 type news struct {
-	fresh     []*diff.Finding
+	fresh     []*finding.Finding
 	cleared   []alerted
 	failing   []failingProbe
 	recovered []string
@@ -64,9 +65,9 @@ func (n *news) reviewAbsent(known, next memory, r *report.Report) {
 	for _, probe := range r.Probes {
 		checked[probe.Name] = next.Failures[probe.Name].Runs == 0
 	}
-	blindSpots := map[string][]*diff.Finding{}
+	blindSpots := map[string][]*finding.Finding{}
 	for _, f := range r.Findings {
-		if f.Rule == diff.Unobserved || len(f.Path) == 0 && f.Severity == diff.Breaking && !f.Rate.Intermittent() {
+		if f.Rule == diff.Unobserved || len(f.Path) == 0 && f.Severity == finding.Breaking && !f.Rate.Intermittent() {
 			blindSpots[f.Probe] = append(blindSpots[f.Probe], f)
 		}
 	}
@@ -87,7 +88,7 @@ func (n *news) reviewAbsent(known, next memory, r *report.Report) {
 	}
 }
 
-func (a alerted) hiddenBy(blindSpot *diff.Finding) bool {
+func (a alerted) hiddenBy(blindSpot *finding.Finding) bool {
 	// An unobserved field, unlike an element, hides only what lies below it:
 	// it is also how a null or an absence looks once it has been accepted.
 	below := len(a.Path) > len(blindSpot.Path) || len(a.Path) == 0 || a.Path[len(a.Path)-1].Kind != schema.FieldStep

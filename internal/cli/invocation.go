@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/monitor"
 	"github.com/drift/drift/internal/report"
 )
@@ -45,7 +45,7 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 		return run(&invocation{
 			app: a, cmd: cmd, render: render, outputs: outputs,
 			Monitor: &monitor.Monitor{Config: c, Stdin: a.In, Focus: focus, Progress: a.progress.show},
-			options: report.Options{All: isSet(cmd, "all") || c.FailOn == diff.Info, Color: wantsColor(a.Out)},
+			options: report.Options{All: isSet(cmd, "all") || c.FailOn == finding.Info, Color: wantsColor(a.Out)},
 		}, args)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 )
 
@@ -21,7 +22,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			rules := diff.Rules()
 			if len(args) == 1 {
-				rule := diff.LookUp(diff.RuleID(strings.ToLower(args[0])))
+				rule := diff.LookUp(finding.RuleID(strings.ToLower(args[0])))
 				if rule == nil {
 					return fmt.Errorf("no rule is called %q; %s", args[0], config.Suggest(args[0], diff.RuleIDs(), "`drift rules` lists them"))
 				}

@@ -5,8 +5,9 @@ package config
 import (
 	"path/filepath"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/ignore"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -26,31 +27,31 @@ type Config struct {
 
 // Settings are the keys that a flag or a DRIFT_ variable can also set.
 type Settings struct {
-	Snapshots    string        `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
-	Source       string        `yaml:"source" help:"The provider's Go module, to find the lines that a change crashes."`
-	Memory       string        `yaml:"memory" help:"The file that remembers which alerts were sent."`
-	Format       string        `yaml:"format" help:"The format of the report on standard output."`
-	FailOn       diff.Severity `yaml:"fail_on" help:"The lowest severity that makes drift exit 1."`
-	Concurrency  int           `yaml:"concurrency" help:"How many probes run at once."`
-	RateLimit    float64       `yaml:"rate_limit" help:"The most requests a second to any one host; 0 is no limit."`
-	Timeout      Duration      `yaml:"timeout" help:"How long one request may take."`
-	Retries      int           `yaml:"retries" help:"How many times a failed request is sent again."`
-	MaxWait      Duration      `yaml:"max_retry_wait" help:"The longest wait before a retry, whatever Retry-After says."`
-	Enums        bool          `yaml:"enums" help:"Whether snapshots may hold the values of enums."`
-	FollowRefs   bool          `yaml:"follow_refs" help:"Whether an OpenAPI description's references to other files and URLs are read."`
-	TerraformCLI string        `yaml:"terraform_cli" help:"The terraform or tofu that fetches providers; by default the first on PATH."`
-	Slack        Slack         `yaml:"slack" help:"Where alerts go: a webhook, or a bot token and a channel."`
-	Watch        Watch         `yaml:"watch" help:"The schedule of drift watch."`
+	Snapshots    string           `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
+	Source       string           `yaml:"source" help:"The provider's Go module, to find the lines that a change crashes."`
+	Memory       string           `yaml:"memory" help:"The file that remembers which alerts were sent."`
+	Format       string           `yaml:"format" help:"The format of the report on standard output."`
+	FailOn       finding.Severity `yaml:"fail_on" help:"The lowest severity that makes drift exit 1."`
+	Concurrency  int              `yaml:"concurrency" help:"How many probes run at once."`
+	RateLimit    float64          `yaml:"rate_limit" help:"The most requests a second to any one host; 0 is no limit."`
+	Timeout      Duration         `yaml:"timeout" help:"How long one request may take."`
+	Retries      int              `yaml:"retries" help:"How many times a failed request is sent again."`
+	MaxWait      Duration         `yaml:"max_retry_wait" help:"The longest wait before a retry, whatever Retry-After says."`
+	Enums        bool             `yaml:"enums" help:"Whether snapshots may hold the values of enums."`
+	FollowRefs   bool             `yaml:"follow_refs" help:"Whether an OpenAPI description's references to other files and URLs are read."`
+	TerraformCLI string           `yaml:"terraform_cli" help:"The terraform or tofu that fetches providers; by default the first on PATH."`
+	Slack        Slack            `yaml:"slack" help:"Where alerts go: a webhook, or a bot token and a channel."`
+	Watch        Watch            `yaml:"watch" help:"The schedule of drift watch."`
 }
 
 // Slack says where alerts go.
 type Slack struct {
-	WebhookURL  string        `yaml:"webhook_url" help:"An incoming webhook's URL."`
-	Token       string        `yaml:"token" help:"A bot token with chat:write."`
-	Channel     string        `yaml:"channel" help:"The channel that the bot posts to."`
-	APIURL      string        `yaml:"api_url" help:"The Web API's base URL, for GovSlack or a proxy."`
-	MinSeverity diff.Severity `yaml:"min_severity" help:"The lowest severity that alerts."`
-	FailedRuns  int           `yaml:"failed_runs" help:"How many runs in a row a probe must fail before that alerts."`
+	WebhookURL  string           `yaml:"webhook_url" help:"An incoming webhook's URL."`
+	Token       string           `yaml:"token" help:"A bot token with chat:write."`
+	Channel     string           `yaml:"channel" help:"The channel that the bot posts to."`
+	APIURL      string           `yaml:"api_url" help:"The Web API's base URL, for GovSlack or a proxy."`
+	MinSeverity finding.Severity `yaml:"min_severity" help:"The lowest severity that alerts."`
+	FailedRuns  int              `yaml:"failed_runs" help:"How many runs in a row a probe must fail before that alerts."`
 }
 
 // Watch is the schedule of drift watch.
@@ -68,16 +69,16 @@ type Shapes struct {
 
 // TypeOverride ties contracts to the Go type that they are decoded into.
 type TypeOverride struct {
-	Contract diff.Pattern `yaml:"contract" help:"A contract, such as GET /servers/{id} 200; * is a wildcard."`
-	Type     string       `yaml:"type" help:"A package's name and a type's, such as godo.dropletRoot."`
+	Contract ignore.Pattern `yaml:"contract" help:"A contract, such as GET /servers/{id} 200; * is a wildcard."`
+	Type     string         `yaml:"type" help:"A package's name and a type's, such as godo.dropletRoot."`
 }
 
 // Ignore silences the findings that match its filter.
 type Ignore struct {
-	diff.Filter `yaml:",inline"`
-	Reason      string `yaml:"reason" help:"Why these findings do not matter."`
-	Until       Date   `yaml:"until" help:"The last day on which this applies."`
-	Place       `yaml:"-"`
+	ignore.Filter `yaml:",inline"`
+	Reason        string `yaml:"reason" help:"Why these findings do not matter."`
+	Until         Date   `yaml:"until" help:"The last day on which this applies."`
+	Place         `yaml:"-"`
 }
 
 // Resolve returns the file that a path in the configuration stands for.

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/stream"
 )
 
@@ -29,7 +29,7 @@ func describe(t reflect.Type, definitions object) object {
 	switch reflect.New(t).Interface().(type) {
 	case *Body:
 		return object{}
-	case *diff.Severity:
+	case *finding.Severity:
 		return object{"enum": []string{"breaking", "warning", "info", "never"}}
 	case *Duration:
 		return object{"type": "string", "pattern": `^([0-9.]+(ms|s|m|h|d))+$|\$\{`}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/ignore"
 )
 
 // Limits on how much one probe may ask for.
@@ -39,8 +40,8 @@ func (c *Config) validate() error {
 		lines[strings.ToLower(probe.Name)] = probe.Line
 		errs = append(errs, probe.validate())
 	}
-	for _, ignore := range c.Ignore {
-		errs = append(errs, ignore.validate())
+	for _, entry := range c.Ignore {
+		errs = append(errs, entry.validate())
 	}
 	return errors.Join(errs...)
 }
@@ -125,7 +126,7 @@ func (a Auth) validate() error {
 func (i Ignore) validate() error {
 	ids := diff.RuleIDs()
 	switch {
-	case i.Filter == diff.Filter{}:
+	case i.Filter == ignore.Filter{}:
 		return i.errorf("", "this would ignore everything; add a rule, probe, contract or path")
 	case strings.TrimSpace(i.Reason) == "":
 		return i.errorf("", "an ignore needs a reason, for whoever reads it next; add `reason:`")

@@ -5,6 +5,7 @@ package diff
 import (
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -116,4 +117,9 @@ func (r *aspectReporter) Report(result cmp.Result) {
 	if field, ok := r.path.Last().(cmp.StructField); ok && !result.Equal() {
 		r.changed = append(r.changed, Aspect(field.Name()))
 	}
+}
+
+// Place returns what a finding keeps of the change.
+func (c Change) Place() finding.Change {
+	return finding.Change{Contract: c.Contract, Path: c.Path, Old: c.Old, New: c.New, OldContract: c.OldContract, NewContract: c.NewContract}
 }

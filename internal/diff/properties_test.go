@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
@@ -95,7 +96,7 @@ func infer(samples []any) *schema.Set {
 
 func stored(set *schema.Set) *schema.Set { return must(snapshot.Decode(snapshot.Encode(set))) }
 
-func findings(before, after *schema.Set, least diff.Severity) []string {
+func findings(before, after *schema.Set, least finding.Severity) []string {
 	var list []string
 	for _, f := range diff.Group("p", diff.Judge(diff.Compare(before, after).Changes)) {
 		if f.Severity >= least {
@@ -127,7 +128,7 @@ func differ(a, b *schema.Set) []string {
 
 func TestAShapeAgainstItselfIsClean(t *testing.T) {
 	property(t, func(_ *rand.Rand, _ api, samples []any) []string {
-		return findings(stored(infer(samples)), infer(samples), diff.Info)
+		return findings(stored(infer(samples)), infer(samples), finding.Info)
 	})
 }
 
@@ -141,7 +142,7 @@ func TestSampleOrderIsIrrelevant(t *testing.T) {
 
 func TestASubsetIsNeverBreaking(t *testing.T) {
 	property(t, func(r *rand.Rand, _ api, samples []any) []string {
-		return findings(stored(infer(samples)), infer(samples[r.IntN(len(samples)):]), diff.Breaking)
+		return findings(stored(infer(samples)), infer(samples[r.IntN(len(samples)):]), finding.Breaking)
 	})
 }
 
@@ -155,7 +156,7 @@ func TestAfterRecordTheSameInputIsCleanAndStable(t *testing.T) {
 	property(t, func(r *rand.Rand, a api, samples []any) []string {
 		later := []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
 		accepted := stored(diff.Accept(stored(infer(samples)), infer(later)))
-		return append(differ(accepted, diff.Accept(stored(accepted), infer(later))), findings(accepted, infer(later), diff.Warning)...)
+		return append(differ(accepted, diff.Accept(stored(accepted), infer(later))), findings(accepted, infer(later), finding.Warning)...)
 	})
 }
 
@@ -192,7 +193,7 @@ func TestOnePlantedChangeIsFoundAtItsPath(t *testing.T) {
 		var copied any
 		must(0, json.Unmarshal(lines(samples[:1]), &copied))
 		changed, path := plant(r, copied, baseline.Sorted()[0].Root, nil)
-		found := findings(baseline, infer(append(samples, changed)), diff.Breaking)
+		found := findings(baseline, infer(append(samples, changed)), finding.Breaking)
 		if path == nil && len(found) == 0 || len(found) == 1 && strings.HasSuffix(found[0], " "+path.String()) {
 			return nil
 		}

@@ -2,20 +2,20 @@ package diff
 
 import (
 	"slices"
-)
 
-// RuleID is a rule's stable, public name.
-type RuleID string
+	"github.com/drift/drift/internal/finding"
+)
 
 // Rule is one row of the rule table.
 type Rule struct {
-	ID       RuleID   `json:"id"`
-	Severity Severity `json:"severity"`
+	ID       finding.RuleID   `json:"id"`
+	Severity finding.Severity `json:"severity"`
 	// Summary says when the rule fires.
 	Summary string `json:"summary"`
 	// Advice says what to do about it; harmless changes need none.
 	Advice string `json:"advice,omitzero"`
 
+	event finding.Event
 	sides Side
 	on    []Aspect
 	// hitsUnset means that it hurts the resources that lack the value, not those that have it.
@@ -59,7 +59,7 @@ func RuleIDs() []string {
 }
 
 // LookUp returns the rule with the given id, or nil.
-func LookUp(id RuleID) *Rule {
+func LookUp(id finding.RuleID) *Rule {
 	for _, rule := range Rules() {
 		if rule.ID == id {
 			return rule
@@ -81,7 +81,7 @@ func Judge(changes []Change) []Verdict {
 	for _, change := range changes {
 		judged := false
 		for _, rule := range table {
-			if judged && rule.Severity == Info {
+			if judged && rule.Severity == finding.Info {
 				break
 			}
 			if rule.sides&change.Side != 0 && slices.Contains(rule.on, change.Aspect) && (rule.when == nil || rule.when(change)) {

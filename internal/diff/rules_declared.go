@@ -5,35 +5,36 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
 // ResourceRemoved is also what a rehearsal finds for a type that is gone.
-const ResourceRemoved RuleID = "resource-removed"
+const ResourceRemoved finding.RuleID = "resource-removed"
 
 const editAdvice = "Change the configurations that use it before upgrading"
 
 // declaredRules judge what only a schema can say.
 var declaredRules = []*Rule{
 	{
-		ID: ResourceRemoved, Severity: Breaking, Advice: "Move off it before upgrading",
+		ID: ResourceRemoved, Severity: finding.Breaking, Advice: "Move off it before upgrading",
 		Summary: "A resource, data source, function, CRD, operation or other whole contract is gone.",
 		sides:   declared, on: on(withdrawn), describe: says("present", "absent", "was removed"),
 	},
 	{
-		ID: "version-dropped", Severity: Breaking, Advice: "Move manifests and stored objects to a version that is served",
+		ID: "version-dropped", Severity: finding.Breaking, Advice: "Move manifests and stored objects to a version that is served",
 		Summary: "A version of a CRD is gone, or no longer served.",
 		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.CRD },
 		describe: says("served", "absent", "is no longer served"),
 	},
 	{
-		ID: "status-removed", Severity: Breaking, Advice: "Check which statuses the SDK takes for success",
+		ID: "status-removed", Severity: finding.Breaking, Advice: "Check which statuses the SDK takes for success",
 		Summary: "An operation no longer declares one of its 2xx statuses.",
 		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.OpenAPI && c.Contract.Status.Succeeded() },
 		describe: says("present", "absent", "is no longer a status of this operation"),
 	},
 	{
-		ID: "attribute-removed", Severity: Breaking, Advice: "Stop setting and reading it before upgrading",
+		ID: "attribute-removed", Severity: finding.Breaking, Advice: "Stop setting and reading it before upgrading",
 		Summary: "A declared attribute, block or property is gone.",
 		sides:   declared, on: on(removed),
 		describe: func(c Change) description {
@@ -41,7 +42,7 @@ var declaredRules = []*Rule{
 		},
 	},
 	{
-		ID: "nesting-changed", Severity: Breaking, Advice: editAdvice,
+		ID: "nesting-changed", Severity: finding.Breaking, Advice: editAdvice,
 		Summary: "A block or nested attribute changed between single, list, set and map.",
 		sides:   declared, on: on(types, nesting), when: nestingChanged,
 		describe: func(c Change) description {
@@ -49,7 +50,7 @@ var declaredRules = []*Rule{
 		},
 	},
 	{
-		ID: "newly-required", Severity: Breaking, Advice: "Set it in every configuration before upgrading", hitsUnset: true,
+		ID: "newly-required", Severity: finding.Breaking, Advice: "Set it in every configuration before upgrading", hitsUnset: true,
 		Summary: "An input is now required, or a required one was added.",
 		sides:   input, on: on(optional, added), when: func(c Change) bool { return len(c.Path) > 0 && !c.New.Optional },
 		describe: func(c Change) description {
@@ -60,13 +61,13 @@ var declaredRules = []*Rule{
 		},
 	},
 	{
-		ID: "no-longer-settable", Severity: Breaking, Advice: "Stop setting it before upgrading",
+		ID: "no-longer-settable", Severity: finding.Breaking, Advice: "Stop setting it before upgrading",
 		Summary: "An attribute that could be set is now computed only.",
 		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && !isID(c) },
 		describe: says("settable", "computed", "can no longer be set"),
 	},
 	{
-		ID: "limits-tightened", Severity: Breaking, Advice: editAdvice,
+		ID: "limits-tightened", Severity: finding.Breaking, Advice: editAdvice,
 		Summary: "A list needs more items, or takes fewer.",
 		sides:   input, on: on(minItems, maxItems),
 		when: func(c Change) bool {
@@ -78,7 +79,7 @@ var declaredRules = []*Rule{
 		describe: func(c Change) description { return fromTo("tightened its limits", limits(c.Old), limits(c.New)) },
 	},
 	{
-		ID: "list-of-one-flip", Severity: Breaking, Advice: "Pin MaxItemsOne in a Pulumi bridge, and check configurations with several",
+		ID: "list-of-one-flip", Severity: finding.Breaking, Advice: "Pin MaxItemsOne in a Pulumi bridge, and check configurations with several",
 		Summary: "A block gained or lost MaxItems=1, which turns its Pulumi type from an array to an object or back.",
 		sides:   input, on: on(maxItems), when: flipsListOfOne,
 		describe: func(c Change) description {
@@ -88,7 +89,7 @@ var declaredRules = []*Rule{
 		},
 	},
 	{
-		ID: "enum-value-removed", Severity: Breaking, Advice: editAdvice,
+		ID: "enum-value-removed", Severity: finding.Breaking, Advice: editAdvice,
 		Summary: "An input no longer takes a value that it did.",
 		sides:   input, on: on(enum), when: func(c Change) bool { return c.New.Enum != nil && (c.Old.Enum == nil || len(lostWords(c)) > 0) },
 		describe: func(c Change) description {
@@ -100,17 +101,17 @@ var declaredRules = []*Rule{
 		},
 	},
 	{
-		ID: "schema-version-lowered", Severity: Breaking, Advice: "Do not upgrade: the provider will refuse the stored state",
+		ID: "schema-version-lowered", Severity: finding.Breaking, Advice: "Do not upgrade: the provider will refuse the stored state",
 		Summary: "A resource's schema version went down.",
 		sides:   declared, on: on(version), when: func(c Change) bool { return c.NewContract.Version < c.OldContract.Version }, describe: describeVersion,
 	},
 	{
-		ID: "schema-version-raised", Severity: Warning, Advice: "Try its state upgrade first with `drift rehearse`",
+		ID: "schema-version-raised", Severity: finding.Warning, Advice: "Try its state upgrade first with `drift rehearse`",
 		Summary: "A resource's schema version went up, so its stored state will be rewritten.",
 		sides:   declared, on: on(version), when: func(c Change) bool { return c.NewContract.Version > c.OldContract.Version }, describe: describeVersion,
 	},
 	{
-		ID: "storage-version-changed", Severity: Warning, Advice: "Migrate the stored objects before the old version is dropped",
+		ID: "storage-version-changed", Severity: finding.Warning, Advice: "Migrate the stored objects before the old version is dropped",
 		Summary: "A CRD stores its objects in another version.",
 		sides:   declared, on: on(storage),
 		describe: func(c Change) description {
@@ -118,7 +119,7 @@ var declaredRules = []*Rule{
 		},
 	},
 	{
-		ID: "deprecated", Severity: Warning, Advice: "Move off it before it is removed",
+		ID: "deprecated", Severity: finding.Warning, Advice: "Move off it before it is removed",
 		Summary: "A schema now marks something as deprecated.",
 		sides:   declared, on: on(deprecated), when: func(c Change) bool {
 			return c.New == nil && c.NewContract.Deprecated || c.New != nil && c.New.Deprecated
@@ -126,23 +127,23 @@ var declaredRules = []*Rule{
 		describe: says("current", "deprecated", "is now deprecated"),
 	},
 	{
-		ID: "sensitivity-changed", Severity: Warning, Advice: "Check the outputs and logs that show it",
+		ID: "sensitivity-changed", Severity: finding.Warning, Advice: "Check the outputs and logs that show it",
 		Summary: "A value became sensitive, or stopped being so.",
 		sides:   declared, on: on(sensitive), describe: func(c Change) description { return describeFlag("sensitive", c.New.Sensitive) },
 	},
 	{
-		ID: "write-only-changed", Severity: Warning, Advice: "Check what reads it back from state",
+		ID: "write-only-changed", Severity: finding.Warning, Advice: "Check what reads it back from state",
 		Summary: "An attribute became write-only, or stopped being so.",
 		sides:   declared, on: on(writeOnly), describe: func(c Change) description { return describeFlag("write-only", c.New.WriteOnly) },
 	},
 	{
-		ID: "computed-lost", Severity: Warning, Advice: "Set it wherever its value matters, or expect a diff",
+		ID: "computed-lost", Severity: finding.Warning, Advice: "Set it wherever its value matters, or expect a diff",
 		Summary: "The provider no longer fills in an attribute that is left unset.",
 		sides:   input, on: on(computed), when: func(c Change) bool { return !c.New.Computed && c.New.Optional },
 		describe: func(Change) description { return describeFlag("computed", false) },
 	},
 	{
-		ID: "syntax-changed", Severity: Warning, Advice: "Rewrite `name { }` as `name = { }`, or the reverse",
+		ID: "syntax-changed", Severity: finding.Warning, Advice: "Rewrite `name { }` as `name = { }`, or the reverse",
 		Summary: "A block became an attribute, or an attribute a block.",
 		sides:   declared, on: on(syntax), when: func(c Change) bool { return (c.Old.Syntax == schema.Block) != (c.New.Syntax == schema.Block) },
 		describe: func(c Change) description {
@@ -156,27 +157,27 @@ var declaredRules = []*Rule{
 
 // The rules that a rehearsal of state upgrades applies.
 const (
-	UpgradePanicked     RuleID = "upgrade-panicked"
-	UpgradeDisconnected RuleID = "upgrade-disconnected"
-	UpgradeFailed       RuleID = "upgrade-failed"
-	UpgradeWarned       RuleID = "upgrade-warned"
+	UpgradePanicked     finding.RuleID = "upgrade-panicked"
+	UpgradeDisconnected finding.RuleID = "upgrade-disconnected"
+	UpgradeFailed       finding.RuleID = "upgrade-failed"
+	UpgradeWarned       finding.RuleID = "upgrade-warned"
 )
 
 var rehearsalRules = []*Rule{
 	{
-		ID: UpgradePanicked, Severity: Breaking, Advice: "Hold the upgrade, unless that line only lacks a configured client",
+		ID: UpgradePanicked, Severity: finding.Breaking, Advice: "Hold the upgrade, unless that line only lacks a configured client",
 		Summary: "The provider panicked while upgrading a stored resource.",
 	},
 	{
-		ID: UpgradeDisconnected, Severity: Breaking, Advice: "Hold the upgrade, and report it with its rate",
+		ID: UpgradeDisconnected, Severity: finding.Breaking, Advice: "Hold the upgrade, and report it with its rate",
 		Summary: "The provider broke the connection, or never answered, while upgrading a stored resource.",
 	},
 	{
-		ID: UpgradeFailed, Severity: Breaking, Advice: "Hold the upgrade, or go through an intermediate release",
+		ID: UpgradeFailed, Severity: finding.Breaking, Advice: "Hold the upgrade, or go through an intermediate release",
 		Summary: "The provider answered the upgrade of a stored resource with an error.",
 	},
 	{
-		ID: UpgradeWarned, Severity: Warning, Advice: "Read the warning before upgrading",
+		ID: UpgradeWarned, Severity: finding.Warning, Advice: "Read the warning before upgrading",
 		Summary: "The provider answered the upgrade of a stored resource with a warning.",
 	},
 }

@@ -3,13 +3,14 @@ package diff
 import (
 	"strings"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
 // harmlessRules apply only to a change that no other rule has taken.
 var harmlessRules = []*Rule{
 	{
-		ID: Added, Severity: Info,
+		ID: Added, Severity: finding.Info, event: finding.Appeared,
 		Summary: "Something is new, or has shown its type for the first time.",
 		sides:   anySide, on: on(added, types), when: func(c Change) bool { return c.Old == nil || c.Old.Types == schema.Null },
 		describe: func(c Change) description {
@@ -23,7 +24,7 @@ var harmlessRules = []*Rule{
 		},
 	},
 	{
-		ID: "narrowed", Severity: Info,
+		ID: "narrowed", Severity: finding.Info,
 		Summary: "A value showed fewer types than before, or an optional key was always there.",
 		sides:   read, on: on(types, optional),
 		when: func(c Change) bool {
@@ -35,7 +36,7 @@ var harmlessRules = []*Rule{
 		},
 	},
 	{
-		ID: Unobserved, Severity: Info,
+		ID: Unobserved, Severity: finding.Info,
 		Summary: "There was no evidence this time: an empty list, a null parent, an optional key or an endpoint not called.",
 		sides:   anySide, on: on(unobserved),
 		describe: func(c Change) description {
@@ -43,7 +44,7 @@ var harmlessRules = []*Rule{
 		},
 	},
 	{
-		ID: NotInspected, Severity: Info,
+		ID: NotInspected, Severity: finding.Info,
 		Summary: "A body is not JSON, and never was.",
 		sides:   anySide, on: on(opaqueBody),
 		describe: func(c Change) description {
@@ -52,13 +53,13 @@ var harmlessRules = []*Rule{
 		},
 	},
 	{
-		ID: "loosened", Severity: Info,
+		ID: "loosened", Severity: finding.Info,
 		Summary: "An input takes more than it did, or is no longer required.",
 		sides:   input, on: on(types, optional, readOnly, enum, minItems, maxItems), when: func(c Change) bool { return !c.New.ReadOnly },
 		describe: says("stricter", "looser", "now accepts more, or is no longer required"),
 	},
 	{
-		ID: "id-computed", Severity: Info,
+		ID: "id-computed", Severity: finding.Info,
 		Summary: "A resource's id is now computed only, as it is after a move to the plugin framework.",
 		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && isID(c) },
 		describe: says("optional", "computed", "is now computed only"),

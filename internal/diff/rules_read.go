@@ -5,32 +5,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
 // The ids of the rules that other packages treat specially.
 const (
-	BecameNull     RuleID = "became-null"
-	NullElement    RuleID = "null-element"
-	FieldRemoved   RuleID = "field-removed"
-	FieldRenamed   RuleID = "field-renamed"
-	BecameOptional RuleID = "became-optional"
-	ObjectEmptied  RuleID = "object-emptied"
-	TypeChanged    RuleID = "type-changed"
-	BecameFraction RuleID = "became-fraction"
-	LeftInt64      RuleID = "left-int64"
-	LeftInt32      RuleID = "left-int32"
-	FormatChanged  RuleID = "format-changed"
-	StringEmptied  RuleID = "string-emptied"
-	TextEmptied    RuleID = "text-emptied"
-	ArrayEmptied   RuleID = "array-emptied"
-	EnumValueAdded RuleID = "enum-value-added"
-	BodyEmpty      RuleID = "body-empty"
-	BodyCut        RuleID = "body-truncated"
-	BodyNotJSON    RuleID = "body-not-json"
-	Added          RuleID = "added"
-	Unobserved     RuleID = "unobserved"
-	NotInspected   RuleID = "not-inspected"
+	BecameNull     finding.RuleID = "became-null"
+	NullElement    finding.RuleID = "null-element"
+	FieldRemoved   finding.RuleID = "field-removed"
+	FieldRenamed   finding.RuleID = "field-renamed"
+	BecameOptional finding.RuleID = "became-optional"
+	ObjectEmptied  finding.RuleID = "object-emptied"
+	TypeChanged    finding.RuleID = "type-changed"
+	BecameFraction finding.RuleID = "became-fraction"
+	LeftInt64      finding.RuleID = "left-int64"
+	LeftInt32      finding.RuleID = "left-int32"
+	FormatChanged  finding.RuleID = "format-changed"
+	StringEmptied  finding.RuleID = "string-emptied"
+	TextEmptied    finding.RuleID = "text-emptied"
+	ArrayEmptied   finding.RuleID = "array-emptied"
+	EnumValueAdded finding.RuleID = "enum-value-added"
+	BodyEmpty      finding.RuleID = "body-empty"
+	BodyCut        finding.RuleID = "body-truncated"
+	BodyNotJSON    finding.RuleID = "body-not-json"
+	Added          finding.RuleID = "added"
+	Unobserved     finding.RuleID = "unobserved"
+	NotInspected   finding.RuleID = "not-inspected"
 )
 
 const guardAdvice = "Test for nil wherever the provider reads it"
@@ -38,17 +39,17 @@ const guardAdvice = "Test for nil wherever the provider reads it"
 // readRules judge what code reads: responses, state and declared outputs.
 var readRules = []*Rule{
 	{
-		ID: BecameNull, Severity: Breaking, Advice: guardAdvice,
+		ID: BecameNull, Severity: finding.Breaking, event: finding.Null, Advice: guardAdvice,
 		Summary: "A value that was never null is now null, always or sometimes.",
 		sides:   read, on: on(types), when: func(c Change) bool { return gainedNull(c) && !isElement(c) }, describe: describeNull,
 	},
 	{
-		ID: NullElement, Severity: Breaking, Advice: "Skip nil elements wherever the provider loops over the list",
+		ID: NullElement, Severity: finding.Breaking, event: finding.Null, Advice: "Skip nil elements wherever the provider loops over the list",
 		Summary: "An array now holds nulls.",
 		sides:   read, on: on(types), when: func(c Change) bool { return gainedNull(c) && isElement(c) }, describe: describeNull,
 	},
 	{
-		ID: FieldRemoved, Severity: Breaking, Advice: "Stop reading it, or test for nil wherever the provider does",
+		ID: FieldRemoved, Severity: finding.Breaking, event: finding.Absent, Advice: "Stop reading it, or test for nil wherever the provider does",
 		Summary: "A key that was in every sample is now in none.",
 		sides:   sampled, on: on(removed), when: func(c Change) bool { return !c.KeyedByValue },
 		describe: func(c Change) description {
@@ -56,7 +57,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: "keyed-by-value", Severity: Breaking, Advice: "Make the provider return its outputs under their names, and repair the stored state",
+		ID: "keyed-by-value", Severity: finding.Breaking, Advice: "Make the provider return its outputs under their names, and repair the stored state",
 		Summary: "A key is gone from state, and a key equal to its own value has appeared.",
 		sides:   sampled, on: on(removed), when: func(c Change) bool { return c.KeyedByValue },
 		describe: func(c Change) description {
@@ -65,7 +66,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: "key-equals-value", Severity: Warning, Advice: "Check that the provider keys its outputs by name",
+		ID: "key-equals-value", Severity: finding.Warning, Advice: "Check that the provider keys its outputs by name",
 		Summary: "An object in state now has a key equal to its own value.",
 		sides:   sampled, on: on(selfKeyed), when: func(c Change) bool { return c.New.SelfKeyed },
 		describe: func(Change) description {
@@ -73,7 +74,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: FieldRenamed, Severity: Breaking, Advice: "Read the new key, or upgrade the SDK",
+		ID: FieldRenamed, Severity: finding.Breaking, event: finding.Absent, Advice: "Read the new key, or upgrade the SDK",
 		Summary: "A key is gone, and a like one has taken its place.",
 		sides:   read, on: on(renamed),
 		describe: func(c Change) description {
@@ -82,7 +83,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: BecameOptional, Severity: Breaking, Advice: guardAdvice,
+		ID: BecameOptional, Severity: finding.Breaking, event: finding.Absent, Advice: guardAdvice,
 		Summary: "A key that was in every sample is now missing from some, or an output is no longer required.",
 		sides:   read, on: on(optional), when: func(c Change) bool { return c.New.Optional },
 		describe: func(c Change) description {
@@ -94,7 +95,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: ObjectEmptied, Severity: Breaking, Advice: "Expect all of its fields to be missing",
+		ID: ObjectEmptied, Severity: finding.Breaking, event: finding.EmptyObject, Advice: "Expect all of its fields to be missing",
 		Summary: "An object that always had several keys now comes as {}.",
 		sides:   read, on: on(emptied),
 		describe: func(c Change) description {
@@ -103,7 +104,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: TypeChanged, Severity: Breaking, Advice: "Change what reads or writes it to suit the new type",
+		ID: TypeChanged, Severity: finding.Breaking, event: finding.Retyped, Advice: "Change what reads or writes it to suit the new type",
 		Summary: "A value that is read has a type that it never had, or an input no longer takes a type that it did.",
 		sides:   anySide, on: on(types, nesting), when: typeChanged,
 		describe: func(c Change) description {
@@ -119,7 +120,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: BecameFraction, Severity: Breaking, Advice: "Decode it into a float or json.Number",
+		ID: BecameFraction, Severity: finding.Breaking, event: finding.Fraction, Advice: "Decode it into a float or json.Number",
 		Summary: "An integer now has a fraction or exponent; even 1.0 fails a Go int.",
 		sides:   read, on: on(types), when: func(c Change) bool {
 			return onlyIntegers(c.Old) && c.New.Types.Has(schema.Number) && !c.New.Types.IsAny()
@@ -129,12 +130,12 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: LeftInt64, Severity: Breaking, Advice: "Decode it into json.Number or a big integer",
+		ID: LeftInt64, Severity: finding.Breaking, event: finding.PastInt64, Advice: "Decode it into json.Number or a big integer",
 		Summary: "An integer no longer fits 64 bits.",
 		sides:   read, on: on(width), when: widenedTo(schema.BigInt), describe: describeWidth(schema.Int64),
 	},
 	{
-		ID: FormatChanged, Severity: Breaking, Advice: "Parse both formats, and handle the parser's error",
+		ID: FormatChanged, Severity: finding.Breaking, event: finding.Reformatted, Advice: "Parse both formats, and handle the parser's error",
 		Summary: "Strings that all had one format (a timestamp layout, UUID, number, address or URL) now have another.",
 		sides:   read, on: on(format), when: leftFormat,
 		describe: func(c Change) description {
@@ -146,27 +147,27 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: StringEmptied, Severity: Breaking, Advice: "Test for the empty string before parsing or splitting it",
+		ID: StringEmptied, Severity: finding.Breaking, event: finding.EmptyString, Advice: "Test for the empty string before parsing or splitting it",
 		Summary: "A string with a format, an id or an enum is now empty.",
 		sides:   read, on: on(emptyString), when: func(c Change) bool { return wentEmpty(c) && isParsed(c) }, describe: describeEmptyString,
 	},
 	{
-		ID: BodyEmpty, Severity: Breaking, Advice: "Expect a nil result with no error",
+		ID: BodyEmpty, Severity: finding.Breaking, event: finding.Absent | finding.EmptyBody, Advice: "Expect a nil result with no error",
 		Summary: "A success that carried JSON now has no body, under any 2xx status.",
 		sides:   read, on: on(brokenBody), when: bodyIs(schema.EmptyBody), describe: describeBody,
 	},
 	{
-		ID: BodyCut, Severity: Breaking, Advice: "Retry when decoding fails, and tell the API's owner",
+		ID: BodyCut, Severity: finding.Breaking, event: finding.BrokenBody, Advice: "Retry when decoding fails, and tell the API's owner",
 		Summary: "A success now has a body that stops in the middle of its JSON.",
 		sides:   read, on: on(brokenBody), when: bodyIs(schema.CutBody), describe: describeBody,
 	},
 	{
-		ID: BodyNotJSON, Severity: Breaking, Advice: "Check the content type before decoding, and tell the API's owner",
+		ID: BodyNotJSON, Severity: finding.Breaking, event: finding.BrokenBody, Advice: "Check the content type before decoding, and tell the API's owner",
 		Summary: "A success that carried JSON now carries HTML, XML or other text.",
 		sides:   read, on: on(brokenBody), when: bodyIs(schema.HTMLBody | schema.XMLBody | schema.TextBody), describe: describeBody,
 	},
 	{
-		ID: ArrayEmptied, Severity: Warning, Advice: "Test its length wherever the provider indexes it",
+		ID: ArrayEmptied, Severity: finding.Warning, event: finding.EmptyArray, Advice: "Test its length wherever the provider indexes it",
 		Summary: "An array that always had elements is now empty, always or sometimes.",
 		sides:   read, on: on(emptyArray), when: func(c Change) bool { return c.New.EmptyArray && c.Old.Types.Has(schema.Array) },
 		describe: func(c Change) description {
@@ -175,23 +176,23 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: TextEmptied, Severity: Warning, Advice: "Check whether the provider splits or indexes it",
+		ID: TextEmptied, Severity: finding.Warning, event: finding.EmptyString, Advice: "Check whether the provider splits or indexes it",
 		Summary: "Any other string is now empty, unless its key marks it as free text, such as a description.",
 		sides:   read, on: on(emptyString), describe: describeEmptyString,
 		when: func(c Change) bool { return wentEmpty(c) && !isParsed(c) && !schema.IsFreeText(c.Path) },
 	},
 	{
-		ID: EnumValueAdded, Severity: Warning, Advice: "Check the SDK's enum, and any switch or waiter on it",
+		ID: EnumValueAdded, Severity: finding.Warning, event: finding.NewWord, Advice: "Check the SDK's enum, and any switch or waiter on it",
 		Summary: "An enum has a new value, or a new spelling of one.",
 		sides:   read, on: on(enum), when: func(c Change) bool { return c.New.Words() == nil || len(newWords(c)) > 0 }, describe: describeNewWords,
 	},
 	{
-		ID: LeftInt32, Severity: Warning, Advice: "Decode it into an int64",
+		ID: LeftInt32, Severity: finding.Warning, event: finding.PastInt32, Advice: "Decode it into an int64",
 		Summary: "An integer no longer fits 32 bits.",
 		sides:   read, on: on(width), when: widenedTo(schema.Int64), describe: describeWidth(schema.Int32),
 	},
 	{
-		ID: "size-limit", Severity: Warning, Advice: "Check that what the provider stores of it still fits",
+		ID: "size-limit", Severity: finding.Warning, Advice: "Check that what the provider stores of it still fits",
 		Summary: "A response or stored resource grew past gRPC's default limit of 4 MiB, or a CRD past the 256 KiB annotation limit or to near 4 MiB.",
 		sides:   anySide, on: on(size), when: func(c Change) bool { return c.NewContract.SizeOver > c.OldContract.SizeOver },
 		describe: func(c Change) description {
@@ -200,7 +201,7 @@ var readRules = []*Rule{
 		},
 	},
 	{
-		ID: "endpoint-deprecated", Severity: Warning, Advice: "Look up the endpoint's successor and its last day",
+		ID: "endpoint-deprecated", Severity: finding.Warning, Advice: "Look up the endpoint's successor and its last day",
 		Summary: "A response now has a Deprecation or Sunset header.",
 		sides:   sampled, on: on(deprecated), when: func(c Change) bool { return c.NewContract.Deprecated },
 		describe: func(Change) description {

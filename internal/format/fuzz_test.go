@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
@@ -42,9 +43,9 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, finding := range diff.Group("p", diff.Judge(diff.Compare(stored, sets[0]).Changes)) {
-			if finding.Severity > diff.Info {
-				t.Error(finding.Message)
+		for _, found := range diff.Group("p", diff.Judge(diff.Compare(stored, sets[0]).Changes)) {
+			if found.Severity > finding.Info {
+				t.Error(found.Message)
 			}
 		}
 	})

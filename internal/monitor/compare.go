@@ -37,8 +37,8 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	if before.Release != "" && after.Release != "" && before.Release != after.Release {
 		outcome.Upgrade = before.Release + " to " + after.Release
 	}
-	for _, finding := range r.Findings {
-		finding.Upgrade, finding.Addresses = outcome.Upgrade, m.Focus.addresses(finding)
+	for _, found := range r.Findings {
+		found.Upgrade, found.Addresses = outcome.Upgrade, m.Focus.addresses(found)
 	}
 
 	switch {

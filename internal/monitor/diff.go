@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -67,7 +68,7 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	r.Fail("", m.Focus.unmatched())
 	m.judge(ctx, r)
 	place(r, m.Config.Source, newArgument)
-	diff.Sort(r.Findings)
+	finding.Sort(r.Findings)
 	return r
 }
 

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/ignore"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
 )
@@ -16,7 +18,7 @@ import (
 // Focus is what a user cares about in a large upgrade: some resources by
 // name, and those that their own state holds.
 type Focus struct {
-	resources []diff.Pattern
+	resources []ignore.Pattern
 	matched   []atomic.Bool
 	instances map[schema.ID][]state.Instance
 }
@@ -25,7 +27,7 @@ type Focus struct {
 func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, error) {
 	f := &Focus{matched: make([]atomic.Bool, len(resources)), instances: map[schema.ID][]state.Instance{}}
 	for _, resource := range resources {
-		f.resources = append(f.resources, diff.NewPattern(resource))
+		f.resources = append(f.resources, ignore.NewPattern(resource))
 	}
 	if stateFile == "" {
 		return f, nil
@@ -38,7 +40,7 @@ func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, er
 }
 
 func (f *Focus) includes(contract schema.ID) bool {
-	return len(f.resources) == 0 || slices.ContainsFunc(f.resources, func(p diff.Pattern) bool { return p.MatchesContract(contract) })
+	return len(f.resources) == 0 || slices.ContainsFunc(f.resources, func(p ignore.Pattern) bool { return p.MatchesContract(contract) })
 }
 
 // note remembers which patterns name something in the sets.
@@ -66,16 +68,16 @@ func (f *Focus) unmatched() error {
 }
 
 // addresses lists the stored resources that a change of schema really hits.
-func (f *Focus) addresses(finding *diff.Finding) []string {
-	if finding.Severity == diff.Info || !finding.Kind.Declared() {
+func (f *Focus) addresses(found *finding.Finding) []string {
+	if found.Severity == finding.Info || !found.Kind.Declared() {
 		return nil
 	}
 	hits := state.Instance.Holds
-	if diff.LookUp(finding.Rule).HitsUnset() {
+	if diff.LookUp(found.Rule).HitsUnset() {
 		hits = state.Instance.Lacks
 	}
 	var addresses []string
-	for _, change := range finding.Changes {
+	for _, change := range found.Changes {
 		for _, instance := range f.instances[change.Contract.Sort.Of(change.Contract.Subject)] {
 			if len(change.Path) == 0 || hits(instance, change.Path) {
 				addresses = append(addresses, instance.Address)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 )
 
@@ -27,7 +28,7 @@ func (s *ignores) sort(r *report.Report, probe string, verdicts []diff.Verdict) 
 	var kept []diff.Verdict
 	silenced := make([][]diff.Verdict, len(s.all))
 	for _, verdict := range verdicts {
-		if first := s.match(probe, verdict); first < 0 {
+		if first := s.match(probe, verdict.Rule.ID, verdict.Place()); first < 0 {
 			kept = append(kept, verdict)
 		} else {
 			silenced[first] = append(silenced[first], verdict)
@@ -35,17 +36,17 @@ func (s *ignores) sort(r *report.Report, probe string, verdicts []diff.Verdict) 
 	}
 	r.Findings = append(r.Findings, diff.Group(probe, kept)...)
 	for i, group := range silenced {
-		for _, finding := range diff.Group(probe, group) {
-			r.Ignored = append(r.Ignored, report.Ignored{Finding: finding, Reason: s.all[i].Reason})
+		for _, found := range diff.Group(probe, group) {
+			r.Ignored = append(r.Ignored, report.Ignored{Finding: found, Reason: s.all[i].Reason})
 		}
 	}
 }
 
 func (s *ignores) expired() []string {
 	var notices []string
-	for _, ignore := range s.all {
-		if ignore.Until.Passed(s.now) {
-			notices = append(notices, fmt.Sprintf("%s: this ignore expired on %s and no longer applies (%s); remove it, or move its date", ignore.Where(), ignore.Until, ignore.Reason))
+	for _, entry := range s.all {
+		if entry.Until.Passed(s.now) {
+			notices = append(notices, fmt.Sprintf("%s: this ignore expired on %s and no longer applies (%s); remove it, or move its date", entry.Where(), entry.Until, entry.Reason))
 		}
 	}
 	return notices
@@ -62,10 +63,10 @@ func (s *ignores) unused(configured []config.Probe, r *report.Report) []string {
 		delete(checked, err.Probe)
 	}
 	var notices []string
-	for i, ignore := range s.all {
-		unchecked := slices.ContainsFunc(configured, func(p config.Probe) bool { return ignore.Probe.Matches(p.Name) && !p.Off() && !checked[p.Name] })
-		if !s.used[i].Load() && !unchecked && !ignore.Until.Passed(s.now) {
-			notices = append(notices, fmt.Sprintf("%s: this ignore is unused, having matched no finding (%s); remove it", ignore.Where(), ignore.Reason))
+	for i, entry := range s.all {
+		unchecked := slices.ContainsFunc(configured, func(p config.Probe) bool { return entry.Probe.Matches(p.Name) && !p.Off() && !checked[p.Name] })
+		if !s.used[i].Load() && !unchecked && !entry.Until.Passed(s.now) {
+			notices = append(notices, fmt.Sprintf("%s: this ignore is unused, having matched no finding (%s); remove it", entry.Where(), entry.Reason))
 		}
 	}
 	return notices
@@ -73,9 +74,8 @@ func (s *ignores) unused(configured []config.Probe, r *report.Report) []string {
 
 // sortFindings moves to those ignored the findings that no comparison made.
 func (s *ignores) sortFindings(r *report.Report) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f *diff.Finding) bool {
-		verdict := diff.Verdict{Rule: diff.LookUp(f.Rule), Change: diff.Change{Contract: f.Contracts[0], Path: f.Path}}
-		i := s.match(f.Probe, verdict)
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool {
+		i := s.match(f.Probe, f.Rule, finding.Change{Contract: f.Contracts[0], Path: f.Path})
 		if i >= 0 {
 			r.Ignored = append(r.Ignored, report.Ignored{Finding: f, Reason: s.all[i].Reason})
 		}
@@ -84,10 +84,10 @@ func (s *ignores) sortFindings(r *report.Report) {
 }
 
 // match returns the index of the first ignore that applies, or -1.
-func (s *ignores) match(probe string, verdict diff.Verdict) int {
+func (s *ignores) match(probe string, rule finding.RuleID, change finding.Change) int {
 	first := -1
-	for i, ignore := range slices.Backward(s.all) {
-		if !ignore.Until.Passed(s.now) && ignore.Matches(probe, verdict) {
+	for i, entry := range slices.Backward(s.all) {
+		if !entry.Until.Passed(s.now) && entry.Matches(probe, rule, change) {
 			first = i
 			s.used[i].Store(true)
 		}

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/snapshot"
 )
@@ -21,20 +21,20 @@ func place(r *report.Report, sourceDir, fallback string) {
 	for _, f := range r.Findings {
 		for _, site := range f.Sites {
 			if name := filepath.Join(sourceDir, site.File); isFile(name) {
-				f.Locations = append(f.Locations, diff.Location{File: relativeTo(root, name), Line: site.Line, Note: "It " + report.SiteLine(f, site) + "; " + report.Remedy(f, site)})
+				f.Locations = append(f.Locations, finding.Location{File: relativeTo(root, name), Line: site.Line, Note: "It " + report.SiteLine(f, site) + "; " + report.Remedy(f, site)})
 			}
 		}
 		if len(f.Locations) > 0 {
 			continue
 		}
-		at := diff.Location{File: relativeTo(root, fallback), Line: 1}
+		at := finding.Location{File: relativeTo(root, fallback), Line: 1}
 		if name := files[f.Probe]; name != "" {
 			if lines[name] == nil {
 				lines[name] = snapshot.ReadLines(name)
 			}
-			at = diff.Location{File: relativeTo(root, name), Line: lines[name].Of(f.Contracts[0], f.Path)}
+			at = finding.Location{File: relativeTo(root, name), Line: lines[name].Of(f.Contracts[0], f.Path)}
 		}
-		f.Locations = []diff.Location{at}
+		f.Locations = []finding.Location{at}
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/snapshot"
@@ -100,7 +100,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 	r.Fail("", m.Focus.unmatched())
 	m.judge(ctx, r)
 	place(r, m.Config.Source, m.Config.File)
-	diff.Sort(r.Findings)
+	finding.Sort(r.Findings)
 	return r
 }
 

@@ -15,6 +15,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/report"
@@ -38,7 +39,7 @@ type Rehearsal struct {
 
 // fault is one way in which an upgrade went wrong.
 type fault struct {
-	rule diff.RuleID
+	rule finding.RuleID
 	text string
 	site plugin.Frame
 }
@@ -68,7 +69,7 @@ func (h *Rehearsal) Run(ctx context.Context, instances []state.Instance) *report
 	}
 	r.Notices = []string{fmt.Sprintf("rehearsed %s %s; left out %d of other providers, or data sources",
 		report.Plural(r.Probes[0].Contracts, "resource"), report.Plural(h.Repeat, "time"), len(instances)-len(own))}
-	diff.Sort(r.Findings)
+	finding.Sort(r.Findings)
 	return r
 }
 
@@ -96,7 +97,7 @@ func (h *Rehearsal) stop() {
 	}
 }
 
-func (h *Rehearsal) rehearse(ctx context.Context, instance state.Instance) ([]*diff.Finding, error) {
+func (h *Rehearsal) rehearse(ctx context.Context, instance state.Instance) ([]*finding.Finding, error) {
 	counts := map[fault]int{}
 	for range h.Repeat {
 		faults, err := h.upgrade(ctx, instance)
@@ -107,9 +108,9 @@ func (h *Rehearsal) rehearse(ctx context.Context, instance state.Instance) ([]*d
 			counts[f]++
 		}
 	}
-	var findings []*diff.Finding
+	var findings []*finding.Finding
 	for f, count := range counts {
-		findings = append(findings, f.finding(instance, diff.Rate{Count: count, Total: h.Repeat, Unit: "calls"}))
+		findings = append(findings, f.finding(instance, finding.Rate{Count: count, Total: h.Repeat, Unit: "calls"}))
 	}
 	return findings, nil
 }
@@ -150,13 +151,13 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 	return faults, nil
 }
 
-func (f fault) finding(instance state.Instance, rate diff.Rate) *diff.Finding {
-	finding := diff.LookUp(f.rule).NewFinding(probeName, instance.Address, f.text)
-	finding.Kind, finding.Contracts, finding.Addresses = schema.State, []schema.ID{instance.Contract()}, []string{instance.Address}
-	finding.Before, finding.After = fmt.Sprint("schema version ", instance.SchemaVersion), strings.TrimPrefix(string(f.rule), "upgrade-")
-	finding.Describe(instance.Address+" "+f.text, rate)
+func (f fault) finding(instance state.Instance, rate finding.Rate) *finding.Finding {
+	found := diff.LookUp(f.rule).NewFinding(probeName, instance.Address, f.text)
+	found.Kind, found.Contracts, found.Addresses = schema.State, []schema.ID{instance.Contract()}, []string{instance.Address}
+	found.Before, found.After = fmt.Sprint("schema version ", instance.SchemaVersion), strings.TrimPrefix(string(f.rule), "upgrade-")
+	found.Describe(instance.Address+" "+f.text, rate)
 	if f.site.File != "" {
-		finding.Impact, finding.Sites = diff.Panic, []diff.Site{{File: f.site.File, Line: f.site.Line, Function: f.site.Function}}
+		found.Impact, found.Sites = finding.Panic, []finding.Site{{File: f.site.File, Line: f.site.Line, Function: f.site.Function}}
 	}
-	return finding
+	return found
 }

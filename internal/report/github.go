@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 )
 
 // GitHub shows ten annotations of each level from one step, and cuts their text at 4,096 characters.
@@ -32,7 +32,7 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 	}
 	for _, f := range r.Findings {
 		for _, at := range f.Locations {
-			if f.Severity > diff.Info {
+			if f.Severity > finding.Info {
 				annotate(sarifLevels[f.Severity], fmt.Sprintf("file=%s,line=%d,title=drift %s", escapeProperty.Replace(Printable(at.File)), at.Line, f.Rule), locatedMessage(f, at))
 			}
 		}
@@ -44,7 +44,7 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 	return err
 }
 
-func locatedMessage(f *diff.Finding, at diff.Location) string {
+func locatedMessage(f *finding.Finding, at finding.Location) string {
 	return strings.TrimSuffix(f.Message+". In "+Scope(f)+". "+at.Note, " ")
 }
 
@@ -54,6 +54,6 @@ func writeCounts(w io.Writer, r *Report, _ Options) error {
 	if len(r.Probes) > 0 && r.Probes[0].Snapshot != "" {
 		snapshots = Printable(filepath.Dir(r.Probes[0].Snapshot))
 	}
-	_, err := fmt.Fprintf(w, "breaking=%d\nwarnings=%d\ninfo=%d\nerrors=%d\nsnapshots=%s\n", r.Count(diff.Breaking), r.Count(diff.Warning), r.Count(diff.Info), len(r.Errors), snapshots)
+	_, err := fmt.Fprintf(w, "breaking=%d\nwarnings=%d\ninfo=%d\nerrors=%d\nsnapshots=%s\n", r.Count(finding.Breaking), r.Count(finding.Warning), r.Count(finding.Info), len(r.Errors), snapshots)
 	return err
 }

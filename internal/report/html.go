@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -22,7 +22,7 @@ const mostSiblings = 25
 // branch is one line of a shape tree.
 type branch struct {
 	Name, Type string
-	Changes    []*diff.Finding
+	Changes    []*finding.Finding
 	Children   []*branch
 	// Hidden counts the unchanged children left out.
 	Hidden int
@@ -30,14 +30,14 @@ type branch struct {
 
 type section struct {
 	Name     string
-	Findings []*diff.Finding
+	Findings []*finding.Finding
 	Tree     *branch
 }
 
 func writeHTML(w io.Writer, r *Report, options Options) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"text": Printable, "names": names, "evidence": Evidence, "impact": ImpactLine, "siteLine": SiteLine, "remedy": Remedy,
-		"advice": func(f *diff.Finding) string { return Advice(f, options) },
+		"advice": func(f *finding.Finding) string { return Advice(f, options) },
 		"join":   func(items []string) string { return Printable(strings.Join(items, ", ")) },
 		"add":    func(a, b int) int { return a + b },
 		// Tabs are what a source excerpt is indented with.
@@ -59,19 +59,19 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 	return page.Execute(w, struct {
 		*Report
 		Summary    string
-		Severities []diff.Severity
+		Severities []finding.Severity
 		Sections   []section
-	}{r, Summary(r), []diff.Severity{diff.Breaking, diff.Warning, diff.Info}, sections})
+	}{r, Summary(r), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections})
 }
 
 // newBranch opens the tree only along the paths of findings, with their
 // unchanged neighbours around them.
-func newBranch(name string, before, after *schema.Node, findings []*diff.Finding, depth int) *branch {
+func newBranch(name string, before, after *schema.Node, findings []*finding.Finding, depth int) *branch {
 	b := &branch{Name: name}
 	if n := cmp.Or(after, before); n != nil {
 		b.Type = n.Types.String()
 	}
-	below := map[schema.Step][]*diff.Finding{}
+	below := map[schema.Step][]*finding.Finding{}
 	for _, f := range findings {
 		if len(f.Path) == depth {
 			b.Changes = append(b.Changes, f)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 )
 
 // markdownBudget leaves room for the closing lines within the 65,536
@@ -53,15 +54,15 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 		errs = append(errs, "- "+span(err.String())+"\n")
 	}
 	section("Could not be checked", errs, markdownBudget/4)
-	items := map[diff.Severity][]string{}
+	items := map[finding.Severity][]string{}
 	for _, f := range r.Findings {
-		if f.Severity > diff.Info || options.All || f.Rule == diff.NotInspected {
+		if f.Severity > finding.Info || options.All || f.Rule == diff.NotInspected {
 			items[f.Severity] = append(items[f.Severity], markdownFinding(f, options))
 		}
 	}
-	section("Breaking", items[diff.Breaking], markdownBudget*3/4)
-	section("Warnings", items[diff.Warning], markdownBudget*9/10)
-	section("For information", items[diff.Info], markdownBudget*9/10)
+	section("Breaking", items[finding.Breaking], markdownBudget*3/4)
+	section("Warnings", items[finding.Warning], markdownBudget*9/10)
+	section("For information", items[finding.Info], markdownBudget*9/10)
 	for _, notice := range r.Notices {
 		notes = append(notes, "- "+span(notice)+"\n")
 	}
@@ -70,7 +71,7 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 	return err
 }
 
-func markdownFinding(f *diff.Finding, options Options) string {
+func markdownFinding(f *finding.Finding, options Options) string {
 	const mostListed = 10
 	lines := []string{fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule), fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Evidence(f)))}
 	for _, site := range f.Sites[:min(len(f.Sites), mostListed)] {

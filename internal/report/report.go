@@ -10,13 +10,13 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
 // Report is the outcome of one run. Its JSON form is a public interface.
 type Report struct {
-	Findings []*diff.Finding `json:"findings"`
+	Findings []*finding.Finding `json:"findings"`
 	// Errors are what could not be checked.
 	Errors []Error `json:"errors"`
 	// Ignored are the findings that the configuration silenced.
@@ -44,7 +44,7 @@ func (e Error) String() string {
 
 // Ignored is a silenced finding, with the reason given for it.
 type Ignored struct {
-	*diff.Finding
+	*finding.Finding
 	Reason string `json:"reason"`
 }
 
@@ -100,10 +100,10 @@ func (r *Report) Add(other *Report) {
 }
 
 // Count returns how many findings have a severity.
-func (r *Report) Count(severity diff.Severity) int {
+func (r *Report) Count(severity finding.Severity) int {
 	count := 0
-	for _, finding := range r.Findings {
-		if finding.Severity == severity {
+	for _, found := range r.Findings {
+		if found.Severity == severity {
 			count++
 		}
 	}
@@ -111,9 +111,9 @@ func (r *Report) Count(severity diff.Severity) int {
 }
 
 // ExitStatus is what the process should exit with.
-func (r *Report) ExitStatus(failOn diff.Severity) int {
+func (r *Report) ExitStatus(failOn finding.Severity) int {
 	switch {
-	case slices.ContainsFunc(r.Findings, func(f *diff.Finding) bool { return f.Severity >= failOn }):
+	case slices.ContainsFunc(r.Findings, func(f *finding.Finding) bool { return f.Severity >= failOn }):
 		return ExitFindings
 	case len(r.Errors) > 0:
 		return ExitUnchecked

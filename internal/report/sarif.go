@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 )
 
 // mostResults is as many as code scanning shows; it refuses five times that.
 const mostResults = 5000
 
-var sarifLevels = map[diff.Severity]string{diff.Breaking: "error", diff.Warning: "warning", diff.Info: "note"}
+var sarifLevels = map[finding.Severity]string{finding.Breaking: "error", finding.Warning: "warning", finding.Info: "note"}
 
 type sarifText struct {
 	Text string `json:"text"`
@@ -24,11 +25,11 @@ type sarifLevel struct {
 }
 
 type sarifRule struct {
-	ID       diff.RuleID `json:"id"`
-	Short    sarifText   `json:"shortDescription"`
-	Full     sarifText   `json:"fullDescription"`
-	Help     sarifText   `json:"help"`
-	Defaults sarifLevel  `json:"defaultConfiguration"`
+	ID       finding.RuleID `json:"id"`
+	Short    sarifText      `json:"shortDescription"`
+	Full     sarifText      `json:"fullDescription"`
+	Help     sarifText      `json:"help"`
+	Defaults sarifLevel     `json:"defaultConfiguration"`
 }
 
 type sarifLocation struct {
@@ -46,7 +47,7 @@ type sarifMessage struct {
 }
 
 type sarifResult struct {
-	RuleID diff.RuleID `json:"ruleId"`
+	RuleID finding.RuleID `json:"ruleId"`
 	sarifMessage
 	Locations    []sarifLocation   `json:"locations"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
@@ -86,7 +87,7 @@ func writeSARIF(w io.Writer, r *Report, options Options) error {
 	}
 	for _, f := range r.Findings {
 		for i, at := range f.Locations {
-			if f.Severity > diff.Info || options.All {
+			if f.Severity > finding.Info || options.All {
 				run.Results = append(run.Results, newResult(f, at, i))
 			}
 		}
@@ -103,7 +104,7 @@ func writeSARIF(w io.Writer, r *Report, options Options) error {
 	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-func newResult(f *diff.Finding, at diff.Location, index int) sarifResult {
+func newResult(f *finding.Finding, at finding.Location, index int) sarifResult {
 	var location sarifLocation
 	location.Physical.Artifact.URI = (&url.URL{Path: at.File}).String()
 	location.Physical.Region = map[string]int{"startLine": at.Line, "endLine": at.Line, "startColumn": 1, "endColumn": 2}

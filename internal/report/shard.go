@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/stream"
 )
 
@@ -58,7 +59,7 @@ func Merge(files []string) *Report {
 	}
 	slices.Sort(whole.Notices)
 	whole.Notices = slices.Compact(whole.Notices)
-	diff.Sort(whole.Findings)
+	finding.Sort(whole.Findings)
 	return whole
 }
 
@@ -71,7 +72,7 @@ func load(name string) (*Report, error) {
 	if err := stream.Unmarshal(data, &stored); err != nil {
 		return nil, err
 	}
-	malformed := func(f *diff.Finding) bool { return f == nil || len(f.Contracts) == 0 || diff.LookUp(f.Rule) == nil }
+	malformed := func(f *finding.Finding) bool { return f == nil || len(f.Contracts) == 0 || diff.LookUp(f.Rule) == nil }
 	if stored.Format != jsonFormat || stored.Findings == nil || slices.ContainsFunc(stored.Findings, malformed) || slices.ContainsFunc(stored.Ignored, func(i Ignored) bool { return malformed(i.Finding) }) {
 		return nil, errors.New("this is not a report of this drift; write it with `drift check --format json`")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -20,7 +21,7 @@ const (
 	faint style = "2"
 )
 
-var severityStyles = map[diff.Severity]style{diff.Breaking: "1;31", diff.Warning: "1;33", diff.Info: "36"}
+var severityStyles = map[finding.Severity]style{finding.Breaking: "1;31", finding.Warning: "1;33", finding.Info: "36"}
 
 type textWriter struct {
 	out *bufio.Writer
@@ -48,7 +49,7 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	t := textWriter{bufio.NewWriter(w), options}
 	hidden := false
 	for _, f := range r.Findings {
-		shown := f.Severity > diff.Info || t.All
+		shown := f.Severity > finding.Info || t.All
 		if hidden = hidden || !shown; shown && !f.Kind.Declared() {
 			t.finding(f, len(r.Probes) > 1)
 		}
@@ -70,19 +71,19 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	return t.out.Flush()
 }
 
-func (t textWriter) headline(indent string, f *diff.Finding, s style) {
+func (t textWriter) headline(indent string, f *finding.Finding, s style) {
 	t.line(indent, t.paint(severityStyles[f.Severity], fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))), "  ",
 		t.paint(s, f.Headline), "  ", t.paint(faint, "["+string(f.Rule)+"]"))
 }
 
-func (t textWriter) finding(f *diff.Finding, nameProbe bool) {
+func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
 	t.headline("", f, bold)
 	if nameProbe {
 		t.printf(plain, "  probe %s: %s", f.Probe, Evidence(f))
 	} else if !strings.HasPrefix(f.Headline, f.Contracts[0].String()+" ") {
 		t.printf(plain, "  %s", Evidence(f))
 	}
-	if t.All && len(f.Contracts) > 1 && f.Severity > diff.Info {
+	if t.All && len(f.Contracts) > 1 && f.Severity > finding.Info {
 		for _, contract := range f.Contracts[1:] {
 			t.printf(faint, "  also %s", contract)
 		}
@@ -148,7 +149,7 @@ func (t textWriter) recordings(r *Report) {
 func WriteErrors(w io.Writer, r *Report, options Options) {
 	t := textWriter{bufio.NewWriter(w), options}
 	for _, err := range r.Errors {
-		t.line(t.paint(severityStyles[diff.Breaking], "error:"), " ", t.paint(plain, err.String()))
+		t.line(t.paint(severityStyles[finding.Breaking], "error:"), " ", t.paint(plain, err.String()))
 	}
 	_ = t.out.Flush() // there is nowhere left to report a failure
 }

@@ -8,18 +8,19 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 )
 
 // group is the findings of one resource.
 type group struct {
 	name     string
-	findings []*diff.Finding
+	findings []*finding.Finding
 }
 
 // upgrades writes the changes of declared schemas. A major release has
 // hundreds, so each probe gets a summary, and then one group for each resource.
 func (t textWriter) upgrades(r *Report) {
-	byProbe := map[string][]*diff.Finding{}
+	byProbe := map[string][]*finding.Finding{}
 	for _, f := range r.Findings {
 		if f.Kind.Declared() {
 			byProbe[f.Probe] = append(byProbe[f.Probe], f)
@@ -32,7 +33,7 @@ func (t textWriter) upgrades(r *Report) {
 	}
 }
 
-func (t textWriter) upgrade(probe Probe, findings []*diff.Finding) {
+func (t textWriter) upgrade(probe Probe, findings []*finding.Finding) {
 	groups := groupByResource(findings, t.All)
 	_, title, _ := strings.Cut(probe.Kind.Phrase(), " ") // without its article
 	if probe.Snapshot != "" {
@@ -56,7 +57,7 @@ func (t textWriter) upgrade(probe Probe, findings []*diff.Finding) {
 	}
 }
 
-func (t textWriter) declaredFinding(f *diff.Finding) {
+func (t textWriter) declaredFinding(f *finding.Finding) {
 	t.headline("  ", f, plain)
 	most := 5
 	if t.All {
@@ -71,8 +72,8 @@ func (t textWriter) declaredFinding(f *diff.Finding) {
 }
 
 // tally counts the findings of each rule, with its advice said once.
-func (t textWriter) tally(findings []*diff.Finding) {
-	counts, hit := map[diff.RuleID]int{}, map[string]bool{}
+func (t textWriter) tally(findings []*finding.Finding) {
+	counts, hit := map[finding.RuleID]int{}, map[string]bool{}
 	for _, f := range findings {
 		counts[f.Rule]++
 		for _, address := range f.Addresses {
@@ -91,15 +92,15 @@ func (t textWriter) tally(findings []*diff.Finding) {
 
 // groupByResource keeps the order of sorted findings between groups: those
 // that hit stored resources first, then the most severe.
-func groupByResource(findings []*diff.Finding, all bool) []*group {
+func groupByResource(findings []*finding.Finding, all bool) []*group {
 	groups := map[string]*group{}
 	for _, f := range findings {
-		if name := f.Contracts[0].String(); f.Severity > diff.Info || all {
+		if name := f.Contracts[0].String(); f.Severity > finding.Info || all {
 			groups[name] = cmp.Or(groups[name], &group{name: name})
 			groups[name].findings = append(groups[name].findings, f)
 		}
 	}
 	return slices.SortedFunc(maps.Values(groups), func(a, b *group) int {
-		return cmp.Or(diff.ByUrgency(a.findings[0], b.findings[0]), strings.Compare(a.name, b.name))
+		return cmp.Or(finding.ByUrgency(a.findings[0], b.findings[0]), strings.Compare(a.name, b.name))
 	})
 }

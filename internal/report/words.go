@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -37,7 +38,7 @@ func Plural(count int, noun string) string {
 }
 
 // Scope says where a finding shows: its first contract, and how many more.
-func Scope(f *diff.Finding) string {
+func Scope(f *finding.Finding) string {
 	first, noun := f.Contracts[0], "more contract"
 	if first.IsEndpoint() {
 		noun = "more endpoint"
@@ -49,7 +50,7 @@ func Scope(f *diff.Finding) string {
 }
 
 // Evidence is Scope with the rate or the two releases, where there are any.
-func Evidence(f *diff.Finding) string {
+func Evidence(f *finding.Finding) string {
 	switch {
 	case f.Rate.Total > 0:
 		return Scope(f) + ", " + f.Rate.String()
@@ -68,9 +69,9 @@ func Few(items []string, most int) string {
 }
 
 // SiteLine says what happens where.
-func SiteLine(f *diff.Finding, site diff.Site) string {
+func SiteLine(f *finding.Finding, site finding.Site) string {
 	verb := "panics at"
-	if f.Impact == diff.DecodeError {
+	if f.Impact == finding.DecodeError {
 		verb = "fails to decode at"
 	}
 	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
@@ -81,26 +82,26 @@ func SiteLine(f *diff.Finding, site diff.Site) string {
 }
 
 // Remedy says what to do at a site.
-func Remedy(f *diff.Finding, site diff.Site) string {
-	if f.Impact == diff.DecodeError {
+func Remedy(f *finding.Finding, site finding.Site) string {
+	if f.Impact == finding.DecodeError {
 		return "fix: " + site.Guard
 	}
 	return "guard: " + site.Guard
 }
 
 // ImpactLine explains the impacts that have no site.
-func ImpactLine(f *diff.Finding) string {
-	return map[diff.Impact]string{
-		diff.ZeroValue: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
-		diff.Unread:    "unread: the code never uses it",
-		diff.Unknown:   "impact unknown, so it may crash: " + f.Doubt,
+func ImpactLine(f *finding.Finding) string {
+	return map[finding.Impact]string{
+		finding.ZeroValue: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
+		finding.Unread:    "unread: the code never uses it",
+		finding.Unknown:   "impact unknown, so it may crash: " + f.Doubt,
 	}[f.Impact]
 }
 
 // Advice says what to do about a finding; it is empty for a harmless one.
-func Advice(f *diff.Finding, options Options) string {
+func Advice(f *finding.Finding, options Options) string {
 	switch {
-	case f.Advice == "" || f.Severity == diff.Info:
+	case f.Advice == "" || f.Severity == finding.Info:
 		return ""
 	case options.Accept == "":
 		return f.Advice + "."
@@ -119,7 +120,7 @@ func Summary(r *Report) string {
 			gaps++
 		}
 	}
-	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(diff.Breaking), Plural(r.Count(diff.Warning), "warning"), Plural(r.Count(diff.Info)-gaps, rest))
+	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(finding.Breaking), Plural(r.Count(finding.Warning), "warning"), Plural(r.Count(finding.Info)-gaps, rest))
 	if gaps > 0 {
 		summary += fmt.Sprintf(", %d unobserved or not inspected", gaps)
 	}

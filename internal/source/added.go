@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 )
 
 // SitesByField is what Added needs to know of the older checkout.
-func SitesByField(hazards []*Hazard) map[string][]diff.Site {
-	sites := map[string][]diff.Site{}
+func SitesByField(hazards []*Hazard) map[string][]finding.Site {
+	sites := map[string][]finding.Site{}
 	for _, h := range hazards {
 		sites[fieldKey(h.Field)] = append(sites[fieldKey(h.Field)], h.Sites...)
 	}
@@ -18,18 +19,18 @@ func SitesByField(hazards []*Hazard) map[string][]diff.Site {
 
 // Added reports the sites in after that are not in old. A site is old if its
 // function trusted the field already, or its code has moved from one that did.
-func Added(probe string, old map[string][]diff.Site, after []*Hazard) []*diff.Finding {
+func Added(probe string, old map[string][]finding.Site, after []*Hazard) []*finding.Finding {
 	functions := map[string]bool{}
 	for _, h := range after {
 		for _, site := range h.Sites {
 			functions[fieldKey(h.Field)+" "+site.Function] = true
 		}
 	}
-	var added []*diff.Finding
+	var added []*finding.Finding
 	for _, h := range after {
 		known := old[fieldKey(h.Field)]
-		fresh := slices.DeleteFunc(slices.Clone(h.Sites), func(is diff.Site) bool {
-			return slices.ContainsFunc(known, func(was diff.Site) bool {
+		fresh := slices.DeleteFunc(slices.Clone(h.Sites), func(is finding.Site) bool {
+			return slices.ContainsFunc(known, func(was finding.Site) bool {
 				return was.Function == is.Function || was.Code == is.Code && !functions[fieldKey(h.Field)+" "+was.Function]
 			})
 		})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
@@ -23,11 +23,11 @@ type decoding struct {
 
 func fails(advice string) decoding { return decoding{failure: advice} }
 
-func (a *Analysis) decode(rule diff.RuleID, change diff.Change, t tie, path schema.Path, steps []wire.Step) decoding {
+func (a *Analysis) decode(e finding.Event, change finding.Change, t tie, path schema.Path, steps []wire.Step) decoding {
 	switch {
-	case events[rule] == brokenBody:
+	case e == finding.BrokenBody:
 		return fails("retry when the body does not decode")
-	case rule == diff.BodyEmpty && t.Abilities&program.ExpectsNoContent == 0:
+	case e.Has(finding.EmptyBody) && t.Abilities&program.ExpectsNoContent == 0:
 		return fails("do not decode an empty body")
 	}
 	var d decoding
@@ -39,16 +39,16 @@ func (a *Analysis) decode(rule diff.RuleID, change diff.Change, t tie, path sche
 		}
 	}
 	if len(steps) <= len(path) {
-		if strict && events[rule] == appeared && len(steps) == len(path) && len(a.mapper.Fields(steps[len(steps)-1].Type)) > 0 {
+		if strict && e == finding.Appeared && len(steps) == len(path) && len(a.mapper.Fields(steps[len(steps)-1].Type)) > 0 {
 			return decoding{failure: "declare the new key, or stop rejecting unknown ones", atType: true}
 		}
 		return d
 	}
 	last := steps[len(steps)-1]
-	if a.isRequired(last, events[rule]) {
+	if a.isRequired(last, e) {
 		return fails("stop requiring the key")
 	}
-	value := a.decodeValue(rule, change, last)
+	value := a.decodeValue(e, change, last)
 	if value.failure != "" && lenient {
 		return decoding{uncertain: true}
 	}
@@ -60,8 +60,8 @@ func isContainer(t types.Type) bool {
 	return wire.Natural(t) == schema.Object || wire.Natural(t) == schema.Array
 }
 
-func (a *Analysis) isRequired(step wire.Step, e event) bool {
-	if e&emptyObject != 0 {
+func (a *Analysis) isRequired(step wire.Step, e finding.Event) bool {
+	if e&finding.EmptyObject != 0 {
 		own := a.mapper.Custom(step.Type)
 		return own != nil && len(own.NeedsKey)+len(own.NeedsValue) > 0
 	}
@@ -69,48 +69,48 @@ func (a *Analysis) isRequired(step wire.Step, e event) bool {
 		return false
 	}
 	owner := a.mapper.Custom(step.Owner)
-	return owner != nil && (e&(null|absent) != 0 && slices.Contains(owner.NeedsValue, step.Field.Key) || e&absent != 0 && slices.Contains(owner.NeedsKey, step.Field.Key))
+	return owner != nil && (e&(finding.Null|finding.Absent) != 0 && slices.Contains(owner.NeedsValue, step.Field.Key) || e&finding.Absent != 0 && slices.Contains(owner.NeedsKey, step.Field.Key))
 }
 
 // decodeValue judges the new value against the type that it lands in.
-func (a *Analysis) decodeValue(rule diff.RuleID, change diff.Change, step wire.Step) decoding {
+func (a *Analysis) decodeValue(e finding.Event, change finding.Change, step wire.Step) decoding {
 	t := a.mapper.Unwrap(step.Type)
 	custom := a.mapper.Custom(t)
 	switch {
-	case change.New == nil || events[rule]&(absent|emptyArray|emptyObject) != 0:
+	case change.New == nil || e&(finding.Absent|finding.EmptyArray|finding.EmptyObject) != 0:
 		return decoding{}
 	case custom != nil:
-		return decodeCustom(rule, change, step, custom, a.mapper.Accepts(t))
-	case step.Field.Quoted && (rule == diff.FormatChanged || events[rule]&emptyString != 0 || change.New.Types.Kinds()&^schema.String != 0) && rule != diff.BecameNull:
+		return decodeCustom(e, change, step, custom, a.mapper.Accepts(t))
+	case step.Field.Quoted && (e == finding.Reformatted || e&finding.EmptyString != 0 || change.New.Types.Kinds()&^schema.String != 0) && e != finding.Null:
 		return fails("accept it with and without quotes, as json.Number does")
 	case step.Field.Quoted:
 		return decoding{}
-	case (events[rule]&(retyped|appeared) != 0 || rule == diff.BecameFraction) && !a.mapper.Accepts(t).Covers(change.New.Types):
+	case (e&(finding.Retyped|finding.Appeared) != 0 || e == finding.Fraction) && !a.mapper.Accepts(t).Covers(change.New.Types):
 		return fails("declare a type that takes " + change.New.Types.String())
-	case rule == diff.FormatChanged || events[rule]&emptyString != 0:
-		return decodeText(rule, change, t)
+	case e == finding.Reformatted || e&finding.EmptyString != 0:
+		return decodeText(e, change, t)
 	}
-	return decodeWidth(rule, t)
+	return decodeWidth(e, t)
 }
 
-func decodeText(rule diff.RuleID, change diff.Change, t types.Type) decoding {
+func decodeText(e finding.Event, change finding.Change, t types.Type) decoding {
 	switch {
-	case program.IsNamed(t, "time", "Time") && (rule != diff.FormatChanged || change.New.Format != schema.Timestamp):
+	case program.IsNamed(t, "time", "Time") && (e != finding.Reformatted || change.New.Format != schema.Timestamp):
 		return fails("decode it as a string, and parse it leniently")
-	case program.IsNamed(t, "encoding/json", "Number"), program.IsNamed(t, "net", "IP") && rule == diff.FormatChanged:
+	case program.IsNamed(t, "encoding/json", "Number"), program.IsNamed(t, "net", "IP") && e == finding.Reformatted:
 		return fails("decode it as a string")
 	}
 	return decoding{}
 }
 
 // decodeWidth takes int for 64 bits, as it is on the platforms that matter.
-func decodeWidth(rule diff.RuleID, t types.Type) decoding {
+func decodeWidth(e finding.Event, t types.Type) decoding {
 	basic, ok := t.Underlying().(*types.Basic)
-	if !ok || basic.Info()&types.IsInteger == 0 || rule != diff.LeftInt32 && rule != diff.LeftInt64 {
+	if !ok || basic.Info()&types.IsInteger == 0 || e != finding.PastInt32 && e != finding.PastInt64 {
 		return decoding{}
 	}
 	bits, needed := types.SizesFor("gc", "amd64").Sizeof(basic)*8, int64(32)
-	if rule == diff.LeftInt64 {
+	if e == finding.PastInt64 {
 		needed = 64
 	}
 	switch {
@@ -122,24 +122,24 @@ func decodeWidth(rule diff.RuleID, t types.Type) decoding {
 	return fails("declare a wider type")
 }
 
-func decodeCustom(rule diff.RuleID, change diff.Change, step wire.Step, custom *wire.Custom, accepted schema.Types) decoding {
+func decodeCustom(e finding.Event, change finding.Change, step wire.Step, custom *wire.Custom, accepted schema.Types) decoding {
 	knows := func(word string) bool {
 		return slices.ContainsFunc(custom.Words, func(known string) bool { return known == word || custom.FoldsCase && strings.EqualFold(known, word) })
 	}
 	_, isPointer := step.Type.Underlying().(*types.Pointer)
 	byHand := len(custom.Targets) == 0
 	isEnum := custom.Rejects && !custom.Parses && wire.Natural(step.Type)&schema.Object == 0 && len(custom.Words) > 1
-	switch e := events[rule]; {
-	case e&null != 0 && (isPointer || knows("null") || !custom.Parses && !isEnum):
+	switch {
+	case e&finding.Null != 0 && (isPointer || knows("null") || !custom.Parses && !isEnum):
 		return decoding{}
-	case e&(null|emptyString) != 0 && !knows("") && !knows(`""`) && (isEnum || custom.Parses && len(custom.Words) > 0):
+	case e&(finding.Null|finding.EmptyString) != 0 && !knows("") && !knows(`""`) && (isEnum || custom.Parses && len(custom.Words) > 0):
 		return fails("let its UnmarshalJSON take a null or empty value")
-	case rule == diff.EnumValueAdded && isEnum && change.New.Words() != nil:
+	case e == finding.NewWord && isEnum && change.New.Words() != nil:
 		if slices.ContainsFunc(change.New.Words(), func(word string) bool { return !knows(word) && !slices.Contains(change.Old.Enum, word) }) {
 			return fails("add the value to its enum, or accept unknown ones")
 		}
 		return decoding{}
-	case !byHand && (e&retyped != 0 || rule == diff.BecameFraction) && !accepted.Covers(change.New.Types):
+	case !byHand && (e&finding.Retyped != 0 || e == finding.Fraction) && !accepted.Covers(change.New.Types):
 		return fails("let its UnmarshalJSON take " + change.New.Types.String())
 	}
 	return decoding{uncertain: byHand || custom.Parses || custom.Rejects && !isContainer(step.Type)}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/wire"
@@ -19,7 +20,7 @@ const scanProbe = "scan"
 type Hazard struct {
 	// Field names it as the code does, such as godo.Droplet.Region.
 	Field string
-	Sites []diff.Site
+	Sites []finding.Site
 	uses  []placedUse
 }
 
@@ -113,17 +114,17 @@ func (a *Analysis) findModels(e evidence, at wire.Step, s sighting) {
 }
 
 // Findings ranks hazards by what the sets have seen of their fields.
-func (a *Analysis) Findings(hazards []*Hazard, sets []*schema.Set) []*diff.Finding {
+func (a *Analysis) Findings(hazards []*Hazard, sets []*schema.Set) []*finding.Finding {
 	e := a.gather(sets)
-	var findings []*diff.Finding
+	var findings []*finding.Finding
 	for _, h := range hazards {
 		findings = append(findings, a.rank(h, e))
 	}
-	diff.Sort(findings)
+	finding.Sort(findings)
 	return findings
 }
 
-func (a *Analysis) rank(h *Hazard, e evidence) *diff.Finding {
+func (a *Analysis) rank(h *Hazard, e evidence) *finding.Finding {
 	first := h.uses[0].place
 	rule, predicate := diff.TrustedUnobserved, "is trusted without a guard, and no probe has observed it"
 	path, contracts, states := first.Path, []schema.ID{}, map[string]bool{}
@@ -159,11 +160,11 @@ func (a *Analysis) rank(h *Hazard, e evidence) *diff.Finding {
 	return f
 }
 
-func (h *Hazard) finding(rule diff.RuleID, probe, predicate string) *diff.Finding {
+func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.Finding {
 	f := diff.LookUp(rule).NewFinding(probe, h.Field)
 	f.Kind, f.Path, f.Contracts, f.Before, f.After = schema.Responses, h.uses[0].place.Path, []schema.ID{{Subject: h.Field}}, "trusted", "trusted"
-	f.Impact, f.Sites = diff.Panic, h.Sites
-	f.Describe(h.Field+" "+predicate, diff.Rate{})
+	f.Impact, f.Sites = finding.Panic, h.Sites
+	f.Describe(h.Field+" "+predicate, finding.Rate{})
 	return f
 }
 
@@ -176,7 +177,7 @@ func stateOf(u placedUse, n *schema.Node, depth int) (state string, observed boo
 			return "", false
 		}
 		depth++
-		seen := map[string]event{"absent": absent}
+		seen := map[string]finding.Event{"absent": finding.Absent}
 		if n != nil {
 			seen = statesOf(n)
 		}
@@ -204,14 +205,14 @@ func childFor(n *schema.Node, step schema.Step) *schema.Node {
 	return n.Values
 }
 
-func statesOf(n *schema.Node) map[string]event {
-	states := map[string]event{}
+func statesOf(n *schema.Node) map[string]finding.Event {
+	states := map[string]finding.Event{}
 	for name, state := range map[string]struct {
 		seen bool
-		event
-	}{"null": {n.Types.Has(schema.Null), null}, "absent": {n.Optional, absent}, "empty": {n.EmptyArray || n.EmptyString, emptyArray | emptyString}} {
+		finding.Event
+	}{"null": {n.Types.Has(schema.Null), finding.Null}, "absent": {n.Optional, finding.Absent}, "empty": {n.EmptyArray || n.EmptyString, finding.EmptyArray | finding.EmptyString}} {
 		if state.seen {
-			states[name] = state.event
+			states[name] = state.Event
 		}
 	}
 	return states

@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/ignore"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
@@ -21,7 +22,7 @@ import (
 
 // Override ties the contracts that match a pattern to a Go type, such as godo.dropletRoot.
 type Override struct {
-	Contract diff.Pattern
+	Contract ignore.Pattern
 	Type     string
 }
 
@@ -76,13 +77,13 @@ func (a *Analysis) Responses() int { return len(a.responses) }
 func (a *Analysis) Incomplete() bool { return a.flow.Incomplete }
 
 // site describes a position with its line of source.
-func (a *Analysis) site(pos token.Pos, function string) diff.Site {
+func (a *Analysis) site(pos token.Pos, function string) finding.Site {
 	file, line, onDisk := a.program.Locate(pos)
 	if a.lines[onDisk] == nil {
 		text, _ := os.ReadFile(onDisk) // it was parsed a moment ago; without it the site only lacks its code
 		a.lines[onDisk] = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
 	}
-	site := diff.Site{File: file, Line: line, Function: function}
+	site := finding.Site{File: file, Line: line, Function: function}
 	if line > 0 && line <= len(a.lines[onDisk]) {
 		site.Code = strings.Join(strings.Fields(a.lines[onDisk][line-1]), " ")
 		const around = 3
@@ -93,12 +94,12 @@ func (a *Analysis) site(pos token.Pos, function string) diff.Site {
 }
 
 // sites describes the lines of uses, once each and in order.
-func (a *Analysis) sites(uses []placedUse) []diff.Site {
+func (a *Analysis) sites(uses []placedUse) []finding.Site {
 	type line struct {
 		file   string
 		number int
 	}
-	byLine := map[line]diff.Site{}
+	byLine := map[line]finding.Site{}
 	resources := map[line][]string{}
 	for _, u := range uses {
 		site := a.site(u.Pos, functionName(u.Func))
@@ -111,13 +112,13 @@ func (a *Analysis) sites(uses []placedUse) []diff.Site {
 			resources[at] = append(resources[at], a.owners[caller]...)
 		}
 	}
-	var sites []diff.Site
+	var sites []finding.Site
 	for at, site := range byLine {
 		slices.Sort(resources[at])
 		site.Resource = strings.Join(slices.Compact(resources[at]), ", ")
 		sites = append(sites, site)
 	}
-	slices.SortFunc(sites, func(x, y diff.Site) int { return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line) })
+	slices.SortFunc(sites, func(x, y finding.Site) int { return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line) })
 	return sites
 }
 

@@ -1,9 +1,11 @@
-package diff
+// Package ignore picks out findings by patterns, as the configuration and flags write them.
+package ignore
 
 import (
 	"regexp"
 	"strings"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -44,7 +46,7 @@ func (p Pattern) MatchesContract(id schema.ID) bool {
 	return p.Matches(id.String()) || p.Matches(subject) || p.Matches(string(id.Sort)+"."+subject) || p.Matches(lastPart)
 }
 
-// Filter picks out verdicts by rule, probe, contract and path.
+// Filter picks out changes by rule, probe, contract and path.
 type Filter struct {
 	Rule     Pattern `yaml:"rule" help:"A rule id; * is a wildcard."`
 	Probe    Pattern `yaml:"probe" help:"A probe's name; * is a wildcard."`
@@ -52,9 +54,9 @@ type Filter struct {
 	Path     Pattern `yaml:"path" help:"A path, such as $.server.bootscript; * is a wildcard."`
 }
 
-// Matches reports whether every pattern of the filter fits the verdict.
-func (f Filter) Matches(probe string, v Verdict) bool {
-	return f.Probe.Matches(probe) && f.Rule.Matches(string(v.Rule.ID)) && f.Contract.MatchesContract(v.Contract) && f.matchesPath(v.Path)
+// Matches reports whether every pattern of the filter fits a change that a probe found.
+func (f Filter) Matches(probe string, rule finding.RuleID, c finding.Change) bool {
+	return f.Probe.Matches(probe) && f.Rule.Matches(string(rule)) && f.Contract.MatchesContract(c.Contract) && f.matchesPath(c.Path)
 }
 
 func (f Filter) matchesPath(path schema.Path) bool {

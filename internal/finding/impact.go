@@ -1,4 +1,4 @@
-package diff
+package finding
 
 // Impact is what a change does to the provider's code.
 type Impact string
@@ -48,36 +48,4 @@ func (f *Finding) Settle(impact Impact, sites []Site) {
 		f.Severity, f.Advice = Info, ""
 	case Unknown:
 	}
-}
-
-// The rules of drift scan, which judges source before anything has drifted.
-const (
-	TrustedSeenMissing RuleID = "unguarded-seen-missing"
-	TrustedUnobserved  RuleID = "unguarded-unobserved"
-	Trusted            RuleID = "unguarded"
-	RawConfigTrusted   RuleID = "unguarded-raw-config"
-	HazardAdded        RuleID = "unguarded-added"
-)
-
-var scanRules = []*Rule{
-	{
-		ID: TrustedSeenMissing, Severity: Breaking, Advice: "Add the guard",
-		Summary: "The code trusts a field that a snapshot or cassette has already seen null, absent or empty.",
-	},
-	{
-		ID: HazardAdded, Severity: Breaking, Advice: "Add the guard before releasing or upgrading",
-		Summary: "A newer checkout has an unguarded use that the older one did not.",
-	},
-	{
-		ID: TrustedUnobserved, Severity: Warning, Advice: "Add the guard, or a probe that observes it",
-		Summary: "The code trusts a field that no probe has ever observed.",
-	},
-	{
-		ID: RawConfigTrusted, Severity: Warning, Advice: "Add the guard",
-		Summary: "GetAttr is called on a raw config, plan or state that a host such as Pulumi's bridge may leave null.",
-	},
-	{
-		ID: Trusted, Severity: Info,
-		Summary: "The code trusts a field that has always been there, or a list to hold no null.",
-	},
 }

@@ -1,0 +1,31 @@
+package finding
+
+// Event is a set of things that can happen to a value. A rule's row gives its
+// own, so that no judge has to turn a rule's id back into a fact.
+type Event uint32
+
+// The events. A rule with none is of no concern to the code that reads a response.
+const (
+	Null Event = 1 << iota
+	Absent
+	Retyped
+	EmptyArray
+	EmptyString
+	// EmptyObject is the absence of every key below.
+	EmptyObject
+	Fraction
+	PastInt32
+	PastInt64
+	Reformatted
+	NewWord
+	Appeared
+	EmptyBody
+	// BrokenBody is one that does not decode.
+	BrokenBody
+
+	// Revalued is any new value of the same type.
+	Revalued = Fraction | PastInt32 | PastInt64 | Reformatted | NewWord
+)
+
+// Has reports whether e holds any of the given events.
+func (e Event) Has(events Event) bool { return e&events != 0 }

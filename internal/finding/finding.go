@@ -1,0 +1,106 @@
+// Package finding is what drift reports: one cause, with its severity, its
+// impact and the lines that it reaches. It lies below everything that judges.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// RuleID is a rule's stable, public name.
+type RuleID string
+
+// Finding is one cause, wherever it shows. Its JSON form is a public interface.
+type Finding struct {
+	// ID is the same in every run that finds this change.
+	ID        string      `json:"id"`
+	Rule      RuleID      `json:"rule"`
+	Severity  Severity    `json:"severity"`
+	Probe     string      `json:"probe"`
+	Contracts []schema.ID `json:"contracts"`
+	Path      schema.Path `json:"path"`
+	Before    string      `json:"before"`
+	After     string      `json:"after"`
+	// Message is the headline, with the rate if the change is intermittent.
+	Message string `json:"message"`
+	Rate    Rate   `json:"rate,omitzero"`
+	Advice  string `json:"advice,omitzero"`
+
+	Headline string `json:"headline"`
+	// Kind is what was compared, and Upgrade its two releases, if they differ.
+	Kind    schema.Kind `json:"kind"`
+	Upgrade string      `json:"upgrade,omitzero"`
+	// Addresses are the stored resources that the change hits.
+	Addresses []string `json:"addresses,omitempty"`
+	// Impact is set once the provider's source has been consulted.
+	Impact Impact `json:"impact,omitzero"`
+	// Doubt says why the impact is unknown.
+	Doubt string `json:"doubt,omitzero"`
+	// Sites are the lines of the provider that it reaches.
+	Sites []Site `json:"sites,omitempty"`
+	// Locations are where it belongs in the repository: at its sites, or else in its snapshot.
+	Locations []Location `json:"locations,omitempty"`
+
+	// Event is what happened to the value, as its rule says.
+	Event Event `json:"-"`
+	// Changes are the facts behind the finding, one for each contract.
+	Changes []Change `json:"-"`
+}
+
+// Rate is how often a change showed, out of how often it could have.
+type Rate struct {
+	Count int    `json:"count"`
+	Total int    `json:"total"`
+	Unit  string `json:"unit"`
+}
+
+// Intermittent reports whether some samples did not show the change.
+func (r Rate) Intermittent() bool { return r.Count < r.Total }
+
+func (r Rate) String() string {
+	text := fmt.Sprintf("%d of %d %s", r.Count, r.Total, r.Unit)
+	if r.Intermittent() {
+		text += fmt.Sprintf(" (%.3g%%)", 100*float64(r.Count)/float64(r.Total))
+	}
+	return text
+}
+
+// ByUrgency puts first the findings that hit stored resources, then the most severe.
+func ByUrgency(a, b *Finding) int {
+	return cmp.Or(min(len(b.Addresses), 1)-min(len(a.Addresses), 1), cmp.Compare(b.Severity, a.Severity))
+}
+
+// Sort orders findings by urgency, and otherwise stably.
+func Sort(findings []*Finding) {
+	slices.SortFunc(findings, func(a, b *Finding) int {
+		if order := cmp.Or(ByUrgency(a, b), strings.Compare(a.Probe, b.Probe)); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.Headline, b.Headline), slices.CompareFunc(a.Contracts, b.Contracts, schema.ID.Compare), strings.Compare(a.ID, b.ID))
+	})
+}
+
+// Describe sets the headline and the rate, and from them the message.
+func (f *Finding) Describe(headline string, rate Rate) {
+	f.Headline, f.Message = headline, headline
+	if rate.Count > 0 {
+		f.Rate = rate
+	}
+	if f.Rate.Intermittent() {
+		f.Message += ", in " + rate.String()
+	}
+}
+
+// Change is one place where a finding shows.
+type Change struct {
+	Contract schema.ID
+	Path     schema.Path
+	// Old and New are the nodes at Path; either is nil where there is none.
+	Old, New *schema.Node
+	// OldContract and NewContract are the contracts that the nodes belong to.
+	OldContract, NewContract *schema.Contract
+}
