@@ -14,17 +14,17 @@ import (
 	"github.com/drift/drift/internal/format/pulumi"
 	"github.com/drift/drift/internal/format/samples"
 	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/format/stored"
 	"github.com/drift/drift/internal/format/terraform"
 	"github.com/drift/drift/internal/format/tflog"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/stream"
 )
 
 // formats are tried in order. Plain JSON is what is left when none matches.
 var formats = []document.Format{
-	snapshot.Format,
+	stored.Format,
 	vcr.Format,
 	har.Format,
 	tflog.Format,

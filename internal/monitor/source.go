@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/format/har"
+	"github.com/drift/drift/internal/format/stored"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/source"
 )
 
@@ -73,8 +73,8 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 func (m *Monitor) evidence(ctx context.Context, r *report.Report, dir string) []*schema.Set {
 	runner := probe.NewRunner(m.Config, m.Stdin)
 	defer runner.Close()
-	snapshots, _ := probe.Discover(m.Config.Snapshots, snapshot.Format.Name) // there need be none
-	recordings, err := probe.Discover(dir, vcr.Format.Name, har.Format.Name, snapshot.Format.Name)
+	snapshots, _ := probe.Discover(m.Config.Snapshots, stored.Format.Name) // there need be none
+	recordings, err := probe.Discover(dir, vcr.Format.Name, har.Format.Name, stored.Format.Name)
 	r.Fail("", err)
 	seen := runner.ReadAll(ctx, slices.Concat(snapshots, recordings))
 	note(r, "", seen)

@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
@@ -20,21 +19,11 @@ import (
 // Version is the format that this drift writes, and the newest that it reads.
 const Version = 1
 
-const marker = "snapshot"
+// Marker is the value of a snapshot's first key, "drift".
+const Marker = "snapshot"
 
-// Format lets a snapshot stand wherever a document can.
-var Format = document.Format{
-	Name:    marker,
-	Matches: func(outline *document.Outline) bool { return outline.Value("drift") == marker },
-	Read: func(doc *document.Document) ([]*schema.Set, error) {
-		data, err := doc.Bytes()
-		if err != nil {
-			return nil, err
-		}
-		set, err := Decode(data)
-		return []*schema.Set{set}, err
-	},
-}
+// maxSize is the largest snapshot that is read.
+const maxSize = 256 * stream.MiB
 
 type header struct {
 	Drift  string `json:"drift"`
@@ -68,7 +57,7 @@ type line struct {
 func Encode(set *schema.Set) []byte {
 	out := writer{foldRepeats: set.Kind == schema.TerraformProvider, spelled: map[schema.Facts][]byte{}}
 	out.WriteByte('{')
-	out.members(about{header{marker, Version}, set.About})
+	out.members(about{header{Marker, Version}, set.About})
 	out.open("contracts")
 	for _, c := range set.Sorted() {
 		out.open(c.ID.String())
@@ -183,7 +172,7 @@ func Decode(data []byte) (*schema.Set, error) {
 		return nil, fmt.Errorf("this snapshot has the newer format %d, and this drift reads up to %d; %w", stored.Format, Version, ErrNewer)
 	case err != nil:
 		return nil, err
-	case stored.Drift != marker || stored.Format < 1 || stored.Kind.Phrase() == "" || len(stored.Contracts) == 0:
+	case stored.Drift != Marker || stored.Format < 1 || stored.Kind.Phrase() == "" || len(stored.Contracts) == 0:
 		return nil, errors.New("it lacks the header or the contracts of a drift snapshot")
 	}
 	set := schema.NewSet(stored.Kind)

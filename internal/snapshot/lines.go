@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
@@ -17,7 +16,7 @@ type Lines map[[2]string]int
 // ReadLines goes by the layout that Encode writes. It is empty for any other file.
 func ReadLines(name string) Lines {
 	lines, contract, number := Lines{}, "", 0
-	data, _ := stream.ReadFile(name, document.MaxSize) // without it, every line is the first
+	data, _ := stream.ReadFile(name, maxSize) // without it, every line is the first
 	for line := range strings.Lines(string(data)) {
 		number++
 		quoted, err := strconv.QuotedPrefix(strings.TrimLeft(line, " "))

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/atomicfile"
-	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
@@ -27,7 +26,7 @@ func (s Store) Path(probe string) string { return filepath.Join(s.Dir, probe+".j
 // Load reads a probe's snapshot.
 func (s Store) Load(probe string) (*schema.Set, error) {
 	name := s.Path(probe)
-	data, err := stream.ReadFile(name, document.MaxSize)
+	data, err := stream.ReadFile(name, maxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: there is no snapshot yet; run `drift record %s` and commit the file", name, probe)
 	}

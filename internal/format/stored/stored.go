@@ -1,0 +1,22 @@
+// Package stored reads drift's own snapshots as documents.
+package stored
+
+import (
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
+)
+
+// Format lets a snapshot stand wherever a document can.
+var Format = document.Format{
+	Name:    snapshot.Marker,
+	Matches: func(outline *document.Outline) bool { return outline.Value("drift") == snapshot.Marker },
+	Read: func(doc *document.Document) ([]*schema.Set, error) {
+		data, err := doc.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		set, err := snapshot.Decode(data)
+		return []*schema.Set{set}, err
+	},
+}
