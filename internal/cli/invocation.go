@@ -38,7 +38,7 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 		}
 		resources, _ := cmd.Flags().GetStringSlice("resource") // none where the command lacks the flag
 		stateFile, _ := cmd.Flags().GetString("state")
-		focus, err := monitor.NewFocus(resources, stateFile, a.In)
+		focus, err := monitor.NewFocus(cmd.Context(), resources, stateFile, a.In)
 		if err != nil {
 			return err
 		}

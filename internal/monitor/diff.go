@@ -11,7 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
@@ -29,20 +29,20 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 		r.Fail("", errors.New("standard input can be only one side; save the other to a file"))
 		return r
 	}
-	runner := probe.NewRunner(m.Config, m.Stdin)
-	defer runner.Close()
+	observer := observe.New(m.Config, m.Stdin)
+	defer observer.Close()
 	m.Progress("reading both sides")
-	var before, after probe.Observation
+	var before, after observe.Observation
 	var reading sync.WaitGroup
-	reading.Go(func() { before = runner.Read(ctx, oldArgument) })
-	after = runner.Read(ctx, newArgument)
+	reading.Go(func() { before = observer.Read(ctx, oldArgument) })
+	after = observer.Read(ctx, newArgument)
 	reading.Wait()
 	if isOnly(before, schema.Responses) && isOnly(after, schema.OpenAPI) {
 		before, after, newArgument = after, before, oldArgument
 	}
 	if isOnly(before, schema.OpenAPI) && isOnly(after, schema.Responses) && isRereadable(newArgument) {
 		// The spec knows its routes better than any guess from the URLs.
-		after = runner.Read(ctx, newArgument, diff.SpecRoutes(before.Sets[0])...)
+		after = observer.Read(ctx, newArgument, diff.SpecRoutes(before.Sets[0])...)
 	}
 	note(r, "", before)
 	note(r, "", after)
@@ -72,7 +72,7 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	return r
 }
 
-func isOnly(seen probe.Observation, kind schema.Kind) bool {
+func isOnly(seen observe.Observation, kind schema.Kind) bool {
 	return len(seen.Sets) == 1 && seen.Sets[0].Kind == kind
 }
 

@@ -1,17 +1,19 @@
 package monitor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
 
+	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/ignore"
-	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -24,7 +26,7 @@ type Focus struct {
 }
 
 // NewFocus takes patterns of names, and a state file; either may be empty.
-func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, error) {
+func NewFocus(ctx context.Context, resources []string, stateFile string, stdin io.Reader) (*Focus, error) {
 	f := &Focus{matched: make([]atomic.Bool, len(resources)), instances: map[schema.ID][]state.Instance{}}
 	for _, resource := range resources {
 		f.resources = append(f.resources, ignore.NewPattern(resource))
@@ -32,7 +34,7 @@ func NewFocus(resources []string, stateFile string, stdin io.Reader) (*Focus, er
 	if stateFile == "" {
 		return f, nil
 	}
-	instances, err := probe.Instances(stateFile, stdin)
+	instances, err := observe.New(config.Defaults(), stdin).Instances(ctx, stateFile)
 	for _, instance := range instances {
 		f.instances[instance.Contract()] = append(f.instances[instance.Contract()], instance)
 	}

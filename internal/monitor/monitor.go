@@ -14,7 +14,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/snapshot"
 )
@@ -64,9 +64,9 @@ func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 
 // each runs work for the probes, several at once, and gathers their reports
 // in the configuration's order.
-func (m *Monitor) each(probes []*config.Probe, work func(*probe.Runner, *config.Probe) *report.Report) *report.Report {
-	runner := probe.NewRunner(m.Config, m.Stdin)
-	defer runner.Close()
+func (m *Monitor) each(probes []*config.Probe, work func(*observe.Observer, *config.Probe) *report.Report) *report.Report {
+	observer := observe.New(m.Config, m.Stdin)
+	defer observer.Close()
 	reports := make([]*report.Report, len(probes))
 	var done atomic.Int64
 	var group errgroup.Group
@@ -74,7 +74,7 @@ func (m *Monitor) each(probes []*config.Probe, work func(*probe.Runner, *config.
 	m.Progress("running " + report.Plural(len(probes), "probe"))
 	for i, p := range probes {
 		group.Go(func() error {
-			reports[i] = work(runner, p)
+			reports[i] = work(observer, p)
 			m.Progress(fmt.Sprintf("%d of %d probes done", done.Add(1), len(probes)))
 			return nil
 		})
@@ -90,8 +90,8 @@ func (m *Monitor) each(probes []*config.Probe, work func(*probe.Runner, *config.
 // Check runs probes and compares them with their snapshots.
 func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Report {
 	ignores := newIgnores(m.Config.Ignore)
-	r := m.each(probes, func(runner *probe.Runner, p *config.Probe) *report.Report {
-		return m.check(ctx, runner, p, ignores)
+	r := m.each(probes, func(observer *observe.Observer, p *config.Probe) *report.Report {
+		return m.check(ctx, observer, p, ignores)
 	})
 	r.Notices = append(r.Notices, ignores.expired()...)
 	if len(m.Focus.resources) == 0 {
@@ -104,7 +104,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 	return r
 }
 
-func (m *Monitor) check(ctx context.Context, runner *probe.Runner, p *config.Probe, ignores *ignores) *report.Report {
+func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *config.Probe, ignores *ignores) *report.Report {
 	r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
 	known, err := m.store().Load(p.Name)
 	if err != nil {
@@ -112,7 +112,7 @@ func (m *Monitor) check(ctx context.Context, runner *probe.Runner, p *config.Pro
 		return r
 	}
 	known.Settle(m.Config.Options(p).Inference)
-	seen := runner.Run(ctx, p)
+	seen := observer.Run(ctx, p)
 	note(r, p.Name, seen)
 	if len(seen.Sets) > 0 {
 		m.compare(r, known, seen.Sets[0], ignores)
@@ -120,7 +120,7 @@ func (m *Monitor) check(ctx context.Context, runner *probe.Runner, p *config.Pro
 	return r
 }
 
-func note(r *report.Report, name string, seen probe.Observation) {
+func note(r *report.Report, name string, seen observe.Observation) {
 	r.Fail(name, seen.Errors...)
 	for _, notice := range seen.Notices {
 		if name != "" {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
@@ -15,14 +15,14 @@ import (
 // snapshot keeps what this run did not observe.
 func (m *Monitor) Record(ctx context.Context, probes []*config.Probe, reset bool) *report.Report {
 	m.store().Sweep()
-	return m.each(probes, func(runner *probe.Runner, p *config.Probe) *report.Report {
+	return m.each(probes, func(observer *observe.Observer, p *config.Probe) *report.Report {
 		r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
-		r.Fail(p.Name, m.record(ctx, runner, p, reset, r))
+		r.Fail(p.Name, m.record(ctx, observer, p, reset, r))
 		return r
 	})
 }
 
-func (m *Monitor) record(ctx context.Context, runner *probe.Runner, p *config.Probe, reset bool, r *report.Report) error {
+func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *config.Probe, reset bool, r *report.Report) error {
 	var known *schema.Set
 	isNew := !isFile(m.store().Path(p.Name))
 	if !isNew && !reset {
@@ -31,7 +31,7 @@ func (m *Monitor) record(ctx context.Context, runner *probe.Runner, p *config.Pr
 			return err
 		}
 	}
-	seen := runner.Run(ctx, p)
+	seen := observer.Run(ctx, p)
 	if note(r, p.Name, seen); len(seen.Errors) > 0 {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/rehearse"
 	"github.com/drift/drift/internal/report"
@@ -12,7 +13,7 @@ import (
 // Rehearse tries a provider's state upgrade on the instances in a state file.
 func (m *Monitor) Rehearse(ctx context.Context, provider, stateFile string, repeat int) *report.Report {
 	r := &report.Report{}
-	instances, err := probe.Instances(stateFile, m.Stdin)
+	instances, err := observe.New(m.Config, m.Stdin).Instances(ctx, stateFile)
 	if err != nil {
 		r.Fail("", err)
 		return r

@@ -11,7 +11,7 @@ import (
 	"github.com/drift/drift/internal/format/har"
 	"github.com/drift/drift/internal/format/stored"
 	"github.com/drift/drift/internal/format/vcr"
-	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
@@ -71,12 +71,12 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 
 // evidence reads the snapshots, and the recordings that lie in dir.
 func (m *Monitor) evidence(ctx context.Context, r *report.Report, dir string) []*schema.Set {
-	runner := probe.NewRunner(m.Config, m.Stdin)
-	defer runner.Close()
-	snapshots, _ := probe.Discover(m.Config.Snapshots, stored.Format.Name) // there need be none
-	recordings, err := probe.Discover(dir, vcr.Format.Name, har.Format.Name, stored.Format.Name)
+	observer := observe.New(m.Config, m.Stdin)
+	defer observer.Close()
+	snapshots, _ := observe.Discover(m.Config.Snapshots, stored.Format.Name) // there need be none
+	recordings, err := observe.Discover(dir, vcr.Format.Name, har.Format.Name, stored.Format.Name)
 	r.Fail("", err)
-	seen := runner.ReadAll(ctx, slices.Concat(snapshots, recordings))
+	seen := observer.ReadAll(ctx, slices.Concat(snapshots, recordings))
 	note(r, "", seen)
 	return slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool { return set.Kind != schema.Responses })
 }

@@ -1,11 +1,11 @@
 package probe
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
 )
@@ -66,7 +67,7 @@ func (p placeholders) extend(step *config.Step, item jsontext.Value) (placeholde
 	extended := placeholders{}
 	maps.Copy(extended, p)
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		extended[name] = lastValue(item, paths[name])
+		extended[name] = last(codec.Select(item, paths[name], math.MaxInt))
 		if text := scalarText(extended[name]); text == "" || slices.Contains(strings.Split(text, "/"), "..") || text == "." {
 			return nil, fmt.Errorf("%s: no item has a usable %s for {%s}; check `each` and `with`", step.Where(), paths[name], name)
 		}
@@ -119,47 +120,4 @@ func scalarText(value jsontext.Value) string {
 		return string(value)
 	}
 	return ""
-}
-
-// selectValues returns up to limit values at path in a valid JSON body.
-func selectValues(body []byte, path schema.Path, limit int) []jsontext.Value {
-	s := selector{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), schema.DecoderOptions...), limit: limit}
-	_ = s.descend(path) // the body has been read once already
-	return s.values
-}
-
-type selector struct {
-	decoder *jsontext.Decoder
-	values  []jsontext.Value
-	limit   int
-}
-
-func (s *selector) descend(path schema.Path) error {
-	kind := s.decoder.PeekKind()
-	if len(path) == 0 && kind != 'n' && len(s.values) < s.limit {
-		value, err := s.decoder.ReadValue()
-		s.values = append(s.values, value.Clone())
-		return err
-	}
-	if len(path) == 0 || kind != '{' && kind != '[' || (kind == '[') != (path[0] == schema.AnyElem) {
-		return s.decoder.SkipValue()
-	}
-	_, err := s.decoder.ReadToken()
-	for err == nil && s.decoder.PeekKind() != '}' && s.decoder.PeekKind() != ']' {
-		var key jsontext.Token
-		if kind == '{' {
-			key, err = s.decoder.ReadToken()
-		}
-		switch {
-		case err != nil:
-		case path[0].Kind == schema.FieldStep && key.String() != path[0].Key:
-			err = s.decoder.SkipValue()
-		default:
-			err = s.descend(path[1:])
-		}
-	}
-	if err == nil {
-		_, err = s.decoder.ReadToken()
-	}
-	return err
 }

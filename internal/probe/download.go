@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/format"
-	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
+
+// maxDocument is the largest download, or file that a document refers to.
+const maxDocument = 256 * stream.MiB
 
 func isURL(text string) bool {
 	lower := strings.ToLower(text)
@@ -28,21 +28,23 @@ func shownURL(address string) string {
 	if err != nil {
 		return "the URL"
 	}
-	return parsed.Scheme + "://" + parsed.Host + "/…/" + label(filepath.Base(parsed.Path)).Subject
+	return parsed.Scheme + "://" + parsed.Host + "/…/" + Stem(filepath.Base(parsed.Path))
 }
 
-// download reads a URL as a document, such as an OpenAPI description.
-func (r *Runner) download(ctx context.Context, probe *config.Probe, options document.Options) (sets []*schema.Set, err error) {
+// Download hands over a URL as a document, such as an OpenAPI description.
+func (r *Runner) Download(ctx context.Context, probe *config.Probe, read Consumer) error {
+	var doc Document
 	if r.config.FollowRefs {
-		options.Open = func(reference string) ([]byte, error) { return r.openRemote(ctx, probe, reference) }
+		doc.Open = func(reference string) ([]byte, error) { return r.openRemote(ctx, probe, reference) }
 	}
-	err = r.get(ctx, probe, func(body io.Reader) error {
-		if sets, err = format.Read(stream.Limit(body, document.MaxSize, "the download"), outputLabel, options); err != nil && ctx.Err() == nil {
+	return r.get(ctx, probe, func(body io.Reader) error {
+		doc.Reader = stream.Limit(body, maxDocument, "the download")
+		err := read(doc)
+		if err != nil && ctx.Err() == nil {
 			return finalError(err.Error())
 		}
 		return err
 	})
-	return sets, err
 }
 
 func (r *Runner) get(ctx context.Context, probe *config.Probe, read func(io.Reader) error) error {
@@ -80,7 +82,7 @@ func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference s
 	err = r.get(ctx, probe, func(body io.Reader) error {
 		text, err := stream.Text(body)
 		if err == nil {
-			data, err = (&document.Document{Reader: text}).Bytes()
+			data, err = io.ReadAll(stream.Limit(text, maxDocument, "the document"))
 		}
 		return err
 	})
@@ -95,6 +97,6 @@ func (r *Runner) openBeside(ctx context.Context, dir, reference string) ([]byte,
 	if !filepath.IsAbs(reference) {
 		reference = filepath.Join(dir, reference)
 	}
-	data, err := stream.ReadFile(reference, document.MaxSize)
+	data, err := stream.ReadFile(reference, maxDocument)
 	return data, withoutPath(err)
 }

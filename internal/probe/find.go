@@ -6,32 +6,33 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-const standardInput = "standard input"
-
-// file is one file to read.
-type file struct {
-	name string
-	// url is set for a download, whose name then leaves its credentials out.
-	url string
-	// relative is its path below the folder or glob that found it.
-	relative string
-	// named is set if the user asked for this very file.
-	named bool
+// Find lists, in order and once each, the files that patterns name, leaving out the folder skip.
+func Find(dir string, patterns []string, skip string) (files []File, errs []error) {
+	for _, pattern := range patterns {
+		found, err := findFiles(dir, pattern, skip)
+		if err != nil {
+			errs = append(errs, err)
+		}
+		files = append(files, found...)
+	}
+	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name && a.url == b.url }), errs
 }
 
 // findFiles expands a file, folder or glob. What exists is taken literally,
 // so brackets in a folder's name are no pattern.
-func findFiles(dir, pattern, skip string) ([]file, error) {
+func findFiles(dir, pattern, skip string) ([]File, error) {
 	if pattern == "-" {
-		return []file{{name: standardInput, named: true}}, nil
+		return []File{Named(pattern)}, nil
 	}
 	if isURL(pattern) {
-		return []file{{name: shownURL(pattern), url: pattern, named: true}}, nil
+		return []File{{Name: shownURL(pattern), url: pattern, Named: true}}, nil
 	}
 	name := pattern
 	if !filepath.IsAbs(pattern) {
@@ -40,7 +41,7 @@ func findFiles(dir, pattern, skip string) ([]file, error) {
 	info, err := os.Stat(name)
 	switch {
 	case err == nil && !info.IsDir():
-		return []file{{name: name, relative: filepath.Base(name), named: true}}, nil
+		return []File{Named(name)}, nil
 	case err == nil:
 		return glob(name, "**", skip)
 	case errors.Is(err, fs.ErrPermission):
@@ -69,20 +70,38 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func glob(base, pattern, skip string) ([]file, error) {
+func glob(base, pattern, skip string) ([]File, error) {
 	matches, err := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(),
 		doublestar.WithNoHidden(), doublestar.WithNoFollow(), doublestar.WithCaseInsensitive())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(base, pattern), err)
 	}
-	var files []file
+	var files []File
 	for _, match := range matches {
 		if name := filepath.Join(base, match); !isDir(name) && (skip == "" || filepath.Dir(name) != filepath.Clean(skip)) {
-			files = append(files, file{name: name, relative: match})
+			files = append(files, File{Name: name, Relative: match})
 		}
 	}
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s: no file matches; check the path", filepath.Join(base, pattern))
 	}
 	return files, nil
+}
+
+// skippedFolders hold other people's files.
+var skippedFolders = []string{"vendor", "node_modules"}
+
+// Walk visits a repository's own files below dir.
+func Walk(dir string, visit func(name string)) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(relative string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && relative != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(skippedFolders, entry.Name())):
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			visit(filepath.Join(dir, relative))
+		}
+		return nil
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -13,7 +14,6 @@ import (
 	"github.com/tomnomnom/linkheader"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/schema"
 )
 
 const (
@@ -35,16 +35,14 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 		if err != nil {
 			return err
 		}
-		isJSON, digest := p.sample.Root != nil, sha256.Sum256(p.body)
-		empty := isJSON && !hasItems(p.sample.Root, pager.Items)
+		structured, digest := p.Structured(), p.Digest()
+		empty := structured && !p.HasItems(pager.Items)
 		if number > 1 && (empty || seen[digest]) {
 			return nil
 		}
 		seen[digest] = true
-		p.sample.Root.Loosen(pager.Cursor)
-		p.sample.Root.Loosen(pager.Next)
 		use(p)
-		if spec.Paginate == nil || !isJSON || empty && pager.Page != "" || number >= cmp.Or(pager.MaxPages, defaultPages) {
+		if spec.Paginate == nil || !structured || empty && pager.Page != "" || number >= cmp.Or(pager.MaxPages, defaultPages) {
 			return nil
 		}
 		next, more := pager.after(req, p, number)
@@ -56,23 +54,6 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 		}
 		req = next
 	}
-}
-
-// hasItems looks at the list that items names, or else at any near the top.
-func hasItems(root *schema.Node, items schema.Path) bool {
-	const deepest = 6
-	if items != nil {
-		list := root.At(items)
-		return list != nil && (items.HasWildcard() || list.Elem != nil || list.Values != nil || len(list.Fields) > 0)
-	}
-	sawList, sawItem := false, false
-	root.Walk(func(path schema.Path, n *schema.Node) {
-		if len(path) <= deepest {
-			sawList = sawList || n.Types.Has(schema.Array) || n.Seen.EmptyObjects > 0
-			sawItem = sawItem || n.Elem != nil || n.Values != nil
-		}
-	})
-	return sawItem || !sawList
 }
 
 // pager makes the request for each page from the first one.
@@ -122,14 +103,14 @@ func (p pager) after(req request, current *page, number int) (next request, more
 	case p.Page != "":
 		return p.numbered(number), true
 	case p.Cursor != nil:
-		cursor := lastValue(current.body, p.Cursor)
+		cursor := last(current.Select(p.Cursor, math.MaxInt))
 		next = p.withBody(config.CursorPlaceholder, string(cursor))
 		if p.Param != "" {
 			next.url = withQuery(next.url, p.Param, scalarText(cursor))
 		}
 		return next, scalarText(cursor) != ""
 	case p.Next != nil:
-		link = scalarText(lastValue(current.body, p.Next))
+		link = scalarText(last(current.Select(p.Next, math.MaxInt)))
 	default:
 		for _, candidate := range linkheader.ParseMultiple(current.header.Values("Link")) {
 			if strings.Contains(" "+strings.ToLower(candidate.Rel)+" ", " next ") {
@@ -142,8 +123,7 @@ func (p pager) after(req request, current *page, number int) (next request, more
 	return req, link != "" && err == nil
 }
 
-func lastValue(body []byte, path schema.Path) jsontext.Value {
-	values := selectValues(body, path, len(body))
+func last(values []jsontext.Value) jsontext.Value {
 	if len(values) == 0 {
 		return nil
 	}

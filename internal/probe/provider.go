@@ -8,9 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/format/terraform"
 	"github.com/drift/drift/internal/plugin"
-	"github.com/drift/drift/internal/schema"
 )
 
 const installTimeout = 15 * time.Minute
@@ -43,28 +41,29 @@ func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, e
 	return Provider{installed, spec.Source}, err
 }
 
-// provider asks the binary itself, even where a CLI fetched it: that is
+// Declared is a provider's schema, as a CLI would dump it.
+type Declared struct {
+	*tfjson.ProviderSchemas
+	Release string
+}
+
+// Schema asks the binary itself, even where a CLI fetched it: that is
 // quicker than a dump, and leaves no section out.
-func (r *Runner) provider(ctx context.Context, spec config.Terraform, timeout config.Duration) Observation {
+func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout config.Duration) (Declared, error) {
 	located, err := r.Locate(ctx, spec)
 	if err != nil {
-		return failed(err)
+		return Declared{}, err
 	}
 	defer located.Remove()
 	running, err := plugin.Start(ctx, located.Binary, time.Duration(cmp.Or(timeout, r.config.Timeout)))
 	if err != nil {
-		return failed(err)
+		return Declared{}, err
 	}
 	defer running.Close()
 	declared, err := running.Schema(ctx)
 	if err != nil {
-		return failed(err)
+		return Declared{}, err
 	}
 	source := cmp.Or(located.Source, plugin.TypeOf(declared))
-	set, err := terraform.Convert(&tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}})
-	if err != nil {
-		return failed(err)
-	}
-	set.Release, set.Chosen = located.Release, true
-	return Observation{Sets: []*schema.Set{set}}
+	return Declared{&tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}}, located.Release}, nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
@@ -25,7 +25,7 @@ var (
 )
 
 // propose adds read-only probes for the lists among a set's endpoints.
-func (p *plan) propose(set *schema.Set, sample probe.Found) {
+func (p *plan) propose(set *schema.Set, sample observe.Found) {
 	gets := map[string]*schema.Contract{}
 	for _, contract := range set.Sorted() {
 		if endpoint := contract.ID; endpoint.Method == "GET" && endpoint.Status == 200 && endpoint.Operation == "" && contract.Root != nil {

@@ -20,6 +20,7 @@ import (
 	"github.com/drift/drift/internal/format/openapi"
 	"github.com/drift/drift/internal/format/pulumi"
 	"github.com/drift/drift/internal/format/vcr"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/stream"
@@ -66,12 +67,12 @@ func survey(ctx context.Context, progress func(string)) (*plan, error) {
 		p.Found = append(p.Found, "Found a provider's Go module in "+p.Source+"/")
 	}
 	progress("looking for recordings and schemas")
-	found, err := probe.Discover(".", vcr.Format.Name, har.Format.Name, openapi.Format.Name, pulumi.Format.Name)
+	found, err := observe.Discover(".", vcr.Format.Name, har.Format.Name, openapi.Format.Name, pulumi.Format.Name)
 	if err != nil {
 		return nil, err
 	}
 	// Recordings share a probe with their folder; a schema has its own.
-	groups := map[string][]probe.Found{}
+	groups := map[string][]observe.Found{}
 	for _, file := range found {
 		key := strings.TrimSuffix(file.Path, filepath.Ext(file.Path))
 		if file.Format == vcr.Format.Name || file.Format == har.Format.Name {
@@ -79,11 +80,11 @@ func survey(ctx context.Context, progress func(string)) (*plan, error) {
 		}
 		groups[key] = append(groups[key], file)
 	}
-	runner := probe.NewRunner(config.Defaults(), nil)
-	defer runner.Close()
+	observer := observe.New(config.Defaults(), nil)
+	defer observer.Close()
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		progress("reading " + key)
-		p.addFiles(key, groups[key], runner.ReadAll(ctx, groups[key]))
+		p.addFiles(key, groups[key], observer.ReadAll(ctx, groups[key]))
 	}
 	if len(found) > 0 {
 		p.Found = append(p.Found, fmt.Sprintf("Found %s, for %s", report.Plural(len(found), "recording or schema file"), report.Plural(len(groups), "probe")))
@@ -107,7 +108,7 @@ func (p *plan) name(from, fallback string) string {
 	return name
 }
 
-func (p *plan) addFiles(key string, files []probe.Found, seen probe.Observation) {
+func (p *plan) addFiles(key string, files []observe.Found, seen observe.Observation) {
 	planned := probePlan{Name: p.name(key, "recordings"), Files: patterns(files)}
 	switch {
 	case len(seen.Errors) > 0:
@@ -124,7 +125,7 @@ func (p *plan) addFiles(key string, files []probe.Found, seen probe.Observation)
 
 // patterns names the files of one folder by a glob, so that later ones count
 // too, unless that would take in other files.
-func patterns(files []probe.Found) []string {
+func patterns(files []observe.Found) []string {
 	var names []string
 	for _, file := range files {
 		names = append(names, strings.ReplaceAll(filepath.ToSlash(file.Path), "${", "$${"))

@@ -1,19 +1,15 @@
-package probe
+package observe
 
 import (
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/probe"
 )
-
-// skippedFolders hold other people's files.
-var skippedFolders = []string{"vendor", "node_modules"}
 
 // Found is a file of a known format.
 type Found struct {
@@ -24,8 +20,8 @@ type Found struct {
 // Discover lists the files below dir that are in one of the formats, by their content.
 func Discover(dir string, formats ...document.Name) ([]Found, error) {
 	var found []Found
-	err := Walk(dir, func(name string) {
-		if !dataExtension.MatchString(name) {
+	err := probe.Walk(dir, func(name string) {
+		if !probe.IsDataFile(name) {
 			return
 		}
 		if is := formatOf(name); slices.Contains(formats, is) {
@@ -33,21 +29,6 @@ func Discover(dir string, formats ...document.Name) ([]Found, error) {
 		}
 	})
 	return found, err
-}
-
-// Walk visits a repository's own files below dir.
-func Walk(dir string, visit func(name string)) error {
-	return fs.WalkDir(os.DirFS(dir), ".", func(relative string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && relative != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(skippedFolders, entry.Name())):
-			return fs.SkipDir
-		case entry.Type().IsRegular():
-			visit(filepath.Join(dir, relative))
-		}
-		return nil
-	})
 }
 
 func formatOf(name string) document.Name {
@@ -60,13 +41,13 @@ func formatOf(name string) document.Name {
 }
 
 // ReadAll reads files that were discovered.
-func (r *Runner) ReadAll(ctx context.Context, found []Found) Observation {
+func (o *Observer) ReadAll(ctx context.Context, found []Found) Observation {
 	var names []string
 	for _, each := range found {
 		names = append(names, filepath.Clean(each.Path))
 	}
-	options := r.config.Options(nil)
-	seen := r.files(ctx, ".", names, options, "")
+	options := o.config.Options(nil)
+	seen := o.files(ctx, ".", names, options, "")
 	seen.settle(options.Inference)
 	return seen
 }

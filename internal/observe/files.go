@@ -1,0 +1,96 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
+)
+
+// files reads what the patterns name, on every core, leaving out the folder skip.
+func (o *Observer) files(ctx context.Context, dir string, patterns []string, options document.Options, skip string) Observation {
+	files, errs := probe.Find(dir, patterns, skip)
+	seen := Observation{Errors: errs}
+
+	// Files merge in their order, so that the result never depends on timing;
+	// taking turns also keeps only a few of them in memory.
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	errs = make([]error, len(files))
+	turn := make(chan struct{})
+	close(turn)
+	for i, f := range files {
+		mine, next := turn, make(chan struct{})
+		turn = next
+		group.Go(func() error {
+			defer close(next)
+			var sets []*schema.Set
+			err := o.runner.ReadFile(ctx, f, decodeInto(&sets, labelOf(f), options))
+			if <-mine; err == nil {
+				err = seen.add(sets...)
+			}
+			errs[i] = err
+			return nil
+		})
+	}
+	_ = group.Wait() // each error is kept with its file
+	seen.addFailures(files, errs)
+	return seen
+}
+
+// addFailures passes over the README or script that lies among recordings,
+// and says so.
+func (seen *Observation) addFailures(files []probe.File, errs []error) {
+	const mostNamed = 5
+	var skipped []string
+	for i, err := range errs {
+		switch f := files[i]; {
+		case err == nil:
+		case f.Named || probe.IsDataFile(f.Name):
+			seen.Errors = append(seen.Errors, stream.Locate(f.Name, err))
+		default:
+			skipped = append(skipped, f.Name)
+		}
+	}
+	if len(skipped) == 0 {
+		return
+	}
+	if more := len(skipped) - mostNamed; more > 0 {
+		skipped = append(skipped[:mostNamed], fmt.Sprintf("and %d more", more))
+	}
+	notice := "not inspected, being in no format that drift reads: " + strings.Join(skipped, ", ")
+	if len(seen.Sets)+len(seen.Errors) == 0 {
+		seen.Errors = append(seen.Errors, errors.New(notice))
+	} else {
+		seen.Notices = append(seen.Notices, notice)
+	}
+}
+
+// labelOf names a plain file's contract.
+func labelOf(f probe.File) schema.ID {
+	if f.Relative == "" {
+		return outputLabel
+	}
+	return schema.FileSort.Of(probe.Stem(f.Relative))
+}
+
+// Instances reads the resources of a state file, or of standard input for "-".
+func (o *Observer) Instances(ctx context.Context, name string) (instances []state.Instance, err error) {
+	err = o.runner.ReadFile(ctx, probe.Named(name), func(doc probe.Document) (err error) {
+		instances, err = state.Instances(doc)
+		return err
+	})
+	if err != nil {
+		return nil, stream.Locate(name, err)
+	}
+	return instances, nil
+}

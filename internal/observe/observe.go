@@ -1,0 +1,151 @@
+// Package observe turns the bytes that probes get into settled sets of contracts.
+package observe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/format"
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/terraform"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/redact"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Observation is what a probe or an argument of diff yielded. With Errors it
+// is incomplete: fit to compare, but not to record.
+type Observation struct {
+	// Sets has one settled set for each kind, or for each snapshot.
+	Sets    []*schema.Set
+	Errors  []error
+	Notices []string
+}
+
+func failed(err error) Observation { return Observation{Errors: []error{err}} }
+
+// add merges sets into those of the same kind and probe.
+func (seen *Observation) add(sets ...*schema.Set) error {
+	for _, set := range sets {
+		i := slices.IndexFunc(seen.Sets, func(known *schema.Set) bool { return known.Kind == set.Kind && known.Probe == set.Probe })
+		if i < 0 {
+			seen.Sets = append(seen.Sets, set)
+		} else if err := seen.Sets[i].Merge(set); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (seen *Observation) settle(options schema.Options) {
+	slices.SortFunc(seen.Sets, func(a, b *schema.Set) int { return cmp.Or(cmp.Compare(a.Probe, b.Probe), cmp.Compare(a.Kind, b.Kind)) })
+	for _, set := range seen.Sets {
+		set.Settle(options)
+		seen.Notices = append(seen.Notices, set.Notes...)
+	}
+}
+
+// Observer runs the probes of one run.
+type Observer struct {
+	config *config.Config
+	runner *probe.Runner
+}
+
+// New returns an Observer, which the caller closes.
+func New(c *config.Config, stdin io.Reader) *Observer {
+	return &Observer{config: c, runner: probe.NewRunner(c, stdin)}
+}
+
+// Close drops the Observer's connections.
+func (o *Observer) Close() { o.runner.Close() }
+
+// Run runs one probe. It yields at most one set.
+func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
+	var seen Observation
+	options := o.config.Options(p)
+	switch {
+	case p.Unset != nil:
+		return failed(p.Unset)
+	case p.Terraform != nil:
+		spec := *p.Terraform
+		spec.Binary = o.config.Resolve(spec.Binary)
+		seen = o.provider(ctx, spec, p.Timeout)
+	case p.HTTP != nil && p.HTTP.Document:
+		seen = output(options, func(read probe.Consumer) error { return o.runner.Download(ctx, p, read) })
+	case p.HTTP != nil:
+		seen = o.call(ctx, p, options)
+	case len(p.Command) > 0:
+		seen = output(options, func(read probe.Consumer) error { return o.runner.Command(ctx, p, read) })
+	default:
+		seen = o.files(ctx, o.config.Dir(), p.Files, options, o.config.Snapshots)
+	}
+	seen.settle(options.Inference)
+	if len(seen.Sets) > 1 {
+		return failed(fmt.Errorf("its input mixes %s and %s, but a snapshot holds one kind; give each a probe of its own", describeSet(seen.Sets[0]), describeSet(seen.Sets[1])))
+	}
+	if ctx.Err() != nil {
+		return failed(errors.New("interrupted before it finished"))
+	}
+	for i, err := range seen.Errors {
+		seen.Errors[i] = errors.New(redact.Text(err.Error(), options.Inference.Secrets))
+	}
+	return seen
+}
+
+// Read reads one argument of diff. routes add to those of the configuration.
+func (o *Observer) Read(ctx context.Context, argument string, routes ...string) Observation {
+	if spec, ok := probe.ProviderFor(argument); ok {
+		return o.provider(ctx, spec, 0)
+	}
+	options := o.config.Options(nil)
+	options.Routes = append(options.Routes, routes...)
+	seen := o.files(ctx, ".", []string{argument}, options, "")
+	seen.settle(options.Inference)
+	return seen
+}
+
+func describeSet(set *schema.Set) string {
+	if set.Probe != "" {
+		return fmt.Sprintf("the snapshot of %q", set.Probe)
+	}
+	return set.Kind.Phrase()
+}
+
+// outputLabel names the contract of plain JSON that has no file name.
+var outputLabel = schema.ID{Subject: "output"}
+
+// decodeInto returns a consumer that reads a document of any format into sets.
+func decodeInto(sets *[]*schema.Set, label schema.ID, options document.Options) probe.Consumer {
+	return func(doc probe.Document) (err error) {
+		options.Open = doc.Open
+		*sets, err = format.Read(doc, label, options)
+		return err
+	}
+}
+
+// output reads the one document that get yields.
+func output(options document.Options, get func(probe.Consumer) error) Observation {
+	var sets []*schema.Set
+	if err := get(decodeInto(&sets, outputLabel, options)); err != nil {
+		return failed(err)
+	}
+	return Observation{Sets: sets}
+}
+
+func (o *Observer) provider(ctx context.Context, spec config.Terraform, timeout config.Duration) Observation {
+	declared, err := o.runner.Schema(ctx, spec, timeout)
+	if err != nil {
+		return failed(err)
+	}
+	set, err := terraform.Convert(declared.ProviderSchemas)
+	if err != nil {
+		return failed(err)
+	}
+	set.Release, set.Chosen = declared.Release, true
+	return Observation{Sets: []*schema.Set{set}}
+}

@@ -1,0 +1,94 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+const standardInput = "standard input"
+
+var (
+	dataExtension = regexp.MustCompile(`(?i)(?:\.(?:json|jsonl|ndjson|har|ya?ml|log|tfstate))(?:\.gz)?$`)
+	serial        = regexp.MustCompile(`[-_. (]*\d+\)?$`)
+)
+
+// File is one file to read.
+type File struct {
+	Name string
+	// url is set for a download, whose Name then leaves its credentials out.
+	url string
+	// Relative is its path below the folder or glob that found it. It is
+	// empty for a download and for standard input.
+	Relative string
+	// Named is set if the user asked for this very file.
+	Named bool
+}
+
+// Named returns the file with this very name, or standard input for "-".
+func Named(name string) File {
+	if name == "-" {
+		return File{Name: standardInput, Named: true}
+	}
+	return File{Name: name, Relative: filepath.Base(name), Named: true}
+}
+
+// IsDataFile reports whether a file must be readable, wherever it is found.
+func IsDataFile(name string) bool { return dataExtension.MatchString(name) }
+
+// Stem is a file's name without its extension, and without the number or id
+// in which samples of one thing differ.
+func Stem(relative string) string {
+	dir, name := path.Split(dataExtension.ReplaceAllString(relative, ""))
+	if name = serial.ReplaceAllString(name, "*"); schema.IsData(name) {
+		name = "*"
+	}
+	return dir + name
+}
+
+// ReadFile hands over a file's bytes.
+func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {
+	if f.url != "" {
+		return r.Download(ctx, urlProbe(f.url), read)
+	}
+	doc := Document{Reader: cancellable{ctx, r.stdin}}
+	if r.config.FollowRefs {
+		doc.Open = func(reference string) ([]byte, error) { return r.openBeside(ctx, filepath.Dir(f.Name), reference) }
+	}
+	if f.Name != standardInput {
+		opened, err := os.Open(f.Name)
+		if err != nil {
+			return withoutPath(err)
+		}
+		defer opened.Close()
+		doc.Reader = cancellable{ctx, opened}
+	}
+	return read(doc)
+}
+
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+// cancellable lets an interrupt end the reading of a long file.
+type cancellable struct {
+	ctx    context.Context //nolint:containedctx // io.Reader has no other way in
+	source io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.source.Read(p)
+}
