@@ -1,4 +1,3 @@
-// Package codec turns the bytes of a body into the tokens that inference takes.
 package codec
 
 import (
@@ -7,11 +6,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
 )
 
 // Select returns up to limit values at path in a valid JSON body.
 func Select(body []byte, path schema.Path, limit int) []jsontext.Value {
-	s := selector{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), schema.DecoderOptions...), limit: limit}
+	s := selector{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), stream.Lenient...), limit: limit}
 	_ = s.descend(path) // the body has been read once already
 	return s.values
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
 )
 
 const server = `{"server":{"id":"%08x-e45d-469a-95b5-8cca54af7f60","name":"web-%d","state":%q,"created_at":"2026-01-%02dT10:00:00.123456Z",` +
@@ -52,7 +53,7 @@ func decodeIntoAny(source io.Reader) error {
 }
 
 func walkTokens(source io.Reader) (err error) {
-	decoder := jsontext.NewDecoder(source, schema.DecoderOptions...)
+	decoder := jsontext.NewDecoder(source, stream.Lenient...)
 	for kind := decoder.PeekKind(); kind != jsontext.KindInvalid && err == nil; kind = decoder.PeekKind() {
 		if kind == '"' || kind == '0' {
 			_, err = decoder.ReadValue()

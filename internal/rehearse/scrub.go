@@ -10,7 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/redact"
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
 )
 
 // scrub takes the instance's values out of what a provider said of it, in
@@ -26,7 +26,7 @@ func scrub(text string, instance state.Instance) string {
 	for _, value := range instance.Flat {
 		add(value)
 	}
-	decoder := jsontext.NewDecoder(bytes.NewReader(instance.Attributes), schema.DecoderOptions...)
+	decoder := jsontext.NewDecoder(bytes.NewReader(instance.Attributes), stream.Lenient...)
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
 		container, position := decoder.StackIndex(decoder.StackDepth())
 		if isKey := container == '{' && position%2 == 1; !isKey && (token.Kind() == '"' || token.Kind() == '0') {

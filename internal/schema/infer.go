@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Limits on what inference accepts.
@@ -44,12 +42,13 @@ func (o *Options) holdsSecret(text string) bool {
 	return slices.ContainsFunc(o.Secrets, func(secret string) bool { return strings.Contains(text, secret) })
 }
 
-// Inferrer merges JSON values into nodes, token by token. Its memory grows
+// Inferrer merges values into nodes, token by token. Its memory grows
 // with the number of distinct paths, not with the input. The nodes are raw
 // until their Set is settled.
 type Inferrer struct {
 	options Options
-	decoder *jsontext.Decoder
+	tokens  Tokens
+	depth   int
 	paths   int
 }
 
@@ -58,7 +57,7 @@ type cursor struct {
 	// Keys mostly come in the same order each time, so a node remembers its
 	// first member and its next sibling, which saves hashing the key.
 	first, next *Node
-	quotedKey   string
+	spelledKey  string
 	// lastObject numbers the parent object that last had this key, so that a
 	// duplicate key cannot make up for a missing one.
 	lastObject int
@@ -72,9 +71,6 @@ func NewInferrer(options Options) *Inferrer { return &Inferrer{options: options}
 // Options returns the options that the Inferrer follows.
 func (in *Inferrer) Options() Options { return in.options }
 
-// DecoderOptions make a decoder as lenient as encoding/json, which providers use.
-var DecoderOptions = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
 // NewRoot returns a node that has seen nothing yet.
 func (in *Inferrer) NewRoot() *Node { return in.newNode(nil) }
 
@@ -83,78 +79,73 @@ func (in *Inferrer) newNode(path Path) *Node {
 	return &Node{Seen: &Tally{open: in.options.NoEnums, keys: in.options.keyingAt(path), cursor: cursor{path: path}}}
 }
 
-// Add merges the decoder's next value into root. After an error root holds
+// Add merges the next value of tokens into root. After an error root holds
 // part of that value, and must be dropped.
-func (in *Inferrer) Add(root *Node, decoder *jsontext.Decoder) error {
-	in.decoder = decoder
-	return in.value(root, decoder.PeekKind())
+func (in *Inferrer) Add(root *Node, tokens Tokens) error {
+	in.tokens, in.depth = tokens, 0
+	return in.next(root)
 }
 
-func (in *Inferrer) value(n *Node, kind jsontext.Kind) error {
-	if kind == '{' || kind == '[' {
-		return in.container(n, kind)
-	}
-	token, err := in.decoder.ReadValue()
+func (in *Inferrer) next(n *Node) error {
+	token, spelling, err := in.tokens.Next()
 	if err != nil {
 		return err
 	}
-	switch kind {
-	case '"':
-		in.text(n, token[1:len(token)-1])
-	case '0':
-		n.number(token)
-	case 'n':
+	return in.value(n, token, spelling)
+}
+
+func (in *Inferrer) value(n *Node, token Token, spelling []byte) error {
+	switch token {
+	case TextToken:
+		in.text(n, spelling)
+	case NumberToken:
+		n.number(spelling)
+	case NullToken:
 		n.saw(Null)
-	default:
+	case BoolToken:
 		n.saw(Bool)
+	default:
+		return in.container(n, token)
 	}
 	return nil
 }
 
-func (n *Node) saw(t Types) {
-	n.Types |= t
-	n.Seen.types[typeIndex(t)]++
-}
-
-func (in *Inferrer) container(n *Node, kind jsontext.Kind) error {
-	if _, err := in.decoder.ReadToken(); err != nil {
-		return err
-	}
-	if in.decoder.StackDepth() > MaxDepth {
+func (in *Inferrer) container(n *Node, token Token) (err error) {
+	if in.depth++; in.depth > MaxDepth {
 		return LimitError(fmt.Sprintf("the JSON nests deeper than the limit of %d levels", MaxDepth))
 	}
-	var err error
-	if kind == '{' {
+	if token == OpenObject {
 		err = in.members(n)
 	} else {
 		err = in.elements(n)
 	}
-	if err != nil {
-		return err
-	}
-	if in.paths > MaxPaths {
+	if in.depth--; err == nil && in.paths > MaxPaths {
 		return LimitError(fmt.Sprintf("the JSON has more than the limit of %d distinct paths; list the objects that are keyed by data under `maps`", MaxPaths))
 	}
-	_, err = in.decoder.ReadToken()
 	return err
 }
 
 func (in *Inferrer) elements(n *Node) error {
 	n.saw(Array)
-	kind := in.decoder.PeekKind()
-	if kind == ']' {
-		n.EmptyArray = true
-		n.Seen.EmptyArrays++
-	}
-	for ; kind != ']'; kind = in.decoder.PeekKind() {
+	for count := 0; ; count++ {
+		token, spelling, err := in.tokens.Next()
+		if err != nil {
+			return err
+		}
+		if token == Close {
+			if count == 0 {
+				n.EmptyArray = true
+				n.Seen.EmptyArrays++
+			}
+			return nil
+		}
 		if n.Elem == nil {
 			in.addChild(n, AnyElem)
 		}
-		if err := in.value(n.Elem, kind); err != nil {
+		if err := in.value(n.Elem, token, spelling); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func (in *Inferrer) members(n *Node) error {
@@ -162,13 +153,16 @@ func (in *Inferrer) members(n *Node) error {
 	seen := n.Seen
 	object := seen.types[typeIndex(Object)]
 	expected := &seen.first
-	for in.decoder.PeekKind() != '}' {
-		key, err := in.decoder.ReadValue()
+	for {
+		token, key, err := in.tokens.Next()
 		if err != nil {
 			return err
 		}
+		if token == Close {
+			break
+		}
 		member := *expected
-		if member == nil || member.Seen.quotedKey != string(key) || seen.keys == keyedByData {
+		if member == nil || member.Seen.spelledKey != string(key) || seen.keys == keyedByData {
 			member = in.member(n, key)
 			*expected = member
 		}
@@ -177,7 +171,7 @@ func (in *Inferrer) members(n *Node) error {
 			member.Seen.Present++
 		}
 		expected = &member.Seen.next
-		if err := in.value(member, in.decoder.PeekKind()); err != nil {
+		if err := in.next(member); err != nil {
 			return err
 		}
 	}
@@ -188,23 +182,29 @@ func (in *Inferrer) members(n *Node) error {
 }
 
 // member finds or makes the node for one key of n.
-func (in *Inferrer) member(n *Node, quotedKey []byte) *Node {
-	name := quotedKey[1 : len(quotedKey)-1]
-	if keys := n.Seen.keys; keys == keyedByName || keys == undecided && !isFormatted(name) {
-		if field := n.Fields[string(name)]; field != nil && field.Seen.quotedKey == string(quotedKey) {
+func (in *Inferrer) member(n *Node, key []byte) *Node {
+	if keys := n.Seen.keys; keys == keyedByName || keys == undecided && !isFormatted(key) {
+		if field := n.Fields[string(key)]; field != nil && field.Seen.spelledKey == string(key) {
 			return field
 		}
-		// The only possible error is bad UTF-8, which is replaced.
-		name, _ = jsontext.AppendUnquote(nil, quotedKey)
-		if field := in.namedMember(n, string(name)); field != nil {
-			field.Seen.quotedKey = string(quotedKey)
+		if field := in.namedMember(n, string(in.tokens.Unescape(key))); field != nil {
+			field.Seen.spelledKey = string(key)
 			return field
 		}
 	}
 	if n.Values == nil {
 		in.addChild(n, AnyValue)
+		n.Values.Seen.spelledKey = noKey
 	}
 	return n.Values
+}
+
+// noKey is no key's spelling, as the empty string could be.
+const noKey = "\x00"
+
+func (n *Node) saw(t Types) {
+	n.Types |= t
+	n.Seen.types[typeIndex(t)]++
 }
 
 // isFormatted is the part of IsData that needs no copy of the key.
@@ -222,7 +222,7 @@ func (in *Inferrer) namedMember(n *Node, name string) *Node {
 		in.paths -= n.size()
 		n.foldFields()
 		n.Seen.keys = keyedByData
-		n.Values.Walk(func(_ Path, folded *Node) { folded.Seen.cursor = cursor{path: folded.Seen.path} })
+		n.Values.Walk(func(_ Path, folded *Node) { folded.Seen.cursor = cursor{path: folded.Seen.path, spelledKey: noKey} })
 		in.paths += n.size()
 		return nil
 	}
@@ -260,8 +260,7 @@ func (in *Inferrer) text(n *Node, s []byte) {
 	id := classify(s)
 	if id == textID && len(s) > 10 && isDigit(s[0]) && bytes.IndexByte(s, '\\') >= 0 {
 		// Some encoders escape the + of a time zone or the / of a prefix.
-		unescaped, _ := jsontext.AppendUnquote(nil, `"`+string(s)+`"`)
-		id = classify(unescaped)
+		id = classify(in.tokens.Unescape(s))
 	}
 	if seen.formats[id]++; seen.formats[id] == 1 {
 		n.Format = n.Format.union(formats[id])

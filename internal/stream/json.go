@@ -36,7 +36,7 @@ type JSON struct {
 // NewJSON returns a decoder of the JSON values in source.
 func NewJSON(source io.Reader) *JSON {
 	j := &JSON{source: source}
-	j.Decoder = jsontext.NewDecoder(readerFunc(j.fill), schema.DecoderOptions...)
+	j.Decoder = jsontext.NewDecoder(readerFunc(j.fill), Lenient...)
 	return j
 }
 
@@ -79,7 +79,7 @@ func (j *JSON) Explain(err error) error {
 
 // Unmarshal decodes a whole JSON document, with errors as Explain gives them.
 func Unmarshal[T any](data []byte, into *T, options ...json.Options) error {
-	err := json.Unmarshal(data, into, append(options, schema.DecoderOptions...)...)
+	err := json.Unmarshal(data, into, append(options, Lenient...)...)
 	if err == nil {
 		return nil
 	}
@@ -120,3 +120,6 @@ func Cause(err error) error {
 	}
 	return err
 }
+
+// Lenient options make a decoder as lenient as encoding/json, which providers use.
+var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}

@@ -40,7 +40,7 @@ func AsJSON(data []byte) ([]jsontext.Value, error) {
 }
 
 func jsonValues(data []byte) ([]jsontext.Value, error) {
-	if jsontext.Value(data).IsValid(schema.DecoderOptions...) {
+	if jsontext.Value(data).IsValid(Lenient...) {
 		return []jsontext.Value{data}, nil
 	}
 	var values []jsontext.Value

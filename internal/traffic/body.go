@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
@@ -66,7 +67,7 @@ func inferBody(body io.Reader, contentType string, options schema.Options) (*sch
 	decoder := stream.NewJSON(body)
 	manyValues := strings.Contains(contentType, "ndjson") || strings.Contains(contentType, "jsonl")
 	for {
-		if err := inferrer.Add(root, decoder.Decoder); err != nil {
+		if err := inferrer.Add(root, codec.JSON{Decoder: decoder.Decoder}); err != nil {
 			return nil, err
 		}
 		more, err := decoder.More()

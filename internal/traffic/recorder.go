@@ -10,8 +10,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
 )
 
 // Exchange is one recorded request with its response.
@@ -78,7 +80,7 @@ func (r *Recorder) Add(exchange Exchange) error {
 	}
 	contract.SawSize(int64(len(body)))
 	contentType := exchange.ResponseHeader.Get("Content-Type")
-	if !looksLikeJSON(body, contentType) || !jsontext.Value(body).IsValid(schema.DecoderOptions...) {
+	if !looksLikeJSON(body, contentType) || !jsontext.Value(body).IsValid(stream.Lenient...) {
 		// The slow way keeps part of a broken body out of the contract.
 		sample, err := ReadBody(bytes.NewReader(body), contentType, r.inferrer.Options())
 		if err == nil {
@@ -91,8 +93,8 @@ func (r *Recorder) Add(exchange Exchange) error {
 	}
 	contract.Count(schema.JSONBody, 1)
 	r.learnNames(endpoint, body)
-	r.decoder.Reset(bytes.NewBuffer(body), schema.DecoderOptions...)
-	return r.inferrer.Add(contract.Root, r.decoder)
+	r.decoder.Reset(bytes.NewBuffer(body), stream.Lenient...)
+	return r.inferrer.Add(contract.Root, codec.JSON{Decoder: r.decoder})
 }
 
 var nameKey = regexp.MustCompile(`(?i)"\w*(?:id|name|slug|login|key|handle)"\s*:\s*$`)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
 )
 
 // Outline is the upper levels of the start of a document: enough to tell its format.
@@ -29,7 +29,7 @@ func NewOutline(head []byte) *Outline {
 	switch text := bytes.TrimLeft(head, " \t\r\n"); {
 	case bytes.HasPrefix(text, []byte("{")):
 		outline.JSON = true
-		outline.Open = outline.readValue(jsontext.NewDecoder(bytes.NewBuffer(text), schema.DecoderOptions...), "", 2) != nil
+		outline.Open = outline.readValue(jsontext.NewDecoder(bytes.NewBuffer(text), stream.Lenient...), "", 2) != nil
 	case bytes.HasPrefix(text, []byte("[")):
 		outline.JSON = true
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/stream"
 )
 
 // Schema holds the keywords that bear on shape, in any of the dialects.
@@ -70,7 +71,7 @@ func (n *Names) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	items := []jsontext.Value{value}
 	if value.Kind() == '[' {
 		items = nil
-		err = json.Unmarshal(value, &items, schema.DecoderOptions...)
+		err = json.Unmarshal(value, &items, stream.Lenient...)
 	}
 	for _, item := range items {
 		if item.Kind() != 't' && item.Kind() != 'f' {
@@ -175,7 +176,7 @@ func (s *Schema) types() schema.Types {
 // a line, since the part may have been YAML.
 func Decode[T any](raw jsontext.Value, what string) (*T, error) {
 	value := new(T)
-	err := json.Unmarshal(raw, value, schema.DecoderOptions...)
+	err := json.Unmarshal(raw, value, stream.Lenient...)
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		return nil, fmt.Errorf("in %s, the value at %q is not of the type that the format requires; correct it", what, cmp.Or(semantic.JSONPointer, "/"))
 	}

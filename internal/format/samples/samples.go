@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
@@ -25,7 +26,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	decoder := stream.NewJSON(doc)
 	for more := true; more; {
 		start := decoder.InputOffset()
-		err := inferrer.Add(contract.Root, decoder.Decoder)
+		err := inferrer.Add(contract.Root, codec.JSON{Decoder: decoder.Decoder})
 		if err == nil {
 			contract.SawSize(decoder.InputOffset() - start)
 			more, err = decoder.More()

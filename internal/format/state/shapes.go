@@ -1,13 +1,11 @@
 package state
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -35,7 +33,7 @@ func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
 		}
 		sample, _ := json.Marshal(names.mask(instance.values, 0, instance.Attributes != nil, false)) // just decoded from JSON
 		contract.SawSize(int64(len(instance.Attributes)))
-		if err := inferrer.Add(contract.Root, jsontext.NewDecoder(bytes.NewBuffer(sample), schema.DecoderOptions...)); err != nil {
+		if err := inferrer.Add(contract.Root, codec.JSONOf(sample)); err != nil {
 			return nil, fmt.Errorf("%s: %w", instance.Address, err)
 		}
 	}

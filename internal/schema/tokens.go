@@ -1,0 +1,26 @@
+package schema
+
+// Token is one step through a value. An object's members come as a TextToken for
+// the key, and then the value.
+type Token uint8
+
+// The tokens.
+const (
+	OpenObject Token = iota
+	OpenArray
+	// Close ends the innermost object or array.
+	Close
+	TextToken
+	NumberToken
+	BoolToken
+	NullToken
+)
+
+// Tokens is a body as some codec reads it.
+type Tokens interface {
+	// Next returns the next token. A text or number comes with its spelling,
+	// escapes and all, which is valid until the next call.
+	Next() (Token, []byte, error)
+	// Unescape returns the text that a spelling stands for.
+	Unescape(spelling []byte) []byte
+}
