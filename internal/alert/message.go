@@ -87,7 +87,7 @@ func (n news) title() string {
 func describe(f *finding.Finding, options report.Options) string {
 	lines := []string{
 		fmt.Sprintf("*%s*  %s", strings.ToUpper(f.Severity.String()), code(f.Headline)),
-		fmt.Sprintf("Probe %s, rule %s: %s", code(f.Probe), code(string(f.Rule)), code(report.Evidence(f))),
+		fmt.Sprintf("Probe %s, rule %s: %s", code(f.Probe), code(string(f.Rule)), code(report.Extent(f))),
 	}
 	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
 		lines = append(lines, "• "+code(report.SiteLine(f, site)), "    "+code(report.Remedy(f, site)))

@@ -3,6 +3,7 @@ package codec
 
 import (
 	"bytes"
+	"net/url"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,4 +53,22 @@ func (JSON) Unescape(spelling []byte) []byte {
 	}
 	text, _ := jsontext.AppendUnquote(nil, `"`+string(spelling)+`"`)
 	return text
+}
+
+// Inside implements schema.Tokens.
+func (j JSON) Inside(spelling []byte) schema.Tokens { return jsonInside(j.Unescape(spelling)) }
+
+// Markup implements schema.Tokens.
+func (JSON) Markup() bool { return false }
+
+// jsonInside also reads JSON that is URL-encoded, as IAM's policies are.
+func jsonInside(text []byte) schema.Tokens {
+	if text[0] == '%' {
+		decoded, _ := url.QueryUnescape(string(text)) // empty on failure, which is no JSON
+		text = []byte(decoded)
+	}
+	if !jsontext.Value(text).IsValid(stream.Lenient...) {
+		return nil
+	}
+	return JSONOf(text)
 }

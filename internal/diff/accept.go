@@ -1,7 +1,8 @@
 package diff
 
 import (
-	"github.com/drift/drift/internal/route"
+	"maps"
+
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -12,32 +13,36 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	if known.Kind != observed.Kind || observed.Kind.Declared() {
 		return observed
 	}
-	byID := map[schema.ID]*schema.Contract{}
-	for _, old := range known.Contracts {
-		byID[anonymous(old.ID)] = old
+	matchLoneTests(known, observed)
+	accepted := schema.NewSet(known.Kind)
+	accepted.About, accepted.Tests = known.About, known.Tests
+	maps.Copy(accepted.Tests, observed.Tests)
+	oldCalls, oldDocuments := sides(known)
+	newCalls, newDocuments := sides(observed)
+	for _, old := range oldDocuments {
+		accepted.Add(old)
 	}
-	for _, current := range observed.Sorted() {
-		if old := byID[anonymous(current.ID)]; old != nil && known.Contracts[old.ID] == old {
-			delete(known.Contracts, old.ID)
-			schema.AlignMaps(old.Root, current.Root)
-			root := schema.Accept(old.Root, current.Root)
-			old.Root, current.Root = nil, nil
-			current.Merge(old)
-			current.Root = root
+	for _, p := range pairCalls(oldCalls, newCalls) {
+		now, all := outcomesOf(p.new), allOf(p.new)
+		for _, old := range p.old.contracts() {
+			if acceptStatuses(old, now, all) {
+				accepted.Add(old)
+			}
 		}
-		known.Contracts[current.ID] = current
+		newDocuments = append(newDocuments, p.new.contracts()...)
 	}
-	// The counts describe only part of what is now known.
-	for _, c := range known.Contracts {
-		c.Root.Walk(func(_ schema.Path, n *schema.Node) { n.Seen = nil })
+	for _, current := range newDocuments {
+		if old := accepted.Contracts[current.ID]; old != nil {
+			current.Accept(old)
+		}
+		accepted.Contracts[current.ID] = current
 	}
-	return known
+	return accepted
 }
 
-// anonymous drops the names of an identity's URL parameters.
-func anonymous(id schema.ID) schema.ID {
-	if id.IsEndpoint() {
-		id.Route = route.Key(id.Route)
+// matchLoneTests takes two single recordings for the same test, whatever they are called.
+func matchLoneTests(before, after *schema.Set) {
+	if len(before.Tests) == 1 && len(after.Tests) == 1 && !maps.Equal(before.Tests, after.Tests) {
+		before.RenameTest(after)
 	}
-	return id
 }

@@ -3,6 +3,8 @@
 package diff
 
 import (
+	"slices"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/drift/drift/internal/finding"
@@ -14,14 +16,21 @@ type Aspect string
 
 // Aspects of a tree's structure.
 const (
-	added      Aspect = "added"
-	removed    Aspect = "removed"
-	renamed    Aspect = "renamed"
-	emptied    Aspect = "emptied"
-	unobserved Aspect = "unobserved"
-	enum       Aspect = "enum"
-	brokenBody Aspect = "broken body"
-	opaqueBody Aspect = "opaque body"
+	added           Aspect = "added"
+	removed         Aspect = "removed"
+	renamed         Aspect = "renamed"
+	emptied         Aspect = "emptied"
+	unobserved      Aspect = "unobserved"
+	enum            Aspect = "enum"
+	brokenBody      Aspect = "broken body"
+	opaqueBody      Aspect = "opaque body"
+	newVariant      Aspect = "new variant"
+	nextToken       Aspect = "next token"
+	nextLink        Aspect = "next link"
+	nowFails        Aspect = "now fails"
+	nowFound        Aspect = "now found"
+	notFoundChanged Aspect = "not found changed"
+	successChanged  Aspect = "success changed"
 	// withdrawn is a whole declared contract that is gone, and partWithdrawn
 	// one status of an operation or one version of a CRD.
 	withdrawn     Aspect = "withdrawn"
@@ -39,6 +48,7 @@ const (
 	emptyArray  Aspect = "EmptyArray"
 	deprecated  Aspect = "Deprecated"
 	size        Aspect = "SizeOver"
+	masked      Aspect = "Masked"
 	selfKeyed   Aspect = "SelfKeyed"
 	sensitive   Aspect = "Sensitive"
 	nesting     Aspect = "Nesting"
@@ -89,9 +99,17 @@ type Change struct {
 	KeyedByValue bool
 	// NewName is the key that a field was renamed to.
 	NewName string
-	// Bodies are the kinds of body that the change is about, and Count how many there were.
+	// Bodies are the kinds of body that the change is about, and WasXML says which codec they replace.
 	Bodies schema.Bodies
-	Count  int
+	WasXML bool
+	// Variant is the one variant of a union that the change is in, and within picks out its sightings.
+	Variant schema.Label
+	within  func(schema.Sighting) bool
+	// questions are those whose status changed, sorted.
+	questions []schema.Question
+	// baseline are the old contracts whose questions count as asked before.
+	baseline []*schema.Contract
+	sets     sets
 }
 
 // aspects names the fields in which two flat structs differ. A new fact
@@ -122,4 +140,9 @@ func (r *aspectReporter) Report(result cmp.Result) {
 // Place returns what a finding keeps of the change.
 func (c Change) Place() finding.Change {
 	return finding.Change{Contract: c.Contract, Path: c.Path, Old: c.Old, New: c.New, OldContract: c.OldContract, NewContract: c.NewContract}
+}
+
+// isLegacy reports whether the old side is from a snapshot that did not keep what was asked.
+func (c Change) isLegacy() bool {
+	return slices.ContainsFunc(c.baseline, func(old *schema.Contract) bool { return old.Legacy })
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// Comparison is every change between two sets.
+// Comparison is every change between two sets, judged.
 type Comparison struct {
-	Changes []Change
+	Verdicts []Verdict
 	// Compared counts the contracts that both sides had something to say about.
 	Compared int
 	// Notes say what was left out because one side cannot show it.
@@ -23,7 +23,7 @@ func Comparable(before, after schema.Kind) bool {
 // Compare lists the changes from before to after. Both must be settled; it
 // may turn objects of either into maps.
 func Compare(before, after *schema.Set) Comparison {
-	c := comparer{before: before, after: after}
+	c := comparer{sets: sets{before, after}}
 	switch {
 	case before.Kind != after.Kind:
 		c.conformance()
@@ -34,16 +34,38 @@ func Compare(before, after *schema.Set) Comparison {
 			c.contract(pair)
 		}
 	default:
-		for _, pair := range pairContracts(before, after) {
-			c.contract(pair)
-		}
+		c.responses()
 	}
-	return c.Comparison
+	return Comparison{weigh(before, judge(c.changes)), c.Compared, c.Notes}
 }
+
+func (c *comparer) responses() {
+	matchLoneTests(c.before, c.after)
+	oldCalls, oldDocuments := sides(c.before)
+	newCalls, newDocuments := sides(c.after)
+	var pairs []pair
+	for _, p := range pairCalls(oldCalls, newCalls) {
+		c.statuses(p)
+		pairs = append(pairs, pairStatuses(p)...)
+	}
+	if pairs = append(pairs, pairDocuments(oldDocuments, newDocuments)...); len(oldDocuments)+len(newDocuments) > 0 {
+		pairs = pairLoners(pairs)
+	}
+	for _, p := range pairs {
+		if p.old != nil && !p.old.ID.IsEndpoint() {
+			p.successes = []*schema.Contract{p.old}
+		}
+		c.contract(p)
+	}
+}
+
+// sets are the two sides of a comparison.
+type sets struct{ before, after *schema.Set }
 
 type comparer struct {
 	Comparison
-	before, after *schema.Set
+	sets
+	changes []Change
 	// current is the pair being walked.
 	current pair
 }
@@ -52,7 +74,10 @@ func (c *comparer) report(change Change) {
 	change.Contract, change.Kind, change.AgainstSpec = c.current.id(), c.after.Kind, c.before.Kind != c.after.Kind
 	change.OldContract, change.NewContract = c.current.old, c.current.new
 	change.Side = cmp.Or(change.Side, sampled)
-	c.Changes = append(c.Changes, change)
+	if change.sets, change.baseline = c.sets, c.current.successes; change.Aspect != brokenBody && c.current.old != nil {
+		change.baseline = []*schema.Contract{c.current.old}
+	}
+	c.changes = append(c.changes, change)
 }
 
 func (c *comparer) contract(p pair) {
@@ -66,12 +91,15 @@ func (c *comparer) contract(p pair) {
 		if p.new.Root != nil {
 			c.report(Change{Aspect: added, New: p.new.Root})
 		}
-	} else if p.new.Root != nil {
+	} else if p.new.Root != nil && p.old.XML == p.new.XML {
 		c.Compared++
 		if c.before.Kind == c.after.Kind {
-			schema.AlignMaps(p.old.Root, p.new.Root)
+			schema.Align(p.old, p.new)
 		}
-		c.observed(nil, p.old.Root, p.new.Root, 0)
+		if !isBlank(p.old) || !isBlank(p.new) {
+			c.observed(nil, p.old.Root, p.new.Root, nil, unions{})
+		}
+		c.paging(p)
 	}
 	if p.old != nil {
 		for _, aspect := range aspects(p.old.Traits, p.new.Traits) {
@@ -80,20 +108,33 @@ func (c *comparer) contract(p pair) {
 	}
 }
 
-// bodies reports the responses that were not JSON: as broken where a reader
-// has only ever been given JSON, and otherwise as not inspected.
+// bodies reports the responses that could not be decoded, or came in another codec: as broken
+// where a reader has only ever been given something that it could decode, and otherwise as not inspected.
 func (c *comparer) bodies(p pair) {
+	var known schema.Bodies
+	var expectsJSON, expectsXML bool
+	for _, old := range p.successes {
+		said := old.Root != nil && (!isBlank(old) || c.before.Kind.Declared())
+		known, expectsJSON, expectsXML = known|old.Opaque, expectsJSON || said && !old.XML, expectsXML || said && old.XML
+	}
+	seen := p.new.Opaque
+	switch {
+	case p.new.XML && expectsJSON && !expectsXML:
+		seen |= schema.XMLBody
+	case p.new.Root != nil && !p.new.XML && expectsXML && !expectsJSON:
+		seen |= schema.TextBody
+	}
 	var broken schema.Bodies
-	if p.expectsJSON {
-		broken = p.new.Opaque &^ p.knownBodies &^ schema.UnrecordedBody
+	if expectsJSON || expectsXML {
+		broken = seen &^ known &^ schema.UnrecordedBody
 	}
 	for body := schema.EmptyBody; body <= broken; body <<= 1 {
 		if broken&body != 0 {
 			c.Compared++
-			c.report(Change{Aspect: brokenBody, Bodies: body, Count: p.new.Seen[body], Chances: p.responses})
+			c.report(Change{Aspect: brokenBody, Bodies: body, Chances: p.responses, WasXML: !expectsJSON})
 		}
 	}
-	if rest := p.new.Opaque &^ broken; rest != 0 {
+	if rest := seen &^ broken; rest != 0 {
 		c.report(Change{Aspect: opaqueBody, Bodies: rest})
 	}
 }

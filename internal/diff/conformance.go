@@ -49,14 +49,13 @@ func (c *comparer) conformance() {
 		p := pair{new: seen}
 		if promised := promiseFor(all, seen.ID); promised != nil {
 			p.old = &schema.Contract{ID: promised.ID, Traits: seen.Traits, Root: c.expectation(promised.Root, cmp.Or(seen.Root, &schema.Node{}))}
-			p.expectsJSON = promised.Root != nil && seen.ID.Status.Succeeded()
-			for _, count := range seen.Seen {
-				p.responses += count
+			if p.old.XML, p.responses = false, seen.Responses().Values(); seen.ID.Status.Succeeded() {
+				p.successes = []*schema.Contract{{ID: promised.ID, Root: promised.Root}}
 			}
 		}
 		c.contract(p)
 	}
-	c.Changes = slices.DeleteFunc(c.Changes, func(change Change) bool { return change.Aspect == unobserved })
+	c.changes = slices.DeleteFunc(c.changes, func(change Change) bool { return change.Aspect == unobserved })
 }
 
 // promiseFor picks the operation with the most literal segments that ends the

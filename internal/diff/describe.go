@@ -41,18 +41,6 @@ func always(n *schema.Node) string {
 	return "always " + article(n.Types)
 }
 
-// count applies a tally's count, where the new side has one: a snapshot does not.
-func count(c Change, of func(*schema.Tally) int) int {
-	if c.New == nil || c.New.Seen == nil {
-		return 0
-	}
-	return of(c.New.Seen)
-}
-
-func ofType(types schema.Types) func(*schema.Tally) int {
-	return func(t *schema.Tally) int { return t.Of(types) }
-}
-
 func describeNull(c Change) description {
 	verb := "became null"
 	if c.Side == output {
@@ -61,19 +49,17 @@ func describeNull(c Change) description {
 	if c.New.Types != schema.Null {
 		verb = "is now sometimes null"
 	}
-	return description{shape(c.Old), shape(c.New), fmt.Sprintf("%s (was %s)", verb, always(c.Old)), count(c, ofType(schema.Null)), ""}
+	return description{shape(c.Old), shape(c.New), fmt.Sprintf("%s (was %s)", verb, always(c.Old)), ""}
 }
 
 func describeWidth(outgrown schema.Width) func(Change) description {
 	return func(c Change) description {
-		wider := count(c, func(t *schema.Tally) int { return t.WiderThan(outgrown) })
-		return description{c.Old.Width.String(), c.New.Width.String(), "no longer fits an " + outgrown.String(), wider, ""}
+		return description{c.Old.Width.String(), c.New.Width.String(), "no longer fits an " + outgrown.String(), ""}
 	}
 }
 
 func describeEmptyString(c Change) description {
-	empty := count(c, func(t *schema.Tally) int { return t.EmptyStrings })
-	return description{string(c.Old.Format), "empty string", "can now be an empty string (never was)", empty, ""}
+	return description{string(c.Old.Format), "empty string", "can now be an empty string (never was)", ""}
 }
 
 var bodyPhrases = map[schema.Bodies]string{
@@ -85,12 +71,19 @@ var bodyPhrases = map[schema.Bodies]string{
 }
 
 func describeBody(c Change) description {
-	return description{"json", c.Bodies.String(), bodyPhrases[c.Bodies] + " (was always whole JSON)", c.Count, c.Bodies.String()}
+	if c.WasXML {
+		phrase := bodyPhrases[c.Bodies]
+		if c.Bodies&(schema.XMLBody|schema.TextBody) != 0 {
+			phrase = "is not XML"
+		}
+		return description{"xml", c.Bodies.String(), phrase + " (was always whole XML)", c.Bodies.String()}
+	}
+	return description{"json", c.Bodies.String(), bodyPhrases[c.Bodies] + " (was always whole JSON)", c.Bodies.String()}
 }
 
 func describeNewWords(c Change) description {
 	known, fresh := c.Old.Enum, newWords(c)
-	d := description{before: strings.Join(known, "|"), after: cmp.Or(strings.Join(c.New.Words(), "|"), "any string")}
+	d := description{before: joinWords(known), after: cmp.Or(joinWords(c.New.Words()), "any string")}
 	respelled := !slices.ContainsFunc(fresh, func(word string) bool {
 		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(schema.Words(old), schema.Words(word)) })
 	})
@@ -105,7 +98,6 @@ func describeNewWords(c Change) description {
 		d.predicate = "has a new value: " + list(fresh)
 	}
 	d.predicate += " (was one of " + list(known) + ")"
-	d.count = count(c, func(t *schema.Tally) int { return t.Outside(known) })
 	return d
 }
 
@@ -131,4 +123,14 @@ func declaredType(n *schema.Node) string {
 		return "map(" + declaredType(n.Values) + ")"
 	}
 	return cmp.Or(shape(n), "object") // a named type, which is not looked up
+}
+
+func joinWords(words []string) string { return strings.Join(words, "|") }
+
+func describeFormat(c Change) description {
+	to := c.New.Format
+	if c.New.Seen != nil {
+		_, to = c.New.Seen.OtherThan(c.Old.Format)
+	}
+	return description{before: string(c.Old.Format), after: string(to), predicate: fmt.Sprintf("changed format from %s to %s", c.Old.Format, to)}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
@@ -34,22 +35,25 @@ func causeOf(v Verdict) cause {
 
 // Group makes one finding of the verdicts that share a cause.
 func Group(probe string, verdicts []Verdict) []*finding.Finding {
-	groups := map[cause][]Verdict{}
+	groups := map[cause]*group{}
 	for _, verdict := range verdicts {
 		key := causeOf(verdict)
-		groups[key] = append(groups[key], verdict)
+		if groups[key] == nil {
+			groups[key] = &group{cause: key}
+		}
+		groups[key].verdicts = append(groups[key].verdicts, verdict)
 	}
 	// A key that is gone from one endpoint and only sometimes missing from
 	// another has one cause.
-	for key, group := range groups {
-		if partly := (cause{BecameOptional, key.path, ""}); key.rule == FieldRemoved && groups[partly] != nil {
-			groups[partly] = append(groups[partly], group...)
+	for key, g := range groups {
+		if partly := groups[cause{BecameOptional, key.path, ""}]; key.rule == FieldRemoved && partly != nil {
+			partly.verdicts = append(partly.verdicts, g.verdicts...)
 			delete(groups, key)
 		}
 	}
 	findings := make([]*finding.Finding, 0, len(groups))
-	for key, group := range groups {
-		findings = append(findings, newFinding(probe, key, group))
+	for _, g := range fold(groups) {
+		findings = append(findings, g.finding(probe))
 	}
 	finding.Sort(findings)
 	return findings
@@ -61,49 +65,88 @@ func (r *Rule) NewFinding(probe string, identity ...string) *finding.Finding {
 	return &finding.Finding{ID: hex.EncodeToString(sum[:8]), Rule: r.ID, Severity: r.Severity, Advice: r.Advice, Probe: probe, Event: r.event}
 }
 
-func newFinding(probe string, key cause, group []Verdict) *finding.Finding {
-	rule := group[0].Rule
-	found := rule.NewFinding(probe, key.path, key.event)
-	found.Path, found.Kind = group[0].Path, group[0].Kind
-	var changes []Change
-	for _, verdict := range group {
-		changes = append(changes, verdict.Change)
-		found.Contracts = append(found.Contracts, verdict.Contract)
-		found.Changes = append(found.Changes, verdict.Place())
+func (g *group) finding(probe string) *finding.Finding {
+	lead, verdicts := g.lead(), g.withKin()
+	f := lead.Rule.NewFinding(probe, g.path, g.event)
+	f.Kind, f.Severity, f.Evidence = lead.Kind, g.severity(), evidenceOf(verdicts)
+	if f.Path = lead.Path.Outside(); len(f.Path) < len(lead.Path) {
+		f.Inside = lead.Path[len(f.Path)+1:]
 	}
-	found.Contracts = schema.SortedIDs(found.Contracts)
+	if strongest := slices.MinFunc(verdicts, func(a, b Verdict) int { return cmp.Compare(a.Standing, b.Standing) }); f.Kind == schema.Responses && lead.Rule.Severity > finding.Info {
+		f.Standing, f.Because = strongest.Standing, strongest.Because
+	}
+	g.addParts(f)
+	f.Contracts, f.Also = schema.SortedIDs(f.Contracts), f.Also[1:]
 
-	whole := sum(changes)
-	words := rule.describe(whole)
-	found.Before, found.After = words.before, words.after
-	if whole.AgainstSpec && rule.Severity > finding.Info {
+	whole, rate := sum(verdicts)
+	words := lead.Rule.describe(whole)
+	f.Before, f.After = words.before, words.after
+	if whole.AgainstSpec && lead.Rule.Severity > finding.Info {
 		words.predicate = fmt.Sprintf("breaks the spec: responses have %s, where it promises %s", words.after, words.before)
-		found.Advice = "Do not rely on the spec here, and tell the API's owner"
+		f.Advice = "Do not rely on the spec here, and tell the API's owner"
 	}
-	found.Describe(subject(whole)+" "+words.predicate, finding.Rate{Count: words.count, Total: whole.Chances, Unit: unit(whole)})
-	return found
+	if f.Variants = variantsOf(verdicts); f.Variants != nil {
+		words.predicate += " where " + list(f.Variants)
+	}
+	if len(g.companions) > 0 {
+		var keys []string
+		for _, companion := range g.companions {
+			keys = append(keys, companion.lead().Path.Key())
+		}
+		words.predicate += ", together with " + list(keys)
+	}
+	f.Describe(subject(whole)+" "+words.predicate, rate)
+	return f
+}
+
+// addParts adds the group's own path to the finding, and then those folded into it.
+func (g *group) addParts(f *finding.Finding) {
+	f.Also = append(f.Also, finding.Part{ID: g.lead().Rule.NewFinding(f.Probe, g.path, g.event).ID, Path: g.lead().Path})
+	for _, verdict := range g.verdicts {
+		f.Contracts, f.Changes = append(f.Contracts, verdict.Contract), append(f.Changes, verdict.Place())
+	}
+	for _, part := range slices.Concat(g.kin, g.companions) {
+		part.addParts(f)
+	}
+}
+
+// variantsOf names the variants that the verdicts are confined to, or is nil if they are not.
+func variantsOf(verdicts []Verdict) []string {
+	var names []string
+	for _, v := range verdicts {
+		if v.Variant.Key == "" {
+			return nil
+		}
+		names = append(names, variantName(v.Variant))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // sum adds up the same change in several contracts.
-func sum(changes []Change) Change {
-	whole := changes[0]
-	if len(changes) == 1 || whole.Side != sampled {
-		return whole
+func sum(verdicts []Verdict) (Change, finding.Rate) {
+	whole := verdicts[0].Change
+	rate := finding.Rate{Unit: unit(whole)}
+	for _, v := range verdicts {
+		rate.Count, rate.Total = rate.Count+v.Showing.Values(), rate.Total+v.Chances
 	}
-	whole.Old, whole.New, whole.Chances, whole.Count = nil, nil, 0, 0
-	for _, change := range changes {
-		whole.Old = schema.Union(whole.Old, leaf(change.Old))
-		whole.New = schema.Union(whole.New, leaf(change.New))
-		whole.Chances += change.Chances
-		whole.Count += change.Count
+	if rate.Total == 0 {
+		rate = finding.Rate{}
 	}
-	for _, change := range changes {
-		if change.Aspect == enum {
+	if len(verdicts) == 1 || whole.Side != sampled {
+		return whole, rate
+	}
+	whole.Old, whole.New = nil, nil
+	for _, v := range verdicts {
+		whole.Old, whole.New = schema.Union(whole.Old, leaf(v.Old)), schema.Union(whole.New, leaf(v.New))
+	}
+	for _, v := range verdicts {
+		if v.Rule.event == finding.NewWord && v.Old != nil {
 			// A value is new if it is new to any one contract.
-			whole.Old.Enum = without(whole.Old.Enum, newWords(change))
+			whole.Old.Enum = without(whole.Old.AllWords(), without(v.New.AllWords(), v.Old.AllWords()))
 		}
 	}
-	return whole
+	return whole, rate
 }
 
 func leaf(n *schema.Node) *schema.Node {
@@ -117,6 +160,8 @@ func subject(c Change) string {
 	switch {
 	case len(c.Path) > 0:
 		return c.Path.String()
+	case c.questions != nil:
+		return "The request"
 	case c.Kind == schema.Responses:
 		return "The body"
 	case c.Aspect == withdrawn && c.Family != "":

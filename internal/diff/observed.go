@@ -10,45 +10,50 @@ import (
 )
 
 // observed compares two inferred nodes. It looks below a node only where both
-// sides have evidence, so one cause yields one change. parents counts the new
-// objects that could have held the node.
-func (c *comparer) observed(path schema.Path, before, after *schema.Node, parents int) {
+// sides have evidence, so one cause yields one change. parent is the new
+// object that could have held the node.
+func (c *comparer) observed(path schema.Path, before, after, parent *schema.Node, in unions) {
 	was, is := before.Types.Kinds(), after.Types.Kinds()
 	for _, aspect := range aspects(before.Facts, after.Facts) {
 		change := Change{Aspect: aspect, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, ^schema.Types(0))}
 		if aspect == optional {
-			change.Chances = parents
+			change.Chances = total(parent, schema.Object)
 		}
 		if aspect == optional || aspect == types && before.Types != 0 && after.Types != 0 || was.Has(is) {
 			c.report(change)
 		}
 	}
-	if before.Enum != nil && after.Format != "" && !slices.Equal(before.Enum, after.Words()) {
+	if before.Enum != nil && after.Format != "" && !slices.Equal(before.Enum, after.AllWords()) {
 		c.report(Change{Aspect: enum, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, schema.String)})
 	}
 	if is == 0 && before.Types.Has(schema.Null) && was.Has(schema.Object|schema.Array) {
 		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before, New: after})
 	}
+	c.variants(path, before, after, parent, in)
+	in = in.below(before, after, path)
 	if (was & is).Has(schema.Object) {
-		c.fields(path, before, after)
-		c.collection(append(path, schema.AnyValue), before.Values, after.Values)
+		c.fields(path, before, after, in)
+		c.collection(append(path, schema.AnyValue), before.Values, after.Values, in)
 	}
 	if (was & is).Has(schema.Array) {
-		c.collection(append(path, schema.AnyElem), before.Elem, after.Elem)
+		c.collection(append(path, schema.AnyElem), before.Elem, after.Elem, in)
+	}
+	if before.Embedded != nil && after.Embedded != nil {
+		c.observed(append(path, schema.Embedded), before.Embedded, after.Embedded, nil, in)
 	}
 }
 
 func total(n *schema.Node, of schema.Types) int {
-	if n.Seen == nil {
+	if n == nil || n.Seen == nil {
 		return 0
 	}
 	return n.Seen.Of(of)
 }
 
-func (c *comparer) collection(path schema.Path, before, after *schema.Node) {
+func (c *comparer) collection(path schema.Path, before, after *schema.Node, in unions) {
 	switch {
 	case before != nil && after != nil:
-		c.observed(path, before, after, 0)
+		c.observed(path, before, after, nil, in)
 	case before != nil:
 		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before})
 	case after != nil:
@@ -56,7 +61,11 @@ func (c *comparer) collection(path schema.Path, before, after *schema.Node) {
 	}
 }
 
-func (c *comparer) fields(path schema.Path, before, after *schema.Node) {
+func (c *comparer) fields(path schema.Path, before, after *schema.Node, in unions) {
+	if hasLoneKeys(path, before, after) && !c.current.old.Legacy {
+		c.loneKeys(path, before, after, in)
+		return
+	}
 	parents := total(after, schema.Object)
 	wentEmpty := !after.SelfKeyed && emptiedObjects(before, after)
 	if wentEmpty {
@@ -70,7 +79,7 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node) {
 			if wentEmpty && !was.Optional {
 				is = withoutAbsence(is)
 			}
-			c.observed(append(path, schema.Field(name)), was, is, parents)
+			c.observed(append(path, schema.Field(name)), was, is, after, in)
 			continue
 		}
 		change := Change{Aspect: removed, Path: path.With(schema.Field(name)), Old: was, Chances: parents, NewName: renames[name], KeyedByValue: after.SelfKeyed}
@@ -79,6 +88,7 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node) {
 			continue
 		case was.Optional:
 			change.Aspect = unobserved
+			c.variants(change.Path, was, nil, after, in)
 		case change.NewName != "":
 			change.Aspect = renamed
 			fresh = slices.DeleteFunc(fresh, func(name string) bool { return name == change.NewName })
@@ -104,7 +114,7 @@ func onlyIn(n, other *schema.Node) []string {
 // reason: their object came as {}.
 func emptiedObjects(before, after *schema.Node) bool {
 	alwaysEmpty := len(after.Fields) == 0 && after.Values == nil
-	if !alwaysEmpty && (after.Seen == nil || after.Seen.EmptyObjects == 0) {
+	if !alwaysEmpty && (after.Seen == nil || after.Seen.Empty(schema.Object) == 0) {
 		return false
 	}
 	required := 0
@@ -113,7 +123,7 @@ func emptiedObjects(before, after *schema.Node) bool {
 			continue
 		}
 		required++
-		if is := after.Fields[name]; !alwaysEmpty && (is == nil || is.Seen.Present != after.Seen.Of(schema.Object)-after.Seen.EmptyObjects) {
+		if is := after.Fields[name]; !alwaysEmpty && (is == nil || is.Seen.Present() != after.Seen.Of(schema.Object)-after.Seen.Empty(schema.Object)) {
 			return false
 		}
 	}

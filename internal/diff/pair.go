@@ -5,139 +5,43 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 )
 
 // pair is a new contract with the old one that it is judged against. Either may be nil.
 type pair struct {
 	old, new *schema.Contract
-	// expectsJSON is set if the call used to succeed with JSON, under any 2xx status.
-	expectsJSON bool
-	// knownBodies are the other kinds of body that the call used to succeed with.
-	knownBodies schema.Bodies
+	// successes are the call's old ones, under any 2xx status, if the new contract is one too.
+	successes []*schema.Contract
 	// responses counts the call's new responses of the same outcome.
 	responses int
 }
 
 func (p pair) id() schema.ID { return cmp.Or(p.new, p.old).ID }
 
-// call is the contracts of one method, route and operation.
-type call struct {
-	schema.Call
-	statuses map[schema.Status]*schema.Contract
-	order    []schema.Status
-}
-
-// sides splits a set into its calls and the contracts that are no endpoints.
-func sides(set *schema.Set) (calls []*call, documents []*schema.Contract) {
-	byKey := map[schema.Call]*call{}
-	for _, contract := range set.Sorted() {
-		endpoint := contract.ID
-		if !endpoint.IsEndpoint() {
-			documents = append(documents, contract)
-			continue
-		}
-		key := anonymous(endpoint).Call
-		if byKey[key] == nil {
-			byKey[key] = &call{Call: key, statuses: map[schema.Status]*schema.Contract{}}
-			calls = append(calls, byKey[key])
-		}
-		if known := byKey[key].statuses[endpoint.Status]; known != nil {
-			known.Merge(contract.Clone())
-			continue
-		}
-		byKey[key].statuses[endpoint.Status] = contract
-		byKey[key].order = append(byKey[key].order, endpoint.Status)
-	}
-	return calls, documents
-}
-
-func pairContracts(before, after *schema.Set) []pair {
-	oldCalls, oldDocuments := sides(before)
-	newCalls, newDocuments := sides(after)
-	pairs := slices.Concat(pairCalls(oldCalls, newCalls), pairDocuments(oldDocuments, newDocuments))
-	if len(oldDocuments)+len(newDocuments) > 0 {
-		pairs = pairLoners(pairs)
-	}
-	return pairs
-}
-
-func pairCalls(before, after []*call) []pair {
-	unmatched := map[schema.Call]*call{}
-	for _, old := range before {
-		unmatched[old.Call] = old
-	}
-	matches := map[*call]*call{}
-	for _, current := range after {
-		matches[current] = unmatched[current.Call]
-		delete(unmatched, current.Call)
-	}
-	leftOver := slices.DeleteFunc(slices.Clone(before), func(old *call) bool { return unmatched[old.Call] == nil })
-
-	var pairs []pair
-	for _, current := range after {
-		old := matches[current]
-		if old == nil {
-			old = overlapping(leftOver, current)
-			delete(unmatched, old.Call)
-		}
-		pairs = append(pairs, pairStatuses(old, current)...)
-	}
-	for _, old := range leftOver {
-		if unmatched[old.Call] != nil {
-			pairs = append(pairs, pairStatuses(old, &call{})...)
-		}
-	}
-	return pairs
-}
-
-// overlapping finds the call that current is, had a name in its URL been
-// known for one. It returns an empty call if there is none.
-func overlapping(candidates []*call, current *call) *call {
-	for _, old := range candidates {
-		if old.Method == current.Method && old.Operation == current.Operation && route.Overlap(old.Route, current.Route) {
-			return old
-		}
-	}
-	return &call{}
-}
-
-func pairStatuses(before, after *call) []pair {
-	success := pair{}
-	// moved is an old JSON success whose status is no longer seen.
+func pairStatuses(p callPair) []pair {
+	success := pair{successes: p.old.successes()}
+	// moved is an old success with a tree, whose status is no longer seen.
 	var moved *schema.Contract
-	for _, status := range before.order {
-		if old := before.statuses[status]; status.Succeeded() {
-			success.expectsJSON = success.expectsJSON || old.Root != nil
-			success.knownBodies |= old.Opaque
-			if old.Root != nil && after.statuses[status] == nil {
-				moved = old
-			}
+	for _, old := range success.successes {
+		if old.Root != nil && p.new.statuses[old.ID.Status] == nil {
+			moved = old
 		}
 	}
-	for status, current := range after.statuses {
-		for _, count := range current.Seen {
-			if status.Succeeded() {
-				success.responses += count
-			}
-		}
+	for _, current := range p.new.successes() {
+		success.responses += current.Responses().Values()
 	}
 
 	var pairs []pair
-	for _, status := range after.order {
-		p := pair{}
-		if status.Succeeded() {
-			p = success
+	for _, current := range p.new.contracts() {
+		next := pair{old: p.old.statuses[current.ID.Status]}
+		if !current.ID.Failed() {
+			next = pair{old: cmp.Or(next.old, moved), successes: success.successes, responses: success.responses}
 		}
-		p.old, p.new = before.statuses[status], after.statuses[status]
-		if p.old == nil && status.Succeeded() {
-			p.old = moved
-		}
-		pairs = append(pairs, p)
+		next.new = current
+		pairs = append(pairs, next)
 	}
-	for _, status := range before.order {
-		old := before.statuses[status]
+	for _, old := range p.old.contracts() {
 		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.old == old }) {
 			pairs = append(pairs, pair{old: old})
 		}

@@ -8,7 +8,7 @@ import (
 // in such a file says where it came from, so shape has to.
 type cluster struct {
 	merged    *schema.Contract
-	signature map[string]bool
+	signature schema.Signature
 	paired    bool
 }
 
@@ -18,14 +18,14 @@ func pairDocuments(before, after []*schema.Contract) []pair {
 	var clusters []*cluster
 	byName := map[schema.ID]*cluster{}
 	for _, old := range before {
-		signature := signatureOf(old.Root)
+		signature := schema.SignatureOf(old.Root)
 		home := closest(clusters, signature)
 		if home == nil {
 			home = &cluster{merged: old.Clone(), signature: signature}
 			clusters = append(clusters, home)
 		} else {
 			sibling := old.Clone()
-			schema.AlignMaps(home.merged.Root, sibling.Root)
+			schema.Align(home.merged, sibling)
 			home.merged.Merge(sibling)
 		}
 		byName[old.ID] = home
@@ -35,7 +35,7 @@ func pairDocuments(before, after []*schema.Contract) []pair {
 	for _, current := range after {
 		home := byName[current.ID]
 		if home == nil {
-			home = closest(clusters, signatureOf(current.Root))
+			home = closest(clusters, schema.SignatureOf(current.Root))
 		}
 		p := pair{new: current}
 		if home != nil {
@@ -51,30 +51,12 @@ func pairDocuments(before, after []*schema.Contract) []pair {
 	return pairs
 }
 
-func signatureOf(root *schema.Node) map[string]bool {
-	const depth = 3
-	signature := map[string]bool{}
-	root.Walk(func(path schema.Path, _ *schema.Node) {
-		if len(path) > 0 && len(path) <= depth && path[len(path)-1].Kind == schema.FieldStep {
-			signature[path.String()] = true
-		}
-	})
-	return signature
-}
-
-// closest returns the cluster that shares most paths with signature, if that
-// is at least two thirds of them.
-func closest(clusters []*cluster, signature map[string]bool) *cluster {
+// closest returns the cluster that shares most paths with signature, of those that are alike.
+func closest(clusters []*cluster, signature schema.Signature) *cluster {
 	var best *cluster
 	bestShared := 0
 	for _, c := range clusters {
-		shared := 0
-		for path := range signature {
-			if c.signature[path] {
-				shared++
-			}
-		}
-		if shared > bestShared && shared*3 >= max(len(signature), len(c.signature))*2 {
+		if shared := signature.Shared(c.signature); shared > bestShared && signature.Alike(c.signature) {
 			best, bestShared = c, shared
 		}
 	}

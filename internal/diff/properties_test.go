@@ -98,7 +98,7 @@ func stored(set *schema.Set) *schema.Set { return must(snapshot.Decode(snapshot.
 
 func findings(before, after *schema.Set, least finding.Severity) []string {
 	var list []string
-	for _, f := range diff.Group("p", diff.Judge(diff.Compare(before, after).Changes)) {
+	for _, f := range diff.Group("p", diff.Compare(before, after).Verdicts) {
 		if f.Severity >= least {
 			list = append(list, fmt.Sprint(f.Rule, " ", f.Path))
 		}

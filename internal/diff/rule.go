@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
 )
 
 // Rule is one row of the rule table.
@@ -23,6 +24,8 @@ type Rule struct {
 	// when narrows the rule down; nil means always.
 	when     func(Change) bool
 	describe func(Change) description
+	// shows picks out the sampled values that the rule is about; nil means the key's absence, or the whole answer.
+	shows func(Change, schema.Sighting) bool
 }
 
 // description is a change in words.
@@ -30,8 +33,6 @@ type description struct {
 	before, after string
 	// predicate completes a sentence about the path.
 	predicate string
-	// count is how many of the change's chances showed it; 0 if unknown.
-	count int
 	// cause keeps apart changes of one rule and path that are different events.
 	cause string
 }
@@ -39,7 +40,7 @@ type description struct {
 func on(aspects ...Aspect) []Aspect { return aspects }
 
 // table is every rule, most severe first.
-var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, declaredRules, rehearsalRules, scanRules, harmlessRules)),
+var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, answerRules, declaredRules, rehearsalRules, scanRules, harmlessRules)),
 	func(a, b *Rule) int { return int(b.Severity) - int(a.Severity) })
 
 // Rules returns the rule table, most severe first.
@@ -72,11 +73,30 @@ func LookUp(id finding.RuleID) *Rule {
 type Verdict struct {
 	Rule *Rule
 	Change
+	// Showing are the new values that show it, where they were sampled.
+	Showing  schema.Sightings
+	Standing finding.Standing
+	Because  string
 }
 
-// Judge applies the rule table. A harmless reading of a change counts only
+func newVerdict(rule *Rule, change Change) Verdict {
+	return Verdict{Rule: rule, Change: change, Showing: showing(rule, change)}
+}
+
+// Severity is the rule's own for a change, but at most a warning in the body of an error.
+func (v Verdict) Severity() finding.Severity {
+	switch {
+	case v.Standing.IsVariation():
+		return finding.Info
+	case v.Side == sampled && v.Contract.Failed() && v.questions == nil:
+		return min(v.Rule.Severity, finding.Warning)
+	}
+	return v.Rule.Severity
+}
+
+// judge applies the rule table. A harmless reading of a change counts only
 // where no harmful one does.
-func Judge(changes []Change) []Verdict {
+func judge(changes []Change) []Verdict {
 	var verdicts []Verdict
 	for _, change := range changes {
 		judged := false
@@ -85,7 +105,7 @@ func Judge(changes []Change) []Verdict {
 				break
 			}
 			if rule.sides&change.Side != 0 && slices.Contains(rule.on, change.Aspect) && (rule.when == nil || rule.when(change)) {
-				verdicts, judged = append(verdicts, Verdict{rule, change}), true
+				verdicts, judged = append(verdicts, newVerdict(rule, change)), true
 			}
 		}
 	}

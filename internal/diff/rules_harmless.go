@@ -45,7 +45,7 @@ var harmlessRules = []*Rule{
 	},
 	{
 		ID: NotInspected, Severity: finding.Info,
-		Summary: "A body is not JSON, and never was.",
+		Summary: "A body is neither JSON nor XML, and never was.",
 		sides:   anySide, on: on(opaqueBody),
 		describe: func(c Change) description {
 			kinds := strings.ReplaceAll(c.Bodies.String(), "|", " or ")

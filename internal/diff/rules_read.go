@@ -41,11 +41,13 @@ var readRules = []*Rule{
 	{
 		ID: BecameNull, Severity: finding.Breaking, event: finding.Null, Advice: guardAdvice,
 		Summary: "A value that was never null is now null, always or sometimes.",
+		shows:   showsType(schema.Null),
 		sides:   read, on: on(types), when: func(c Change) bool { return gainedNull(c) && !isElement(c) }, describe: describeNull,
 	},
 	{
 		ID: NullElement, Severity: finding.Breaking, event: finding.Null, Advice: "Skip nil elements wherever the provider loops over the list",
 		Summary: "An array now holds nulls.",
+		shows:   showsType(schema.Null),
 		sides:   read, on: on(types), when: func(c Change) bool { return gainedNull(c) && isElement(c) }, describe: describeNull,
 	},
 	{
@@ -53,7 +55,7 @@ var readRules = []*Rule{
 		Summary: "A key that was in every sample is now in none.",
 		sides:   sampled, on: on(removed), when: func(c Change) bool { return !c.KeyedByValue },
 		describe: func(c Change) description {
-			return description{shape(c.Old), "absent", "was removed (was " + always(c.Old) + ")", c.Chances, ""}
+			return description{shape(c.Old), "absent", "was removed (was " + always(c.Old) + ")", ""}
 		},
 	},
 	{
@@ -62,7 +64,7 @@ var readRules = []*Rule{
 		sides:   sampled, on: on(removed), when: func(c Change) bool { return c.KeyedByValue },
 		describe: func(c Change) description {
 			predicate := fmt.Sprintf("is gone, and the outputs look keyed by value instead of by name: a later update or delete will miss the key %q", c.Path.Key())
-			return description{shape(c.Old), "absent", predicate, c.Chances, ""}
+			return description{shape(c.Old), "absent", predicate, ""}
 		},
 	},
 	{
@@ -79,7 +81,7 @@ var readRules = []*Rule{
 		sides:   read, on: on(renamed),
 		describe: func(c Change) description {
 			to := c.Path[:len(c.Path)-1].With(schema.Field(c.NewName)).String()
-			return description{shape(c.Old), "absent", "is gone, and looks renamed to " + to, c.Chances, c.NewName}
+			return description{shape(c.Old), "absent", "is gone, and looks renamed to " + to, c.NewName}
 		},
 	},
 	{
@@ -90,22 +92,22 @@ var readRules = []*Rule{
 			if c.Side == output {
 				return description{before: "required", after: "optional", predicate: "is no longer required, so it can be absent"}
 			}
-			absent := count(c, func(t *schema.Tally) int { return c.Chances - t.Present })
-			return description{shape(c.Old), "sometimes absent", "is now sometimes absent (was always present)", absent, ""}
+			return description{shape(c.Old), "sometimes absent", "is now sometimes absent (was always present)", ""}
 		},
 	},
 	{
 		ID: ObjectEmptied, Severity: finding.Breaking, event: finding.EmptyObject, Advice: "Expect all of its fields to be missing",
 		Summary: "An object that always had several keys now comes as {}.",
+		shows:   showsEmpty(schema.Object),
 		sides:   read, on: on(emptied),
 		describe: func(c Change) description {
-			empty := count(c, func(t *schema.Tally) int { return t.EmptyObjects })
-			return description{"object", "empty object", "now comes as an empty object, without its fields", empty, ""}
+			return description{"object", "empty object", "now comes as an empty object, without its fields", ""}
 		},
 	},
 	{
 		ID: TypeChanged, Severity: finding.Breaking, event: finding.Retyped, Advice: "Change what reads or writes it to suit the new type",
 		Summary: "A value that is read has a type that it never had, or an input no longer takes a type that it did.",
+		shows:   showsNewKind,
 		sides:   anySide, on: on(types, nesting), when: typeChanged,
 		describe: func(c Change) description {
 			if c.Side != sampled {
@@ -116,79 +118,80 @@ var readRules = []*Rule{
 				gained |= schema.Integer
 			}
 			predicate := fmt.Sprintf("changed type from %s to %s", listTypes(c.Old.Types&^schema.Null), listTypes(c.New.Types&gained))
-			return description{shape(c.Old), shape(c.New), predicate, count(c, ofType(gained)), newKinds(c).String()}
+			return description{shape(c.Old), shape(c.New), predicate, newKinds(c).String()}
 		},
 	},
 	{
 		ID: BecameFraction, Severity: finding.Breaking, event: finding.Fraction, Advice: "Decode it into a float or json.Number",
 		Summary: "An integer now has a fraction or exponent; even 1.0 fails a Go int.",
+		shows:   showsType(schema.Number),
 		sides:   read, on: on(types), when: func(c Change) bool {
 			return onlyIntegers(c.Old) && c.New.Types.Has(schema.Number) && !c.New.Types.IsAny()
 		},
 		describe: func(c Change) description {
-			return description{"integer", "number", "now has a fraction (was always an integer)", count(c, ofType(schema.Number)), ""}
+			return description{"integer", "number", "now has a fraction (was always an integer)", ""}
 		},
 	},
 	{
 		ID: LeftInt64, Severity: finding.Breaking, event: finding.PastInt64, Advice: "Decode it into json.Number or a big integer",
 		Summary: "An integer no longer fits 64 bits.",
+		shows:   showsWiderThan(schema.Int64),
 		sides:   read, on: on(width), when: widenedTo(schema.BigInt), describe: describeWidth(schema.Int64),
 	},
 	{
 		ID: FormatChanged, Severity: finding.Breaking, event: finding.Reformatted, Advice: "Parse both formats, and handle the parser's error",
-		Summary: "Strings that all had one format (a timestamp layout, UUID, number, address or URL) now have another.",
-		sides:   read, on: on(format), when: leftFormat,
-		describe: func(c Change) description {
-			changed, to := 0, c.New.Format
-			if c.New.Seen != nil {
-				changed, to = c.New.Seen.OtherThan(c.Old.Format)
-			}
-			return description{string(c.Old.Format), string(to), fmt.Sprintf("changed format from %s to %s", c.Old.Format, to), changed, ""}
-		},
+		Summary: "Strings that all had one format (a timestamp layout, UUID, number, address, URL or JSON) now have another.",
+		shows:   showsOtherFormat,
+		sides:   read, on: on(format), describe: describeFormat,
+		when: func(c Change) bool { return !c.Old.Format.Identifies() && leftFormat(c) },
 	},
 	{
 		ID: StringEmptied, Severity: finding.Breaking, event: finding.EmptyString, Advice: "Test for the empty string before parsing or splitting it",
 		Summary: "A string with a format, an id or an enum is now empty.",
+		shows:   showsEmpty(schema.String),
 		sides:   read, on: on(emptyString), when: func(c Change) bool { return wentEmpty(c) && isParsed(c) }, describe: describeEmptyString,
 	},
 	{
 		ID: BodyEmpty, Severity: finding.Breaking, event: finding.Absent | finding.EmptyBody, Advice: "Expect a nil result with no error",
-		Summary: "A success that carried JSON now has no body, under any 2xx status.",
+		Summary: "A success that carried JSON or XML now has no body, under any 2xx status.",
 		sides:   read, on: on(brokenBody), when: bodyIs(schema.EmptyBody), describe: describeBody,
 	},
 	{
 		ID: BodyCut, Severity: finding.Breaking, event: finding.BrokenBody, Advice: "Retry when decoding fails, and tell the API's owner",
-		Summary: "A success now has a body that stops in the middle of its JSON.",
+		Summary: "A success now has a body that stops in the middle.",
 		sides:   read, on: on(brokenBody), when: bodyIs(schema.CutBody), describe: describeBody,
 	},
 	{
 		ID: BodyNotJSON, Severity: finding.Breaking, event: finding.BrokenBody, Advice: "Check the content type before decoding, and tell the API's owner",
-		Summary: "A success that carried JSON now carries HTML, XML or other text.",
+		Summary: "A success that carried JSON now carries HTML, XML or other text, or one that carried XML no longer does.",
 		sides:   read, on: on(brokenBody), when: bodyIs(schema.HTMLBody | schema.XMLBody | schema.TextBody), describe: describeBody,
 	},
 	{
 		ID: ArrayEmptied, Severity: finding.Warning, event: finding.EmptyArray, Advice: "Test its length wherever the provider indexes it",
 		Summary: "An array that always had elements is now empty, always or sometimes.",
+		shows:   showsEmpty(schema.Array),
 		sides:   read, on: on(emptyArray), when: func(c Change) bool { return c.New.EmptyArray && c.Old.Types.Has(schema.Array) },
 		describe: func(c Change) description {
-			empty := count(c, func(t *schema.Tally) int { return t.EmptyArrays })
-			return description{"non-empty array", "empty array", "can now be an empty array (always had elements)", empty, ""}
+			return description{"non-empty array", "empty array", "can now be an empty array (always had elements)", ""}
 		},
 	},
 	{
 		ID: TextEmptied, Severity: finding.Warning, event: finding.EmptyString, Advice: "Check whether the provider splits or indexes it",
 		Summary: "Any other string is now empty, unless its key marks it as free text, such as a description.",
+		shows:   showsEmpty(schema.String),
 		sides:   read, on: on(emptyString), describe: describeEmptyString,
 		when: func(c Change) bool { return wentEmpty(c) && !isParsed(c) && !schema.IsFreeText(c.Path) },
 	},
 	{
 		ID: EnumValueAdded, Severity: finding.Warning, event: finding.NewWord, Advice: "Check the SDK's enum, and any switch or waiter on it",
 		Summary: "An enum has a new value, or a new spelling of one.",
+		shows:   showsNewWord,
 		sides:   read, on: on(enum), when: func(c Change) bool { return c.New.Words() == nil || len(newWords(c)) > 0 }, describe: describeNewWords,
 	},
 	{
 		ID: LeftInt32, Severity: finding.Warning, event: finding.PastInt32, Advice: "Decode it into an int64",
 		Summary: "An integer no longer fits 32 bits.",
+		shows:   showsWiderThan(schema.Int32),
 		sides:   read, on: on(width), when: widenedTo(schema.Int64), describe: describeWidth(schema.Int32),
 	},
 	{
@@ -247,13 +250,14 @@ func widenedTo(width schema.Width) func(Change) bool {
 // leftFormat goes by the strings themselves where it can, since one side alone
 // may have taken them for free text.
 func leftFormat(c Change) bool {
-	return c.Old.Format.Specific() && c.New.Format != "" && (c.New.Seen == nil || !allIn(c.New.Seen, c.Old.Format))
+	return c.Old.Format.Specific() && c.New.Format != "" && !c.Old.Format.Covers(c.New.Format) && (c.New.Seen == nil || !allIn(c.New.Seen, c.Old.Format))
 }
 
 func wentEmpty(c Change) bool { return c.New.EmptyString && c.Old.Format != "" }
 
 func isParsed(c Change) bool {
-	return c.Old.Format.Specific() || c.Old.Enum != nil || schema.IsIdentifier(c.Path)
+	formatted := c.Old.Format.Specific() && !c.Old.Support().OneValue
+	return formatted || c.Old.Enum != nil || schema.IsIdentifier(c.Path)
 }
 
 func bodyIs(kinds schema.Bodies) func(Change) bool {

@@ -18,13 +18,14 @@ const (
 	PastInt64
 	Reformatted
 	NewWord
+	Masked
 	Appeared
 	EmptyBody
 	// BrokenBody is one that does not decode.
 	BrokenBody
 
 	// Revalued is any new value of the same type.
-	Revalued = Fraction | PastInt32 | PastInt64 | Reformatted | NewWord
+	Revalued = Fraction | PastInt32 | PastInt64 | Reformatted | NewWord | Masked
 )
 
 // Has reports whether e holds any of the given events.

@@ -34,6 +34,16 @@ type Finding struct {
 	// Kind is what was compared, and Upgrade its two releases, if they differ.
 	Kind    schema.Kind `json:"kind"`
 	Upgrade string      `json:"upgrade,omitzero"`
+	// Inside leads on from Path, where that is a string that holds JSON.
+	Inside schema.Path `json:"inside,omitzero"`
+	// Variants are those of a union in which it shows, if it does not in all.
+	Variants []string `json:"variants,omitempty"`
+	// Also lists the other paths with this cause.
+	Also []Part `json:"also,omitempty"`
+	// Because says why the standing is not Changed.
+	Standing Standing  `json:"standing,omitzero"`
+	Because  string    `json:"because,omitzero"`
+	Evidence *Evidence `json:"evidence,omitzero"`
 	// Addresses are the stored resources that the change hits.
 	Addresses []string `json:"addresses,omitempty"`
 	// Impact is set once the provider's source has been consulted.

@@ -1,5 +1,11 @@
 package finding
 
+import (
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
+
 // Impact is what a change does to the provider's code.
 type Impact string
 
@@ -47,5 +53,8 @@ func (f *Finding) Settle(impact Impact, sites []Site) {
 	case Unread:
 		f.Severity, f.Advice = Info, ""
 	case Unknown:
+	}
+	if !slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return !id.Failed() }) && f.Event != 0 && f.Kind == schema.Responses {
+		f.Severity = min(f.Severity, Warning) // an error's body
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 
 	"github.com/drift/drift/internal/format/crd"
 	"github.com/drift/drift/internal/format/document"
@@ -33,11 +34,14 @@ var formats = []document.Format{
 	openapi.Format,
 	crd.Format,
 	pulumi.Format,
+	samples.XMLFormat,
 }
 
 // A format's telltale key is nearly always near the start, but a tool that
 // sorts keys can put it after megabytes of definitions.
 var windows = []stream.Size{32 * stream.KiB, 512 * stream.KiB, 16 * stream.MiB}
+
+var notXML = regexp.MustCompile(`(?i)\.(?:json|jsonl|ndjson|har|ya?ml|tfstate)(?:\.gz)?$`)
 
 // UnknownError says that a document is of no format that drift reads.
 type UnknownError struct {
@@ -64,6 +68,9 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 	format, err := identify(text, &head)
 	if err != nil {
 		return nil, err
+	}
+	if format.Name == samples.XMLFormat.Name && notXML.MatchString(options.File) {
+		return nil, UnknownError{} // most likely an error page that was saved in place of the answer
 	}
 	return format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
 }

@@ -43,7 +43,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, found := range diff.Group("p", diff.Judge(diff.Compare(stored, sets[0]).Changes)) {
+		for _, found := range diff.Group("p", diff.Compare(stored, sets[0]).Verdicts) {
 			if found.Severity > finding.Info {
 				t.Error(found.Message)
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-var errOnlyOpaque = errors.New("no response was JSON, so nothing could be inspected; drift reads only JSON bodies")
+var errOnlyOpaque = errors.New("no response was JSON or XML, so nothing could be inspected; drift reads only such bodies")
 
 // compare adds the findings between two sets to r, and fills in its one probe.
 // r may already hold the errors that left a set incomplete.
@@ -26,7 +26,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 		return // whatever could not be read would look removed
 	}
 	comparison := diff.Compare(before, after)
-	verdicts := slices.DeleteFunc(diff.Judge(comparison.Changes), func(v diff.Verdict) bool {
+	verdicts := slices.DeleteFunc(comparison.Verdicts, func(v diff.Verdict) bool {
 		// An error already says what went unobserved.
 		return incomplete && v.Rule.ID == diff.Unobserved || !m.Focus.includes(v.Contract)
 	})

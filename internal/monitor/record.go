@@ -67,7 +67,7 @@ func brokenBodies(name string, set *schema.Set) []string {
 	var notices, opaque []string
 	for _, c := range set.Sorted() {
 		if c.Root != nil && c.Opaque&^schema.UnrecordedBody != 0 {
-			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON, and now count as normal; `record --reset` forgets that", name, c.ID, c.Opaque))
+			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON or XML, and now count as normal; `record --reset` forgets that", name, c.ID, c.Opaque))
 		} else if c.Root == nil && c.Opaque&^schema.EmptyBody != 0 {
 			opaque = append(opaque, fmt.Sprintf("probe %q: %s is not inspected, because its body is %s", name, c.ID, c.Opaque))
 		}

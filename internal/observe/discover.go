@@ -48,6 +48,6 @@ func (o *Observer) ReadAll(ctx context.Context, found []Found) Observation {
 	}
 	options := o.config.Options(nil)
 	seen := o.files(ctx, ".", names, options, "")
-	seen.settle(options.Inference)
+	seen.settle(options)
 	return seen
 }

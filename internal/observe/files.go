@@ -34,7 +34,11 @@ func (o *Observer) files(ctx context.Context, dir string, patterns []string, opt
 		group.Go(func() error {
 			defer close(next)
 			var sets []*schema.Set
-			err := o.runner.ReadFile(ctx, f, decodeInto(&sets, labelOf(f), options))
+			own := options
+			if own.File = f.Name; f.Relative != "" {
+				own.Test = f.Test()
+			}
+			err := o.runner.ReadFile(ctx, f, decodeInto(&sets, labelOf(f), own))
 			if <-mine; err == nil {
 				err = seen.add(sets...)
 			}

@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
@@ -25,13 +22,18 @@ import (
 
 // liveDecoder gathers the responses of one HTTP probe.
 type liveDecoder struct {
-	probe   *config.Probe
-	options document.Options
-	set     *schema.Set
+	probe    *config.Probe
+	options  document.Options
+	set      *schema.Set
+	inferrer *schema.Inferrer
+	// at is the context of every response, since a live probe always asks the same.
+	at    *schema.Context
+	count int
 }
 
 func (o *Observer) call(ctx context.Context, p *config.Probe, options document.Options) Observation {
-	decoder := &liveDecoder{probe: p, options: options, set: schema.NewSet(schema.Responses)}
+	decoder := &liveDecoder{probe: p, options: options, set: schema.NewSet(schema.Responses), inferrer: schema.NewInferrer(options.Inference)}
+	decoder.at = schema.ContextOf(&schema.Answer{})
 	notices, err := o.runner.Crawl(ctx, p, decoder)
 	seen := Observation{Sets: []*schema.Set{decoder.set}, Notices: notices}
 	if err != nil {
@@ -53,7 +55,7 @@ func (d *liveDecoder) Name(spec *config.Request) schema.Call {
 	templater := route.Templater{Routes: d.options.Routes, Secrets: d.options.Inference.Secrets}
 	return schema.Call{
 		Method:    cmp.Or(spec.Method, http.MethodGet),
-		Route:     templater.Template(strings.Join(segments, "/"), nil),
+		Route:     templater.Template(strings.Join(segments, "/")),
 		Operation: describeRequest(spec).Operation(),
 	}
 }
@@ -76,15 +78,21 @@ func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
 	if spec.Paginate != nil || len(spec.Then) > 0 {
 		body = io.TeeReader(body, &kept)
 	}
-	sample, err := traffic.ReadBody(body, response.Header.Get("Content-Type"), d.options.Inference)
+	d.count++
+	sample, err := traffic.ReadBody(body, response.Header.Get("Content-Type"), d.inferrer, schema.Sample{At: d.at, Interaction: d.count})
 	if err != nil {
 		return nil, err
 	}
 	if describeRequest(spec).IsGraphQL() && isGraphQLFailure(sample.Root) {
 		return nil, errors.New("the GraphQL answer has errors and no data; run the query yourself to see them")
 	}
-	sample.ID, sample.Deprecated = d.Name(spec).Answered(schema.Status(response.Status)), traffic.AnnouncesEnd(response.Header)
-	return &livePage{set: d.set, paging: spec.Paginate, sample: sample, body: bytes.TrimPrefix(kept.Bytes(), []byte("\uFEFF"))}, nil
+	sample.ID, sample.Paged = d.Name(spec).Answered(schema.Status(response.Status)), spec.Paginate != nil
+	traffic.NoteHeaders(sample.Contract, response.Header)
+	page := &livePage{set: d.set, paging: spec.Paginate, sample: sample.Contract, tree: cmp.Or(sample.Root, sample.Markup)}
+	if page.body.Value = bytes.TrimPrefix(kept.Bytes(), []byte("\uFEFF")); sample.Markup != nil && kept.Len() > 0 {
+		page.body = codec.XMLValue(page.body.Value)
+	}
+	return page, nil
 }
 
 // isGraphQLFailure spots what other APIs would answer with a 4xx or 5xx.
@@ -97,28 +105,29 @@ type livePage struct {
 	set    *schema.Set
 	paging *config.Paginate
 	sample *schema.Contract
-	body   []byte
+	tree   *schema.Node
+	body   codec.Value
 }
 
-func (p *livePage) Structured() bool { return p.sample.Root != nil }
+func (p *livePage) Body() codec.Value { return p.body }
 
-func (p *livePage) Digest() [sha256.Size]byte { return sha256.Sum256(p.body) }
-
-func (p *livePage) Select(path schema.Path, limit int) []jsontext.Value {
-	return codec.Select(p.body, path, limit)
-}
+func (p *livePage) Structured() bool { return p.tree != nil }
 
 func (p *livePage) Keep() {
 	if p.paging != nil {
-		p.sample.Root.Loosen(p.paging.Cursor)
-		p.sample.Root.Loosen(p.paging.Next)
+		p.tree.Loosen(p.paging.Cursor)
+		p.tree.Loosen(p.paging.Next)
 	}
 	p.set.Add(p.sample)
 }
 
 func (p *livePage) HasItems(items schema.Path) bool {
 	const deepest = 6
-	root := p.sample.Root
+	root := p.tree
+	if p.sample.Markup != nil {
+		// Which elements are lists is not known of one page, so without a path its cursor decides.
+		return items == nil || slices.ContainsFunc(p.body.Select(items, 1), func(v codec.Value) bool { return v.Kind() == '{' || v.Text() != "" })
+	}
 	if items != nil {
 		list := root.At(items)
 		return list != nil && (items.HasWildcard() || list.Elem != nil || list.Values != nil || len(list.Fields) > 0)
@@ -126,7 +135,7 @@ func (p *livePage) HasItems(items schema.Path) bool {
 	sawList, sawItem := false, false
 	root.Walk(func(path schema.Path, n *schema.Node) {
 		if len(path) <= deepest {
-			sawList = sawList || n.Types.Has(schema.Array) || n.Seen.EmptyObjects > 0
+			sawList = sawList || n.Types.Has(schema.Array) || n.Seen.Empty(schema.Object) > 0
 			sawItem = sawItem || n.Elem != nil || n.Values != nil
 		}
 	})

@@ -15,7 +15,9 @@ import (
 	"github.com/drift/drift/internal/format/terraform"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/redact"
+	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic"
 )
 
 // Observation is what a probe or an argument of diff yielded. With Errors it
@@ -42,10 +44,13 @@ func (seen *Observation) add(sets ...*schema.Set) error {
 	return nil
 }
 
-func (seen *Observation) settle(options schema.Options) {
+func (seen *Observation) settle(options document.Options) {
 	slices.SortFunc(seen.Sets, func(a, b *schema.Set) int { return cmp.Or(cmp.Compare(a.Probe, b.Probe), cmp.Compare(a.Kind, b.Kind)) })
 	for _, set := range seen.Sets {
-		set.Settle(options)
+		if set.Kind == schema.Responses && len(set.Tests) > 0 && set.Probe == "" {
+			traffic.LearnRoutes(set, route.Templater{Routes: options.Routes})
+		}
+		set.Settle(options.Inference)
 		seen.Notices = append(seen.Notices, set.Notes...)
 	}
 }
@@ -84,7 +89,7 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	default:
 		seen = o.files(ctx, o.config.Dir(), p.Files, options, o.config.Snapshots)
 	}
-	seen.settle(options.Inference)
+	seen.settle(options)
 	if len(seen.Sets) > 1 {
 		return failed(fmt.Errorf("its input mixes %s and %s, but a snapshot holds one kind; give each a probe of its own", describeSet(seen.Sets[0]), describeSet(seen.Sets[1])))
 	}
@@ -105,7 +110,7 @@ func (o *Observer) Read(ctx context.Context, argument string, routes ...string) 
 	options := o.config.Options(nil)
 	options.Routes = append(options.Routes, routes...)
 	seen := o.files(ctx, ".", []string{argument}, options, "")
-	seen.settle(options.Inference)
+	seen.settle(options)
 	return seen
 }
 
@@ -122,7 +127,7 @@ var outputLabel = schema.ID{Subject: "output"}
 // decodeInto returns a consumer that reads a document of any format into sets.
 func decodeInto(sets *[]*schema.Set, label schema.ID, options document.Options) probe.Consumer {
 	return func(doc probe.Document) (err error) {
-		options.Open = doc.Open
+		options.Open, options.Test = doc.Open, cmp.Or(options.Test, label.Subject)
 		*sets, err = format.Read(doc, label, options)
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -25,12 +24,12 @@ const defaultItems = 5
 // placeholder matches {name}, and {+name}, whose slashes stay slashes.
 var placeholder = regexp.MustCompile(`\{(\+?)(\w+)\}`)
 
-// placeholders holds the JSON scalars that earlier responses supplied.
-type placeholders map[string]jsontext.Value
+// placeholders holds the scalars that earlier responses supplied.
+type placeholders map[string]codec.Value
 
 // follow makes a chained request for each item. One item may lack its id, or
 // be deleted between the list and the get; only all of them doing so is an error.
-func (c *crawl) follow(ctx context.Context, step *config.Step, items []jsontext.Value, header http.Header, outer placeholders) error {
+func (c *crawl) follow(ctx context.Context, step *config.Step, items []codec.Value, header http.Header, outer placeholders) error {
 	var excused []error
 	for _, item := range items {
 		values, err := outer.extend(step, item)
@@ -53,12 +52,12 @@ func (c *crawl) follow(ctx context.Context, step *config.Step, items []jsontext.
 
 // extend adds the values that step takes from item. A placeholder that no
 // enclosing step has filled is the item's field of that name, or the item itself.
-func (p placeholders) extend(step *config.Step, item jsontext.Value) (placeholders, error) {
+func (p placeholders) extend(step *config.Step, item codec.Value) (placeholders, error) {
 	paths := map[string]schema.Path{}
 	for _, match := range placeholder.FindAllStringSubmatch(step.URL+strings.Join(slices.Collect(maps.Values(step.Query)), " "), -1) {
-		if name := match[2]; p[name] == nil && item.Kind() == '{' {
+		if name := match[2]; p[name].Value == nil && item.Kind() == '{' {
 			paths[name] = schema.Path{schema.Field(name)}
-		} else if p[name] == nil {
+		} else if p[name].Value == nil {
 			paths[name] = schema.Path{}
 		}
 	}
@@ -67,8 +66,8 @@ func (p placeholders) extend(step *config.Step, item jsontext.Value) (placeholde
 	extended := placeholders{}
 	maps.Copy(extended, p)
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		extended[name] = last(codec.Select(item, paths[name], math.MaxInt))
-		if text := scalarText(extended[name]); text == "" || slices.Contains(strings.Split(text, "/"), "..") || text == "." {
+		extended[name] = item.Last(paths[name])
+		if text := extended[name].Text(); text == "" || slices.Contains(strings.Split(text, "/"), "..") || text == "." {
 			return nil, fmt.Errorf("%s: no item has a usable %s for {%s}; check `each` and `with`", step.Where(), paths[name], name)
 		}
 	}
@@ -78,8 +77,8 @@ func (p placeholders) extend(step *config.Step, item jsontext.Value) (placeholde
 func (p placeholders) fill(template string, escape func(text string, reserved bool) string) string {
 	return placeholder.ReplaceAllStringFunc(template, func(reference string) string {
 		match := placeholder.FindStringSubmatch(reference)
-		if value := p[match[2]]; value != nil {
-			return escape(scalarText(value), match[1] != "")
+		if value := p[match[2]]; value.Value != nil {
+			return escape(value.Text(), match[1] != "")
 		}
 		return reference
 	})
@@ -102,22 +101,10 @@ func (p placeholders) inURL(template string) string {
 // inJSON keeps a value's type where the placeholder is a whole string.
 func (p placeholders) inJSON(template string) string {
 	for name, value := range p {
-		template = strings.ReplaceAll(template, `"{`+name+`}"`, string(value))
+		template = strings.ReplaceAll(template, `"{`+name+`}"`, string(value.Value))
 	}
 	return p.fill(template, func(text string, _ bool) string {
 		quoted, _ := jsontext.AppendQuote(nil, text) // bad UTF-8 is replaced
 		return string(quoted[1 : len(quoted)-1])
 	})
-}
-
-// scalarText returns a string's content or a number's digits, and otherwise "".
-func scalarText(value jsontext.Value) string {
-	switch value.Kind() {
-	case '"':
-		text, _ := jsontext.AppendUnquote(nil, value) // bad UTF-8 is replaced
-		return string(text)
-	case '0':
-		return string(value)
-	}
-	return ""
 }

@@ -53,6 +53,9 @@ func Stem(relative string) string {
 	return dir + name
 }
 
+// Test names the test that a recording is of: its file, wherever that lies and however it is packed.
+func (f File) Test() string { return dataExtension.ReplaceAllString(path.Base(f.Relative), "") }
+
 // ReadFile hands over a file's bytes.
 func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {
 	if f.url != "" {

@@ -3,15 +3,13 @@ package probe
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
 )
@@ -38,10 +36,8 @@ type Page interface {
 	Structured() bool
 	// HasItems looks at the list at a path, or with none, at any near the top.
 	HasItems(schema.Path) bool
-	// Select returns up to limit values at a path.
-	Select(path schema.Path, limit int) []jsontext.Value
-	// Digest is equal for equal bodies.
-	Digest() [sha256.Size]byte
+	// Body is empty unless the request has pages, or requests chained to it.
+	Body() codec.Value
 	// Keep makes the page a sample.
 	Keep()
 }
@@ -89,12 +85,12 @@ func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.
 	if err != nil {
 		return fmt.Errorf("%s: %w", call, err)
 	}
-	items := make([][]jsontext.Value, len(spec.Then))
+	items := make([][]codec.Value, len(spec.Then))
 	err = c.eachPage(ctx, spec, first, func(p *page) {
 		p.Keep()
 		for i := range spec.Then {
 			if step := &spec.Then[i]; p.status.Succeeded() && p.Structured() {
-				items[i] = append(items[i], p.Select(step.Each, cmp.Or(step.Limit, defaultItems)-len(items[i]))...)
+				items[i] = append(items[i], p.Body().Select(step.Each, cmp.Or(step.Limit, defaultItems)-len(items[i]))...)
 				c.reached[step] = c.reached[step] || len(items[i]) > 0
 			}
 		}

@@ -5,12 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"math"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tomnomnom/linkheader"
 
 	"github.com/drift/drift/internal/config"
@@ -35,7 +33,7 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 		if err != nil {
 			return err
 		}
-		structured, digest := p.Structured(), p.Digest()
+		structured, digest := p.Structured(), sha256.Sum256(p.Body().Value)
 		empty := structured && !p.HasItems(pager.Items)
 		if number > 1 && (empty || seen[digest]) {
 			return nil
@@ -103,14 +101,14 @@ func (p pager) after(req request, current *page, number int) (next request, more
 	case p.Page != "":
 		return p.numbered(number), true
 	case p.Cursor != nil:
-		cursor := last(current.Select(p.Cursor, math.MaxInt))
-		next = p.withBody(config.CursorPlaceholder, string(cursor))
+		cursor := current.Body().Last(p.Cursor)
+		next = p.withBody(config.CursorPlaceholder, string(cursor.Value))
 		if p.Param != "" {
-			next.url = withQuery(next.url, p.Param, scalarText(cursor))
+			next.url = withQuery(next.url, p.Param, cursor.Text())
 		}
-		return next, scalarText(cursor) != ""
+		return next, cursor.Text() != ""
 	case p.Next != nil:
-		link = scalarText(last(current.Select(p.Next, math.MaxInt)))
+		link = current.Body().Last(p.Next).Text()
 	default:
 		for _, candidate := range linkheader.ParseMultiple(current.header.Values("Link")) {
 			if strings.Contains(" "+strings.ToLower(candidate.Rel)+" ", " next ") {
@@ -121,11 +119,4 @@ func (p pager) after(req request, current *page, number int) (next request, more
 	target, err := req.url.Parse(link)
 	req.url = target
 	return req, link != "" && err == nil
-}
-
-func last(values []jsontext.Value) jsontext.Value {
-	if len(values) == 0 {
-		return nil
-	}
-	return values[len(values)-1]
 }

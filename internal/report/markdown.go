@@ -73,7 +73,10 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 
 func markdownFinding(f *finding.Finding, options Options) string {
 	const mostListed = 10
-	lines := []string{fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule), fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Evidence(f)))}
+	lines := []string{fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule), fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Extent(f)))}
+	for _, line := range Support(f) {
+		lines = append(lines, span(line))
+	}
 	for _, site := range f.Sites[:min(len(f.Sites), mostListed)] {
 		line := span(SiteLine(f, site))
 		if site.Code != "" {

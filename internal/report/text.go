@@ -79,14 +79,17 @@ func (t textWriter) headline(indent string, f *finding.Finding, s style) {
 func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
 	t.headline("", f, bold)
 	if nameProbe {
-		t.printf(plain, "  probe %s: %s", f.Probe, Evidence(f))
+		t.printf(plain, "  probe %s: %s", f.Probe, Extent(f))
 	} else if !strings.HasPrefix(f.Headline, f.Contracts[0].String()+" ") {
-		t.printf(plain, "  %s", Evidence(f))
+		t.printf(plain, "  %s", Extent(f))
 	}
 	if t.All && len(f.Contracts) > 1 && f.Severity > finding.Info {
 		for _, contract := range f.Contracts[1:] {
 			t.printf(faint, "  also %s", contract)
 		}
+	}
+	for _, line := range Support(f) {
+		t.printf(faint, "  %s", line)
 	}
 	for _, site := range f.Sites {
 		t.printf(plain, "  %s", SiteLine(f, site))

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -49,8 +50,8 @@ func Scope(f *finding.Finding) string {
 	return first.String() + " and " + Plural(len(f.Contracts)-1, noun)
 }
 
-// Evidence is Scope with the rate or the two releases, where there are any.
-func Evidence(f *finding.Finding) string {
+// Extent is Scope with the rate or the two releases, where there are any.
+func Extent(f *finding.Finding) string {
 	switch {
 	case f.Rate.Total > 0:
 		return Scope(f) + ", " + f.Rate.String()
@@ -58,6 +59,56 @@ func Evidence(f *finding.Finding) string {
 		return Scope(f) + ", from " + f.Upgrade
 	}
 	return Scope(f)
+}
+
+// Support says, a line each, where else a finding shows, why it is no change, and where to look at each side.
+func Support(f *finding.Finding) []string {
+	const mostPaths = 4
+	var lines, paths []string
+	for _, part := range f.Also {
+		if part.Path.Key() == slices.Concat(f.Path, f.Inside).Key() {
+			paths = append(paths, part.Path.String())
+		}
+	}
+	if len(paths) > 0 {
+		lines = append(lines, "also at "+Few(paths, mostPaths))
+	}
+	switch f.Standing {
+	case finding.NewlySeen:
+		lines = append(lines, "newly seen: "+f.Because)
+	case finding.Explained:
+		lines = append(lines, "explained: "+f.Because)
+	case finding.Changed:
+	}
+	if f.Evidence != nil && f.Standing != 0 {
+		lines = slices.Concat(lines, witnessLine("before: ", f.Evidence.Before), witnessLine("after:  ", f.Evidence.After))
+	}
+	return lines
+}
+
+func witnessLine(side string, w *finding.Witness) []string {
+	if w == nil {
+		return nil
+	}
+	place := w.File
+	switch {
+	case w.Interaction > 0 && w.Request == "":
+		place += fmt.Sprint(" sample ", w.Interaction)
+	case w.Interaction > 0:
+		place += fmt.Sprint(" interaction ", w.Interaction)
+	}
+	var counts []string
+	if w.Tests > 0 {
+		counts = append(counts, Plural(w.Tests, "test"))
+	}
+	if w.Objects > 0 {
+		counts = append(counts, Plural(w.Objects, "object"))
+	}
+	line := side + strings.Trim(place+", "+w.Request, ", ")
+	if len(counts) > 0 {
+		line += " (" + strings.Join(counts, ", ") + ")"
+	}
+	return []string{line}
 }
 
 // Few joins the first items, and counts the rest.
@@ -111,7 +162,7 @@ func Advice(f *finding.Finding, options Options) string {
 
 // Summary counts the findings, and never calls a run with errors clean.
 func Summary(r *Report) string {
-	gaps, rest := 0, "harmless change"
+	gaps, newlySeen, rest := 0, 0, "harmless change"
 	for _, f := range r.Findings {
 		if f.Rule == diff.Trusted {
 			rest = "other trusted field"
@@ -119,8 +170,14 @@ func Summary(r *Report) string {
 		if f.Rule == diff.Unobserved || f.Rule == diff.NotInspected {
 			gaps++
 		}
+		if f.Standing == finding.NewlySeen && f.Severity == finding.Info {
+			newlySeen++
+		}
 	}
-	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(finding.Breaking), Plural(r.Count(finding.Warning), "warning"), Plural(r.Count(finding.Info)-gaps, rest))
+	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(finding.Breaking), Plural(r.Count(finding.Warning), "warning"), Plural(r.Count(finding.Info)-gaps-newlySeen, rest))
+	if newlySeen > 0 {
+		summary += fmt.Sprintf(", %d newly seen", newlySeen)
+	}
 	if gaps > 0 {
 		summary += fmt.Sprintf(", %d unobserved or not inspected", gaps)
 	}

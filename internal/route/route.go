@@ -40,9 +40,15 @@ type Templater struct {
 	Secrets []string
 }
 
-// Template replaces each segment of an escaped URL path that is data. known
-// may be nil; it reports further segments as data, given the template so far.
-func (t Templater) Template(path string, known func(prefix []string, segment string) bool) string {
+// Spelled replaces each segment of an escaped URL path that is data by its
+// spelling or its place. Learn decides the rest.
+func (t Templater) Spelled(path string) string { return t.template(path, false) }
+
+// Template also takes any word after a collection for a name. It is for URLs
+// that must be named without their answers.
+func (t Templater) Template(path string) string { return t.template(path, true) }
+
+func (t Templater) template(path string, guess bool) string {
 	segments := Split(path)
 	template := t.fixedPrefix(segments)
 	for _, segment := range segments[len(template):] {
@@ -51,7 +57,7 @@ func (t Templater) Template(path string, known func(prefix []string, segment str
 		case parameter.MatchString(segment) && !strings.Contains(segment, `"`):
 		case t.holdsSecret(segment):
 			segment = parameterAfter(template)
-		case isData(template, base, segments) || known != nil && known(template, base):
+		case isData(template, base, segments) || guess && namesCollection(last(template, 1)) && CouldBeName(base):
 			segment = parameterAfter(template) + ending
 		}
 		template = append(template, segment)
@@ -118,7 +124,11 @@ func isData(prefix []string, segment string, all []string) bool {
 	case forges[last(prefix, 2)] && schema.IsParameter(previous):
 		return !schema.IsData(all[len(prefix)-1]) || CouldBeName(segment)
 	}
-	return isPlural(previous) && !uncountable[strings.ToLower(previous)] && CouldBeName(segment)
+	return false
+}
+
+func namesCollection(segment string) bool {
+	return isPlural(segment) && !uncountable[strings.ToLower(segment)]
 }
 
 // CouldBeName reports whether a segment might name one member of a collection.
@@ -150,17 +160,4 @@ func parameterAfter(prefix []string) string {
 		return name
 	}
 	return "{id}"
-}
-
-// Key strips the names from a template's parameters, for comparing templates.
-func Key(template string) string {
-	return "/" + strings.Join(Split(parameter.ReplaceAllString(template, "{}")), "/")
-}
-
-// Overlap reports whether two templates can describe the same call, though
-// one of them took a name for part of the route.
-func Overlap(a, b string) bool {
-	return slices.EqualFunc(Split(Key(a)), Split(Key(b)), func(x, y string) bool {
-		return x == y || schema.IsParameter(x) && CouldBeName(y) || schema.IsParameter(y) && CouldBeName(x)
-	})
 }

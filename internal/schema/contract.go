@@ -1,23 +1,42 @@
 package schema
 
-import (
-	"maps"
-)
+import "slices"
 
 // Contract is a named tree, such as the body of an endpoint under one status.
 type Contract struct {
 	ID ID
 	Traits
-	// Root is nil when no body was ever JSON.
+	// Root is nil when no body could be decoded.
 	Root *Node
-	// Seen counts responses by their kind of body. It is never stored.
-	Seen map[Bodies]int
+	// Questions are what was asked of the call to get this status, sorted.
+	Questions []Question
+
+	// The rest is only known of a contract that was just inferred.
+
+	// Markup is the tree of the XML bodies, until it is settled that there are no others.
+	Markup *Node
+	// Replies has an entry for each answer and kind of body.
+	Replies []Reply
+	// Named has a bit for each segment of the route that a response gave as a name.
+	Named uint64
+}
+
+// Reply counts the responses of one answer that had one kind of body.
+type Reply struct {
+	Sighting
+	Body Bodies
 }
 
 // Traits is what a contract says apart from its tree.
 type Traits struct {
-	// Opaque lists the kinds of body seen that were not JSON.
+	// Opaque lists the kinds of body seen that could not be decoded.
 	Opaque Bodies `json:"opaque,omitzero"`
+	// XML means that the tree describes XML.
+	XML bool `json:"xml,omitzero"`
+	// Paged records a link to a next page, or that the probe pages by itself.
+	Paged bool `json:"paged,omitzero"`
+	// Legacy marks a contract from a snapshot of format 1, which did not keep what was asked.
+	Legacy bool `json:"format_1,omitzero"`
 	// Deprecated records a Deprecation or Sunset header.
 	Deprecated bool `json:"deprecated,omitzero"`
 	// SizeOver is the highest size limit, in bytes, that a sample went past.
@@ -40,11 +59,11 @@ const (
 	NearMessageLimit = 3 << 20
 )
 
-// Bodies is a set of the kinds of body that are not JSON.
+// Bodies is a set of the kinds of body that drift could not decode.
 type Bodies uint8
 
-// JSONBody is the absence of any opaque body.
-const JSONBody Bodies = 0
+// DecodedBody is the absence of any opaque body.
+const DecodedBody Bodies = 0
 
 // The kinds of opaque body.
 const (
@@ -71,15 +90,6 @@ func (b *Bodies) UnmarshalText(text []byte) error {
 	return err
 }
 
-// Count records n responses with the given kind of body.
-func (c *Contract) Count(body Bodies, n int) {
-	if c.Seen == nil {
-		c.Seen = map[Bodies]int{}
-	}
-	c.Opaque |= body
-	c.Seen[body] += n
-}
-
 // SawSize records the size of one sample.
 func (c *Contract) SawSize(bytes int64) {
 	if bytes > MessageLimit {
@@ -87,18 +97,63 @@ func (c *Contract) SawSize(bytes int64) {
 	}
 }
 
-// Merge adds the samples of other, which it uses up.
-func (c *Contract) Merge(other *Contract) {
-	c.Root = Union(c.Root, other.Root)
-	c.Opaque |= other.Opaque
-	c.Deprecated = c.Deprecated || other.Deprecated
-	c.SizeOver = max(c.SizeOver, other.SizeOver)
-	for body, n := range other.Seen {
-		c.Count(body, n)
+// Count records one response.
+func (c *Contract) Count(sample Sample, body Bodies) {
+	c.addReply(Reply{Sighting{At: sample.At, Count: 1, First: int32(sample.Interaction), Last: int32(sample.Interaction)}, body})
+}
+
+func (c *Contract) addReply(reply Reply) {
+	c.Opaque |= reply.Body
+	if last := len(c.Replies) - 1; last >= 0 && c.Replies[last].At == reply.At && c.Replies[last].Body == reply.Body {
+		c.Replies[last].Sighting = c.Replies[last].plus(reply.Sighting)
+	} else {
+		c.Replies = append(c.Replies, reply)
 	}
 }
 
-// Clone returns a deep copy.
+// Responses returns the replies with one of the given kinds of body, or all of them for none.
+func (c *Contract) Responses(bodies ...Bodies) Sightings {
+	var sightings Sightings
+	for _, reply := range c.Replies {
+		if len(bodies) == 0 || slices.Contains(bodies, reply.Body) {
+			sightings = append(sightings, reply.Sighting)
+		}
+	}
+	return sightings
+}
+
+// Tests lists those that got this answer.
+func (c *Contract) Tests() Tests {
+	var tests Tests
+	for _, question := range c.Questions {
+		if question.Test != "" {
+			tests = append(tests, question.Test)
+		}
+	}
+	return tests.Union(nil)
+}
+
+// Merge adds the samples of other, which it uses up.
+func (c *Contract) Merge(other *Contract) {
+	switch {
+	case c.Root == nil && other.Root != nil, c.XML && other.Root != nil && !other.XML:
+		c.Root, c.XML = other.Root, other.XML
+	case c.XML == other.XML:
+		c.Root = Union(c.Root, other.Root)
+	}
+	c.Markup = Union(c.Markup, other.Markup)
+	c.Opaque, c.Named = c.Opaque|other.Opaque, c.Named|other.Named
+	c.Deprecated, c.Paged, c.Legacy = c.Deprecated || other.Deprecated, c.Paged || other.Paged, c.Legacy || other.Legacy
+	c.SizeOver = max(c.SizeOver, other.SizeOver)
+	if len(other.Questions) > 0 {
+		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, other.Questions)), Question.Compare))
+	}
+	for _, reply := range other.Replies {
+		c.addReply(reply)
+	}
+}
+
+// Clone returns a deep copy of a settled contract.
 func (c *Contract) Clone() *Contract {
-	return &Contract{ID: c.ID, Traits: c.Traits, Root: c.Root.Clone(), Seen: maps.Clone(c.Seen)}
+	return &Contract{ID: c.ID, Traits: c.Traits, Root: c.Root.Clone(), Questions: c.Questions, Replies: slices.Clone(c.Replies)}
 }

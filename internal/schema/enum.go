@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -36,74 +37,89 @@ func isWord(s []byte) bool {
 	return digits <= maxWordDigits && !looksRandom(string(s))
 }
 
-func (t *Tally) sawWord(s []byte, options *Options) {
+// isTypeName also takes the spaces, dots and slashes that the names of types have.
+func isTypeName(s []byte) bool {
+	const longest = 80
+	parts := bytes.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(" ./:#", r) })
+	return len(s) <= longest && len(parts) > 0 && !slices.ContainsFunc(parts, func(part []byte) bool { return !isWord(part) })
+}
+
+// word is one of the few strings that a node has had.
+type word struct {
+	text string
+	// label stands for the word together with its key.
+	label Digest
+	// typeName marks one that is kept only if it turns out to name a variant.
+	typeName bool
+}
+
+// sawWord returns the number of s among the words, from 1, or else 0.
+func (t *Tally) sawWord(s []byte, options *Options) uint8 {
 	for i := range t.words {
-		if t.words[i].word == string(s) {
-			t.words[i].count++
-			return
+		if t.words[i].text == string(s) {
+			return uint8(i + 1)
 		}
 	}
-	if isWord(s) && !options.holdsSecret(string(s)) {
-		t.addWord(string(s), 1)
-	} else {
-		t.openEnum()
+	plain := isWord(s)
+	if t.open = !plain && (t.role != kindRole || !isTypeName(s)) || options.HoldsSecret(string(s)); !t.open {
+		t.addWord(word{string(s), DigestOf(t.key)*3 ^ digestOfBytes(s), !plain})
 	}
+	if t.open {
+		return 0
+	}
+	return uint8(len(t.words))
 }
 
-func (t *Tally) addWord(word string, count int) {
-	i := slices.IndexFunc(t.words, func(w wordCount) bool { return w.word == word })
+func (t *Tally) addWord(w word) {
 	switch {
-	case t.open:
-	case i >= 0:
-		t.words[i].count += count
+	case t.open || slices.ContainsFunc(t.words, func(known word) bool { return known.text == w.text }):
 	case len(t.words) < maxEnumSize:
-		t.words = append(t.words, wordCount{word, count})
+		t.words = append(t.words, w)
 	default:
-		t.openEnum()
+		t.open = true
 	}
 }
-
-func (t *Tally) openEnum() { t.open, t.words = true, nil }
 
 // Words returns the node's strings if they could all be members of an enum.
 // A few samples may not prove an enum, yet still add to a known one.
 func (n *Node) Words() []string {
-	if n.Enum != nil || n.Seen == nil {
+	if n.Enum == nil && n.Seen != nil && n.Seen.hasTypeNames() {
+		return nil
+	}
+	return n.AllWords()
+}
+
+// AllWords also returns strings that are spelled like the names of types.
+func (n *Node) AllWords() []string {
+	if n.Enum != nil || n.Seen == nil || n.Seen.open {
 		return n.Enum
 	}
 	var words []string
 	for _, w := range n.Seen.words {
-		words = append(words, w.word)
+		words = append(words, w.text)
 	}
 	slices.Sort(words)
 	return words
 }
 
-// Outside counts the strings that are not members of enum.
-func (t *Tally) Outside(enum []string) int {
-	total := 0
-	for _, w := range t.words {
-		if !slices.Contains(enum, w.word) {
-			total += w.count
-		}
-	}
-	return total
+func (t *Tally) hasTypeNames() bool {
+	return slices.ContainsFunc(t.words, func(w word) bool { return w.typeName })
 }
 
 // isEnum decides whether the words under key may be stored. Repetition alone
 // is no proof, since an account's one user name repeats too: it takes a key
 // that announces an enum, or several repeated values spelled like codes.
 func (t *Tally) isEnum(key string, parent *Node) bool {
-	if len(t.words) == 0 || key == "" {
+	if t.open || len(t.words) == 0 || t.hasTypeNames() || key == "" {
 		return false
 	}
 	if enumWords.Ends(key) {
 		return !strings.EqualFold(key, "state") || !slices.ContainsFunc(parent.FieldNames(), addressWords.In)
 	}
 	const longestCode = 2
-	return len(t.words) > 1 && !personalWords.In(key) && !slices.ContainsFunc(t.words, func(w wordCount) bool {
-		constant := w.word == strings.ToUpper(w.word) && strings.Contains(w.word, "_")
-		return w.count < 2 || len(w.word) > longestCode && !constant
+	return len(t.words) > 1 && !personalWords.In(key) && !slices.ContainsFunc(t.words, func(w word) bool {
+		constant := w.text == strings.ToUpper(w.text) && strings.Contains(w.text, "_")
+		return len(w.text) > longestCode && !constant || t.Count(func(s Sighting) bool { return s.Word == w.text }) < 2
 	})
 }
 
@@ -111,7 +127,5 @@ func unionEnums(a, b []string) []string {
 	if a == nil || b == nil {
 		return nil
 	}
-	union := slices.Concat(a, b)
-	slices.Sort(union)
-	return slices.Compact(union)
+	return sortedUnion(a, b)
 }

@@ -3,7 +3,10 @@ package schema
 import (
 	"bytes"
 	"net/netip"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // Format is the syntax that every string at a path shares.
@@ -23,9 +26,18 @@ const (
 	IP            Format = "ip"
 	CIDR          Format = "cidr"
 	URL           Format = "url"
+	JSONText      Format = "json"
+	ARN           Format = "arn"
+	URN           Format = "urn"
+	// A ResourcePath has a capital in the name of some collection, and a LowerPath in none.
+	ResourcePath Format = "resource-path"
+	LowerPath    Format = "lower-case-resource-path"
+	// IntegerText and BoolText are told apart only in XML, which has no such types.
+	IntegerText Format = "integer"
+	BoolText    Format = "boolean"
 )
 
-// formatID indexes formats, so that the hot path counts in an array.
+// formatID indexes formats, so that the hot path handles one byte.
 type formatID uint8
 
 const (
@@ -41,21 +53,42 @@ const (
 	ipID
 	cidrID
 	urlID
+	jsonID
+	arnID
+	urnID
+	resourcePathID
+	lowerPathID
+	integerID
+	boolID
 	formatCount
 )
 
 var formats = [formatCount]Format{
 	Text, Timestamp, LocalTime, BasicZoneTime, SpacedTime, HTTPTime, Date, UUID, Numeric, IP, CIDR, URL,
+	JSONText, ARN, URN, ResourcePath, LowerPath, IntegerText, BoolText,
 }
 
 // Specific reports whether a reader can rely on the format to parse the string.
 func (f Format) Specific() bool { return f != "" && f != Text }
 
+// IsTime reports whether the format is a layout of time, which no string has by chance.
+func (f Format) IsTime() bool {
+	return slices.Contains([]Format{Timestamp, LocalTime, BasicZoneTime, SpacedTime, HTTPTime, Date}, f)
+}
+
+// Identifies reports whether the format is the form of an id that has parts.
+func (f Format) Identifies() bool { return f == ARN || f == URN || f == ResourcePath || f == LowerPath }
+
+// Covers reports whether what parses f also parses other.
+func (f Format) Covers(other Format) bool {
+	return f == other || f == Numeric && other == IntegerText
+}
+
 func (f Format) union(other Format) Format {
 	switch {
-	case f == "":
+	case f == "" || other.Covers(f):
 		return other
-	case other == "" || f == other:
+	case other == "" || f.Covers(other):
 		return f
 	}
 	return Text
@@ -86,8 +119,67 @@ func classify(s []byte) formatID {
 			return httpTimeID
 		}
 	}
+	return classifyID(s)
+}
+
+func classifyID(s []byte) formatID {
+	const shortest, arnColons, pathSlashes = 12, 5, 3
+	switch {
+	case len(s) < shortest:
+	case string(s[:4]) == "arn:" && bytes.Count(s, []byte(":")) >= arnColons:
+		return arnID
+	case string(s[:4]) == "urn:":
+		return urnID
+	case bytes.IndexByte(s, '/') >= 0 && bytes.Count(s[1:], []byte("/")) >= pathSlashes:
+		return classifyPath(bytes.TrimPrefix(s, []byte("/")))
+	}
 	return textID
 }
+
+// classifyPath wants collections and their members in turn, as in projects/p/zones/z.
+func classifyPath(s []byte) formatID {
+	id, position := lowerPathID, 0
+	for segment := range bytes.SplitSeq(s, []byte("/")) {
+		isCollection := position%2 == 0
+		if len(segment) == 0 || isCollection && bytes.ContainsFunc(segment, func(r rune) bool { return r > 'z' || !isLetter(byte(r)) }) || position == 0 && !bytes.HasSuffix(segment, []byte("s")) {
+			return textID
+		}
+		// Deeper collections differ with the type of resource.
+		if position++; isCollection && position <= 3 && bytes.ContainsFunc(segment, unicode.IsUpper) {
+			id = resourcePathID
+		}
+	}
+	return id
+}
+
+// classifyMarkup refines the format of an element's text.
+func classifyMarkup(s []byte, id formatID) formatID {
+	switch {
+	case id == numericID && len(skipDigits(s[1:])) == 0:
+		return integerID
+	case string(s) == "true" || string(s) == "false":
+		return boolID
+	}
+	return id
+}
+
+// isMasked reports whether s stands in for a value that the API withholds. s is not empty.
+func isMasked(s []byte) bool {
+	const shortestMask, longestWord = 3, 12
+	switch first := s[0]; {
+	case first == '*' || s[len(s)/2] == '*' || s[len(s)-1] == '*':
+		return bytes.Contains(s, []byte("***")) && bytes.IndexByte(s, ' ') < 0
+	case first == "•"[0]:
+		return bytes.HasPrefix(s, []byte("•••"))
+	case first|0x20 == 'x':
+		return len(s) > shortestMask && len(bytes.Trim(s, "xX-")) == 0
+	case len(s) <= longestWord && (first == '[' || first == '<' || first == '(' || first == 'R'):
+		return maskWords[strings.ToLower(string(bytes.Trim(s, "[]<>()")))]
+	}
+	return false
+}
+
+var maskWords = NewVocabulary(`redacted masked hidden sensitive filtered`)
 
 // classifyTime judges what follows a date. Fractions and the spelling of UTC
 // do not count, because Go's RFC 3339 parser takes them all.

@@ -15,6 +15,8 @@ const (
 	MaxPaths = 500_000
 	// maxFields is the most named keys of one object; with more it is a map.
 	maxFields = 2000
+	// maxNames is the most names that are noted of one sample.
+	maxNames = 1000
 )
 
 // Hidden, as a string, stands in for a value whose type must not be looked at.
@@ -34,39 +36,57 @@ type Options struct {
 	Maps, Objects []Path
 	// NoEnums stops every value from being kept.
 	NoEnums bool
+	// NoEmbedded leaves JSON inside a string unread.
+	NoEmbedded bool
 	// Secrets are never kept, even if they come back as a key or a word.
 	Secrets []string
 }
 
-func (o *Options) holdsSecret(text string) bool {
+// HoldsSecret reports whether text holds one of the secrets.
+func (o *Options) HoldsSecret(text string) bool {
 	return slices.ContainsFunc(o.Secrets, func(secret string) bool { return strings.Contains(text, secret) })
 }
 
-// Inferrer merges values into nodes, token by token. Its memory grows
-// with the number of distinct paths, not with the input. The nodes are raw
-// until their Set is settled.
+// Inferrer merges values into nodes, token by token. Its memory grows with the
+// number of distinct paths and answers, not with the size of the input. The
+// nodes are raw until their Set is settled.
 type Inferrer struct {
 	options Options
-	tokens  Tokens
-	depth   int
 	paths   int
+	tape    tape
+
+	// The rest describes the sample being read.
+	tokens        Tokens
+	markup        bool
+	depth, arrays int
+	names         []Name
 }
 
 // cursor is the Inferrer's bookkeeping on a node.
 type cursor struct {
 	// Keys mostly come in the same order each time, so a node remembers its
 	// first member and its next sibling, which saves hashing the key.
-	first, next *Node
-	spelledKey  string
-	// lastObject numbers the parent object that last had this key, so that a
-	// duplicate key cannot make up for a missing one.
-	lastObject int
+	first, next     *Node
+	key, spelledKey string
+	role            role
+	// objects numbers this node's objects, and lastObject the parent object that
+	// last had this key, so that a duplicate key cannot make up for a missing one.
+	objects, lastObject int
+	// plainText is set once a string has held no JSON.
+	plainText bool
 	// path is only kept when the configuration overrides some map.
 	path Path
 }
 
+// noKey is no key's spelling, as the empty string could be.
+const noKey = "\x00"
+
 // NewInferrer returns an Inferrer that follows options.
-func NewInferrer(options Options) *Inferrer { return &Inferrer{options: options} }
+func NewInferrer(options Options) *Inferrer {
+	in := &Inferrer{options: options, tape: tape{contexts: map[contextKey]*Context{}}}
+	in.Release()
+	return in
+}
 
 // Options returns the options that the Inferrer follows.
 func (in *Inferrer) Options() Options { return in.options }
@@ -74,111 +94,122 @@ func (in *Inferrer) Options() Options { return in.options }
 // NewRoot returns a node that has seen nothing yet.
 func (in *Inferrer) NewRoot() *Node { return in.newNode(nil) }
 
+// Release gives up the roots made so far, which can then be merged or dropped.
+func (in *Inferrer) Release() {
+	in.paths = 0
+	in.tape.forget()
+}
+
 func (in *Inferrer) newNode(path Path) *Node {
 	in.paths++
-	return &Node{Seen: &Tally{open: in.options.NoEnums, keys: in.options.keyingAt(path), cursor: cursor{path: path}}}
+	return &Node{Seen: &Tally{open: in.options.NoEnums, keys: in.options.keyingAt(path), cursor: cursor{path: path, spelledKey: noKey}}}
 }
 
-// Add merges the next value of tokens into root. After an error root holds
-// part of that value, and must be dropped.
-func (in *Inferrer) Add(root *Node, tokens Tokens) error {
-	in.tokens, in.depth = tokens, 0
-	return in.next(root)
+// Sample is one body, and where it came from.
+type Sample struct {
+	Tokens
+	At *Context
+	// Interaction numbers it in its file, from 1.
+	Interaction int
 }
 
-func (in *Inferrer) next(n *Node) error {
+// Add merges the sample's next value into root, and returns the names near its
+// top, which are valid until the next call. After an error root holds part of
+// that value, and must be dropped.
+func (in *Inferrer) Add(root *Node, sample Sample) ([]Name, error) {
+	in.tokens, in.markup, in.depth, in.arrays, in.names = sample.Tokens, sample.Markup(), 0, 0, in.names[:0]
+	in.tape.start(sample.At, sample.Interaction)
+	if err := in.next(root, false); err != nil {
+		return nil, err
+	}
+	in.tape.flush()
+	return in.names, nil
+}
+
+func (in *Inferrer) next(n *Node, repeat bool) error {
 	token, spelling, err := in.tokens.Next()
 	if err != nil {
 		return err
 	}
-	return in.value(n, token, spelling)
+	return in.value(n, token, spelling, repeat)
 }
 
-func (in *Inferrer) value(n *Node, token Token, spelling []byte) error {
+func (in *Inferrer) value(n *Node, token Token, spelling []byte, repeat bool) error {
 	switch token {
 	case TextToken:
-		in.text(n, spelling)
+		return in.text(n, spelling, repeat)
 	case NumberToken:
-		n.number(spelling)
+		look := numberLook(spelling)
+		look.repeat = repeat
+		in.noteName(n, spelling)
+		in.tape.write(n, look)
 	case NullToken:
-		n.saw(Null)
+		in.tape.write(n, Look{Type: Null, repeat: repeat})
 	case BoolToken:
-		n.saw(Bool)
+		in.tape.write(n, Look{Type: Bool, repeat: repeat})
 	default:
-		return in.container(n, token)
+		return in.container(n, token, repeat)
 	}
 	return nil
 }
 
-func (in *Inferrer) container(n *Node, token Token) (err error) {
+func (in *Inferrer) container(n *Node, token Token, repeat bool) (err error) {
 	if in.depth++; in.depth > MaxDepth {
-		return LimitError(fmt.Sprintf("the JSON nests deeper than the limit of %d levels", MaxDepth))
+		return LimitError(fmt.Sprintf("the body nests deeper than the limit of %d levels", MaxDepth))
 	}
+	look := Look{Type: Object, repeat: repeat}
 	if token == OpenObject {
-		err = in.members(n)
+		in.tape.open()
+		look.Empty, err = in.members(n)
+		in.tape.write(n, look)
+		in.tape.close()
 	} else {
-		err = in.elements(n)
+		in.arrays++
+		look.Type = Array
+		look.Empty, err = in.elements(n)
+		in.tape.write(n, look)
+		in.arrays--
 	}
 	if in.depth--; err == nil && in.paths > MaxPaths {
-		return LimitError(fmt.Sprintf("the JSON has more than the limit of %d distinct paths; list the objects that are keyed by data under `maps`", MaxPaths))
+		return LimitError(fmt.Sprintf("the body has more than the limit of %d distinct paths; list the objects that are keyed by data under `maps`", MaxPaths))
 	}
 	return err
 }
 
-func (in *Inferrer) elements(n *Node) error {
-	n.saw(Array)
-	for count := 0; ; count++ {
+func (in *Inferrer) elements(n *Node) (empty bool, err error) {
+	for empty = true; ; empty = false {
 		token, spelling, err := in.tokens.Next()
-		if err != nil {
-			return err
-		}
-		if token == Close {
-			if count == 0 {
-				n.EmptyArray = true
-				n.Seen.EmptyArrays++
-			}
-			return nil
+		if err != nil || token == Close {
+			return empty, err
 		}
 		if n.Elem == nil {
 			in.addChild(n, AnyElem)
 		}
-		if err := in.value(n.Elem, token, spelling); err != nil {
-			return err
+		if err := in.value(n.Elem, token, spelling, false); err != nil {
+			return false, err
 		}
 	}
 }
 
-func (in *Inferrer) members(n *Node) error {
-	n.saw(Object)
+func (in *Inferrer) members(n *Node) (empty bool, err error) {
 	seen := n.Seen
-	object := seen.types[typeIndex(Object)]
-	expected := &seen.first
-	for {
+	seen.objects++
+	for expected := &seen.first; ; {
 		token, key, err := in.tokens.Next()
-		if err != nil {
-			return err
-		}
-		if token == Close {
-			break
+		if err != nil || token == Close {
+			return expected == &seen.first, err
 		}
 		member := *expected
-		if member == nil || member.Seen.spelledKey != string(key) || seen.keys == keyedByData {
+		if member == nil || member.Seen.spelledKey != string(key) {
 			member = in.member(n, key)
 			*expected = member
 		}
-		if member.Seen.lastObject != object {
-			member.Seen.lastObject = object
-			member.Seen.Present++
-		}
-		expected = &member.Seen.next
-		if err := in.next(member); err != nil {
-			return err
+		repeat := member.Seen.lastObject == seen.objects
+		member.Seen.lastObject, expected = seen.objects, &member.Seen.next
+		if err := in.next(member, repeat); err != nil {
+			return false, err
 		}
 	}
-	if expected == &seen.first {
-		seen.EmptyObjects++
-	}
-	return nil
 }
 
 // member finds or makes the node for one key of n.
@@ -188,23 +219,16 @@ func (in *Inferrer) member(n *Node, key []byte) *Node {
 			return field
 		}
 		if field := in.namedMember(n, string(in.tokens.Unescape(key))); field != nil {
-			field.Seen.spelledKey = string(key)
+			if field.Seen.spelledKey = field.Seen.key; field.Seen.key != string(key) {
+				field.Seen.spelledKey = string(key)
+			}
 			return field
 		}
 	}
 	if n.Values == nil {
 		in.addChild(n, AnyValue)
-		n.Values.Seen.spelledKey = noKey
 	}
 	return n.Values
-}
-
-// noKey is no key's spelling, as the empty string could be.
-const noKey = "\x00"
-
-func (n *Node) saw(t Types) {
-	n.Types |= t
-	n.Seen.types[typeIndex(t)]++
 }
 
 // isFormatted is the part of IsData that needs no copy of the key.
@@ -215,18 +239,31 @@ func (in *Inferrer) namedMember(n *Node, name string) *Node {
 	if field := n.Fields[name]; field != nil {
 		return field
 	}
-	if in.options.holdsSecret(name) || n.Seen.keys != keyedByName && IsData(name) {
+	if in.options.HoldsSecret(name) || n.Seen.keys != keyedByName && isDataKey(name) {
 		return nil
 	}
 	if len(n.Fields) >= maxFields && n.Seen.keys != keyedByName {
-		in.paths -= n.size()
-		n.foldFields()
-		n.Seen.keys = keyedByData
-		n.Values.Walk(func(_ Path, folded *Node) { folded.Seen.cursor = cursor{path: folded.Seen.path, spelledKey: noKey} })
-		in.paths += n.size()
+		in.foldCrowded(n)
 		return nil
 	}
-	return in.addChild(n, Field(name))
+	field := in.addChild(n, Field(name))
+	field.Seen.key, field.Seen.role = name, roleOf(name)
+	return field
+}
+
+// foldCrowded makes a map of an object with too many keys, in the middle of a sample.
+func (in *Inferrer) foldCrowded(n *Node) {
+	in.tape.flush()
+	in.tape.forget()
+	in.paths -= n.size()
+	n.foldFields()
+	n.Seen.keys, n.Seen.first = keyedByData, nil
+	n.Values.Walk(func(path Path, folded *Node) {
+		if folded.Seen.cursor = (cursor{path: folded.Seen.path, spelledKey: noKey}); len(path) > 0 && path[len(path)-1].Kind == FieldStep {
+			folded.Seen.key, folded.Seen.role = path.Key(), roleOf(path.Key())
+		}
+	})
+	in.paths += n.size()
 }
 
 func (in *Inferrer) addChild(n *Node, step Step) *Node {
@@ -245,48 +282,100 @@ func (n *Node) size() int {
 	return size
 }
 
-func (in *Inferrer) text(n *Node, s []byte) {
-	if string(s) == escapedHidden {
+func (in *Inferrer) text(n *Node, s []byte, repeat bool) error {
+	look, seen := Look{Type: String, repeat: repeat}, n.Seen
+	switch {
+	case len(s) == 0:
+		look.Empty = true
+		in.tape.write(n, look)
+		return nil
+	case string(s) == escapedHidden:
 		n.Sensitive = true
-		return
+		in.tape.write(n, Look{repeat: repeat})
+		return nil
 	}
-	n.saw(String)
-	seen := n.Seen
-	if len(s) == 0 {
-		n.EmptyString = true
-		seen.EmptyStrings++
-		return
-	}
-	id := classify(s)
-	if id == textID && len(s) > 10 && isDigit(s[0]) && bytes.IndexByte(s, '\\') >= 0 {
-		// Some encoders escape the + of a time zone or the / of a prefix.
-		id = classify(in.tokens.Unescape(s))
-	}
-	if seen.formats[id]++; seen.formats[id] == 1 {
-		n.Format = n.Format.union(formats[id])
-	}
+	look.format, look.Masked = in.formatOf(s), isMasked(s)
 	if !seen.open {
-		seen.sawWord(s, &in.options)
+		if look.word = seen.sawWord(s, &in.options); look.word > 0 && (seen.role == labelRole || seen.role == kindRole) {
+			in.tape.label(n, look.word)
+		}
+	}
+	in.noteName(n, s)
+	var inside Tokens
+	if mayHoldJSON(s) && !in.options.NoEmbedded {
+		inside = in.tokens.Inside(s)
+	}
+	if seen.plainText = seen.plainText || inside == nil; inside != nil {
+		look.format = jsonID
+	}
+	if look.format != textID && !seen.varied {
+		seen.sawSpecimen(digestOfBytes(s))
+	}
+	if in.tape.write(n, look); seen.plainText {
+		return nil
+	}
+	return in.embedded(n, inside)
+}
+
+func (in *Inferrer) formatOf(s []byte) formatID {
+	id := classify(s)
+	switch {
+	case id == textID && len(s) > 10 && (isDigit(s[0]) || s[0] == '\\') && bytes.IndexByte(s, '\\') >= 0:
+		// Some encoders escape the + of a time zone, and every /.
+		return classify(in.tokens.Unescape(s))
+	case in.markup:
+		return classifyMarkup(s, id)
+	}
+	return id
+}
+
+func mayHoldJSON(s []byte) bool {
+	return s[0] == '{' || s[0] == '[' || s[0] == '%' && bytes.HasPrefix(s, []byte("%7B"))
+}
+
+func (in *Inferrer) embedded(n *Node, inside Tokens) error {
+	if n.Embedded == nil {
+		in.addChild(n, Embedded)
+	}
+	outer, markup := in.tokens, in.markup
+	in.tokens, in.markup = inside, false
+	in.arrays++ // its names are not those of the response
+	err := in.next(n.Embedded, false)
+	in.arrays--
+	in.tokens, in.markup = outer, markup
+	return err
+}
+
+// noteName notes a value that, by its key, identifies its object.
+func (in *Inferrer) noteName(n *Node, s []byte) {
+	role := n.Seen.role
+	if role < handleRole {
+		return
+	}
+	const deepest, deepestOwn = 4, 3
+	digest := digestOfBytes(s)
+	if role >= otherID {
+		in.tape.identify(digest, role)
+	}
+	if in.depth <= deepest && len(in.names) < maxNames {
+		near := in.arrays == 0 && in.depth <= deepestOwn
+		in.names = append(in.names, Name{digest, near, near && (role > otherID || role == otherID && in.depth == 1)})
 	}
 }
 
-func (n *Node) number(token []byte) {
+func numberLook(token []byte) Look {
 	digits := token
 	if token[0] == '-' {
 		digits = token[1:]
 	}
-	if len(skipDigits(digits)) > 0 {
-		n.saw(Number)
-		return
-	}
-	n.saw(Integer)
-	width := Int32
 	const alwaysFitInt32 = 9
-	if len(digits) > alwaysFitInt32 {
-		width = widthOf(digits, token[0] == '-')
+	switch {
+	case len(skipDigits(digits)) > 0:
+		return Look{Type: Number}
+	case len(digits) > alwaysFitInt32:
+		return Look{Type: Integer, Width: widthOf(digits, token[0] == '-')}
 	}
-	n.Seen.widths[width]++
-	n.Width = max(n.Width, width)
+	return Look{Type: Integer}
 }
 
 // widthOf compares digits as text, which JSON's ban on leading zeros allows.

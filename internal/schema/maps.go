@@ -16,7 +16,7 @@ const (
 
 var (
 	// mapWords end the names of objects that hold a user's own keys.
-	mapWords = NewVocabulary(`labels tags annotations headers env vars variables map selector dimensions`)
+	mapWords = NewVocabulary(`labels tags annotations headers env vars variables selector dimensions`)
 	// placeWords and thingWords end the names of objects keyed by the names of places, or of like records.
 	placeWords = NewVocabulary(`regions zones locations datacenters`)
 	thingWords = NewVocabulary(`users members teams groups accounts tenants projects environments hosts nodes servers
@@ -43,10 +43,13 @@ func (n *Node) keying() keying {
 
 // foldFields makes n a map, by merging its fields into its values.
 func (n *Node) foldFields() {
-	for _, field := range n.Fields {
-		n.Values = Union(n.Values, field)
+	for _, name := range n.FieldNames() {
+		n.Values = Union(n.Values, n.Fields[name])
 	}
-	n.Fields = nil
+	if n.Fields = nil; n.Support().Union != "" || n.Support().Gone != nil {
+		n.editSupport(func(s *Support) { s.Union, s.Gone = "", nil })
+		n.forgetVariants()
+	}
 	if n.Values != nil {
 		n.Values.Optional = false
 	}
@@ -54,11 +57,8 @@ func (n *Node) foldFields() {
 
 // looksLikeMap judges, over all samples, an inferred object whose keys were
 // not each plainly data.
-func (n *Node) looksLikeMap(key string) bool {
-	const (
-		manyRecords = 8
-		severalKeys = 3
-	)
+func (n *Node) looksLikeMap(path Path) bool {
+	const severalKeys = 3
 	if len(n.Fields) == 0 {
 		return false
 	}
@@ -66,22 +66,56 @@ func (n *Node) looksLikeMap(key string) bool {
 	if kinds&(kinds-1) != 0 {
 		return false
 	}
-	if kinds == String && (mapWords.Ends(key) || strings.EqualFold(key, "metadata") && n.keysVary()) || slices.Contains(Words(key), "by") && n.keysVary() {
+	// An array's name says what its elements are, not what their keys are.
+	key := ""
+	if len(path) > 0 {
+		key = path[len(path)-1].Key
+	}
+	if hintsAtMap(key) && n.keysVary() {
 		return true
 	}
 	if kinds == Object && !n.membersAlike() {
 		return false
 	}
-	if len(n.Fields) > 1 && (placeWords.Ends(key) || kinds == Object && thingWords.Ends(key)) {
-		return true
-	}
 	if n.Values != nil && (kinds == Object || n.Values.Seen.Total() >= n.namedValues()) {
 		return true
 	}
-	if len(n.Fields) >= manyRecords && kinds == Object && n.smallestMember() > 1 {
-		return true
+	if len(n.Fields) >= severalKeys && n.keysVary() {
+		return !n.hasLoneKeys()
 	}
-	return len(n.Fields) >= severalKeys && (n.mostKeysOdd() || n.keysVary())
+	return (n.suggestsMap(key, kinds) || len(n.Fields) >= severalKeys && n.mostKeysOdd()) && !n.keysAreFixed(key)
+}
+
+// hintsAtMap reports whether a name makes a map of an object whose keys come and go.
+func hintsAtMap(key string) bool {
+	words := Words(key)
+	return len(words) > 0 && (words[len(words)-1] == "map" || words[len(words)-1] == "metadata" || slices.Contains(words, "by") && words[len(words)-1] != "by" || mapWords.Ends(key))
+}
+
+// suggestsMap goes by name and size, for want of better evidence.
+func (n *Node) suggestsMap(key string, kinds Types) bool {
+	const manyRecords = 8
+	return kinds == String && mapWords.Ends(key) ||
+		len(n.Fields) > 1 && (placeWords.Ends(key) || kinds == Object && thingWords.Ends(key)) ||
+		len(n.Fields) >= manyRecords && kinds == Object && n.smallestMember() > 1
+}
+
+// keysAreFixed reports whether several independent objects all had the same keys.
+// One team gives the same labels to much that it owns, so those take more objects.
+func (n *Node) keysAreFixed(key string) bool {
+	objects := n.Seen.Of(Object)
+	for _, field := range n.Fields {
+		if field.Seen.Present() < objects {
+			return false
+		}
+	}
+	least := 2
+	if mapWords.Ends(key) {
+		least = SeveralObjects
+	}
+	// Samples with no id may all be of one object.
+	identified := n.Seen.Sightings.Where(func(s Sighting) bool { return s.Type == Object && s.At.Subject != 0 })
+	return n.Values == nil && len(n.Fields) > 1 && identified.Objects() >= least
 }
 
 func (n *Node) memberKinds() Types {
@@ -115,9 +149,9 @@ func (n *Node) smallestMember() int {
 
 // keysVary reports whether no key turns up in most of the objects.
 func (n *Node) keysVary() bool {
-	objects := n.Seen.Of(Object) - n.Seen.EmptyObjects
+	objects := n.Seen.Of(Object) - n.Seen.Empty(Object)
 	for _, field := range n.Fields {
-		if field.Seen.Present*2 > objects {
+		if field.Seen.Present()*2 > objects {
 			return false
 		}
 	}
@@ -163,46 +197,4 @@ func sameKeys(a, b *Node) bool {
 		}
 	}
 	return shared*3 >= max(len(a.Fields), len(b.Fields))*2
-}
-
-// AlignMaps makes an object a map on both sides if it is one on either, or
-// if the two sides together show that its keys come and go.
-func AlignMaps(before, after *Node) {
-	if before == nil || after == nil {
-		return
-	}
-	pinned := before.keying() == keyedByName || after.keying() == keyedByName
-	if !pinned && (before.IsMap() || after.IsMap() && before.fitsMap(after) || keysTurnOver(before, after)) {
-		before.foldFields()
-		after.foldFields()
-	}
-	for name, field := range before.Fields {
-		AlignMaps(field, after.Fields[name])
-	}
-	AlignMaps(before.Values, after.Values)
-	AlignMaps(before.Elem, after.Elem)
-}
-
-// fitsMap reports whether n may be read as the same kind of thing as the map
-// other. A record of mixed members that gives way to ids is a real change.
-func (n *Node) fitsMap(other *Node) bool {
-	kinds := n.memberKinds()
-	return kinds&(kinds-1) == 0 || kinds&^other.Values.Types.Kinds() == 0 || other.keying() == keyedByData
-}
-
-// keysTurnOver reports whether a and b hold records of one type under keys
-// that both came and went, and not by a mere change of spelling.
-func keysTurnOver(a, b *Node) bool {
-	if len(a.Fields) < 2 || len(b.Fields) < 2 || a.memberKinds() != Object || b.memberKinds() != Object {
-		return false
-	}
-	both := &Node{}
-	for _, side := range []*Node{a, b} {
-		for key, field := range side.Fields {
-			both.SetChild(Field(strings.Join(Words(key), "")), field)
-		}
-	}
-	came, went := len(both.Fields)-len(a.Fields), len(both.Fields)-len(b.Fields)
-	enough := came+went > 2 || len(a.Fields) > 2
-	return came > 0 && went > 0 && enough && (both.smallestMember() > 1 || came > 1 && went > 1) && both.membersAlike()
 }

@@ -13,7 +13,9 @@ func Union(a, b *Node) *Node {
 		a.foldFields()
 		b.foldFields()
 	}
+	a.SetSupport(unionSupport(a, b))
 	unionFields(a, b)
+	a.Embedded = Union(a.Embedded, b.Embedded)
 	a.Values = Union(a.Values, b.Values)
 	a.Elem = Union(a.Elem, b.Elem)
 	switch {
@@ -23,6 +25,7 @@ func Union(a, b *Node) *Node {
 		a.Enum = unionEnums(a.Enum, b.Enum)
 	}
 	a.Facts = a.union(b.Facts)
+	a.normalise()
 	if a.Seen != nil && b.Seen != nil {
 		a.Seen.add(b.Seen)
 	} else {
@@ -50,54 +53,8 @@ func (f Facts) union(other Facts) Facts {
 	f.Width = max(f.Width, other.Width)
 	f.EmptyString = f.EmptyString || other.EmptyString
 	f.EmptyArray = f.EmptyArray || other.EmptyArray
+	f.Masked = f.Masked || other.Masked
 	f.Sensitive = f.Sensitive || other.Sensitive
 	f.SelfKeyed = f.SelfKeyed || other.SelfKeyed
 	return f
-}
-
-// Accept returns the baseline that results from accepting observed over
-// known: what was contradicted is replaced, and what was merely not seen this
-// time is kept. It uses up its arguments, whose maps must be aligned.
-func Accept(known, observed *Node) *Node {
-	if known == nil {
-		return observed
-	}
-	if observed == nil {
-		return known
-	}
-	if was, is := known.Types.Kinds(), observed.Types.Kinds(); was != 0 && is != 0 && !was.Has(is) {
-		observed.Types |= known.Types & Null
-		observed.Optional = observed.Optional || known.Optional
-		return observed
-	}
-	if observed.Types.Has(Object) {
-		acceptFields(known, observed)
-	}
-	known.Elem = Accept(known.Elem, observed.Elem)
-	switch {
-	case known.Format == "":
-		known.Enum = observed.Enum
-	case observed.Format != "":
-		known.Enum = unionEnums(known.Enum, observed.Words())
-	}
-	if known.Format.Specific() && observed.Format.Specific() {
-		known.Format = observed.Format
-	}
-	known.Facts = known.union(observed.Facts)
-	return known
-}
-
-func acceptFields(known, observed *Node) {
-	for name, field := range known.Fields {
-		if observed.Fields[name] == nil && !field.Optional {
-			delete(known.Fields, name)
-		}
-	}
-	for name, field := range observed.Fields {
-		known.SetChild(Field(name), Accept(known.Fields[name], field))
-	}
-	if observed.keying() == keyedByName {
-		known.Values = nil
-	}
-	known.Values = Accept(known.Values, observed.Values)
 }

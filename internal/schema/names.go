@@ -30,6 +30,11 @@ func IsData(text string) bool {
 	return looksRandom(text) || strings.Count(text, ".") > 1 && hostname.MatchString(text) || strings.Contains(text, "-") && region.MatchString(text)
 }
 
+// isDataKey adds the keys that name a folder or a mount, or quote a value.
+func isDataKey(key string) bool {
+	return strings.HasSuffix(key, "/") || strings.Contains(key, `{"`) || IsData(key)
+}
+
 // looksRandom spots generated ids by their long numbers, or by how often
 // letters, digits and cases alternate within one word.
 func looksRandom(text string) bool {

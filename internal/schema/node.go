@@ -1,5 +1,5 @@
 // Package schema is drift's model: contracts, their trees of nodes, typed
-// paths into those trees, and inference of a tree from JSON samples.
+// paths into those trees, and inference of a tree from samples.
 package schema
 
 import (
@@ -18,8 +18,11 @@ type Node struct {
 	Values *Node
 	// Elem describes an array's elements; nil when none was ever seen.
 	Elem *Node
-	// Seen counts the evidence. It is nil unless the node was just inferred.
-	Seen *Tally
+	// Embedded describes the JSON that a string holds, where every sample held some.
+	Embedded *Node
+	// Seen is the evidence. It is nil unless the node was just inferred.
+	Seen    *Tally
+	support *Support
 }
 
 // Facts is what a node says about its own value, apart from its children.
@@ -32,6 +35,8 @@ type Facts struct {
 	Width       Width  `json:"width,omitzero"`
 	EmptyString bool   `json:"empty_string,omitzero"`
 	EmptyArray  bool   `json:"empty_array,omitzero"`
+	// Masked means that a string was blanked out, as by asterisks.
+	Masked bool `json:"masked,omitzero"`
 	// Sensitive marks a secret. In state, its type is then left unknown.
 	Sensitive bool `json:"sensitive,omitzero"`
 	// SelfKeyed marks an object in state with a key equal to its own value.
@@ -63,6 +68,8 @@ func (n *Node) Child(step Step) *Node {
 		return n.Elem
 	case step.Kind == ValueStep:
 		return n.Values
+	case step.Kind == EmbeddedStep:
+		return n.Embedded
 	}
 	return n.Fields[step.Key]
 }
@@ -74,6 +81,8 @@ func (n *Node) SetChild(step Step, child *Node) {
 		n.Elem = child
 	case ValueStep:
 		n.Values = child
+	case EmbeddedStep:
+		n.Embedded = child
 	case FieldStep:
 		if n.Fields == nil {
 			n.Fields = map[string]*Node{}
@@ -97,11 +106,23 @@ func (n *Node) Children(yield func(Step, *Node) bool) {
 			return
 		}
 	}
-	if n.Values != nil && !yield(AnyValue, n.Values) {
-		return
+	n.unnamedChildren(yield)
+}
+
+func (n *Node) unsortedChildren(yield func(Step, *Node) bool) {
+	for name, field := range n.Fields {
+		if !yield(Field(name), field) {
+			return
+		}
 	}
-	if n.Elem != nil {
-		yield(AnyElem, n.Elem)
+	n.unnamedChildren(yield)
+}
+
+func (n *Node) unnamedChildren(yield func(Step, *Node) bool) {
+	for _, step := range [...]Step{AnyValue, AnyElem, Embedded} {
+		if child := n.Child(step); child != nil && !yield(step, child) {
+			return
+		}
 	}
 }
 
@@ -126,9 +147,9 @@ func (n *Node) Clone() *Node {
 	if n == nil {
 		return nil
 	}
-	clone := &Node{Facts: n.Facts, Enum: n.Enum, Seen: n.Seen.clone(), Values: n.Values.Clone(), Elem: n.Elem.Clone()}
-	for name, field := range n.Fields {
-		clone.SetChild(Field(name), field.Clone())
+	clone := &Node{Facts: n.Facts, Enum: n.Enum, Seen: n.Seen.clone(), support: n.support}
+	for step, child := range n.unsortedChildren {
+		clone.SetChild(step, child.Clone())
 	}
 	return clone
 }

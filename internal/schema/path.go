@@ -12,11 +12,12 @@ import (
 // StepKind says how a step descends.
 type StepKind uint8
 
-// The three ways down from a node.
+// The ways down from a node.
 const (
 	FieldStep StepKind = iota
 	ValueStep
 	ElemStep
+	EmbeddedStep
 )
 
 // Step is one link of a Path.
@@ -25,10 +26,11 @@ type Step struct {
 	Key  string
 }
 
-// The steps to any element of an array and to any value of a map.
+// The steps to any element of an array, to any value of a map, and into the JSON that a string holds.
 var (
 	AnyElem  = Step{Kind: ElemStep}
 	AnyValue = Step{Kind: ValueStep}
+	Embedded = Step{Kind: EmbeddedStep}
 )
 
 // Field is the step to a named member.
@@ -78,6 +80,8 @@ func (p Path) String() string {
 			text.WriteString("[*]")
 		case step.Kind == ValueStep:
 			text.WriteString(".*")
+		case step.Kind == EmbeddedStep:
+			text.WriteString("[json]")
 		case isPlainKey(step.Key):
 			text.WriteByte('.')
 			text.WriteString(step.Key)
@@ -126,6 +130,9 @@ func parseStep(text string) (Step, int) {
 	if strings.HasPrefix(text, "[*]") {
 		return AnyElem, len("[*]")
 	}
+	if strings.HasPrefix(text, "[json]") {
+		return Embedded, len("[json]")
+	}
 	if name, dotted := strings.CutPrefix(text, "."); dotted {
 		if end := strings.IndexAny(name, ".["); end >= 0 {
 			name = name[:end]
@@ -161,4 +168,21 @@ func (p *Path) UnmarshalText(text []byte) (err error) {
 // HasWildcard reports whether the path can match many values of one sample.
 func (p Path) HasWildcard() bool {
 	return slices.Contains(p, AnyElem) || slices.Contains(p, AnyValue)
+}
+
+// Outside returns the path as far as the first string that it leads into.
+func (p Path) Outside() Path {
+	if i := slices.Index(p, Embedded); i >= 0 {
+		return p[:i:i]
+	}
+	return p
+}
+
+// Depth counts the objects around the value at the path.
+func (p Path) Depth() int {
+	depth := 0
+	for _, step := range p {
+		depth = DepthBelow(depth, step)
+	}
+	return depth
 }

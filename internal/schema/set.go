@@ -42,6 +42,10 @@ type Set struct {
 	// Definitions are the named types that a Ref points to. Sharing them keeps
 	// a recursive or much reused type from being written out.
 	Definitions map[string]*Node
+	// Tests names the tests that the contracts mention.
+	Tests map[TestID]string
+	// File is the snapshot that the set was read from, if any.
+	File string
 	// Notes say what the decoder could not cover. They are never stored.
 	Notes []string
 }
@@ -65,7 +69,7 @@ type About struct {
 
 // NewSet returns an empty set.
 func NewSet(kind Kind) *Set {
-	return &Set{About: About{Kind: kind}, Contracts: map[ID]*Contract{}, Definitions: map[string]*Node{}}
+	return &Set{About: About{Kind: kind}, Contracts: map[ID]*Contract{}, Definitions: map[string]*Node{}, Tests: map[TestID]string{}}
 }
 
 // Sorted returns the contracts in order of name.
@@ -94,6 +98,7 @@ func (s *Set) Add(c *Contract) {
 // contract cannot be declared twice.
 func (s *Set) Merge(other *Set) error {
 	s.adoptDefinitions(other)
+	maps.Copy(s.Tests, other.Tests)
 	s.Notes = append(s.Notes, other.Notes...)
 	s.BasePaths = slices.Compact(slices.Sorted(slices.Values(append(s.BasePaths, other.BasePaths...))))
 	for _, c := range other.Sorted() {
@@ -112,7 +117,7 @@ func (s *Set) Settle(options Options) {
 	}
 	options.NoEnums = options.NoEnums || s.Kind == State
 	for _, c := range s.Contracts {
-		c.Root.Settle(options)
+		c.Settle(options)
 	}
 }
 

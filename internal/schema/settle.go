@@ -1,63 +1,134 @@
 package schema
 
-// Settle makes the decisions that need every sample: which objects are maps,
-// which keys are optional and which strings are enums. On a stored tree it
-// only applies the overrides in options. Settling twice changes nothing.
-func (n *Node) Settle(options Options) {
-	n.settle(&options, make(Path, 0, 16), n, options.NoEnums)
+import "slices"
+
+// Settle makes the decisions that need every sample: which objects are maps or
+// unions, which keys are optional and which strings are enums. On a stored tree
+// it only applies the overrides in options. Settling twice changes nothing.
+func (c *Contract) Settle(options Options) {
+	if c.Root == nil && c.Markup != nil {
+		c.Root, c.XML = c.Markup, true
+		c.Root.settleMarkup(0)
+	} else if c.Markup != nil {
+		c.Opaque |= XMLBody
+	}
+	c.Markup = nil
+	for _, reply := range c.Replies {
+		c.Questions = append(c.Questions, reply.At.Question)
+	}
+	slices.SortFunc(c.Questions, Question.Compare)
+	c.Questions = slices.Compact(c.Questions)
+	c.Root.settle(place{options: &options, path: make(Path, 0, 16), parent: c.Root, valueless: options.NoEnums, markup: c.XML})
+	c.Root.SplitVariants()
 }
 
-// parent is the nearest enclosing object; valueless forbids keeping words.
-func (n *Node) settle(options *Options, path Path, parent *Node, valueless bool) {
+// place is where in its tree a node is settled.
+type place struct {
+	options *Options
+	path    Path
+	// parent is the nearest enclosing object, and depth counts all of them.
+	parent *Node
+	depth  int
+	// valueless forbids keeping words, and secret also the keys of embedded JSON.
+	valueless, secret bool
+	markup            bool
+}
+
+func (p place) below(n *Node, step Step) place {
+	p.path, p.depth = append(p.path, step), DepthBelow(p.depth, step)
+	if step.Kind == FieldStep || step.Kind == ValueStep {
+		p.parent = n
+	}
+	p.secret = p.secret || step.Kind == FieldStep && LooksSecret(step.Key)
+	p.valueless = p.valueless || p.secret || step == Embedded
+	p.markup = p.markup && step != Embedded
+	return p
+}
+
+func (n *Node) settle(at place) {
 	if n == nil {
 		return
 	}
-	n.Types = n.Types.Normal()
-	if n.Types.Has(Number) {
-		n.Width = Int32
+	n.normalise()
+	n.settleKeys(at)
+	n.settleStrings(at)
+	objects := 0
+	if n.Seen != nil && len(n.Fields) > 0 {
+		objects = n.Seen.Of(Object)
 	}
-	n.settleKeys(options, path)
-	n.settleStrings(path, parent, valueless)
-
-	for name, field := range n.Fields {
-		if n.Seen != nil && field.Seen.Present < n.Seen.Of(Object) {
-			field.Optional = true
+	for step, child := range n.unsortedChildren {
+		if n.Seen != nil && step.Kind == FieldStep && child.Seen.Present() < objects {
+			child.Optional = true
 		}
-		field.settle(options, append(path, Field(name)), n, valueless || LooksSecret(name))
+		child.settle(at.below(n, step))
 	}
-	n.Values.settle(options, append(path, AnyValue), n, valueless)
-	n.Elem.settle(options, append(path, AnyElem), parent, valueless)
+	if n.Seen != nil {
+		n.settleSupport(at)
+	} else if field := n.Fields[n.Support().Union]; field != nil && field.Enum == nil {
+		n.adoptUnion("")
+	}
 }
 
-func (n *Node) settleKeys(options *Options, path Path) {
-	switch keys := options.keyingAt(path); {
+func (n *Node) normalise() {
+	if n.Types = n.Types.Normal(); n.Types.Has(Number) {
+		n.Width = Int32
+	}
+}
+
+func (n *Node) settleKeys(at place) {
+	switch keys := at.options.keyingAt(at.path); {
 	case keys == keyedByData:
 		n.foldFields()
-	case keys == undecided && n.Seen != nil && (len(n.Fields) > maxFields || n.looksLikeMap(path.Key())):
+	case keys == undecided && n.Seen != nil && (len(n.Fields) > maxFields || !at.markup && n.looksLikeMap(at.path)):
 		n.foldFields()
 		n.Seen.keys = keyedByData
 	}
 }
 
-func (n *Node) settleStrings(path Path, parent *Node, valueless bool) {
+func (n *Node) settleStrings(at place) {
 	if n.Format == "" {
 		return
 	}
+	if at.secret || n.Seen != nil && n.Format != JSONText {
+		n.Embedded = nil
+	}
+	path := at.path
 	userChosen := len(path) > 0 && path[len(path)-1] == AnyValue && mapWords.Ends(path[:len(path)-1].Key())
-	if userChosen || IsFreeText(path) {
+	if userChosen || n.Format.Specific() && !n.Format.Identifies() && IsFreeText(path) {
 		n.Format = Text
 	}
-	if valueless {
+	if at.valueless {
 		n.Enum = nil
 		if n.Seen != nil {
-			n.Seen.openEnum()
+			n.Seen.open = true
 		}
 	}
 	if n.Seen != nil {
-		if n.Enum = nil; n.Seen.isEnum(path.Key(), parent) {
+		if n.Enum = nil; n.Seen.isEnum(path.Key(), at.parent) {
 			n.Enum = n.Words()
 		}
 	}
+}
+
+func (n *Node) settleSupport(at place) {
+	var support Support
+	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Seen.varied
+	if len(at.path) > 0 && at.path[len(at.path)-1].Kind == FieldStep {
+		support.Echo = echoOf(n, at.path)
+	}
+	if n.Types.Has(Object) {
+		objects := n.Seen.Sightings
+		if n.Types != Object {
+			objects = objects.OfType(Object)
+		}
+		support.Tests = objects.Tests()
+		support.Several = len(support.Tests) > 0 && len(support.Tests) < SeveralTests && objects.Objects() >= SeveralObjects
+		if support.Union = n.findUnion(at.depth+1, len(at.path) == 0); support.Union != "" && support.Union != LoneKey {
+			discriminator := n.Fields[support.Union]
+			discriminator.Enum = discriminator.AllWords()
+		}
+	}
+	n.SetSupport(support)
 }
 
 // Loosen records that the value at path may be null, missing or empty, as a

@@ -1,75 +1,74 @@
 package schema
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
-// Tally counts the values behind an inferred node. It gives findings their
-// rate, and is never stored.
+// Tally is the evidence behind an inferred node. It is never stored.
 type Tally struct {
-	// Present counts the parent objects that had this key.
-	Present      int
-	EmptyStrings int
-	EmptyArrays  int
-	EmptyObjects int
+	Sightings Sightings
+	// distinct is how many sightings there were when like ones were last added up.
+	distinct int
 
-	types   [7]int
-	widths  [3]int
-	formats [formatCount]int
-	words   []wordCount
+	words []word
 	// open is set once the strings cannot be an enum.
 	open bool
+	// specimen is one string with a format, and varied is set once there was another.
+	specimen Digest
+	varied   bool
 	// keys is the map decision, where the configuration or sheer size made it.
 	keys keying
 
 	cursor
 }
 
-type wordCount struct {
-	word  string
-	count int
+// Sightings returns the evidence behind n, which may be nil or come from a snapshot.
+func (n *Node) Sightings() Sightings {
+	if n == nil || n.Seen == nil {
+		return nil
+	}
+	return n.Seen.Sightings
 }
 
-func typeIndex(t Types) int { return bits.TrailingZeros8(uint8(t)) }
-
-// Of counts the values that had one of the given types.
-func (t *Tally) Of(types Types) int {
+// Count counts the values that satisfy keep.
+func (t *Tally) Count(keep func(Sighting) bool) int {
 	total := 0
-	for i, count := range t.types {
-		if types&(1<<i) != 0 {
-			total += count
+	for _, s := range t.Sightings {
+		if keep(s) {
+			total += s.Count
 		}
 	}
 	return total
 }
 
-// Total counts all values.
-func (t *Tally) Total() int { return t.Of(^Types(0)) }
-
-// WiderThan counts the integers that do not fit width.
-func (t *Tally) WiderThan(width Width) int {
-	total := 0
-	for _, count := range t.widths[width+1:] {
-		total += count
-	}
-	return total
+// Of counts the values that had one of the given types.
+func (t *Tally) Of(types Types) int {
+	return t.Count(func(s Sighting) bool { return s.Type.Has(types) })
 }
+
+// Empty counts the empty values of a type.
+func (t *Tally) Empty(of Types) int {
+	return t.Count(func(s Sighting) bool { return s.Type == of && s.Empty })
+}
+
+// Total counts all values.
+func (t *Tally) Total() int { return t.Sightings.Values() }
+
+// Present counts the parent objects that had this key.
+func (t *Tally) Present() int { return t.Count(func(s Sighting) bool { return !s.repeat }) }
 
 // OtherThan counts the strings with content that are not in format, and names
 // the commonest format among them.
 func (t *Tally) OtherThan(format Format) (count int, commonest Format) {
-	most := 0
-	for id, n := range t.formats {
-		if formats[id] == format {
-			continue
-		}
-		count += n
-		if n > most {
-			most, commonest = n, formats[id]
+	var counts [formatCount]int
+	for _, s := range t.Sightings {
+		if s.Format() != "" && !format.Covers(s.Format()) {
+			counts[s.format] += s.Count
+			count += s.Count
 		}
 	}
-	return count, commonest
+	if count == 0 {
+		return 0, ""
+	}
+	return count, formats[slices.Index(counts[:], slices.Max(counts[:]))]
 }
 
 func (t *Tally) clone() *Tally {
@@ -77,30 +76,47 @@ func (t *Tally) clone() *Tally {
 		return nil
 	}
 	clone := *t
-	clone.words = slices.Clone(t.words)
+	clone.Sightings, clone.words = slices.Clip(t.Sightings), slices.Clone(t.words)
 	clone.cursor = cursor{path: t.path}
 	return &clone
 }
 
 func (t *Tally) add(other *Tally) {
-	t.Present += other.Present
-	t.EmptyStrings += other.EmptyStrings
-	t.EmptyArrays += other.EmptyArrays
-	t.EmptyObjects += other.EmptyObjects
-	addCounts(t.types[:], other.types[:])
-	addCounts(t.widths[:], other.widths[:])
-	addCounts(t.formats[:], other.formats[:])
-	t.keys = max(t.keys, other.keys)
-	if other.open {
-		t.openEnum()
+	// Many samples of one request would otherwise cost memory for each.
+	const mostUnmerged = 4096
+	if t.Sightings = append(t.Sightings, other.Sightings...); len(t.Sightings) > 2*t.distinct+mostUnmerged {
+		t.Sightings = t.Sightings.merged()
+		t.distinct = len(t.Sightings)
+	}
+	t.keys, t.open, t.varied = max(t.keys, other.keys), t.open || other.open, t.varied || other.varied
+	if other.specimen != 0 {
+		t.sawSpecimen(other.specimen)
 	}
 	for _, w := range other.words {
-		t.addWord(w.word, w.count)
+		t.addWord(w)
 	}
 }
 
-func addCounts(sum, counts []int) {
-	for i, count := range counts {
-		sum[i] += count
+func (t *Tally) sawSpecimen(specimen Digest) {
+	t.varied = t.varied || t.specimen != 0 && t.specimen != specimen
+	t.specimen = specimen
+}
+
+// saw adds a sighting to the node's evidence, and what it shows to the node's facts.
+func (n *Node) saw(s Sighting) {
+	n.Seen.Sightings = append(n.Seen.Sightings, s)
+	n.Types |= s.Type
+	n.Format, n.Width, n.Masked = n.Format.union(s.Format()), max(n.Width, s.Width), n.Masked || s.Masked
+	n.EmptyString = n.EmptyString || s.Type == String && s.Empty
+	n.EmptyArray = n.EmptyArray || s.Type == Array && s.Empty
+}
+
+// Showing returns a childless node that has seen only the given sightings.
+func Showing(sightings Sightings) *Node {
+	n := &Node{Seen: &Tally{open: true}}
+	for _, s := range sightings {
+		n.saw(s)
 	}
+	n.Types = n.Types.Normal()
+	return n
 }

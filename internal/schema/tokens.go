@@ -23,4 +23,8 @@ type Tokens interface {
 	Next() (Token, []byte, error)
 	// Unescape returns the text that a spelling stands for.
 	Unescape(spelling []byte) []byte
+	// Inside returns the tokens of the JSON that a text holds, or nil if it holds none.
+	Inside(spelling []byte) Tokens
+	// Markup reports whether all values are text, and a list is a key that repeats.
+	Markup() bool
 }

@@ -94,12 +94,16 @@ func (w Width) MarshalText() ([]byte, error) { return []byte(w.String()), nil }
 
 // UnmarshalText reads what MarshalText wrote.
 func (w *Width) UnmarshalText(text []byte) error {
-	i := slices.Index(widthNames, string(text))
-	if i < 0 {
-		return fmt.Errorf("unknown width %q", text)
-	}
+	i, err := indexOfName(widthNames, text)
 	*w = Width(i)
-	return nil
+	return err
+}
+
+func indexOfName(names []string, name []byte) (int, error) {
+	if i := slices.Index(names, string(name)); i >= 0 {
+		return i, nil
+	}
+	return 0, fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
 }
 
 func joinFlags(flags uint8, names []string) string {
@@ -115,9 +119,9 @@ func joinFlags(flags uint8, names []string) string {
 func splitFlags(text string, names []string) (uint8, error) {
 	var flags uint8
 	for name := range strings.SplitSeq(text, "|") {
-		i := slices.Index(names, name)
-		if i < 0 {
-			return 0, fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
+		i, err := indexOfName(names, []byte(name))
+		if err != nil {
+			return 0, err
 		}
 		flags |= 1 << i
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // Version is the format that this drift writes, and the newest that it reads.
-const Version = 1
+const Version = 2
 
 // Marker is the value of a snapshot's first key, "drift".
 const Marker = "snapshot"
@@ -37,18 +37,21 @@ type about struct {
 
 type file struct {
 	about
+	Tests       map[schema.TestID]string   `json:"tests"`
 	Contracts   map[schema.ID]contract     `json:"contracts"`
 	Definitions map[string]map[string]line `json:"definitions"`
 }
 
 type contract struct {
 	schema.Traits
+	Asked []asked         `json:"asked"`
 	Paths map[string]line `json:",embed"` //nolint:staticcheck // an option of json v2
 }
 
 type line struct {
 	schema.Facts
 	Enum []string `json:"enum,omitzero"`
+	schema.Support
 	// SameAs is an earlier path of the contract, whose children this one shares.
 	SameAs schema.Path `json:"same_as,omitzero"`
 }
@@ -58,11 +61,13 @@ func Encode(set *schema.Set) []byte {
 	out := writer{foldRepeats: set.Kind == schema.TerraformProvider, spelled: map[schema.Facts][]byte{}}
 	out.WriteByte('{')
 	out.members(about{header{Marker, Version}, set.About})
+	out.tests(set)
 	out.open("contracts")
 	for _, c := range set.Sorted() {
 		out.open(c.ID.String())
 		out.members(c.Traits)
-		out.tree(c.Root)
+		out.asked(c.Questions)
+		out.tree(c.Root, c.Tests())
 		out.close()
 	}
 	out.close()
@@ -70,7 +75,7 @@ func Encode(set *schema.Set) []byte {
 		out.open("definitions")
 		for _, name := range slices.Sorted(maps.Keys(set.Definitions)) {
 			out.open(name)
-			out.tree(set.Definitions[name])
+			out.tree(set.Definitions[name], nil)
 			out.close()
 		}
 		out.close()
@@ -117,7 +122,7 @@ func (w *writer) close() {
 	w.depth--
 }
 
-var oneLine = json.JoinOptions(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true), jsontext.AllowInvalidUTF8(true))
+var oneLine = json.JoinOptions(jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 
 // members writes each member of a struct on a line of its own. Here and in
 // tree, marshalling the model's own types into memory cannot fail.
@@ -132,26 +137,27 @@ func (w *writer) members(value any) {
 	}
 }
 
-func (w *writer) tree(root *schema.Node) {
+func (w *writer) tree(root *schema.Node, tests schema.Tests) {
 	if root != nil {
-		w.node(nil, root, newRepeats(root, w.foldRepeats))
+		w.node(nil, root, newRepeats(root, w.foldRepeats), inherited{tests: tests})
 	}
 }
 
-func (w *writer) node(path schema.Path, n *schema.Node, seen repeats) {
+func (w *writer) node(path schema.Path, n *schema.Node, seen repeats, from inherited) {
 	earlier := seen.earlier(path, n)
 	w.key(path.String())
-	if earlier != nil || n.Enum != nil {
-		_ = json.MarshalWrite(w, line{n.Facts, n.Enum, earlier}, oneLine)
+	if support := from.elide(n); earlier != nil || n.Enum != nil || !support.IsZero() {
+		_ = json.MarshalWrite(w, line{n.Facts, n.Enum, support, earlier}, oneLine)
 	} else {
 		if w.spelled[n.Facts] == nil {
 			w.spelled[n.Facts], _ = json.Marshal(line{Facts: n.Facts}, oneLine)
 		}
 		w.Write(w.spelled[n.Facts])
 	}
+	from = from.below(n, path)
 	for step, child := range n.Children {
 		if earlier == nil {
-			w.node(append(path, step), child, seen)
+			w.node(append(path, step), child, seen, from)
 		}
 	}
 }
@@ -177,6 +183,7 @@ func Decode(data []byte) (*schema.Set, error) {
 	}
 	set := schema.NewSet(stored.Kind)
 	set.About = stored.About
+	maps.Copy(set.Tests, stored.Tests)
 	for name, lines := range stored.Definitions {
 		if set.Definitions[name], err = buildTree(lines, set.Kind); err != nil {
 			return nil, fmt.Errorf("definition %q: %w", name, err)
@@ -187,7 +194,12 @@ func Decode(data []byte) (*schema.Set, error) {
 		if err != nil {
 			return nil, fmt.Errorf("contract %q: %w", id, err)
 		}
-		set.Add(&schema.Contract{ID: id, Traits: c.Traits, Root: root})
+		read := &schema.Contract{ID: id, Traits: c.Traits, Root: root}
+		if set.Kind == schema.Responses {
+			read.Legacy = read.Legacy || stored.Format == 1
+			restore(read, c.Asked)
+		}
+		set.Add(read)
 	}
 	return set, nil
 }
@@ -201,6 +213,7 @@ func buildTree(lines map[string]line, kind schema.Kind) (*schema.Node, error) {
 			return nil, err
 		}
 		node := &schema.Node{Facts: lines[text].Facts, Enum: lines[text].Enum}
+		node.SetSupport(lines[text].Support)
 		if node.Types == 0 && !node.Sensitive && !kind.Declared() {
 			return nil, fmt.Errorf("%s has no type", path)
 		}

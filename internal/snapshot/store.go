@@ -43,6 +43,7 @@ func (s Store) Load(probe string) (*schema.Set, error) {
 		}
 		return nil, fmt.Errorf("%s: the snapshot is corrupt: %w; restore it from git, or start again with `drift record --reset %s`", name, err, probe)
 	}
+	set.File = name
 	return set, nil
 }
 

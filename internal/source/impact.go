@@ -49,6 +49,10 @@ func (a *Analysis) doubtIfLost(v *verdict, u flow.Use) {
 func (a *Analysis) Judge(f *finding.Finding) {
 	var v verdict
 	for _, change := range f.Changes {
+		if doubt := undecoded(change); doubt != "" {
+			v.doubtIf(true, doubt)
+			continue
+		}
 		ties := a.tie(change.Contract, shapeOf(change))
 		v.doubtIf(len(ties) == 0, "no Go type was found for "+change.Contract.String()+"; name one under `types`")
 		for _, t := range ties {
@@ -68,6 +72,17 @@ func (a *Analysis) Judge(f *finding.Finding) {
 	default:
 		f.Settle(finding.Unread, nil)
 	}
+}
+
+// undecoded says why the analysis, which knows only JSON bodies, cannot follow a change; or is empty.
+func undecoded(change finding.Change) string {
+	switch {
+	case change.OldContract != nil && change.OldContract.XML:
+		return "the response is XML, whose decoding is not followed"
+	case slices.Contains(change.Path, schema.Embedded):
+		return "it is in JSON inside a string, whose decoding is not followed"
+	}
+	return ""
 }
 
 // shapeOf returns the contract as it was when the code was written for it.

@@ -86,7 +86,7 @@ func (a *Analysis) gather(sets []*schema.Set) evidence {
 	e := evidence{map[*flow.Origin][]sighting{}, map[types.Type][]sighting{}}
 	for _, set := range sets {
 		for _, contract := range set.Sorted() {
-			if contract.Root == nil {
+			if contract.Root == nil || contract.XML {
 				continue
 			}
 			for _, t := range a.tie(contract.ID, contract.Root) {

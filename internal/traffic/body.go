@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,63 +20,88 @@ const MaxBody = 256 * stream.MiB
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// ReadBody streams one response body into a nameless contract of one sample.
-// A body that is cut short or not JSON is a fact about the contract; an error
-// means that the body could not be read, or is past a limit.
-func ReadBody(body io.Reader, contentType string, options schema.Options) (*schema.Contract, error) {
+// Body is one response body, read.
+type Body struct {
+	// Contract is nameless, and has that one sample.
+	*schema.Contract
+	Names []schema.Name
+}
+
+// ReadBody streams one response body through inferrer, as the given sample.
+// A body that is cut short or cannot be decoded is a fact about the contract;
+// an error means that the body could not be read, or is past a limit.
+func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, sample schema.Sample) (Body, error) {
 	const sniffLength = 512
-	limited := stream.Limit(body, MaxBody, "the response body")
+	limited := stream.Limit(source, MaxBody, "the response body")
 	buffered := bufio.NewReader(limited)
 	head, err := buffered.Peek(sniffLength)
 	if err != nil && !errors.Is(err, io.EOF) && !isCut(err) {
-		return nil, err
+		return Body{}, err
 	}
 	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
 		head = head[len(byteOrderMark):]
 		_, _ = buffered.Discard(len(byteOrderMark)) // already buffered
 	}
 
-	sample := &schema.Contract{}
-	kind := opaqueKind(head, contentType)
+	body, kind := Body{Contract: &schema.Contract{}}, opaqueKind(head, contentType)
 	if kind == schema.EmptyBody && isCut(err) {
 		kind = schema.CutBody
 	}
-	if looksLikeJSON(head, contentType) {
-		root, err := inferBody(buffered, contentType, options)
-		var syntax *jsontext.SyntacticError
-		switch {
-		case err == nil:
-			sample.Root, kind = root, schema.JSONBody
-		case isCut(err):
-			kind = schema.CutBody
-		case !errors.As(err, &syntax) && !errors.Is(err, errTrailing):
-			return nil, stream.Cause(err)
-		}
+	defer inferrer.Release()
+	root, tree := inferrer.NewRoot(), &body.Root
+	switch {
+	case kind == schema.XMLBody:
+		sample.Tokens, tree = codec.NewXML(buffered), &body.Markup
+		body.Names, err = inferrer.Add(root, sample)
+	case looksLikeJSON(head, contentType):
+		body.Names, err = inferJSON(buffered, contentType, inferrer, root, sample)
+	default:
+		err = errUndecodable
 	}
-	sample.Count(kind, 1)
-	sample.SawSize(limited.Count())
-	return sample, nil
+	switch {
+	case err == nil:
+		*tree, kind = root, schema.DecodedBody
+	case isCut(err):
+		kind = schema.CutBody
+	case !errors.As(err, new(*jsontext.SyntacticError)) && !errors.Is(err, errUndecodable) && !errors.Is(err, codec.ErrNotXML):
+		return Body{}, stream.Cause(err)
+	}
+	body.Count(sample, kind)
+	body.SawSize(limited.Count())
+	return body, nil
 }
 
-var errTrailing = errors.New("more follows the JSON value")
+var errUndecodable = errors.New("the body is not one JSON value")
 
-func inferBody(body io.Reader, contentType string, options schema.Options) (*schema.Node, error) {
-	inferrer := schema.NewInferrer(options)
-	root := inferrer.NewRoot()
-	decoder := stream.NewJSON(body)
+func inferJSON(source io.Reader, contentType string, inferrer *schema.Inferrer, root *schema.Node, sample schema.Sample) ([]schema.Name, error) {
+	decoder := stream.NewJSON(source)
+	sample.Tokens = codec.JSON{Decoder: decoder.Decoder}
 	manyValues := strings.Contains(contentType, "ndjson") || strings.Contains(contentType, "jsonl")
 	for {
-		if err := inferrer.Add(root, codec.JSON{Decoder: decoder.Decoder}); err != nil {
+		names, err := inferrer.Add(root, sample)
+		if err != nil {
 			return nil, err
 		}
 		more, err := decoder.More()
 		if !more {
-			return root, err
+			return names, err
 		}
 		if !manyValues {
-			return nil, errTrailing
+			return nil, errUndecodable
 		}
 	}
+}
+
+func opaqueKind(head []byte, contentType string) schema.Bodies {
+	switch head = bytes.TrimSpace(head); {
+	case len(head) == 0:
+		return schema.EmptyBody
+	case head[0] != '<':
+		return schema.TextBody
+	case codec.IsXML(head, contentType):
+		return schema.XMLBody
+	}
+	return schema.HTMLBody
 }
 
 func isCut(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) }
@@ -89,21 +113,8 @@ func looksLikeJSON(head []byte, contentType string) bool {
 	return len(head) > 0 && (head[0] == '{' || head[0] == '[' || strings.Contains(strings.ToLower(contentType), "json"))
 }
 
-func opaqueKind(head []byte, contentType string) schema.Bodies {
-	head = bytes.TrimSpace(head)
-	switch {
-	case len(head) == 0:
-		return schema.EmptyBody
-	case head[0] != '<':
-		return schema.TextBody
-	case strings.Contains(contentType, "html") || strings.HasPrefix(http.DetectContentType(head), "text/html"):
-		return schema.HTMLBody
-	}
-	return schema.XMLBody
-}
-
-// plainBody undoes the compression of a body that was recorded as sent.
-func plainBody(body []byte) ([]byte, error) {
+// PlainBody undoes the compression of a body that was recorded as sent.
+func PlainBody(body []byte) ([]byte, error) {
 	if !stream.IsGzip(body) {
 		return body, nil
 	}

@@ -3,10 +3,10 @@ package traffic
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
-	"regexp"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -24,121 +24,160 @@ type Exchange struct {
 	Body           []byte
 	// Unrecorded means that the response had a body, which the recording left out.
 	Unrecorded bool
+	// Number is its place in the recording, from 1; by default the next.
+	Number int
+	// Date is when it happened; by default what its Date header says.
+	Date time.Time
 }
 
-// Recorder gathers exchanges into one contract per endpoint and status.
+// Recording names the source of exchanges that one test made, in order.
+type Recording struct {
+	// File is shown as evidence, and Test is what the same test is called in every recording of it.
+	File, Test string
+}
+
+// Recorder gathers the exchanges of one recording into a contract per endpoint and status.
 type Recorder struct {
+	recording Recording
+	test      schema.TestID
 	templater route.Templater
 	inferrer  *schema.Inferrer
+	// scratch reads the bodies that may turn out broken.
+	scratch   *schema.Inferrer
 	decoder   *jsontext.Decoder
-	contracts map[schema.ID]*schema.Contract
+	set       *schema.Set
 	templates map[string]string
-	// names holds the URL segments that a response gave as a thing's name.
-	names map[string]bool
+	history   *history
+	answers   map[answerKey]*schema.Context
+	count     int
+}
+
+type answerKey struct {
+	question schema.Question
+	call     schema.Call
+	target   schema.Digest
+	sent     *schema.Sent
 }
 
 // NewRecorder returns an empty Recorder.
-func NewRecorder(options schema.Options, routes []string) *Recorder {
+func NewRecorder(recording Recording, options schema.Options, routes []string) *Recorder {
 	return &Recorder{
+		recording: recording,
+		test:      schema.TestNamed(recording.Test),
 		templater: route.Templater{Routes: routes, Secrets: options.Secrets},
 		inferrer:  schema.NewInferrer(options),
+		scratch:   schema.NewInferrer(options),
 		decoder:   jsontext.NewDecoder(&bytes.Buffer{}),
-		contracts: map[schema.ID]*schema.Contract{},
+		set:       schema.NewSet(schema.Responses),
 		templates: map[string]string{},
-		names:     map[string]bool{},
+		history:   newHistory(),
+		answers:   map[answerKey]*schema.Context{},
 	}
 }
 
-// Endpoint names the contract that a request falls under, given its status.
-func (r *Recorder) Endpoint(request Request, status int) schema.ID {
+// SameCall reports whether two requests are likely to fall under one contract.
+func (r *Recorder) SameCall(a, b Request) bool {
+	guess := func(request Request) string { return r.templater.Template(route.PathOf(request.URL)) }
+	return a.Method == b.Method && a.Operation() == b.Operation() && guess(a) == guess(b)
+}
+
+// call names a request. Its route still holds the words that may turn out to be names.
+func (r *Recorder) call(request Request) schema.Call {
+	// Past this many, keeping each word apart costs more than a guess does.
+	const mostUndecided = 1000
 	path := route.PathOf(request.URL)
 	template, cached := r.templates[path]
 	if !cached {
-		template = r.templater.Template(path, nil)
+		if template = r.templater.Spelled(path); len(r.set.Contracts) > mostUndecided {
+			template = r.templater.Template(path)
+		}
 		r.templates[path] = template
 	}
-	call := schema.Call{Method: strings.ToUpper(request.Method), Route: template, Operation: request.Operation()}
-	return call.Answered(schema.Status(status))
+	return schema.Call{Method: strings.ToUpper(request.Method), Route: template, Operation: request.Operation()}
 }
 
 // Add records one exchange. It fails only when the body is past a limit.
 func (r *Recorder) Add(exchange Exchange) error {
-	endpoint := r.Endpoint(exchange.Request, exchange.Status)
-	contract := r.contracts[endpoint]
+	r.count++
+	id := r.call(exchange.Request).Answered(schema.Status(exchange.Status))
+	contract := r.set.Contracts[id]
 	if contract == nil {
-		contract = &schema.Contract{}
-		r.contracts[endpoint] = contract
+		contract = &schema.Contract{ID: id}
+		r.set.Add(contract)
 	}
-	contract.Deprecated = contract.Deprecated || AnnouncesEnd(exchange.ResponseHeader)
+	NoteHeaders(contract, exchange.ResponseHeader)
+	step := r.history.begin(exchange.Request, id.Call)
+	sample := schema.Sample{At: r.contextOf(exchange, id.Call, step), Interaction: cmp.Or(exchange.Number, r.count)}
+	names, err := r.readBody(contract, exchange, sample)
+	if contract.Named |= r.history.named(step.path, names); id.Status.Succeeded() {
+		r.history.end(step, names)
+	}
+	return err
+}
+
+func (r *Recorder) contextOf(exchange Exchange, call schema.Call, s step) *schema.Context {
+	options := r.inferrer.Options()
+	key := answerKey{schema.Question{Test: r.test, Query: exchange.queryKeys(&options), After: s.after}, call, schema.DigestOf(exchange.URL), s.sent}
+	if call.Method == http.MethodPost {
+		key.target += schema.DigestOf(exchange.RequestBody)
+	}
+	if r.answers[key] == nil {
+		if exchange.Date.IsZero() {
+			exchange.Date, _ = http.ParseTime(exchange.ResponseHeader.Get("Date")) // zero if there is none
+		}
+		r.answers[key] = schema.ContextOf(&schema.Answer{Question: key.question, File: r.recording.File, Date: exchange.Date, Target: key.target, Sent: s.sent})
+	}
+	return r.answers[key]
+}
+
+func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample schema.Sample) ([]schema.Name, error) {
 	if exchange.Unrecorded {
-		contract.Count(schema.UnrecordedBody, 1)
-		return nil
+		contract.Count(sample, schema.UnrecordedBody)
+		return nil, nil
 	}
-	body, err := plainBody(exchange.Body)
+	body, err := PlainBody(exchange.Body)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	contract.SawSize(int64(len(body)))
 	contentType := exchange.ResponseHeader.Get("Content-Type")
+	if len(body) == 0 {
+		contract.Count(sample, schema.EmptyBody)
+		return nil, nil
+	}
 	if !looksLikeJSON(body, contentType) || !jsontext.Value(body).IsValid(stream.Lenient...) {
 		// The slow way keeps part of a broken body out of the contract.
-		sample, err := ReadBody(bytes.NewReader(body), contentType, r.inferrer.Options())
-		if err == nil {
-			contract.Merge(sample)
+		read, err := ReadBody(bytes.NewReader(body), contentType, r.scratch, sample)
+		if err != nil {
+			return nil, err
 		}
-		return err
+		if read.Root != nil {
+			r.inferrer.Release() // the merge may replace nodes that it remembers
+		}
+		contract.Merge(read.Contract)
+		return read.Names, nil
 	}
 	if contract.Root == nil {
 		contract.Root = r.inferrer.NewRoot()
 	}
-	contract.Count(schema.JSONBody, 1)
-	r.learnNames(endpoint, body)
+	contract.Count(sample, schema.DecodedBody)
 	r.decoder.Reset(bytes.NewBuffer(body), stream.Lenient...)
-	return r.inferrer.Add(contract.Root, codec.JSON{Decoder: r.decoder})
-}
-
-var nameKey = regexp.MustCompile(`(?i)"\w*(?:id|name|slug|login|key|handle)"\s*:\s*$`)
-
-// learnNames notes the last segment of the route as data, if the response
-// gives it as the name of what it describes.
-func (r *Recorder) learnNames(endpoint schema.ID, body []byte) {
-	const longestKey = 48
-	segments := endpoint.Segments()
-	name := segments[len(segments)-1]
-	if len(segments) < 2 || r.names[endpoint.Route] || schema.IsParameter(name) || schema.IsParameter(segments[len(segments)-2]) {
-		return
-	}
-	at := bytes.Index(body, []byte(`"`+name+`"`))
-	if at > 0 && nameKey.Match(body[max(0, at-longestKey):at]) && !bytes.Contains(body[:at], []byte("[{")) && !route.IsKeyword(name) {
-		r.names[endpoint.Route] = true
-	}
+	sample.Tokens = codec.JSON{Decoder: r.decoder}
+	return r.inferrer.Add(contract.Root, sample)
 }
 
 // Set returns the contracts, not yet settled. The Recorder is then used up.
 func (r *Recorder) Set() *schema.Set {
-	set := schema.NewSet(schema.Responses)
-	isName := func(prefix []string, segment string) bool {
-		return r.names["/"+strings.Join(prefix, "/")+"/"+segment]
-	}
-	for endpoint, contract := range r.contracts {
-		if len(r.names) > 0 {
-			endpoint.Route = r.templater.Template(endpoint.Route, isName)
-		}
-		contract.ID = endpoint
+	r.set.Tests[r.test] = r.recording.Test
+	return r.set
+}
+
+// LearnRoutes gives the contracts of recordings their final routes, and merges those that share one.
+func LearnRoutes(set *schema.Set, templater route.Templater) {
+	contracts := set.Sorted()
+	templater.Learn(contracts)
+	clear(set.Contracts)
+	for _, contract := range contracts {
 		set.Add(contract)
 	}
-	return set
-}
-
-// AnnouncesEnd reports whether a response says that its endpoint will go away.
-func AnnouncesEnd(header http.Header) bool {
-	deprecation := header.Get("Deprecation")
-	return header.Get("Sunset") != "" || deprecation != "" && !strings.EqualFold(deprecation, "false")
-}
-
-var usedHeaders = []string{"Content-Type", "Deprecation", "Sunset", "X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
-
-// UsesHeader reports whether a header plays any part in a contract.
-func UsesHeader(name string) bool {
-	return slices.ContainsFunc(usedHeaders, func(used string) bool { return strings.EqualFold(used, name) })
 }

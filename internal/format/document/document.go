@@ -33,6 +33,8 @@ type Options struct {
 	Inference schema.Options
 	// Routes override how URLs are templated.
 	Routes []string
+	// Recording says where the document is from.
+	traffic.Recording
 	// Open reads the file or URL that an outside $ref names, relative to the
 	// document. It is nil unless the user asked for those to be followed.
 	Open func(reference string) ([]byte, error)
@@ -62,7 +64,7 @@ func ExplainRead(err error) error {
 
 // NewRecorder returns a recorder that follows the document's options.
 func (d *Document) NewRecorder() *traffic.Recorder {
-	return traffic.NewRecorder(d.Inference, d.Routes)
+	return traffic.NewRecorder(d.Recording, d.Inference, d.Routes)
 }
 
 // DecodeJSON decodes the whole document into a T.
@@ -83,3 +85,6 @@ func (d *Document) JSON() ([]jsontext.Value, error) {
 	}
 	return stream.AsJSON(data)
 }
+
+// Context returns a context for samples that answer no request of their own.
+func (d *Document) Context() *schema.Context { return schema.ContextOf(&schema.Answer{File: d.File}) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
@@ -22,6 +23,7 @@ type archive struct {
 }
 
 type entry struct {
+	Started string `json:"startedDateTime"`
 	Request struct {
 		Method   string  `json:"method"`
 		URL      string  `json:"url"`
@@ -72,6 +74,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		}
 		exchange, err := entry.exchange()
 		if err == nil {
+			exchange.Number = i + 1
+			exchange.Date, _ = time.Parse(time.RFC3339, entry.Started) // zero if there is none
 			err = recorder.Add(exchange)
 		}
 		if err != nil {

@@ -1,8 +1,10 @@
-// Package samples reads JSON and JSON Lines, where each value is one response body.
+// Package samples reads JSON, JSON Lines and XML, where each value is one response body.
 package samples
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -24,10 +26,13 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	inferrer := schema.NewInferrer(doc.Inference)
 	contract := &schema.Contract{ID: doc.Label, Root: inferrer.NewRoot()}
 	decoder := stream.NewJSON(doc)
+	sample := schema.Sample{Tokens: codec.JSON{Decoder: decoder.Decoder}, At: doc.Context()}
 	for more := true; more; {
 		start := decoder.InputOffset()
-		err := inferrer.Add(contract.Root, codec.JSON{Decoder: decoder.Decoder})
+		sample.Interaction++
+		_, err := inferrer.Add(contract.Root, sample)
 		if err == nil {
+			contract.Count(sample, schema.DecodedBody)
 			contract.SawSize(decoder.InputOffset() - start)
 			more, err = decoder.More()
 		}
@@ -35,8 +40,34 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 			return nil, decoder.Explain(err)
 		}
 	}
-	contract.Count(schema.JSONBody, contract.Root.Seen.Total())
+	return setOf(contract), nil
+}
+
+func setOf(contract *schema.Contract) []*schema.Set {
 	set := schema.NewSet(schema.Responses)
 	set.Add(contract)
-	return []*schema.Set{set}, nil
+	return []*schema.Set{set}
+}
+
+// XMLFormat is one XML document.
+var XMLFormat = document.Format{Name: "xml", Matches: matchesXML, Read: readXML}
+
+func matchesXML(outline *document.Outline) bool {
+	const sniffLength = 512
+	return codec.IsXML(outline.Head[:min(len(outline.Head), sniffLength)], "")
+}
+
+func readXML(doc *document.Document) ([]*schema.Set, error) {
+	inferrer, tokens := schema.NewInferrer(doc.Inference), codec.NewXML(stream.Limit(doc, document.MaxSize, "the document"))
+	contract := &schema.Contract{ID: doc.Label, Markup: inferrer.NewRoot()}
+	sample := schema.Sample{Tokens: tokens, At: doc.Context(), Interaction: 1}
+	_, err := inferrer.Add(contract.Markup, sample)
+	if errors.Is(err, codec.ErrNotXML) {
+		err = fmt.Errorf("%w; correct it, or save the file again", err)
+	}
+	if err != nil {
+		return nil, &stream.LineError{Line: tokens.Line(), Err: document.ExplainRead(err)}
+	}
+	contract.Count(sample, schema.DecodedBody)
+	return setOf(contract), nil
 }

@@ -15,8 +15,8 @@ const selfKeyMark = "\x00self"
 // shapes infers one contract for each type of resource.
 func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
 	set := schema.NewSet(schema.State)
-	options.NoEnums = true
-	inferrer := schema.NewInferrer(options)
+	options.NoEnums, options.NoEmbedded = true, true
+	inferrer, at := schema.NewInferrer(options), schema.ContextOf(&schema.Answer{})
 	names := fieldNames{}
 	for _, instance := range instances {
 		names.collect(instance.values)
@@ -33,7 +33,7 @@ func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
 		}
 		sample, _ := json.Marshal(names.mask(instance.values, 0, instance.Attributes != nil, false)) // just decoded from JSON
 		contract.SawSize(int64(len(instance.Attributes)))
-		if err := inferrer.Add(contract.Root, codec.JSONOf(sample)); err != nil {
+		if _, err := inferrer.Add(contract.Root, schema.Sample{Tokens: codec.JSONOf(sample), At: at}); err != nil {
 			return nil, fmt.Errorf("%s: %w", instance.Address, err)
 		}
 	}

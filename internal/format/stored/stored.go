@@ -17,6 +17,10 @@ var Format = document.Format{
 			return nil, err
 		}
 		set, err := snapshot.Decode(data)
-		return []*schema.Set{set}, err
+		if err != nil {
+			return nil, err
+		}
+		set.File = doc.File
+		return []*schema.Set{set}, nil
 	},
 }

@@ -55,7 +55,7 @@ func (d *dumpReader) message(start []string, header http.Header, body string) er
 	}
 	if !strings.HasPrefix(start[0], "HTTP/") {
 		request := traffic.Request{Method: start[0], URL: start[1], RequestHeader: header, RequestBody: body}
-		differs := d.recorder.Endpoint(request, 0) != d.recorder.Endpoint(d.request, 0)
+		differs := !d.recorder.SameCall(request, d.request)
 		d.ambiguous = d.inFlight > 0 && (d.ambiguous || differs)
 		d.request = request
 		d.inFlight++

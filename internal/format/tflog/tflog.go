@@ -68,9 +68,9 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		return nil, &stream.LineError{Line: line, Err: err}
 	}
 	set := recorder.Set()
-	if unpaired := r.dumps.unpaired; unpaired > 0 {
+	if r.dumps.unpaired > 0 {
 		contract := &schema.Contract{ID: schema.ID{Subject: "responses that the log does not pair with a request (log with -parallelism=1)"}}
-		contract.Count(schema.UnrecordedBody, unpaired)
+		contract.Count(schema.Sample{At: doc.Context()}, schema.UnrecordedBody)
 		set.Add(contract)
 	}
 	if len(set.Contracts) == 0 {

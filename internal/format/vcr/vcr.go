@@ -73,14 +73,17 @@ type headers http.Header
 func (h *headers) UnmarshalYAML(node *yaml.Node) error {
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		name, value := node.Content[i].Value, node.Content[i+1]
-		if len(value.Content) > 0 {
-			value = value.Content[0]
+		if !traffic.UsesHeader(name) {
+			continue
 		}
-		if traffic.UsesHeader(name) {
-			if *h == nil {
-				*h = headers{}
-			}
-			http.Header(*h).Set(name, value.Value)
+		if *h == nil {
+			*h = headers{}
+		}
+		if len(value.Content) == 0 {
+			http.Header(*h).Add(name, value.Value)
+		}
+		for _, each := range value.Content {
+			http.Header(*h).Add(name, each.Value)
 		}
 	}
 	return nil

@@ -1,0 +1,162 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// IsXML reports whether a body that starts with head is XML, and not HTML. The
+// media type only decides what the content leaves open, since servers get it wrong.
+func IsXML(head []byte, contentType string) bool {
+	head = bytes.ToLower(bytes.TrimSpace(head))
+	switch {
+	case !bytes.HasPrefix(head, []byte("<")) || bytes.Contains(head, []byte("<html")) || bytes.Contains(head, []byte("<!doctype html")):
+		return false
+	case bytes.HasPrefix(head, []byte("<?xml")) || bytes.Contains(head, []byte("xmlns")) || strings.Contains(contentType, "xml"):
+		return true
+	}
+	return !strings.Contains(contentType, "html") && !strings.HasPrefix(http.DetectContentType(head), "text/html")
+}
+
+// XML yields one document as an object whose only key is the root element's name.
+// An element with children or attributes is an object, and any other is its text.
+// Namespaces are left out, as SDKs ignore them.
+type XML struct {
+	decoder *xml.Decoder
+	queue   []xmlToken
+	// pending is an element that has not yet shown whether it has children.
+	pending *xml.StartElement
+	text    []byte
+	depth   int
+}
+
+type xmlToken struct {
+	token schema.Token
+	text  string
+}
+
+// NewXML returns the tokens of the document in source.
+func NewXML(source io.Reader) *XML {
+	return &XML{decoder: NewXMLDecoder(source), queue: []xmlToken{{token: schema.OpenObject}}}
+}
+
+// NewXMLDecoder returns a decoder that knows the encodings which a document can declare.
+func NewXMLDecoder(source io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(source)
+	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
+		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
+			return input, nil // its declaration could be read, so it has been converted
+		}
+		return charset.NewReaderLabel(label, input)
+	}
+	return decoder
+}
+
+// ErrNotXML is a document that is not well formed.
+var ErrNotXML = errors.New("this is not valid XML")
+
+// Next implements schema.Tokens.
+func (x *XML) Next() (schema.Token, []byte, error) {
+	for len(x.queue) == 0 {
+		token, err := x.decoder.Token()
+		syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
+		switch {
+		case errors.Is(err, io.EOF) || isSyntax && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
+			return 0, nil, io.ErrUnexpectedEOF
+		case isSyntax || err != nil && strings.HasPrefix(err.Error(), "xml: "):
+			return 0, nil, ErrNotXML // the library's wording quotes the content
+		case err != nil:
+			return 0, nil, err
+		}
+		x.take(token)
+	}
+	next := x.queue[0]
+	x.queue = x.queue[1:]
+	return next.token, []byte(next.text), nil
+}
+
+// Line returns the line that has been reached.
+func (x *XML) Line() int {
+	line, _ := x.decoder.InputPos()
+	return line
+}
+
+func (x *XML) take(token xml.Token) {
+	switch t := token.(type) {
+	case xml.StartElement:
+		if x.pending != nil {
+			x.emit(schema.TextToken, x.pending.Name.Local)
+			x.openObject(attributesOf(x.pending))
+		}
+		x.pending, x.text, x.depth = &t, x.text[:0], x.depth+1
+	case xml.CharData:
+		if x.pending != nil {
+			x.text = append(x.text, t...)
+		}
+	case xml.EndElement:
+		if x.pending != nil {
+			x.leaf(x.pending, string(bytes.TrimSpace(x.text)))
+		} else {
+			x.emit(schema.Close, "")
+		}
+		if x.pending, x.depth = nil, x.depth-1; x.depth == 0 {
+			x.emit(schema.Close, "")
+		}
+	}
+}
+
+func (x *XML) leaf(element *xml.StartElement, text string) {
+	x.emit(schema.TextToken, element.Name.Local)
+	attributes := attributesOf(element)
+	for _, attribute := range attributes {
+		if attribute.Name.Local == "nil" && attribute.Name.Space != "" && attribute.Value == "true" {
+			x.emit(schema.NullToken, "")
+			return
+		}
+	}
+	if len(attributes) == 0 {
+		x.emit(schema.TextToken, text)
+		return
+	}
+	if x.openObject(attributes); text != "" {
+		x.emit(schema.TextToken, schema.TextKey)
+		x.emit(schema.TextToken, text)
+	}
+	x.emit(schema.Close, "")
+}
+
+func (x *XML) openObject(attributes []xml.Attr) {
+	x.emit(schema.OpenObject, "")
+	for _, attribute := range attributes {
+		x.emit(schema.TextToken, schema.AttributePrefix+attribute.Name.Local)
+		x.emit(schema.TextToken, attribute.Value)
+	}
+}
+
+func attributesOf(element *xml.StartElement) (attributes []xml.Attr) {
+	for _, attribute := range element.Attr {
+		if attribute.Name.Space != "xmlns" && attribute.Name.Local != "xmlns" {
+			attributes = append(attributes, attribute)
+		}
+	}
+	return attributes
+}
+
+func (x *XML) emit(token schema.Token, text string) { x.queue = append(x.queue, xmlToken{token, text}) }
+
+// Unescape implements schema.Tokens; the decoder has done it already.
+func (*XML) Unescape(spelling []byte) []byte { return spelling }
+
+// Inside implements schema.Tokens.
+func (*XML) Inside(spelling []byte) schema.Tokens { return jsonInside(spelling) }
+
+// Markup implements schema.Tokens.
+func (*XML) Markup() bool { return true }

@@ -1,0 +1,116 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
+)
+
+// group is the verdicts of one rule at one path.
+type group struct {
+	cause
+	verdicts []Verdict
+	// kin are the groups of the same field of the same resource under other
+	// parents, and companions those of the keys that left with this one.
+	kin, companions []*group
+}
+
+func (g *group) severity() finding.Severity {
+	return slices.MaxFunc(g.verdicts, func(a, b Verdict) int { return cmp.Compare(a.Severity(), b.Severity()) }).Severity()
+}
+
+// withKin returns the group's verdicts, and those of its kin.
+func (g *group) withKin() []Verdict {
+	verdicts := slices.Clip(g.verdicts)
+	for _, other := range g.kin {
+		verdicts = append(verdicts, other.verdicts...)
+	}
+	return verdicts
+}
+
+func (g *group) lead() Verdict { return g.verdicts[0] }
+
+func (g *group) isAbsence() bool { return g.rule == FieldRemoved || g.rule == BecameOptional }
+
+// canFold leaves alone what format 1 recorded, whose findings keep their ids.
+func (g *group) canFold() bool {
+	v := g.lead()
+	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0 && !slices.ContainsFunc(g.verdicts, Verdict.isLegacy)
+}
+
+// fold joins the groups that have one cause, each under its most severe and then its shortest path.
+func fold(byCause map[cause]*group) []*group {
+	groups := slices.SortedFunc(maps.Values(byCause), func(a, b *group) int {
+		return cmp.Or(cmp.Compare(b.severity(), a.severity()), len(a.lead().Path)-len(b.lead().Path),
+			strings.Compare(a.path, b.path), cmp.Compare(a.rule, b.rule), strings.Compare(a.event, b.event))
+	})
+	return foldCompanions(foldKin(groups))
+}
+
+func foldKin(groups []*group) []*group {
+	leaders := map[cause][]*group{}
+	return slices.DeleteFunc(groups, func(g *group) bool {
+		own, rest := objectAround(g.lead().Change)
+		if !g.canFold() || own.Node == nil {
+			return false
+		}
+		field := cause{g.rule, rest.String(), g.event}
+		if g.isAbsence() {
+			field.rule = FieldRemoved
+		}
+		for _, leader := range leaders[field] {
+			if slices.ContainsFunc(leader.withKin(), g.isKinOf) {
+				leader.kin = append(leader.kin, g)
+				return true
+			}
+		}
+		leaders[field] = append(leaders[field], g)
+		return false
+	})
+}
+
+func (g *group) isKinOf(other Verdict) bool {
+	theirs, _ := objectAround(other.Change)
+	return slices.ContainsFunc(g.verdicts, func(v Verdict) bool {
+		own, _ := objectAround(v.Change)
+		return own.Node != nil && theirs.Node != nil && own.isKin(theirs)
+	})
+}
+
+// foldCompanions joins several keys of one object that are missing from the very same answers.
+func foldCompanions(groups []*group) []*group {
+	const severalKeys = 3
+	type departure struct {
+		rule     finding.RuleID
+		severity finding.Severity
+		parent   string
+		from     schema.ID
+		// The answers are told by their number and their ends.
+		count       int
+		first, last *schema.Context
+	}
+	together := map[departure][]*group{}
+	for _, g := range groups {
+		if v := g.lead(); g.canFold() && g.isAbsence() {
+			key := departure{rule: g.rule, severity: g.severity(), parent: v.Path[:len(v.Path)-1].String(), from: v.Contract, count: v.Showing.Values()}
+			if len(v.Showing) > 0 {
+				key.first, key.last = v.Showing[0].At, v.Showing[len(v.Showing)-1].At
+			}
+			together[key] = append(together[key], g)
+		}
+	}
+	folded := map[*group]bool{}
+	for _, keys := range together {
+		if len(keys) >= severalKeys {
+			keys[0].companions = keys[1:]
+			for _, companion := range keys[1:] {
+				folded[companion] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(groups, func(g *group) bool { return folded[g] })
+}

@@ -1,0 +1,59 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// tokenWords say, alone or after "next", that a key leads to another page.
+var tokenWords = schema.NewVocabulary(`token page link marker cursor url uri href offset continuation continue key id`)
+
+func leadsToNextPage(key string) bool {
+	words := schema.Words(key)
+	for len(words) > 1 && words[0] != "next" && slices.Contains(words, "next") {
+		words = words[1:] // as in @odata.nextLink
+	}
+	switch {
+	case len(words) == 0:
+		return false
+	case words[0] == "next":
+		return len(words) == 1 || tokenWords[words[1]]
+	}
+	return slices.Contains([]string{"continuation", "continue", "cursor", "marker", "pagination"}, words[0]) && (len(words) == 1 || words[1] == "token")
+}
+
+// nextPage returns the path of a filled next-page token, outside any list, or nil.
+func nextPage(n *schema.Node, path schema.Path) schema.Path {
+	const deepest = 4
+	for _, key := range n.FieldNames() {
+		field, at := n.Fields[key], path.With(schema.Field(key))
+		if leadsToNextPage(key) && (field.Format != "" || field.Types.Has(schema.Integer|schema.Object)) {
+			return at
+		}
+		if len(at) < deepest {
+			if found := nextPage(field, at); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+func holdsList(root *schema.Node) (found bool) {
+	root.Walk(func(_ schema.Path, n *schema.Node) { found = found || n.Elem != nil || n.Values != nil })
+	return found
+}
+
+// paging reports a list that came whole, and now has a next page.
+func (c *comparer) paging(p pair) {
+	if c.before.Kind != schema.Responses || p.old.Paged || p.old.ID.Failed() || nextPage(p.old.Root, nil) != nil {
+		return
+	}
+	switch token := nextPage(p.new.Root, nil); {
+	case token != nil && holdsList(p.new.Root):
+		c.report(Change{Aspect: nextToken, Path: token, Old: p.old.Root.At(token), New: p.new.Root.At(token), Chances: p.new.Responses().Values()})
+	case p.new.Paged && !p.old.Legacy:
+		c.report(Change{Aspect: nextLink})
+	}
+}

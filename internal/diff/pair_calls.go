@@ -1,0 +1,191 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/drift/drift/internal/route"
+	"github.com/drift/drift/internal/schema"
+)
+
+// call is the contracts of one method, route and operation, on one side.
+type call struct {
+	schema.Call
+	statuses map[schema.Status]*schema.Contract
+}
+
+// contracts returns them in order of status.
+func (c *call) contracts() []*schema.Contract {
+	var contracts []*schema.Contract
+	for _, status := range slices.Sorted(maps.Keys(c.statuses)) {
+		contracts = append(contracts, c.statuses[status])
+	}
+	return contracts
+}
+
+func (c *call) successes() []*schema.Contract {
+	return slices.DeleteFunc(c.contracts(), func(contract *schema.Contract) bool { return contract.ID.Failed() })
+}
+
+// answer returns the tree of a success, or nil.
+func (c *call) answer() *schema.Node {
+	for _, contract := range c.successes() {
+		if contract.Root != nil {
+			return contract.Root
+		}
+	}
+	return nil
+}
+
+func (c *call) legacy() bool {
+	return slices.ContainsFunc(c.contracts(), func(contract *schema.Contract) bool { return contract.Legacy })
+}
+
+// add leaves the contract itself as it is.
+func (c *call) add(contract *schema.Contract) {
+	known := c.statuses[contract.ID.Status]
+	if known == nil {
+		c.statuses[contract.ID.Status] = contract
+		return
+	}
+	known, contract = known.Clone(), contract.Clone()
+	schema.Align(known, contract)
+	known.Merge(contract)
+	c.statuses[contract.ID.Status] = known
+}
+
+// sides splits a set into its calls and the contracts that are no endpoints.
+func sides(set *schema.Set) (calls []*call, documents []*schema.Contract) {
+	byKey := map[schema.Call]*call{}
+	for _, contract := range set.Sorted() {
+		if !contract.ID.IsEndpoint() {
+			documents = append(documents, contract)
+			continue
+		}
+		key := anonymous(contract.ID).Call
+		if byKey[key] == nil {
+			byKey[key] = &call{Call: contract.ID.Call, statuses: map[schema.Status]*schema.Contract{}}
+			calls = append(calls, byKey[key])
+		}
+		byKey[key].add(contract)
+	}
+	return calls, documents
+}
+
+// anonymous drops the names of an identity's URL parameters.
+func anonymous(id schema.ID) schema.ID {
+	if id.IsEndpoint() {
+		id.Route = route.Key(id.Route)
+	}
+	return id
+}
+
+// callPair is one call on both sides, either of which may have no contracts.
+type callPair struct{ old, new *call }
+
+// matcher finds the calls that are the same. Each side decided from its own
+// evidence which words are names, so one call of a side may be several of the other.
+type matcher struct {
+	// calls are the old ones and then the new.
+	calls []*call
+	olds  int
+	// leader points towards the first call of each group, as in union-find.
+	leader []int
+	// exact marks the calls whose route the other side has too, and matched all that have a partner.
+	exact, matched []bool
+}
+
+func pairCalls(before, after []*call) []callPair {
+	m := matcher{calls: slices.Concat(before, after), olds: len(before)}
+	m.exact, m.matched = make([]bool, len(m.calls)), make([]bool, len(m.calls))
+	keys, byKey := make([]schema.Call, len(m.calls)), map[schema.Call]int{}
+	for i, c := range m.calls {
+		m.leader, keys[i] = append(m.leader, i), anonymous(schema.ID{Call: c.Call}).Call
+		if twin, found := byKey[keys[i]]; found {
+			m.join(twin, i)
+			m.exact[twin], m.exact[i] = true, true
+		}
+		byKey[keys[i]] = i
+	}
+	for _, match := range route.Overlapping(keys[:m.olds], keys[m.olds:]) {
+		if m.overlaps(match) {
+			m.join(match.Old, m.olds+match.New)
+		}
+	}
+	for _, match := range route.Siblings(keys[:m.olds], keys[m.olds:]) {
+		if m.areSiblings(match) {
+			m.join(match.Old, m.olds+match.New)
+		}
+	}
+	return m.pairs()
+}
+
+func (m *matcher) find(i int) int {
+	for m.leader[i] != i {
+		m.leader[i], i = m.leader[m.leader[i]], m.leader[i]
+	}
+	return i
+}
+
+func (m *matcher) join(a, b int) {
+	m.matched[a], m.matched[b] = true, true
+	a, b = m.find(a), m.find(b)
+	m.leader[max(a, b)] = min(a, b)
+}
+
+// overlaps judges two calls of which one has a word where the other has a parameter.
+func (m *matcher) overlaps(match route.Match) bool {
+	i, j := match.Old, m.olds+match.New
+	old, current := m.calls[i], m.calls[j]
+	general := route.Key(route.Generalise(old.Route, current.Route))
+	oldHasWord, newHasWord := general != route.Key(old.Route), general != route.Key(current.Route)
+	if oldHasWord && m.exact[i] || newHasWord && m.exact[j] || slices.ContainsFunc(match.Words, route.IsKeyword) {
+		return false
+	}
+	if old.legacy() && !newHasWord {
+		return true // the very responses that it was recorded from may now be read so
+	}
+	was, is := schema.SignatureOf(old.answer()), schema.SignatureOf(current.answer())
+	couldBeNames := !slices.ContainsFunc(match.Words, func(word string) bool { return !route.CouldBeName(word) })
+	return was.Alike(is) && (couldBeNames || current.answer().Single()) || couldBeNames && !m.exact[i] && !m.exact[j] && !was.Unlike(is)
+}
+
+// areSiblings judges two calls that differ in a word, which neither side knew for a name.
+func (m *matcher) areSiblings(match route.Match) bool {
+	i, j := match.Old, m.olds+match.New
+	old, current := m.calls[i], m.calls[j]
+	return !m.matched[i] && !m.matched[j] && !slices.ContainsFunc(match.Words, route.IsKeyword) &&
+		old.answer().Single() && schema.SignatureOf(old.answer()).Alike(schema.SignatureOf(current.answer()))
+}
+
+// pairs merges each group's calls side by side, under the route that covers them all.
+func (m *matcher) pairs() []callPair {
+	covering := map[int]schema.Call{}
+	for i, c := range slices.Backward(m.calls) {
+		whole, started := covering[m.find(i)]
+		if !started {
+			whole = c.Call
+		}
+		whole.Route = route.Generalise(whole.Route, c.Route)
+		covering[m.find(i)] = whole
+	}
+	var pairs []callPair
+	index := map[int]int{}
+	for i, c := range m.calls {
+		leader := m.find(i)
+		if leader == i {
+			empty := func() *call { return &call{covering[i], map[schema.Status]*schema.Contract{}} }
+			index[i], pairs = len(pairs), append(pairs, callPair{empty(), empty()})
+		}
+		side := pairs[index[leader]].new
+		if i < m.olds {
+			side = pairs[index[leader]].old
+		}
+		for _, contract := range c.contracts() {
+			renamed := *contract
+			renamed.ID.Call = side.Call
+			side.add(&renamed)
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,159 @@
+package diff
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// outcomes is the statuses that each question got from one call.
+type outcomes map[schema.Question][]schema.Status
+
+// outcomesOf files a contract that does not know its questions under the empty one, which stands for any.
+func outcomesOf(c *call) outcomes {
+	all := outcomes{}
+	for _, contract := range c.contracts() {
+		for _, question := range contract.Questions {
+			all[question] = append(all[question], contract.ID.Status)
+		}
+		if len(contract.Questions) == 0 {
+			all[schema.Question{}] = append(all[schema.Question{}], contract.ID.Status)
+		}
+	}
+	return all
+}
+
+func succeeds(statuses []schema.Status) bool {
+	return slices.ContainsFunc(statuses, schema.Status.Succeeded)
+}
+
+func isNotFound(status schema.Status) bool {
+	return status == http.StatusNotFound || status == http.StatusGone
+}
+
+// succeedsFor reports whether a test got a success with a query, before any deletion.
+func (o outcomes) succeedsFor(q schema.Question) bool {
+	return succeeds(o[schema.Question{Test: q.Test, Query: q.Query}]) || succeeds(o[schema.Question{Test: q.Test, Query: q.Query, After: schema.Written}])
+}
+
+// across gathers what every test got for a form of question, and counts those tests.
+func (o outcomes) across() (outcomes, map[schema.Question]int) {
+	all, tests := outcomes{}, map[schema.Question]int{}
+	for question, statuses := range o {
+		question.Test = ""
+		all[question], tests[question] = slices.Compact(slices.Sorted(slices.Values(append(all[question], statuses...)))), tests[question]+1
+	}
+	return all, tests
+}
+
+// statuses reports the questions whose outcome changed: in one test, or in all of several on each side.
+func (c *comparer) statuses(p callPair) {
+	if len(p.old.statuses) == 0 {
+		return
+	}
+	before, after := outcomesOf(p.old), outcomesOf(p.new)
+	allBefore, oldTests := before.across()
+	allAfter, newTests := after.across()
+	for _, contract := range p.new.contracts() {
+		if p.old.legacy() && p.old.statuses[contract.ID.Status] != nil {
+			continue // it may have been the only outcome before, too
+		}
+		changes := map[Aspect]*Change{}
+		for _, q := range contract.Questions {
+			form := schema.Question{Query: q.Query, After: q.After}
+			was, is := before[q], after[q]
+			switch {
+			case was != nil:
+			case before[schema.Question{}] != nil:
+				was, is = before[schema.Question{}], allOf(p.new)
+			case q.Test == "":
+				was = allOf(p.old)
+			case q.After != schema.Deleted && before.succeedsFor(q) && !after.succeedsFor(q):
+				was = slices.DeleteFunc(allOf(p.old), func(status schema.Status) bool { return !status.Succeeded() })
+			case min(oldTests[form], newTests[form]) >= schema.SeveralTests:
+				was, is = allBefore[form], allAfter[form]
+			}
+			aspect, from := outcomeChange(p, q, was, is, contract.ID.Status)
+			if aspect == "" {
+				continue
+			}
+			if changes[aspect] == nil {
+				changes[aspect] = &Change{Aspect: aspect, OldContract: p.old.statuses[from]}
+			}
+			changes[aspect].questions = append(changes[aspect].questions, q)
+		}
+		for _, aspect := range []Aspect{nowFails, notFoundChanged, nowFound, successChanged} {
+			if change := changes[aspect]; change != nil {
+				c.current, change.Chances = pair{old: change.OldContract, new: contract}, responsesTo(p.new, change.questions)
+				c.Compared++
+				c.report(*change)
+			}
+		}
+	}
+}
+
+func allOf(c *call) (statuses []schema.Status) {
+	for _, contract := range c.contracts() {
+		statuses = append(statuses, contract.ID.Status)
+	}
+	return statuses
+}
+
+func responsesTo(c *call, questions []schema.Question) (count int) {
+	for _, contract := range c.statuses {
+		count += contract.Responses().Where(answersOneOf(questions)).Values()
+	}
+	return count
+}
+
+func answersOneOf(sorted []schema.Question) func(schema.Sighting) bool {
+	return func(s schema.Sighting) bool {
+		_, found := slices.BinarySearchFunc(sorted, s.At.Question, schema.Question.Compare)
+		return found
+	}
+}
+
+// outcomeChange judges one status among those that a question now gets, and names the status that it replaces.
+func outcomeChange(p callPair, q schema.Question, was, is []schema.Status, status schema.Status) (Aspect, schema.Status) {
+	success, notFound := slices.IndexFunc(was, schema.Status.Succeeded), slices.IndexFunc(was, isNotFound)
+	failed := status >= http.StatusBadRequest
+	switch {
+	case failed && success >= 0 && !succeeds(is) && q.After != schema.Deleted:
+		return nowFails, was[success]
+	case notFound >= 0 && !slices.Contains(is, was[notFound]) && failed && !slices.Contains(was, status) && status != http.StatusTooManyRequests:
+		return notFoundChanged, was[notFound]
+	case notFound >= 0 && !slices.ContainsFunc(is, func(s schema.Status) bool { return !s.Succeeded() }):
+		return nowFound, was[notFound]
+	case status.Succeeded() && success >= 0 && !slices.Contains(was, status) && (p.old.statuses[status] == nil || !slices.Contains(is, was[success])):
+		// A body that went with the status is a finding of its own.
+		if isBlank(p.new.statuses[status]) && !isBlank(p.old.statuses[was[success]]) && p.new.statuses[status].Root == nil {
+			break
+		}
+		return successChanged, was[success]
+	}
+	return "", 0
+}
+
+// isBlank reports whether a contract's bodies say nothing: there are none, or they are {}, null or "".
+func isBlank(c *schema.Contract) bool {
+	if c.Root == nil {
+		return c.Opaque == schema.EmptyBody
+	}
+	root := c.Root
+	return len(root.Fields) == 0 && root.Values == nil && root.Format == "" && !root.Types.Has(schema.Array|schema.Integer|schema.Number|schema.Bool)
+}
+
+// acceptStatuses takes from an old contract the questions that no longer get its status.
+// It reports whether anything is left of the contract.
+func acceptStatuses(old *schema.Contract, now outcomes, all []schema.Status) bool {
+	replaced := func(is []schema.Status) bool {
+		status := old.ID.Status
+		return is != nil && !slices.Contains(is, status) && (status.Succeeded() && !succeeds(is) || isNotFound(status))
+	}
+	if len(old.Questions) == 0 {
+		return !replaced(all)
+	}
+	old.Questions = slices.DeleteFunc(slices.Clone(old.Questions), func(q schema.Question) bool { return replaced(now[q]) })
+	return len(old.Questions) > 0
+}
