@@ -79,7 +79,7 @@ func TestBadSnapshotsSayWhatToDo(t *testing.T) {
 		strings.Replace(good, `"$": {`, "<<<<<<< HEAD\n\"$\": {", 1):               "api.json:8: the snapshot is corrupt",
 		strings.Replace(good, "integer", "integr", 1):                              "--reset",
 		strings.Replace(good, `"$": {"type": "object"},`, "", 1):                   "no line for its parent",
-		strings.Replace(good, `"format": 1,`, `"format": 2, "contracts": [], `, 1): "upgrade drift",
+		strings.Replace(good, `"format": 2,`, `"format": 3, "contracts": [], `, 1): "upgrade drift",
 	} {
 		w.write("snapshots/api.json", bad)
 		w.drift(2, "check").says("api.json", advice)

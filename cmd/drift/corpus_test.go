@@ -49,7 +49,7 @@ func TestCorpusEachCassetteAgainstTheRest(t *testing.T) {
 		}
 		w.check(os.Rename(w.path("one.yaml"), inRest))
 	}
-	equal(t, breaking, map[string]int{"server-root-volume-id": 1, "server-block-external": 11})
+	equal(t, breaking, nil)
 }
 
 func TestCorpusIncidents(t *testing.T) {

@@ -221,6 +221,16 @@ type finding struct {
 		Line                                  int
 	}
 	Rate struct{ Count, Total int }
+
+	Standing, Because, Inside string
+	Variants                  []string
+	Also                      []struct{ ID, Path string }
+	Evidence                  struct{ Before, After witness }
+}
+
+type witness struct {
+	File, Request               string
+	Interaction, Tests, Objects int
 }
 
 func (w *workspace) report(status int, args ...string) jsonReport {

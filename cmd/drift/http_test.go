@@ -188,7 +188,7 @@ func TestAnExpectedStatusHasItsOwnShape(t *testing.T) {
 	w.drift(0, "record")
 	contains(t, w.read("snapshots/vm.json"), "GET /vms/{id} 404")
 	api.answer.Store(&answer{404, `{"error":{"code":1}}`})
-	equal(t, w.report(1, "check").harmful(), []string{"type-changed $.error"})
+	equal(t, w.report(0, "check").of("warning"), []string{"type-changed $.error"})
 }
 
 func TestRetriesCapRetryAfter(t *testing.T) {

@@ -96,10 +96,10 @@ func TestOneCauseOnManyEndpointsIsOneFinding(t *testing.T) {
 	w := newWorkspace(t)
 	with, without := `{"id":1,"disk":1}`, `{"id":1}`
 	w.write("old.har", har(get("/vms/1", with), call{"PUT", "/vms/1", 200, with, ""}, call{"POST", "/vms", 200, with, ""}))
-	w.write("new.har", har(get("/vms/1", with), get("/vms/2", without), call{"PUT", "/vms/1", 200, without, ""}, call{"POST", "/vms", 201, without, ""}))
+	w.write("new.har", har(get("/vms/1", with), get("/vms/2", without), call{"PUT", "/vms/1", 200, without, ""}, call{"POST", "/vms", 200, without, ""}))
 	r := w.report(1, "diff", "old.har", "new.har")
 	equal(t, r.harmful(), []string{"became-optional $.disk"})
-	equal(t, r.Findings[0].Contracts, []string{"GET /vms/{id} 200", "POST /vms 201", "PUT /vms/{id} 200"})
+	equal(t, r.Findings[0].Contracts, []string{"GET /vms/{id} 200", "POST /vms 200", "PUT /vms/{id} 200"})
 	contains(t, r.Findings[0].Message, "3 of 4 responses")
 }
 

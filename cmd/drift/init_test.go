@@ -15,7 +15,7 @@ func (w *workspace) providerRepository() {
 	w.write("internal/vm/testdata/basic.cassette.yaml", cassette(
 		get("/v1/zones/fr-par-1/vms?token=canary", `{"vms":[{"id":1}]}`), get("/v1/zones/fr-par-1/vms/1", `{"name":"a","image":{"id":"1"}}`),
 		call{"DELETE", "/v1/zones/fr-par-1/vms/1", 204, "", ""}))
-	w.write("internal/bucket/testdata/list.yaml", cassette(get("/", "<buckets/>")))
+	w.write("internal/bucket/testdata/list.yaml", cassette(get("/", "plain text")))
 	w.write("internal/bucket/testdata/settings.yaml", "region: here")
 	w.write("api/openapi.yaml", spec("Vm: {properties: {id: {type: string}}}"))
 	w.write("provider/cmd/schema.json", pulumiPackage("{}", ""))

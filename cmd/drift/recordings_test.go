@@ -167,11 +167,11 @@ func TestUnreadableFilesAreNamedWithTheirCause(t *testing.T) {
 
 func TestOpaqueBodiesAreListedAndNeverPass(t *testing.T) {
 	w := newWorkspace(t)
-	xml := get("/zones", "<zones/>")
-	w.write("mixed.har", har(xml, get("/vms", `[]`)))
-	w.drift(0, "diff", "mixed.har", "mixed.har").says("not inspected (xml): GET /zones 200")
-	w.write("xml.har", har(xml))
-	w.drift(2, "diff", "xml.har", "xml.har").says("no response was JSON")
+	csv := get("/zones", "id,name")
+	w.write("mixed.har", har(csv, get("/vms", `[]`)))
+	w.drift(0, "diff", "mixed.har", "mixed.har").says("not inspected (text): GET /zones 200")
+	w.write("csv.har", har(csv))
+	w.drift(2, "diff", "csv.har", "csv.har").says("no response was JSON")
 }
 
 func TestInterleavedDumpsAreNotGuessedAt(t *testing.T) {

@@ -96,7 +96,7 @@ func (c *comparer) contract(p pair) {
 		if c.before.Kind == c.after.Kind {
 			schema.Align(p.old, p.new)
 		}
-		if !isBlank(p.old) || !isBlank(p.new) {
+		if !p.id().IsEndpoint() || !isBlank(p.old) || !isBlank(p.new) {
 			c.observed(nil, p.old.Root, p.new.Root, nil, unions{})
 		}
 		c.paging(p)

@@ -3,6 +3,7 @@ package diff_test
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -17,7 +18,7 @@ import (
 	"github.com/drift/drift/internal/snapshot"
 )
 
-const seeds = 1000
+var seeds = flag.Uint64("seeds", 1000, "how many seeds each property is tried with")
 
 var (
 	keys    = strings.Fields(`id status type zone size labels tags owner disks born a.b c.d e/f it's password by_zone ann bo cy 17 us-east-1`)
@@ -109,12 +110,12 @@ func findings(before, after *schema.Set, least finding.Severity) []string {
 // property holds for every seed if check returns no complaint.
 func property(t *testing.T, check func(r *rand.Rand, a api, samples []any) []string) {
 	t.Parallel()
-	for seed := range uint64(seeds) {
+	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 0))
 		a := newAPI(r, 0)
 		samples := a.samples(1 + r.IntN(8))
 		if complaints := check(r, a, samples); len(complaints) > 0 {
-			t.Fatalf("seed %d: %q\n%.1500s", seed, complaints, lines(samples))
+			t.Errorf("seed %d: %q\n%.1500s", seed, complaints, lines(samples))
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (s *scales) standing(v Verdict) (finding.Standing, string) {
 	if w.everywhere() || w.sinceSomeDay() {
 		return finding.Changed, ""
 	}
-	if sibling, found := s.kin.alreadyShows(v); found {
+	if sibling, found := s.kin.alreadyShows(v); found && len(w.likeForLike().Tests()) < 2 {
 		return finding.Explained, "the same resource already showed it under " + sibling.String()
 	}
 	return best.standing()
@@ -101,9 +101,12 @@ type weighing struct {
 	// enclosing are those objects, outermost first.
 	enclosing []enclosing
 	// oldTests are the tests that showed the value's object before; none means any.
-	oldTests  schema.Tests
-	oldEnough bool
-	sentKey   schema.SentKey
+	oldTests schema.Tests
+	// oldWitnesses counts those tests, or their objects if that is known to be more.
+	oldWitnesses int
+	// variants remembers which new words have proved to be variants.
+	variants map[schema.Label]bool
+	sentKey  schema.SentKey
 	// oldEcho is that of the nearest key.
 	oldEcho schema.Echo
 }
@@ -114,7 +117,7 @@ type enclosing struct {
 }
 
 func newWeighing(v Verdict) weighing {
-	w := weighing{Verdict: v, sentKey: schema.SentKeyOf(v.Path)}
+	w := weighing{Verdict: v, sentKey: schema.SentKeyOf(v.Path), variants: map[schema.Label]bool{}}
 	for _, contract := range v.baseline {
 		w.oldTests = w.oldTests.Union(contract.Tests())
 	}
@@ -139,7 +142,9 @@ func newWeighing(v Verdict) weighing {
 }
 
 func (w weighing) counted(object schema.Support) weighing {
-	w.oldEnough = len(w.oldTests) >= schema.SeveralTests || object.Several
+	if w.oldWitnesses = len(w.oldTests); object.Several {
+		w.oldWitnesses = schema.SeveralObjects
+	}
 	return w
 }
 
@@ -238,7 +243,7 @@ func (w weighing) newSubject(s schema.Sighting) (found excuse) {
 			// Where the value was alike under several words, only a proven union or one object's own life speaks for the new one.
 			alikeUnderSeveral := len(old.AllWords()) > 1
 			switch union := cmp.Or(object.old.Support().Union, object.new.Support().Union); {
-			case union == label.Key || schema.NamesKind(label.Key) && !alikeUnderSeveral && w.changesKeys(object, i+1, label):
+			case union == label.Key || schema.NamesKind(label.Key) && !alikeUnderSeveral && w.isVariant(object, i+1, label):
 				return excuse{inNewVariant, label, path}
 			case schema.NamesStage(label.Key) && (!alikeUnderSeveral || passesThrough(object, context, label)):
 				found = excuse{newStage, label, path}
@@ -253,19 +258,38 @@ func isNewWord(old *schema.Node, word string) bool {
 	return known != nil && !slices.ContainsFunc(known, func(k string) bool { return slices.Equal(schema.Words(k), schema.Words(word)) })
 }
 
-// changesKeys reports whether the objects with a new word have other keys than
-// the old ones. A size or a plan can be called a type too.
-func (w weighing) changesKeys(object enclosing, depth int, label schema.Label) bool {
-	if w.Rule.event.Has(finding.Absent | finding.EmptyObject | finding.Retyped) {
-		return true
+// beyondChance reports whether witnesses that differ for reasons of their own would
+// split so cleanly between the sides at most once in 20 times: 3 and 3 do, and 2 and 5.
+func beyondChance(before, after int) bool {
+	few, many := min(before, after), max(before, after)
+	return few >= 3 || few == 2 && many >= 5
+}
+
+// isVariant judges a new word under a key that only its name marks as a kind, since
+// a size or a plan can be called a type too. The objects with that word must have
+// other keys: than those with the old word beside them, or else for the most part.
+func (w weighing) isVariant(object enclosing, depth int, label schema.Label) bool {
+	is, known := w.variants[label]
+	if known {
+		return is
 	}
-	differs := false
-	object.new.Walk(func(path schema.Path, n *schema.Node) {
-		if len(path) > 0 && path[len(path)-1].Kind == schema.FieldStep && object.old.At(path) == nil && !differs {
-			differs = slices.ContainsFunc(n.Sightings(), func(s schema.Sighting) bool { return s.At.Word(depth, label.Key) == label.Word })
-		}
+	oldWordStands := slices.ContainsFunc(w.others(), func(s schema.Sighting) bool {
+		return slices.Contains(object.old.Fields[label.Key].AllWords(), s.At.Word(depth, label.Key))
 	})
-	return differs
+	switch {
+	case !oldWordStands:
+		is = !schema.SignatureOf(object.old).Alike(schema.SignatureOf(object.new))
+	case w.Rule.event.Has(finding.Absent | finding.EmptyObject | finding.Retyped):
+		is = true
+	default:
+		object.new.Walk(func(path schema.Path, n *schema.Node) {
+			if !is && len(path) > 0 && path[len(path)-1].Kind == schema.FieldStep && object.old.At(path) == nil && n.Optional {
+				is = slices.ContainsFunc(n.Sightings(), func(s schema.Sighting) bool { return s.At.Word(depth, label.Key) == label.Word })
+			}
+		})
+	}
+	w.variants[label] = is
+	return is
 }
 
 // passesThrough reports whether the same object was also seen in another stage.
@@ -304,27 +328,33 @@ func (w weighing) others() schema.Sightings {
 
 // everywhere reports whether every answer shows the change, with several witnesses on each side.
 func (w weighing) everywhere() bool {
-	if !w.oldEnough || w.Rule.ID == EnumValueAdded {
+	if w.Rule.ID == EnumValueAdded {
 		return false
 	}
 	if w.NewContract.Replies == nil {
-		return (w.New == nil || w.New.Types.Kinds()&w.Old.Types.Kinds() == 0) && len(w.newTests()) >= schema.SeveralTests
+		return (w.New == nil || w.New.Types.Kinds()&w.Old.Types.Kinds() == 0) && beyondChance(w.oldWitnesses, len(w.newTests()))
 	}
-	return len(w.others()) == 0 && isSeveral(w.unexplained())
+	if len(w.others()) > 0 {
+		return false
+	}
+	showing := w.unexplained()
+	return beyondChance(w.oldWitnesses, max(len(showing.Tests()), min(showing.Objects(), schema.SeveralObjects)))
 }
 
 func (w weighing) unexplained() schema.Sightings {
 	return w.Showing.Where(func(s schema.Sighting) bool { return w.excuse(s).kind <= newTest })
 }
 
-func isSeveral(sightings schema.Sightings) bool {
-	return len(sightings.Tests()) >= schema.SeveralTests || sightings.Objects() >= schema.SeveralObjects
+// likeForLike returns the sightings that answer an old question. Where two tests
+// agree on that, what another endpoint has shown of other objects explains nothing.
+func (w weighing) likeForLike() schema.Sightings {
+	return w.Showing.Where(func(s schema.Sighting) bool { return w.excuse(s).kind == noExcuse })
 }
 
-// sinceSomeDay reports whether several recordings show the change, and all that do not are from before them.
+// sinceSomeDay reports whether two or more recordings show the change, and all that do not are from before them.
 func (w weighing) sinceSomeDay() bool {
 	showing := w.unexplained()
-	if !w.oldEnough || w.Rule.ID == EnumValueAdded || len(showing.Tests()) < schema.SeveralTests {
+	if w.oldWitnesses < schema.SeveralTests || w.Rule.ID == EnumValueAdded || len(showing.Tests()) < 2 {
 		return false
 	}
 	first := slices.MinFunc(showing, func(a, b schema.Sighting) int { return a.At.Date.Compare(b.At.Date) }).At.Date
@@ -357,7 +387,8 @@ func (s *scales) announceVariants(verdicts []Verdict) []Verdict {
 		if at := (place{c.Contract, c.Path.String()}); !announced[at] && len(newVariants(c)) > 0 {
 			announced[at], c.Aspect, c.Chances = true, newVariant, total(c.New, schema.String)
 			warning := newVerdict(LookUp(VariantAdded), c)
-			warning.Standing, warnings = finding.Changed, append(warnings, warning)
+			warning.Standing = finding.Changed
+			warnings = append(warnings, warning)
 		}
 	}
 	return append(slices.DeleteFunc(verdicts, func(v Verdict) bool {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 
@@ -37,14 +38,31 @@ func (o outcomes) succeedsFor(q schema.Question) bool {
 	return succeeds(o[schema.Question{Test: q.Test, Query: q.Query}]) || succeeds(o[schema.Question{Test: q.Test, Query: q.Query, After: schema.Written}])
 }
 
-// across gathers what every test got for a form of question, and counts those tests.
-func (o outcomes) across() (outcomes, map[schema.Question]int) {
-	all, tests := outcomes{}, map[schema.Question]int{}
+// poll counts the tests that asked one form of question, and those that got each status.
+type poll struct {
+	tests int
+	got   map[schema.Status]int
+}
+
+func (o outcomes) polls() map[schema.Question]poll {
+	polls := map[schema.Question]poll{}
 	for question, statuses := range o {
 		question.Test = ""
-		all[question], tests[question] = slices.Compact(slices.Sorted(slices.Values(append(all[question], statuses...)))), tests[question]+1
+		p := polls[question]
+		if p.tests++; p.got == nil {
+			p.got = map[schema.Status]int{}
+		}
+		for _, status := range statuses {
+			p.got[status]++
+		}
+		polls[question] = p
 	}
-	return all, tests
+	return polls
+}
+
+// statuses lists those that at least the given number of tests got.
+func (p poll) statuses(least int) []schema.Status {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.got)), func(status schema.Status) bool { return p.got[status] < least })
 }
 
 // statuses reports the questions whose outcome changed: in one test, or in all of several on each side.
@@ -53,8 +71,7 @@ func (c *comparer) statuses(p callPair) {
 		return
 	}
 	before, after := outcomesOf(p.old), outcomesOf(p.new)
-	allBefore, oldTests := before.across()
-	allAfter, newTests := after.across()
+	oldPolls, newPolls := before.polls(), after.polls()
 	for _, contract := range p.new.contracts() {
 		if p.old.legacy() && p.old.statuses[contract.ID.Status] != nil {
 			continue // it may have been the only outcome before, too
@@ -71,8 +88,8 @@ func (c *comparer) statuses(p callPair) {
 				was = allOf(p.old)
 			case q.After != schema.Deleted && before.succeedsFor(q) && !after.succeedsFor(q):
 				was = slices.DeleteFunc(allOf(p.old), func(status schema.Status) bool { return !status.Succeeded() })
-			case min(oldTests[form], newTests[form]) >= schema.SeveralTests:
-				was, is = allBefore[form], allAfter[form]
+			case min(oldPolls[form].tests, newPolls[form].got[contract.ID.Status]) >= schema.SeveralTests && oldPolls[form].got[contract.ID.Status] == 0:
+				was, is = oldPolls[form].statuses(schema.SeveralTests), newPolls[form].statuses(1)
 			}
 			aspect, from := outcomeChange(p, q, was, is, contract.ID.Status)
 			if aspect == "" {
