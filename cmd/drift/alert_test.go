@@ -188,3 +188,18 @@ func TestWatchByCron(t *testing.T) {
 	_ = watch.Wait()
 	slack.got(w, "$.a became null")
 }
+
+func TestOneCauseIsToldOnceWhicheverPathLeads(t *testing.T) {
+	w := newWorkspace(t)
+	slack := w.serveSlack()
+	w.configure("probes: [{name: api, files: api.har}]\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}'}")
+	list := func(ip string) call { return get("/vms", `{"vms":[{"id":1,"ip":`+ip+`}]}`) }
+	w.write("api.har", har(list(`"a"`), vm(1, `"ip":"a"`)))
+	w.drift(0, "record")
+	w.write("api.har", har(list("null")))
+	w.drift(1, "check", "--notify")
+	slack.got(w, "became null")
+	w.write("api.har", har(list("null"), vm(1, `"ip":null`)))
+	w.drift(1, "check", "--notify")
+	slack.got(w)
+}

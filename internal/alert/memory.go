@@ -51,6 +51,17 @@ func newMemory() memory {
 	return memory{Format: memoryFormat, Findings: map[string]alerted{}, Failures: map[string]failure{}}
 }
 
+// recall looks a finding up under each of its paths, since which of them leads depends on what a run saw.
+func (m memory) recall(f *finding.Finding) (alerted, bool) {
+	entry, told := m.Findings[f.ID]
+	for _, part := range f.Also {
+		if !told {
+			entry, told = m.Findings[part.ID]
+		}
+	}
+	return entry, told
+}
+
 // loadMemory returns an empty memory along with any error, so that a damaged
 // file cannot hold an alert back.
 func loadMemory(name string) (memory, error) {

@@ -40,14 +40,19 @@ func review(known memory, r *report.Report, settings config.Slack) (news, memory
 	next := newMemory()
 	n.reviewFailures(known, next, r, settings.FailedRuns)
 	for _, f := range r.Findings {
+		before, told := known.recall(f)
 		if f.Severity < settings.MinSeverity {
+			// It has not cleared if it is only judged more mildly than when it was told.
+			if told && (f.Standing.IsVariation() || f.Contracts[0].Failed()) {
+				next.Findings[f.ID] = before
+			}
 			continue
 		}
 		entry := alerted{Probe: f.Probe, Severity: f.Severity, Contracts: f.Contracts, Path: f.Path, Headline: f.Headline}
 		if len(f.Path) == 0 && f.Rate.Intermittent() {
 			entry.Patience = flakyPatience
 		}
-		if before, told := known.Findings[f.ID]; told && before.Severity >= f.Severity {
+		if told && before.Severity >= f.Severity {
 			entry.Severity = before.Severity
 			n.open++
 		} else {
@@ -66,14 +71,18 @@ func (n *news) reviewAbsent(known, next memory, r *report.Report) {
 		checked[probe.Name] = next.Failures[probe.Name].Runs == 0
 	}
 	blindSpots := map[string][]*finding.Finding{}
+	folded := map[string]bool{}
 	for _, f := range r.Findings {
+		for _, part := range f.Also {
+			_, folded[part.ID] = next.Findings[f.ID]
+		}
 		if f.Rule == diff.Unobserved || len(f.Path) == 0 && f.Severity == finding.Breaking && !f.Rate.Intermittent() {
 			blindSpots[f.Probe] = append(blindSpots[f.Probe], f)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(known.Findings)) {
 		entry := known.Findings[id]
-		if _, stands := next.Findings[id]; stands {
+		if _, stands := next.Findings[id]; stands || folded[id] {
 			continue
 		}
 		switch {
