@@ -1,0 +1,83 @@
+package route_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/drift/drift/internal/route"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic"
+)
+
+func TestTemplatesWithoutAnswers(t *testing.T) {
+	templater := route.Templater{Routes: []string{"/teams/{team}/daily"}, Secrets: []string{"opensesame"}}
+	for path, want := range map[string][2]string{
+		"/v1/zones/fr-par-1/vms/17":   {"/v1/zones/{zone}/vms/{id}", "/v1/zones/{zone}/vms/{id}"},
+		"/users/ann/keys":             {"/users/ann/keys", "/users/{id}/keys"},
+		"/users/me":                   {"/users/me", "/users/me"},
+		"/instances/web-1:start":      {"/instances/{id}:start", "/instances/{id}:start"},
+		"/repos/ann/widgets":          {"/repos/{id}/{id}", "/repos/{id}/{id}"},
+		"/teams/ops/daily":            {"/teams/{team}/daily", "/teams/{team}/daily"},
+		"/2010-04-01/hook/opensesame": {"/2010-04-01/hook/{id}", "/2010-04-01/hook/{id}"},
+	} {
+		if got := [2]string{templater.Spelled(path), templater.Template(path)}; got != want {
+			t.Errorf("%s is spelled and guessed as %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestRoutesAreLearnedFromAnswers(t *testing.T) {
+	type exchange struct{ url, body string }
+	for _, tc := range []struct {
+		why       string
+		exchanges []exchange
+		want      string
+	}{
+		{"its own id", []exchange{{"/checks/browser/qwe-rty", `{"public_id":"qwe-rty"}`}}, "/checks/browser/{id}"},
+		{"an id from the list", []exchange{{"/site", `[{"id":"nl-ams"}]`}, {"/site/nl-ams/load", `{}`}}, "/site /site/{id}/load"},
+		{"one thing, not a list", []exchange{{"/users/james", `{"id":7}`}}, "/users/{id}"},
+		{"a list", []exchange{{"/users/keys", `[{"id":7}]`}}, "/users/keys"},
+		{"siblings that answer alike", []exchange{{"/user/ann", `{"a":1,"b":1}`}, {"/user/bo", `{"a":1,"b":1}`}}, "/user/{id}"},
+		{"siblings that do not", []exchange{{"/engines/sql", `{"a":1}`}, {"/engines/kv", `{"b":1}`}}, "/engines/kv /engines/sql"},
+		{"a word that is a key of the answer", []exchange{{"/engines/sql/config", `{"sql":1}`}}, "/engines/sql/config"},
+		{"a word with members of its own", []exchange{{"/engines/sql/17", `{"a":1}`}}, "/engines/sql/{id}"},
+		{"lists in one envelope", []exchange{{"/account/events", `{"data":[],"page":1}`}, {"/account/logins", `{"data":[],"page":1}`}}, "/account/events /account/logins"},
+		{"a word after a collection, for want of evidence", []exchange{{"/users/ann", `{"a":1}`}}, "/users/{id}"},
+	} {
+		recorder := traffic.NewRecorder(traffic.Recording{}, schema.Options{}, nil)
+		for _, e := range tc.exchanges {
+			if err := recorder.Add(traffic.Exchange{Request: traffic.Request{Method: "GET", URL: e.url}, Status: 200, Body: []byte(e.body)}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		set := recorder.Set()
+		traffic.LearnRoutes(set, route.Templater{})
+		var routes []string
+		for _, contract := range set.Sorted() {
+			routes = append(routes, contract.ID.Route)
+		}
+		if got := strings.Join(routes, " "); got != tc.want {
+			t.Errorf("%s: %s, want %s", tc.why, got, tc.want)
+		}
+	}
+}
+
+func TestRoutesThatMayBeOne(t *testing.T) {
+	for _, tc := range []struct {
+		old, new              string
+		overlapping, siblings int
+	}{
+		{"/users/{}", "/users/ann", 1, 0},
+		{"/a/{}/b/x", "/a/y/b/{}", 1, 0},
+		{"/user/ann", "/user/bo", 0, 1},
+		{"/v1/vms", "/v1/disks", 0, 0},
+		{"/users/{}", "/users/{}", 0, 0},
+		{"/users/{}", "/users/ann/keys", 0, 0},
+		{"/users/{}.json", "/users/ann", 0, 0},
+	} {
+		before, after := []schema.Call{{Route: tc.old}}, []schema.Call{{Route: tc.new}}
+		if len(route.Overlapping(before, after)) != tc.overlapping || len(route.Siblings(before, after)) != tc.siblings {
+			t.Errorf("%+v: got %v and %v", tc, route.Overlapping(before, after), route.Siblings(before, after))
+		}
+	}
+}

@@ -1,0 +1,25 @@
+package schema
+
+import "testing"
+
+func TestAnIdentitySurvivesBeingStored(t *testing.T) {
+	vms := Call{Method: "GET", Route: "/vms/{id}"}
+	for text, id := range map[string]ID{
+		"GET /vms/{id} 200":               vms.Answered(200),
+		"GET /vms/{id} 2XX":               vms.Answered(2),
+		"GET /vms/{id} default":           vms.Answered(DefaultStatus),
+		"POST / (ListVms) 400":            Call{"POST", "/", "ListVms"}.Answered(400),
+		"file copy (1)":                   FileSort.Of("copy (1)"),
+		"resource acme_vm":                ResourceSort.Of("acme_vm"),
+		"provider":                        {Sort: ProviderSort},
+		"provider (acme/acme)":            {Sort: ProviderSort, Provider: "acme/acme"},
+		"function parse (hashicorp/time)": {Sort: FunctionSort, Subject: "parse", Provider: "hashicorp/time"},
+		"crd vms.acme.test/v1":            {Sort: CRDSort, Subject: "vms.acme.test", Version: "v1"},
+		"output":                          {Subject: "output"},
+	} {
+		var read ID
+		if err := read.UnmarshalText([]byte(text)); err != nil || read != id || id.String() != text {
+			t.Errorf("%q is read as %#v (%v), and %#v printed as %q", text, read, err, id, id)
+		}
+	}
+}

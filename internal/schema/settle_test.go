@@ -1,0 +1,83 @@
+package schema_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/drift/drift/internal/codec"
+	"github.com/drift/drift/internal/schema"
+)
+
+// settled infers one contract from JSON Lines.
+func settled(t *testing.T, lines string) *schema.Node {
+	t.Helper()
+	inferrer := schema.NewInferrer(schema.Options{})
+	contract := &schema.Contract{Root: inferrer.NewRoot()}
+	tokens, at := codec.JSONOf([]byte(lines)), schema.ContextOf(&schema.Answer{})
+	for more := true; more; more, _ = tokens.More() {
+		if _, err := inferrer.Add(contract.Root, schema.Sample{Tokens: tokens, At: at}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	contract.Settle(schema.Options{})
+	return contract.Root
+}
+
+// objects repeats a sample for several ids.
+func objects(count int, members string) (lines string) {
+	for id := range count {
+		lines += fmt.Sprintf(`{"id":%d,%s}`, id, members)
+	}
+	return lines
+}
+
+func TestMapOrRecord(t *testing.T) {
+	for _, tc := range []struct {
+		why, lines, path string
+		isMap            bool
+	}{
+		{"labels, for want of evidence", `{"labels":{"a":"x","b":"y"}}`, "$.labels", true},
+		{"one object seen often is no evidence", strings.Repeat(objects(1, `"labels":{"a":"x","b":"y"}`), 5), "$.labels", true},
+		{"the same keys in every object", objects(3, `"labels":{"a":"x","b":"y"}`), "$.labels", false},
+		{"an array's name says nothing of its elements", `{"tags":[{"key":"a","value":"b"}]}`, "$.tags[*]", false},
+		{"a name that only hints", `{"role_map":{"a":"x","b":"y"}}`, "$.role_map", false},
+		{"a hint, and keys that vary", `{"role_map":{"a":"x"}} {"role_map":{"b":"y"}}`, "$.role_map", true},
+		{"keys that vary", `{"m":{"a":1}} {"m":{"b":1}} {"m":{"c":1}}`, "$.m", true},
+		{"dotted keys", `{"m":{"a.x":"1","a.y":"2","a.z":"3"}}`, "$.m", true},
+		{"dotted keys that every object has", objects(2, `"m":{"a.x":"1","a.y":"2","a.z":"3"}`), "$.m", false},
+		{"mounts", `{"m":{"kv/":{"a":1}}}`, "$.m", true},
+	} {
+		path, _ := schema.ParsePath(tc.path)
+		if settled(t, tc.lines).At(path).IsMap() != tc.isMap {
+			t.Errorf("%s: being a map is not %t", tc.why, tc.isMap)
+		}
+	}
+}
+
+func TestTheDiscriminatorOfAUnion(t *testing.T) {
+	twice := func(lines string) string { return lines + lines }
+	for _, tc := range []struct{ why, lines, want string }{
+		{"a kind that decides a key", `{"type":"a","x":1} {"type":"b"}`, "type"},
+		{"it may come last, and decide keys further down", `{"in":{"x":1},"kind":"a"} {"in":{"y":"1"},"kind":"b"}`, "kind"},
+		{"the names of types have spaces", `{"type":"log alert","x":1} {"type":"query alert"}`, "type"},
+		{"a kind that decides nothing", `{"type":"a","x":1} {"type":"a"} {"type":"b","x":1}`, ""},
+		{"any key that decides several", twice(`{"engine":"sql","x":1} {"engine":"kv","y":1}`), "engine"},
+		{"but not by chance, with one object each", `{"colour":"red","x":1} {"colour":"blue","y":1}`, ""},
+		{"nor if one word only has more keys", twice(`{"crypt":"on","x":1,"y":1} {"crypt":"off"}`), ""},
+		{"nor a person", twice(`{"owner":"ann","x":1} {"owner":"bo","y":1}`), ""},
+		{"nor a stage", twice(`{"state":"up","x":1} {"state":"down","y":1}`), ""},
+	} {
+		if got := settled(t, tc.lines).Support().Union; got != tc.want {
+			t.Errorf("%s: the union is over %q, want %q", tc.why, got, tc.want)
+		}
+	}
+}
+
+func TestAListLongerThanTheTapeKeepsItsVariants(t *testing.T) {
+	root := settled(t, `{"list":[`+strings.Repeat(`{"x":1,"type":"a"},{"type":"b"},`, 5000)+`{"type":"b"}]}`)
+	x := root.Fields["list"].Elem.Fields["x"]
+	if x.Seen.Total() != 5000 || len(x.Support().Variants) != 1 || x.Support().Variants["a"] != (schema.Shape{Types: schema.Integer}) {
+		t.Errorf("%d values, in %v", x.Seen.Total(), x.Support().Variants)
+	}
+}
