@@ -3,6 +3,10 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
 	"net/url"
 	"unicode/utf8"
 
@@ -12,42 +16,181 @@ import (
 	"github.com/drift/drift/internal/stream"
 )
 
-// JSON yields the tokens of a decoder's values.
-type JSON struct{ *jsontext.Decoder }
+// maxToken is the longest string or number, which has to be held whole.
+const maxToken = 32 * stream.MiB
 
-// JSONOf returns the tokens of the JSON in data.
-func JSONOf(data []byte) JSON {
-	return JSON{jsontext.NewDecoder(bytes.NewBuffer(data), stream.Lenient...)}
+// JSON yields the tokens of any number of JSON values, and is as lenient as
+// encoding/json about duplicate keys and bad UTF-8.
+//
+// It scans by itself because every byte of every sample passes through it, and
+// a general decoder's tokens cost more than all of inference. A fuzz test holds
+// it to jsontext's verdicts.
+type JSON struct {
+	// source is nil once all of it is in buffer, and failure is why it ended early.
+	source  io.Reader
+	failure error
+	buffer  []byte
+	at      int
+	// dropped and droppedLines count what has left the buffer.
+	dropped      int64
+	droppedLines int
+
+	// closers has the bracket that ends each open object or array.
+	closers []byte
+	expect  expectation
 }
 
-// Next implements schema.Tokens.
-func (j JSON) Next() (schema.Token, []byte, error) {
-	token := schema.BoolToken
-	switch j.PeekKind() {
-	case '"':
-		quoted, err := j.ReadValue()
-		if err != nil {
-			return 0, nil, err
+type expectation uint8
+
+const (
+	aValue expectation = iota
+	aValueOrEnd
+	aKey
+	aKeyOrEnd
+	aColon
+	aCommaOrEnd
+)
+
+// NewJSON returns the tokens of the JSON in source.
+func NewJSON(source io.Reader) *JSON { return &JSON{source: source} }
+
+// JSONOf returns the tokens of the JSON in data.
+func JSONOf(data []byte) *JSON { return &JSON{buffer: data} }
+
+// Offset counts the bytes that have been read.
+func (j *JSON) Offset() int64 { return j.dropped + int64(j.at) }
+
+// Line returns the line that has been reached.
+func (j *JSON) Line() int { return 1 + j.droppedLines + bytes.Count(j.buffer[:j.at], []byte("\n")) }
+
+// More reports whether another top-level value follows.
+func (j *JSON) More() (bool, error) {
+	for {
+		for ; j.at < len(j.buffer); j.at++ {
+			if !isSpace(j.buffer[j.at]) {
+				return true, nil
+			}
 		}
-		return schema.TextToken, quoted[1 : len(quoted)-1], nil
-	case '0':
-		digits, err := j.ReadValue()
-		return schema.NumberToken, digits, err
-	case '{':
-		token = schema.OpenObject
-	case '[':
-		token = schema.OpenArray
-	case '}', ']':
-		token = schema.Close
-	case 'n':
-		token = schema.NullToken
+		if !j.fill() {
+			return false, j.failure
+		}
 	}
-	_, err := j.ReadToken()
-	return token, nil, err
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+
+// Next implements schema.Tokens.
+func (j *JSON) Next() (schema.Token, []byte, error) {
+	for j.at < len(j.buffer) || j.fill() {
+		switch c := j.buffer[j.at]; {
+		case c == '"' && j.expect <= aKeyOrEnd:
+			return j.text()
+		case c == ':' && j.expect == aColon:
+			j.expect = aValue
+		case c == ',' && j.expect == aCommaOrEnd:
+			if j.expect = aValue; j.closers[len(j.closers)-1] == '}' {
+				j.expect = aKey
+			}
+		case !isSpace(c):
+			return j.other(c)
+		}
+		j.at++
+	}
+	return 0, nil, j.ended()
+}
+
+func (j *JSON) ended() error { return cmp.Or(j.failure, io.ErrUnexpectedEOF) }
+
+func (j *JSON) valueEnded() {
+	if j.expect = aCommaOrEnd; len(j.closers) == 0 {
+		j.expect = aValue
+	}
+}
+
+func (j *JSON) text() (schema.Token, []byte, error) {
+	length := textLength(j.buffer[j.at:])
+	for length == unfinished && j.fill() {
+		length = textLength(j.buffer[j.at:])
+	}
+	if length <= 0 {
+		return 0, nil, j.fault(length)
+	}
+	spelling := j.buffer[j.at+1 : j.at+length-1]
+	if j.at += length; j.expect >= aKey {
+		j.expect = aColon
+	} else {
+		j.valueEnded()
+	}
+	return schema.TextToken, spelling, nil
+}
+
+func (j *JSON) fault(length int) error {
+	if length == unfinished {
+		return j.ended()
+	}
+	return stream.ErrNotJSON
+}
+
+// other reads a bracket, a number or a literal, which starts with c.
+func (j *JSON) other(c byte) (schema.Token, []byte, error) {
+	switch mayEnd := j.expect == aValueOrEnd || j.expect == aKeyOrEnd || j.expect == aCommaOrEnd; {
+	case mayEnd && c == j.closers[len(j.closers)-1]:
+		j.at, j.closers = j.at+1, j.closers[:len(j.closers)-1]
+		j.valueEnded()
+		return schema.Close, nil, nil
+	case j.expect > aValueOrEnd:
+		return 0, nil, stream.ErrNotJSON
+	case c == '{':
+		j.at, j.closers, j.expect = j.at+1, append(j.closers, '}'), aKeyOrEnd
+		return schema.OpenObject, nil, nil
+	case c == '[':
+		j.at, j.closers, j.expect = j.at+1, append(j.closers, ']'), aValueOrEnd
+		return schema.OpenArray, nil, nil
+	}
+	token, length := scalar(j.buffer[j.at:])
+	// A number that reaches the end of the buffer may go on.
+	for (length == unfinished || j.at+length == len(j.buffer)) && j.fill() {
+		token, length = scalar(j.buffer[j.at:])
+	}
+	if length <= 0 {
+		return 0, nil, j.fault(length)
+	}
+	j.at += length
+	j.valueEnded()
+	return token, j.buffer[j.at-length : j.at], nil
+}
+
+// fill reads on, keeping what is not yet scanned, and reports whether it got anything.
+// It at least doubles that, so that a long token is not scanned over and over.
+func (j *JSON) fill() bool {
+	const smallest, usual = 1 << 10, 64 << 10
+	pending := j.buffer[j.at:]
+	if len(pending) > int(maxToken) {
+		j.source, j.failure = nil, schema.LimitError(fmt.Sprintf("one JSON value is longer than the limit of %s", maxToken))
+	}
+	if j.source == nil {
+		return false
+	}
+	j.dropped, j.droppedLines = j.Offset(), j.Line()-1
+	space := j.buffer[:cap(j.buffer)]
+	if size := max(smallest, 2*len(pending), min(4*len(space), usual)); size > len(space) {
+		space = make([]byte, min(size, int(maxToken)+usual))
+	}
+	filled := copy(space, pending)
+	for filled < min(2*len(pending)+1, len(space)) && j.source != nil {
+		n, err := j.source.Read(space[filled:])
+		if filled += n; errors.Is(err, io.EOF) {
+			j.source = nil
+		} else if err != nil {
+			j.source, j.failure = nil, err
+		}
+	}
+	j.buffer, j.at = space[:filled], 0
+	return filled > len(pending)
 }
 
 // Unescape implements schema.Tokens. Bad UTF-8 is replaced.
-func (JSON) Unescape(spelling []byte) []byte {
+func (*JSON) Unescape(spelling []byte) []byte {
 	if bytes.IndexByte(spelling, '\\') < 0 && utf8.Valid(spelling) {
 		return spelling
 	}
@@ -56,10 +199,10 @@ func (JSON) Unescape(spelling []byte) []byte {
 }
 
 // Inside implements schema.Tokens.
-func (j JSON) Inside(spelling []byte) schema.Tokens { return jsonInside(j.Unescape(spelling)) }
+func (j *JSON) Inside(spelling []byte) schema.Tokens { return jsonInside(j.Unescape(spelling)) }
 
 // Markup implements schema.Tokens.
-func (JSON) Markup() bool { return false }
+func (*JSON) Markup() bool { return false }
 
 // jsonInside also reads JSON that is URL-encoded, as IAM's policies are.
 func jsonInside(text []byte) schema.Tokens {

@@ -57,7 +57,7 @@ func (v Value) Text() string {
 
 // Select returns up to limit values at path, other than null.
 func (v Value) Select(path schema.Path, limit int) []Value {
-	s := selector{decoder: JSONOf(v.Value).Decoder, limit: limit, markup: v.markup}
+	s := selector{decoder: jsontext.NewDecoder(bytes.NewBuffer(v.Value), stream.Lenient...), limit: limit, markup: v.markup}
 	_ = s.descend(path) // the body has been read once already
 	return s.values
 }

@@ -51,6 +51,7 @@ type word struct {
 	label Digest
 	// typeName marks one that is kept only if it turns out to name a variant.
 	typeName bool
+	look     packedLook
 }
 
 // sawWord returns the number of s among the words, from 1, or else 0.
@@ -62,7 +63,7 @@ func (t *Tally) sawWord(s []byte, options *Options) uint8 {
 	}
 	plain := isWord(s)
 	if t.open = !plain && (t.role != kindRole || !isTypeName(s)) || options.HoldsSecret(string(s)); !t.open {
-		t.addWord(word{string(s), DigestOf(t.key)*3 ^ digestOfBytes(s), !plain})
+		t.addWord(word{text: string(s), label: DigestOf(t.key)*3 ^ digestOfBytes(s), typeName: !plain})
 	}
 	if t.open {
 		return 0

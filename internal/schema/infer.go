@@ -72,8 +72,7 @@ type cursor struct {
 	// objects numbers this node's objects, and lastObject the parent object that
 	// last had this key, so that a duplicate key cannot make up for a missing one.
 	objects, lastObject int
-	// plainText is set once a string has held no JSON.
-	plainText bool
+	slots               slots
 	// path is only kept when the configuration overrides some map.
 	path Path
 }
@@ -83,9 +82,7 @@ const noKey = "\x00"
 
 // NewInferrer returns an Inferrer that follows options.
 func NewInferrer(options Options) *Inferrer {
-	in := &Inferrer{options: options, tape: tape{contexts: map[contextKey]*Context{}}}
-	in.Release()
-	return in
+	return &Inferrer{options: options, tape: tape{contexts: map[contextKey]*Context{}}}
 }
 
 // Options returns the options that the Inferrer follows.
@@ -94,15 +91,17 @@ func (in *Inferrer) Options() Options { return in.options }
 // NewRoot returns a node that has seen nothing yet.
 func (in *Inferrer) NewRoot() *Node { return in.newNode(nil) }
 
-// Release gives up the roots made so far, which can then be merged or dropped.
-func (in *Inferrer) Release() {
-	in.paths = 0
-	in.tape.forget()
-}
+// Release stops counting the paths of the roots made so far.
+func (in *Inferrer) Release() { in.paths = 0 }
 
 func (in *Inferrer) newNode(path Path) *Node {
 	in.paths++
-	return &Node{Seen: &Tally{open: in.options.NoEnums, keys: in.options.keyingAt(path), cursor: cursor{path: path, spelledKey: noKey}}}
+	both := &struct {
+		Node
+		tally Tally
+	}{tally: Tally{open: in.options.NoEnums, keys: in.options.keyingAt(path), cursor: cursor{path: path, spelledKey: noKey}}}
+	both.Seen = &both.tally // one allocation for the two
+	return &both.Node
 }
 
 // Sample is one body, and where it came from.
@@ -119,55 +118,52 @@ type Sample struct {
 func (in *Inferrer) Add(root *Node, sample Sample) ([]Name, error) {
 	in.tokens, in.markup, in.depth, in.arrays, in.names = sample.Tokens, sample.Markup(), 0, 0, in.names[:0]
 	in.tape.start(sample.At, sample.Interaction)
-	if err := in.next(root, false); err != nil {
+	if err := in.whole(root); err != nil {
 		return nil, err
 	}
 	in.tape.flush()
 	return in.names, nil
 }
 
-func (in *Inferrer) next(n *Node, repeat bool) error {
+func (in *Inferrer) whole(n *Node) error {
 	token, spelling, err := in.tokens.Next()
 	if err != nil {
 		return err
 	}
-	return in.value(n, token, spelling, repeat)
+	return in.value(n, token, spelling, 0)
 }
 
-func (in *Inferrer) value(n *Node, token Token, spelling []byte, repeat bool) error {
+func (in *Inferrer) value(n *Node, token Token, spelling []byte, repeat packedLook) error {
 	switch token {
 	case TextToken:
 		return in.text(n, spelling, repeat)
 	case NumberToken:
-		look := numberLook(spelling)
-		look.repeat = repeat
 		in.noteName(n, spelling)
-		in.tape.write(n, look)
+		in.tape.write(n, numberLook(spelling)|repeat)
 	case NullToken:
-		in.tape.write(n, Look{Type: Null, repeat: repeat})
+		in.tape.write(n, packedLook(Null)|repeat)
 	case BoolToken:
-		in.tape.write(n, Look{Type: Bool, repeat: repeat})
+		in.tape.write(n, packedLook(Bool)|repeat)
 	default:
 		return in.container(n, token, repeat)
 	}
 	return nil
 }
 
-func (in *Inferrer) container(n *Node, token Token, repeat bool) (err error) {
+func (in *Inferrer) container(n *Node, token Token, repeat packedLook) (err error) {
 	if in.depth++; in.depth > MaxDepth {
 		return LimitError(fmt.Sprintf("the body nests deeper than the limit of %d levels", MaxDepth))
 	}
-	look := Look{Type: Object, repeat: repeat}
+	var empty bool
 	if token == OpenObject {
 		in.tape.open()
-		look.Empty, err = in.members(n)
-		in.tape.write(n, look)
+		empty, err = in.members(n)
+		in.tape.write(n, packedLook(Object)|bitIf(empty, emptyBit)|repeat)
 		in.tape.close()
 	} else {
 		in.arrays++
-		look.Type = Array
-		look.Empty, err = in.elements(n)
-		in.tape.write(n, look)
+		empty, err = in.elements(n)
+		in.tape.write(n, packedLook(Array)|bitIf(empty, emptyBit)|repeat)
 		in.arrays--
 	}
 	if in.depth--; err == nil && in.paths > MaxPaths {
@@ -182,10 +178,11 @@ func (in *Inferrer) elements(n *Node) (empty bool, err error) {
 		if err != nil || token == Close {
 			return empty, err
 		}
+		in.tape.flushIfLong()
 		if n.Elem == nil {
 			in.addChild(n, AnyElem)
 		}
-		if err := in.value(n.Elem, token, spelling, false); err != nil {
+		if err := in.value(n.Elem, token, spelling, 0); err != nil {
 			return false, err
 		}
 	}
@@ -201,12 +198,19 @@ func (in *Inferrer) members(n *Node) (empty bool, err error) {
 		}
 		member := *expected
 		if member == nil || member.Seen.spelledKey != string(key) {
+			if n.Values != nil {
+				in.tape.flushIfLong() // a map can be as long as an array
+			}
 			member = in.member(n, key)
 			*expected = member
 		}
-		repeat := member.Seen.lastObject == seen.objects
+		repeat := bitIf(member.Seen.lastObject == seen.objects, repeatBit)
 		member.Seen.lastObject, expected = seen.objects, &member.Seen.next
-		if err := in.next(member, repeat); err != nil {
+		token, spelling, err := in.tokens.Next()
+		if err == nil {
+			err = in.value(member, token, spelling, repeat)
+		}
+		if err != nil {
 			return false, err
 		}
 	}
@@ -254,7 +258,6 @@ func (in *Inferrer) namedMember(n *Node, name string) *Node {
 // foldCrowded makes a map of an object with too many keys, in the middle of a sample.
 func (in *Inferrer) foldCrowded(n *Node) {
 	in.tape.flush()
-	in.tape.forget()
 	in.paths -= n.size()
 	n.foldFields()
 	n.Seen.keys, n.Seen.first = keyedByData, nil
@@ -282,39 +285,53 @@ func (n *Node) size() int {
 	return size
 }
 
-func (in *Inferrer) text(n *Node, s []byte, repeat bool) error {
-	look, seen := Look{Type: String, repeat: repeat}, n.Seen
+func (in *Inferrer) text(n *Node, s []byte, repeat packedLook) error {
+	look, seen := packedLook(String)|repeat, n.Seen
 	switch {
 	case len(s) == 0:
-		look.Empty = true
-		in.tape.write(n, look)
+		in.tape.write(n, look|emptyBit)
 		return nil
 	case string(s) == escapedHidden:
 		n.Sensitive = true
-		in.tape.write(n, Look{repeat: repeat})
+		in.tape.write(n, repeat)
 		return nil
-	}
-	look.format, look.Masked = in.formatOf(s), isMasked(s)
-	if !seen.open {
-		if look.word = seen.sawWord(s, &in.options); look.word > 0 && (seen.role == labelRole || seen.role == kindRole) {
-			in.tape.label(n, look.word)
-		}
 	}
 	in.noteName(n, s)
-	var inside Tokens
+	if !seen.open {
+		if number := seen.sawWord(s, &in.options); number > 0 {
+			in.word(n, s, number, look)
+			return nil
+		}
+	}
 	if mayHoldJSON(s) && !in.options.NoEmbedded {
-		inside = in.tokens.Inside(s)
+		if inside := in.tokens.Inside(s); inside != nil {
+			seen.sawSpecimen(digestOfBytes(s))
+			in.tape.write(n, look|packedLook(jsonID)<<formatShift)
+			return in.embedded(n, inside)
+		}
 	}
-	if seen.plainText = seen.plainText || inside == nil; inside != nil {
-		look.format = jsonID
+	in.tape.write(n, look|in.lookOfText(seen, s))
+	return nil
+}
+
+// word works out a word's look only once.
+func (in *Inferrer) word(n *Node, s []byte, number uint8, look packedLook) {
+	w := &n.Seen.words[number-1]
+	if w.look == 0 {
+		w.look = packedLook(String) | in.lookOfText(n.Seen, s)
 	}
-	if look.format != textID && !seen.varied {
+	if role := n.Seen.role; role == labelRole || role == kindRole {
+		in.tape.label(n, number)
+	}
+	in.tape.write(n, look|w.look|packedLook(number)<<wordShift)
+}
+
+func (in *Inferrer) lookOfText(seen *Tally, s []byte) packedLook {
+	format := in.formatOf(s)
+	if format != textID && !seen.varied {
 		seen.sawSpecimen(digestOfBytes(s))
 	}
-	if in.tape.write(n, look); seen.plainText {
-		return nil
-	}
-	return in.embedded(n, inside)
+	return packedLook(format)<<formatShift | bitIf(isMasked(s), maskedBit)
 }
 
 func (in *Inferrer) formatOf(s []byte) formatID {
@@ -334,13 +351,16 @@ func mayHoldJSON(s []byte) bool {
 }
 
 func (in *Inferrer) embedded(n *Node, inside Tokens) error {
+	if n.Format != "" && n.Format != JSONText {
+		return nil // not every sample holds some
+	}
 	if n.Embedded == nil {
 		in.addChild(n, Embedded)
 	}
 	outer, markup := in.tokens, in.markup
 	in.tokens, in.markup = inside, false
 	in.arrays++ // its names are not those of the response
-	err := in.next(n.Embedded, false)
+	err := in.whole(n.Embedded)
 	in.arrays--
 	in.tokens, in.markup = outer, markup
 	return err
@@ -348,10 +368,12 @@ func (in *Inferrer) embedded(n *Node, inside Tokens) error {
 
 // noteName notes a value that, by its key, identifies its object.
 func (in *Inferrer) noteName(n *Node, s []byte) {
-	role := n.Seen.role
-	if role < handleRole {
-		return
+	if n.Seen.role >= handleRole {
+		in.addName(n.Seen.role, s)
 	}
+}
+
+func (in *Inferrer) addName(role role, s []byte) {
 	const deepest, deepestOwn = 4, 3
 	digest := digestOfBytes(s)
 	if role >= otherID {
@@ -363,7 +385,7 @@ func (in *Inferrer) noteName(n *Node, s []byte) {
 	}
 }
 
-func numberLook(token []byte) Look {
+func numberLook(token []byte) packedLook {
 	digits := token
 	if token[0] == '-' {
 		digits = token[1:]
@@ -371,11 +393,11 @@ func numberLook(token []byte) Look {
 	const alwaysFitInt32 = 9
 	switch {
 	case len(skipDigits(digits)) > 0:
-		return Look{Type: Number}
+		return packedLook(Number)
 	case len(digits) > alwaysFitInt32:
-		return Look{Type: Integer, Width: widthOf(digits, token[0] == '-')}
+		return packedLook(Integer) | packedLook(widthOf(digits, token[0] == '-'))<<widthShift
 	}
-	return Look{Type: Integer}
+	return packedLook(Integer)
 }
 
 // widthOf compares digits as text, which JSON's ban on leading zeros allows.

@@ -13,7 +13,9 @@ func Union(a, b *Node) *Node {
 		a.foldFields()
 		b.foldFields()
 	}
-	a.SetSupport(unionSupport(a, b))
+	if a.support != nil || b.support != nil {
+		a.SetSupport(unionSupport(a, b))
+	}
 	unionFields(a, b)
 	a.Embedded = Union(a.Embedded, b.Embedded)
 	a.Values = Union(a.Values, b.Values)
@@ -41,8 +43,12 @@ func unionFields(a, b *Node) {
 		}
 	}
 	for name, field := range b.Fields {
-		field.Optional = field.Optional || a.Types.Has(Object) && a.Fields[name] == nil
-		a.SetChild(Field(name), Union(a.Fields[name], field))
+		if own := a.Fields[name]; own != nil {
+			Union(own, field)
+			continue
+		}
+		field.Optional = field.Optional || a.Types.Has(Object)
+		a.SetChild(Field(name), field)
 	}
 }
 

@@ -112,7 +112,7 @@ func (s *Sent) container(tokens Tokens, opened Token, at sentKey, depth int) (fi
 func valueOf(token Token, spelling []byte) (value Sighting) {
 	switch {
 	case token == NumberToken:
-		value.Look = numberLook(spelling)
+		value.Look = numberLook(spelling).unpack()
 	case token == TextToken && len(spelling) == 0:
 		value.Look = Look{Type: String, Empty: true}
 	case token == TextToken:

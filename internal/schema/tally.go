@@ -88,6 +88,7 @@ func (t *Tally) add(other *Tally) {
 		t.Sightings = t.Sightings.merged()
 		t.distinct = len(t.Sightings)
 	}
+	t.slots = slots{}
 	t.keys, t.open, t.varied = max(t.keys, other.keys), t.open || other.open, t.varied || other.varied
 	if other.specimen != 0 {
 		t.sawSpecimen(other.specimen)

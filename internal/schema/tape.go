@@ -1,5 +1,7 @@
 package schema
 
+import "slices"
+
 // An object may give its type or its id last, so the context of a value is not
 // known when the value is read. Values therefore go on a tape, which is turned
 // into sightings at the end of the sample, or earlier if it grows long. An object
@@ -22,15 +24,38 @@ type tape struct {
 	interaction int32
 
 	contexts map[contextKey]*Context
-	slots    map[slotKey]*slot
-	// Samples mostly repeat their order of values, so each slot remembers the
-	// one that came after it, which saves looking that up.
-	previous *slot
+}
+
+// packedLook is a Look in one word, which the hot path can keep in a register.
+// Its lowest byte is the type.
+type packedLook uint32
+
+const (
+	emptyBit packedLook = 1 << (8 + iota)
+	maskedBit
+	repeatBit
+	widthShift  = 11
+	formatShift = 16
+	wordShift   = 24
+)
+
+func (p packedLook) unpack() Look {
+	return Look{
+		Type: Types(p), Empty: p&emptyBit != 0, Masked: p&maskedBit != 0, repeat: p&repeatBit != 0,
+		Width: Width(p >> widthShift & 3), format: formatID(p >> formatShift), word: uint8(p >> wordShift),
+	}
+}
+
+func bitIf(condition bool, bit packedLook) packedLook {
+	if condition {
+		return bit
+	}
+	return 0
 }
 
 type entry struct {
 	node  *Node
-	look  Look
+	look  packedLook
 	frame int32
 }
 
@@ -58,29 +83,17 @@ type contextKey struct {
 	digest Digest
 }
 
-type slotKey struct {
-	node    *Node
-	context *Context
-	look    Look
-}
-
-// slot says where in its node a sighting is.
-type slot struct {
-	slotKey
-	index int
-	next  *slot
-}
-
 func (t *tape) start(at *Context, interaction int) {
 	t.entries, t.frames, t.labels = t.entries[:0], append(t.frames[:0], frame{context: at}), append(t.labels[:0], label{})
 	t.top, t.interaction = 0, int32(interaction)
 }
 
-// forget lets go of every node.
-func (t *tape) forget() { t.slots, t.previous = map[slotKey]*slot{}, &slot{} }
+func (t *tape) write(n *Node, look packedLook) {
+	t.entries = append(t.entries, entry{n, look, t.top})
+}
 
-func (t *tape) write(n *Node, look Look) {
-	if t.entries = append(t.entries, entry{n, look, t.top}); len(t.entries) >= maxTape {
+func (t *tape) flushIfLong() {
+	if len(t.entries) >= maxTape {
 		t.flush()
 	}
 }
@@ -111,21 +124,24 @@ func (t *tape) flush() {
 		}
 	}
 	for _, e := range t.entries {
-		key, at := slotKey{e.node, t.frames[e.frame].context, e.look}, t.previous.next
-		if at == nil || at.slotKey != key {
-			at = t.slotFor(key)
-			t.previous.next = at
+		key, seen := slot{t.frames[e.frame].context, e.look}, e.node.Seen
+		if seen.slots.current != key {
+			e.node.turnTo(key, t.interaction)
 		}
-		sighting := &e.node.Seen.Sightings[at.index]
+		sighting := &seen.Sightings[seen.slots.offset+seen.slots.latest]
 		sighting.Count++
-		sighting.Last, t.previous = t.interaction, at
+		sighting.Last = t.interaction
 	}
 	t.keepOpenFrames()
 }
 
 func (t *tape) keepOpenFrames() {
 	depth := t.frames[t.top].depth
-	open := make([]frame, 0, 8)
+	if depth == 0 {
+		t.entries, t.frames, t.labels = t.entries[:0], t.frames[:1], t.labels[:1]
+		return
+	}
+	open := make([]frame, 0, depth)
 	for i := t.top; i > 0; i = t.frames[i].parent {
 		open = append(open, t.frames[i])
 	}
@@ -133,20 +149,6 @@ func (t *tape) keepOpenFrames() {
 		t.frames[f.depth] = frame{context: f.context, parent: f.depth - 1, depth: f.depth}
 	}
 	t.entries, t.frames, t.labels, t.top = t.entries[:0], t.frames[:depth+1], t.labels[:1], depth
-}
-
-func (t *tape) slotFor(key slotKey) *slot {
-	at := t.slots[key]
-	if at == nil {
-		at = &slot{slotKey: key, index: len(key.node.Seen.Sightings)}
-		t.slots[key] = at
-		sighting := Sighting{At: key.context, Look: key.look, First: t.interaction}
-		if key.look.word > 0 {
-			sighting.Word = key.node.Seen.words[key.look.word-1].text
-		}
-		key.node.saw(sighting)
-	}
-	return at
 }
 
 func (t *tape) contextOf(f *frame) *Context {
@@ -175,4 +177,58 @@ func (t *tape) contextOf(f *frame) *Context {
 	}
 	t.contexts[key] = context
 	return context
+}
+
+// slot is what tells a node's sightings apart.
+type slot struct {
+	context *Context
+	look    packedLook
+}
+
+// slots finds the sightings that the Inferrer is still adding to: those from offset on.
+type slots struct {
+	offset int
+	// all is searched from the latest hit, and index takes over once that is too long a way.
+	all     []slot
+	current slot
+	latest  int
+	index   map[slot]int
+}
+
+func (s *slots) find(key slot) int {
+	const nearby = 3
+	for i := min(len(s.all)-1, s.latest+nearby); i >= max(0, s.latest-nearby); i-- {
+		if s.all[i] == key {
+			return i
+		}
+	}
+	const mostSearched = 16
+	if len(s.all) <= mostSearched {
+		return slices.Index(s.all, key)
+	}
+	if s.index == nil {
+		s.index = map[slot]int{}
+	}
+	for i := len(s.index); i < len(s.all); i++ {
+		s.index[s.all[i]] = i
+	}
+	if i, found := s.index[key]; found {
+		return i
+	}
+	return -1
+}
+
+// turnTo finds or starts the node's sighting for a slot, and makes it the latest.
+func (n *Node) turnTo(key slot, interaction int32) {
+	s := &n.Seen.slots
+	if s.current, s.latest = key, s.find(key); s.latest >= 0 {
+		return
+	}
+	s.latest, s.all = len(s.all), append(s.all, key)
+	s.offset = len(n.Seen.Sightings) - s.latest
+	sighting := Sighting{At: key.context, Look: key.look.unpack(), First: interaction}
+	if sighting.word > 0 {
+		sighting.Word = n.Seen.words[sighting.word-1].text
+	}
+	n.saw(sighting)
 }

@@ -12,10 +12,6 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// maxToken is the longest string or run of white space, which a streaming
-// decoder has to hold whole.
-const maxToken = 32 * MiB
-
 // LineError is a fault at a line of some text.
 type LineError struct {
 	Line int
@@ -25,65 +21,20 @@ type LineError struct {
 func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 func (e *LineError) Unwrap() error { return e.Err }
 
-// JSON is a decoder that knows which line it is on.
-type JSON struct {
-	*jsontext.Decoder
-	source   io.Reader
-	read     int64
-	newlines int
-}
+// ErrNotJSON is a fault of syntax.
+var ErrNotJSON = errors.New("this is not valid JSON; correct it, or save the file again")
 
-// NewJSON returns a decoder of the JSON values in source.
-func NewJSON(source io.Reader) *JSON {
-	j := &JSON{source: source}
-	j.Decoder = jsontext.NewDecoder(readerFunc(j.fill), Lenient...)
-	return j
-}
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-func (j *JSON) fill(p []byte) (int, error) {
-	if j.read-j.InputOffset() > int64(maxToken) {
-		return 0, schema.LimitError(fmt.Sprintf("one JSON value is longer than the limit of %s", maxToken))
-	}
-	n, err := j.source.Read(p)
-	j.read += int64(n)
-	j.newlines += bytes.Count(p[:n], []byte("\n"))
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		// The decoder would take this for a clean end between two values.
-		err = fmt.Errorf("%w", err)
-	}
-	return n, err
-}
-
-// More reports whether another top-level value follows.
-func (j *JSON) More() (bool, error) {
-	if j.PeekKind() != jsontext.KindInvalid {
-		return true, nil
-	}
-	_, err := j.ReadToken()
-	if errors.Is(err, io.EOF) {
-		return false, nil
-	}
-	return false, err
-}
-
-// Explain rewrites one of the decoder's errors for a person.
-func (j *JSON) Explain(err error) error {
-	unread := j.UnreadBuffer()
-	unread = unread[min(max(0, errorOffset(err)-j.InputOffset()), int64(len(unread))):]
-	return explainJSON(err, 1+j.newlines-bytes.Count(unread, []byte("\n")))
-}
-
-// Unmarshal decodes a whole JSON document, with errors as Explain gives them.
+// Unmarshal decodes a whole JSON document, with errors as ExplainJSON gives them.
 func Unmarshal[T any](data []byte, into *T, options ...json.Options) error {
 	err := json.Unmarshal(data, into, append(options, Lenient...)...)
 	if err == nil {
 		return nil
 	}
-	return explainJSON(err, 1+bytes.Count(data[:min(errorOffset(err), int64(len(data)))], []byte("\n")))
+	return ExplainJSON(err, lineOf(err, data))
+}
+
+func lineOf(err error, data []byte) int {
+	return 1 + bytes.Count(data[:min(errorOffset(err), int64(len(data)))], []byte("\n"))
 }
 
 func errorOffset(err error) int64 {
@@ -96,15 +47,15 @@ func errorOffset(err error) int64 {
 	return 0
 }
 
-// explainJSON drops the library's wording, which quotes keys and values.
-func explainJSON(err error, line int) error {
+// ExplainJSON drops the library's wording, which quotes keys and values.
+func ExplainJSON(err error, line int) error {
 	switch {
 	case errors.As(err, new(schema.LimitError)):
 		err = Cause(err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the JSON is cut short; save or download it again")
 	case errors.As(err, new(*jsontext.SyntacticError)):
-		err = errors.New("this is not valid JSON; correct it, or save the file again")
+		err = ErrNotJSON
 	case errors.Is(err, json.ErrUnknownName):
 		err = errors.New("a key here is not part of the format")
 	case errors.As(err, new(*json.SemanticError)):

@@ -44,18 +44,16 @@ func jsonValues(data []byte) ([]jsontext.Value, error) {
 		return []jsontext.Value{data}, nil
 	}
 	var values []jsontext.Value
-	decoder := NewJSON(bytes.NewReader(data))
-	for more := true; more; {
+	for decoder := jsontext.NewDecoder(bytes.NewBuffer(data), Lenient...); ; {
 		value, err := decoder.ReadValue()
-		if err == nil {
-			values = append(values, value.Clone())
-			more, err = decoder.More()
+		switch {
+		case errors.Is(err, io.EOF):
+			return values, nil
+		case err != nil:
+			return nil, ExplainJSON(err, lineOf(err, data))
 		}
-		if err != nil {
-			return nil, decoder.Explain(err)
-		}
+		values = append(values, value.Clone())
 	}
-	return values, nil
 }
 
 type converter struct {

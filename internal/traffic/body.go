@@ -8,8 +8,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
@@ -63,7 +61,7 @@ func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, s
 		*tree, kind = root, schema.DecodedBody
 	case isCut(err):
 		kind = schema.CutBody
-	case !errors.As(err, new(*jsontext.SyntacticError)) && !errors.Is(err, errUndecodable) && !errors.Is(err, codec.ErrNotXML):
+	case !errors.Is(err, stream.ErrNotJSON) && !errors.Is(err, errUndecodable) && !errors.Is(err, codec.ErrNotXML):
 		return Body{}, stream.Cause(err)
 	}
 	body.Count(sample, kind)
@@ -74,8 +72,8 @@ func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, s
 var errUndecodable = errors.New("the body is not one JSON value")
 
 func inferJSON(source io.Reader, contentType string, inferrer *schema.Inferrer, root *schema.Node, sample schema.Sample) ([]schema.Name, error) {
-	decoder := stream.NewJSON(source)
-	sample.Tokens = codec.JSON{Decoder: decoder.Decoder}
+	decoder := codec.NewJSON(source)
+	sample.Tokens = decoder
 	manyValues := strings.Contains(contentType, "ndjson") || strings.Contains(contentType, "jsonl")
 	for {
 		names, err := inferrer.Add(root, sample)

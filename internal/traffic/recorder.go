@@ -44,7 +44,6 @@ type Recorder struct {
 	inferrer  *schema.Inferrer
 	// scratch reads the bodies that may turn out broken.
 	scratch   *schema.Inferrer
-	decoder   *jsontext.Decoder
 	set       *schema.Set
 	templates map[string]string
 	history   *history
@@ -67,7 +66,6 @@ func NewRecorder(recording Recording, options schema.Options, routes []string) *
 		templater: route.Templater{Routes: routes, Secrets: options.Secrets},
 		inferrer:  schema.NewInferrer(options),
 		scratch:   schema.NewInferrer(options),
-		decoder:   jsontext.NewDecoder(&bytes.Buffer{}),
 		set:       schema.NewSet(schema.Responses),
 		templates: map[string]string{},
 		history:   newHistory(),
@@ -151,9 +149,6 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 		if err != nil {
 			return nil, err
 		}
-		if read.Root != nil {
-			r.inferrer.Release() // the merge may replace nodes that it remembers
-		}
 		contract.Merge(read.Contract)
 		return read.Names, nil
 	}
@@ -161,8 +156,7 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 		contract.Root = r.inferrer.NewRoot()
 	}
 	contract.Count(sample, schema.DecodedBody)
-	r.decoder.Reset(bytes.NewBuffer(body), stream.Lenient...)
-	sample.Tokens = codec.JSON{Decoder: r.decoder}
+	sample.Tokens = codec.JSONOf(body)
 	return r.inferrer.Add(contract.Root, sample)
 }
 

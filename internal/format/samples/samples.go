@@ -25,19 +25,19 @@ func matches(outline *document.Outline) bool {
 func read(doc *document.Document) ([]*schema.Set, error) {
 	inferrer := schema.NewInferrer(doc.Inference)
 	contract := &schema.Contract{ID: doc.Label, Root: inferrer.NewRoot()}
-	decoder := stream.NewJSON(doc)
-	sample := schema.Sample{Tokens: codec.JSON{Decoder: decoder.Decoder}, At: doc.Context()}
+	decoder := codec.NewJSON(doc)
+	sample := schema.Sample{Tokens: decoder, At: doc.Context()}
 	for more := true; more; {
-		start := decoder.InputOffset()
+		start := decoder.Offset()
 		sample.Interaction++
 		_, err := inferrer.Add(contract.Root, sample)
 		if err == nil {
 			contract.Count(sample, schema.DecodedBody)
-			contract.SawSize(decoder.InputOffset() - start)
+			contract.SawSize(decoder.Offset() - start)
 			more, err = decoder.More()
 		}
 		if err != nil {
-			return nil, decoder.Explain(err)
+			return nil, stream.ExplainJSON(err, decoder.Line())
 		}
 	}
 	return setOf(contract), nil
