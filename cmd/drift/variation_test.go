@@ -82,6 +82,18 @@ func TestChangeOrVariation(t *testing.T) {
 			map[string]tape{"a": {post("/vms", `{"gb":1}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"gb":1}`, `{"id":1}`)}},
 			[]string{"breaking changed field-removed $.gb"},
 		},
+		"a null that the request now sends": {
+			map[string]tape{"a": {post("/vms", `{}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"gb":null}`, `{"id":1,"gb":null}`)}},
+			[]string{"info explained became-null $.gb"},
+		},
+		"a null that it always sent": {
+			map[string]tape{"a": {post("/vms", `{"gb":null}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"gb":null}`, `{"id":1,"gb":null}`)}},
+			[]string{"breaking changed became-null $.gb"},
+		},
+		"tests of one name in two folders": {
+			map[string]tape{"a/get": {vm(1, image)}, "b/get": {vm(2, image)}}, map[string]tape{"a/get": {vm(1, image)}, "c/get": {vm(2, none)}},
+			[]string{"info newly-seen became-null $.image"},
+		},
 		"known under another endpoint": {
 			map[string]tape{"a": {post("/vms", "", `{"id":1,"image":null}`), vm(1, image)}}, map[string]tape{"a": {post("/vms", "", `{"id":1,"image":null}`), vm(1, none)}},
 			[]string{"info explained became-null $.image"},

@@ -81,7 +81,8 @@ func (g *group) isKinOf(other Verdict) bool {
 	})
 }
 
-// foldCompanions joins several keys of one object that are missing from the very same answers.
+// foldCompanions joins several keys of one object that are missing from the very same answers,
+// and all keys of an inner object that are null in them.
 func foldCompanions(groups []*group) []*group {
 	const severalKeys = 3
 	type departure struct {
@@ -95,7 +96,7 @@ func foldCompanions(groups []*group) []*group {
 	}
 	together := map[departure][]*group{}
 	for _, g := range groups {
-		if v := g.lead(); g.canFold() && g.isAbsence() {
+		if v := g.lead(); g.canFold() && (g.isAbsence() || g.rule == BecameNull) {
 			key := departure{rule: g.rule, severity: g.severity(), parent: v.Path[:len(v.Path)-1].String(), from: v.Contract, count: v.Showing.Values()}
 			if len(v.Showing) > 0 {
 				key.first, key.last = v.Showing[0].At, v.Showing[len(v.Showing)-1].At
@@ -105,7 +106,9 @@ func foldCompanions(groups []*group) []*group {
 	}
 	folded := map[*group]bool{}
 	for _, keys := range together {
-		if len(keys) >= severalKeys {
+		parent, _ := objectAround(keys[0].lead().Change)
+		whole := len(keys) > 1 && len(parent.path) > 0 && len(keys) == len(parent.Fields)
+		if keys[0].isAbsence() && len(keys) >= severalKeys || keys[0].rule == BecameNull && whole {
 			keys[0].companions = keys[1:]
 			for _, companion := range keys[1:] {
 				folded[companion] = true

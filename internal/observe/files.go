@@ -26,6 +26,7 @@ func (o *Observer) files(ctx context.Context, dir string, patterns []string, opt
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	errs = make([]error, len(files))
+	tests := probe.Tests(files)
 	turn := make(chan struct{})
 	close(turn)
 	for i, f := range files {
@@ -35,9 +36,7 @@ func (o *Observer) files(ctx context.Context, dir string, patterns []string, opt
 			defer close(next)
 			var sets []*schema.Set
 			own := options
-			if own.File = f.Name; f.Relative != "" {
-				own.Test = f.Test()
-			}
+			own.File, own.Test = f.Name, tests[i]
 			err := o.runner.ReadFile(ctx, f, decodeInto(&sets, labelOf(f), own))
 			if <-mine; err == nil {
 				err = seen.add(sets...)

@@ -53,8 +53,22 @@ func Stem(relative string) string {
 	return dir + name
 }
 
-// Test names the test that a recording is of: its file, wherever that lies and however it is packed.
-func (f File) Test() string { return dataExtension.ReplaceAllString(path.Base(f.Relative), "") }
+// Tests names the test that each file is a recording of: by its own name, so that it may
+// move or be packed, or where that is not unique, by its path. A stream has no name.
+func Tests(files []File) []string {
+	bare := func(name string) string { return dataExtension.ReplaceAllString(name, "") }
+	namesakes := map[string]int{}
+	for _, f := range files {
+		namesakes[bare(path.Base(f.Relative))]++
+	}
+	tests := make([]string, len(files))
+	for i, f := range files {
+		if tests[i] = bare(path.Base(f.Relative)); f.Relative == "" || namesakes[tests[i]] > 1 {
+			tests[i] = bare(f.Relative)
+		}
+	}
+	return tests
+}
 
 // ReadFile hands over a file's bytes.
 func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {

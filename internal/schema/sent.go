@@ -18,7 +18,7 @@ type Sent struct {
 type sentKey struct{ parent, key string }
 
 type sentMember struct {
-	// filled counts the times that it had a value other than null or an empty one.
+	// filled counts the times that it had a value that was filled.
 	filled int
 	values []Sighting
 }
@@ -99,7 +99,7 @@ func (s *Sent) container(tokens Tokens, opened Token, at sentKey, depth int) (fi
 			value.Empty = !s.container(tokens, token, child, depth+1)
 		}
 		member := s.member(child)
-		if opened == OpenObject && value.Type != Null && !value.Empty {
+		if opened == OpenObject && value.filled() {
 			member.filled++
 		}
 		if len(member.values) < maxEnumSize && !slices.Contains(member.values, value) {
@@ -154,7 +154,7 @@ func SentKeyOf(path Path) SentKey {
 	return SentKey{at}
 }
 
-// Of says how fully the writes held the key, and lists the values that they gave it.
+// Of says how fully the writes held the key, and lists the values that they gave it, the latest first.
 func (s *Sent) Of(key SentKey) (level Echo, values Sightings) {
 	const mostWrites = 16
 	some, all := false, true
@@ -180,14 +180,16 @@ func (s *Sent) Of(key SentKey) (level Echo, values Sightings) {
 	return Unsent, values
 }
 
-// echoOf returns the lowest level at which the node at path had a value, among
-// the answers that followed a write.
-func echoOf(n *Node, path Path) Echo {
+// filled leaves out null, "" and [], but not {}, which often switches something on.
+func (l Look) filled() bool { return l.Type != Null && (!l.Empty || l.Type == Object) }
+
+// echoOf returns, among the answers that followed a write, the lowest level at which
+// the node at path had a value, and whether it had one though a write gave it null.
+func echoOf(n *Node, path Path) (lowest Echo, despiteNull bool) {
 	var last *Sent
 	var key SentKey
-	lowest := Unsent
 	for _, s := range n.Seen.Sightings {
-		if s.At.Sent == nil || s.At.Sent == last || s.Type == Null || s.Empty {
+		if s.At.Sent == nil || s.At.Sent == last || !s.filled() {
 			continue
 		}
 		if last == nil {
@@ -196,10 +198,10 @@ func echoOf(n *Node, path Path) Echo {
 		last = s.At.Sent
 		level, values := last.Of(key)
 		// What comes back in another type than it was sent in is no echo.
-		converted := len(values) > 0 && !slices.ContainsFunc(values, func(v Sighting) bool { return v.Type.Kinds() == s.Type.Kinds() })
-		if lowest = min(lowest, level); lowest == Unsent || converted {
-			return Unsent
+		if len(values) > 0 && !slices.ContainsFunc(values, func(v Sighting) bool { return v.Type.Kinds() == s.Type.Kinds() }) {
+			level = Unsent
 		}
+		lowest, despiteNull = min(lowest, level), despiteNull || len(values) > 0 && values[0].Type == Null
 	}
-	return lowest
+	return lowest, despiteNull
 }

@@ -114,7 +114,7 @@ func (n *Node) settleSupport(at place) {
 	var support Support
 	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Seen.varied
 	if len(at.path) > 0 && at.path[len(at.path)-1].Kind == FieldStep {
-		support.Echo = echoOf(n, at.path)
+		support.Echo, support.Defaulted = echoOf(n, at.path)
 	}
 	if n.Types.Has(Object) {
 		objects := n.Seen.Sightings

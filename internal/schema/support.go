@@ -21,6 +21,8 @@ type Support struct {
 	// OneValue marks a format that only one distinct string has had.
 	OneValue bool `json:"one_value,omitzero"`
 	Echo     Echo `json:"echo,omitzero"`
+	// Defaulted marks a value that was there even after a request had sent null for it.
+	Defaulted bool `json:"defaulted,omitzero"`
 	// Union is the key that names the object's variant, or LoneKey.
 	Union string `json:"union,omitzero"`
 	// Variants holds the value's shape in each variant, of the nearest union around it, that has it.
@@ -53,7 +55,7 @@ func (n *Node) editSupport(edit func(*Support)) {
 
 // IsZero reports whether s says nothing.
 func (s Support) IsZero() bool {
-	return s.Tests == nil && !s.Several && !s.OneValue && s.Echo == Unsent && s.Union == "" && s.Variants == nil && s.Gone == nil
+	return s.Tests == nil && !s.Several && !s.OneValue && s.Echo == Unsent && !s.Defaulted && s.Union == "" && s.Variants == nil && s.Gone == nil
 }
 
 // unionSupport leaves the variants out, since those of two trees need not be of one union.
@@ -61,8 +63,9 @@ func unionSupport(a, b *Node) Support {
 	x, y := a.Support(), b.Support()
 	both := Support{
 		Tests: x.Tests.Union(y.Tests), Several: x.Several || y.Several, Echo: min(x.Echo, y.Echo), Union: x.Union,
-		OneValue: (x.OneValue || a.Format == "") && (y.OneValue || b.Format == "") && (x.OneValue || y.OneValue),
-		Gone:     sortedUnion(x.Gone, y.Gone),
+		OneValue:  (x.OneValue || a.Format == "") && (y.OneValue || b.Format == "") && (x.OneValue || y.OneValue),
+		Defaulted: x.Defaulted || y.Defaulted,
+		Gone:      sortedUnion(x.Gone, y.Gone),
 	}
 	if !a.Types.Has(Object) || x.Union == "" && y.Union != LoneKey {
 		both.Union = y.Union

@@ -1,0 +1,71 @@
+package diff
+
+import (
+	"slices"
+	"time"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Enough independent witnesses make a change of what no one question shows.
+
+// others returns the new side's values that could have shown the change, apart from those that do.
+func (w weighing) others() schema.Sightings {
+	switch {
+	case w.Aspect == brokenBody:
+		return w.NewContract.Responses(schema.DecodedBody)
+	case w.Rule.shows == nil:
+		return w.New.Sightings()
+	}
+	return w.New.Sightings().Where(func(s schema.Sighting) bool {
+		// A null or an empty string has no type or format to agree or disagree with.
+		silent := w.Rule.event.Has(finding.Retyped|finding.Revalued) && (s.Type == schema.Null || s.Type == schema.String && s.Empty)
+		return !silent && !w.Rule.shows(w.Change, s)
+	})
+}
+
+// everywhere reports whether every answer shows the change, with several witnesses on each side.
+func (w weighing) everywhere() bool {
+	if w.Rule.ID == EnumValueAdded {
+		return false
+	}
+	if w.NewContract.Replies == nil {
+		return (w.New == nil || w.New.Types.Kinds()&w.Old.Types.Kinds() == 0) && beyondChance(w.oldWitnesses, len(w.newTests()))
+	}
+	if len(w.others()) > 0 {
+		return false
+	}
+	showing := w.unexplained()
+	return beyondChance(w.oldWitnesses, max(len(showing.Tests()), min(showing.Objects(), schema.SeveralObjects)))
+}
+
+func (w weighing) unexplained() schema.Sightings {
+	return w.Showing.Where(func(s schema.Sighting) bool { return w.excuse(s).kind <= newTest })
+}
+
+// prevails reports whether most values show the change, like for like, in two or more tests.
+// What another endpoint has shown of other objects does not explain that.
+func (w weighing) prevails() bool {
+	likeForLike := w.Showing.Where(func(s schema.Sighting) bool { return w.excuse(s).kind == noExcuse })
+	return len(likeForLike.Tests()) >= 2 && 2*w.Showing.Values() >= w.Chances
+}
+
+// beyondChance reports whether witnesses that differ for reasons of their own would
+// split so cleanly between the sides at most once in 20 times: 3 and 3 do, and 2 and 5.
+func beyondChance(before, after int) bool {
+	few, many := min(before, after), max(before, after)
+	return few >= 3 || few == 2 && many >= 5
+}
+
+// sinceSomeDay reports whether two or more recordings show the change, and all that do not are from before them.
+func (w weighing) sinceSomeDay() bool {
+	showing := w.unexplained()
+	if w.oldWitnesses < schema.SeveralTests || w.Rule.ID == EnumValueAdded || len(showing.Tests()) < 2 {
+		return false
+	}
+	first := slices.MinFunc(showing, func(a, b schema.Sighting) int { return a.At.Date.Compare(b.At.Date) }).At.Date
+	return !first.IsZero() && !slices.ContainsFunc(slices.Concat(w.others(), w.Old.Sightings()), func(s schema.Sighting) bool {
+		return s.At.Date.IsZero() || first.Sub(s.At.Date) < 24*time.Hour
+	})
+}
