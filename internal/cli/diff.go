@@ -9,7 +9,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Long: `Compare two files, folders, ** globs, URLs or snapshots. - is standard input.
 
 Formats are told by content, gzipped or not:
-  responses  JSON, JSON Lines, go-vcr cassettes, HAR, Terraform debug logs
+  responses  JSON, JSON Lines, XML, go-vcr cassettes, HAR, Terraform debug logs
   providers  a "providers schema -json" dump, a binary, or NAMESPACE/TYPE@VERSION
   schemas    Pulumi packages, Kubernetes CRDs, OpenAPI 2.0, 3.0 and 3.1
   state      terraform.tfstate, "terraform show -json", "pulumi stack export"

@@ -88,8 +88,6 @@ func describeStatus(predicate string) func(Change) description {
 	}
 }
 
-const statusNotAllowed schema.Status = 405
-
 func describeVariant(c Change) description {
 	if c.Old == nil {
 		return description{before: "absent", after: shape(c.New), predicate: "is a new variant"}

@@ -100,9 +100,7 @@ var readRules = []*Rule{
 		Summary: "An object that always had several keys now comes as {}.",
 		shows:   showsEmpty(schema.Object),
 		sides:   read, on: on(emptied),
-		describe: func(c Change) description {
-			return description{"object", "empty object", "now comes as an empty object, without its fields", ""}
-		},
+		describe: says("object", "empty object", "now comes as an empty object, without its fields"),
 	},
 	{
 		ID: TypeChanged, Severity: finding.Breaking, event: finding.Retyped, Advice: "Change what reads or writes it to suit the new type",
@@ -128,9 +126,7 @@ var readRules = []*Rule{
 		sides:   read, on: on(types), when: func(c Change) bool {
 			return onlyIntegers(c.Old) && c.New.Types.Has(schema.Number) && !c.New.Types.IsAny()
 		},
-		describe: func(c Change) description {
-			return description{"integer", "number", "now has a fraction (was always an integer)", ""}
-		},
+		describe: says("integer", "number", "now has a fraction (was always an integer)"),
 	},
 	{
 		ID: LeftInt64, Severity: finding.Breaking, event: finding.PastInt64, Advice: "Decode it into json.Number or a big integer",
@@ -171,9 +167,7 @@ var readRules = []*Rule{
 		Summary: "An array that always had elements is now empty, always or sometimes.",
 		shows:   showsEmpty(schema.Array),
 		sides:   read, on: on(emptyArray), when: func(c Change) bool { return c.New.EmptyArray && c.Old.Types.Has(schema.Array) },
-		describe: func(c Change) description {
-			return description{"non-empty array", "empty array", "can now be an empty array (always had elements)", ""}
-		},
+		describe: says("non-empty array", "empty array", "can now be an empty array (always had elements)"),
 	},
 	{
 		ID: TextEmptied, Severity: finding.Warning, event: finding.EmptyString, Advice: "Check whether the provider splits or indexes it",

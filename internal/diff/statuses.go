@@ -2,10 +2,17 @@ package diff
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
+)
+
+const (
+	statusBadRequest schema.Status = 400
+	statusNotFound   schema.Status = 404
+	statusNotAllowed schema.Status = 405
+	statusGone       schema.Status = 410
+	statusThrottled  schema.Status = 429
 )
 
 // outcomes is the statuses that each question got from one call.
@@ -30,7 +37,7 @@ func succeeds(statuses []schema.Status) bool {
 }
 
 func isNotFound(status schema.Status) bool {
-	return status == http.StatusNotFound || status == http.StatusGone
+	return status == statusNotFound || status == statusGone
 }
 
 // succeedsFor reports whether a test got a success with a query, before any deletion.
@@ -134,11 +141,11 @@ func answersOneOf(sorted []schema.Question) func(schema.Sighting) bool {
 // outcomeChange judges one status among those that a question now gets, and names the status that it replaces.
 func outcomeChange(p callPair, q schema.Question, was, is []schema.Status, status schema.Status) (Aspect, schema.Status) {
 	success, notFound := slices.IndexFunc(was, schema.Status.Succeeded), slices.IndexFunc(was, isNotFound)
-	failed := status >= http.StatusBadRequest
+	failed := status >= statusBadRequest
 	switch {
 	case failed && success >= 0 && !succeeds(is) && q.After != schema.Deleted:
 		return nowFails, was[success]
-	case notFound >= 0 && !slices.Contains(is, was[notFound]) && failed && !slices.Contains(was, status) && status != http.StatusTooManyRequests:
+	case notFound >= 0 && !slices.Contains(is, was[notFound]) && failed && !slices.Contains(was, status) && status != statusThrottled:
 		return notFoundChanged, was[notFound]
 	case notFound >= 0 && !slices.ContainsFunc(is, func(s schema.Status) bool { return !s.Succeeded() }):
 		return nowFound, was[notFound]

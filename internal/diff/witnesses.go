@@ -25,19 +25,22 @@ func (w weighing) others() schema.Sightings {
 	})
 }
 
-// everywhere reports whether every answer shows the change, with several witnesses on each side.
+// everywhere reports whether every answer shows the change, with several witnesses on each side, or most do with many.
 func (w weighing) everywhere() bool {
 	if w.Rule.ID == EnumValueAdded {
 		return false
 	}
 	if w.NewContract.Replies == nil {
-		return (w.New == nil || w.New.Types.Kinds()&w.Old.Types.Kinds() == 0) && beyondChance(w.oldWitnesses, len(w.newTests()))
+		return (w.New == nil || w.New.Types.Kinds()&w.Old.Types.Kinds() == 0) && min(w.oldWitnesses, len(w.newTests())) > 1 && chance(w.oldWitnesses, len(w.newTests()), len(w.newTests())) <= unlikely
 	}
-	if len(w.others()) > 0 {
-		return false
+	showing, others := w.unexplained(), w.others()
+	if len(others) == 0 {
+		witnesses := max(len(showing.Tests()), min(showing.Objects(), schema.SeveralObjects))
+		return min(w.oldWitnesses, witnesses) > 1 && chance(w.oldWitnesses, witnesses, witnesses) <= unlikely
 	}
-	showing := w.unexplained()
-	return beyondChance(w.oldWitnesses, max(len(showing.Tests()), min(showing.Objects(), schema.SeveralObjects)))
+	// Every field gets this test, and most could pass a looser one.
+	tests, all := len(showing.Tests()), len(showing.Tests().Union(others.Tests()))
+	return showing.Values() > others.Values() && chance(w.oldWitnesses, all, tests) <= remote
 }
 
 func (w weighing) unexplained() schema.Sightings {
@@ -51,13 +54,6 @@ func (w weighing) prevails() bool {
 	return len(likeForLike.Tests()) >= 2 && 2*w.Showing.Values() >= w.Chances
 }
 
-// beyondChance reports whether witnesses that differ for reasons of their own would
-// split so cleanly between the sides at most once in 20 times: 3 and 3 do, and 2 and 5.
-func beyondChance(before, after int) bool {
-	few, many := min(before, after), max(before, after)
-	return few >= 3 || few == 2 && many >= 5
-}
-
 // sinceSomeDay reports whether two or more recordings show the change, and all that do not are from before them.
 func (w weighing) sinceSomeDay() bool {
 	showing := w.unexplained()
@@ -68,4 +64,21 @@ func (w weighing) sinceSomeDay() bool {
 	return !first.IsZero() && !slices.ContainsFunc(slices.Concat(w.others(), w.Old.Sightings()), func(s schema.Sighting) bool {
 		return s.At.Date.IsZero() || first.Sub(s.At.Date) < 24*time.Hour
 	})
+}
+
+// The chances at which a split between the sides is taken for a change. Three
+// witnesses on each side reach the first, and so do two and five.
+const (
+	unlikely = 0.051
+	remote   = 0.0001
+)
+
+// chance is how likely it is that all witnesses which show something are on the new
+// side, if they differ for reasons of their own. It is Fisher's exact test.
+func chance(before, after, showing int) float64 {
+	p := 1.0
+	for i := range showing {
+		p *= float64(after-i) / float64(before+after-i)
+	}
+	return p
 }
