@@ -21,7 +21,7 @@ func (w *workspace) recordings(dir string, tests map[string]tape) {
 	}
 }
 
-func post(url, request, body string) call { return call{"POST", url, 201, body, request} }
+func create(request, body string) call { return call{"POST", "/vms", 201, body, request} }
 
 func vm(id int, rest string) call {
 	return get(fmt.Sprint("/vms/", id), fmt.Sprintf(`{"id":%d,%s}`, id, rest))
@@ -70,24 +70,24 @@ func TestChangeOrVariation(t *testing.T) {
 			[]string{"breaking changed became-null $[*].ip"},
 		},
 		"a read after a write that left the key out": {
-			map[string]tape{"a": {post("/vms", `{"note":"a"}`, `{"id":1}`), vm(1, `"note":"a","gb":1`)}},
-			map[string]tape{"a": {post("/vms", `{}`, `{"id":1}`), vm(1, `"gb":1`)}},
+			map[string]tape{"a": {create(`{"note":"a"}`, `{"id":1}`), vm(1, `"note":"a","gb":1`)}},
+			map[string]tape{"a": {create(`{}`, `{"id":1}`), vm(1, `"gb":1`)}},
 			[]string{"info explained field-removed $.note"},
 		},
 		"a default that is no longer filled in": {
-			map[string]tape{"a": {post("/vms", `{"name":"a"}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"name":"a"}`, `{"id":1}`)}},
+			map[string]tape{"a": {create(`{"name":"a"}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {create(`{"name":"a"}`, `{"id":1}`)}},
 			[]string{"breaking changed field-removed $.gb"},
 		},
 		"a key that is sent and no longer comes back": {
-			map[string]tape{"a": {post("/vms", `{"gb":1}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"gb":1}`, `{"id":1}`)}},
+			map[string]tape{"a": {create(`{"gb":1}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {create(`{"gb":1}`, `{"id":1}`)}},
 			[]string{"breaking changed field-removed $.gb"},
 		},
 		"a null that the request now sends": {
-			map[string]tape{"a": {post("/vms", `{}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"gb":null}`, `{"id":1,"gb":null}`)}},
+			map[string]tape{"a": {create(`{}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {create(`{"gb":null}`, `{"id":1,"gb":null}`)}},
 			[]string{"info explained became-null $.gb"},
 		},
 		"a null that it always sent": {
-			map[string]tape{"a": {post("/vms", `{"gb":null}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {post("/vms", `{"gb":null}`, `{"id":1,"gb":null}`)}},
+			map[string]tape{"a": {create(`{"gb":null}`, `{"id":1,"gb":1}`)}}, map[string]tape{"a": {create(`{"gb":null}`, `{"id":1,"gb":null}`)}},
 			[]string{"breaking changed became-null $.gb"},
 		},
 		"tests of one name in two folders": {
@@ -95,7 +95,7 @@ func TestChangeOrVariation(t *testing.T) {
 			[]string{"info newly-seen became-null $.image"},
 		},
 		"known under another endpoint": {
-			map[string]tape{"a": {post("/vms", "", `{"id":1,"image":null}`), vm(1, image)}}, map[string]tape{"a": {post("/vms", "", `{"id":1,"image":null}`), vm(1, none)}},
+			map[string]tape{"a": {create("", `{"id":1,"image":null}`), vm(1, image)}}, map[string]tape{"a": {create("", `{"id":1,"image":null}`), vm(1, none)}},
 			[]string{"info explained became-null $.image"},
 		},
 		"a list's summary excuses nothing": {
