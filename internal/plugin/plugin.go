@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
@@ -58,7 +57,7 @@ func Identify(binary string) (providerType, release string) {
 type Provider struct {
 	name     string
 	timeout  time.Duration
-	cmd      *exec.Cmd
+	cmd      *process.Group
 	client   *goplugin.Client
 	conn     *grpc.ClientConn
 	protocol int
@@ -101,7 +100,7 @@ func Start(ctx context.Context, binary string, timeout time.Duration) (*Provider
 	p.client = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig: handshake, VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC}, AutoMTLS: true, SkipHostEnv: true,
-		Cmd: p.cmd, StartTimeout: timeout, Stderr: p.stderr, Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
+		Cmd: p.cmd.Cmd, StartTimeout: timeout, Stderr: p.stderr, Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 	})
 	started := time.Now()
 	if err := p.connect(); err != nil {
@@ -128,7 +127,7 @@ func (p *Provider) connect() error {
 
 // Close ends the provider and its children. It may be called again.
 func (p *Provider) Close() {
-	process.Kill(p.cmd)
+	p.cmd.Kill()
 	p.client.Kill()
 	_ = os.RemoveAll(p.dir) // only a temporary folder would stay
 }

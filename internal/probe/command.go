@@ -17,14 +17,20 @@ import (
 
 const commandTimeout = config.Duration(2 * time.Minute)
 
-// Command hands over a program's standard output. Its standard error and its
-// arguments are never shown, since either may hold a secret.
+// Command runs a probe's own command.
 func (r *Runner) Command(ctx context.Context, probe *config.Probe, read Consumer) error {
+	return r.Output(ctx, probe, probe.Command, read)
+}
+
+// Output hands over a program's standard output. Its standard error and its
+// arguments are never shown, since either may hold a secret.
+func (r *Runner) Output(ctx context.Context, probe *config.Probe, command []string, read Consumer) error {
 	timeout := cmp.Or(probe.Timeout, commandTimeout)
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
-	program, _, _ := strings.Cut(filepath.Base(probe.Command[0]), " ")
-	cmd := process.Command(ctx, probe.Command[0], probe.Command[1:]...)
+	program, _, _ := strings.Cut(filepath.Base(command[0]), " ")
+	cmd := process.Command(ctx, command[0], command[1:]...)
+	defer cmd.Kill()
 	cmd.Dir = r.config.Dir()
 	output, sink := io.Pipe()
 	cmd.Stdout = sink
@@ -42,7 +48,6 @@ func (r *Runner) Command(ctx context.Context, probe *config.Probe, read Consumer
 	_ = output.Close() // never fails
 	cancel()
 	exitErr := <-exit
-	process.Kill(cmd)
 	switch exited, _ := errors.AsType[*exec.ExitError](exitErr); {
 	case timedOut:
 		return fmt.Errorf("%s timed out after %s; raise the probe's timeout if it needs longer", program, timeout)

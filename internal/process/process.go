@@ -4,18 +4,28 @@ package process
 import (
 	"context"
 	"os/exec"
+	"sync"
 	"time"
 )
 
-// Command is exec.CommandContext, but ends the program's children too.
-func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
+// Group is a program together with the children that it starts.
+type Group struct {
+	*exec.Cmd
+	end func()
+}
+
+// Command is exec.CommandContext, but ends the program's children too. The caller kills it, started or not.
+func Command(ctx context.Context, name string, args ...string) *Group {
 	cmd := exec.CommandContext(ctx, name, args...)
-	isolate(cmd)
+	g := &Group{cmd, sync.OnceFunc(isolate(cmd))}
 	cmd.Cancel = func() error {
-		Kill(cmd)
+		g.Kill()
 		return nil
 	}
 	// A child that keeps the output open must not hold drift up.
 	cmd.WaitDelay = 2 * time.Second
-	return cmd
+	return g
 }
+
+// Kill ends whatever is left of the group. It may be called again.
+func (g *Group) Kill() { g.end() }

@@ -4,11 +4,11 @@ package process
 
 import "os/exec"
 
-func isolate(*exec.Cmd) {}
-
-// Kill ends a started command. Without process groups, its children may live on.
-func Kill(cmd *exec.Cmd) {
-	if cmd.Process != nil {
-		_ = cmd.Process.Kill() // fails once it is gone
+// isolate has no process groups to work with, so the program's children may live on.
+func isolate(cmd *exec.Cmd) (kill func()) {
+	return func() {
+		if cmd.Process != nil {
+			_ = cmd.Process.Kill() // fails once it is gone
+		}
 	}
 }

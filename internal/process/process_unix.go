@@ -7,11 +7,23 @@ import (
 	"syscall"
 )
 
-func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
-
-// Kill ends whatever is left of a started command's process group.
-func Kill(cmd *exec.Cmd) {
-	if cmd.Process != nil {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // fails once all are gone
+// isolate puts cmd in a process group of its own. The group's leader is a shell
+// that waits on a pipe from drift and then ends them all, so that nothing is left
+// even when drift is killed outright.
+func isolate(cmd *exec.Cmd) (kill func()) {
+	watchdog := exec.Command("/bin/sh", "-c", "read line; kill -s KILL 0")
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	leader := cmd
+	if _, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
+		leader, cmd.SysProcAttr.Pgid = watchdog, watchdog.Process.Pid
+	}
+	return func() {
+		if leader.Process != nil {
+			_ = syscall.Kill(-leader.Process.Pid, syscall.SIGKILL) // fails once all are gone
+		}
+		if leader == watchdog {
+			_ = watchdog.Wait() // it was killed
+		}
 	}
 }
