@@ -1,0 +1,64 @@
+package proxy
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// isStranger reports whether the other end of a loopback connection belongs to no
+// descendant of this process. Only Linux's /proc tells, so elsewhere nobody is one.
+func isStranger(conn net.Conn) bool {
+	table, err := os.ReadFile("/proc/net/tcp")
+	if err != nil {
+		return false
+	}
+	table6, _ := os.ReadFile("/proc/net/tcp6") // missing without IPv6
+	socket := socketOf(string(table)+string(table6), conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port)
+	children := childrenByParent()
+	for family := children[strconv.Itoa(os.Getpid())]; socket != "" && len(family) > 0; family = append(family[1:], children[family[0]]...) {
+		descriptors, _ := filepath.Glob(filepath.Join("/proc", family[0], "fd", "*")) // the pattern is valid
+		for _, descriptor := range descriptors {
+			if target, _ := os.Readlink(descriptor); target == socket {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// socketOf names the open socket from one port to another, as a descriptor's link does.
+func socketOf(table string, from, to int) string {
+	const local, remote, inode = 1, 2, 9
+	fromPort, toPort := fmt.Sprintf(":%04X", from), fmt.Sprintf(":%04X", to)
+	for line := range strings.Lines(table) {
+		if !strings.Contains(line, fromPort) {
+			continue
+		}
+		columns := strings.Fields(line)
+		if len(columns) > inode && strings.HasSuffix(columns[local], fromPort) && strings.HasSuffix(columns[remote], toPort) && columns[inode] != "0" {
+			return "socket:[" + columns[inode] + "]"
+		}
+	}
+	return ""
+}
+
+func childrenByParent() map[string][]string {
+	children := map[string][]string{}
+	processes, _ := os.ReadDir("/proc") // one of its files was just read
+	for _, process := range processes {
+		if _, err := strconv.Atoi(process.Name()); err != nil {
+			continue
+		}
+		// After the name in brackets come the state and the parent.
+		stat, _ := os.ReadFile(filepath.Join("/proc", process.Name(), "stat")) // empty once it has ended
+		if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 1 {
+			children[fields[1]] = append(children[fields[1]], process.Name())
+		}
+	}
+	return children
+}

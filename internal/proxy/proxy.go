@@ -1,0 +1,138 @@
+// Package proxy stands between a child process and the APIs that it calls. It
+// listens on loopback only, serves only that child, and hands each request,
+// unchanged, to a transport that forwards or replays it.
+package proxy
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"crypto/tls"
+	"encoding/base64"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+)
+
+// Proxy is the listeners of one child.
+type Proxy struct {
+	authority *Authority
+	forward   *httputil.ReverseProxy
+	// password is known only from the child's environment.
+	password string
+	address  string
+	tunnels  *tunnels
+	servers  []*http.Server
+}
+
+// The library's log would name URLs.
+var silent = log.New(io.Discard, "", 0)
+
+// Start returns a Proxy, which the caller closes.
+func Start(authority *Authority, transport http.RoundTripper) (*Proxy, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	p := &Proxy{authority: authority, password: rand.Text(), address: listener.Addr().String(), tunnels: newTunnels(listener.Addr())}
+	p.forward = &httputil.ReverseProxy{Transport: transport, Rewrite: keepIntact, ErrorLog: silent, FlushInterval: -1}
+	p.serve(listener, http.HandlerFunc(p.admit))
+	p.serve(p.tunnels, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.Scheme, r.URL.Host = "https", r.Context().Value(tunnelTarget{}).(string)
+		p.forward.ServeHTTP(w, r)
+	}))
+	return p, nil
+}
+
+// keepIntact undoes what ReverseProxy tidies, since a signature may cover it.
+func keepIntact(r *httputil.ProxyRequest) {
+	r.Out.URL.RawQuery = r.In.URL.RawQuery
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values := r.In.Header[name]; values != nil {
+			r.Out.Header[name] = values
+		}
+	}
+}
+
+type tunnelTarget struct{}
+
+func (p *Proxy) serve(listener net.Listener, handler http.Handler) {
+	server := &http.Server{Handler: handler, ErrorLog: silent, ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+		if secured, ok := conn.(*tls.Conn); ok {
+			return context.WithValue(ctx, tunnelTarget{}, secured.NetConn().(tunnel).target)
+		}
+		return ctx
+	}}
+	p.servers = append(p.servers, server)
+	go func() { _ = server.Serve(listener) }() // it ends with Close
+}
+
+func (p *Proxy) admit(w http.ResponseWriter, r *http.Request) {
+	wanted := "Basic " + base64.StdEncoding.EncodeToString([]byte("drift:"+p.password))
+	switch {
+	case subtle.ConstantTimeCompare([]byte(r.Header.Get("Proxy-Authorization")), []byte(wanted)) != 1:
+		w.Header().Set("Proxy-Authenticate", `Basic realm="drift"`)
+		w.WriteHeader(http.StatusProxyAuthRequired)
+	case r.Method == http.MethodConnect:
+		p.connect(w, r)
+	default:
+		p.forward.ServeHTTP(w, r)
+	}
+}
+
+func (p *Proxy) connect(w http.ResponseWriter, r *http.Request) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // a failure shows in the handshake
+	p.tunnels.add(tls.Server(tunnel{conn, strings.TrimSuffix(r.Host, ":443")}, &tls.Config{
+		MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"},
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			return p.authority.certificateFor(r.URL.Hostname())
+		},
+	}))
+}
+
+// trustVariables name the authorities that Go, AWS's SDKs, curl, git, Python and Node trust.
+var trustVariables = []string{"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}
+
+// Environment returns the variables that send a child through the proxy.
+func (p *Proxy) Environment() []string {
+	var env []string
+	for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY"} {
+		address := "=http://drift:" + p.password + "@" + p.address
+		env = append(env, name+address, strings.ToLower(name)+address)
+	}
+	for _, name := range trustVariables {
+		env = append(env, name+"="+p.authority.file())
+	}
+	// Go leaves loopback out by itself, and other clients would send an endpoint's address here.
+	return append(env, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
+}
+
+// Endpoint returns a loopback URL that stands in for base, for a client that cannot use a proxy.
+func (p *Proxy) Endpoint(base *url.URL) (*url.URL, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	p.serve(descendantsOnly{listener}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.Scheme, r.URL.Host, r.Host = base.Scheme, base.Host, base.Host
+		p.forward.ServeHTTP(w, r)
+	}))
+	standIn := *base
+	standIn.Scheme, standIn.Host = "http", listener.Addr().String()
+	return &standIn, nil
+}
+
+// Close drops every connection.
+func (p *Proxy) Close() {
+	for _, server := range p.servers {
+		_ = server.Close() // there is nothing left to serve either way
+	}
+}

@@ -1,0 +1,68 @@
+package proxy
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/drift/drift/internal/ignore"
+)
+
+// Upstream reaches the real servers as the child would have: through the user's
+// own proxy, and trusting the user's own authorities.
+type Upstream struct {
+	transport *http.Transport
+	detours   []detour
+}
+
+type detour struct {
+	hosts ignore.Pattern
+	to    *url.URL
+}
+
+// NewUpstream takes the child's own environment, and hosts to send to another address.
+func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[string]string) *Upstream {
+	either := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToLower(name))) }
+	proxyFor := (&httpproxy.Config{HTTPSProxy: either("HTTPS_PROXY"), HTTPProxy: either("HTTP_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
+	u := &Upstream{transport: http.DefaultTransport.(*http.Transport).Clone()}
+	u.transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
+	u.transport.TLSClientConfig, u.transport.DisableCompression = settings, true
+	if settings.RootCAs == nil {
+		system, _ := x509.SystemCertPool() // nil where there is none
+		settings.RootCAs = cmp.Or(system, x509.NewCertPool())
+	}
+	for _, name := range trustVariables {
+		certificates, _ := os.ReadFile(getenv(name)) // without it, the server's certificate is refused by name
+		settings.RootCAs.AppendCertsFromPEM(certificates)
+	}
+	// The longest pattern is the most particular.
+	for _, pattern := range slices.SortedFunc(maps.Keys(hosts), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
+		if to, err := url.Parse(hosts[pattern]); err == nil {
+			u.detours = append(u.detours, detour{ignore.NewPattern(strings.ToLower(pattern)), to})
+		}
+	}
+	return u
+}
+
+// RoundTrip keeps the Host header of a request that it sends elsewhere, since emulators route by it.
+func (u *Upstream) RoundTrip(r *http.Request) (*http.Response, error) {
+	for _, d := range u.detours {
+		if d.hosts.Matches(strings.ToLower(r.URL.Hostname())) || d.hosts.Matches(strings.ToLower(r.URL.Host)) {
+			r = r.Clone(r.Context())
+			r.URL.Scheme, r.URL.Host = d.to.Scheme, d.to.Host
+			break
+		}
+	}
+	return u.transport.RoundTrip(r)
+}
+
+// Close drops the idle connections.
+func (u *Upstream) Close() { u.transport.CloseIdleConnections() }
