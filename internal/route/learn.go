@@ -106,21 +106,22 @@ func (l level) isName(calls []*call) bool {
 	word, _ := cutSuffix(calls[0].segments[l.position])
 	previous := last(calls[0].segments[:l.position], 1)
 	some := func(holds func(*call) bool) bool { return slices.ContainsFunc(calls, holds) }
-	if !FollowsWord(calls[0].segments, l.position) || schema.IsParameter(word) || IsKeyword(word) || some(func(c *call) bool { return l.position < c.fixed }) {
+	if !FollowsWord(calls[0].segments, l.position) || schema.IsParameter(word) || some(func(c *call) bool { return l.position < c.fixed }) {
 		return false
 	}
-	if some(func(c *call) bool { return c.named(l.position) }) {
-		return true
+	if named := some(func(c *call) bool { return c.named(l.position) }); named || IsKeyword(word) {
+		return named && (!IsKeyword(word) || namesCollection(previous) && !version.MatchString(word))
 	}
 	if some(func(c *call) bool { return c.hasParameter(l.position+1) || c.named(l.position+1) }) {
 		return false // it has members of its own
 	}
+	isLast := some(func(c *call) bool { return l.position+1 == len(c.segments) })
 	single := some(func(c *call) bool {
 		return l.position+1 == len(c.segments) && c.ID.Method == "GET" && c.answer().Single()
 	})
 	alike, unlike := l.compareWithSiblings(calls)
 	switch {
-	case alike && (single || CouldBeName(word)):
+	case alike && (single || CouldBeName(word)) && (isLast || namesCollection(previous)):
 		return true
 	case unlike, some(func(c *call) bool { return c.answer().Child(schema.Field(word)) != nil }):
 		return false

@@ -11,6 +11,9 @@ type Contract struct {
 	// Questions are what was asked of the call to get this status, sorted.
 	Questions []Question
 
+	// Resources are the types whose reads make the call, where a provider was run.
+	Resources []string
+
 	// The rest is only known of a contract that was just inferred.
 
 	// Markup is the tree of the XML bodies, until it is settled that there are no others.
@@ -141,6 +144,7 @@ func (c *Contract) Merge(other *Contract) {
 	case c.XML == other.XML:
 		c.Root = Union(c.Root, other.Root)
 	}
+	c.Resources = sortedUnion(c.Resources, other.Resources)
 	c.Markup = Union(c.Markup, other.Markup)
 	c.Opaque, c.Named = c.Opaque|other.Opaque, c.Named|other.Named
 	c.Deprecated, c.Paged, c.Legacy = c.Deprecated || other.Deprecated, c.Paged || other.Paged, c.Legacy || other.Legacy
@@ -155,5 +159,5 @@ func (c *Contract) Merge(other *Contract) {
 
 // Clone returns a deep copy of a settled contract.
 func (c *Contract) Clone() *Contract {
-	return &Contract{ID: c.ID, Traits: c.Traits, Root: c.Root.Clone(), Questions: c.Questions, Replies: slices.Clone(c.Replies)}
+	return &Contract{ID: c.ID, Traits: c.Traits, Root: c.Root.Clone(), Questions: c.Questions, Resources: c.Resources, Replies: slices.Clone(c.Replies)}
 }

@@ -328,3 +328,15 @@ func skipDigits(s []byte) []byte {
 	}
 	return s
 }
+
+// FormatOf returns the format of a string, and is empty for the empty string.
+func FormatOf(text string, inMarkup bool) Format {
+	if text == "" {
+		return ""
+	}
+	id := classify([]byte(text))
+	if inMarkup {
+		id = classifyMarkup([]byte(text), id)
+	}
+	return formats[id]
+}

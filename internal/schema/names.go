@@ -129,3 +129,15 @@ func LooksSecret(key string) bool {
 	lower := strings.ToLower(key)
 	return secretWords.In(key) || strings.Contains(lower, "secret") || strings.Contains(lower, "passw") || strings.Contains(lower, "token")
 }
+
+// NamesCredential is stricter than LooksSecret: the key names the credential
+// itself, as client_token does and token_type does not.
+func NamesCredential(key string) bool {
+	words := Words(key)
+	if last := len(words) - 1; last > 0 && words[last] == "id" && slices.Contains([]string{"key", "secret"}, words[last-1]) {
+		return true
+	}
+	return credentialWords.Ends(key) && !slices.Contains(words, "next") && !slices.Contains(words, "public") && !strings.EqualFold(key, "key")
+}
+
+var credentialWords = NewVocabulary(`secret password passwd passphrase token credential credentials apikey key authorization cookie`)

@@ -71,3 +71,9 @@ type Name struct {
 	// Near is set unless it belongs to something listed, and Own if it is the very thing's id or name.
 	Near, Own bool
 }
+
+// NamesIdentity reports whether a key is named like one that holds a name or the thing's own id.
+func NamesIdentity(key string) bool {
+	role := roleOf(key)
+	return role == handleRole || role >= ownName
+}

@@ -44,8 +44,9 @@ type file struct {
 
 type contract struct {
 	schema.Traits
-	Asked []asked         `json:"asked"`
-	Paths map[string]line `json:",embed"` //nolint:staticcheck // an option of json v2
+	Resources []string        `json:"resources"`
+	Asked     []asked         `json:"asked"`
+	Paths     map[string]line `json:",embed"` //nolint:staticcheck // an option of json v2
 }
 
 type line struct {
@@ -66,6 +67,10 @@ func Encode(set *schema.Set) []byte {
 	for _, c := range set.Sorted() {
 		out.open(c.ID.String())
 		out.members(c.Traits)
+		if c.Resources != nil {
+			out.key("resources")
+			_ = json.MarshalWrite(&out, c.Resources, oneLine)
+		}
 		out.asked(c.Questions)
 		out.tree(c.Root, c.Tests())
 		out.close()
@@ -194,7 +199,7 @@ func Decode(data []byte) (*schema.Set, error) {
 		if err != nil {
 			return nil, fmt.Errorf("contract %q: %w", id, err)
 		}
-		read := &schema.Contract{ID: id, Traits: c.Traits, Root: root}
+		read := &schema.Contract{ID: id, Traits: c.Traits, Root: root, Resources: c.Resources}
 		if set.Kind == schema.Responses {
 			read.Legacy = read.Legacy || stored.Format == 1
 			restore(read, c.Asked)

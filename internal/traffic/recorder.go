@@ -28,6 +28,8 @@ type Exchange struct {
 	Number int
 	// Date is when it happened; by default what its Date header says.
 	Date time.Time
+	// Names are those of what was asked about, where the caller knows them.
+	Names []string
 }
 
 // Recording names the source of exchanges that one test made, in order.
@@ -107,6 +109,9 @@ func (r *Recorder) Add(exchange Exchange) error {
 	step := r.history.begin(exchange.Request, id.Call)
 	sample := schema.Sample{At: r.contextOf(exchange, id.Call, step), Interaction: cmp.Or(exchange.Number, r.count)}
 	names, err := r.readBody(contract, exchange, sample)
+	for _, name := range exchange.Names {
+		names = append(names, schema.Name{Digest: schema.DigestOf(name), Near: true})
+	}
 	if contract.Named |= r.history.named(step.path, names); id.Status.Succeeded() {
 		r.history.end(step, names)
 	}

@@ -29,12 +29,43 @@ type Instance struct {
 	// Attributes is what a provider is sent, unless the state is so old as to be Flat.
 	Attributes jsontext.Value
 	Flat       map[string]string
+	Private    []byte
+	// Deposed marks the old half of a replacement.
+	Deposed bool
 	// values is Attributes decoded, with each secret replaced by schema.Hidden.
 	values any
 }
 
 // Contract names the contract of the instance's type, in state and schema alike.
 func (i Instance) Contract() schema.ID { return i.Sort.Of(i.Type) }
+
+// Secrets returns the strings that the state marks as sensitive.
+func (i Instance) Secrets() []string { return revealed(decodeValue(i.Attributes), i.values, false) }
+
+// revealed lists the strings of plain that lie where masked has hidden them.
+func revealed(plain, masked any, hidden bool) (texts []string) {
+	hidden = hidden || masked == schema.Hidden
+	switch v := plain.(type) {
+	case string:
+		if hidden {
+			return []string{v}
+		}
+	case map[string]any:
+		members, _ := masked.(map[string]any)
+		for key, member := range v {
+			texts = append(texts, revealed(member, members[key], hidden)...)
+		}
+	case []any:
+		elements, _ := masked.([]any)
+		if len(elements) < len(v) {
+			elements = make([]any, len(v))
+		}
+		for i, element := range v {
+			texts = append(texts, revealed(element, elements[i], hidden)...)
+		}
+	}
+	return texts
+}
 
 func decoderFor(outline *document.Outline) func([]byte) ([]Instance, error) {
 	switch {

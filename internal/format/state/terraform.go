@@ -38,6 +38,7 @@ type rawInstance struct {
 	SchemaVersion int64             `json:"schema_version"`
 	Attributes    jsontext.Value    `json:"attributes"`
 	Flat          map[string]string `json:"attributes_flat"`
+	Private       []byte            `json:"private"`
 	Sensitive     [][]struct {
 		// Value is an attribute's name, or {"value": index}.
 		Value any `json:"value"`
@@ -77,7 +78,7 @@ func decodeRaw(data []byte) ([]Instance, error) {
 		}
 		address = strings.TrimPrefix(resource.Module+"."+address, ".")
 		for _, raw := range resource.Instances {
-			instance := Instance{Address: address, Sort: sortOf(resource.Mode), Type: resource.Type, SchemaVersion: raw.SchemaVersion, Attributes: raw.Attributes, Flat: raw.Flat, values: raw.hidden()}
+			instance := Instance{Address: address, Sort: sortOf(resource.Mode), Type: resource.Type, SchemaVersion: raw.SchemaVersion, Attributes: raw.Attributes, Flat: raw.Flat, Private: raw.Private, Deposed: raw.Deposed != "", values: raw.hidden()}
 			if match := providerType.FindStringSubmatch(resource.Provider); match != nil {
 				instance.Provider = match[1]
 			}
@@ -166,7 +167,7 @@ func decodeShown(data []byte) ([]Instance, error) {
 			attributes, _ := json.Marshal(r.AttributeValues) // just decoded from JSON
 			instances = append(instances, Instance{
 				Address: withDeposed(r.Address, r.DeposedKey), Sort: sortOf(string(r.Mode)), Type: r.Type, Provider: path.Base(r.ProviderName),
-				SchemaVersion: int64(r.SchemaVersion), Attributes: attributes, values: hide(r.AttributeValues, decodeValue(r.SensitiveValues)),
+				SchemaVersion: int64(r.SchemaVersion), Attributes: attributes, Deposed: r.DeposedKey != "", values: hide(r.AttributeValues, decodeValue(r.SensitiveValues)),
 			})
 		}
 	}
