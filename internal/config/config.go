@@ -89,6 +89,12 @@ func (c *Config) Resolve(path string) string {
 	return filepath.Join(c.Dir(), path)
 }
 
+// ResolveProvider resolves the paths in a provider's description.
+func (c *Config) ResolveProvider(spec Terraform) Terraform {
+	spec.Binary, spec.Build = c.Resolve(spec.Binary), c.Resolve(spec.Build)
+	return spec
+}
+
 // Dir is the folder that the configuration's paths are relative to.
 func (c *Config) Dir() string { return filepath.Dir(c.File) }
 

@@ -15,6 +15,8 @@ type Probe struct {
 	Files     []string   `yaml:"files" help:"Files, folders or ** globs, relative to this file, or URLs of documents."`
 	Terraform *Terraform `yaml:"terraform" help:"A Terraform or OpenTofu provider, whose schema is read."`
 	Command   []string   `yaml:"command" help:"A program and its arguments, whose standard output is read."`
+	Refresh   *Refresh   `yaml:"refresh" help:"A provider to run, whose own reads are recorded."`
+	Traffic   *Traffic   `yaml:"traffic" help:"A command to run, whose calls are recorded."`
 
 	Enabled *bool    `yaml:"enabled" help:"false switches the probe off."`
 	Timeout Duration `yaml:"timeout" help:"How long one request, or the command, may take."`
@@ -29,11 +31,12 @@ type Probe struct {
 	Unset error `yaml:"-"`
 }
 
-// Terraform is a provider in a registry, or a binary at hand.
+// Terraform is a provider in a registry, a binary at hand, or a module to build.
 type Terraform struct {
 	Source  string `yaml:"source" help:"A registry address, such as hashicorp/aws."`
 	Version string `yaml:"version" help:"A version constraint; each run takes the newest release that fits."`
 	Binary  string `yaml:"binary" help:"A provider's binary, instead of a source."`
+	Build   string `yaml:"build" help:"The folder of a provider's main package, instead of a source."`
 }
 
 // HTTP is a probe of a live API.
@@ -133,6 +136,9 @@ func (p *Probe) Secrets() []string {
 	secrets := credentialsAmong(p.Variables)
 	if p.HTTP != nil {
 		secrets = slices.Concat(secrets, p.HTTP.secrets(), p.HTTP.Auth.secrets())
+	}
+	if child := p.child(); child != nil {
+		secrets = slices.Concat(secrets, child.secrets(), p.Refresh.secrets())
 	}
 	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortest })
 }

@@ -56,12 +56,16 @@ func (p *Probe) validate() error {
 		return p.errorf("", "this probe has no name; add `name:`")
 	case !probeName.MatchString(p.Name):
 		return p.errorf("name", "the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
-	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0, p.Terraform != nil) != 1:
-		return p.errorf("", "probe %q needs exactly one of http, files, command and terraform", p.Name)
-	case p.Terraform != nil && p.Unset == nil && (p.Terraform.Binary == "") == (p.Terraform.Source == ""):
-		return p.errorf("terraform", "terraform needs either a source, such as hashicorp/aws, or a binary")
+	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0, p.Terraform != nil, p.Refresh != nil, p.Traffic != nil) != 1:
+		return p.errorf("", "probe %q needs exactly one of http, files, command, terraform, refresh and traffic", p.Name)
+	case p.Terraform != nil && p.Unset == nil && !p.Terraform.isOne():
+		return p.errorf("terraform", "terraform needs either a source, such as hashicorp/aws, or a binary, or a folder to build")
 	case p.Retries != nil && *p.Retries > maxRetries:
 		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
+	case p.Refresh != nil && p.Unset == nil:
+		return p.Refresh.validate()
+	case p.Traffic != nil && p.Unset == nil:
+		return p.Traffic.validate()
 	case p.HTTP == nil || p.Unset != nil:
 		return nil //nolint:nilerr // reported when the probe runs
 	case p.HTTP.Samples > maxSamples:

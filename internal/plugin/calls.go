@@ -24,6 +24,7 @@ func (p *Provider) Schema(ctx context.Context) (*tfjson.ProviderSchema, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.NeedsSchemaCall = !schemas.child("server_capabilities").flag("get_provider_schema_optional")
 	// The provider works on its identities while its schemas are converted.
 	var identities message
 	var asking sync.WaitGroup
@@ -78,15 +79,19 @@ type StoredState struct {
 // Upgrade sends an instance through UpgradeResourceState, and drops the result.
 func (p *Provider) Upgrade(ctx context.Context, state StoredState) ([]Diagnostic, error) {
 	request, response := p.newMessage("UpgradeResourceState.Request"), p.newMessage("UpgradeResourceState.Response")
-	request.Set(request.field("type_name"), protoreflect.ValueOfString(state.Type))
+	state.fill(request)
+	err := p.call(ctx, "UpgradeResourceState", request, response)
+	return response.diagnostics(), err
+}
+
+func (state StoredState) fill(request message) {
+	request.setText("type_name", state.Type)
 	request.Set(request.field("version"), protoreflect.ValueOfInt64(state.Version))
-	raw := message{request.Mutable(request.field("raw_state")).Message()}
+	raw := request.edit("raw_state")
 	raw.Set(raw.field("json"), protoreflect.ValueOfBytes(state.JSON))
 	for key, value := range state.Flat {
 		raw.Mutable(raw.field("flatmap")).Map().Set(protoreflect.ValueOfString(key).MapKey(), protoreflect.ValueOfString(value))
 	}
-	err := p.call(ctx, "UpgradeResourceState", request, response)
-	return response.diagnostics(), err
 }
 
 // converter turns schema messages into the types of terraform-json.

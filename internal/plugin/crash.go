@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,10 @@ type Crash struct {
 	Panic string
 	// Frame is the first frame of the panic in the provider's own code.
 	Frame Frame
+	// Stack is all of them, innermost first.
+	Stack []Frame
+	// TimedOut is set if it was still running when its time was up.
+	TimedOut bool
 }
 
 // Frame is one line of a stack.
@@ -44,15 +49,13 @@ func newCrash(binary, cause, stderr string) *Crash {
 	message, stack, _ := strings.Cut(stderr, "\ngoroutine ")
 	message, _, _ = strings.Cut(message, "\n[signal ")
 	crash := &Crash{Binary: binary, Cause: cause, Panic: strings.TrimSpace(strings.ReplaceAll(message, "\n\t", "\n"))}
-	for i, match := range frame.FindAllStringSubmatch(stack, -1) {
-		own := !plumbing.MatchString(match[1])
-		if own || i == 0 {
-			line, _ := strconv.Atoi(match[3]) // only digits match
-			crash.Frame = Frame{Function: match[1], File: match[2], Line: line}
-		}
-		if own {
-			break
-		}
+	stack, _, _ = strings.Cut(stack, "\n\n")
+	for _, match := range frame.FindAllStringSubmatch(stack, -1) {
+		line, _ := strconv.Atoi(match[3]) // only digits match
+		crash.Stack = append(crash.Stack, Frame{Function: match[1], File: match[2], Line: line})
+	}
+	if len(crash.Stack) > 0 {
+		crash.Frame = crash.Stack[max(0, slices.IndexFunc(crash.Stack, func(f Frame) bool { return !plumbing.MatchString(f.Function) }))]
 	}
 	return crash
 }

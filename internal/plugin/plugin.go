@@ -3,6 +3,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"debug/buildinfo"
 	"errors"
@@ -53,8 +54,11 @@ func Identify(binary string) (providerType, release string) {
 	return "", ""
 }
 
-// Provider is a running provider, which is never configured.
+// Provider is a running provider.
 type Provider struct {
+	// NeedsSchemaCall is set by Schema, unless the provider says that it works without being asked for one.
+	NeedsSchemaCall bool
+
 	name     string
 	timeout  time.Duration
 	cmd      *process.Group
@@ -79,9 +83,19 @@ func (connection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *gr
 	return conn, nil
 }
 
-// Start runs a provider, which the caller closes. timeout applies to its
-// start, and to each call.
-func Start(ctx context.Context, binary string, timeout time.Duration) (*Provider, error) {
+// Options say how a provider runs.
+type Options struct {
+	// Timeout applies to its start, and to each call.
+	Timeout time.Duration
+	// Env adds to drift's own environment.
+	Env []string
+	// Dir is its working folder; by default, a temporary one.
+	Dir string
+}
+
+// Start runs a provider, which the caller closes.
+func Start(ctx context.Context, binary string, options Options) (*Provider, error) {
+	timeout := options.Timeout
 	absolute, err := filepath.Abs(binary)
 	if err == nil {
 		_, err = os.Stat(absolute)
@@ -94,8 +108,8 @@ func Start(ctx context.Context, binary string, timeout time.Duration) (*Provider
 		return nil, err
 	}
 	p := &Provider{name: binary, timeout: timeout, cmd: process.Command(ctx, absolute), stderr: &panicWatcher{}, dir: dir}
-	p.cmd.Dir = dir
-	p.cmd.Env = append(os.Environ(), goplugin.EnvUnixSocketDir+"="+dir, "TF_LOG=off", "TF_LOG_SDK=off", "TF_LOG_PROVIDER=off", "TF_LOG_SDK_PROTO_DATA_DIR=", "GOTRACEBACK=single")
+	p.cmd.Dir = cmp.Or(options.Dir, dir)
+	p.cmd.Env = append(append(os.Environ(), options.Env...), goplugin.EnvUnixSocketDir+"="+dir, "TF_LOG=off", "TF_LOG_SDK=off", "TF_LOG_PROVIDER=off", "TF_LOG_SDK_PROTO_DATA_DIR=", "TF_LOG_PATH=", "TF_ACC=", "GOTRACEBACK=single")
 	plugins := goplugin.PluginSet{"provider": connection{}}
 	p.client = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig: handshake, VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
@@ -136,10 +150,13 @@ func (p *Provider) Close() {
 func (p *Provider) call(ctx context.Context, method string, request, response message) error {
 	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
+	started := time.Now()
 	err := p.conn.Invoke(ctx, fmt.Sprintf("/tfplugin%d.Provider/%s", p.protocol, method), request.Interface(), response.Interface())
 	switch status.Code(err) {
 	case codes.DeadlineExceeded:
-		return p.crashed(fmt.Sprintf("it timed out after %s without answering", p.timeout))
+		crash := p.crashed(fmt.Sprintf("it timed out after %s without answering", time.Since(started).Round(time.Second)))
+		crash.TimedOut = true
+		return crash
 	case codes.Unavailable, codes.Canceled, codes.Internal:
 		return p.crashed("the connection broke before it answered")
 	}

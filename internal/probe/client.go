@@ -46,7 +46,7 @@ func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, e
 	transport := r.transport
 	if probe.HTTP.TLS != (config.TLS{}) {
 		transport = transport.Clone()
-		if transport.TLSClientConfig, err = r.tlsConfig(probe.HTTP.TLS); err != nil {
+		if transport.TLSClientConfig, err = r.TLSConfig(probe.HTTP.TLS); err != nil {
 			return nil, fmt.Errorf("%s: tls: %w", probe.HTTP.Where(), err)
 		}
 	}
@@ -61,7 +61,8 @@ func (c *client) close() {
 	}
 }
 
-func (r *Runner) tlsConfig(files config.TLS) (*tls.Config, error) {
+// TLSConfig reads the files of a private authority and of a client certificate.
+func (r *Runner) TLSConfig(files config.TLS) (*tls.Config, error) {
 	pem := map[string][]byte{}
 	for _, name := range []string{files.CA, files.Cert, files.Key} {
 		var err error

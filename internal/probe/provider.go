@@ -37,6 +37,10 @@ func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, e
 	}
 	ctx, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
+	if spec.Build != "" {
+		built, err := plugin.Build(ctx, spec.Build)
+		return Provider{Installed: built}, err
+	}
 	installed, err := plugin.Install(ctx, r.config.TerraformCLI, plugin.Requirement{Source: spec.Source, Version: spec.Version})
 	return Provider{installed, spec.Source}, err
 }
@@ -55,7 +59,7 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 		return Declared{}, err
 	}
 	defer located.Remove()
-	running, err := plugin.Start(ctx, located.Binary, time.Duration(cmp.Or(timeout, r.config.Timeout)))
+	running, err := plugin.Start(ctx, located.Binary, plugin.Options{Timeout: time.Duration(cmp.Or(timeout, r.config.Timeout))})
 	if err != nil {
 		return Declared{}, err
 	}
@@ -66,4 +70,13 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 	}
 	source := cmp.Or(located.Source, plugin.TypeOf(declared))
 	return Declared{&tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}}, located.Release}, nil
+}
+
+// ProviderOrFolder also takes a folder, as a provider to build, and anything else as a binary.
+func ProviderOrFolder(argument string) config.Terraform {
+	if isDir(argument) {
+		return config.Terraform{Build: argument}
+	}
+	spec, _ := ProviderFor(argument)
+	return spec
 }

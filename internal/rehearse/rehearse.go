@@ -84,7 +84,7 @@ func (h *Rehearsal) ensureRunning(ctx context.Context) (err error) {
 	if h.running != nil {
 		return nil
 	}
-	if h.running, err = plugin.Start(ctx, h.Binary, h.Timeout); err == nil {
+	if h.running, err = plugin.Start(ctx, h.Binary, plugin.Options{Timeout: h.Timeout}); err == nil {
 		h.declared, err = h.running.Schema(ctx)
 	}
 	return err

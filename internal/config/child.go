@@ -1,0 +1,133 @@
+package config
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/edit"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Child says how a process that a probe starts gets to its API through drift.
+type Child struct {
+	Env       map[string]string `yaml:"env" help:"Variables to add to its environment."`
+	Endpoints []string          `yaml:"endpoints" help:"Variables or provider attributes that hold a base URL, which drift stands in for."`
+	Hosts     map[string]string `yaml:"hosts" help:"Hosts to send to another address, such as an emulator; * is a wildcard."`
+	TLS       TLS               `yaml:"tls" help:"A private certificate authority of the API, and a client certificate."`
+}
+
+// Refresh is a probe that has a provider read some resources.
+type Refresh struct {
+	Provider     Terraform    `yaml:"provider" help:"The provider to run."`
+	Config       Body         `yaml:"config" help:"The provider block."`
+	State        string       `yaml:"state" help:"A state file whose resources are read. It is never written."`
+	StateCommand []string     `yaml:"state_command" help:"A program that prints such a state, such as [tofu, state, pull]."`
+	Import       []Import     `yaml:"import" help:"Resources to read by their ids."`
+	Data         []DataSource `yaml:"data" help:"Data sources to read."`
+	TrialTimeout Duration     `yaml:"trial_timeout" help:"How long a replayed read may take before it counts as a hang."`
+	Child        `yaml:",inline"`
+	Place        `yaml:"-"`
+}
+
+// Import is a resource that is in no state.
+type Import struct {
+	Type string `yaml:"type" help:"The resource's type."`
+	ID   string `yaml:"id" help:"Its id, as terraform import takes it."`
+}
+
+// DataSource is one data block.
+type DataSource struct {
+	Type   string `yaml:"type" help:"The data source's type."`
+	Config Body   `yaml:"config" help:"Its arguments."`
+}
+
+// Traffic is a probe that records the calls of a command.
+type Traffic struct {
+	Command []string `yaml:"command" help:"A program and its arguments."`
+	Only    []string `yaml:"only" help:"The hosts whose calls are recorded, by default all; * is a wildcard."`
+	Child   `yaml:",inline"`
+	Place   `yaml:"-"`
+}
+
+func (p *Probe) child() *Child {
+	switch {
+	case p.Refresh != nil:
+		return &p.Refresh.Child
+	case p.Traffic != nil:
+		return &p.Traffic.Child
+	}
+	return nil
+}
+
+// Getenv returns a variable as the child would have it without drift.
+func (c *Child) Getenv(name string) string {
+	if value, set := c.Env[name]; set {
+		return value
+	}
+	return os.Getenv(name)
+}
+
+// secrets also takes those that the child inherits.
+func (c *Child) secrets() []string {
+	inherited := map[string]string{}
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); schema.NamesCredential(name) && !filepath.IsAbs(value) {
+			inherited[name] = value
+		}
+	}
+	return slices.Concat(credentialsAmong(c.Env), credentialsAmong(inherited))
+}
+
+func (r *Refresh) secrets() (secrets []string) {
+	if r == nil {
+		return nil
+	}
+	if body := edit.Parse([]byte(r.Config)); body != nil {
+		body.Root.Walk(func(v *edit.Value) {
+			if v.Type == schema.String && schema.NamesCredential(v.Key) {
+				secrets = append(secrets, v.Text)
+			}
+		})
+	}
+	return secrets
+}
+
+func (t Terraform) isOne() bool { return countTrue(t.Source != "", t.Binary != "", t.Build != "") == 1 }
+
+func (r *Refresh) validate() error {
+	switch {
+	case !r.Provider.isOne():
+		return r.errorf("provider", "provider needs exactly one of source, binary and build")
+	case r.State != "" && len(r.StateCommand) > 0:
+		return r.errorf("state_command", "refresh takes either state or state_command")
+	case r.State == "" && len(r.StateCommand)+len(r.Import)+len(r.Data) == 0:
+		return r.errorf("", "refresh has nothing to read; add state, state_command, import or data")
+	case slices.ContainsFunc(r.Import, func(i Import) bool { return i.Type == "" || i.ID == "" }):
+		return r.errorf("import", "each import needs a type and an id")
+	case slices.ContainsFunc(r.Data, func(d DataSource) bool { return d.Type == "" }):
+		return r.errorf("data", "each data source needs a type")
+	}
+	return r.Child.validate(r.Place)
+}
+
+func (t *Traffic) validate() error {
+	if len(t.Command) == 0 {
+		return t.errorf("", "traffic needs a command, such as [go, test, ./...]")
+	}
+	return t.Child.validate(t.Place)
+}
+
+func (c *Child) validate(at Place) error {
+	for _, pattern := range slices.Sorted(maps.Keys(c.Hosts)) {
+		if !isHTTP(c.Hosts[pattern]) {
+			return at.errorf("hosts", "the address for %s must start with https:// or http:// and have a host", pattern)
+		}
+	}
+	if (c.TLS.Cert == "") != (c.TLS.Key == "") {
+		return at.errorf("tls", "a client certificate needs both cert and key")
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+package plugin
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/drift/drift/internal/process"
+)
+
+// Build compiles the provider whose main package is in dir, into a temporary folder.
+func Build(ctx context.Context, dir string) (installed Installed, err error) {
+	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
+		return Installed{}, err
+	}
+	installed.Binary = filepath.Join(installed.dir, "terraform-provider-built.exe")
+	cmd := process.Command(ctx, "go", "build", "-buildvcs=false", "-o", installed.Binary, ".")
+	defer cmd.Kill()
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		const longest = 1000
+		installed.Remove()
+		said := strings.Join(strings.Fields(string(output[:min(len(output), longest)])), " ")
+		return Installed{}, fmt.Errorf("`go build` in %s failed (%w); name the folder with the provider's main package: %s", dir, err, said)
+	}
+	return installed, nil
+}
