@@ -40,7 +40,7 @@ type description struct {
 func on(aspects ...Aspect) []Aspect { return aspects }
 
 // table is every rule, most severe first.
-var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, answerRules, declaredRules, rehearsalRules, scanRules, harmlessRules)),
+var table = slices.SortedStableFunc(slices.Values(slices.Concat(readRules, answerRules, declaredRules, rehearsalRules, runRules, scanRules, harmlessRules)),
 	func(a, b *Rule) int { return int(b.Severity) - int(a.Severity) })
 
 // Rules returns the rule table, most severe first.

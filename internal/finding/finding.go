@@ -44,14 +44,14 @@ type Finding struct {
 	Standing Standing  `json:"standing,omitzero"`
 	Because  string    `json:"because,omitzero"`
 	Evidence *Evidence `json:"evidence,omitzero"`
-	// Addresses are the stored resources that the change hits.
-	Addresses []string `json:"addresses,omitempty"`
-	// Impact is set once the provider's source has been consulted.
-	Impact Impact `json:"impact,omitzero"`
-	// Doubt says why the impact is unknown.
-	Doubt string `json:"doubt,omitzero"`
-	// Sites are the lines of the provider that it reaches.
-	Sites []Site `json:"sites,omitempty"`
+	// Verdict is set once a judge has been consulted, but for its addresses.
+	Verdict
+	unjudged judgement
+	// Change is what a run did to the value, and Resource the type that a trial was on.
+	Change   string `json:"change,omitzero"`
+	Resource string `json:"resource,omitzero"`
+	// Releases has the outcome on each binary, where several were tried.
+	Releases []Release `json:"releases,omitempty"`
 	// Locations are where it belongs in the repository: at its sites, or else in its snapshot.
 	Locations []Location `json:"locations,omitempty"`
 
@@ -59,6 +59,14 @@ type Finding struct {
 	Event Event `json:"-"`
 	// Changes are the facts behind the finding, one for each contract.
 	Changes []Change `json:"-"`
+}
+
+// Release is the outcome of a trial on one binary.
+type Release struct {
+	Release string `json:"release"`
+	Impact  Impact `json:"impact"`
+	Crashes bool   `json:"crashes"`
+	Sites   []Site `json:"sites,omitempty"`
 }
 
 // Rate is how often a change showed, out of how often it could have.
@@ -81,7 +89,13 @@ func (r Rate) String() string {
 
 // ByUrgency puts first the findings that hit stored resources, then the most severe.
 func ByUrgency(a, b *Finding) int {
-	return cmp.Or(min(len(b.Addresses), 1)-min(len(a.Addresses), 1), cmp.Compare(b.Severity, a.Severity))
+	hits := func(f *Finding) int {
+		if f.Proven {
+			return 0 // it names the resources that it was tried on
+		}
+		return min(len(f.Addresses), 1)
+	}
+	return cmp.Or(hits(b)-hits(a), cmp.Compare(b.Severity, a.Severity))
 }
 
 // Sort orders findings by urgency, and otherwise stably.

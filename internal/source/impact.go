@@ -61,16 +61,15 @@ func (a *Analysis) Judge(f *finding.Finding) {
 	}
 	switch {
 	case len(v.failures) > 0:
-		f.Settle(finding.DecodeError, v.failures)
+		f.Settle(finding.Verdict{Impact: finding.DecodeError, Sites: v.failures})
 	case len(v.panics) > 0:
-		f.Settle(finding.Panic, a.sites(v.panics))
+		f.Settle(finding.Verdict{Impact: finding.Panic, Sites: a.sites(v.panics)})
 	case v.doubt != "" || a.flow.Incomplete:
-		f.Settle(finding.Unknown, nil)
-		f.Doubt = cmp.Or(v.doubt, "the analysis did not finish")
+		f.Settle(finding.Verdict{Impact: finding.Unknown, Doubt: cmp.Or(v.doubt, "the analysis did not finish")})
 	case v.read:
-		f.Settle(finding.ZeroValue, nil)
+		f.Settle(finding.Verdict{Impact: finding.ZeroValue})
 	default:
-		f.Settle(finding.Unread, nil)
+		f.Settle(finding.Verdict{Impact: finding.Unread})
 	}
 }
 

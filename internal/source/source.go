@@ -84,12 +84,7 @@ func (a *Analysis) site(pos token.Pos, function string) finding.Site {
 		a.lines[onDisk] = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
 	}
 	site := finding.Site{File: file, Line: line, Function: function}
-	if line > 0 && line <= len(a.lines[onDisk]) {
-		site.Code = strings.Join(strings.Fields(a.lines[onDisk][line-1]), " ")
-		const around = 3
-		site.ExcerptLine = max(1, line-around)
-		site.Excerpt = a.lines[onDisk][site.ExcerptLine-1 : min(line+around, len(a.lines[onDisk]))]
-	}
+	site.Quote(a.lines[onDisk])
 	return site
 }
 

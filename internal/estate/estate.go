@@ -1,0 +1,107 @@
+// Package estate has a real provider read resources, with drift between it and
+// its API. It never plans or applies, and never writes state.
+package estate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/edit"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Settings are what it takes to configure a provider, whichever release it is.
+type Settings struct {
+	Config    jsontext.Value    `json:"config,omitzero"`
+	Env       map[string]string `json:"env,omitempty"`
+	Endpoints []string          `json:"endpoints,omitempty"`
+}
+
+// Subject is one thing to read: a stored resource, one to import, or a data source.
+type Subject struct {
+	Address string      `json:"address"`
+	Sort    schema.Sort `json:"sort"`
+	Type    string      `json:"type"`
+
+	Version int64             `json:"schema_version,omitzero"`
+	State   jsontext.Value    `json:"state,omitzero"`
+	Flat    map[string]string `json:"flat_state,omitempty"`
+	Private []byte            `json:"private,omitempty"`
+
+	ImportID string         `json:"import_id,omitzero"`
+	Config   jsontext.Value `json:"config,omitzero"`
+
+	// provider is the type of the provider that a state says it belongs to.
+	provider string
+	// secrets are the strings that the state marks as sensitive.
+	secrets []string
+}
+
+// Kind names the subject's type as a schema's contract does.
+func (s *Subject) Kind() schema.ID { return s.Sort.Of(s.Type) }
+
+// Label is its type as a configuration spells it.
+func (s *Subject) Label() string {
+	if s.Sort == schema.DataSort {
+		return "data." + s.Type
+	}
+	return s.Type
+}
+
+// Names returns the values by which an API knows the subject.
+func (s *Subject) Names() []string {
+	names := []string{s.ImportID}
+	for _, text := range []jsontext.Value{s.State, s.Config} {
+		if body := edit.Parse(text); body != nil {
+			for _, attribute := range body.Root.Children {
+				if attribute.Type == schema.String && schema.NamesIdentity(attribute.Key) {
+					names = append(names, attribute.Text)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// SettingsOf returns a probe's settings.
+func SettingsOf(probe *config.Refresh) Settings {
+	settings := Settings{Env: map[string]string{}, Endpoints: probe.Endpoints}
+	if maps.Copy(settings.Env, probe.Env); probe.Config != "" {
+		settings.Config = jsontext.Value(probe.Config)
+	}
+	for _, name := range probe.Endpoints {
+		if value := probe.Getenv(name); value != "" {
+			settings.Env[name] = value
+		}
+	}
+	return settings
+}
+
+// Subjects lists what a probe reads. A data source in state is left out, since its
+// arguments cannot be told from its results. An id is a value, so an address has a number instead.
+func Subjects(probe *config.Refresh, instances []state.Instance) []*Subject {
+	var subjects []*Subject
+	for _, i := range instances {
+		if i.Sort == schema.ResourceSort && !i.Deposed {
+			subjects = append(subjects, &Subject{
+				Address: i.Address, Sort: i.Sort, Type: i.Type, Version: i.SchemaVersion, State: i.Attributes, Flat: i.Flat, Private: i.Private,
+				provider: i.Provider, secrets: i.Secrets(),
+			})
+		}
+	}
+	for n, i := range probe.Import {
+		subjects = append(subjects, &Subject{Address: fmt.Sprintf("%s.import[%d]", i.Type, n), Sort: schema.ResourceSort, Type: i.Type, ImportID: i.ID})
+	}
+	for n, d := range probe.Data {
+		subject := &Subject{Address: fmt.Sprintf("data.%s.data[%d]", d.Type, n), Sort: schema.DataSort, Type: d.Type}
+		if subjects = append(subjects, subject); d.Config != "" {
+			subject.Config = jsontext.Value(d.Config)
+		}
+	}
+	return subjects
+}
