@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/ignore"
@@ -45,6 +46,18 @@ func (f *Focus) includes(contract schema.ID) bool {
 	return len(f.resources) == 0 || slices.ContainsFunc(f.resources, func(p ignore.Pattern) bool { return p.MatchesContract(contract) })
 }
 
+// includesSubject also remembers which patterns have named one.
+func (f *Focus) includesSubject(subject *estate.Subject) bool {
+	included := len(f.resources) == 0
+	for i, pattern := range f.resources {
+		if pattern.MatchesContract(subject.Kind()) || pattern.Matches(subject.Address) {
+			f.matched[i].Store(true)
+			included = true
+		}
+	}
+	return included
+}
+
 // note remembers which patterns name something in the sets.
 func (f *Focus) note(sets ...*schema.Set) {
 	for i, pattern := range f.resources {
@@ -63,7 +76,7 @@ func (f *Focus) unmatched() error {
 	var errs []error
 	for i, pattern := range f.resources {
 		if !f.matched[i].Load() {
-			errs = append(errs, fmt.Errorf("--resource %s matches nothing on either side; check its spelling", pattern))
+			errs = append(errs, fmt.Errorf("--resource %s matches nothing; check its spelling", pattern))
 		}
 	}
 	return errors.Join(errs...)

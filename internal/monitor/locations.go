@@ -3,6 +3,7 @@ package monitor
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
@@ -21,7 +22,7 @@ func place(r *report.Report, sourceDir, fallback string) {
 	for _, f := range r.Findings {
 		for _, site := range f.Sites {
 			if name := filepath.Join(sourceDir, site.File); isFile(name) {
-				f.Locations = append(f.Locations, finding.Location{File: relativeTo(root, name), Line: site.Line, Note: "It " + report.SiteLine(f, site) + "; " + report.Remedy(f, site)})
+				f.Locations = append(f.Locations, finding.Location{File: relativeTo(root, name), Line: site.Line, Note: strings.TrimSuffix("It "+report.SiteLine(f, site)+"; "+report.Remedy(f, site), "; ")})
 			}
 		}
 		if len(f.Locations) > 0 {
@@ -41,6 +42,11 @@ func place(r *report.Report, sourceDir, fallback string) {
 func isFile(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && !info.IsDir()
+}
+
+func isDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
 }
 
 func repositoryRoot() string {

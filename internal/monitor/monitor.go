@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,12 @@ type Monitor struct {
 	Shard  report.Shard
 	// Progress is told what is being waited for, from any goroutine.
 	Progress func(status string)
+}
+
+func (m *Monitor) observer() *observe.Observer {
+	observer := observe.New(m.Config, m.Stdin)
+	observer.Progress = m.Progress
+	return observer
 }
 
 func (m *Monitor) store() snapshot.Store { return snapshot.Store{Dir: m.Config.Snapshots} }
@@ -64,9 +71,7 @@ func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 
 // each runs work for the probes, several at once, and gathers their reports
 // in the configuration's order.
-func (m *Monitor) each(probes []*config.Probe, work func(*observe.Observer, *config.Probe) *report.Report) *report.Report {
-	observer := observe.New(m.Config, m.Stdin)
-	defer observer.Close()
+func (m *Monitor) each(probes []*config.Probe, work func(*config.Probe) *report.Report) *report.Report {
 	reports := make([]*report.Report, len(probes))
 	var done atomic.Int64
 	var group errgroup.Group
@@ -74,7 +79,7 @@ func (m *Monitor) each(probes []*config.Probe, work func(*observe.Observer, *con
 	m.Progress("running " + report.Plural(len(probes), "probe"))
 	for i, p := range probes {
 		group.Go(func() error {
-			reports[i] = work(observer, p)
+			reports[i] = work(p)
 			m.Progress(fmt.Sprintf("%d of %d probes done", done.Add(1), len(probes)))
 			return nil
 		})
@@ -90,9 +95,20 @@ func (m *Monitor) each(probes []*config.Probe, work func(*observe.Observer, *con
 // Check runs probes and compares them with their snapshots.
 func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Report {
 	ignores := newIgnores(m.Config.Ignore)
-	r := m.each(probes, func(observer *observe.Observer, p *config.Probe) *report.Report {
-		return m.check(ctx, observer, p, ignores)
+	observer := m.observer()
+	defer observer.Close()
+	var mutex sync.Mutex
+	runs := map[string]observe.Observation{}
+	r := m.each(probes, func(p *config.Probe) *report.Report {
+		r, seen := m.check(ctx, observer, p, ignores)
+		if p.Refresh != nil {
+			mutex.Lock()
+			defer mutex.Unlock()
+			runs[p.Name] = seen
+		}
+		return r
 	})
+	m.prove(ctx, observer, r, runs, ignores)
 	r.Notices = append(r.Notices, ignores.expired()...)
 	if len(m.Focus.resources) == 0 {
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
@@ -104,12 +120,12 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 	return r
 }
 
-func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *config.Probe, ignores *ignores) *report.Report {
+func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *config.Probe, ignores *ignores) (*report.Report, observe.Observation) {
 	r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
 	known, err := m.store().Load(p.Name)
 	if err != nil {
 		r.Fail(p.Name, err)
-		return r
+		return r, observe.Observation{}
 	}
 	known.Settle(m.Config.Options(p).Inference)
 	seen := observer.Run(ctx, p)
@@ -117,7 +133,7 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 	if len(seen.Sets) > 0 {
 		m.compare(r, known, seen.Sets[0], ignores)
 	}
-	return r
+	return r, seen
 }
 
 func note(r *report.Report, name string, seen observe.Observation) {

@@ -3,9 +3,11 @@ package monitor
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -15,7 +17,9 @@ import (
 // snapshot keeps what this run did not observe.
 func (m *Monitor) Record(ctx context.Context, probes []*config.Probe, reset bool) *report.Report {
 	m.store().Sweep()
-	return m.each(probes, func(observer *observe.Observer, p *config.Probe) *report.Report {
+	observer := m.observer()
+	defer observer.Close()
+	return m.each(probes, func(p *config.Probe) *report.Report {
 		r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
 		r.Fail(p.Name, m.record(ctx, observer, p, reset, r))
 		return r
@@ -32,7 +36,11 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 		}
 	}
 	seen := observer.Run(ctx, p)
-	if note(r, p.Name, seen); len(seen.Errors) > 0 {
+	if note(r, p.Name, seen); seen.Run != nil {
+		failed := slices.DeleteFunc(slices.Clone(seen.Run.Recording.Reads), func(read *estate.Read) bool { return !read.Failed() })
+		r.Findings = failures(p.Name, m.series(p, seen), failed)
+	}
+	if len(seen.Errors) > 0 && !seen.Recordable {
 		return nil
 	}
 	set := seen.Sets[0]

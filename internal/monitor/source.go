@@ -58,7 +58,7 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 		r.Notices = append(r.Notices, "no code here was seen to decode a JSON response, so no field was inspected")
 	}
 	m.Progress("reading snapshots and recordings")
-	evidence := m.evidence(ctx, r, dir)
+	evidence := m.evidence(ctx, r, dir, schema.Responses)
 	r.Findings = analysis.Findings(analysis.Hazards(), evidence)
 	if len(r.Findings)+analysis.Responses() == 0 {
 		r.Fail("", errors.New("nothing could be inspected; name the folder with the provider's go.mod"))
@@ -69,16 +69,20 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 	return r
 }
 
-// evidence reads the snapshots, and the recordings that lie in dir.
-func (m *Monitor) evidence(ctx context.Context, r *report.Report, dir string) []*schema.Set {
+// evidence reads the snapshots, and the recordings that lie in dir, which may be empty.
+func (m *Monitor) evidence(ctx context.Context, r *report.Report, dir string, kinds ...schema.Kind) []*schema.Set {
 	observer := observe.New(m.Config, m.Stdin)
 	defer observer.Close()
 	snapshots, _ := observe.Discover(m.Config.Snapshots, stored.Format.Name) // there need be none
-	recordings, err := observe.Discover(dir, vcr.Format.Name, har.Format.Name, stored.Format.Name)
-	r.Fail("", err)
+	var recordings []observe.Found
+	if dir != "" {
+		var err error
+		recordings, err = observe.Discover(dir, vcr.Format.Name, har.Format.Name, stored.Format.Name)
+		r.Fail("", err)
+	}
 	seen := observer.ReadAll(ctx, slices.Concat(snapshots, recordings))
 	note(r, "", seen)
-	return slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool { return set.Kind != schema.Responses })
+	return slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool { return !slices.Contains(kinds, set.Kind) })
 }
 
 func isCheckout(dir string) bool {

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/terraform"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/redact"
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
@@ -27,6 +29,9 @@ type Observation struct {
 	Sets    []*schema.Set
 	Errors  []error
 	Notices []string
+	// Run is set if a provider was run, and Recordable if its errors concern only some resources.
+	Run        *Run
+	Recordable bool
 }
 
 func failed(err error) Observation { return Observation{Errors: []error{err}} }
@@ -59,15 +64,28 @@ func (seen *Observation) settle(options document.Options) {
 type Observer struct {
 	config *config.Config
 	runner *probe.Runner
+	// Progress is told what is being waited for, from any goroutine.
+	Progress  func(status string)
+	authority func() (*proxy.Authority, error)
+
+	mutex sync.Mutex
+	undo  []func()
 }
 
 // New returns an Observer, which the caller closes.
 func New(c *config.Config, stdin io.Reader) *Observer {
-	return &Observer{config: c, runner: probe.NewRunner(c, stdin)}
+	o := &Observer{config: c, runner: probe.NewRunner(c, stdin), Progress: func(string) {}}
+	o.authority = sync.OnceValues(o.newAuthority)
+	return o
 }
 
-// Close drops the Observer's connections.
-func (o *Observer) Close() { o.runner.Close() }
+// Close drops the Observer's connections, and removes what it fetched or built.
+func (o *Observer) Close() {
+	o.runner.Close()
+	for _, undo := range o.undo {
+		undo()
+	}
+}
 
 // Run runs one probe. It yields at most one set.
 func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
@@ -76,10 +94,12 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	switch {
 	case p.Unset != nil:
 		return failed(p.Unset)
+	case p.Refresh != nil:
+		seen = o.refresh(ctx, p, options)
+	case p.Traffic != nil:
+		seen = o.traffic(ctx, p, options)
 	case p.Terraform != nil:
-		spec := *p.Terraform
-		spec.Binary = o.config.Resolve(spec.Binary)
-		seen = o.provider(ctx, spec, p.Timeout)
+		seen = o.provider(ctx, o.config.ResolveProvider(*p.Terraform), p.Timeout)
 	case p.HTTP != nil && p.HTTP.Document:
 		seen = output(options, func(read probe.Consumer) error { return o.runner.Download(ctx, p, read) })
 	case p.HTTP != nil:
@@ -89,7 +109,9 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	default:
 		seen = o.files(ctx, o.config.Dir(), p.Files, options, o.config.Snapshots)
 	}
-	seen.settle(options)
+	if seen.Run == nil {
+		seen.settle(options)
+	}
 	if len(seen.Sets) > 1 {
 		return failed(fmt.Errorf("its input mixes %s and %s, but a snapshot holds one kind; give each a probe of its own", describeSet(seen.Sets[0]), describeSet(seen.Sets[1])))
 	}

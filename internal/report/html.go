@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
@@ -47,7 +48,7 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 		return err
 	}
 	var sections []section
-	for _, g := range groupByResource(r.Findings, true) {
+	for _, g := range groupByResource(slices.DeleteFunc(slices.Clone(r.Findings), isOnTheMap), true) {
 		var before, after *schema.Node
 		for _, change := range g.findings[0].Changes {
 			if change.Contract == g.findings[0].Contracts[0] {
@@ -58,11 +59,16 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 	}
 	return page.Execute(w, struct {
 		*Report
-		Summary    string
-		Severities []finding.Severity
-		Sections   []section
-	}{r, Summary(r), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections})
+		Summary      string
+		Severities   []finding.Severity
+		Sections     []section
+		Maps         []*responseMap
+		Columns      []string
+		TrialSummary string
+	}{r, Summary(r), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections, responseMaps(r.Trials), mapColumns, trialSummary(r.Trials)})
 }
+
+func isOnTheMap(f *finding.Finding) bool { return f.Rule == diff.TrialOutcome }
 
 // newBranch opens the tree only along the paths of findings, with their
 // unchanged neighbours around them.

@@ -80,14 +80,17 @@ func markdownFinding(f *finding.Finding, options Options) string {
 	for _, site := range f.Sites[:min(len(f.Sites), mostListed)] {
 		line := span(SiteLine(f, site))
 		if site.Code != "" {
-			line += ": " + span(site.Code) + ", " + span(Remedy(f, site))
+			line += ": " + span(site.Code)
+		}
+		if site.Guard != "" {
+			line += ", " + span(Remedy(f, site))
 		}
 		lines = append(lines, line)
 	}
 	if more := len(f.Sites) - mostListed; more > 0 {
 		lines = append(lines, "…and "+Plural(more, "more line"))
 	}
-	if len(f.Addresses) > 0 {
+	if len(f.Addresses) > 0 && !f.Proven {
 		lines = append(lines, "Hits "+span(Few(f.Addresses, mostListed)))
 	}
 	if verdict := ImpactLine(f); verdict != "" {

@@ -25,6 +25,8 @@ type Report struct {
 	Notices []string `json:"notices,omitempty"`
 	Probes  []Probe  `json:"probes,omitempty"`
 	Shard   Shard    `json:"shard,omitzero"`
+	// Trials are those of drift prove.
+	Trials []Trial `json:"trials,omitempty"`
 	// Slack is the message that a dry run would have sent.
 	Slack jsontext.Value `json:"slack,omitzero"`
 }
@@ -53,6 +55,8 @@ type Probe struct {
 	Name string `json:"name"`
 	// Contracts counts those that were compared, or recorded.
 	Contracts int `json:"contracts"`
+	// Trials counts the replays with a change.
+	Trials int `json:"trials,omitzero"`
 	// Kind is what it observed, and Upgrade the two releases, if they differ.
 	Kind    schema.Kind `json:"kind,omitzero"`
 	Upgrade string      `json:"upgrade,omitzero"`
@@ -96,6 +100,7 @@ func (r *Report) Add(other *Report) {
 	r.Errors = append(r.Errors, other.Errors...)
 	r.Ignored = append(r.Ignored, other.Ignored...)
 	r.Notices = append(r.Notices, other.Notices...)
+	r.Trials = append(r.Trials, other.Trials...)
 	r.Probes = append(r.Probes, other.Probes...)
 }
 

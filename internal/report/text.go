@@ -50,11 +50,12 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	hidden := false
 	for _, f := range r.Findings {
 		shown := f.Severity > finding.Info || t.All
-		if hidden = hidden || !shown; shown && !f.Kind.Declared() {
+		if hidden = hidden || !shown; shown && !f.Kind.Declared() && f.Resource == "" {
 			t.finding(f, len(r.Probes) > 1)
 		}
 	}
 	t.upgrades(r)
+	t.trials(r)
 	t.asides(r)
 	if options.Errors {
 		WriteErrors(t.out, r, options)
@@ -80,7 +81,7 @@ func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
 	t.headline("", f, bold)
 	if nameProbe {
 		t.printf(plain, "  probe %s: %s", f.Probe, Extent(f))
-	} else if !strings.HasPrefix(f.Headline, f.Contracts[0].String()+" ") {
+	} else if !strings.HasPrefix(f.Headline, f.Contracts[0].String()+" ") && !strings.HasPrefix(f.Headline, f.Contracts[0].Subject+" ") {
 		t.printf(plain, "  %s", Extent(f))
 	}
 	if t.All && len(f.Contracts) > 1 && f.Severity > finding.Info {

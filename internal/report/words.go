@@ -122,8 +122,13 @@ func Few(items []string, most int) string {
 // SiteLine says what happens where.
 func SiteLine(f *finding.Finding, site finding.Site) string {
 	verb := "panics at"
-	if f.Impact == finding.DecodeError {
+	switch {
+	case f.Impact == finding.DecodeError:
 		verb = "fails to decode at"
+	case site.InSDK:
+		return fmt.Sprintf("inside its SDK at %s:%d, in %s", site.File, site.Line, site.Function)
+	case site.Predicted:
+		verb = "by its source, also panics at"
 	}
 	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
 	if site.Resource != "" {
@@ -134,19 +139,43 @@ func SiteLine(f *finding.Finding, site finding.Site) string {
 
 // Remedy says what to do at a site.
 func Remedy(f *finding.Finding, site finding.Site) string {
+	if site.Guard == "" {
+		return ""
+	}
 	if f.Impact == finding.DecodeError {
 		return "fix: " + site.Guard
 	}
 	return "guard: " + site.Guard
 }
 
-// ImpactLine explains the impacts that have no site.
+// ImpactLine says what a run has proven, or else explains the impacts that have no site.
 func ImpactLine(f *finding.Finding) string {
-	return map[finding.Impact]string{
-		finding.ZeroValue: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
-		finding.Unread:    "unread: the code never uses it",
-		finding.Unknown:   "impact unknown, so it may crash: " + f.Doubt,
+	const mostNamed = 5
+	if !f.Proven {
+		return map[finding.Impact]string{
+			finding.ZeroValue: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
+			finding.Unread:    "unread: the code never uses it",
+			finding.Unknown:   "impact unknown, so it may crash: " + f.Doubt,
+		}[f.Impact]
+	}
+	outcome := map[finding.Impact]string{
+		finding.Panic:       "it panics",
+		finding.Vanishes:    "it is dropped from state, so the next apply makes a second one",
+		finding.Hang:        "the read does not end",
+		finding.DecodeError: "the answer does not decode",
+		finding.ReadError:   "the read fails",
+		finding.ZeroValue:   "the read succeeds, but state may get another value",
+		finding.Unread:      "state stays the same",
 	}[f.Impact]
+	switch {
+	case len(f.Attributes) > 0:
+		outcome = "state gets another " + Few(f.Attributes, mostNamed)
+	case f.Said != "" && f.Impact == finding.Panic:
+		outcome = f.Said
+	case f.Said != "":
+		outcome += " (" + f.Said + ")"
+	}
+	return "proven by reading " + Few(f.Addresses, mostNamed) + ": " + outcome
 }
 
 // Advice says what to do about a finding; it is empty for a harmless one.
@@ -166,6 +195,9 @@ func Summary(r *Report) string {
 	for _, f := range r.Findings {
 		if f.Rule == diff.Trusted {
 			rest = "other trusted field"
+		}
+		if f.Resource != "" {
+			rest = "other outcome"
 		}
 		if f.Rule == diff.Unobserved || f.Rule == diff.NotInspected {
 			gaps++

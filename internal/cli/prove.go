@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/monitor"
+)
+
+func (a *app) proveCommand() *cobra.Command {
+	var how monitor.Proving
+	cmd := &cobra.Command{
+		Use:   "prove [PROBE...]",
+		Short: "Find the answers that would crash a provider, by running it on each",
+		Long: `Record what the provider of each refresh probe reads, and then replay that to it
+with one field changed: null, absent, empty or of another type, and each list
+with a null element and in reverse order. The replays send nothing to the API.
+
+A crash on something that a snapshot, cassette or spec has shown or allows is
+breaking, and any other crash is a warning.`,
+		Example: `  drift prove --resource vault_policy -o map.html
+  drift prove --provider hashicorp/vault@4.8.0 --provider .
+  drift prove --save recordings     # once, with credentials
+  drift prove --from recordings     # in each pull request, with none`,
+		RunE: a.configured(func(in *invocation, names []string) error {
+			probes, err := in.SelectRefresh(names, how)
+			if err == nil {
+				in.finish(in.Prove(in.cmd.Context(), probes, how))
+			}
+			return err
+		}),
+		ValidArgsFunction: completeProbes,
+	}
+	addReportFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringSlice("resource", nil, "try only this type or address of `resource`, where * is a wildcard; repeatable")
+	flags.StringArrayVar(&how.Providers, "provider", nil, "repeat the trials on this `binary`, NAMESPACE/TYPE@VERSION or folder to build; repeatable")
+	flags.StringVar(&how.Save, "save", "", "keep the recording, which holds response values, in this `folder`")
+	flags.StringVar(&how.From, "from", "", "replay the recording in this `folder`, and fail only on a crash that is new")
+	flags.String("source", "", "the provider's Go `module`, to quote its lines and read its cassettes")
+	flags.String("snapshots", "", "`folder` of snapshots (default snapshots, beside the configuration)")
+	flags.String("timeout", "", "`duration` that one live call to the provider may take (default 30s)")
+	cmd.MarkFlagsMutuallyExclusive("save", "from")
+	// The crashes that it left out would count as new.
+	cmd.MarkFlagsMutuallyExclusive("save", "resource")
+	return cmd
+}

@@ -1,0 +1,129 @@
+package monitor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/edit"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/trial"
+)
+
+// outcomes gathers the trials of one probe, on one binary or several.
+type outcomes struct {
+	probe string
+	// gate means that only a crash outside known counts.
+	gate  bool
+	known []trial.Spot
+
+	labels []string
+	spots  []trial.Spot
+	// results has, for each spot, one for each binary that it was tried on.
+	results map[trial.Spot][]labelledResult
+	trials  int
+}
+
+type labelledResult struct {
+	trial.Result
+	label string
+}
+
+func (o *outcomes) add(label string, proof trial.Proof) {
+	if o.results == nil {
+		o.results = map[trial.Spot][]labelledResult{}
+	}
+	o.labels, o.trials = append(o.labels, label), o.trials+proof.Trials
+	for _, result := range proof.Results {
+		if o.results[result.Spot] == nil {
+			o.spots = append(o.spots, result.Spot)
+		}
+		o.results[result.Spot] = append(o.results[result.Spot], labelledResult{result, label})
+	}
+}
+
+// crashes lists those of the first binary.
+func (o *outcomes) crashes() []trial.Spot {
+	return slices.DeleteFunc(slices.Clone(o.spots), func(spot trial.Spot) bool {
+		first := o.results[spot][0]
+		return first.label != o.labels[0] || !first.Crashes()
+	})
+}
+
+func (o *outcomes) report(r *report.Report, shapes []*schema.Set) {
+	r.Probes[0].Trials = o.trials
+	fixed := 0
+	for _, spot := range o.spots {
+		results := o.results[spot]
+		worst := slices.MaxFunc(results, func(a, b labelledResult) int { return a.Impact.Compare(b.Impact) }).Result
+		r.Trials = append(r.Trials, report.Trial{
+			Probe: o.probe, Resource: spot.Resource, Contract: spot.Contract, Path: worst.At, Change: string(spot.Change),
+			Impact: worst.Impact, Attributes: worst.Attributes, Expected: worst.Expected,
+		})
+		if !worst.Crashes() && slices.Contains(o.known, spot) {
+			fixed++
+		}
+		if worst.Impact == finding.Unread {
+			continue
+		}
+		f := o.finding(worst, shapes)
+		for _, result := range results {
+			if len(o.labels) > 1 {
+				f.Releases = append(f.Releases, finding.Release{Release: result.label, Impact: result.Impact, Crashes: result.Crashes(), Sites: result.Sites})
+			}
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	if fixed > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("probe %q: %d of its %d known crashes are fixed; save it again to keep them so", o.probe, fixed, len(o.known)))
+	}
+	if len(o.labels) == 1 {
+		return
+	}
+	for _, label := range o.labels {
+		crashes := 0
+		for _, results := range o.results {
+			if slices.ContainsFunc(results, func(result labelledResult) bool { return result.label == label && result.Crashes() }) {
+				crashes++
+			}
+		}
+		r.Notices = append(r.Notices, fmt.Sprintf("probe %q: %s crashes in %s", o.probe, label, report.Plural(crashes, "trial")))
+	}
+}
+
+var changePhrases = map[edit.Change]string{
+	edit.Null: "as null", edit.Absent: "absent", edit.Empty: "empty", edit.Retyped: "of another type",
+	edit.NullElement: "with a null element", edit.Reversed: "in reverse order",
+}
+
+var impactPhrases = map[finding.Impact]string{
+	finding.Panic: "panics", finding.Vanishes: "is dropped from state", finding.Hang: "hangs", finding.DecodeError: "fails to decode",
+	finding.ReadError: "fails", finding.ZeroValue: "gets other state", finding.Unknown: "could not be judged",
+}
+
+func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.Finding {
+	rule, because := diff.TrialOutcome, ""
+	switch {
+	case o.gate && result.Crashes() && slices.Contains(o.known, result.Spot):
+		rule = diff.CrashKnown
+	case o.gate && result.Crashes():
+		rule = diff.CrashAdded
+	case result.Crashes():
+		rule = diff.CrashPossible
+		if set := result.ShownBy(shapes); set != nil {
+			if rule, because = diff.CrashReachable, "seen in "+cmp.Or(set.File, "a recording"); set.Kind.Declared() {
+				because = "allowed by " + set.File
+			}
+		}
+	case result.Change == edit.Reversed && result.Impact == finding.ZeroValue:
+		rule = diff.OrderMatters
+	}
+	f := diff.LookUp(rule).NewFinding(o.probe, result.Resource, result.Contract.String(), result.Path, string(result.Change))
+	f.Kind, f.Contracts, f.Path, f.Change = schema.Responses, []schema.ID{result.Contract}, result.At, string(result.Change)
+	f.Verdict, f.Resource, f.Because, f.Before, f.After = result.Verdict, result.Resource, because, "recorded", string(result.Change)
+	f.Describe(fmt.Sprintf("%s %s with %s %s", result.Resource, impactPhrases[result.Impact], result.Path, changePhrases[result.Change]), finding.Rate{})
+	return f
+}

@@ -1,0 +1,108 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/estate"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/trial"
+)
+
+func (m *Monitor) series(p *config.Probe, seen observe.Observation) trial.Series {
+	return trial.Series{Program: seen.Run.Program, Recording: seen.Run.Recording, Contracts: seen.Sets[0], Timeout: trialTimeout(p), Progress: m.Progress}
+}
+
+func trialTimeout(p *config.Probe) time.Duration {
+	return cmp.Or(time.Duration(p.Refresh.TrialTimeout), trial.DefaultTimeout)
+}
+
+func isTriable(f *finding.Finding) bool {
+	return (f.Kind == schema.Responses || f.Kind == schema.OpenAPI) && len(f.Changes) > 0 && (f.Event != 0 || f.Severity > finding.Info)
+}
+
+// prove tries the findings wherever a refresh probe covers their endpoint. runs has the probes that were checked.
+func (m *Monitor) prove(ctx context.Context, observer *observe.Observer, r *report.Report, runs map[string]observe.Observation, ignores *ignores) {
+	triable := slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return !isTriable(f) })
+	for i := range m.Config.Probes {
+		p := &m.Config.Probes[i]
+		inquiry := &trial.Inquiry{}
+		for _, f := range triable {
+			if f.Probe == p.Name {
+				inquiry.Own = append(inquiry.Own, f)
+			} else if f.Event != 0 && f.Event != finding.Appeared {
+				inquiry.Foreign = append(inquiry.Foreign, f)
+			}
+		}
+		seen, checked := runs[p.Name]
+		if !checked && p.Refresh != nil && !p.Off() && m.covers(p, inquiry.Foreign) {
+			if seen = observer.Run(ctx, p); seen.Run == nil {
+				r.Notices = append(r.Notices, "probe \""+p.Name+"\" could not be run, so no finding was tried on it")
+			}
+		}
+		if seen.Run == nil {
+			continue
+		}
+		// An ignored change is still taken out, and still explains what it breaks.
+		for _, ignored := range r.Ignored {
+			if ignored.Probe == p.Name && isTriable(ignored.Finding) {
+				inquiry.Own = append(inquiry.Own, ignored.Finding)
+			}
+		}
+		inquiry.Series, inquiry.Upstream = m.series(p, seen), seen.Run.Upstream
+		unexplained, err := inquiry.Judge(ctx)
+		if r.Fail(p.Name, err); checked {
+			live := &report.Report{Findings: failures(p.Name, inquiry.Series, unexplained)}
+			ignores.sortFindings(live)
+			r.Add(live)
+		}
+	}
+}
+
+// covers reports whether a probe's snapshot has the endpoint of one of the findings.
+func (m *Monitor) covers(p *config.Probe, findings []*finding.Finding) bool {
+	if len(findings) == 0 {
+		return false
+	}
+	known, err := m.store().Load(p.Name)
+	return err == nil && slices.ContainsFunc(known.Sorted(), func(own *schema.Contract) bool {
+		return slices.ContainsFunc(findings, func(f *finding.Finding) bool {
+			return slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return trial.Covers(id, f.Kind, own.ID) })
+		})
+	})
+}
+
+var failureRules = map[finding.Impact]struct {
+	rule      finding.RuleID
+	predicate string
+}{
+	finding.Panic:       {diff.ReadPanicked, "crashes the provider"},
+	finding.Vanishes:    {diff.ResourceVanished, "is dropped from state"},
+	finding.Hang:        {diff.ReadHung, "is not read in time"},
+	finding.DecodeError: {diff.ReadFailed, "cannot be read"},
+	finding.ReadError:   {diff.ReadFailed, "cannot be read"},
+}
+
+// failures makes one finding of the reads of a type that fail in one way.
+func failures(probe string, series trial.Series, reads []*estate.Read) (findings []*finding.Finding) {
+	for _, read := range reads {
+		failure := failureRules[read.Impact()]
+		f := diff.LookUp(failure.rule).NewFinding(probe, read.Label())
+		if i := slices.IndexFunc(findings, func(known *finding.Finding) bool { return known.ID == f.ID }); i >= 0 {
+			f = findings[i]
+		} else {
+			f.Kind, f.Contracts, f.Before, f.After = schema.Responses, []schema.ID{read.Kind()}, "read", string(read.Impact())
+			f.Describe(read.Label()+" "+failure.predicate, finding.Rate{})
+			findings = append(findings, f)
+		}
+		f.Verdict = f.Worst(series.LiveVerdict(read))
+	}
+	return findings
+}
