@@ -4,14 +4,22 @@ package main
 
 import (
 	"context"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/drift/drift/internal/cli"
+	"github.com/drift/drift/internal/demo"
 )
 
 func main() {
+	if demo.IsProvider() {
+		if err := demo.ServeProvider(); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	cli.TuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -98,7 +98,7 @@ func describe(f *finding.Finding, options report.Options) string {
 	if verdict := report.ImpactLine(f); verdict != "" {
 		lines = append(lines, code(verdict))
 	}
-	if len(f.Addresses) > 0 {
+	if len(f.Addresses) > 0 && !f.Proven { // a proof names them itself
 		lines = append(lines, "Hits "+code(report.Few(f.Addresses, mostListed)))
 	}
 	if advice := report.Advice(f, options); advice != "" {

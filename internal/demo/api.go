@@ -8,16 +8,13 @@ import (
 	"time"
 )
 
-// api is a cloud's server list, whose owner can make one change to it.
+// api is a cloud's servers, whose owner can make one change to it.
 type api struct {
 	imagesRetired atomic.Bool
 }
 
 func (a *api) handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /v1/servers", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"servers": [{"id": 101}, {"id": 102}, {"id": 103}]}`)
-	})
 	mux.HandleFunc("GET /v1/servers/{id}", func(w http.ResponseWriter, r *http.Request) {
 		image := `{"name": "debian-13", "size_gb": 10}`
 		if a.imagesRetired.Load() && r.PathValue("id") == "102" {

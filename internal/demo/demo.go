@@ -10,19 +10,27 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/report"
 )
 
 const configuration = `probes:
   - name: servers
-    http:
-      url: %s/v1/servers
-      then:
-        - {each: "$.servers[*]", url: "/v1/servers/{id}"}
+    refresh:
+      provider: {binary: %[1]q}
+      env: {%[2]s: %[3]q}
+      endpoints: [%[2]s]
+      import:
+        - {type: demo_server, id: "101"}
+        - {type: demo_server, id: "102"}
+        - {type: demo_server, id: "103"}
 `
 
-//go:embed provider.txt
-var provider string
+// providerFile is where the provider's stack traces place providerSource.
+const providerFile = "internal/demo/provider/resource_server.go"
+
+//go:embed provider/resource_server.go
+var providerSource string
 
 // Run plays the demo in a temporary folder. drift runs the real command, and
 // fails unless it exits with want.
@@ -35,19 +43,21 @@ func Run(out io.Writer, drift func(want int, args ...string) error) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, leave()) }()
-	settings := fmt.Sprintf(configuration, server.URL)
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	settings := fmt.Sprintf(configuration, self, apiVariable, server.URL)
 	if _, err := exec.LookPath("go"); err == nil {
 		settings += "source: .\n"
-	} else {
-		fmt.Fprint(out, "Go is not installed, so this demo cannot show the line that would crash.\n\n")
 	}
-	for name, content := range map[string]string{"drift.yaml": settings, "go.mod": "module example.com/provider\n\ngo 1.21\n", "resource_server.go": provider} {
-		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+	for name, content := range map[string]string{"drift.yaml": settings, "go.mod": "module example.com/provider\n\ngo 1.21\n", providerFile: providerSource} {
+		if err := atomicfile.Write(name, []byte(content)); err != nil {
 			return err
 		}
 	}
 
-	fmt.Fprint(out, "1. A small cloud API is running on loopback. Record the shape of its answers:\n\n$ drift record\n")
+	fmt.Fprint(out, "1. A small cloud API is running on loopback. Have its provider read three servers, and record the shape of the answers:\n\n$ drift record\n")
 	if err := drift(report.ExitClean, "record"); err != nil {
 		return err
 	}
@@ -55,8 +65,12 @@ func Run(out io.Writer, drift func(want int, args ...string) error) (err error) 
 	if err := drift(report.ExitClean, "check"); err != nil {
 		return err
 	}
+	fmt.Fprint(out, "\n3. Before anything has changed, run the provider on each answer that the API could give:\n\n$ drift prove\n")
+	if err := drift(report.ExitClean, "prove"); err != nil {
+		return err
+	}
 	api.imagesRetired.Store(true)
-	fmt.Fprint(out, "\n3. The API's owner retires an image, and one server now answers \"image\": null:\n\n$ drift check --notify --dry-run\n")
+	fmt.Fprint(out, "\n4. The API's owner retires an image, and one server now answers \"image\": null:\n\n$ drift check --notify --dry-run\n")
 	if err := drift(report.ExitFindings, "check", "--notify", "--dry-run"); err != nil {
 		return err
 	}

@@ -6,28 +6,29 @@ import (
 	"net/http"
 )
 
-type Image struct {
+type image struct {
 	Name string `json:"name"`
 }
 
-type Server struct {
+type server struct {
 	Name  string `json:"name"`
 	State string `json:"state"`
-	Image *Image `json:"image"`
+	Image *image `json:"image"`
 }
 
-func getServer(api, id string) (*Server, error) {
+func getServer(api, id string) (*server, error) {
 	response, err := http.Get(api + "/v1/servers/" + id)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	var body struct{ Server Server }
+	var body struct{ Server server }
 	err = json.NewDecoder(response.Body).Decode(&body)
 	return &body.Server, err
 }
 
-func readServer(api, id string, state map[string]string) error {
+// ReadServer refreshes a server's state.
+func ReadServer(api, id string, state map[string]string) error {
 	server, err := getServer(api, id)
 	if err != nil {
 		return err
