@@ -33,6 +33,9 @@ func TestMain(m *testing.M) {
 	if name, isProvider := strings.CutPrefix(filepath.Base(os.Args[0]), "terraform-provider-"); isProvider {
 		serveProvider(name)
 	}
+	if os.Getenv(asClient) != "" {
+		runClient(os.Args[1:])
+	}
 	if os.Getenv(asDrift) != "" {
 		main()
 	}
@@ -209,6 +212,13 @@ type jsonReport struct {
 	Ignored  []finding
 	Errors   []struct{ Probe, Message string }
 	Notices  []string
+	Trials   []trial
+	Probes   []struct{ Trials int }
+}
+
+type trial struct {
+	Resource, Contract, Path, Change, Impact string
+	Attributes                               []string
 }
 
 type finding struct {
@@ -221,6 +231,11 @@ type finding struct {
 		Line                                  int
 	}
 	Rate struct{ Count, Total int }
+
+	Proven       bool
+	Change, Said string
+	Attributes   []string
+	Releases     []struct{ Release, Impact string }
 
 	Standing, Because, Inside string
 	Variants                  []string

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -26,11 +27,18 @@ type faultyProvider struct {
 }
 
 func serveProvider(name string) {
-	_ = os.WriteFile(os.Getenv("PID_FILE"), fmt.Append(nil, os.Getpid()), 0o600)
+	if pids, err := os.OpenFile(os.Getenv("PID_FILE"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+		fmt.Fprintln(pids, os.Getpid())
+	}
 	if name == "mute" {
 		time.Sleep(time.Hour)
 	}
-	_ = tf6server.Serve("example.test/acme/acme", func() tfprotov6.ProviderServer { return &faultyProvider{name: name} })
+	_ = tf6server.Serve("example.test/acme/acme", func() tfprotov6.ProviderServer {
+		if strings.HasPrefix(name, "cloud") {
+			return &cloudProvider{faultyProvider: faultyProvider{name: name}}
+		}
+		return &faultyProvider{name: name}
+	})
 	os.Exit(0)
 }
 
@@ -82,9 +90,17 @@ func (w *workspace) provider(name string) string {
 
 func (w *workspace) providerIsGone() {
 	w.Helper()
-	if must(os.FindProcess(must(strconv.Atoi(w.read("pid"))))).Signal(syscall.Signal(0)) == nil {
+	if w.providerRuns() {
 		w.Error("the provider is still running")
 	}
+}
+
+// providerRuns does not count an orphan that has ended, and that nobody has waited for.
+func (w *workspace) providerRuns() bool {
+	return slices.ContainsFunc(strings.Fields(w.read("pid")), func(pid string) bool {
+		status, _ := os.ReadFile("/proc/" + pid + "/status")
+		return must(os.FindProcess(must(strconv.Atoi(pid)))).Signal(syscall.Signal(0)) == nil && !strings.Contains(string(status), "(zombie)")
+	})
 }
 
 // rawState has one instance of each "type.name", with the given attributes.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,8 +24,8 @@ func listRules(w *workspace) []rule {
 // A fixture holds an old and a new file, below the report that they give.
 func TestEveryRuleHasAFixture(t *testing.T) {
 	for _, rule := range listRules(newWorkspace(t)) {
-		if strings.HasPrefix(rule.ID, "upgrade-") || strings.HasPrefix(rule.ID, "unguarded") {
-			continue // these need a provider; see TestRehearsal and the tests of scan
+		if family, _, _ := strings.Cut(rule.ID, "-"); slices.Contains([]string{"upgrade", "unguarded", "read", "trial"}, family) {
+			continue // these need a provider; see the tests of rehearse, scan, refresh and prove
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			w := newWorkspace(t)

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"testing"
 )
 
@@ -44,4 +45,16 @@ func TestIntegrationPluginFramework(t *testing.T) {
 		"labels-null": nulled(vmURL, "labels", `{"k":"v"}`, "unknown"),
 	})
 	equal(t, found["slug-null"].Sites[0].Resource, "data acme_vm")
+}
+
+func TestIntegrationAFrameworkProviderIsBuiltAndRun(t *testing.T) {
+	w := withPluginLibrary(t, "framework-plugin", "github.com/hashicorp/terraform-plugin-framework v1.19.0")
+	api := w.serveBody(`{"zone":{"slug":"z"}}`)
+	w.setenv("ACME_URL", api.url)
+	w.configure(`probes: [{name: vms, refresh: {provider: {build: provider}, endpoints: [ACME_URL], import: [{type: acme_vm, id: "1"}]}}]`)
+	w.drift(0, "record")
+	api.set(`{"zone":null}`)
+	f := w.report(1, "check").Findings[0]
+	equal(t, fmt.Sprint(f.Proven, " ", f.site()), fmt.Sprint("true main.go:", lineWith(w.read("provider/main.go"), "// unguarded")))
+	contains(t, f.Sites[0].Code, "body.Zone.Slug")
 }

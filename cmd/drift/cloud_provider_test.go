@@ -1,0 +1,146 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// cloudProvider is what the test binary serves as terraform-provider-cloud. It
+// reads virtual machines with as little care as real providers do. A name that
+// ends in "fixed" guards the image.
+type cloudProvider struct {
+	faultyProvider
+	endpoint string
+}
+
+func stringSchema(names ...string) *tfprotov6.Schema {
+	block := &tfprotov6.SchemaBlock{}
+	for _, name := range names {
+		block.Attributes = append(block.Attributes, &tfprotov6.SchemaAttribute{Name: name, Type: tftypes.String, Optional: true, Sensitive: name == "root_login"})
+	}
+	return &tfprotov6.Schema{Block: block}
+}
+
+var (
+	cloudSchema = stringSchema("endpoint")
+	vmSchema    = stringSchema("id", "name", "image", "disks", "root_login")
+)
+
+func attributesOf(value *tfprotov6.DynamicValue, schema *tfprotov6.Schema) map[string]string {
+	var values map[string]tftypes.Value
+	_ = must(value.Unmarshal(schema.ValueType())).As(&values)
+	attributes := map[string]string{}
+	for name, value := range values {
+		var text string
+		_ = value.As(&text)
+		attributes[name] = text
+	}
+	return attributes
+}
+
+// vmState returns a null state for no attributes.
+func vmState(attributes map[string]string) *tfprotov6.DynamicValue {
+	state := tftypes.NewValue(vmSchema.ValueType(), nil)
+	if attributes != nil {
+		values := map[string]tftypes.Value{}
+		for _, attribute := range vmSchema.Block.Attributes {
+			values[attribute.Name] = tftypes.NewValue(tftypes.String, attributes[attribute.Name])
+		}
+		state = tftypes.NewValue(vmSchema.ValueType(), values)
+	}
+	return new(must(tfprotov6.NewDynamicValue(vmSchema.ValueType(), state)))
+}
+
+func diagnosticsOf(err error) []*tfprotov6.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: err.Error()}}
+}
+
+func (*cloudProvider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	vm := map[string]*tfprotov6.Schema{"cloud_vm": vmSchema}
+	return &tfprotov6.GetProviderSchemaResponse{Provider: cloudSchema, ResourceSchemas: vm, DataSourceSchemas: vm}, nil
+}
+
+func (*cloudProvider) ValidateProviderConfig(context.Context, *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+	return &tfprotov6.ValidateProviderConfigResponse{}, nil
+}
+
+func (p *cloudProvider) ConfigureProvider(_ context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	p.endpoint = cmp.Or(attributesOf(req.Config, cloudSchema)["endpoint"], os.Getenv("CLOUD_URL"))
+	var account struct{ Plan *struct{ Name string } }
+	err := p.get("/account", &account)
+	if err == nil && account.Plan.Name == "closed" { // crashes on a null plan
+		err = errors.New("the account is closed")
+	}
+	return &tfprotov6.ConfigureProviderResponse{Diagnostics: diagnosticsOf(err)}, nil
+}
+
+func (*cloudProvider) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	var stored map[string]string
+	err := json.Unmarshal(req.RawState.JSON, &stored)
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: vmState(stored)}, err
+}
+
+func (*cloudProvider) ImportResourceState(_ context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{{TypeName: req.TypeName, State: vmState(map[string]string{"id": req.ID})}}}, nil
+}
+
+func (p *cloudProvider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	state, err := p.readVM(attributesOf(req.CurrentState, vmSchema))
+	return &tfprotov6.ReadResourceResponse{NewState: vmState(state), Diagnostics: diagnosticsOf(err)}, nil
+}
+
+func (p *cloudProvider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+	state, err := p.readVM(attributesOf(req.Config, vmSchema))
+	return &tfprotov6.ReadDataSourceResponse{State: vmState(state), Diagnostics: diagnosticsOf(err)}, nil
+}
+
+func (p *cloudProvider) get(path string, into any) error {
+	request := must(http.NewRequest(http.MethodGet, p.endpoint+path, nil))
+	request.Header.Set("Authorization", "Bearer "+os.Getenv("CLOUD_TOKEN"))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("status %d for the token %s", response.StatusCode, os.Getenv("CLOUD_TOKEN"))
+	}
+	return json.NewDecoder(response.Body).Decode(into)
+}
+
+func (p *cloudProvider) readVM(state map[string]string) (map[string]string, error) {
+	var vm struct {
+		Name, Login string
+		Live, Ready *bool
+		Image       *struct{ Name string }
+		Disks       []string
+	}
+	switch err := p.get("/vms/"+state["id"], &vm); {
+	case err != nil:
+		return state, err
+	case vm.Live == nil:
+		return nil, nil
+	case vm.Ready != nil && !*vm.Ready:
+		time.Sleep(time.Hour)
+	case vm.Name == "":
+		panic("no name beside " + vm.Login + " for " + os.Getenv("CLOUD_TOKEN"))
+	}
+	state["name"], state["disks"], state["root_login"] = vm.Name, strings.Join(vm.Disks, ","), vm.Login
+	if vm.Image != nil || !strings.HasSuffix(p.name, "fixed") {
+		state["image"] = vm.Image.Name // crashes on a null image
+	}
+	return state, nil
+}
