@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"testing"
 )
 
@@ -49,6 +50,7 @@ func TestIntegrationPluginFramework(t *testing.T) {
 
 func TestIntegrationAFrameworkProviderIsBuiltAndRun(t *testing.T) {
 	w := withPluginLibrary(t, "framework-plugin", "github.com/hashicorp/terraform-plugin-framework v1.19.0")
+	w.check(os.Remove(w.path("provider/run.go")))
 	api := w.serveBody(`{"zone":{"slug":"z"}}`)
 	w.setenv("ACME_URL", api.url)
 	w.configure(`probes: [{name: vms, refresh: {provider: {build: provider}, endpoints: [ACME_URL], import: [{type: acme_vm, id: "1"}]}}]`)
