@@ -1,0 +1,138 @@
+package model
+
+import (
+	"go/types"
+	"regexp"
+	"strings"
+)
+
+type row struct {
+	// functions matches a whole name such as net/http.Client.Do.
+	functions *regexp.Regexp
+	Model
+}
+
+func does(effect Effect, functions ...string) row {
+	return row{regexp.MustCompile(`^(?:` + strings.Join(functions, "|") + `)$`), Model{Effect: effect}}
+}
+
+func (r row) by(codec Codec) row {
+	r.Codec = codec
+	return r
+}
+
+const (
+	pluginSDK = `github.com/hashicorp/terraform(?:-plugin-sdk(?:/v2)?)?`
+	framework = `github.com/hashicorp/terraform-plugin-framework`
+	json      = `(?:encoding/json(?:/v2)?|.*/(?:go-json|json-iterator/go|go-json-experiment/json|encoding/json|sonic)|(?:sigs\.k8s\.io|github.com/ghodss)/yaml)`
+	structure = `.*/mapstructure(?:/v2)?`
+)
+
+// table is searched in order.
+var table = []row{
+	does(Exits, `os\.Exit`, `log\.(?:Logger\.)?(?:Fatal|Panic).*`),
+	does(MakesError, `fmt\.Errorf`, `(?:.*/)?x?errors\.(?:New|Errorf)`, pluginSDK+`/diag\.Errorf`),
+	does(Logs, `(?:log|log/slog|(?:.*/)?errors|.*/(?:tflog|diag|go-hclog|go-multierror|errwrap|logrus|zap|zerolog|spew))\..*`, `fmt\.Print.*`, `error\.Error`,
+		pluginSDK+`/helper/(?:retry|resource)\.(?:(?:Non)?RetryableError|Retry|RetryContext)`, `io\.Closer\.Close`, `sync\..*Mutex\..*`, `reflect\.TypeOf`),
+
+	does(GetsRawValue, `.*\.GetRaw(?:Config|Plan|State)`),
+	does(TestsNull, `.*cty\.Value\.IsNull`),
+	does(GetsAttribute, `.*cty\.Value\.GetAttr`),
+	does(Waits, pluginSDK+`/helper/(?:retry|resource)\.StateChangeConf\.WaitForState.*`),
+	does(BuildsSet, pluginSDK+`/helper/schema\.NewSet`),
+	does(Converts, framework+`/(?:types(?:/basetypes)?\.\w+ValueFrom|tfsdk\..*(?:Set|SetAttribute|ValueFrom))`),
+	does(Sets, pluginSDK+`/helper/schema\.(?:Resource(?:Data|Diff)\.(?:Set|Get|HasChange)\w*|IdentityData\.Set|Set\.(?:Add|Contains|Remove)|Hash\w+)`, pluginSDK+`/helper/hashcode\..*`,
+		framework+`[\w-]*/\w*types(?:/basetypes)?\.\w+(?:Value|ValueMust|\.Equal)`, framework+`/path\..*`,
+		`.*/internal/framework/flex\.Flatten`, // AWS's AutoFlex
+		`.*\.ContainsUnparsedObject`,          // what OpenAPI generators use to look for values that did not decode
+		`fmt\.Fprint.*`, `(?:strings\.Builder|bytes\.Buffer|io\.Writer|hash\.Hash\w*)\.Write\w*`, `io\.WriteString`),
+
+	does(Decodes, json+`\.(?:Unmarshal(?:Read)?|Decoder\.Decode|API\.Unmarshal)`).by(JSON),
+	does(Decodes, `encoding/xml\.(?:Unmarshal|Decoder\.Decode)`).by(XML),
+	does(Decodes, `.*/jsonapi\.UnmarshalPayload`).by(JSONAPI),
+	does(Decodes, structure+`\.(?:Weak)?Decode`).by(Mapstructure),
+	does(Decodes, `.*/protojson\.(?:UnmarshalOptions\.)?Unmarshal`, `.*/jsonpb\.(?:Unmarshaler\.)?Unmarshal(?:String)?`).by(ProtoJSON),
+	does(DecodesAsConfigured, structure+`\.Decoder\.Decode`).by(Mapstructure),
+	does(RejectsUnknownKeys, json+`\.Decoder\.DisallowUnknownFields`),
+	does(Encodes, `(?:`+json+`|encoding/xml)\.Marshal(?:Indent)?`),
+	does(Queries, `.*jsonpath\.Get`),
+	does(Wraps, `(?:`+json+`|encoding/xml|`+structure+`)\.NewDecoder`, `io(?:/ioutil)?\.(?:ReadAll|NopCloser|TeeReader|LimitReader)`,
+		`(?:bytes|strings|bufio|compress/gzip)\.New(?:Reader|Buffer|BufferString)`, `bytes\.(?:Buffer\.(?:Bytes|String)|Trim\w*)`),
+	does(CopiesInto, `io\.Copy`, `bytes\.Buffer\.ReadFrom`),
+	does(Fetches, `.*/go-openapi/runtime\.ClientTransport\.Submit`, `k8s.io/client-go/rest\.Request\.Do(?:Raw)?`),
+	does(Sends, `(?:net/http|.*/go-retryablehttp)\.NewRequest\w*`, `net/(?:http\.Header|url\.Values)\.(?:Add|Set)`, json+`\.Encoder\.Encode`),
+
+	does(Formats, `fmt\.Sprintf`),
+	does(JoinsPath, `path\.Join`, `net/url\.JoinPath`),
+	does(Trims, `strings\.(?:Replace|ReplaceAll|Trim\w*|To(?:Lower|Upper)|Clone)`, `net/url\.(?:Path|Query)Escape`),
+	does(Recognises, `strings\.(?:Contains\w*|Has(?:Prefix|Suffix))`, `regexp\.Regexp\.MatchString`),
+	does(Splits, `strings\.Split\w*`, `regexp\.Regexp\.Split`),
+	does(Matches, `strings\.Fields`, `regexp\.Regexp\.Find\w*(?:All|Submatch|Index)\w*`),
+	does(MustParse, `.*\.MustParse\w*`, `regexp\.MustCompile`),
+	does(Parses, `[^.]*\.Parse\w*`, `strconv\.(?:Atoi|Unquote)`, `encoding/json\.Number\.(?:Int64|Float64)`, `encoding/\w+\.(?:Encoding\.)?Decode(?:String)?`,
+		`strings\.(?:Last)?Index\w*`, `strings\.Repeat`, pluginSDK+`/helper/structure\..*`),
+	does(Computes, `(?:strings|bytes|strconv|math|sort|time|path|path/filepath|unicode|unicode/utf8|hash/\w+|crypto/(?:md5|sha\d+))\..*`, `fmt\.Sprint(?:ln)?`, `reflect\.DeepEqual`,
+		`regexp\.Regexp\.(?:Match|Replace|FindString)\w*`, `encoding/\w+\.(?:Encoding\.)?EncodeToString`, `(?:encoding/json\.Number|net\.IP|.*/uuid\.UUID)\.String`),
+
+	does(Configures, `github.com/(?:hashicorp/terraform|pulumi|.*go-cty).*`, `(?:os|embed)\..*`),
+}
+
+var (
+	awsService   = regexp.MustCompile(`^github\.com/aws/aws-sdk-go(?:-v2)?/service/\w+(?:/\w+iface)?$`)
+	awsOperation = regexp.MustCompile(`\*[\w./-]+\.(\w+)Output\b`)
+)
+
+// Of returns the model of a function or of an interface's method.
+func Of(fn *types.Func) Model {
+	if OperationOf(fn) != "" {
+		return Model{Operates, Smithy}
+	}
+	name := nameOf(fn)
+	for _, r := range table {
+		if r.functions.MatchString(name) {
+			return r.Model
+		}
+	}
+	return Model{}
+}
+
+// OperationOf names the operation whose output one of AWS's functions returns or calls back with, or is empty.
+func OperationOf(fn *types.Func) string {
+	if fn.Pkg() == nil || !awsService.MatchString(fn.Pkg().Path()) || !strings.HasSuffix(fn.Signature().Results().String(), "error)") {
+		return ""
+	}
+	if match := awsOperation.FindStringSubmatch(fn.Signature().Results().String() + fn.Signature().Params().String()); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func nameOf(fn *types.Func) string {
+	name := fn.Name()
+	if receiver := fn.Signature().Recv(); receiver != nil {
+		t := types.Unalias(receiver.Type())
+		if pointer, ok := t.(*types.Pointer); ok {
+			t = types.Unalias(pointer.Elem())
+		}
+		if named, ok := t.(*types.Named); ok {
+			name = named.Obj().Name() + "." + name
+		}
+	}
+	if fn.Pkg() == nil {
+		return name
+	}
+	return fn.Pkg().Path() + "." + name
+}
+
+// HashedType returns the type that one of the plugin SDK's hash functions asserts, or nil.
+func HashedType(fn string) types.Type {
+	return map[string]types.Type{"HashString": types.Typ[types.String], "HashInt": types.Typ[types.Int]}[fn]
+}
+
+// CodecFilling returns the codec that decodes into whatever is stored in a library's field, or 0.
+func CodecFilling(field *types.Var) Codec {
+	if field.Name() == "Result" && field.Pkg() != nil && field.Pkg().Name() == "mapstructure" {
+		return Mapstructure
+	}
+	return 0
+}
