@@ -1,129 +1,147 @@
 package program
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"runtime"
+	"slices"
 	"sync"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // unit is one package on its way through the type checker.
 type unit struct {
-	*packages.Package
-	role   Role
-	done   chan struct{}
-	types  *types.Package
-	files  []*ast.File
+	*source
+	done  chan struct{}
+	types *types.Package
+	// syntax and info are nil for a package that is not entered.
+	syntax []*ast.File
 	info   *types.Info
 	errors []error
 }
 
-// checkAll type-checks from source, skipping the bodies of plumbing. That is
-// far quicker than compiling it, and needs no build cache.
-func checkAll(ctx context.Context, fileSet *token.FileSet, roots []*packages.Package, progress func(string)) []*unit {
-	var units []*unit
-	byPackage := map[*packages.Package]*unit{}
-	for pkg := range packages.Postorder(roots) {
-		byPackage[pkg] = &unit{Package: pkg, role: roleOf(pkg), done: make(chan struct{})}
-		units = append(units, byPackage[pkg])
+// checkAll type-checks a slice from source. That is far quicker than compiling it, and needs no build cache.
+func (p *Program) checkAll(ctx context.Context, fileSet *token.FileSet) (units []*unit) {
+	needed := map[*source]bool{}
+	for d := range p.slice.kept {
+		needed[d.file.source] = true
 	}
-	progress(fmt.Sprintf("reading %d Go packages", len(units)))
-	queue := make(chan *unit)
-	var workers sync.WaitGroup
-	for range 2 * runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for u := range queue {
-				if ctx.Err() == nil {
-					u.check(fileSet, byPackage)
-				}
-				close(u.done)
-			}
-		})
+	bySource := map[*source]*unit{}
+	for _, s := range p.sources {
+		if needed[s] && s.PkgPath != "unsafe" {
+			bySource[s] = &unit{source: s, done: make(chan struct{})}
+			units = append(units, bySource[s])
+		}
 	}
-	for _, u := range units {
-		queue <- u
+	var stubs sync.Map
+	imported := func(s *source) (*types.Package, error) {
+		switch u := bySource[s]; {
+		case s == nil || len(s.GoFiles) == 0 && s.PkgPath != "unsafe":
+			return nil, errors.New("it was not found")
+		case s.PkgPath == "unsafe":
+			return types.Unsafe, nil
+		case u != nil:
+			<-u.done
+			return u.types, nil
+		}
+		empty := types.NewPackage(s.PkgPath, s.Name)
+		empty.MarkComplete()
+		stub, _ := stubs.LoadOrStore(s, empty)
+		return stub.(*types.Package), nil
 	}
-	close(queue)
-	workers.Wait()
+	// Each package starts after those that it imports, so none waits for ever. A cancelled one is checked without its files.
+	inParallel(context.WithoutCancel(ctx), units, func(u *unit) {
+		defer close(u.done)
+		u.check(fileSet, u.parse(ctx, fileSet, p.slice), u.role == Provider || p.slice.entered[u.source], imported)
+	})
+	stubs.Range(func(s, stub any) bool {
+		units = append(units, &unit{source: s.(*source), types: stub.(*types.Package)})
+		return true
+	})
 	return units
+}
+
+func (u *unit) parse(ctx context.Context, fileSet *token.FileSet, kept *slice) (files []*ast.File) {
+	for _, f := range u.files() {
+		text := kept.render(f)
+		if text == nil || ctx.Err() != nil {
+			continue
+		}
+		syntax, err := parser.ParseFile(fileSet, f.name, text, parser.SkipObjectResolution)
+		if err != nil {
+			u.errors = append(u.errors, err)
+			continue
+		}
+		for fn := range functionsOf(syntax) {
+			if at := fileSet.File(fn.Pos()).Offset(fn.Body.Pos()); string(text[at:min(len(text), at+len(noBody))]) == noBody {
+				fn.Body = nil
+			}
+		}
+		files = append(files, syntax)
+	}
+	return files
+}
+
+func functionsOf(files ...*ast.File) func(yield func(*ast.FuncDecl) bool) {
+	return func(yield func(*ast.FuncDecl) bool) {
+		for _, file := range files {
+			for _, declared := range file.Decls {
+				if fn, ok := declared.(*ast.FuncDecl); ok && fn.Body != nil && !yield(fn) {
+					return
+				}
+			}
+		}
+	}
 }
 
 type importer func(path string) (*types.Package, error)
 
 func (i importer) Import(path string) (*types.Package, error) { return i(path) }
 
-func (u *unit) check(fileSet *token.FileSet, units map[*packages.Package]*unit) {
-	if u.PkgPath == "unsafe" {
-		u.types = types.Unsafe
-		return
-	}
-	var files []*ast.File
-	for _, name := range u.GoFiles {
-		file, err := parse(fileSet, name, u.role >= Library)
-		if err != nil {
-			u.errors = append(u.errors, err)
-			continue
-		}
-		files = append(files, file)
-	}
+// check takes the body from a function that has an error, and so makes it opaque.
+func (u *unit) check(fileSet *token.FileSet, files []*ast.File, entered bool, imported func(*source) (*types.Package, error)) {
+	var faults []token.Pos
 	config := types.Config{
-		IgnoreFuncBodies: u.role < Library, Sizes: types.SizesFor("gc", runtime.GOARCH),
-		Error: func(err error) { u.errors = append(u.errors, err) },
-		Importer: importer(func(path string) (*types.Package, error) {
-			if imported := units[u.Imports[path]]; imported != nil {
-				if <-imported.done; imported.types != nil {
-					return imported.types, nil
-				}
+		Sizes:    types.SizesFor("gc", runtime.GOARCH),
+		Importer: importer(func(path string) (*types.Package, error) { return imported(u.imports[path]) }),
+		Error: func(err error) {
+			// A slice has unused imports and functions without bodies, which are soft errors.
+			if fault, _ := errors.AsType[types.Error](err); !fault.Soft {
+				u.errors, faults = append(u.errors, err), append(faults, fault.Pos)
 			}
-			return nil, errors.New("it was not found")
-		}),
+		},
 	}
-	if u.role >= Library {
-		u.files = files
-		u.info = &types.Info{
+	if entered {
+		u.syntax, u.info = files, &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Implicits: map[ast.Node]types.Object{}, Instances: map[*ast.Ident]types.Instance{}, Scopes: map[ast.Node]*types.Scope{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
 		}
 	}
 	u.types, _ = config.Check(u.PkgPath, fileSet, files, u.info) // Error has them all
-}
-
-func parse(fileSet *token.FileSet, name string, withBodies bool) (*ast.File, error) {
-	text, err := os.ReadFile(name)
-	if err != nil {
-		return nil, err
+	if len(u.errors) == 0 || !entered {
+		return
 	}
-	if !withBodies {
-		// This fails where a raw string has lines that look like a function's.
-		if file, err := parser.ParseFile(fileSet, name, withoutBodies(text), parser.SkipObjectResolution); err == nil {
-			return file, nil
+	u.info.InitOrder = nil
+	for fn := range functionsOf(files...) {
+		if slices.ContainsFunc(faults, func(at token.Pos) bool { return fn.Pos() <= at && at < fn.End() }) || u.usesInvalidType(fn) {
+			fn.Body = nil
 		}
 	}
-	return parser.ParseFile(fileSet, name, text, parser.SkipObjectResolution)
 }
 
-// withoutBodies empties the functions and comment lines of a formatted file,
-// which are most of what the parser would read. Its lines keep their numbers.
-func withoutBodies(text []byte) []byte {
-	kept, inBody := make([]byte, 0, len(text)/4), false
-	for line := range bytes.Lines(text) {
-		inBody = inBody && string(line) != "}\n"
-		inComment := bytes.HasPrefix(bytes.TrimLeft(line, "\t"), []byte("//")) && !bytes.Contains(line, []byte("*/"))
-		if inBody || inComment {
-			kept = append(kept, '\n')
-			continue
+// usesInvalidType finds what the checker is silent about, since it follows from an earlier error.
+func (u *unit) usesInvalidType(fn *ast.FuncDecl) (found bool) {
+	ast.Inspect(fn.Body, func(node ast.Node) bool {
+		switch node.(type) {
+		case *ast.SelectorExpr, *ast.CallExpr, *ast.CompositeLit:
+			t := u.info.TypeOf(node.(ast.Expr))
+			found = found || t == nil || t.Underlying() == types.Typ[types.Invalid]
 		}
-		kept, inBody = append(kept, line...), bytes.HasPrefix(line, []byte("func ")) && bytes.HasSuffix(line, []byte(" {\n"))
-	}
-	return kept
+		return !found
+	})
+	return found
 }

@@ -1,15 +1,17 @@
 package program
 
 import (
-	"cmp"
+	"context"
 	"go/constant"
 	"go/token"
 	"go/types"
+	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/drift/drift/internal/source/model"
 )
 
 // Ability is something that a function does, itself or through what it calls.
@@ -18,18 +20,29 @@ type Ability uint8
 // The abilities that steer the analysis.
 const (
 	Fetches Ability = 1 << iota
-	DecodesJSON
-	RejectsUnknownKeys
+	Decodes
 	ExpectsNoContent
-	ReadsRawConfig
+	GetsRawValue
 )
 
+var abilityOf = map[model.Effect]Ability{
+	model.Fetches: Fetches, model.Operates: Fetches | Decodes, model.Decodes: Decodes, model.DecodesAsConfigured: Decodes, model.GetsRawValue: GetsRawValue,
+}
+
+// graph is the call graph by types alone, as far as the provider can reach.
 type graph struct {
 	abilities map[*ssa.Function]Ability
 	callers   map[*ssa.Function][]*ssa.Function
 	// stored lists the functions that the provider ever puts in a field or variable.
-	stored      map[types.Object][]*ssa.Function
+	stored map[types.Object][]*ssa.Function
+	// tabled lists those that it puts in a map or list.
+	tabled []*ssa.Function
+	// loads lists where each field or variable is read.
+	loads map[types.Object][]*ssa.UnOp
+	// receivers lists the types of the analysed packages by the methods that they have.
+	receivers   map[string][]types.Type
 	implemented map[*types.Func][]*ssa.Function
+	models      map[*types.Func]model.Model
 }
 
 // Can reports whether fn has any of the abilities.
@@ -37,34 +50,27 @@ func (p *Program) Can(fn *ssa.Function, abilities Ability) bool {
 	return p.abilities[fn]&abilities != 0
 }
 
-// IsCalled reports whether any analysed function calls or makes fn.
-func (p *Program) IsCalled(fn *ssa.Function) bool { return len(p.callers[fn]) > 0 }
+// Callers returns the analysed functions that call, make or pass on fn.
+func (p *Program) Callers(fn *ssa.Function) []*ssa.Function { return p.callers[fn] }
 
-// Instructions yields every instruction of fn.
-func Instructions(fn *ssa.Function) func(yield func(ssa.Instruction) bool) {
-	return func(yield func(ssa.Instruction) bool) {
-		for _, block := range fn.Blocks {
-			for _, instruction := range block.Instrs {
-				if !yield(instruction) {
-					return
-				}
-			}
-		}
-	}
-}
+// Loads returns the instructions that read a field or a package's variable.
+func (p *Program) Loads(slot types.Object) []*ssa.UnOp { return p.loads[slot] }
 
 // connect explores what the provider can reach, and passes abilities up to callers.
-func (p *Program) connect(units []*unit) {
-	p.graph = graph{map[*ssa.Function]Ability{}, map[*ssa.Function][]*ssa.Function{}, map[types.Object][]*ssa.Function{}, map[*types.Func][]*ssa.Function{}}
+func (p *Program) connect(ctx context.Context, units []*unit) {
+	p.graph = graph{
+		abilities: map[*ssa.Function]Ability{}, callers: map[*ssa.Function][]*ssa.Function{},
+		stored: map[types.Object][]*ssa.Function{}, loads: map[types.Object][]*ssa.UnOp{},
+		receivers: map[string][]types.Type{}, implemented: map[*types.Func][]*ssa.Function{}, models: map[*types.Func]model.Model{},
+	}
 	for _, u := range units {
-		if p.roles[u.types] >= Library {
+		if u.syntax != nil && ctx.Err() == nil {
 			p.index(p.Package(u.types))
 		}
 	}
-	slices.SortFunc(p.Functions, func(a, b *ssa.Function) int { return cmp.Compare(a.String(), b.String()) })
 	queue, seen := slices.Clone(p.Functions), map[*ssa.Function]bool{}
 	var able []*ssa.Function
-	for ; len(queue) > 0; queue = queue[1:] {
+	for ; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		if fn := queue[0]; !seen[fn] && p.Body(fn) {
 			seen[fn] = true
 			queue = append(queue, p.explore(fn)...)
@@ -82,36 +88,44 @@ func (p *Program) connect(units []*unit) {
 }
 
 func (p *Program) index(pkg *ssa.Package) {
-	own := p.roles[pkg.Pkg] == Provider
-	if own {
-		pkg.Build()
-		p.addOwn(pkg.Func("init"))
-	}
-	for _, name := range pkg.Pkg.Scope().Names() {
+	own := p.Role(pkg.Pkg) == Provider
+	for _, name := range slices.Sorted(maps.Keys(pkg.Members)) {
 		if fn := pkg.Func(name); fn != nil && own {
 			p.addOwn(fn)
 		}
-		named, isNamed := pkg.Pkg.Scope().Lookup(name).Type().(*types.Named)
-		if pkg.Type(name) == nil || !isNamed || named.TypeParams() != nil || strings.Contains(name, "Mock") {
+		named, isNamed := pkg.Members[name].Type().(*types.Named)
+		if pkg.Type(name) == nil || !isNamed || named.TypeParams() != nil {
 			continue
 		}
-		for method := range named.Methods() {
-			p.methods[method.Name()] = append(p.methods[method.Name()], types.NewPointer(named))
-			if own {
-				p.addOwn(p.FuncValue(method))
+		for method := range p.MethodSets.MethodSet(types.NewPointer(named)).Methods() {
+			// One that an embedded interface lends only calls that interface again.
+			if fn := method.Obj().(*types.Func); !types.IsInterface(fn.Signature().Recv().Type()) {
+				p.receivers[fn.Name()] = append(p.receivers[fn.Name()], types.NewPointer(named))
 			}
+		}
+		for i := 0; i < named.NumMethods() && own; i++ {
+			p.addOwn(p.FuncValue(named.Method(i)))
 		}
 	}
 }
 
 func (p *Program) addOwn(fn *ssa.Function) {
-	if fn == nil || fn.TypeParams() != nil || p.testHelpers[p.Fset.File(fn.Pos())] {
+	if !p.Body(fn) || fn.TypeParams() != nil {
 		return
 	}
 	p.Functions = append(p.Functions, fn)
 	for instruction := range Instructions(fn) {
-		if store, ok := instruction.(*ssa.Store); ok && slot(store.Addr) != nil && FunctionIn(store.Val) != nil {
-			p.stored[slot(store.Addr)] = append(p.stored[slot(store.Addr)], FunctionIn(store.Val))
+		switch i := instruction.(type) {
+		case *ssa.Store:
+			if held, slot := FunctionIn(i.Val), Slot(i.Addr); held != nil && slot != nil {
+				p.stored[slot] = append(p.stored[slot], held)
+			} else if _, inList := i.Addr.(*ssa.IndexAddr); held != nil && inList {
+				p.tabled = append(p.tabled, held)
+			}
+		case *ssa.MapUpdate:
+			if held := FunctionIn(i.Value); held != nil {
+				p.tabled = append(p.tabled, held)
+			}
 		}
 	}
 	for _, closure := range fn.AnonFuncs {
@@ -119,48 +133,20 @@ func (p *Program) addOwn(fn *ssa.Function) {
 	}
 }
 
-// FunctionIn returns the function that a value plainly is, or nil.
-func FunctionIn(value ssa.Value) *ssa.Function {
-	switch v := value.(type) {
-	case *ssa.Function:
-		return v
-	case *ssa.MakeClosure:
-		return FunctionIn(v.Fn)
-	case *ssa.ChangeType:
-		return FunctionIn(v.X)
-	}
-	return nil
-}
-
-// FieldOf returns the field that an instruction selects.
-func FieldOf(address *ssa.FieldAddr) *types.Var {
-	return address.X.Type().Underlying().(*types.Pointer).Elem().Underlying().(*types.Struct).Field(address.Field)
-}
-
-func slot(address ssa.Value) types.Object {
-	switch a := address.(type) {
-	case *ssa.FieldAddr:
-		return FieldOf(a)
-	case *ssa.Global:
-		return a.Object()
-	}
-	return nil
-}
-
 // Targets returns what a call may run, going by types alone.
 func (p *Program) Targets(call *ssa.CallCommon) []*ssa.Function {
 	if fn := call.StaticCallee(); fn != nil {
 		return []*ssa.Function{fn}
 	}
-	if load, ok := call.Value.(*ssa.UnOp); ok && load.Op == token.MUL && !call.IsInvoke() {
-		return p.stored[slot(load.X)]
+	if !call.IsInvoke() {
+		return p.heldBy(call.Value)
 	}
-	if !call.IsInvoke() || p.roles[call.Method.Pkg()] < Library {
+	if p.Role(call.Method.Pkg()) == Plumbing {
 		return nil
 	}
 	targets, known := p.implemented[call.Method]
-	if contract, ok := call.Method.Signature().Recv().Type().Underlying().(*types.Interface); !known && ok {
-		for _, candidate := range p.methods[call.Method.Name()] {
+	if contract, ok := call.Value.Type().Underlying().(*types.Interface); !known && ok {
+		for _, candidate := range p.receivers[call.Method.Name()] {
 			if types.Implements(candidate, contract) {
 				targets = append(targets, p.Method(candidate, call.Method))
 			}
@@ -170,12 +156,18 @@ func (p *Program) Targets(call *ssa.CallCommon) []*ssa.Function {
 	return targets
 }
 
-// Method returns t's method of that name, or nil.
-func (p *Program) Method(t types.Type, method *types.Func) *ssa.Function {
-	if selection := p.MethodSets.MethodSet(t).Lookup(method.Pkg(), method.Name()); selection != nil {
-		return p.MethodValue(selection)
+// heldBy returns the functions that a field, variable or table may give.
+func (p *Program) heldBy(v ssa.Value) []*ssa.Function {
+	switch from := v.(type) {
+	case *ssa.UnOp:
+		if _, inList := from.X.(*ssa.IndexAddr); !inList {
+			return p.stored[Slot(from.X)]
+		}
+	case *ssa.Lookup, *ssa.Extract:
+	default:
+		return nil
 	}
-	return nil
+	return slices.DeleteFunc(slices.Clone(p.tabled), func(fn *ssa.Function) bool { return !types.Identical(fn.Signature, v.Type().Underlying()) })
 }
 
 // explore notes fn's own abilities, and returns what it calls or makes.
@@ -183,13 +175,20 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 	reached := slices.Clone(fn.AnonFuncs)
 	var operands []*ssa.Value
 	for instruction := range Instructions(fn) {
-		if call, ok := instruction.(ssa.CallInstruction); ok {
-			reached = append(reached, p.Targets(call.Common())...)
-			p.abilities[fn] |= p.AbilityOf(call.Common())
-			for _, argument := range call.Common().Args {
+		switch i := instruction.(type) {
+		case ssa.CallInstruction:
+			effect := p.Model(i.Common()).Effect
+			if p.abilities[fn] |= abilityOf[effect]; effect == model.Unmodelled {
+				reached = append(reached, p.Targets(i.Common())...)
+			}
+			for _, argument := range i.Common().Args {
 				if passed := FunctionIn(argument); passed != nil {
 					reached = append(reached, passed)
 				}
+			}
+		case *ssa.UnOp:
+			if slot := Slot(i.X); slot != nil && i.Op == token.MUL {
+				p.loads[slot] = append(p.loads[slot], i)
 			}
 		}
 		operands = instruction.Operands(operands[:0])
@@ -201,6 +200,60 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 		p.callers[callee] = append(p.callers[callee], fn)
 	}
 	return reached
+}
+
+// Model returns what is known of a call without looking into it. A function
+// of the provider is judged by its body, unless it sets state by reflection.
+func (p *Program) Model(call *ssa.CallCommon) model.Model {
+	var known model.Model
+	fn := CalledFunc(call)
+	if fn != nil {
+		var found bool
+		if known, found = p.models[fn]; !found {
+			known = model.Of(fn)
+			p.models[fn] = known
+		}
+	}
+	switch callee := call.StaticCallee(); {
+	case p.isTransport(call):
+		return model.Model{Effect: model.Fetches}
+	case p.Body(callee) && p.IsOwn(callee) && known.Effect != model.Sets:
+		return model.Model{}
+	}
+	return known
+}
+
+// isTransport reports whether a call returns an HTTP response, and there is nothing to learn inside it:
+// it takes a finished request and nothing to decode into, or it cannot be entered.
+func (p *Program) isTransport(call *ssa.CallCommon) bool {
+	signature := call.Signature()
+	if signature.Results().Len() == 0 || !IsNamed(signature.Results().At(0).Type(), "net/http", "Response") {
+		return false
+	}
+	takesRequest, takesAny := false, false
+	for parameter := range signature.Params().Variables() {
+		takesRequest, takesAny = takesRequest || IsNamed(parameter.Type(), "net/http", "Request"), takesAny || IsAny(parameter.Type())
+	}
+	return takesRequest && !takesAny || !slices.ContainsFunc(p.Targets(call), p.Body)
+}
+
+// Slot returns the field or package variable that an address is of, or nil.
+func Slot(address ssa.Value) types.Object {
+	switch a := address.(type) {
+	case *ssa.FieldAddr:
+		return FieldOf(a)
+	case *ssa.Global:
+		return a.Object()
+	}
+	return nil
+}
+
+// Method returns t's method of that name, or nil.
+func (p *Program) Method(t types.Type, method *types.Func) *ssa.Function {
+	if selection := p.MethodSets.MethodSet(t).Lookup(method.Pkg(), method.Name()); selection != nil {
+		return p.MethodValue(selection)
+	}
+	return nil
 }
 
 func meansNoContent(operand *ssa.Value) bool {
@@ -216,53 +269,4 @@ func meansNoContent(operand *ssa.Value) bool {
 		return ok && builtin.Name() == "len" && v.Call.Args[0].Type().String() == "[]byte"
 	}
 	return false
-}
-
-// Callee returns the package and name of what a call runs, as far as it is declared.
-func Callee(call *ssa.CallCommon) (pkg *types.Package, name string) {
-	if call.IsInvoke() {
-		return call.Method.Pkg(), call.Method.Name()
-	}
-	if fn := call.StaticCallee(); fn != nil && fn.Object() != nil {
-		return fn.Object().Pkg(), fn.Object().Name()
-	}
-	return nil, ""
-}
-
-// AbilityOf returns what a call does by itself, without looking into it.
-func (p *Program) AbilityOf(call *ssa.CallCommon) Ability {
-	pkg, name := Callee(call)
-	results := call.Signature().Results()
-	switch {
-	case results.Len() > 0 && IsNamed(results.At(0).Type(), "net/http", "Response") && (call.StaticCallee() == nil || p.roles[pkg] < Library):
-		return Fetches
-	case pkg == nil:
-	case p.roles[pkg] == Generated && results.Len() == 2 && strings.HasSuffix(results.At(0).Type().String(), "Output"):
-		return Fetches
-	case name == "GetRawConfig" || name == "GetRawPlan" || name == "GetRawState":
-		return ReadsRawConfig
-	case !strings.Contains(pkg.Path(), "json"):
-	case name == "Unmarshal" || name == "Decode" || name == "UnmarshalRead":
-		return DecodesJSON
-	case name == "DisallowUnknownFields":
-		return RejectsUnknownKeys
-	}
-	return 0
-}
-
-// IsNamed reports whether t is, or points to, the given type.
-func IsNamed(t types.Type, pkg, name string) bool {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == pkg
-}
-
-// StringOf returns a constant string.
-func StringOf(value ssa.Value) (text string, ok bool) {
-	if c, isConst := value.(*ssa.Const); isConst && c.Value != nil && c.Value.Kind() == constant.String {
-		return constant.StringVal(c.Value), true
-	}
-	return "", false
 }

@@ -1,0 +1,209 @@
+package program
+
+import (
+	"bytes"
+	"go/scanner"
+	"go/token"
+	"regexp"
+)
+
+// declaration is one top-level declaration of a file, found without parsing it.
+type declaration struct {
+	file *file
+	kind token.Token
+	// names has several for a group.
+	names    []string
+	receiver string
+	// start, body and end are offsets. body is that of a function's opening brace, and otherwise end.
+	start, body, end int
+}
+
+func (d *declaration) text() []byte   { return d.file.text[d.start:d.end] }
+func (d *declaration) header() []byte { return d.file.text[d.start:d.body] }
+
+// split finds the declarations of valid Go. It only counts brackets outside
+// strings and comments, which is many times quicker than scanning tokens.
+func split(f *file) (all []*declaration) {
+	var open *declaration
+	depth, last := 0, byte(0)
+	finish := func(end int) {
+		open.end = end
+		open.describe()
+		all, open = append(all, open), nil
+	}
+	for i := 0; i < len(f.text); i++ {
+		c := f.text[i]
+		switch {
+		case c == ' ' || c == '\t' || c == '\r':
+			continue
+		case c == '/' && i+1 < len(f.text) && (f.text[i+1] == '/' || f.text[i+1] == '*'):
+			i = endOfComment(f.text, i)
+			continue
+		case c == '\n' || c == ';':
+			if open != nil && depth == 0 && (isWordByte(last) || bytes.IndexByte([]byte(")]}\"'`"), last) >= 0) {
+				finish(i)
+			}
+			continue
+		case open == nil:
+			open = &declaration{file: f, start: i}
+		}
+		switch last = c; c {
+		case '"', '\'', '`':
+			i = endOfLiteral(f.text, i)
+		case '(', '[', '{':
+			if depth++; depth == 1 && c == '{' {
+				open.body = i
+			}
+		case ')', ']', '}':
+			depth--
+		}
+	}
+	if open != nil {
+		finish(len(f.text))
+	}
+	return all
+}
+
+// endOfComment leaves the newline of a line comment unread.
+func endOfComment(text []byte, start int) int {
+	closing, length := "\n", 0
+	if text[start+1] == '*' {
+		closing, length = "*/", 2
+	}
+	if n := bytes.Index(text[start+2:], []byte(closing)); n >= 0 {
+		return start + 1 + n + length
+	}
+	return len(text)
+}
+
+func endOfLiteral(text []byte, start int) int {
+	i := start + 1
+	for ; i < len(text) && text[i] != text[start]; i++ {
+		if text[i] == '\\' && text[start] != '`' {
+			i++
+		}
+	}
+	return i
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// nextWord returns the first word of text, and what follows it.
+func nextWord(text []byte) (word string, rest []byte) {
+	start := 0
+	for start < len(text) && !isWordByte(text[start]) {
+		start++
+	}
+	end := start
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return string(text[start:end]), text[end:]
+}
+
+func (d *declaration) describe() {
+	keyword, rest := nextWord(d.text())
+	if d.kind = token.Lookup(keyword); d.kind != token.FUNC || d.body == 0 {
+		d.body = d.end
+	}
+	rest = bytes.TrimSpace(rest)
+	switch inBrackets := bytes.HasPrefix(rest, []byte("(")); {
+	case d.kind == token.IMPORT || d.kind == token.PACKAGE:
+		return
+	case d.kind == token.FUNC && inBrackets:
+		var receiver []byte
+		receiver, rest, _ = bytes.Cut(rest, []byte(")"))
+		receiver, _, _ = bytes.Cut(bytes.TrimRight(receiver, " "), []byte("["))
+		d.receiver, _ = nextWord(receiver[bytes.LastIndexAny(receiver, " *(")+1:])
+	case inBrackets:
+		d.names = namesOfGroup(bytes.TrimSuffix(rest[1:], []byte(")")))
+		return
+	case d.kind == token.VAR || d.kind == token.CONST:
+		d.names = namesOfGroup(rest)
+		return
+	}
+	name, _ := nextWord(rest)
+	d.names = []string{name}
+}
+
+// namesOfGroup returns the identifiers that each specification of a group starts with.
+func namesOfGroup(text []byte) (names []string) {
+	depth, expected, previous := 0, true, token.SEMICOLON
+	for kind, literal := range tokens(text) {
+		switch kind {
+		case token.IDENT:
+			if expected {
+				names = append(names, literal)
+			}
+			expected = expected && depth == 0
+		case token.LPAREN, token.LBRACK, token.LBRACE:
+			depth, expected = depth+1, false
+		case token.RPAREN, token.RBRACK, token.RBRACE:
+			depth--
+		case token.SEMICOLON:
+			expected = depth == 0
+		default:
+			expected = expected && kind == token.COMMA
+		}
+		if kind == token.IDENT && previous == token.IDENT && expected {
+			names, expected = names[:len(names)-1], false // that was the type
+		}
+		previous = kind
+	}
+	return names
+}
+
+func tokens(text []byte) func(yield func(token.Token, string) bool) {
+	return func(yield func(token.Token, string) bool) {
+		var s scanner.Scanner
+		s.Init(token.NewFileSet().AddFile("", -1, len(text)), text, nil, 0)
+		for {
+			if _, kind, literal := s.Scan(); kind == token.EOF || !yield(kind, literal) {
+				return
+			}
+		}
+	}
+}
+
+var (
+	onlyFailure = regexp.MustCompile(`^\s*\(?(?:\w+ )?(?:error|\w*\.Diagnostics)?\)?\s*$`)
+	pluginPart  = regexp.MustCompile(`\b(?:\w*schema|resource|datasource|provider|pluginsdk|sdk)\.(?:Resource|DataSource|Provider|Schema|\w*Func)\w*\b`)
+)
+
+// results returns the end of a function's header, or nil for any other declaration.
+func (d *declaration) results() []byte {
+	header, depth := d.header(), 0
+	if d.receiver != "" {
+		header = header[bytes.IndexByte(header, ')')+1:]
+	}
+	for i := 0; i < len(header) && d.kind == token.FUNC; i++ {
+		if header[i] == '(' {
+			depth++
+		} else if header[i] == ')' {
+			if depth--; depth == 0 {
+				return header[i+1:]
+			}
+		}
+	}
+	return nil
+}
+
+// yields reports whether a declaration can hand a value to what mentions it, beyond whether it failed.
+func (d *declaration) yields() bool { return d.kind != token.FUNC || !onlyFailure.Match(d.results()) }
+
+// definesResource reports whether a function returns a part of the plugin, which only Terraform runs.
+func (d *declaration) definesResource() bool {
+	return pluginPart.Match(d.results()) && !bytes.Contains(d.results(), []byte("Refresh"))
+}
+
+// isResourceConstructor reports whether a function defines a resource from nothing.
+func (d *declaration) isResourceConstructor() bool {
+	return d.definesResource() && bytes.Contains(d.header(), []byte(d.names[0]+"()"))
+}
+
+var clientResult = regexp.MustCompile(`^\s*\(?\*?[\w.]*Client\b`)
+
+// makesClient reports whether a function returns a client, which may name its routes but holds no response.
+func (d *declaration) makesClient() bool { return clientResult.Match(d.results()) }
