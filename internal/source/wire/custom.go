@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
 )
 
@@ -35,7 +36,7 @@ type Custom struct {
 	wraps    types.Type
 }
 
-// Custom returns nil for a type that encoding/json decodes by itself.
+// Custom returns nil for a type that the codec decodes by itself.
 func (m *Mapper) Custom(t types.Type) *Custom {
 	t = Deref(t)
 	custom, known := m.customs[t]
@@ -46,8 +47,11 @@ func (m *Mapper) Custom(t types.Type) *Custom {
 	if program.IsNamed(t, "time", "Time") || program.IsNamed(t, "net", "IP") || IsRaw(t) || types.IsInterface(t) {
 		return nil
 	}
+	if m.kind == model.XML && m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, "UnmarshalXML") != nil {
+		custom = &Custom{Parses: true}
+	}
 	for _, name := range []string{"UnmarshalText", "UnmarshalJSON"} {
-		if selection := m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, name); selection != nil {
+		if selection := m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, name); selection != nil && m.kind == model.JSON {
 			custom = m.read(t, selection, name == "UnmarshalText")
 		}
 	}
@@ -124,10 +128,10 @@ func (r *customReader) scan(fn *ssa.Function, depth int) {
 
 func (r *customReader) call(call *ssa.Call, depth int) {
 	pkg, name := program.Callee(&call.Call)
-	switch ability := r.program.AbilityOf(&call.Call); {
-	case ability == program.DecodesJSON || name == "Unmarshal" && len(call.Call.Args) == 2:
+	switch effect := r.program.Model(&call.Call).Effect; {
+	case effect == model.Decodes || name == "Unmarshal" && len(call.Call.Args) == 2:
 		r.target(call)
-	case ability == program.RejectsUnknownKeys:
+	case effect == model.RejectsUnknownKeys:
 		r.Strict = true
 	case pkg == nil:
 	case makesError(call):
@@ -201,7 +205,7 @@ func (r *customReader) store(store *ssa.Store) {
 func (r *customReader) keyBehind(value ssa.Value, depth int) string {
 	const deepest = 6
 	if field, ok := value.(*ssa.FieldAddr); ok && field.X != r.receiver && slices.Contains(r.Targets, Deref(field.X.Type())) {
-		source, _ := tagged(Deref(field.X.Type()).Underlying().(*types.Struct), field.Field)
+		source, _ := r.Field(field.X.Type(), field.Field)
 		return source.Key
 	}
 	instruction, ok := value.(ssa.Instruction)

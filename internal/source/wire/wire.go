@@ -1,14 +1,13 @@
-// Package wire knows how Go types decode JSON: which field a key lands in, and
-// which values fail the whole call.
+// Package wire knows how a body is decoded into Go types: which field a key
+// lands in, and which values fail the whole call.
 package wire
 
 import (
 	"go/types"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
 )
 
@@ -20,108 +19,149 @@ type Field struct {
 	Key string
 	// Quoted is the ,string option.
 	Quoted bool
+
+	tagged bool
+	// takesRest marks a field that gets whatever no other does.
+	takesRest bool
 }
 
-// Mapper answers questions about the types of one program.
+// Mapper answers questions about one codec and the types of one program.
 type Mapper struct {
+	Codec
+	kind    model.Codec
 	program *program.Program
 	customs map[types.Type]*Custom
 	keys    map[types.Type][]Field
 }
 
-// NewMapper returns a Mapper for p.
-func NewMapper(p *program.Program) *Mapper {
-	return &Mapper{program: p, customs: map[types.Type]*Custom{}, keys: map[types.Type][]Field{}}
-}
+// Mappers has one Mapper for each codec.
+type Mappers []*Mapper
 
-// Deref strips pointers.
-func Deref(t types.Type) types.Type {
-	for range 4 {
-		pointer, ok := t.Underlying().(*types.Pointer)
-		if !ok {
-			break
-		}
-		t = pointer.Elem()
+// NewMappers returns the Mappers of p.
+func NewMappers(p *program.Program) Mappers {
+	all := Mappers{
+		{kind: model.JSON, Codec: jsonCodec{}}, {kind: model.XML, Codec: xmlCodec{}}, {kind: model.JSONAPI, Codec: jsonAPICodec{}},
+		{kind: model.Mapstructure, Codec: mapstructureCodec{}}, {kind: model.ProtoJSON, Codec: protoJSONCodec{}},
+		{kind: model.Smithy, Codec: &smithyCodec{p, map[string]map[string]string{}}},
 	}
-	return types.Unalias(t)
+	for _, m := range all {
+		m.program, m.customs, m.keys = p, map[types.Type]*Custom{}, map[types.Type][]Field{}
+	}
+	return all
 }
 
-// Nilable reports whether null and absent leave nil in a t.
-func Nilable(t types.Type) bool {
-	switch t.Underlying().(type) {
-	case *types.Pointer, *types.Slice, *types.Map, *types.Interface:
-		return true
+// Tagging returns those of the codecs whose tags a type has: at most one for JSON, the most particular, and one for XML.
+func (all Mappers) Tagging(codecs model.Codec, t types.Type) (chosen Mappers) {
+	for _, m := range slices.Backward(all) {
+		sameBodies := func(other *Mapper) bool { return other.Traits().XML == m.Traits().XML }
+		if codecs&m.kind != 0 && hasTag(t, m.Traits().Tag, 0) && !slices.ContainsFunc(chosen, sameBodies) {
+			chosen = append(chosen, m)
+		}
+	}
+	return chosen
+}
+
+// Choose returns the codecs that a client with several would use for a type.
+func (all Mappers) Choose(codecs model.Codec, t types.Type) Mappers {
+	if chosen := all.Tagging(codecs, t); len(chosen) > 0 {
+		return chosen
+	}
+	i := slices.IndexFunc(all, func(m *Mapper) bool { return codecs&m.kind != 0 })
+	return all[i : i+1]
+}
+
+func hasTag(t types.Type, tag string, depth int) bool {
+	const deepest = 3
+	switch u := Deref(t).Underlying().(type) {
+	case *types.Slice:
+		return depth < deepest && hasTag(u.Elem(), tag, depth+1)
+	case *types.Struct:
+		for i := range u.NumFields() {
+			if tagOf(t, i, tag)[0] != "" || depth < deepest && u.Field(i).Exported() && hasTag(u.Field(i).Type(), tag, depth+1) {
+				return true
+			}
+		}
 	}
 	return false
 }
 
-// IsRaw reports whether t keeps its JSON undecoded.
-func IsRaw(t types.Type) bool {
-	named, ok := Deref(t).(*types.Named)
-	return ok && (named.Obj().Name() == "RawMessage" || program.IsNamed(named, "encoding/json/jsontext", "Value"))
-}
-
-// tagged reads field i by encoding/json's rules; ok is false if it is never filled.
-func tagged(s *types.Struct, i int) (field Field, ok bool) {
-	tag := reflect.StructTag(s.Tag(i)).Get("json")
-	options := strings.Split(tag, ",")
-	field = Field{Var: s.Field(i), Key: options[0], Quoted: slices.Contains(options[1:], "string")}
-	_, isStruct := Deref(field.Type()).Underlying().(*types.Struct)
-	switch {
-	case tag == "-":
-		return field, false
-	case field.Key == "" && field.Embedded() && isStruct:
-		return field, true
-	case field.Key == "":
-		field.Key = field.Name()
-	}
-	return field, field.Exported()
-}
-
 // Source returns which key fills field i of the struct t, if any does.
 func (m *Mapper) Source(t types.Type, i int) (Field, bool) {
-	s := Deref(t).Underlying().(*types.Struct)
 	if custom := m.Custom(t); custom != nil {
-		if from, assigned := custom.assigned[s.Field(i).Origin()]; assigned {
-			return Field{Var: s.Field(i), Key: from}, true
+		if from, assigned := custom.assigned[structOf(t).Field(i).Origin()]; assigned {
+			return Field{Var: structOf(t).Field(i), Key: from}, true
 		}
 	}
-	return tagged(s, i)
+	return m.Field(t, i)
 }
 
-// Fields lists the keys that decoding a t looks at, the shallowest first.
+// Fields lists the keys that decoding a t looks at. As in encoding/json, of
+// several fields with one key the shallowest wins, then the tagged one, and otherwise none.
 func (m *Mapper) Fields(t types.Type) []Field {
 	t = Deref(t)
 	if fields, known := m.keys[t]; known {
 		return fields
 	}
-	m.keys[t] = nil // a struct may embed a pointer to itself
-	level := []types.Type{t}
-	if custom := m.Custom(t); custom != nil {
-		level = custom.Targets
+	var fields []Field
+	roots := []types.Type{t}
+	if custom := m.Custom(t); custom != nil && len(custom.Targets) > 0 {
+		roots = custom.Targets
 	}
-	var fields, promoted []Field
-	for _, each := range level {
-		s, isStruct := Deref(each).Underlying().(*types.Struct)
-		for i := 0; isStruct && i < s.NumFields(); i++ {
-			if field, ok := tagged(s, i); ok && field.Key != "" {
-				fields = append(fields, field)
+	for _, root := range roots {
+		taken, seen := map[string]bool{}, map[types.Type]bool{}
+		for level := []types.Type{root}; len(level) > 0; {
+			var named []Field
+			named, level = m.level(level, seen)
+			fields = append(fields, dominant(named, taken)...)
+		}
+	}
+	m.keys[t] = fields
+	return fields
+}
+
+// level returns the fields with a key of some structs, and the types that those embed.
+func (m *Mapper) level(owners []types.Type, seen map[types.Type]bool) (named []Field, embedded []types.Type) {
+	owners = slices.DeleteFunc(slices.Clone(owners), func(t types.Type) bool { return structOf(t) == nil || seen[Deref(t)] })
+	for _, owner := range owners {
+		seen[Deref(owner)] = true
+		for i := range structOf(owner).NumFields() {
+			if field, ok := m.Field(owner, i); ok && field.Key != "" {
+				named = append(named, field)
 			} else if ok {
-				promoted = append(promoted, m.Fields(field.Type())...)
+				embedded = append(embedded, field.Type())
 			}
 		}
 	}
-	m.keys[t] = append(fields, promoted...)
-	return m.keys[t]
+	return named, embedded
 }
 
-// Step is the Go side of one step of a path.
-type Step struct {
-	Type types.Type
-	// Field is the nearest field at or above the step; its Var is nil at the top.
-	Field Field
-	// Owner is the type that the step descends from.
-	Owner types.Type
+// dominant returns the fields of one depth that get their keys, and marks the keys as taken.
+func dominant(level []Field, taken map[string]bool) (winners []Field) {
+	all, tagged := map[string]int{}, map[string]int{}
+	for _, field := range level {
+		if all[field.Key]++; field.tagged {
+			tagged[field.Key]++
+		}
+	}
+	for _, field := range level {
+		if !taken[field.Key] && (all[field.Key] == 1 || field.tagged && tagged[field.Key] == 1) {
+			winners = append(winners, field)
+		}
+	}
+	for key := range all {
+		taken[key] = true
+	}
+	return winners
+}
+
+// TakesRest reports whether a struct has a field for whatever no other gets.
+func (m *Mapper) TakesRest(t types.Type) bool {
+	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
+		if field, _ := m.Field(t, i); field.takesRest {
+			return true
+		}
+	}
+	return false
 }
 
 // Unwrap looks through pointers, and through wrappers that decode into one other type.
@@ -134,50 +174,6 @@ func (m *Mapper) Unwrap(t types.Type) types.Type {
 		t = custom.wraps
 	}
 	return Deref(t)
-}
-
-// Child returns the step below; ok is false if the decoder drops what is there.
-func (m *Mapper) Child(parent Step, step schema.Step) (child Step, ok bool) {
-	t := m.Unwrap(parent.Type)
-	child = Step{Type: t, Field: Field{Var: parent.Field.Var}, Owner: t}
-	if IsRaw(t) {
-		return child, true
-	}
-	switch container := t.Underlying().(type) {
-	case *types.Interface:
-		return child, true
-	case *types.Slice:
-		child.Type = container.Elem()
-		return child, step == schema.AnyElem
-	case *types.Array:
-		child.Type = container.Elem()
-		return child, step == schema.AnyElem
-	case *types.Map:
-		child.Type = container.Elem()
-		return child, step != schema.AnyElem
-	}
-	fields := m.Fields(t)
-	i := slices.IndexFunc(fields, func(f Field) bool { return f.Key == step.Key })
-	if i < 0 {
-		i = slices.IndexFunc(fields, func(f Field) bool { return strings.EqualFold(f.Key, step.Key) })
-	}
-	if i < 0 || step.Kind != schema.FieldStep {
-		return child, false
-	}
-	return Step{Type: fields[i].Type(), Field: fields[i], Owner: t}, true
-}
-
-// Walk returns a step for the root and for as much of path as the types declare.
-func (m *Mapper) Walk(root types.Type, path schema.Path) []Step {
-	steps := []Step{{Type: root}}
-	for _, step := range path {
-		child, ok := m.Child(steps[len(steps)-1], step)
-		if !ok {
-			break
-		}
-		steps = append(steps, child)
-	}
-	return steps
 }
 
 // Accepts returns the JSON types that decode into t without an error.
@@ -194,30 +190,4 @@ func (m *Mapper) Accepts(t types.Type) schema.Types {
 		accepted |= Natural(target)
 	}
 	return accepted
-}
-
-// Natural returns the JSON types that a t holds, leaving any UnmarshalJSON aside.
-func Natural(t types.Type) schema.Types {
-	t = Deref(t)
-	switch {
-	case IsRaw(t):
-		return schema.Any
-	case program.IsNamed(t, "encoding/json", "Number"):
-		return schema.Number | schema.String
-	case program.IsNamed(t, "time", "Time"), program.IsNamed(t, "net", "IP"), t.Underlying().String() == "[]byte":
-		return schema.String
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Struct, *types.Map:
-		return schema.Object
-	case *types.Slice, *types.Array:
-		return schema.Array
-	case *types.Basic:
-		for info, kind := range map[types.BasicInfo]schema.Types{types.IsString: schema.String, types.IsBoolean: schema.Bool, types.IsInteger: schema.Integer, types.IsFloat: schema.Number} {
-			if u.Info()&info != 0 {
-				return kind
-			}
-		}
-	}
-	return schema.Any
 }
