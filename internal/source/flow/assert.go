@@ -5,57 +5,78 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
 )
 
 func (f *frame) assert(i *ssa.TypeAssert) {
-	passing := f.handedBack(i)
+	passed := f.handedBack(i)
 	for _, a := range f.get(i.X) {
+		isDynamic := a.typ != nil && types.IsInterface(a.typ) && !a.addressed
 		switch {
-		case a.kind == data && types.IsInterface(a.typ) && !a.addressed:
-			f.use(a, Use{Kind: Read})
-			if !i.CommaOk {
-				if !a.known.has(a.place, typed, 0) {
-					f.use(a, Use{Kind: Assert, Asserted: i.AssertedType})
-				}
-				a = f.passed(a)
-			}
-			if a.typ = i.AssertedType; wire.Natural(a.typ) == schema.Object && !isDynamicMap(a.typ) {
-				// The decoder never puts a struct there; unless a discriminator did.
-				f.use(a, Use{Kind: Lost})
-			}
-		case !fits(a, i.AssertedType):
-			continue
+		case isDynamic && a.kind == part:
+			passed = append(passed, f.assertPart(i, a)...)
+		case isDynamic && !i.CommaOk:
+			f.use(a, a.when, Use{Kind: Assert, Asserted: i.AssertedType})
+		case isDynamic:
+			// A nil interface enters no typed arm. What comes with false is the zero value.
+			a.typ, a.failed = i.AssertedType, true
+			passed = append(passed, a)
+		case fits(a, i.AssertedType):
+			passed = append(passed, a)
 		}
-		passing = append(passing, a)
 	}
-	f.result(i, i.CommaOk, passing)
+	f.result(i, i.CommaOk, passed)
 }
 
-func isDynamicMap(t types.Type) bool {
-	_, is := t.Underlying().(*types.Map)
-	return is
+func (f *frame) assertPart(i *ssa.TypeAssert, a atom) value {
+	f.use(a, anyChange, Use{Kind: Read})
+	if !i.CommaOk {
+		f.use(a, gone|finding.Retyped, Use{Kind: Assert, Asserted: i.AssertedType})
+		a = f.knowing(a, nonNil|typed)
+	}
+	_, isStruct := wire.Deref(i.AssertedType).Underlying().(*types.Struct)
+	contract, isInterface := i.AssertedType.Underlying().(*types.Interface)
+	switch {
+	case isStruct:
+		variants := f.variant(a, i.AssertedType)
+		for n := range variants {
+			variants[n] = f.knowing(variants[n], nonNil)
+		}
+		if i.CommaOk {
+			return append(variants, failing(value{a}, finding.Retyped).causes.ofType(i.AssertedType).failing()...)
+		}
+		return variants
+	case isInterface && !contract.Empty() && program.IsAny(a.typ):
+		return nil // what a decoder puts there has no methods
+	}
+	a.typ = i.AssertedType
+	return value{a}
 }
 
 // dynamicType returns the type that an interface holding a has, if that is known.
 func dynamicType(a atom) types.Type {
 	switch {
-	case a.kind == data && a.addressed:
+	case a.typ != nil && a.addressed:
 		return types.NewPointer(a.typ)
-	case a.kind == data && !types.IsInterface(a.typ):
+	case a.typ != nil && !types.IsInterface(a.typ):
 		return a.typ
-	case a.kind == pointer && a.cell.typ != nil && wire.Natural(a.cell.typ) == schema.Object:
+	case a.cell == nil || a.cell.typ == nil || wire.Natural(a.cell.typ) != schema.Object:
+		return nil
+	case a.kind == pointer:
 		return types.NewPointer(a.cell.typ)
 	}
-	return nil
+	return a.cell.typ
 }
 
-// fits keeps apart the values of different types that share an interface{}.
+// fits keeps apart the values of different types that share an interface.
 func fits(a atom, asserted types.Type) bool {
 	t := dynamicType(a)
-	if a.kind == hollow {
-		return wire.Nilable(asserted)
+	if t == nil || a.isPlain() {
+		return t == nil || !wire.Nilable(asserted) || types.IsInterface(asserted)
 	}
-	return t == nil || types.Identical(t, asserted) || types.IsInterface(asserted) && types.AssignableTo(t, asserted)
+	return types.Identical(t, asserted) || types.IsInterface(asserted) && types.AssignableTo(t, asserted) ||
+		types.IdenticalIgnoreTags(wire.Deref(t).Underlying(), wire.Deref(asserted).Underlying()) && a.kind == part && wire.Nilable(t) == wire.Nilable(asserted)
 }

@@ -8,24 +8,24 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
 )
 
-func isZero(v ssa.Value) bool {
-	c, ok := v.(*ssa.Const)
-	return ok && (c.Value == nil || c.Value.ExactString() == `""`)
+type condition struct {
+	ssa.Value
+	truth bool
 }
 
-// implied returns what holds if the boolean condition has the given truth.
-func (f *frame) implied(condition ssa.Value, truth bool, depth int) situation {
-	const deepest = 6
-	switch c := condition.(type) {
+// implied returns what holds if a boolean has the given truth.
+func (f *frame) implied(test ssa.Value, truth bool) situation {
+	switch c := lastStored(test).(type) {
 	case *ssa.Const:
 		return situation{dead: c.Value != nil && constant.BoolVal(c.Value) != truth}
 	case *ssa.UnOp:
 		if c.Op == token.NOT {
-			return f.implied(c.X, !truth, depth)
+			return f.implied(c.X, !truth)
 		}
 	case *ssa.BinOp:
 		return f.compared(c, truth)
@@ -34,41 +34,80 @@ func (f *frame) implied(condition ssa.Value, truth bool, depth int) situation {
 	case *ssa.Call:
 		return f.predicates[c][truth]
 	case *ssa.Phi:
-		all := situation{dead: depth < deepest}
-		for i := 0; i < len(c.Edges) && depth < deepest; i++ {
-			way := f.edge(c.Block().Preds[i], c.Block(), depth+1)
-			way.dead = way.dead && f.visited(c.Block().Preds[i])
-			all = all.or(way.and(f.implied(c.Edges[i], truth, depth+1)))
-		}
-		return all
+		return f.impliedByPhi(c, truth)
+	}
+	if truth {
+		return passing(f.values[test].of(part), nonNil) // a flag that is set
 	}
 	return situation{}
+}
+
+// impliedByPhi joins the ways on which the phi has that truth. Of one that is still
+// to be visited, or that leads back to the phi, nothing is known.
+func (f *frame) impliedByPhi(phi *ssa.Phi, truth bool) situation {
+	all, known := f.conditions[condition{phi, truth}]
+	if known {
+		return all
+	}
+	f.conditions[condition{phi, truth}], all = situation{}, situation{dead: true}
+	for i, edge := range phi.Edges {
+		from := phi.Block().Preds[i]
+		if phi.Block().Dominates(from) {
+			if c, isConst := edge.(*ssa.Const); !isConst || !f.implied(c, truth).dead {
+				all = all.or(situation{})
+			}
+			continue
+		}
+		all = all.or(f.edge(from, phi.Block()).and(f.implied(edge, truth)))
+	}
+	f.conditions[condition{phi, truth}] = all
+	return all
 }
 
 // succeeded handles the last result of an assertion, lookup or call.
 func (f *frame) succeeded(result *ssa.Extract, ok bool) situation {
+	success := situation{facts: []fact{{kind: succeeded, tuple: result.Tuple}}}
 	switch tuple := result.Tuple.(type) {
 	case *ssa.TypeAssert:
-		dynamic := f.values[tuple.X].only(func(a atom) bool { return a.kind == data && types.IsInterface(a.typ) })
-		if ok {
-			return factsOf(dynamic, []guardKind{notNil, typed}, 0)
+		dynamic := f.get(tuple.X).only(func(a atom) bool { return !a.tracked() || a.typ != nil && types.IsInterface(a.typ) })
+		switch {
+		case result.Index == 0:
+			return situation{}
+		case ok:
+			return success.and(passing(dynamic, nonNil|typed))
 		}
-		return causesOf(dynamic, false)
+		return failing(dynamic, finding.Retyped)
 	case *ssa.Lookup:
-		if ok && result.Index == 1 {
-			return factsOf(f.tuples[tuple][0], []guardKind{present}, 0)
+		if result.Index == 1 && len(f.tuples[tuple]) > 0 {
+			return keyTest(f.tuples[tuple][0].only(func(a atom) bool { return a.kind == part && f.get(tuple.X).has(part) }), ok)
 		}
 	case *ssa.Call:
-		if ok && result.Index == tuple.Call.Signature().Results().Len()-1 {
-			return situation{facts: []fact{{succeeded: tuple}}}.and(f.predicates[tuple][true])
+		if result.Index == tuple.Call.Signature().Results().Len()-1 && ok {
+			return success.and(f.predicates[tuple][true])
+		} else if result.Index == tuple.Call.Signature().Results().Len()-1 {
+			return situation{causes: f.predicates[tuple][false].causes}
 		}
 	}
 	return situation{}
 }
 
+func keyTest(found value, isPresent bool) (s situation) {
+	if isPresent {
+		return passing(found, present)
+	}
+	for _, a := range found {
+		s.causes = append(s.causes, a.zeroAfter(finding.Absent)...)
+	}
+	return s
+}
+
 var (
-	negated  = map[token.Token]token.Token{token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR}
-	mirrored = map[token.Token]token.Token{token.EQL: token.EQL, token.NEQ: token.NEQ, token.LSS: token.GTR, token.GTR: token.LSS, token.GEQ: token.LEQ, token.LEQ: token.GEQ}
+	negated = map[token.Token]token.Token{
+		token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.GEQ, token.GEQ: token.LSS, token.GTR: token.LEQ, token.LEQ: token.GTR,
+	}
+	mirrored = map[token.Token]token.Token{
+		token.EQL: token.EQL, token.NEQ: token.NEQ, token.LSS: token.GTR, token.GTR: token.LSS, token.GEQ: token.LEQ, token.LEQ: token.GEQ,
+	}
 )
 
 func (f *frame) compared(c *ssa.BinOp, truth bool) situation {
@@ -80,82 +119,95 @@ func (f *frame) compared(c *ssa.BinOp, truth bool) situation {
 		x, y, op = y, x, mirrored[op]
 	}
 	if measured := lengthOf(x); measured != nil {
-		return f.measured(f.values[measured], op, y)
+		return lengthTest(f.get(measured), op, y)
+	}
+	if least, isInteger := intOf(y); isInteger && excludesZero(op, least) {
+		return passing(f.get(x), nonNil)
 	}
 	if op != token.EQL && op != token.NEQ {
 		return situation{}
 	}
-	if result, ok := x.(*ssa.Extract); ok && isError(x.Type()) && isZero(y) {
-		return f.succeeded(result, op == token.EQL)
+	if isError(x.Type()) && isZero(y) {
+		return f.errorTest(lastStored(x), op == token.EQL)
 	}
-	if call, ok := x.(*ssa.Call); ok && isError(x.Type()) && isZero(y) && op == token.EQL {
-		return f.predicates[call][true]
+	if literal, isLiteral := program.StringOf(y); isLiteral {
+		return stringTest(f.get(x), literal, op == token.EQL)
 	}
-	// An interface that holds a nil pointer is not nil.
-	tested := f.values[x].only(func(a atom) bool { return a.kind != data || !types.IsInterface(x.Type()) || types.IsInterface(a.typ) })
-	_, isConst := y.(*ssa.Const)
-	switch {
-	case isZero(y) && wire.Nilable(x.Type()):
-		return nilTest(tested, op == token.EQL)
-	case isConst && isZero(y) == (op == token.NEQ) && (isString(x.Type()) || types.IsInterface(x.Type())):
-		return factsOf(tested, []guardKind{notNil, typed}, 1) // not empty, or equal to something that is not
+	if isZero(y) && wire.Nilable(x.Type()) {
+		// An interface that holds a nil pointer is not nil.
+		return nilTest(f.get(x).only(func(a atom) bool { return a.typ == nil || !types.IsInterface(x.Type()) || types.IsInterface(a.typ) }), op == token.EQL)
 	}
 	return situation{}
 }
 
-func isError(t types.Type) bool { return t.String() == "error" }
-
-func isString(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsString != 0
+// excludesZero reports whether `x op n` is false for 0.
+func excludesZero(op token.Token, n int64) bool {
+	return op != token.ILLEGAL && !constant.Compare(constant.MakeInt64(0), op, constant.MakeInt64(n))
 }
 
-func lengthOf(v ssa.Value) ssa.Value {
-	if call, ok := v.(*ssa.Call); ok {
-		if builtin, ok := call.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "len" {
-			return call.Call.Args[0]
+func (f *frame) errorTest(err ssa.Value, isNil bool) situation {
+	switch e := err.(type) {
+	case *ssa.Extract:
+		return f.succeeded(e, isNil)
+	case *ssa.Call:
+		return f.predicates[e][isNil]
+	}
+	return situation{}
+}
+
+// stringTest also narrows a variable that holds one of several keys, as in a switch inside a loop over them.
+func stringTest(v value, literal string, equal bool) (s situation) {
+	switch {
+	case equal == (literal != ""):
+		s = passing(v, nonEmpty)
+	case equal:
+		s = failing(v, emptied)
+	}
+	for _, a := range v {
+		if a.kind == text && a.text != "" && len(v) > 1 && (a.text == literal) != equal && !hasHole(a.text) {
+			s.facts = append(s.facts, fact{kind: otherKey, key: a.text})
 		}
 	}
-	return nil
+	return s
 }
 
-func intOf(v ssa.Value) (int64, bool) {
-	if c, ok := v.(*ssa.Const); ok && c.Value != nil && c.Value.Kind() == constant.Int {
-		return constant.Int64Val(c.Value)
-	}
-	return 0, false
-}
-
-// measured handles `len(v) op bound`.
-func (f *frame) measured(v value, op token.Token, bound ssa.Value) situation {
+// lengthTest handles `len(v) op bound`.
+func lengthTest(v value, op token.Token, bound ssa.Value) situation {
 	n, isConst := intOf(bound)
-	least := map[token.Token]int64{token.GTR: n + 1, token.GEQ: n, token.EQL: n}[op]
 	switch {
 	case !isConst && op == token.GTR:
-		return factsOf(v, []guardKind{notNil, looping}, 1)
+		s := passing(v, nonEmpty|typed)
+		for _, a := range v.of(part, sameLength) {
+			s.facts = append(s.facts, fact{kind: looping, guard: guard{place: a.place}, instance: a.instance, before: a.known})
+		}
+		return s
 	case !isConst:
 		return situation{}
-	case op == token.NEQ && n == 0:
-		least = 1
-	case least == 0:
-		return causesOf(v, true)
+	case !excludesZero(op, n):
+		return failing(v, emptied)
 	}
-	return factsOf(v, []guardKind{notNil}, least)
+	// Splitting always gives one piece.
+	return passing(v.only(func(a atom) bool { return a.kind != pieces || excludesZero(op, n-1) }), nonEmpty|typed)
 }
 
-func (f *frame) visited(block *ssa.BasicBlock) bool { return f.exits[block.Index] != nil }
-
 // edge returns what holds on the way from one block to the next.
-func (f *frame) edge(from, to *ssa.BasicBlock, depth int) situation {
-	if !f.visited(from) {
-		return situation{dead: true}
+func (f *frame) edge(from, to *ssa.BasicBlock) situation {
+	if ways := f.exits[from.Index]; ways != nil {
+		return ways[slices.Index(from.Succs, to)]
 	}
-	s := *f.exits[from.Index]
-	if branch, ok := from.Instrs[len(from.Instrs)-1].(*ssa.If); ok && from.Succs[0] != from.Succs[1] {
-		s.causes = nil // an earlier test is too remote to be what a nil stands for
-		s = s.and(f.implied(branch.Cond, to == from.Succs[0], depth))
+	return situation{dead: true}
+}
+
+// leave works out the edges of a block that has just been run.
+func (f *frame) leave(block *ssa.BasicBlock) {
+	ways := slices.Repeat([]situation{f.here}, len(block.Succs))
+	if branch, ok := block.Instrs[len(block.Instrs)-1].(*ssa.If); ok && block.Succs[0] != block.Succs[1] && !f.here.dead {
+		for i := range ways {
+			ways[i].causes = nil // an earlier test is too remote to be what a nil stands for
+			ways[i] = ways[i].and(f.implied(branch.Cond, i == 0))
+		}
 	}
-	return s
+	f.exits[block.Index] = ways
 }
 
 // entry returns what holds on every way into a block. Facts are never undone,
@@ -167,32 +219,8 @@ func (f *frame) entry(block *ssa.BasicBlock) situation {
 	s := situation{dead: true}
 	for _, from := range block.Preds {
 		if !block.Dominates(from) {
-			s = s.or(f.edge(from, block, 0))
+			s = s.or(f.edge(from, block))
 		}
 	}
 	return s
-}
-
-// isNilTest recognises the helper that tests for a typed nil by reflection.
-func isNilTest(fn *ssa.Function) bool {
-	if len(fn.Params) != 1 || fn.Signature.Results().Len() != 1 || fn.Signature.Results().At(0).Type() != types.Typ[types.Bool] {
-		return false
-	}
-	for instruction := range program.Instructions(fn) {
-		if exit, ok := instruction.(*ssa.Return); ok {
-			results := []ssa.Value{exit.Results[0]}
-			if phi, isPhi := exit.Results[0].(*ssa.Phi); isPhi {
-				results = phi.Edges
-			}
-			if slices.ContainsFunc(results, isReflectIsNil) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func isReflectIsNil(v ssa.Value) bool {
-	call, ok := v.(*ssa.Call)
-	return ok && call.Call.StaticCallee() != nil && call.Call.StaticCallee().String() == "(reflect.Value).IsNil"
 }

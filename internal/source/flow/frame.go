@@ -1,193 +1,120 @@
 package flow
 
 import (
-	"context"
-	"go/token"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/source/program"
-	"github.com/drift/drift/internal/source/wire"
 )
-
-// Bounds on the analysis, which only a generated or pathological program meets.
-const (
-	stepsPerFunction = 20_000
-	leastSteps       = 30_000_000
-	maxPasses        = 4
-	maxStack         = 40
-)
-
-type interpreter struct {
-	Result
-	program *program.Program
-	mapper  *wire.Mapper
-
-	// shared holds the frames whose arguments do not point into the heap.
-	shared    map[*ssa.Function][]*frame
-	stack     []*ssa.Function
-	orders    map[*ssa.Function][]*ssa.BasicBlock
-	sinks     map[*ssa.Parameter]sink
-	recorded  map[Use]bool
-	knowledge map[string]*knowledge
-	learned   map[learning]*knowledge
-	places    int
-	steps     int
-	// heapVersion grows with every change to the heap.
-	heapVersion int
-	// lateWrites counts those to a cell that had been read already.
-	lateWrites int
-}
 
 // frame is one function in one calling context.
 type frame struct {
-	*interpreter
-	fn      *ssa.Function
-	args    []value
+	*solver
+	summary
+	// activation is nil once a shared frame has finished.
+	*activation
+
+	fn   *ssa.Function
+	args []value
+	// context holds the caller's facts, for the parts that are behind the heap.
 	context []fact
 	callers []*frame
+	depth   int
+	at      ssa.Instruction
+	// reentered is set by a recursive call, and abandoned if it was still running when its entry point gave up.
+	reentered, abandoned bool
+}
 
+// summary is what a caller takes from a frame.
+type summary struct {
+	results []value
+	// implies holds what a true or successful result implies, and the opposite.
+	implies map[bool]situation
+	// inner holds the uses in a library, which its callers take for their own line.
+	inner []Use
+	// texts are the strings that it hands on, for telling which request it makes.
+	texts []string
+}
+
+// activation is what a frame needs while it runs.
+type activation struct {
 	values map[ssa.Value]value
 	tuples map[ssa.Value][]value
 	cells  map[ssa.Value]*cell
-	// predicates holds what each call's truth, or success, implies.
+	// predicates holds each call's implies.
 	predicates map[*ssa.Call]map[bool]situation
-	exits      []*situation
-	callees    map[calleeKey]*frame
-	origins    map[originKey]*Origin
+	conditions map[condition]situation
+	// exits holds, for each block that has run, what holds on each edge out of it.
+	exits   [][]situation
+	callees map[calleeKey]*frame
+	origins map[originKey]*Origin
+	// postponed are the closures that were deferred or started, which see later writes too.
+	postponed []ssa.CallInstruction
 
-	results []value
-	implies map[bool]situation
-	texts   map[string]bool
-	// inner holds the uses in a library, which its callers take for their own line.
-	inner []Use
-
-	here      situation
-	at        ssa.Instruction
-	changed   bool
-	ranAtHeap int
+	here    situation
+	changed bool
+	// ranWith is how many atoms its arguments reached when it last ran.
+	ranWith int
 }
 
-// Analyse follows every response that the provider decodes.
-func Analyse(ctx context.Context, p *program.Program, mapper *wire.Mapper) *Result {
-	in := &interpreter{
-		program: p, mapper: mapper, steps: max(leastSteps, stepsPerFunction*len(p.Functions)),
-		shared: map[*ssa.Function][]*frame{}, orders: map[*ssa.Function][]*ssa.BasicBlock{}, sinks: map[*ssa.Parameter]sink{},
-		recorded: map[Use]bool{}, knowledge: map[string]*knowledge{}, learned: map[learning]*knowledge{},
-	}
-	// A function is started from nothing only if no caller has given it its
-	// arguments, since without them its results would seem to go nowhere.
-	for _, due := range []func(*ssa.Function) bool{
-		func(fn *ssa.Function) bool { return !p.IsCalled(fn) },
-		func(fn *ssa.Function) bool { return fn.Parent() != nil },
-		func(*ssa.Function) bool { return true },
-	} {
-		for _, fn := range p.Functions {
-			parses := p.Can(fn, program.DecodesJSON) && !p.IsCalled(fn) && fn.Name() != "UnmarshalJSON"
-			if ctx.Err() == nil && due(fn) && in.orders[fn] == nil && (parses || p.Can(fn, program.Fetches|program.ReadsRawConfig)) {
-				in.sharedFrame(fn, make([]value, len(fn.Params)+len(fn.FreeVars)))
-			}
-		}
-	}
-	return &in.Result
-}
-
-func (in *interpreter) newFrame(fn *ssa.Function) *frame {
+func (s *solver) newFrame(fn *ssa.Function) *frame {
+	s.started[fn] = true
 	return &frame{
-		interpreter: in, fn: fn, values: map[ssa.Value]value{}, tuples: map[ssa.Value][]value{}, cells: map[ssa.Value]*cell{},
-		predicates: map[*ssa.Call]map[bool]situation{}, callees: map[calleeKey]*frame{}, origins: map[originKey]*Origin{},
-		results: make([]value, fn.Signature.Results().Len()), texts: map[string]bool{},
+		solver: s, fn: fn, depth: len(s.stack), summary: summary{results: make([]value, fn.Signature.Results().Len())},
+		activation: &activation{
+			values: map[ssa.Value]value{}, tuples: map[ssa.Value][]value{}, cells: map[ssa.Value]*cell{},
+			predicates: map[*ssa.Call]map[bool]situation{}, callees: map[calleeKey]*frame{}, origins: map[originKey]*Origin{},
+		},
 	}
 }
 
-func sameArguments(a, b []value) bool { return slices.EqualFunc(a, b, slices.Equal[value]) }
-
-func (in *interpreter) sharedFrame(fn *ssa.Function, args []value) *frame {
-	if i := slices.IndexFunc(in.shared[fn], func(f *frame) bool { return sameArguments(f.args, args) }); i >= 0 {
-		return in.shared[fn][i]
-	}
-	f := in.newFrame(fn)
-	in.shared[fn] = append(in.shared[fn], f)
-	f.run(args)
-	f.values, f.tuples, f.cells, f.predicates, f.exits, f.callees = nil, nil, nil, nil, nil, nil // it never runs again
-	return f
-}
-
-// climb visits f and its callers, going further up wherever visit returns true.
-func (f *frame) climb(seen map[*frame]bool, visit func(*frame) bool) {
-	if seen[f] {
-		return
-	}
-	if seen[f] = true; visit(f) {
-		for _, caller := range f.callers {
-			caller.climb(seen, visit)
-		}
-	}
-}
-
-// order lists blocks so that each comes after all that lead to it, loops aside.
-func (in *interpreter) order(fn *ssa.Function) []*ssa.BasicBlock {
-	if in.orders[fn] == nil {
-		seen := make([]bool, len(fn.Blocks))
-		var visit func(*ssa.BasicBlock)
-		visit = func(block *ssa.BasicBlock) {
-			if !seen[block.Index] {
-				seen[block.Index] = true
-				for _, next := range slices.Backward(block.Succs) {
-					visit(next)
-				}
-				in.orders[fn] = append(in.orders[fn], block)
-			}
-		}
-		visit(fn.Blocks[0])
-		slices.Reverse(in.orders[fn])
-	}
-	return in.orders[fn]
-}
-
-// run interprets the function until its values stop growing.
+// run interprets the function until its values stop growing. Without a loop, one pass is enough.
 func (f *frame) run(args []value) {
-	f.args, f.stack = args, append(f.stack, f.fn)
+	f.args, f.stack = args, append(f.stack, f)
 	for i, parameter := range f.fn.Params {
 		f.set(parameter, args[i]...)
 	}
 	for i, captured := range f.fn.FreeVars {
 		f.set(captured, args[len(f.fn.Params)+i]...)
 	}
-	f.exits = make([]*situation, len(f.fn.Blocks))
-	for pass, loops := 0, true; loops && pass < maxPasses; pass++ {
+	f.exits = make([][]situation, len(f.fn.Blocks))
+	order := reversePostorder(f.fn)
+	loops := slices.ContainsFunc(order, func(block *ssa.BasicBlock) bool {
+		return slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return next.Dominates(block) })
+	})
+	for pass, again := 1, true; again; pass++ {
 		lateWrites := f.lateWrites
-		f.changed, loops, f.implies = false, false, map[bool]situation{true: {dead: true}, false: {dead: true}}
-		for _, block := range f.order(f.fn) {
+		f.changed, f.conditions, f.implies = false, map[condition]situation{}, map[bool]situation{true: {dead: true}, false: {dead: true}}
+		for _, block := range order {
 			f.runBlock(block)
-			loops = loops || slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return next.Dominates(block) })
 		}
-		loops = loops && f.changed || f.lateWrites != lateWrites
+		if again = (loops || f.reentered) && (f.changed || f.lateWrites != lateWrites); again && pass == maxPasses {
+			f.escape(slices.Concat(slices.Collect(maps.Values(f.values))...))
+			break
+		}
 	}
-	f.stack, f.ranAtHeap = f.stack[:len(f.stack)-1], f.heapVersion
+	f.stack = f.stack[:len(f.stack)-1]
 }
 
 func (f *frame) runBlock(block *ssa.BasicBlock) {
+	f.spend(len(block.Instrs))
 	f.here = f.entry(block)
 	for _, instruction := range block.Instrs {
-		if f.steps--; f.steps < 0 {
-			f.Incomplete = true
-		} else if !f.here.dead {
+		if !f.here.dead {
 			f.at = instruction
-			f.step(instruction)
+			f.transfer(instruction)
 		}
 	}
-	exit := f.here
-	f.exits[block.Index] = &exit
+	f.leave(block)
 }
 
 func (f *frame) set(v ssa.Value, atoms ...atom) {
-	if len(atoms) > 0 {
-		known := f.values[v]
-		if f.join(&known, atoms...) {
-			f.values[v], f.changed = known, true
-		}
+	if known := f.values[v]; len(atoms) > 0 && f.join(&known, atoms...) {
+		// A URL that a loop keeps extending is no reason for another pass.
+		f.changed = f.changed || slices.ContainsFunc(known[len(f.values[v]):], func(a atom) bool { return !a.isMarker() && !hasHole(a.text) })
+		f.values[v] = known
 	}
 }
 
@@ -198,61 +125,39 @@ func (f *frame) getIn(v ssa.Value, s situation) value {
 	switch operand := v.(type) {
 	case *ssa.Function:
 		return value{{kind: closure, fn: operand}}
+	case *ssa.Global:
+		return value{{kind: pointer, cell: f.global(operand)}}
 	case *ssa.Const:
-		if literal, ok := program.StringOf(operand); ok {
-			return value{{kind: text, text: literal}}
+		if spelled, ok := program.StringOf(operand); ok {
+			return literal(spelled)
 		}
 		return nil
 	case *ssa.Extract:
-		if slices.Contains(s.facts, fact{succeeded: operand.Tuple}) {
-			return f.narrow(f.values[v].only(sound), s)
+		if slices.Contains(s.facts, fact{kind: succeeded, tuple: operand.Tuple}) {
+			return f.narrow(f.values[v].succeeding(), s, false)
 		}
 	}
-	return f.narrow(f.values[v], s)
+	return f.narrow(f.values[v], s, false)
 }
 
-func sound(a atom) bool { return !a.failed }
-
-// position is where a panic at the current instruction is reported. A
-// dereference that the source leaves implicit goes by what uses its result.
-func (f *frame) position() token.Pos {
-	for instruction, hops := f.at, 0; instruction != nil && hops < 4; hops++ {
-		if instruction.Pos().IsValid() {
-			return instruction.Pos()
-		}
-		result, ok := instruction.(ssa.Value)
-		if !ok || result.Referrers() == nil || len(*result.Referrers()) == 0 {
-			break
-		}
-		instruction = (*result.Referrers())[0]
+// merging returns an operand that is about to be joined with others. A literal zero stands
+// for the parts whose being nil led here, and a string of which nothing is known says so.
+func (f *frame) merging(v ssa.Value, s situation) value {
+	atoms := f.getIn(v, s)
+	switch {
+	case isZero(v) && !isError(v.Type()):
+		return slices.Concat(atoms, s.causes.ofType(v.Type()))
+	case holdsText(v.Type()) && !slices.ContainsFunc(atoms, func(a atom) bool { return a.kind != request }):
+		return append(slices.Clip(atoms), atom{kind: unknown})
 	}
-	return f.fn.Pos()
+	return atoms
 }
 
-// use records what the current instruction does with a part.
-func (f *frame) use(a atom, u Use) {
-	if u.place = a.place; u.Kind == Lost {
-		u.Pos = f.position()
+// isLive reports whether an entry point uses the frame. One that was only tried, to see what a function returns, is not.
+func (f *frame) isLive(seen map[*frame]bool) bool {
+	if seen[f] {
+		return false
 	}
-	if u.Kind >= Deref {
-		u.Floor, u.Present, u.OnEmpty = floor(a), a.known.has(a.place, present, 0), a.onEmpty
-	}
-	f.record(u)
-}
-
-func (f *frame) record(u Use) {
-	if u.Kind >= Deref {
-		// A wrapper has no line of its own; an instance of a generic function does.
-		if f.program.Role(program.PackageOf(f.fn)) != program.Provider || f.fn.Syntax() == nil {
-			if !slices.Contains(f.inner, u) {
-				f.inner = append(f.inner, u)
-			}
-			return
-		}
-		u.Pos, u.Func, u.frame = f.position(), f.fn, f
-	}
-	if !f.recorded[u] {
-		f.recorded[u] = true
-		u.place.Uses = append(u.place.Uses, u)
-	}
+	seen[f] = true
+	return f.depth == 0 || slices.ContainsFunc(f.callers, func(caller *frame) bool { return caller.isLive(seen) })
 }

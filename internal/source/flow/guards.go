@@ -2,191 +2,114 @@ package flow
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"slices"
 
-	"golang.org/x/tools/go/ssa"
+	"github.com/drift/drift/internal/finding"
 )
 
+// guardKind is a set of things that have been checked of a part.
 type guardKind uint8
 
 const (
-	notNil guardKind = iota
-	// present is a key that is there, though perhaps null.
+	// nonNil is neither null nor absent, and present is there though perhaps null.
+	nonNil guardKind = 1 << iota
 	present
 	// typed is a dynamic value whose type has been tested.
 	typed
-	longEnough
-	// looping is an array that a loop is going through.
-	looping
+	nonEmpty
 )
 
-// guard is something that has been checked of a part.
+// keepsOut holds the changes that do not get past each guard.
+var keepsOut = []struct {
+	guardKind
+	finding.Event
+}{{nonNil, gone}, {present, finding.Absent}, {typed, finding.Retyped}, {nonEmpty, gone | emptied}}
+
 type guard struct {
-	place  *Place
-	kind   guardKind
-	length int64
+	place *Place
+	kinds guardKind
 }
 
-// knowledge is an interned set of guards, so that atoms stay comparable.
+// knowledge is an interned set of guards, sorted by place, so that atoms stay comparable.
 type knowledge struct{ guards []guard }
 
-func (k *knowledge) list() []guard {
-	if k == nil {
-		return nil
-	}
-	return k.guards
-}
-
-func (k *knowledge) has(place *Place, kind guardKind, length int64) bool {
-	return slices.ContainsFunc(k.list(), func(g guard) bool { return g.place == place && g.kind == kind && g.length >= length })
-}
-
-func (in *interpreter) learn(k *knowledge, g guard) *knowledge {
-	const mostGuards = 48
-	if k.has(g.place, g.kind, g.length) || len(k.list()) >= mostGuards {
-		return k
-	}
-	step := learning{k, g}
-	if in.learned[step] == nil {
-		guards := append(slices.Clone(k.list()), g)
-		slices.SortFunc(guards, func(a, b guard) int {
-			return cmp.Or(a.place.id-b.place.id, int(a.kind)-int(b.kind), int(a.length-b.length))
-		})
-		var key []byte
-		for _, each := range guards {
-			key = fmt.Append(key, each.place.id, each.kind, each.length, ";")
+func (k *knowledge) of(place *Place) guardKind {
+	if k != nil {
+		for _, g := range k.guards {
+			if g.place == place {
+				return g.kinds
+			}
 		}
-		in.knowledge[string(key)] = cmp.Or(in.knowledge[string(key)], &knowledge{guards})
-		in.learned[step] = in.knowledge[string(key)]
 	}
-	return in.learned[step]
+	return 0
 }
+
+func (k *knowledge) has(place *Place, kinds guardKind) bool { return k.of(place)&kinds == kinds }
 
 type learning struct {
 	from *knowledge
 	add  guard
 }
 
-// passed returns a as it is once it has been dereferenced without a panic.
-func (in *interpreter) passed(a atom) atom {
-	a.known = in.learn(a.known, guard{a.place, notNil, 0})
+// learn forgets a guard that does not fit, which can only add a hazard.
+func (s *solver) learn(k *knowledge, g guard) *knowledge {
+	if k.has(g.place, g.kinds) || k != nil && len(k.guards) >= maxGuards {
+		return k
+	}
+	step := learning{k, g}
+	if s.learned[step] == nil {
+		guards := []guard{{g.place, g.kinds | k.of(g.place)}}
+		if k != nil {
+			guards = append(guards, slices.DeleteFunc(slices.Clone(k.guards), func(old guard) bool { return old.place == g.place })...)
+		}
+		slices.SortFunc(guards, func(a, b guard) int { return a.place.id - b.place.id })
+		var key []byte
+		for _, each := range guards {
+			key = append(binary.AppendUvarint(key, uint64(each.place.id)), byte(each.kinds))
+		}
+		s.knowledge[string(key)] = cmp.Or(s.knowledge[string(key)], &knowledge{guards})
+		s.learned[step] = s.knowledge[string(key)]
+	}
+	return s.learned[step]
+}
+
+// knowing returns a with guards on its own place.
+func (s *solver) knowing(a atom, kinds guardKind) atom {
+	a.known = s.learn(a.known, guard{a.place, kinds})
 	return a
 }
 
+// filled returns a container as it is once an element has come out of it.
+func (s *solver) filled(a atom) atom { return s.knowing(a, nonNil|nonEmpty|typed) }
+
+// exposure returns the changes of its own place that a can still have.
+func (a atom) exposure() finding.Event {
+	exposed, checked := anyChange, a.known.of(a.place)
+	if a.kind == zeroIf {
+		exposed = a.when
+	} else if a.kind == sameLength {
+		exposed = gone | emptied | finding.Retyped
+	}
+	for _, g := range keepsOut {
+		if checked&g.guardKind != 0 {
+			exposed &^= g.Event
+		}
+	}
+	return exposed
+}
+
 // floor returns the length of the longest path down to a that is known not to be nil.
-func floor(a atom) int {
+func (a atom) floor() int {
 	for place := a.place; place != nil; place = place.Parent {
+		checked := a.known.of(place)
+		switch {
 		// Inside a nullable wrapper the same path can be nil again.
-		if a.known.has(place, notNil, 0) && (place == a.place || len(place.Path) < len(a.place.Path)) {
+		case checked&(nonNil|nonEmpty) != 0 && (place == a.place || len(place.Path) < len(a.place.Path)):
 			return len(place.Path)
+		case checked&present != 0:
+			return len(place.Path) - 1
 		}
 	}
 	return -1
-}
-
-// fact is a guard on one response, or the success of one call.
-type fact struct {
-	guard
-	instance  ssa.Instruction
-	succeeded ssa.Value
-	// before is what was known of a looping array when the loop began.
-	before *knowledge
-}
-
-// situation is what holds at some point of a function.
-type situation struct {
-	facts []fact
-	// causes are the parts whose being nil or empty can have led here.
-	causes value
-	dead   bool
-}
-
-func (s situation) and(other situation) situation {
-	for _, fact := range other.facts {
-		if !slices.Contains(s.facts, fact) {
-			s.facts = append(slices.Clip(s.facts), fact)
-		}
-	}
-	if len(other.causes) > 0 {
-		s.causes = other.causes
-	}
-	s.dead = s.dead || other.dead
-	return s
-}
-
-func (s situation) or(other situation) situation {
-	if s.dead {
-		return other
-	}
-	if other.dead {
-		return s
-	}
-	both := situation{facts: slices.DeleteFunc(slices.Clone(s.facts), func(f fact) bool { return !slices.Contains(other.facts, f) })}
-	for _, cause := range slices.Concat(s.causes, other.causes) {
-		// Where a test's two branches meet again, it is the cause of nothing.
-		refutes := func(f fact) bool { return f.place == cause.place && f.instance == cause.instance }
-		joined := slices.ContainsFunc(s.facts, refutes) && len(s.causes) == 0 || slices.ContainsFunc(other.facts, refutes) && len(other.causes) == 0
-		if !joined && !slices.Contains(both.causes, cause) {
-			both.causes = append(both.causes, cause)
-		}
-	}
-	return both
-}
-
-// narrow writes the facts into the atoms that they concern.
-func (f *frame) narrow(v value, s situation) value {
-	if len(s.facts) == 0 || !slices.ContainsFunc(v, atom.tracked) {
-		return v
-	}
-	narrowed := make(value, 0, len(v))
-	for _, a := range v {
-		for _, known := range s.facts {
-			// A slice that a loop is still filling says nothing about the loop's array.
-			filling := a.kind == sized && slices.ContainsFunc(s.facts, func(other fact) bool { return other.kind == looping && other.place == a.place })
-			if a.tracked() && !filling && known.place != nil && known.kind != looping && known.instance == a.instance && (known.place.within(a.place) || a.place.within(known.place)) {
-				a.known = f.learn(a.known, known.guard)
-			}
-		}
-		if !slices.Contains(narrowed, a) {
-			narrowed = append(narrowed, a)
-		}
-	}
-	return narrowed
-}
-
-func factsOf(v value, kinds []guardKind, length int64) situation {
-	var s situation
-	for _, a := range v {
-		if !a.tracked() || a.addressed {
-			continue
-		}
-		for _, kind := range kinds {
-			s.facts = append(s.facts, fact{guard: guard{a.place, kind, 0}, instance: a.instance})
-			if kind == looping {
-				s.facts[len(s.facts)-1].before = a.known
-			}
-		}
-		if a.onEmpty || length > 0 {
-			s.facts = append(s.facts, fact{guard: guard{a.place, longEnough, max(1, length)}, instance: a.instance})
-		}
-	}
-	return s
-}
-
-func causesOf(v value, empty bool) situation {
-	var s situation
-	for _, a := range v {
-		if (a.kind == data || a.kind == hollow) && !a.addressed && (empty || !a.known.has(a.place, notNil, 0)) {
-			s.causes = append(s.causes, atom{kind: hollow, place: a.place, instance: a.instance, known: a.known, onEmpty: empty || a.onEmpty})
-		}
-	}
-	return s
-}
-
-func nilTest(v value, isNil bool) situation {
-	if isNil {
-		return causesOf(v, false)
-	}
-	return factsOf(v, []guardKind{notNil}, 0)
 }

@@ -12,23 +12,24 @@ import (
 )
 
 // dereference returns what the pointers in v point to. Cells stay pointers.
-func (f *frame) dereference(v value) value {
-	f.hazard(v, Use{Kind: Deref})
-	var targets value
+func (f *frame) dereference(v value) (targets value) {
+	f.needNonNil(v, Deref)
 	for _, a := range v {
-		if a.kind == data && a.addressed {
+		switch {
+		case a.addressed:
 			a.addressed = false
-		} else if a.kind == data {
+		case a.kind == zeroIf:
+			continue
+		case a.kind == part:
 			pointer, isPointer := a.typ.Underlying().(*types.Pointer)
 			if !isPointer {
+				f.escape(value{a})
 				continue
 			}
-			a = f.passed(a)
+			a = f.knowing(a, nonNil)
 			a.typ = pointer.Elem()
 		}
-		if a.kind != hollow {
-			targets = append(targets, a)
-		}
+		targets = append(targets, a)
 	}
 	return targets
 }
@@ -41,123 +42,90 @@ func (f *frame) unary(i *ssa.UnOp) {
 		}
 		for _, a := range f.dereference(f.get(i.X)) {
 			if a.kind == pointer {
-				f.set(i, f.load(a.cell)...)
+				f.set(i, f.narrow(a.cell.load(), f.here, true)...)
 			} else {
 				f.set(i, a)
 			}
 		}
 	case token.ARROW:
 		f.result(i, i.CommaOk, f.elements(f.get(i.X), nil))
-	default:
+	case token.NOT:
 		f.useEach(f.get(i.X), Read)
+	default:
+		f.set(i, f.get(i.X).as(derived)...)
 	}
 }
 
-// field selects from structs: from their cells, and from whatever struct has
-// been stored in those whole.
-func (f *frame) field(structs value, structType types.Type, n int, address bool) value {
+// field selects from structs: from their cells, and from whatever struct has been stored in those whole.
+func (f *frame) field(structs value, structType types.Type, n int, address bool) (fields value) {
 	layout := wire.Deref(structType).Underlying().(*types.Struct)
-	var fields value
-	seen := map[*cell]bool{}
+	var seen []*cell
 	for i := 0; i < len(structs); i++ {
 		switch a := structs[i]; {
-		case a.kind == data && types.IdenticalIgnoreTags(a.typ.Underlying(), layout):
-			for _, member := range f.member(a, a.typ, n) {
+		case a.kind == part && types.IdenticalIgnoreTags(a.typ.Underlying(), layout):
+			for _, member := range f.member(a, n) {
 				member.addressed = address
 				f.join(&fields, member)
 			}
-		case (a.kind == pointer || a.kind == record) && !seen[a.cell]:
-			seen[a.cell] = true
+		case a.kind == zeroIf && !wire.Nilable(a.typ):
+			a.typ, a.addressed = layout.Field(n).Type(), address
+			f.join(&fields, a)
+		case (a.kind == pointer || a.kind == record) && !slices.Contains(seen, a.cell):
+			seen = append(seen, a.cell)
 			if c := a.cell.field(n, layout.Field(n).Type()); address {
 				f.join(&fields, atom{kind: pointer, cell: c})
 			} else {
-				f.join(&fields, f.load(c)...)
+				f.join(&fields, c.load()...)
 			}
-			structs = append(slices.Clip(structs), f.narrow(a.cell.contents, f.here).only(func(held atom) bool { return held.kind != pointer })...)
-		case a.kind >= body:
+			a.cell.read = true
+			structs = append(slices.Clip(structs), f.narrow(a.cell.contents, f.here, true).only(func(held atom) bool { return held.kind != pointer })...)
+		case a.isMarker() || a.kind == derived:
 			f.join(&fields, a)
+		case a.tracked():
+			f.escape(value{a})
 		}
 	}
 	return fields
 }
 
-// put stores v among the elements of a slice, map or channel.
-func (f *frame) put(container, v value) {
-	stored := false
-	for _, a := range container {
-		if a.kind == pointer {
-			f.write(a.cell.elements(), v)
-			stored = true
-		}
-	}
-	if !stored {
-		f.letGo(v)
-	}
-}
-
 func (f *frame) store(i *ssa.Store) {
-	targets, v := f.get(i.Addr), f.getOrNil(i.Val, f.here)
-	if _, isField := i.Addr.(*ssa.FieldAddr); isField {
+	targets, v := f.dereference(f.get(i.Addr)), f.merging(i.Val, f.here)
+	_, isField := i.Addr.(*ssa.FieldAddr)
+	if isField {
 		f.noteTexts(v)
 	}
-	if wire.Nilable(i.Val.Type()) && !v.has(hollow) {
-		v = slices.Concat(v, f.skippedWhen(i))
-	}
-	stored := false
-	for _, target := range f.dereference(targets) {
+	_, isConst := i.Val.(*ssa.Const)
+	isDefault, stored := !isConst && !v.anyTracked(), slices.Concat(v, f.storeSkippedWhen(i))
+	for _, target := range targets {
 		previous := value{target}
 		if target.kind == pointer {
-			previous, stored = target.cell.contents, true
-			f.write(target.cell, v)
-			if _, spilled := i.Val.(*ssa.Parameter); spilled && types.IsInterface(i.Val.Type()) {
-				target.cell.parameter = true
-			}
+			previous = target.cell.contents
+			f.write(target.cell, stored)
+			_, spilled := i.Val.(*ssa.Parameter)
+			target.cell.parameter = target.cell.parameter || spilled && types.IsInterface(i.Val.Type())
 		}
-		if _, isConst := i.Val.(*ssa.Const); !isConst && !slices.ContainsFunc(v, atom.tracked) {
-			// A default has taken the place of what was there.
-			f.here = f.here.and(factsOf(previous, []guardKind{notNil}, 0))
+		if isDefault {
+			f.replace(previous)
 		}
 	}
-	if !stored {
-		f.letGo(v)
+	// Memory that is not followed, or that outlives the entry point, may be read by any code that names it.
+	_, isGlobal := i.Addr.(*ssa.Global)
+	switch slot := program.Slot(i.Addr); {
+	case targets.has(pointer) && !isGlobal:
+	case slot != nil && !targets.has(part) && len(f.program.Loads(slot)) > 0:
+		f.escape(v)
+	default:
+		f.output(v)
 	}
 }
 
-// skippedWhen returns the parts whose being nil leaves a fresh struct's field
-// unset: the `if wire.X != nil { model.X = … }` of a converter.
-func (f *frame) skippedWhen(store *ssa.Store) value {
-	field, isField := store.Addr.(*ssa.FieldAddr)
-	if !isField || len(store.Block().Preds) != 1 {
-		return nil
-	}
-	fresh, isFresh := field.X.(*ssa.Alloc)
-	test := store.Block().Preds[0]
-	if !isFresh || fresh.Block() == store.Block() || len(test.Succs) != 2 {
-		return nil
-	}
-	for _, use := range *fresh.Referrers() {
-		if other, ok := use.(*ssa.FieldAddr); ok && other != field && other.Field == field.Field && slices.ContainsFunc(*other.Referrers(), isStore) {
-			return nil
+// replace notes that a default has taken the place of some parts.
+func (f *frame) replace(previous value) {
+	var s situation
+	for _, a := range previous {
+		if a.tracked() {
+			s.facts = append(s.facts, fact{kind: replaced, guard: guard{a.place, nonNil | present | typed | nonEmpty}, instance: a.instance})
 		}
 	}
-	condition := test.Instrs[len(test.Instrs)-1].(*ssa.If).Cond
-	return f.implied(condition, store.Block() != test.Succs[0], 0).causes
-}
-
-func isStore(instruction ssa.Instruction) bool {
-	_, is := instruction.(*ssa.Store)
-	return is
-}
-
-// letGo records that v goes where it cannot be followed. That is the end of a
-// plain scalar's story, but anything else might yet be dereferenced.
-func (f *frame) letGo(v value) {
-	v.reach(func(a atom) bool {
-		if a.isScalar() {
-			f.use(a, Use{Kind: Read})
-		} else if a.tracked() {
-			f.use(a, Use{Kind: Lost})
-		}
-		return true
-	})
+	f.here = f.here.and(s)
 }

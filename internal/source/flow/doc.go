@@ -1,0 +1,31 @@
+// Package flow follows decoded responses through a provider, and records each
+// use of each part of them with the changes that can reach it. It knows only Go:
+// what a library's function does comes from package model.
+//
+// # Domain
+//
+// It is an abstract interpreter over SSA. A value is a set of atoms, and the
+// join is union. An atom is a part of a response, something that depends on a
+// part, a pointer to a cell, a function, a known string, or a marker of where
+// bytes came from. A value that has nothing to do with any of these is the empty
+// set. The heap has one cell for each allocation in each calling context, and
+// is updated weakly.
+//
+// A branch yields facts, such as that a part is not nil. Those that hold on every
+// way into a block are written into the atoms that are used there, and so travel
+// with a value through calls and the heap.
+//
+// # Escapes
+//
+// Every instruction has a transfer. Where a value goes to code that is neither
+// entered nor modelled, to memory that is not followed, or past one of the bounds
+// in solve.go, it escapes, and a change to it can no longer be called safe. An
+// entry point that runs out of work is reported as unfinished.
+//
+// # Assumptions
+//
+// Conditions that are not about a response may go either way. A part stays as it
+// was checked, and two elements under one index expression are the same. An index
+// that comes from no response is in range. A string or number that ends in memory
+// which the loaded code never reads is output.
+package flow
