@@ -223,7 +223,7 @@ func TestSourceThatCannotBeReadStillGivesFindings(t *testing.T) {
 	w.tinyProvider("bad", "vm.Zone.ID", "vm.Typo")
 	w.drift(0, "diff", "old.json", "old.json", "--source", "bad")
 	r := w.report(1, "diff", "old.json", "new.json", "--source", "bad")
-	equal(t, r.Findings[0].Impact, "")
+	equal(t, r.Findings[0].Impact, "unknown")
 	contains(t, r.Errors[0].Message, "does not compile", "main.go:25")
 	w.drift(1, "diff", "old.json", "new.json", "--source", "missing").says("no such folder")
 	w.setenv("PATH", w.dir)

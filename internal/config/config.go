@@ -27,21 +27,22 @@ type Config struct {
 
 // Settings are the keys that a flag or a DRIFT_ variable can also set.
 type Settings struct {
-	Snapshots    string           `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
-	Source       string           `yaml:"source" help:"The provider's Go module, to find the lines that a change crashes."`
-	Memory       string           `yaml:"memory" help:"The file that remembers which alerts were sent."`
-	Format       string           `yaml:"format" help:"The format of the report on standard output."`
-	FailOn       finding.Severity `yaml:"fail_on" help:"The lowest severity that makes drift exit 1."`
-	Concurrency  int              `yaml:"concurrency" help:"How many probes run at once."`
-	RateLimit    float64          `yaml:"rate_limit" help:"The most requests a second to any one host; 0 is no limit."`
-	Timeout      Duration         `yaml:"timeout" help:"How long one request may take."`
-	Retries      int              `yaml:"retries" help:"How many times a failed request is sent again."`
-	MaxWait      Duration         `yaml:"max_retry_wait" help:"The longest wait before a retry, whatever Retry-After says."`
-	Enums        bool             `yaml:"enums" help:"Whether snapshots may hold the values of enums."`
-	FollowRefs   bool             `yaml:"follow_refs" help:"Whether an OpenAPI description's references to other files and URLs are read."`
-	TerraformCLI string           `yaml:"terraform_cli" help:"The terraform or tofu that fetches providers; by default the first on PATH."`
-	Slack        Slack            `yaml:"slack" help:"Where alerts go: a webhook, or a bot token and a channel."`
-	Watch        Watch            `yaml:"watch" help:"The schedule of drift watch."`
+	Snapshots     string           `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
+	Source        string           `yaml:"source" help:"The provider's Go module, to find the lines that a change crashes."`
+	Memory        string           `yaml:"memory" help:"The file that remembers which alerts were sent."`
+	Format        string           `yaml:"format" help:"The format of the report on standard output."`
+	FailOn        finding.Severity `yaml:"fail_on" help:"The lowest severity that makes drift exit 1."`
+	Concurrency   int              `yaml:"concurrency" help:"How many probes run at once."`
+	RateLimit     float64          `yaml:"rate_limit" help:"The most requests a second to any one host; 0 is no limit."`
+	Timeout       Duration         `yaml:"timeout" help:"How long one request may take."`
+	Retries       int              `yaml:"retries" help:"How many times a failed request is sent again."`
+	SourceTimeout Duration         `yaml:"source_timeout" help:"How long the analysis of source may take, after which its findings are unknown."`
+	MaxWait       Duration         `yaml:"max_retry_wait" help:"The longest wait before a retry, whatever Retry-After says."`
+	Enums         bool             `yaml:"enums" help:"Whether snapshots may hold the values of enums."`
+	FollowRefs    bool             `yaml:"follow_refs" help:"Whether an OpenAPI description's references to other files and URLs are read."`
+	TerraformCLI  string           `yaml:"terraform_cli" help:"The terraform or tofu that fetches providers; by default the first on PATH."`
+	Slack         Slack            `yaml:"slack" help:"Where alerts go: a webhook, or a bot token and a channel."`
+	Watch         Watch            `yaml:"watch" help:"The schedule of drift watch."`
 }
 
 // Slack says where alerts go.

@@ -33,6 +33,7 @@ var defaults = map[string]string{
 	"concurrency":        "8",
 	"timeout":            "30s",
 	"retries":            "2",
+	"source_timeout":     "10m",
 	"max_retry_wait":     "10s",
 	"enums":              "true",
 	"slack.min_severity": "warning",

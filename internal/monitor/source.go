@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/har"
 	"github.com/drift/drift/internal/format/stored"
 	"github.com/drift/drift/internal/format/vcr"
@@ -15,34 +17,31 @@ import (
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
+	"github.com/drift/drift/internal/source/bind"
 )
 
-func (m *Monitor) analyse(ctx context.Context, r *report.Report, dir string) *source.Analysis {
-	var overrides []source.Override
+func (m *Monitor) source(dir string) source.Source {
+	s := source.Source{Dir: dir, Timeout: time.Duration(m.Config.SourceTimeout), Progress: m.Progress}
 	for _, t := range m.Config.Types {
-		overrides = append(overrides, source.Override{Contract: t.Contract, Type: t.Type})
+		s.Overrides = append(s.Overrides, bind.Override{Contract: t.Contract, Type: t.Type})
 	}
-	analysis, err := source.Load(ctx, dir, overrides, m.Progress)
-	if err == nil && analysis.Incomplete() {
-		r.Fail("", fmt.Errorf("source %s: it is too large to follow to the end, so some lines may be missing; name a folder with fewer packages", dir))
-	}
-	if r.Fail("", err); err != nil {
-		return nil
-	}
-	return analysis
+	return s
 }
 
-// judge gives the findings their impact. The source is loaded only if there
-// is one to judge, and if that fails they stand as they are.
+// judge gives the findings their impact. The source is loaded only if there is one to judge.
 func (m *Monitor) judge(ctx context.Context, r *report.Report) {
-	if m.Config.Source == "" || !slices.ContainsFunc(r.Findings, source.Judges) {
+	judged := slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return !source.Judges(f) })
+	if m.Config.Source == "" || len(judged) == 0 {
 		return
 	}
-	analysis := m.analyse(ctx, r, m.Config.Source)
-	for _, finding := range r.Findings {
-		if analysis != nil && source.Judges(finding) {
-			analysis.Judge(finding)
-		}
+	var questions []source.Question
+	for _, f := range judged {
+		questions = append(questions, source.Question{Event: f.Event, Changes: f.Changes})
+	}
+	verdicts, err := m.source(m.Config.Source).Judge(ctx, questions)
+	r.Fail("", err)
+	for i, f := range judged {
+		f.Settle(verdicts[i])
 	}
 }
 
@@ -50,23 +49,30 @@ func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 // its snapshots and recordings have seen.
 func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 	r := &report.Report{}
-	analysis := m.analyse(ctx, r, dir)
-	if analysis == nil {
-		return r
+	var evidence []*schema.Set
+	if m.Progress("reading snapshots and recordings"); isDir(dir) {
+		evidence = m.evidence(ctx, r, dir, schema.Responses)
 	}
-	if analysis.Responses() == 0 {
-		r.Notices = append(r.Notices, "no code here was seen to decode a JSON response, so no field was inspected")
+	survey, err := m.source(dir).Scan(ctx, evidence)
+	r.Fail("", err)
+	switch r.Findings = survey.Findings(); {
+	case survey.Responses > 0:
+		r.Notices = append(r.Notices, coverage(survey))
+	case err == nil && len(r.Findings) == 0:
+		r.Fail("", errors.New("nothing could be inspected, since no code here was seen to read a response; name the folder with the provider's go.mod"))
+	case err == nil:
+		r.Notices = append(r.Notices, "no code here was seen to read a response, so no field was inspected")
 	}
-	m.Progress("reading snapshots and recordings")
-	evidence := m.evidence(ctx, r, dir, schema.Responses)
-	r.Findings = analysis.Findings(analysis.Hazards(), evidence)
-	if len(r.Findings)+analysis.Responses() == 0 {
-		r.Fail("", errors.New("nothing could be inspected; name the folder with the provider's go.mod"))
-	}
-	r.Probes = []report.Probe{{Name: "scan", Contracts: analysis.Responses()}}
+	r.Probes = []report.Probe{{Name: "scan", Contracts: survey.Responses}}
 	newIgnores(m.Config.Ignore).sortFindings(r)
+	r.Findings = source.Rank(r.Findings)
 	place(r, dir, dir)
 	return r
+}
+
+func coverage(s source.Survey) string {
+	return fmt.Sprintf("followed %d of %s to the end, and %d of the %s that the code reads to every use; of the others, some part goes out of sight",
+		s.Entries-s.Unfinished, report.Plural(s.Entries, "entry point"), s.Followed, report.Plural(s.Responses, "response"))
 }
 
 // evidence reads the snapshots, and the recordings that lie in dir, which may be empty.
@@ -93,16 +99,17 @@ func isCheckout(dir string) bool {
 // diffCheckouts reports the hazards that the newer checkout adds.
 func (m *Monitor) diffCheckouts(ctx context.Context, oldDir, newDir string) *report.Report {
 	r := &report.Report{}
-	older := m.analyse(ctx, r, oldDir)
-	if older == nil {
+	older, err := m.source(oldDir).Scan(ctx, nil)
+	if r.Fail("", err); err != nil {
 		return r
 	}
-	before := source.SitesByField(older.Hazards()) // which lets go of the older program
-	if newer := m.analyse(ctx, r, newDir); newer != nil {
-		r.Probes = []report.Probe{{Name: diffProbe, Contracts: newer.Responses()}}
-		r.Findings = source.Added(diffProbe, before, newer.Hazards())
-		newIgnores(m.Config.Ignore).sortFindings(r)
-		place(r, newDir, newDir)
+	newer, err := m.source(newDir).Scan(ctx, nil)
+	if r.Fail("", err); newer.Unfinished > 0 {
+		r.Notices = append(r.Notices, coverage(newer))
 	}
+	r.Probes = []report.Probe{{Name: diffProbe, Contracts: newer.Responses}}
+	r.Findings = source.Added(diffProbe, source.SitesByField(older.Hazards), newer.Hazards)
+	newIgnores(m.Config.Ignore).sortFindings(r)
+	place(r, newDir, newDir)
 	return r
 }

@@ -1,0 +1,176 @@
+package bind
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/route"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/program"
+)
+
+// Response is a decoded response, with what is known of its request.
+type Response struct {
+	*flow.Origin
+	// Generic means that one type wraps the responses of many requests, so that only what is read inside it tells them apart.
+	Generic bool
+	routes  [][]string
+	methods []string
+	texts   []string
+}
+
+var (
+	httpMethods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	wildcard    = regexp.MustCompile(`[\x00{%]|^:`)
+)
+
+func newResponse(origin *flow.Origin) *Response {
+	r := &Response{Origin: origin, texts: origin.Texts()}
+	for _, text := range r.texts {
+		if flow.IsRoute(text) {
+			r.routes = append(r.routes, segmentsOf(text))
+		} else if slices.Contains(httpMethods, text) {
+			r.methods = append(r.methods, text)
+		}
+	}
+	return r
+}
+
+// Route returns a template of the request's URL, or is empty.
+func (r *Response) Route() string {
+	routes := slices.DeleteFunc(slices.Clone(r.texts), func(text string) bool { return !flow.IsRoute(text) })
+	if len(routes) == 0 {
+		return ""
+	}
+	return strings.ReplaceAll(slices.Min(routes), flow.Hole, "{}")
+}
+
+var baseURL = regexp.MustCompile(`^(?:\x00|%[sv]|\{\{\w+\}\})+`)
+
+// segmentsOf splits a URL or a template for one; a wildcard becomes "".
+func segmentsOf(text string) []string {
+	segments := route.Split(strings.TrimSuffix(route.PathOf(text), ".json"))
+	for i, segment := range segments {
+		if i == 0 {
+			segment = baseURL.ReplaceAllString(segment, "")
+		}
+		if trimmed := strings.TrimSuffix(strings.TrimSuffix(segment, flow.Hole), "%s"); i == len(segments)-1 && len(trimmed) > 2 {
+			segment = trimmed // a query follows
+		}
+		if segments[i] = segment; wildcard.MatchString(segment) {
+			segments[i] = ""
+		}
+	}
+	return segments
+}
+
+func literalsOf(segments []string) []string {
+	return slices.DeleteFunc(slices.Clone(segments), func(s string) bool { return s == "" })
+}
+
+// operationOf returns the name that an SDK has for a call, which an answer in XML also gives in its root element.
+func operationOf(contract schema.ID, root *schema.Node) string {
+	if names := root.FieldNames(); contract.Operation == "" && len(route.Split(contract.Route)) == 0 && len(names) == 1 && strings.HasSuffix(names[0], "Response") {
+		return strings.TrimSuffix(names[0], "Response")
+	}
+	return contract.Operation[strings.LastIndexAny(contract.Operation, ".= ")+1:]
+}
+
+// Calls describes how the source may name an endpoint: by its operation, or else by the
+// last word of its route. If that could be the name of one resource, the word before it counts too.
+func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
+	if operation := operationOf(contract, root); operation != "" {
+		return []program.Call{{Word: operation, Operation: true, IsNamedBy: func(literal string) bool { return literal == operation }}}
+	}
+	seen := segmentsOf(contract.Route)
+	for _, word := range slices.Backward(literalsOf(seen)) {
+		calls = append(calls, program.Call{Word: word, IsNamedBy: func(literal string) bool { return isWindow(segmentsOf(literal), seen, word) }})
+		if len(calls) == 2 || !route.CouldBeName(word) {
+			break
+		}
+	}
+	return calls
+}
+
+// isWindow reports whether a template is a part of a route that has word in it.
+func isWindow(template, seen []string, word string) bool {
+	for len(template) > 0 && template[len(template)-1] == "" {
+		template = template[:len(template)-1]
+	}
+	for end := range seen {
+		if slices.Contains(template, word) && matchEnd(template, seen[:end+1]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// How well a request is known to be an endpoint's. In between, it is the number of literal segments that match.
+const (
+	otherRequest = -1
+	maybe        = 0
+	byOperation  = 100
+	overridden   = 1000
+)
+
+// match scores a request against an endpoint, which an SDK may know under the given operations.
+func (r *Response) match(endpoint schema.Call, operations []string) int {
+	if slices.ContainsFunc(operations, func(operation string) bool { return slices.Contains(r.texts, operation) }) {
+		return byOperation
+	}
+	seen := segmentsOf(endpoint.Route)
+	literals := literalsOf(seen)
+	if len(operations) > 0 && r.IsOperation {
+		return otherRequest
+	}
+	if len(r.routes) == 0 || len(literals) == 0 {
+		return maybe
+	}
+	best := otherRequest
+	for _, template := range r.routes {
+		score := matchEnd(template, seen)
+		switch {
+		case score > 0 && (len(r.methods) == 0 || slices.Contains(r.methods, endpoint.Method)):
+			best = max(best, score)
+		case score > 0 || isWindow(template, seen, literals[len(literals)-1]) || isPrefix(template, seen):
+			best = max(best, maybe)
+		}
+	}
+	return best
+}
+
+// isPrefix reports whether a template matches an earlier part of a route, to which code that was not followed may add.
+func isPrefix(template, seen []string) bool {
+	for end := range seen {
+		if matchEnd(template, seen[:end]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// matchEnd counts the literal segments in which template ends seen. What comes
+// before is the client's base URL.
+func matchEnd(template, seen []string) int {
+	for len(template) > 0 && template[0] == "" {
+		template = template[1:]
+	}
+	if len(template) > len(seen) {
+		return 0
+	}
+	score := 0
+	for i, segment := range seen[len(seen)-len(template):] {
+		switch {
+		case template[i] == "" && (segment == "" || route.CouldBeName(segment)):
+		case segment == "" && route.CouldBeName(template[i]): // an id that the code spells out
+		case strings.EqualFold(template[i], segment):
+			score++
+		default:
+			return 0
+		}
+	}
+	return score
+}

@@ -1,0 +1,158 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/bind"
+	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/wire"
+)
+
+// sighting is a contract's node for the top of a response or for a resource's struct.
+type sighting struct {
+	contract schema.ID
+	path     schema.Path
+	node     *schema.Node
+}
+
+// evidence is what recordings and snapshots have seen of the code's types.
+type evidence struct {
+	origins map[*flow.Origin][]sighting
+	models  map[types.Type][]sighting
+}
+
+// gather takes only the codecs whose Go paths are those of the body.
+func (a *analysis) gather(ctx context.Context, sets []*schema.Set) evidence {
+	e := evidence{map[*flow.Origin][]sighting{}, map[types.Type][]sighting{}}
+	for _, set := range sets {
+		for _, contract := range set.Sorted() {
+			if contract.Root == nil || contract.XML || ctx.Err() != nil {
+				continue
+			}
+			for _, t := range a.binder.Tie(bind.Subject{ID: contract.ID, Root: contract.Root}) {
+				if t.Strength >= bind.Likely && t.Root.Mapper.Traits().Scattered == "" {
+					top := sighting{contract.ID, t.Anchor, contract.Root.At(t.Anchor)}
+					e.origins[t.Origin] = append(e.origins[t.Origin], top)
+					a.findModels(e, wire.Step{Mapper: t.Root.Mapper, Type: t.Root.Type}, top)
+				}
+			}
+		}
+	}
+	return e
+}
+
+func (a *analysis) findModels(e evidence, at wire.Step, s sighting) {
+	if model := wire.Deref(at.Type); a.binder.IsModel(at.Mapper, model) {
+		if !slices.ContainsFunc(e.models[model], func(known sighting) bool { return known.node == s.node }) {
+			e.models[model] = append(e.models[model], s)
+		}
+		return
+	}
+	for step, child := range s.node.Children {
+		if below, _, ok := at.Down(step); ok && !types.IsInterface(below.Type) {
+			a.findModels(e, below, sighting{s.contract, s.path.With(step), child})
+		}
+	}
+}
+
+// assess gives a hazard the risk that follows from what has been seen of its field.
+func (a *analysis) assess(h *Hazard, uses []flow.Use, e evidence) {
+	if first := uses[0].Place(); first.Origin.Host != "" {
+		h.risk = rawValue
+	} else if len(first.Path) > 0 && first.Path[len(first.Path)-1] == schema.AnyElem && uses[0].Kind == flow.Deref {
+		h.risk = nullElement
+	}
+	for _, u := range uses {
+		place := u.Place()
+		top, sightings := place.Origin.Root, e.origins[place.Origin]
+		if model := a.binder.ModelAbove(place); model != nil {
+			top, sightings = model, e.models[wire.Deref(model.Type)]
+		}
+		for _, s := range sightings {
+			below := place.Path[len(top.Path):]
+			if state, observed := stateOf(u, s.node, below, len(top.Path)); state != "" && len(below) > 0 && !isGuessed(place) {
+				h.risk, h.path, h.seenAs, h.contracts = seenMissing, slices.Concat(s.path, below), append(h.seenAs, state), append(h.contracts, s.contract)
+			} else if observed && h.risk == unobserved {
+				h.risk = alwaysThere
+			}
+		}
+	}
+}
+
+var riskRules = map[risk]struct {
+	rule      finding.RuleID
+	predicate string
+}{
+	unobserved:  {diff.TrustedUnobserved, "is trusted without a guard, and no probe has observed it"},
+	nullElement: {diff.Trusted, "is trusted to hold no null"},
+	alwaysThere: {diff.Trusted, "is trusted without a guard, and has always been there"},
+	seenMissing: {diff.TrustedSeenMissing, "is trusted without a guard, but has been seen "},
+	rawValue:    {diff.RawConfigTrusted, "goes into GetAttr unchecked, which panics where the host leaves it null"},
+}
+
+// Findings returns a finding for each hazard.
+func (s Survey) Findings() (findings []*finding.Finding) {
+	for _, h := range s.Hazards {
+		seen := strings.Join(slices.Compact(slices.Sorted(slices.Values(h.seenAs))), " or ")
+		f := h.finding(riskRules[h.risk].rule, scanProbe, riskRules[h.risk].predicate+seen)
+		if seen != "" {
+			f.Contracts, f.After = schema.SortedIDs(h.contracts), seen
+		}
+		findings = append(findings, f)
+	}
+	finding.Sort(findings)
+	return findings
+}
+
+func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.Finding {
+	f := diff.LookUp(rule).NewFinding(probe, h.Field)
+	f.Kind, f.Path, f.Contracts, f.Before, f.After = schema.Responses, h.path, []schema.ID{{Subject: h.Field}}, "trusted", "trusted"
+	f.Impact, f.Sites = finding.Panic, h.Sites
+	f.Describe(h.Field+" "+predicate, finding.Rate{})
+	return f
+}
+
+// Rank folds a scan's findings and puts the riskiest first. Fields that are trusted on the same lines
+// become one finding, as do all raw values. Within a severity, a field that more resources read comes first.
+func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
+	byLines := map[string]*finding.Finding{}
+	for _, f := range findings {
+		lines := string(f.Rule)
+		for i := 0; i < len(f.Sites) && f.Rule != diff.RawConfigTrusted; i++ {
+			lines += fmt.Sprint(f.Sites[i].File, f.Sites[i].Line)
+		}
+		first := byLines[lines]
+		if first == nil {
+			byLines[lines], ranked = f, append(ranked, f)
+			continue
+		}
+		first.Also, first.Verdict = append(first.Also, finding.Part{ID: f.ID, Path: f.Path}), first.Worst(f.Verdict)
+		if f.Rule == diff.RawConfigTrusted {
+			first.Describe(fmt.Sprintf("%d raw values go into GetAttr unchecked, which panics where the host leaves them null", len(first.Also)+1), finding.Rate{})
+		}
+	}
+	reach := map[*finding.Finding]int{}
+	for _, f := range ranked {
+		resources := map[string]bool{}
+		for _, site := range f.Sites {
+			for resource := range strings.SplitSeq(site.Resource, ", ") {
+				resources[resource] = true
+			}
+		}
+		if delete(resources, ""); f.Rule == diff.RawConfigTrusted {
+			reach[f] = -1 // no API can cause it
+		} else {
+			reach[f] = len(resources)
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b *finding.Finding) int { return cmp.Or(cmp.Compare(b.Severity, a.Severity), reach[b]-reach[a]) })
+	return ranked
+}
