@@ -24,6 +24,7 @@ const (
 	enum            Aspect = "enum"
 	brokenBody      Aspect = "broken body"
 	opaqueBody      Aspect = "opaque body"
+	newSpan         Aspect = "new span"
 	newVariant      Aspect = "new variant"
 	nextToken       Aspect = "next token"
 	nextLink        Aspect = "next link"

@@ -9,6 +9,8 @@ import (
 // Comparison is every change between two sets, judged.
 type Comparison struct {
 	Verdicts []Verdict
+	// Latent are the changes that are none unless the provider's source says so.
+	Latent []Verdict
 	// Compared counts the contracts that both sides had something to say about.
 	Compared int
 	// Notes say what was left out because one side cannot show it.
@@ -36,7 +38,15 @@ func Compare(before, after *schema.Set) Comparison {
 	default:
 		c.responses()
 	}
-	return Comparison{weigh(before, judge(c.changes)), c.Compared, c.Notes}
+	var changes, latent []Change
+	for _, change := range c.changes {
+		if change.Aspect == newSpan {
+			latent = append(latent, change)
+		} else {
+			changes = append(changes, change)
+		}
+	}
+	return Comparison{weigh(before, judge(changes)), judge(latent), c.Compared, c.Notes}
 }
 
 func (c *comparer) responses() {

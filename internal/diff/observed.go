@@ -26,6 +26,9 @@ func (c *comparer) observed(path schema.Path, before, after, parent *schema.Node
 	if before.Enum != nil && after.Format != "" && !slices.Equal(before.Enum, after.AllWords()) {
 		c.report(Change{Aspect: enum, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, schema.String)})
 	}
+	if before.Types.Has(schema.Integer) && before.Width == after.Width && leavesSpan(before.Spans(), after.Spans()) {
+		c.report(Change{Aspect: newSpan, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, schema.Integer)})
+	}
 	if is == 0 && before.Types.Has(schema.Null) && was.Has(schema.Object|schema.Array) {
 		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before, New: after})
 	}
@@ -41,6 +44,23 @@ func (c *comparer) observed(path schema.Path, before, after, parent *schema.Node
 	if before.Embedded != nil && after.Embedded != nil {
 		c.observed(append(path, schema.Embedded), before.Embedded, after.Embedded, nil, in)
 	}
+}
+
+// leavesSpan reports whether some narrow or unsigned type holds the old integers and not the new.
+// A snapshot keeps no spans, so against one only a sign counts.
+func leavesSpan(before, after []schema.Span) bool {
+	if len(before) == 0 {
+		return slices.ContainsFunc(after, schema.Span.Negative)
+	}
+	for _, bits := range []int64{8, 16, 64} {
+		for _, signed := range []bool{true, false} {
+			overflows := func(s schema.Span) bool { return !s.Fits(bits, signed) }
+			if !slices.ContainsFunc(before, overflows) && slices.ContainsFunc(after, overflows) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func total(n *schema.Node, of schema.Types) int {

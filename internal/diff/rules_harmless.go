@@ -8,7 +8,15 @@ import (
 )
 
 // harmlessRules apply only to a change that no other rule has taken.
+// OutOfRange is reported only where the source shows that it does not decode.
+const OutOfRange finding.RuleID = "integer-out-of-range"
+
 var harmlessRules = []*Rule{
+	{
+		ID: OutOfRange, Severity: finding.Info, event: finding.OutOfSpan,
+		Summary: "An integer is negative or too large for the unsigned or narrow type that it is decoded into. Only source analysis reports this, as breaking.",
+		sides:   sampled, on: on(newSpan), shows: showsType(schema.Integer), describe: says("in range", "out of range", "no longer fits the type that it is decoded into"),
+	},
 	{
 		ID: Added, Severity: finding.Info, event: finding.Appeared,
 		Summary: "Something is new, or has shown its type for the first time.",

@@ -16,6 +16,8 @@ const (
 	// EmptyObject is the absence of every key below.
 	EmptyObject
 	Fraction
+	// OutOfSpan is an integer below zero, or past 8 or 16 bits, for the first time.
+	OutOfSpan
 	PastInt32
 	PastInt64
 	Reformatted
@@ -27,7 +29,7 @@ const (
 	BrokenBody
 
 	// Revalued is any new value of the same type.
-	Revalued = Fraction | PastInt32 | PastInt64 | Reformatted | NewWord | Masked
+	Revalued = Fraction | OutOfSpan | PastInt32 | PastInt64 | Reformatted | NewWord | Masked
 )
 
 // Has reports whether e holds any of the given events.

@@ -26,6 +26,9 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 		return // whatever could not be read would look removed
 	}
 	comparison := diff.Compare(before, after)
+	if m.Config.Source != "" && after.Kind == schema.Responses {
+		comparison.Verdicts = append(comparison.Verdicts, comparison.Latent...)
+	}
 	verdicts := slices.DeleteFunc(comparison.Verdicts, func(v diff.Verdict) bool {
 		// An error already says what went unobserved.
 		return incomplete && v.Rule.ID == diff.Unobserved || !m.Focus.includes(v.Contract)

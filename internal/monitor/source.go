@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/har"
 	"github.com/drift/drift/internal/format/stored"
@@ -43,6 +44,7 @@ func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 	for i, f := range judged {
 		f.Settle(verdicts[i])
 	}
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Rule == diff.OutOfRange && f.Impact != finding.DecodeError })
 }
 
 // Scan lists what the provider in dir trusts without a guard, ranked by what

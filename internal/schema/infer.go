@@ -391,13 +391,14 @@ func numberLook(token []byte) packedLook {
 		digits = token[1:]
 	}
 	const alwaysFitInt32 = 9
-	switch {
-	case len(skipDigits(digits)) > 0:
+	if len(skipDigits(digits)) > 0 {
 		return packedLook(Number)
-	case len(digits) > alwaysFitInt32:
-		return packedLook(Integer) | packedLook(widthOf(digits, token[0] == '-'))<<widthShift
 	}
-	return packedLook(Integer)
+	look := packedLook(Integer) | packedLook(spanOf(digits, token[0] == '-'))<<spanShift
+	if len(digits) > alwaysFitInt32 {
+		look |= packedLook(widthOf(digits, token[0] == '-')) << widthShift
+	}
+	return look
 }
 
 // widthOf compares digits as text, which JSON's ban on leading zeros allows.

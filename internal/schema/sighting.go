@@ -17,6 +17,7 @@ type Look struct {
 	// Type is one type, or none where a key was absent.
 	Type   Types
 	Width  Width
+	Span   Span
 	Empty  bool
 	Masked bool
 	format formatID

@@ -35,6 +35,7 @@ const (
 	maskedBit
 	repeatBit
 	widthShift  = 11
+	spanShift   = 13
 	formatShift = 16
 	wordShift   = 24
 )
@@ -42,7 +43,7 @@ const (
 func (p packedLook) unpack() Look {
 	return Look{
 		Type: Types(p), Empty: p&emptyBit != 0, Masked: p&maskedBit != 0, repeat: p&repeatBit != 0,
-		Width: Width(p >> widthShift & 3), format: formatID(p >> formatShift), word: uint8(p >> wordShift),
+		Width: Width(p >> widthShift & 3), Span: Span(p >> spanShift & 7), format: formatID(p >> formatShift), word: uint8(p >> wordShift),
 	}
 }
 
