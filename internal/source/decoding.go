@@ -23,7 +23,7 @@ type decoder struct {
 func (d decoder) inside(s wire.Step, declared bool) decoder {
 	if custom := s.Custom(s.Unwrap(s.Type)); custom != nil {
 		d.strict, d.lenient = custom.Strict, d.lenient || custom.Lenient
-		d.uncertain = d.uncertain || !slices.ContainsFunc(custom.Targets, isContainer) || !declared && len(custom.Targets) > 1
+		d.uncertain = d.uncertain || !slices.ContainsFunc(custom.Targets, isContainer) || !declared && len(custom.Targets) > 1 && slices.ContainsFunc(custom.Targets, isMap)
 	}
 	d.uncertain = d.uncertain || !declared && s.TakesRest(s.Type)
 	return d
@@ -66,7 +66,7 @@ func decode(e finding.Event, change finding.Change, s wire.Step) failure {
 	case e == finding.Reformatted || e.Has(finding.EmptyString|finding.Retyped) && change.New.Types.Has(schema.String):
 		return decodeText(e, change, t)
 	}
-	return decodeWidth(e, t)
+	return decodeWidth(e, change.New, t)
 }
 
 func isRequired(s wire.Step, e finding.Event) bool {
@@ -79,6 +79,11 @@ func isRequired(s wire.Step, e finding.Event) bool {
 	}
 	owner := s.Custom(s.Owner)
 	return owner != nil && (e.Has(finding.Null|finding.Absent) && slices.Contains(owner.NeedsValue, s.Field.Key) || e.Has(finding.Absent) && slices.Contains(owner.NeedsKey, s.Field.Key))
+}
+
+func isMap(t types.Type) bool {
+	_, is := t.Underlying().(*types.Map)
+	return is
 }
 
 func isContainer(t types.Type) bool {
@@ -97,9 +102,9 @@ func decodeText(e finding.Event, change finding.Change, t types.Type) failure {
 }
 
 // decodeWidth takes int for 64 bits, as it is on the platforms that matter.
-func decodeWidth(e finding.Event, t types.Type) failure {
+func decodeWidth(e finding.Event, n *schema.Node, t types.Type) failure {
 	basic, ok := t.Underlying().(*types.Basic)
-	if !ok || basic.Info()&types.IsInteger == 0 || e != finding.PastInt32 && e != finding.PastInt64 {
+	if !ok || basic.Info()&types.IsInteger == 0 {
 		return failure{}
 	}
 	bits, needed := types.SizesFor("gc", "amd64").Sizeof(basic)*8, int64(32)
@@ -107,7 +112,9 @@ func decodeWidth(e finding.Event, t types.Type) failure {
 		needed = 64
 	}
 	switch {
-	case bits > needed:
+	case slices.ContainsFunc(n.Spans(), func(s schema.Span) bool { return !s.Fits(bits, basic.Info()&types.IsUnsigned == 0) }):
+		return fails("declare a signed type that is wide enough")
+	case bits > needed || e != finding.PastInt32 && e != finding.PastInt64:
 		return failure{}
 	case bits == needed && basic.Info()&types.IsUnsigned != 0:
 		return failure{uncertain: true} // one more bit may be enough

@@ -36,6 +36,7 @@ func (a *analysis) judge(q Question, foci map[schema.ID]*program.Focus) finding.
 		subject.Operations = focus.Operations
 		ties := a.binder.Tie(subject)
 		all.doubtIf(!slices.ContainsFunc(ties, func(t bind.Tie) bool { return t.Strength >= bind.Likely }), "no Go type was found for "+change.Contract.String()+"; name one under `types`")
+		all.doubtIf(!slices.ContainsFunc(ties, func(t bind.Tie) bool { return t.Strength >= bind.Likely && change.Path.HasPrefix(t.Anchor) }), "it is in an envelope that the client unwraps")
 		for _, t := range ties {
 			r := &reading{analysis: a, tie: t, event: q.Event, change: change}
 			r.start(subject.XML)

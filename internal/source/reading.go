@@ -30,9 +30,7 @@ func (r *reading) start(xml bool) {
 		r.fail(bind.ViewOf(r.tie.Root, xml), failure{advice: "retry when the body does not decode"})
 	case r.event.Has(finding.EmptyBody) && !r.tie.TakesEmptyBody:
 		r.fail(bind.ViewOf(r.tie.Root, xml), failure{advice: "do not decode an empty body"})
-	case !path.HasPrefix(anchor):
-		r.doubtIf(true, "it is in an envelope that the client unwraps")
-	default:
+	case path.HasPrefix(anchor):
 		r.doubtIf(r.tie.Assumed && len(r.tie.Root.Children) == 0, "the SDK hands the response on in a way that could not be followed")
 		r.decodedAt(r.tie.Root, xml, path[len(anchor):])
 	}

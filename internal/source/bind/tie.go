@@ -29,11 +29,12 @@ type Binder struct {
 	// models lists where in all responses each resource's struct is reached.
 	models    map[types.Type][]*flow.Place
 	envelopes map[types.Type]bool
+	ties      map[tieKey][]Tie
 }
 
 // New returns the Binder of some origins.
 func New(origins []*flow.Origin, overrides []Override) *Binder {
-	b := &Binder{overrides: overrides, models: map[types.Type][]*flow.Place{}, envelopes: map[types.Type]bool{}}
+	b := &Binder{overrides: overrides, models: map[types.Type][]*flow.Place{}, envelopes: map[types.Type]bool{}, ties: map[tieKey][]Tie{}}
 	atPosition := map[token.Pos]int{}
 	for _, origin := range origins {
 		if origin.Host == "" {
@@ -112,13 +113,27 @@ const (
 	leastFitWithRoute = 0.15
 	plausibleFit      = 0.35
 	leastFit          = 0.55
+	mostKeys          = 0.7
 	nearTheBest       = 0.9
 	manyKeys          = 8
 	severalKeys       = 3
 )
 
 // Tie finds the responses that a contract may describe.
-func (b *Binder) Tie(s Subject) (ties []Tie) {
+func (b *Binder) Tie(s Subject) []Tie {
+	key := tieKey{s.ID, s.Root}
+	if _, known := b.ties[key]; !known {
+		b.ties[key] = b.find(s)
+	}
+	return b.ties[key]
+}
+
+type tieKey struct {
+	id   schema.ID
+	root *schema.Node
+}
+
+func (b *Binder) find(s Subject) (ties []Tie) {
 	if operation := operationOf(s.ID, s.Root); operation != "" {
 		s.Operations = append(slices.Clip(s.Operations), operation)
 	}
@@ -140,11 +155,16 @@ func (b *Binder) Tie(s Subject) (ties []Tie) {
 	}
 	for i, t := range ties {
 		// Two callers of one URL may each declare a different part of its response, so fit ranks only the rest.
-		if outranked := t.match == maybe || t.match < bestMatch || t.Generic && t.fit.declared > 0 && t.fit.precision() < nearTheBest; outranked && t.fit.rank() < bestFit*nearTheBest {
+		isRanked := t.match == maybe || t.match < bestMatch || t.Generic && t.fit.declared > 0 && t.fit.precision() < nearTheBest
+		switch {
+		case !isRanked || t.fit.rank() >= bestFit*nearTheBest:
+		case t.Generic && t.fit.declared > 0 && t.fit.precision() < mostKeys:
+			ties[i].Strength = unrelated // it looks for keys that this response does not have
+		default:
 			ties[i].Strength = Plausible
 		}
 	}
-	return ties
+	return slices.DeleteFunc(ties, func(t Tie) bool { return t.Strength == unrelated })
 }
 
 func (b *Binder) match(r *Response, s Subject) int {
@@ -174,6 +194,8 @@ func (t Tie) strength() Strength {
 		return Certain
 	case t.match > maybe && (score >= leastFitWithRoute || nothingToCompare):
 		return Likely
+	case t.match > maybe && t.fit.shared == 0 && !t.Generic && t.fit.observed >= severalKeys:
+		return unrelated // the body of an error, as a rule
 	case t.match > maybe:
 		return Plausible
 	case score > nearTheBest && len(t.routes) == 0 && (!t.Generic || t.fit.shared >= severalKeys):
@@ -192,15 +214,16 @@ func (t *Tie) anchor(s Subject) {
 	if names := s.Root.FieldNames(); s.XML && len(names) == 1 {
 		top = top.With(schema.Field(names[0]))
 	}
+	envelope := t.Generic && len(t.Root.Mapper.Fields(t.Root.Type)) > 0
 	fitAt := func(path schema.Path) (f fit) {
-		f.measure([]View{ViewOf(t.Root, s.XML)}, s.Root.At(path), 0, t.Generic && len(t.Root.Mapper.Fields(t.Root.Type)) > 0)
+		f.measure([]View{ViewOf(t.Root, s.XML)}, s.Root.At(path), 0, envelope)
 		return f
 	}
-	if t.Anchor, t.fit = top, fitAt(top); t.fit.score() >= plausibleFit {
+	if t.Anchor, t.fit = top, fitAt(top); t.fit.score() >= plausibleFit || envelope {
 		return
 	}
 	for step := range s.Root.At(top).Children {
-		if f := fitAt(top.With(step)); f.score() > t.fit.score() && f.shared > t.fit.shared {
+		if f := fitAt(top.With(step)); f.score() > max(t.fit.score(), plausibleFit) && f.shared > t.fit.shared {
 			t.Anchor, t.fit = top.With(step), f
 		}
 	}

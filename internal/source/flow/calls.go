@@ -238,7 +238,7 @@ func (f *frame) privateFrame(key calleeKey, args []value) *frame {
 
 // take merges a callee's summary into a call, and takes the panics inside a library for this line's.
 func (f *frame) take(c *invocation, callee *frame) {
-	if !slices.Contains(callee.callers, f) {
+	if f.called[callee.fn] = true; !slices.Contains(callee.callers, f) {
 		callee.callers = append(callee.callers, f)
 	}
 	for _, u := range callee.inner {

@@ -145,7 +145,7 @@ func (f *frame) getIn(v ssa.Value, s situation) value {
 func (f *frame) merging(v ssa.Value, s situation) value {
 	atoms := f.getIn(v, s)
 	switch {
-	case isZero(v) && !isError(v.Type()):
+	case isZero(v) && !isError(v.Type()) && !isDiagnostics(v.Type()):
 		return slices.Concat(atoms, s.causes.ofType(v.Type()))
 	case holdsText(v.Type()) && !slices.ContainsFunc(atoms, func(a atom) bool { return a.kind != request }):
 		return append(slices.Clip(atoms), atom{kind: unknown})

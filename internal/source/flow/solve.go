@@ -41,11 +41,12 @@ type solver struct {
 	sinks   *sinks
 
 	// shared holds the frames whose arguments do not point into the heap.
-	shared  map[sharedKey][]*frame
-	started map[*ssa.Function]bool
-	stack   []*frame
-	entered []*frame
-	globals map[*ssa.Global]*cell
+	shared map[sharedKey][]*frame
+	// started holds the functions that have a frame, and called those whose results some caller has taken.
+	started, called map[*ssa.Function]bool
+	stack           []*frame
+	entered         []*frame
+	globals         map[*ssa.Global]*cell
 	// builders remembers buildsRequest, and costly holds the functions of libraries that ran out of steps.
 	builders, costly map[*ssa.Function]bool
 
@@ -68,7 +69,7 @@ type sharedKey struct {
 func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Result {
 	s := &solver{
 		ctx: ctx, program: p, mappers: mappers, sinks: newSinks(p), seed: maphash.MakeSeed(),
-		shared: map[sharedKey][]*frame{}, started: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*cell{},
+		shared: map[sharedKey][]*frame{}, started: map[*ssa.Function]bool{}, called: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*cell{},
 		builders: map[*ssa.Function]bool{}, costly: map[*ssa.Function]bool{},
 		recorded: map[Use]bool{}, knowledge: map[string]*knowledge{}, learned: map[learning]*knowledge{},
 	}
@@ -91,7 +92,7 @@ func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Res
 	}
 	for _, f := range s.entered {
 		// What it returns goes to a caller that is not loaded, unless one has turned up since.
-		if s.ctx, s.steps, f.at = context.WithoutCancel(ctx), math.MaxInt, nil; len(f.callers) == 0 {
+		if s.ctx, s.steps, f.at = context.WithoutCancel(ctx), math.MaxInt, nil; !s.called[f.fn] {
 			f.output(slices.Concat(f.results...))
 		}
 	}

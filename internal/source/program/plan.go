@@ -14,38 +14,42 @@ import (
 // Roots are declarations of the provider to load together.
 type Roots struct {
 	declarations []*declaration
+	has          map[*declaration]bool
 	size         int
 	// whole means that they are all of it.
 	whole bool
 }
 
 // rootBudget bounds their source in bytes, and with that the time and memory of one load.
-const rootBudget = 1 << 20
+const rootBudget = 3 << 20
 
 // add takes declarations only if they all fit.
 func (r *Roots) add(more []*declaration, budget int) bool {
-	size, known := r.size, map[*declaration]bool{}
-	for _, d := range r.declarations {
-		known[d] = true
+	size, count := r.size, len(r.declarations)
+	if r.has == nil {
+		r.has = map[*declaration]bool{}
 	}
-	var fresh []*declaration
 	for _, d := range more {
-		if !known[d] && len(d.names) > 0 {
-			known[d], size, fresh = true, size+d.end-d.start, append(fresh, d)
+		if !r.has[d] && len(d.names) > 0 {
+			r.has[d], size, r.declarations = true, size+d.end-d.start, append(r.declarations, d)
 		}
 	}
-	if size > budget {
-		return false
+	if size <= budget {
+		r.size = size
+		return true
 	}
-	r.declarations, r.size = append(r.declarations, fresh...), size
-	return true
+	for _, d := range r.declarations[count:] {
+		delete(r.has, d)
+	}
+	r.declarations = r.declarations[:count]
+	return false
 }
 
 // Include adds the makers of a call, and reports whether there was room. The first always has it.
 func (r *Roots) Include(focus *Focus) bool {
 	if r.size == 0 {
 		for _, d := range focus.makers {
-			r.add([]*declaration{d}, 2*rootBudget)
+			r.add([]*declaration{d}, rootBudget)
 		}
 		return true
 	}
@@ -92,7 +96,7 @@ func (w *Workspace) Everything() []*Roots {
 	all := []*Roots{{}}
 	for _, f := range w.own {
 		// A function's caller is most often in its file.
-		if !all[len(all)-1].add(f.declarations, 2*rootBudget) {
+		if !all[len(all)-1].add(f.declarations, rootBudget) {
 			all = append(all, &Roots{})
 			all[len(all)-1].add(f.declarations, len(f.text))
 		}
@@ -102,9 +106,12 @@ func (w *Workspace) Everything() []*Roots {
 
 // Unloaded names a file that may read a key of a call's response, and that p does not hold; or is empty.
 func (p *Program) Unloaded(focus *Focus, key string) string {
-	plain := strings.NewReplacer("-", "", "_", "")
-	reads := func(text []byte) bool {
-		return strings.Contains(plain.Replace(string(bytes.ToLower(text))), plain.Replace(strings.ToLower(key)))
+	key = plain([]byte(key))
+	reads := func(f *file) bool {
+		if f.plain == "" {
+			f.plain = plain(f.text)
+		}
+		return strings.Contains(f.plain, key)
 	}
 	if len(focus.makers) == 0 && !p.whole {
 		return "the rest of the provider"
@@ -115,16 +122,21 @@ func (p *Program) Unloaded(focus *Focus, key string) string {
 		}
 	}
 	for _, d := range focus.doubtful {
-		if d.kind == token.FUNC && !p.slice.kept[d] && reads(d.file.text) {
+		if d.kind == token.FUNC && !p.slice.kept[d] && reads(d.file) {
 			return p.relative(d.file.name)
 		}
 	}
 	for _, f := range p.unlisted() {
-		if reads(f.text) && (len(focus.names) == 0 || slices.ContainsFunc(focus.names, func(name string) bool { return bytes.Contains(f.text, []byte(name+"(")) })) {
+		if reads(f) && (len(focus.names) == 0 || slices.ContainsFunc(focus.names, func(name string) bool { return bytes.Contains(f.text, []byte(name+"(")) })) {
 			return p.relative(f.name)
 		}
 	}
 	return ""
+}
+
+// plain spells text so that a key and a field that is named after it are the same.
+func plain(text []byte) string {
+	return strings.NewReplacer("-", "", "_", "").Replace(string(bytes.ToLower(text)))
 }
 
 func (w *Workspace) relative(name string) string {

@@ -67,6 +67,8 @@ type file struct {
 	name         string
 	text         []byte
 	declarations []*declaration
+	// plain is the text as keys are searched in, once one has been.
+	plain string
 	// imported holds the packages that it imports by their local names, of which "." may have several.
 	imported map[string][]*source
 }
