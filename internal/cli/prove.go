@@ -36,7 +36,7 @@ breaking, and any other crash is a warning.`,
 	flags.StringArrayVar(&how.Providers, "provider", nil, "repeat the trials on this `binary`, NAMESPACE/TYPE@VERSION or folder to build; repeatable")
 	flags.StringVar(&how.Save, "save", "", "keep the recording, which holds response values, in this `folder`")
 	flags.StringVar(&how.From, "from", "", "replay the recording in this `folder`, and fail only on a crash that is new")
-	flags.String("source", "", "the provider's Go `module`, to quote its lines and read its cassettes")
+	flags.String("source", "", "the provider's Go `module`, to list where its analysis and the trials disagree")
 	flags.String("snapshots", "", "`folder` of snapshots (default snapshots, beside the configuration)")
 	flags.String("timeout", "", "`duration` that one live call to the provider may take (default 30s)")
 	cmd.MarkFlagsMutuallyExclusive("save", "from")

@@ -50,6 +50,19 @@ func (b *Body) Apply(change Change, v *Value) []Splice {
 	return nil
 }
 
+// OtherType returns the type that Retyped gives a value of JSON.
+func OtherType(t schema.Types) schema.Types {
+	switch t &^ schema.Null {
+	case schema.Object:
+		return schema.Array
+	case schema.Array:
+		return schema.Object
+	case schema.String:
+		return schema.Integer
+	}
+	return schema.String
+}
+
 // XML has no null, and no types but those that its text is parsed as.
 func (b *Body) applyToXML(change Change, v *Value) []Splice {
 	switch {

@@ -99,6 +99,9 @@ func (m *Monitor) proveOne(ctx context.Context, observer *observe.Observer, p *c
 	}
 	r.Probes[0].Contracts = len(contracts.Contracts)
 	outcomes.report(r, append(m.shapes(ctx, r), contracts))
+	if m.Config.Source != "" && how.From == "" {
+		m.predict(ctx, r, contracts)
+	}
 	if how.Save == "" {
 		return nil
 	}

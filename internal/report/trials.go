@@ -21,6 +21,8 @@ type Trial struct {
 	Attributes []string       `json:"attributes,omitempty"`
 	// Expected marks a resource that is dropped together with its id.
 	Expected bool `json:"expected,omitzero"`
+	// Predicted is what source analysis says of the same change.
+	Predicted *finding.Verdict `json:"predicted,omitzero"`
 }
 
 // trialSummary counts the trials by their outcome.
@@ -68,6 +70,7 @@ func (t textWriter) trials(r *Report) {
 		t.trialGroup(group)
 	}
 	if len(r.Trials) > 0 {
+		t.disagreements(r.Trials)
 		t.printf(plain, "%s", trialSummary(r.Trials))
 	}
 }
