@@ -97,7 +97,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 // TuneCollector trades some memory for time, unless the user has set their
 // own terms: most of what drift allocates lives until it exits.
 func TuneCollector() {
-	const softLimit = 1500 << 20
+	const softLimit = 2800 << 20
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
 		debug.SetMemoryLimit(softLimit)

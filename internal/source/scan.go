@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/bind"
@@ -56,18 +58,26 @@ type Survey struct {
 func (s Source) Scan(ctx context.Context, sets []*schema.Set) (Survey, error) {
 	var survey Survey
 	byField := map[string]*Hazard{}
-	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Survey)) (broken error) {
+	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Survey)) error {
+		const atOnce = 2 // each may take a gigabyte
 		loads := w.Everything()
+		faults := make([]error, len(loads))
+		var group errgroup.Group
+		group.SetLimit(atOnce)
 		for i, roots := range loads {
-			s.Progress(fmt.Sprintf("following responses through the provider, part %d of %d", i+1, len(loads)))
-			a, err := s.analyse(ctx, w, roots)
-			if err != nil {
-				return err
-			}
-			give(a.survey(ctx, sets))
-			broken = cmp.Or(broken, a.program.Broken)
+			group.Go(func() error {
+				s.Progress(fmt.Sprintf("following responses through the provider, part %d of %d", i+1, len(loads)))
+				return survive(func() error {
+					a, err := s.analyse(ctx, w, roots)
+					if err == nil {
+						give(a.survey(ctx, sets))
+						faults[i] = a.program.Broken
+					}
+					return err
+				})
+			})
 		}
-		return broken
+		return cmp.Or(group.Wait(), cmp.Or(faults...))
 	}, func(part Survey) {
 		survey.Responses, survey.Followed = survey.Responses+part.Responses, survey.Followed+part.Followed
 		survey.Entries, survey.Unfinished = survey.Entries+part.Entries, survey.Unfinished+part.Unfinished
@@ -88,6 +98,7 @@ func (h *Hazard) join(other *Hazard) *Hazard {
 		h, other = other, h
 	}
 	h.Sites = finding.Verdict{Sites: h.Sites}.Worst(finding.Verdict{Sites: other.Sites}).Sites
+	slices.SortFunc(h.Sites, compareSites)
 	h.seenAs, h.contracts = append(h.seenAs, other.seenAs...), append(h.contracts, other.contracts...)
 	return h
 }

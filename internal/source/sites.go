@@ -51,8 +51,12 @@ func (a *analysis) sites(uses []flow.Use) []finding.Site {
 		site.Resource = strings.Join(slices.Compact(resources[at]), ", ")
 		sites = append(sites, site)
 	}
-	slices.SortFunc(sites, func(x, y finding.Site) int { return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line) })
+	slices.SortFunc(sites, compareSites)
 	return sites
+}
+
+func compareSites(x, y finding.Site) int {
+	return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line)
 }
 
 func functionName(fn *ssa.Function) string {

@@ -49,29 +49,37 @@ func (s Source) analyse(ctx context.Context, w *program.Workspace, roots *progra
 	return a, ctx.Err()
 }
 
+// survive turns a fault of the analysis into an error, since the findings must still be reported.
+func survive(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the analysis failed (%v); please report this", cause)
+		}
+	}()
+	return work()
+}
+
 // within runs work, and hands each of its results to take. It returns at the deadline or on
-// cancellation even if the work is inside the type checker, and turns a fault of the analysis into an error.
+// cancellation even if the work is inside the type checker.
 func within[T any](ctx context.Context, s Source, work func(context.Context, *program.Workspace, func(T)) error, take func(T)) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("the analysis did not finish in %s; raise source_timeout", s.Timeout))
 	defer cancel()
 	results, done := make(chan T), make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("the analysis failed (%v); please report this", cause)
-			}
-		}()
-		s.Progress("finding the provider's packages, and downloading any that are missing")
-		w, err := program.Open(ctx, s.Dir)
-		if err == nil {
-			err = work(ctx, w, func(result T) {
-				select {
-				case results <- result:
-				case <-ctx.Done():
-				}
-			})
+	give := func(result T) {
+		select {
+		case results <- result:
+		case <-ctx.Done():
 		}
-		done <- err
+	}
+	go func() {
+		done <- survive(func() error {
+			s.Progress("finding the provider's packages, and downloading any that are missing")
+			w, err := program.Open(ctx, s.Dir)
+			if err != nil {
+				return err
+			}
+			return work(ctx, w, give)
+		})
 	}()
 	for {
 		var err error

@@ -87,6 +87,9 @@ func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
 	}
 	seen := segmentsOf(contract.Route)
 	for _, word := range slices.Backward(literalsOf(seen)) {
+		if !flow.IsRoute("/" + word) {
+			continue // any URL may have it
+		}
 		calls = append(calls, program.Call{Word: word, IsNamedBy: func(literal string) bool { return isWindow(segmentsOf(literal), seen, word) }})
 		if len(calls) == 2 || !route.CouldBeName(word) {
 			break

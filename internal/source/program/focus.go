@@ -188,6 +188,12 @@ func (w *Workspace) users(d *declaration, name string) (users []*declaration) {
 		files = append(files, slices.DeleteFunc(slices.Clone(w.own), func(f *file) bool { return f.source == pkg })...)
 	}
 	for _, f := range files {
+		if f.words == nil {
+			f.words = wordsOf(f.text)
+		}
+		if !f.words.mayHave(name) {
+			continue
+		}
 		users = append(users, mentions([]*file{f}, name, func(text []byte, at int) bool {
 			end := at + len(name)
 			return isWordAt(text, at, end) && (yields || end < len(text) && text[end] == '(') && (isMethod && text[at-1] == '.' || !isMethod && f.namesMember(pkg, at))

@@ -20,8 +20,13 @@ type Roots struct {
 	whole bool
 }
 
-// rootBudget bounds their source in bytes, and with that the time and memory of one load.
-const rootBudget = 3 << 20
+// These bound the roots' source in bytes, and with that the time and memory of one load.
+const (
+	rootBudget = 3 << 20
+	// smallProvider is loaded whole. Of a larger one, each key may add the code that mentions it, up to keyBudget.
+	smallProvider = 1200 << 10
+	keyBudget     = 256 << 10
+)
 
 // add takes declarations only if they all fit.
 func (r *Roots) add(more []*declaration, budget int) bool {
@@ -59,7 +64,7 @@ func (r *Roots) Include(focus *Focus) bool {
 // Widen fills the room that is left: with the whole provider, or else with the code that
 // mentions each key, which finds a reader whose request has no name in the source.
 func (w *Workspace) Widen(ctx context.Context, r *Roots, keys []string) {
-	if r.whole = r.add(declarationsOf(w.own), rootBudget); r.whole {
+	if r.whole = r.add(declarationsOf(w.own), smallProvider); r.whole {
 		return
 	}
 	for _, key := range keys {
@@ -70,7 +75,7 @@ func (w *Workspace) Widen(ctx context.Context, r *Roots, keys []string) {
 		const mostReaders = 200
 		if focus := (&Focus{}); len(readers) <= mostReaders {
 			w.climb(ctx, focus, readers, key)
-			r.add(focus.makers, rootBudget)
+			r.add(focus.makers, min(rootBudget, r.size+keyBudget))
 		}
 	}
 }

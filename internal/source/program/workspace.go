@@ -67,10 +67,11 @@ type file struct {
 	name         string
 	text         []byte
 	declarations []*declaration
-	// plain is the text as keys are searched in, once one has been.
+	// plain and words serve searches, and are made for the first.
 	plain string
-	// imported holds the packages that it imports by their local names, of which "." may have several.
-	imported map[string][]*source
+	words wordSet
+	// imports holds the packages that it imports by their local names, of which "." may have several.
+	imports func() map[string][]*source
 }
 
 // Open lists the Go packages in and below dir.
@@ -154,7 +155,7 @@ func (s *source) read() (files []*file) {
 			continue
 		}
 		f := &file{source: s, name: name, text: bytes.TrimPrefix(text, []byte("\ufeff"))}
-		f.declarations, files = split(f), append(files, f)
+		f.declarations, f.imports, files = split(f), sync.OnceValue(f.readImports), append(files, f)
 		for _, d := range f.declarations {
 			if d.receiver != "" {
 				s.methods[d.receiver] = append(s.methods[d.receiver], d)
@@ -168,22 +169,19 @@ func (s *source) read() (files []*file) {
 	return files
 }
 
-func (f *file) imports() map[string][]*source {
-	if f.imported != nil {
-		return f.imported
-	}
-	f.imported = map[string][]*source{}
+func (f *file) readImports() map[string][]*source {
+	byName := map[string][]*source{}
 	if header, _ := parser.ParseFile(token.NewFileSet(), "", f.text, parser.ImportsOnly); header != nil { // a later parse reports its errors
 		for _, spec := range header.Imports {
 			path, _ := strconv.Unquote(spec.Path.Value)
 			if imported := f.source.imports[path]; imported != nil && spec.Name != nil {
-				f.imported[spec.Name.Name] = append(f.imported[spec.Name.Name], imported)
+				byName[spec.Name.Name] = append(byName[spec.Name.Name], imported)
 			} else if imported != nil {
-				f.imported[imported.Name] = []*source{imported}
+				byName[imported.Name] = []*source{imported}
 			}
 		}
 	}
-	return f.imported
+	return byName
 }
 
 // sees reports whether the file is in a package, or imports it.
