@@ -22,6 +22,11 @@ var responses = map[string]string{
 	"/v1/servers/1":  `{"id":1,"image":{"slug":"i"},"iso":{"slug":"c"},"location":{"slug":"l"},"window":"22-02"}`,
 	"/v1/networks/1": `{"name":"lan","kind":"flat","mtu":1500,"dns":{"ttl":60},"routes":["r"]}`,
 	"/v1/plan":       `{"name":"basic","price":5}`,
+	"/v1/buckets/1":  `<bucket><grants><grant><grantee id="g"><name>n</name></grantee><right>read</right></grant></grants></bucket>`,
+	"/v1/teams/1":    `{"data":{"id":"1","type":"teams","attributes":{"team-lead":{"name":"n"},"size":1}}}`,
+	"/v1/limiters/1": `{"id":"1","made_by":{"name":"n"}}`,
+	"/v1/apis/1":     `{"name":"a","version":"1","source_context":{"fileName":"f"}}`,
+	"/":              `<GetCallerIdentityResponse><GetCallerIdentityResult><Arn>a</Arn><Account>b</Account><UserId>c</UserId></GetCallerIdentityResult></GetCallerIdentityResponse>`,
 	"/v1/others/1":   `{"id":1,"zone":{"slug":"x"},"limit":1}`,
 }
 
@@ -175,6 +180,10 @@ func TestPredictedLinesAreTheLinesThatPanic(t *testing.T) {
 	}
 	contains(t, found["spare-string"].Sites[0].Code, "Spare *Zone")
 	contains(t, found["spare-string"].Sites[0].File, "example.test/sdk", "models.go")
+	for name, guard := range map[string]string{"note-null": "if vm.Note.Get() != nil", "born-null": "if vm.Born != nil", "links-empty": "if len(*vm.Links) >= 2", "name-absent": `v, ok := m["name"].(string)`} {
+		equal(t, found[name].Sites[0].Guard, guard)
+	}
+	equal(t, found["backup-null"].Sites[0].Guard, "if vm.Backup != nil") // the getter dereferences it
 	w.drift(1, "check", "limit-null", "--dry-run").says("panics at reads.go:", "set(*vm.Limit)", "guard: if vm.Limit != nil", "│ • `panics at reads.go:")
 }
 

@@ -25,7 +25,9 @@ func (d decoder) inside(s wire.Step, declared bool) decoder {
 		d.strict, d.lenient = custom.Strict, d.lenient || custom.Lenient
 		d.uncertain = d.uncertain || !slices.ContainsFunc(custom.Targets, isContainer) || !declared && len(custom.Targets) > 1 && slices.ContainsFunc(custom.Targets, isMap)
 	}
-	d.uncertain = d.uncertain || !declared && s.TakesRest(s.Type)
+	// In one of AWS's lists, an unknown name may be that of its elements.
+	inList := s.XML && s.Traits().JSON && wire.Natural(s.Type) == schema.Array
+	d.uncertain = d.uncertain || !declared && (inList || s.TakesRest(s.Type))
 	return d
 }
 

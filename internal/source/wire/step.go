@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/model"
 )
 
 // Step is the Go side of one step of a path through a body.
@@ -37,7 +38,7 @@ func (s Step) Down(step schema.Step) (below Step, way schema.Path, ok bool) {
 		if below, way, ok = element.Down(step); ok {
 			return below, slices.Insert(way, 0, schema.AnyElem), true // an element that happens to be alone
 		}
-		return s, nil, true // what each element is called
+		return s, nil, s.isElementName(step.Key, element.Type)
 	case step.Kind != schema.FieldStep:
 		return below, nil, false
 	}
@@ -45,6 +46,13 @@ func (s Step) Down(step schema.Step) (below Step, way schema.Path, ok bool) {
 		return s.Down(way[0])
 	}
 	return s, nil, ok
+}
+
+// isElementName reports whether key is what AWS calls each element inside a list's own element.
+func (s Step) isElementName(key string, element types.Type) bool {
+	named, isNamed := Deref(element).(*types.Named)
+	return s.kind == model.Smithy && (key == "member" || key == "item" || structOf(element) == nil ||
+		isNamed && strings.HasSuffix(named.Obj().Name(), key) || s.Field.Var != nil && strings.Contains(s.Field.Name(), key))
 }
 
 func (s Step) child(step schema.Step) (child Step, ok bool) {
