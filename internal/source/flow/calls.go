@@ -87,7 +87,7 @@ func (f *frame) dispatch(c *invocation) {
 			f.useEach(args[0], Read)
 		case f.program.IsOwn(t.fn) || !f.program.IsOwn(f.fn) || f.reachable(slices.Concat(args...)).has(closure):
 			f.invoke(c, t, args)
-		case f.costly[t.fn] || !f.withinSteps(func() { f.invoke(c, t, args) }):
+		case f.costly[t.fn] || !f.withinSteps(stepsPerLibraryCall, func() { f.invoke(c, t, args) }):
 			f.costly[t.fn] = true
 			f.apply(model.Model{}, c)
 			f.assume(c, t.fn, nil, c.all())
@@ -190,10 +190,20 @@ func (f *frame) invoke(c *invocation, t target, args []value) {
 	}
 	f.sendAlong(t.fn, args)
 	key, given := calleeKey{c.site, t.fn, t.captured}, f.reachable(slices.Concat(args...))
-	if given.anyTracked() {
-		f.take(c, f.frameFor(key, f.withoutRequests(t.fn, args)))
-	} else {
-		f.summarise(c, key, args, given)
+	follow := func() {
+		if given.anyTracked() {
+			f.take(c, f.frameFor(key, f.withoutRequests(t.fn, slices.Clone(args))))
+		} else {
+			f.summarise(c, key, slices.Clone(args), given)
+		}
+	}
+	if !f.isRequest(t.fn, args, given) {
+		follow()
+	} else if f.sharedFrame(t.fn, make([]value, len(args))); f.transport[t.fn] || !f.withinSteps(stepsPerRequest, follow) {
+		// It goes on into retries or polling, so its summary has to do.
+		f.transport[t.fn] = true
+		f.escape(given)
+		f.summarise(c, key, make([]value, len(args)), requestsIn(given))
 	}
 }
 

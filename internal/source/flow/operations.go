@@ -28,6 +28,12 @@ func (f *frame) sendAlong(fn *ssa.Function, args []value) {
 	}
 }
 
+// isRequest reports whether a library is asked to fetch with something of its caller's, other than a function to run.
+func (f *frame) isRequest(fn *ssa.Function, args []value, given value) bool {
+	runsOwnCode := slices.ContainsFunc(given, func(a atom) bool { return a.kind == closure && f.program.IsOwn(a.fn) })
+	return !f.program.IsOwn(fn) && f.program.Can(fn, program.Fetches) && !runsOwnCode && (given.anyTracked() || f.needsArguments(fn, args, given))
+}
+
 // summarise handles a call that nothing tracked goes into. It is interpreted once, with
 // no arguments, and again for this call only where those decide what it decodes. So
 // authentication, retries and transport are never entered for each operation.

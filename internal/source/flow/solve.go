@@ -20,12 +20,14 @@ const (
 	stepsPerEntry = 2_000_000
 	// stepsPerLibraryCall is how much of that one call out of the provider may take. Past it, its arguments escape.
 	stepsPerLibraryCall = 600_000
-	atomsPerStep        = 16
-	maxPasses           = 16
-	maxStack            = 48
-	maxAtoms            = 600
-	maxTexts            = 128
-	maxGuards           = 48
+	// stepsPerRequest is how much a call that fetches may take on its own arguments, beyond its summary.
+	stepsPerRequest = 20_000
+	atomsPerStep    = 16
+	maxPasses       = 16
+	maxStack        = 48
+	maxAtoms        = 600
+	maxTexts        = 128
+	maxGuards       = 48
 	// maxDepth bounds paths through recursive types.
 	maxDepth = 24
 	// maxTargets is the most implementations that a call of an unknown interface is followed to.
@@ -49,6 +51,8 @@ type solver struct {
 	globals         map[*ssa.Global]*cell
 	// builders remembers buildsRequest, and costly holds the functions of libraries that ran out of steps.
 	builders, costly map[*ssa.Function]bool
+	// transport holds those that fetch, and that did so on their arguments.
+	transport map[*ssa.Function]bool
 
 	recorded  map[Use]bool
 	knowledge map[string]*knowledge
@@ -70,7 +74,7 @@ func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Res
 	s := &solver{
 		ctx: ctx, program: p, mappers: mappers, sinks: newSinks(p), seed: maphash.MakeSeed(),
 		shared: map[sharedKey][]*frame{}, started: map[*ssa.Function]bool{}, called: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*cell{},
-		builders: map[*ssa.Function]bool{}, costly: map[*ssa.Function]bool{},
+		builders: map[*ssa.Function]bool{}, costly: map[*ssa.Function]bool{}, transport: map[*ssa.Function]bool{},
 		recorded: map[Use]bool{}, knowledge: map[string]*knowledge{}, learned: map[learning]*knowledge{},
 	}
 	isUncalled := func(fn *ssa.Function) bool { return len(p.Callers(fn)) == 0 }
@@ -114,8 +118,8 @@ func (s *solver) enter(fn *ssa.Function) {
 }
 
 // withinSteps runs a call into a library on a part of the budget, and reports whether it finished.
-func (s *solver) withinSteps(call func()) (finished bool) {
-	depth, spare := len(s.stack), max(0, s.steps-stepsPerLibraryCall)
+func (s *solver) withinSteps(steps int, call func()) (finished bool) {
+	depth, spare := len(s.stack), max(0, s.steps-steps)
 	s.steps -= spare
 	defer func() {
 		if finished || spare == 0 || s.steps >= 0 {
@@ -134,6 +138,7 @@ func (s *solver) withinSteps(call func()) (finished bool) {
 func (s *solver) abandon(depth int) {
 	for _, f := range s.stack[depth:] {
 		f.abandoned = true
+		s.transport[f.fn] = s.transport[f.fn] || f.ranWith > 0 && !s.program.IsOwn(f.fn) && s.program.Can(f.fn, program.Fetches)
 	}
 	s.stack = s.stack[:depth]
 }

@@ -71,7 +71,7 @@ var table = []row{
 	does(MustParse, `.*\.MustParse\w*`, `regexp\.MustCompile`),
 	does(Parses, `[^.]*\.Parse\w*`, `strconv\.(?:Atoi|Unquote)`, `encoding/json\.Number\.(?:Int64|Float64)`, `encoding/\w+\.(?:Encoding\.)?Decode(?:String)?`,
 		`strings\.(?:Last)?Index\w*`, `strings\.Repeat`, pluginSDK+`/helper/structure\..*`),
-	does(Computes, `(?:strings|bytes|strconv|math|sort|time|path|path/filepath|unicode|unicode/utf8|hash/\w+|crypto/(?:md5|sha\d+))\..*`, `fmt\.Sprint(?:ln)?`, `reflect\.DeepEqual`,
+	does(Computes, `(?:strings|bytes|strconv|math|sort|time|path|path/filepath|unicode|unicode/utf8|hash/\w+|crypto/(?:md5|sha\d+))\..*`, `fmt\.Sprint(?:ln)?`, `reflect\.DeepEqual`, `slices\.(?:Sort|Contains|Equal|Reverse)`,
 		`regexp\.Regexp\.(?:Match|Replace|FindString)\w*`, `encoding/\w+\.(?:Encoding\.)?EncodeToString`, `(?:encoding/json\.Number|net\.IP|.*/uuid\.UUID)\.String`),
 
 	does(Configures, `github.com/(?:hashicorp/terraform|pulumi|.*go-cty).*`, `(?:os|embed)\..*`),
