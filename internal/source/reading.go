@@ -44,7 +44,8 @@ func (r *reading) decodedAt(place *flow.Place, xml bool, path schema.Path) {
 	r.descend(top, path, decoder{strict: place.Strict, lenient: place.Variant})
 }
 
-func (r *reading) descend(v bind.View, path schema.Path, d decoder) {
+// descend reports whether the decoder keeps the changed value.
+func (r *reading) descend(v bind.View, path schema.Path, d decoder) (kept bool) {
 	if !r.widened && (len(path) > 0 || r.event == finding.EmptyObject) && r.tie.Strength >= bind.Likely && r.binder.IsModel(v.Mapper, v.Type) {
 		// The same struct comes from other calls too, which were perhaps not probed.
 		r.widened, v.Places = true, slices.Concat(v.Places, r.binder.Models(v.Type))
@@ -54,8 +55,30 @@ func (r *reading) descend(v bind.View, path schema.Path, d decoder) {
 	}
 	if len(path) == 0 {
 		r.arrive(v, d)
-		return
+		return true
 	}
+	if path[0] == schema.Embedded {
+		r.passOver(v)
+		for _, place := range v.Again(true) {
+			r.decodedAt(place, false, path[1:])
+		}
+		return true
+	}
+	below, declared := v.Down(path[0])
+	d = d.inside(v.Step, declared)
+	r.doubtIf(d.uncertain, "the SDK decodes it in a way of its own")
+	if declared && r.descend(below, path[1:], d) {
+		r.passOver(v)
+		return true
+	}
+	if !declared && d.strict && r.event == finding.Appeared && len(path) == 1 && len(v.Fields(v.Type)) > 0 {
+		r.fail(v, failure{advice: "declare the new key, or stop rejecting unknown ones", atType: true})
+	}
+	return false
+}
+
+// passOver takes the uses of something that holds the changed value, with all that is in it.
+func (r *reading) passOver(v bind.View) {
 	for _, above := range v.Inside() {
 		for _, u := range above.Uses {
 			if u.TakesAll() {
@@ -63,20 +86,6 @@ func (r *reading) descend(v bind.View, path schema.Path, d decoder) {
 				r.doubtAbout(u)
 			}
 		}
-	}
-	if path[0] == schema.Embedded {
-		for _, place := range v.Again(true) {
-			r.decodedAt(place, false, path[1:])
-		}
-		return
-	}
-	below, declared := v.Down(path[0])
-	d = d.inside(v.Step, declared)
-	r.doubtIf(d.uncertain, "the SDK decodes it in a way of its own")
-	if declared {
-		r.descend(below, path[1:], d)
-	} else if d.strict && r.event == finding.Appeared && len(path) == 1 && len(v.Fields(v.Type)) > 0 {
-		r.fail(v, failure{advice: "declare the new key, or stop rejecting unknown ones", atType: true})
 	}
 }
 

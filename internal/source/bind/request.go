@@ -83,14 +83,19 @@ func operationOf(contract schema.ID, root *schema.Node) string {
 // last word of its route. If that could be the name of one resource, the word before it counts too.
 func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
 	if operation := operationOf(contract, root); operation != "" {
-		return []program.Call{{Word: operation, Operation: true, IsNamedBy: func(literal string) bool { return literal == operation }}}
+		return []program.Call{{Word: operation, Operation: true, Match: func(literal string) int {
+			if literal == operation {
+				return byOperation
+			}
+			return 0
+		}}}
 	}
 	seen := segmentsOf(contract.Route)
 	for _, word := range slices.Backward(literalsOf(seen)) {
 		if !flow.IsRoute("/" + word) {
 			continue // any URL may have it
 		}
-		calls = append(calls, program.Call{Word: word, IsNamedBy: func(literal string) bool { return isWindow(segmentsOf(literal), seen, word) }})
+		calls = append(calls, program.Call{Word: word, Segments: seen, Match: func(literal string) int { return matchWindow(segmentsOf(literal), seen, word) }})
 		if len(calls) == 2 || !route.CouldBeName(word) {
 			break
 		}
@@ -98,17 +103,22 @@ func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
 	return calls
 }
 
-// isWindow reports whether a template is a part of a route that has word in it.
-func isWindow(template, seen []string, word string) bool {
-	for len(template) > 0 && template[len(template)-1] == "" {
+// matchWindow is above 0 if a template is a part of a route that has word in it.
+// It is higher the more of the route it spells, and highest if it ends where that does.
+func matchWindow(template, seen []string, word string) (best int) {
+	if !slices.Contains(template, word) {
+		return 0
+	}
+	if score := matchEnd(template, seen); score > 0 && len(template) > 1 {
+		return 2 * (score + 1)
+	}
+	for template[len(template)-1] == "" {
 		template = template[:len(template)-1]
 	}
 	for end := range seen {
-		if slices.Contains(template, word) && matchEnd(template, seen[:end+1]) > 0 {
-			return true
-		}
+		best = max(best, matchEnd(template, seen[:end+1]))
 	}
-	return false
+	return best
 }
 
 // How well a request is known to be an endpoint's. In between, it is the number of literal segments that match.
@@ -138,7 +148,7 @@ func (r *Response) match(endpoint schema.Call, operations []string) int {
 		switch {
 		case score > 0 && (len(r.methods) == 0 || slices.Contains(r.methods, endpoint.Method)):
 			best = max(best, score)
-		case score > 0 || isWindow(template, seen, literals[len(literals)-1]) || isPrefix(template, seen):
+		case score > 0 || matchWindow(template, seen, literals[len(literals)-1]) > 0 || isPrefix(template, seen):
 			best = max(best, maybe)
 		}
 	}

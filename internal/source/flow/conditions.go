@@ -131,7 +131,7 @@ func (f *frame) compared(c *ssa.BinOp, truth bool) situation {
 		return f.errorTest(lastStored(x), op == token.EQL)
 	}
 	if literal, isLiteral := program.StringOf(y); isLiteral {
-		return stringTest(f.get(x), literal, op == token.EQL)
+		return stringTest(f.get(x), literal, op == token.EQL).and(f.loopKeyTest(x, literal, op == token.EQL))
 	}
 	if isZero(y) && wire.Nilable(x.Type()) {
 		// An interface that holds a nil pointer is not nil.
@@ -166,6 +166,20 @@ func stringTest(v value, literal string, equal bool) (s situation) {
 	for _, a := range v {
 		if a.kind == text && a.text != "" && len(v) > 1 && (a.text == literal) != equal && !hasHole(a.text) {
 			s.facts = append(s.facts, fact{kind: otherKey, key: a.text})
+		}
+	}
+	return s
+}
+
+// loopKeyTest handles a comparison of the key of a loop over a map.
+func (f *frame) loopKeyTest(v ssa.Value, literal string, equal bool) (s situation) {
+	key, isResult := v.(*ssa.Extract)
+	if !isResult || !equal || key.Index != 1 {
+		return s
+	}
+	if loop, isLoop := key.Tuple.(*ssa.Next); isLoop && f.get(loop.Iter).has(part) {
+		for _, a := range f.tuples[loop][2].of(part) {
+			s.facts = append(s.facts, fact{kind: keyed, guard: guard{place: a.place}, key: literal})
 		}
 	}
 	return s

@@ -62,12 +62,28 @@ func (f *frame) summarise(c *invocation, key calleeKey, args []value, given valu
 	}
 	if callee == nil {
 		c.merge(f, summary{})
+		f.construct(c)
 	} else {
 		f.take(c, callee)
 	}
 	f.assume(c, fn, callee, given)
 	f.address(c, given, callee != nil && len(callee.args) > 0 && slices.Concat(callee.args...).has(text))
 	c.reinstance()
+}
+
+// construct gives a cell to a struct that comes from a function which was not entered, if it may be decoded into.
+func (f *frame) construct(c *invocation) {
+	call := c.site.Value()
+	if call == nil || len(c.results) != 1 || call.Type() != c.resultType(0) {
+		return
+	}
+	made, isPointer := call.Type().(*types.Pointer)
+	if isPointer && len(f.mappers.Tagging(model.JSON, made)) > 0 && slices.ContainsFunc(*call.Referrers(), func(use ssa.Instruction) bool {
+		_, boxes := use.(*ssa.MakeInterface)
+		return boxes
+	}) {
+		f.join(&c.results[0], f.allocate(call, made.Elem()))
+	}
 }
 
 // extracts reports whether fn decodes what an SDK's result object holds, which is a response wherever that came from.

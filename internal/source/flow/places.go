@@ -93,3 +93,14 @@ func (f *frame) variant(a atom, t types.Type) value {
 	}
 	return variants
 }
+
+// underKey returns a map's value once its key is known.
+func (f *frame) underKey(a atom, key string) atom {
+	owner := a
+	owner.place = a.place.Parent
+	for _, named := range f.descend(owner, childKey{step: schema.Field(key)}, a.place.Type) {
+		named.typ, named.addressed = a.typ, a.addressed
+		return f.knowing(named, a.known.of(a.place))
+	}
+	return a
+}

@@ -23,6 +23,8 @@ const (
 	looping
 	// otherKey is a string that a variable with several is not.
 	otherKey
+	// keyed is the key that a loop over a map has come to.
+	keyed
 )
 
 // fact is one thing that is known at some point of a function. Facts are comparable.
@@ -150,6 +152,9 @@ func (f *frame) narrow(v value, s situation, loading bool) value {
 		for i := range s.facts {
 			known := &s.facts[i]
 			excluded = excluded || known.kind == otherKey && known.key == a.text && len(v) > 1
+			if known.kind == keyed && a.kind == part && a.place == known.place {
+				a = f.underKey(a, known.key)
+			}
 			if a.tracked() && !filling && known.covers(a, places, loading) {
 				a.known = f.learn(a.known, known.guard)
 			}

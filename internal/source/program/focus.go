@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"go/token"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -16,8 +17,10 @@ import (
 type Call struct {
 	// Word is in the string that names the request: its operation, or the last fixed segment of its route.
 	Word string
-	// IsNamedBy reports whether a string that holds Word may be the request's.
-	IsNamedBy func(literal string) bool
+	// Match says how much of the request a string that holds Word spells, and is 0 if it is not the request's.
+	Match func(literal string) int
+	// Segments are those of its route, one of which may be the name of its SDK's package.
+	Segments []string
 	// Operation means that Word is one.
 	Operation bool
 }
@@ -41,21 +44,41 @@ func (w *Workspace) Locate(ctx context.Context, calls []Call) []*Focus {
 		if call.Operation {
 			focus.Operations = []string{call.Word}
 		}
-		var queue []*declaration
+		tiers := map[int][]*declaration{}
 		for _, d := range seeds[i] {
 			if !model.HasOperations(d.file.source.PkgPath) {
-				queue = append(queue, d)
+				match := call.bestMatch(d.text())
+				if slices.Contains(call.Segments, d.file.source.Name) {
+					match *= 2
+				}
+				tiers[match] = append(tiers[match], d)
 			} else if operation := model.OperationDeclaredBy(d.receiver) + model.OperationDeclaredBy(d.names[0]); operation != "" {
 				focus.Operations = append(focus.Operations, operation)
 			}
 		}
 		for _, operation := range focus.Operations {
-			queue = append(queue, mentions(w.own, operation, func([]byte, int) bool { return true })...)
+			w.climb(ctx, focus, mentions(w.own, operation, func([]byte, int) bool { return true }), call.Word)
 		}
-		w.climb(ctx, focus, queue, call.Word)
+		for _, match := range slices.Backward(slices.Sorted(maps.Keys(tiers))) {
+			tier := &Focus{}
+			w.climb(ctx, tier, tiers[match], call.Word)
+			focus.takeTier(tier)
+		}
 		foci[i] = focus
 	}
 	return foci
+}
+
+// takeTier adds the makers that a weaker match has found. If there are better ones and these are many, they are only doubts.
+func (f *Focus) takeTier(tier *Focus) {
+	size := 0
+	for _, d := range tier.makers {
+		size += d.end - d.start
+	}
+	if len(f.makers) > 0 && size > keyBudget {
+		tier.makers, tier.doubtful = nil, append(tier.doubtful, tier.makers...)
+	}
+	f.Join(tier)
 }
 
 // seeds reads each file once, and keeps only the packages in which it finds something.
@@ -68,7 +91,7 @@ func (w *Workspace) seeds(ctx context.Context, calls []Call) [][]*declaration {
 	inParallel(ctx, searched, func(s *source) {
 		holds := s.role == Provider || slices.ContainsFunc(s.GoFiles, func(name string) bool {
 			text, _ := os.ReadFile(name) // what cannot be read names nothing
-			return slices.ContainsFunc(calls, func(call Call) bool { return call.isNamedIn(text) })
+			return slices.ContainsFunc(calls, func(call Call) bool { return call.bestMatch(text) > 0 })
 		})
 		if holds {
 			s.files()
@@ -80,26 +103,27 @@ func (w *Workspace) seeds(ctx context.Context, calls []Call) [][]*declaration {
 	seeds := make([][]*declaration, len(calls))
 	for _, s := range searched {
 		for i := 0; i < len(calls) && found[s] && ctx.Err() == nil; i++ {
-			seeds[i] = append(seeds[i], mentions(s.files(), calls[i].Word, calls[i].isNamedAt)...)
+			seeds[i] = append(seeds[i], mentions(s.files(), calls[i].Word, func(text []byte, at int) bool { return calls[i].matchAt(text, at) > 0 })...)
 		}
 	}
 	return seeds
 }
 
-func (c Call) isNamedIn(text []byte) bool {
+func (c Call) bestMatch(text []byte) (best int) {
 	for at := range occurrences(text, c.Word) {
-		if c.isNamedAt(text, at) {
-			return true
-		}
+		best = max(best, c.matchAt(text, at))
 	}
-	return false
+	return best
 }
 
-// isNamedAt looks at the string literal around an occurrence of the word, which has no space in it.
-func (c Call) isNamedAt(text []byte, at int) bool {
+// matchAt looks at the string literal around an occurrence of the word, which has no space in it.
+func (c Call) matchAt(text []byte, at int) int {
 	const bounds = "\"` \t\n"
 	start, end := bytes.LastIndexAny(text[:at], bounds), at+bytes.IndexAny(text[at:], bounds)
-	return start >= 0 && end > at && text[start] == text[end] && (text[start] == '"' || text[start] == '`') && c.IsNamedBy(string(text[start+1:end]))
+	if start < 0 || end <= at || text[start] != text[end] || text[start] != '"' && text[start] != '`' {
+		return 0
+	}
+	return c.Match(string(text[start+1 : end]))
 }
 
 // mentions returns the declarations with an occurrence of word that counts.
@@ -150,7 +174,7 @@ func sortUsers(d *declaration, users []*declaration, stem []byte) (sure, doubtfu
 	}
 	for _, user := range users {
 		switch isOwn := user.file.source.role == Provider; {
-		case len(seeing) <= few && slices.Contains(seeing, user), isOwn && bytes.Contains(bytes.ToLower(user.text()), stem):
+		case len(seeing) <= few && slices.Contains(seeing, user), user.receiver == d.receiver && user.file.source == d.file.source, isOwn && bytes.Contains(bytes.ToLower(user.text()), stem):
 			sure = append(sure, user)
 		case isOwn && d.yields():
 			doubtful = append(doubtful, user)
