@@ -199,6 +199,9 @@ func (f *frame) invoke(c *invocation, t target, args []value) {
 	}
 	if !f.isRequest(t.fn, args, given) {
 		follow()
+	} else if f.isPolling(t.fn) {
+		f.escape(given)
+		c.merge(f, summary{})
 	} else if f.sharedFrame(t.fn, make([]value, len(args))); f.transport[t.fn] || !f.withinSteps(stepsPerRequest, follow) {
 		// It goes on into retries or polling, so its summary has to do.
 		f.transport[t.fn] = true

@@ -47,6 +47,7 @@ func (f *frame) summarise(c *invocation, key calleeKey, args []value, given valu
 	switch {
 	case f.needsArguments(fn, args, given):
 		callee = f.frameFor(key, args)
+	case f.isPolling(fn):
 	case f.buildsRequest(fn):
 		for i := range args {
 			// A pointer is kept only to a list of the parts of a URL.
@@ -144,23 +145,44 @@ func (f *frame) onlyRequests(args []value) []value {
 }
 
 // isGeneric reports whether a function returns a response whose request its caller chooses, as Read(path) does.
+// One that returns the HTTP response itself is transport, whatever it has decoded on the side.
 func (f *frame) isGeneric(callee *frame, given value) bool {
-	returned := f.reachable(slices.Concat(callee.results...)).only(atom.tracked)
+	if callee.activation != nil || len(callee.results) == 0 || carriesHTTPResponse(callee.fn.Signature.Results().At(0).Type()) && takes(callee.fn, "Request") {
+		return false
+	}
+	returned := f.reachable(slices.Concat(callee.results...)).only(func(a atom) bool { return a.tracked() && a.place.Origin.Host == "" })
 	takesURL := slices.ContainsFunc(given, func(a atom) bool { return (a.kind == text || a.kind == request) && IsRoute(a.text) })
-	return callee.activation == nil && slices.ContainsFunc(returned, func(a atom) bool {
-		return a.place.Origin.Host == "" && (takesURL || a.place.Origin.isUnaddressed())
-	})
+	isAddressed := slices.ContainsFunc(returned, func(a atom) bool { return a.place.Origin.isAddressed() })
+	return len(returned) > 0 && (takesURL && !carriesHTTPResponse(callee.fn.Signature.Results().At(0).Type()) || !isAddressed)
 }
 
-// isUnaddressed reports whether neither a route nor an operation is known of the request.
-func (o *Origin) isUnaddressed() bool {
-	return !slices.ContainsFunc(o.Texts(), IsRoute) && !o.IsOperation
+// isPolling reports whether a library calls a function that fetches and has no way to hand back what it got, as in polling or logging in.
+func (f *frame) isPolling(fn *ssa.Function) bool {
+	results := fn.Signature.Results()
+	onlyFails := results.Len() == 0 || results.Len() == 1 && isError(results.At(0).Type())
+	return onlyFails && !f.program.IsOwn(f.fn) && !f.program.IsOwn(fn) && f.program.Can(fn, program.Fetches) && len(fn.FreeVars) == 0 &&
+		(len(fn.Params) == 0 || !wire.HoldsBody(fn.Params[0].Type())) &&
+		!slices.ContainsFunc(fn.Params[min(1, len(fn.Params)):], func(p *ssa.Parameter) bool {
+			_, isFunction := p.Type().Underlying().(*types.Signature)
+			return isFunction || f.sinks.of(p).fills
+		})
 }
 
-func takesResponse(fn *ssa.Function) bool {
+func carriesHTTPResponse(t types.Type) bool {
+	layout, isStruct := wire.Deref(t).Underlying().(*types.Struct)
+	return isStruct && slices.ContainsFunc(slices.Collect(layout.Fields()), func(field *types.Var) bool { return program.IsNamed(field.Type(), "net/http", "Response") })
+}
+
+// isAddressed reports whether a route or an operation is known of the request.
+func (o *Origin) isAddressed() bool { return o.IsOperation || slices.ContainsFunc(o.Texts(), IsRoute) }
+
+func takesResponse(fn *ssa.Function) bool { return takes(fn, "Response") }
+
+// takes reports whether a function has a parameter of a type with that name.
+func takes(fn *ssa.Function, name string) bool {
 	return slices.ContainsFunc(fn.Params, func(p *ssa.Parameter) bool {
 		named, ok := wire.Deref(p.Type()).(*types.Named)
-		return ok && named.Obj().Name() == "Response"
+		return ok && named.Obj().Name() == name
 	})
 }
 

@@ -93,6 +93,9 @@ func Of(fn *types.Func) Model {
 			return r.Model
 		}
 	}
+	if parameters := fn.Signature().Params(); strings.HasPrefix(fn.Name(), "Parse") && parameters.Len() == 1 && parameters.At(0).Type() == types.Typ[types.String] {
+		return Model{Effect: Parses}
+	}
 	return Model{}
 }
 

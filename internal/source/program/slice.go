@@ -29,13 +29,15 @@ type slice struct {
 	// called holds those that the provider's own bodies select; uncalled the functions that wait for that.
 	called   map[string]bool
 	uncalled map[string][]*declaration
+	// prunedOf holds the structs that have lost a field of each name.
+	prunedOf map[string][]*declaration
 	queue    []*declaration
 }
 
 func newSlice() *slice {
 	s := &slice{
 		roots: map[*declaration]bool{}, kept: map[*declaration]bool{}, entered: map[*source]bool{}, functions: map[*source][]*declaration{},
-		called: map[string]bool{}, uncalled: map[string][]*declaration{},
+		prunedOf: map[string][]*declaration{}, called: map[string]bool{}, uncalled: map[string][]*declaration{},
 		used: map[string]bool{}, unused: map[string][]*declaration{},
 	}
 	// These are called through interfaces that no kept declaration need spell out.
@@ -143,6 +145,7 @@ func (s *slice) useMethod(name string) {
 		for _, method := range s.unused[name] {
 			s.keep(method)
 		}
+		s.queue = append(s.queue, s.prunedOf[name]...)
 		delete(s.unused, name)
 	}
 }
@@ -161,6 +164,8 @@ func (s *slice) follow(d *declaration) {
 	text, own := d.header(), d.file.source
 	if s.kept[d] {
 		text = d.text()
+	} else if d.kind == token.TYPE {
+		text = s.pruned(d, true)
 	}
 	enters := s.kept[d] || d.kind == token.VAR && (s.entered[own] || own.role == Provider)
 	var before, previous string // the last two identifiers or dots
@@ -170,6 +175,9 @@ func (s *slice) follow(d *declaration) {
 			word = "."
 		case kind == token.LPAREN && d.kind != token.FUNC || kind == token.LPAREN && s.kept[d]:
 			s.useMethod(previous) // perhaps an interface declares it
+		case kind == token.COLON:
+			s.useMethod(previous) // perhaps a field of a literal
+			word = ""
 		case kind != token.IDENT:
 			word = ""
 		case previous == ".":
@@ -194,6 +202,26 @@ func (s *slice) keepImported(packages []*source, name string, enters bool) {
 	}
 }
 
+var clientField = regexp.MustCompile(`(?m)^\t(\w+) +\*?\w+\.\w*(?:Client|Service|Api|API)\b\r?$`)
+
+// pruned returns a type without those of its clients that nothing selects. A provider keeps one for
+// each service in one struct, through which every resource would need every SDK. With watch, it is followed again once one is selected.
+func (s *slice) pruned(d *declaration, watch bool) []byte {
+	if !bytes.Contains(d.text(), []byte("Client")) || bytes.IndexByte(d.text(), '`') >= 0 {
+		return d.text()
+	}
+	return clientField.ReplaceAllFunc(d.text(), func(line []byte) []byte {
+		name, _ := nextWord(line)
+		if s.used[name] {
+			return line
+		}
+		if watch && !slices.Contains(s.prunedOf[name], d) {
+			s.prunedOf[name] = append(s.prunedOf[name], d)
+		}
+		return nil
+	})
+}
+
 // noBody stands in the text for a body that is not kept.
 const noBody = "{_()}"
 
@@ -215,6 +243,8 @@ func (s *slice) render(f *file) []byte {
 		text = append(text, strings.Repeat("\n", bytes.Count(f.text[written:d.start], []byte("\n")))...)
 		if written = d.end; !s.kept[d] && d.body < d.end {
 			text, written = append(append(text, d.header()...), noBody...), d.body
+		} else if d.kind == token.TYPE {
+			text = append(text, s.pruned(d, false)...)
 		} else {
 			text = append(text, d.text()...)
 		}

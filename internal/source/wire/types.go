@@ -90,3 +90,17 @@ func Dynamic(t types.Type) schema.Types {
 	}
 	return Natural(t)
 }
+
+// HoldsBody reports whether a struct has a field that a body could be decoded into, as an iterator has its page.
+func HoldsBody(t types.Type) bool {
+	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
+		field := structOf(t).Field(i).Type()
+		if list, isList := field.Underlying().(*types.Slice); isList {
+			field = list.Elem()
+		}
+		if inner := structOf(field); program.IsAny(field) || inner != nil && inner.NumFields() > 0 && inner.Tag(0) != "" {
+			return true
+		}
+	}
+	return false
+}
