@@ -73,7 +73,7 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 }
 
 func coverage(s source.Survey) string {
-	return fmt.Sprintf("followed %d of %s to the end, and %d of the %s that the code reads to every use; of the others, some part goes out of sight",
+	return fmt.Sprintf("followed %d of %s to the end, and %d of the %s that the code reads, with no part going out of sight",
 		s.Entries-s.Unfinished, report.Plural(s.Entries, "entry point"), s.Followed, report.Plural(s.Responses, "response"))
 }
 

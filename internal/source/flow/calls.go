@@ -119,7 +119,7 @@ func (f *frame) deliver(call *ssa.Call, c *invocation) {
 
 // isBranchedOn reports whether an error or flag is tested where it is returned to.
 func isBranchedOn(result *ssa.Extract) bool {
-	return slices.ContainsFunc(*result.Referrers(), func(use ssa.Instruction) bool {
+	return !isDiagnostics(result.Type()) && slices.ContainsFunc(*result.Referrers(), func(use ssa.Instruction) bool {
 		switch use.(type) {
 		case *ssa.BinOp, *ssa.If:
 			return true

@@ -21,7 +21,8 @@ func (f *frame) exit(i *ssa.Return) {
 	if len(i.Results) > 0 {
 		switch last := lastStored(i.Results[len(i.Results)-1]); {
 		case isError(last.Type()) || isDiagnostics(last.Type()):
-			failed = f.isFailure(last, i.Block(), 0)
+			// Diagnostics are gathered in a variable, so beside a zero result they are taken for errors.
+			failed = f.isFailure(last, i.Block(), 0) || isDiagnostics(last.Type()) && !isZero(last) && isZero(lastStored(i.Results[0]))
 			f.exitWithError(last, failed)
 		case isBasic(last.Type(), types.IsBoolean):
 			failed = len(i.Results) > 1 && f.implied(last, true).dead
