@@ -7,10 +7,10 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// harmlessRules apply only to a change that no other rule has taken.
 // OutOfRange is reported only where the source shows that it does not decode.
 const OutOfRange finding.RuleID = "integer-out-of-range"
 
+// harmlessRules apply only to a change that no other rule has taken.
 var harmlessRules = []*Rule{
 	{
 		ID: OutOfRange, Severity: finding.Info, event: finding.OutOfSpan,

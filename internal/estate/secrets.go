@@ -24,7 +24,7 @@ func (r *Recording) FindSecrets(p *Program, given []string) {
 	}
 	for _, read := range r.Reads {
 		block := p.SchemaOf(read.Subject).Block
-		found = slices.Concat(found, read.secrets, sensitiveIn(read.Subject.State, block), sensitiveIn(read.Subject.Config, block), sensitiveIn(read.stateJSON(), block))
+		found = slices.Concat(found, read.secrets, sensitiveIn(read.Subject.State, block), sensitiveIn(read.Config, block), sensitiveIn(read.stateJSON(), block))
 		for _, exchange := range read.Exchanges {
 			found = append(found, credentialsIn(exchange)...)
 		}
@@ -101,7 +101,7 @@ func credentialsIn(e *traffic.Exchange) (secrets []string) {
 func (r *Recording) Scrub(text string, read *Read) string {
 	values, documents := slices.Clone(r.Secrets), [][]byte{r.Config}
 	if read != nil {
-		documents = append(documents, read.Subject.State, read.Subject.Config)
+		documents = append(documents, read.Subject.State, read.Config)
 		values = append(values, read.ImportID)
 		for _, value := range read.Flat {
 			values = append(values, value)

@@ -119,7 +119,7 @@ func (f *frame) decodesArgument(c *invocation) bool {
 		s := f.sinkOfArgument(targets, i, len(c.args))
 		others := f.reachable(slices.Concat(slices.Concat(c.args[:i], c.args[i+1:])...))
 		isResponse := fetches || !others.anyTracked() && (others.has(body) || slices.ContainsFunc(targets, takesResponse) || f.program.Can(f.fn, program.Fetches) && !others.has(configured))
-		if !isResponse || s.codecs == 0 && !(s.kept && isUntouched(operand)) || isZero(operand) && f.decodesLater(c, targets, i) {
+		if !isResponse || s.codecs == 0 && (!s.kept || !isUntouched(operand)) || isZero(operand) && f.decodesLater(c, targets, i) {
 			continue
 		}
 		d := decoder{codecs: cmp.Or(s.codecs, ^model.Smithy), strict: s.strict, assumed: s.codecs == 0, requests: requestsIn(others)}

@@ -195,10 +195,12 @@ func (f *frame) applyToRawValue(effect model.Effect, c *invocation) {
 // waiter's Refresh, a pager's, or a set's hash. Only a waiter returns what its function did.
 func (f *frame) callBack(known model.Model, c *invocation) {
 	functions, items := c.all().of(closure), value(nil)
-	if known.Effect == model.Waits {
+	switch known.Effect {
+	case model.Waits:
 		functions = f.reachable(c.args[0]).of(closure)
-	} else if known.Effect == model.BuildsSet {
+	case model.BuildsSet:
 		items = f.elements(c.args[1], c.site)
+	default:
 	}
 	for _, function := range functions {
 		if !f.program.Body(function.fn) {

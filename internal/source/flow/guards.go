@@ -86,10 +86,12 @@ func (s *solver) filled(a atom) atom { return s.knowing(a, nonNil|nonEmpty|typed
 // exposure returns the changes of its own place that a can still have.
 func (a atom) exposure() finding.Event {
 	exposed, checked := anyChange, a.known.of(a.place)
-	if a.kind == zeroIf {
+	switch a.kind {
+	case zeroIf:
 		exposed = a.when
-	} else if a.kind == sameLength {
+	case sameLength:
 		exposed = gone | emptied | finding.Retyped
+	default:
 	}
 	for _, g := range keepsOut {
 		if checked&g.guardKind != 0 {

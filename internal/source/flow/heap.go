@@ -68,7 +68,7 @@ func (c *cell) load() value {
 func (f *frame) write(c *cell, v value) {
 	// Prose is neither a key nor a URL, and a provider's schemas are full of it.
 	if terse := v.only(func(a atom) bool { return a.kind != text || !strings.Contains(a.text, " ") }); len(terse) < len(v) {
-		v = append(terse, atom{kind: unknown})
+		v = slices.Concat(terse, value{{kind: unknown}})
 	}
 	if f.join(&c.contents, v.succeeding()...) && c.read {
 		f.lateWrites++

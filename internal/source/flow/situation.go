@@ -130,7 +130,7 @@ func (f fact) covers(a atom, places placeSet, loading bool) bool {
 	switch {
 	case !f.isGuard() || f.instance != a.instance || f.place.Origin != a.place.Origin:
 		return false
-	case f.kind == replaced && !loading && !a.addressed && !(f.place != a.place && f.place.Within(a.place)):
+	case f.kind == replaced && !loading && !a.addressed && (f.place == a.place || !f.place.Within(a.place)):
 		return false
 	case a.kind != zeroIf && (f.only != unknown && f.only != a.kind || places&f.among != f.among):
 		return false

@@ -88,7 +88,7 @@ func (a atom) zeroOn() finding.Event {
 	switch {
 	case a.kind == zeroIf:
 		return a.when
-	case types.IsInterface(a.place.Type) && !(a.kind == part && types.IsInterface(a.typ)):
+	case types.IsInterface(a.place.Type) && (a.kind != part || !types.IsInterface(a.typ)):
 		return gone | finding.Retyped // it came through an assertion
 	}
 	return gone

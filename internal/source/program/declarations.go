@@ -179,9 +179,10 @@ func (d *declaration) results() []byte {
 		header = header[bytes.IndexByte(header, ')')+1:]
 	}
 	for i := 0; i < len(header) && d.kind == token.FUNC; i++ {
-		if header[i] == '(' {
+		switch header[i] {
+		case '(':
 			depth++
-		} else if header[i] == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return header[i+1:]
 			}

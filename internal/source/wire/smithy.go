@@ -56,11 +56,12 @@ func (c *smithyCodec) keysOf(pkg *types.Package) map[string]string {
 	text, _ := os.ReadFile(filepath.Join(dir, "deserializers.go")) // version 1 has none
 	var owner, key string
 	for line := range strings.Lines(string(text)) {
-		if strings.HasPrefix(line, "func ") {
+		switch {
+		case strings.HasPrefix(line, "func "):
 			owner, key = submatch(deserializer, line), ""
-		} else if strings.Contains(line, "case ") {
+		case strings.Contains(line, "case "):
 			key = cmp.Or(submatch(keyCase, line), key)
-		} else if key != "" && strings.Contains(line, "sv.") {
+		case key != "" && strings.Contains(line, "sv."):
 			c.keys[dir][owner+"."+submatch(filledField, line)], key = key, ""
 		}
 	}
