@@ -79,7 +79,7 @@ func TestALargeProviderIsLoadedFromTheFinding(t *testing.T) {
 	w.clientProvider("/v1/servers/1", `{"id":"a","size":1,"image":null}`)
 	w.write("p/reader/read.go", imageReader)
 	// Loading this would be an error, since it does not compile.
-	w.write("p/other/other.go", "package other\n\nfunc Other() {\n"+strings.Repeat("\tundefined()\n", 100_000)+"}\n")
+	w.write("p/other/other.go", "package other\n\nfunc Other() {\n"+strings.Repeat("\tundefined()\n", 260_000)+"}\n")
 	r := w.judged(1, "p")
 	equal(t, r.Findings[0].site(), "reader/read.go:5")
 	equal(t, len(r.Errors), 0)

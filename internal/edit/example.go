@@ -55,7 +55,7 @@ func (b *Body) exampleObject(shape *schema.Node) string {
 		if step == schema.AnyValue {
 			key = "example"
 		}
-		if key != "" && !(b.XML && strings.HasPrefix(key, schema.AttributePrefix)) {
+		if key != "" && (!b.XML || !strings.HasPrefix(key, schema.AttributePrefix)) {
 			members = append(members, b.member(key, b.Example(child)))
 		}
 	}

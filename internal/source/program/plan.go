@@ -23,9 +23,8 @@ type Roots struct {
 // These bound the roots' source in bytes, and with that the time and memory of one load.
 const (
 	rootBudget = 3 << 20
-	// smallProvider is loaded whole. Of a larger one, each key may add the code that mentions it, up to keyBudget.
-	smallProvider = 1200 << 10
-	keyBudget     = 256 << 10
+	// keyBudget is what each key may add of the code that mentions it, where the whole provider does not fit.
+	keyBudget = 256 << 10
 )
 
 // add takes declarations only if they all fit.
@@ -64,7 +63,7 @@ func (r *Roots) Include(focus *Focus) bool {
 // Widen fills the room that is left: with the whole provider, or else with the code that
 // mentions each key, which finds a reader whose request has no name in the source.
 func (w *Workspace) Widen(ctx context.Context, r *Roots, keys []string) {
-	if r.whole = r.add(declarationsOf(w.own), smallProvider); r.whole {
+	if r.whole = r.add(declarationsOf(w.own), rootBudget); r.whole {
 		return
 	}
 	for _, key := range keys {
