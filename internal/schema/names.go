@@ -10,10 +10,14 @@ import (
 const maxNameLength = 100
 
 var (
-	email    = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[A-Za-z]{2,}$`)
-	hostname = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*\.[a-z0-9-]+\.(?:com|net|org|io|dev|cloud|local|internal|test)\.?$`)
+	email = regexp.MustCompile(`[^@\s]@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}`)
+	// annotation matches what OData and its like append to a key.
+	annotation = regexp.MustCompile(`(?i)@(?:odata|microsoft|redfish|message|search)\.`)
+	hostname   = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*\.[a-z0-9-]+\.(?:com|net|org|io|dev|cloud|local|internal|test)\.?$`)
 	// region matches us-east-1, fr-par-2, eu-west-1a and europe-west4-b.
 	region = regexp.MustCompile(`^(?:[a-z]{2}(?:-[a-z]{3,10}){1,2}-\d[a-z]?|[a-z]+-(?:north|south|east|west|central)[a-z]*\d{1,2}(?:-[a-z])?)$`)
+	// capitalToken matches an access key's id, which has no word breaks.
+	capitalToken = regexp.MustCompile(`[A-Z][A-Z0-9]{19}`)
 	// standardNumber matches the long numbers that field names do carry.
 	standardNumber = regexp.MustCompile(`(?i)(?:sha|rsa|aes|rfc|iso|ed|fips|ieee|x|p|secp|k8s|route|office|[hm])_?\d{3,5}`)
 )
@@ -24,10 +28,10 @@ func IsData(text string) bool {
 	if len(text) > maxNameLength || isFormatted([]byte(text)) {
 		return true
 	}
-	if strings.Contains(text, "@") && email.MatchString(text) && !strings.Contains(text, "@odata.") {
+	if strings.Contains(text, "@") && email.MatchString(text) && !annotation.MatchString(text) {
 		return true
 	}
-	return looksRandom(text) || strings.Count(text, ".") > 1 && hostname.MatchString(text) || strings.Contains(text, "-") && region.MatchString(text)
+	return looksRandom(text) || looksGenerated(text) || len(text) >= 20 && capitalToken.MatchString(text) || strings.Count(text, ".") > 1 && hostname.MatchString(text) || strings.Contains(text, "-") && region.MatchString(text)
 }
 
 // isDataKey adds the keys that name a folder or a mount, or quote a value.
