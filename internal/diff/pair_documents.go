@@ -12,33 +12,29 @@ type cluster struct {
 	paired    bool
 }
 
-// pairDocuments judges each new file against the old file of its name,
-// together with all the old files that look like that one.
-func pairDocuments(before, after []*schema.Contract) []pair {
-	var clusters []*cluster
-	byName := map[schema.ID]*cluster{}
+// pairDocuments judges each new file against the old file of its name. One that has
+// no namesake is judged against all the old files that look like it.
+func pairDocuments(before, after []*schema.Contract) (pairs []pair) {
+	byName := map[schema.ID]*schema.Contract{}
 	for _, old := range before {
-		signature := schema.SignatureOf(old.Root)
-		home := closest(clusters, signature)
-		if home == nil {
-			home = &cluster{merged: old.Clone(), signature: signature}
-			clusters = append(clusters, home)
-		} else {
-			sibling := old.Clone()
-			schema.Align(home.merged, sibling)
-			home.merged.Merge(sibling)
-		}
-		byName[old.ID] = home
+		byName[old.ID] = old
 	}
-
-	var pairs []pair
+	var nameless []*schema.Contract
+	paired := map[*schema.Contract]bool{}
 	for _, current := range after {
-		home := byName[current.ID]
-		if home == nil {
-			home = closest(clusters, schema.SignatureOf(current.Root))
+		if old := byName[current.ID]; old != nil {
+			pairs, paired[old] = append(pairs, pair{old: old, new: current}), true
+		} else {
+			nameless = append(nameless, current)
 		}
+	}
+	if len(nameless) == 0 && len(paired) == len(before) {
+		return pairs
+	}
+	clusters := clustersOf(before, paired)
+	for _, current := range nameless {
 		p := pair{new: current}
-		if home != nil {
+		if home := closest(clusters, schema.SignatureOf(current.Root)); home != nil {
 			p.old, home.paired = home.merged, true
 		}
 		pairs = append(pairs, p)
@@ -51,11 +47,29 @@ func pairDocuments(before, after []*schema.Contract) []pair {
 	return pairs
 }
 
+func clustersOf(files []*schema.Contract, paired map[*schema.Contract]bool) (clusters []*cluster) {
+	for _, old := range files {
+		signature := schema.SignatureOf(old.Root)
+		home := closest(clusters, signature)
+		if home == nil {
+			home = &cluster{merged: old.Clone(), signature: signature}
+			clusters = append(clusters, home)
+		} else {
+			sibling := old.Clone()
+			schema.Align(home.merged, sibling)
+			home.merged.Merge(sibling)
+		}
+		home.paired = home.paired || paired[old]
+	}
+	return clusters
+}
+
 // closest returns the cluster that shares most paths with signature, of those that are alike.
 func closest(clusters []*cluster, signature schema.Signature) *cluster {
+	const mostCompared = 256 // which keeps a folder of unlike files linear
 	var best *cluster
 	bestShared := 0
-	for _, c := range clusters {
+	for _, c := range clusters[:min(len(clusters), mostCompared)] {
 		if shared := signature.Shared(c.signature); shared > bestShared && signature.Alike(c.signature) {
 			best, bestShared = c, shared
 		}
