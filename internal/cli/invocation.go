@@ -75,7 +75,7 @@ func addReadingFlags(cmd *cobra.Command) {
 // finish writes a report, and sets the exit status from it.
 func (in *invocation) finish(r *report.Report) {
 	in.progress.clear()
-	writeOutputs(in.outputs, r, in.options)
+	writeOutputs(in.Out, in.outputs, r, in.options)
 	r.Fail("", in.render(in.Out, r, in.options))
 	report.WriteErrors(in.Err, r, report.Options{Color: wantsColor(in.Err)})
 	in.status = r.ExitStatus(in.Config.FailOn)
@@ -88,7 +88,7 @@ func (a *app) abort(cmd *cobra.Command, err error) {
 	r := &report.Report{}
 	r.Fail("", err)
 	outputs, _ := parseOutputs(cmd) // if they are what is wrong, there are none
-	writeOutputs(outputs, r, report.Options{})
+	writeOutputs(a.Out, outputs, r, report.Options{})
 	if format, _ := cmd.Flags().GetString("format"); format != "" {
 		if render, err := report.RendererFor(format); err == nil {
 			r.Fail("", render(a.Out, r, report.Options{}))

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/snapshot"
 )
 
 // output is a further report, written to a file.
@@ -35,17 +37,23 @@ func parseOutputs(cmd *cobra.Command) ([]output, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--output %s: %w, as FORMAT=FILE", spec, err)
 		}
+		if snapshot.IsStored(file) {
+			return nil, fmt.Errorf("--output %s: that file is a snapshot, which a report would replace; name another", spec)
+		}
 		outputs = append(outputs, output{render, file})
 	}
 	return outputs, nil
 }
 
-func writeOutputs(outputs []output, r *report.Report, options report.Options) {
+// writeOutputs takes the file "-" for standard output.
+func writeOutputs(stdout io.Writer, outputs []output, r *report.Report, options report.Options) {
 	options.Color, options.Errors = false, true
 	for _, o := range outputs {
 		var content bytes.Buffer
 		err := o.render(&content, r, options)
-		if err == nil {
+		if err == nil && o.file == "-" {
+			_, err = content.WriteTo(stdout)
+		} else if err == nil {
 			err = atomicfile.Write(o.file, content.Bytes())
 		}
 		if err != nil {

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"time"
+	"strings"
 
 	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/schema"
@@ -61,18 +62,33 @@ func (s Store) Save(probe string, set *schema.Set) (changed bool, err error) {
 	return true, nil
 }
 
-var leftover = regexp.MustCompile(`\.json\d+$`)
+// Sweep removes the temporary files that a killed run left behind.
+func (s Store) Sweep() { atomicfile.Sweep(s.Dir) }
 
-// Sweep removes the temporary files that a killed run left behind. A young
-// one may belong to a run that is still going.
-func (s Store) Sweep() {
-	entries, _ := os.ReadDir(s.Dir) // no folder, nothing to sweep
+// Probes lists those that have a snapshot.
+func (s Store) Probes() (names []string) {
+	entries, _ := os.ReadDir(s.Dir) // no folder, no snapshots
 	for _, entry := range entries {
-		if !leftover.MatchString(entry.Name()) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
-			_ = os.Remove(filepath.Join(s.Dir, entry.Name())) // harmless if it stays
+		if name, isJSON := strings.CutSuffix(entry.Name(), ".json"); isJSON && IsStored(s.Path(name)) {
+			names = append(names, name)
 		}
 	}
+	return names
+}
+
+var marker = regexp.MustCompile(`"drift":\s*"snapshot"`)
+
+// IsStored reports whether a regular file starts as a snapshot does.
+func IsStored(name string) bool {
+	const headLength = 64
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, headLength)) // what cannot be read is not known to be one
+	return marker.Match(head)
 }
