@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,11 +40,34 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
-	if cmd, err := root.ExecuteContextC(ctx); err != nil {
-		a.abort(cmd, err)
+	chosen, _, _ := root.Find(args) // a wrong name is reported below
+	done := make(chan int, 1)
+	go func() {
+		if cmd, err := root.ExecuteContextC(ctx); err != nil {
+			a.abort(cmd, err)
+		}
+		done <- a.status
+	}()
+	select {
+	case status := <-done:
+		return status
+	case <-ctx.Done():
 	}
-	return a.status
+	// Some work cannot be cancelled, such as a read of standard input. Files are replaced whole, and children end with drift.
+	select {
+	case status := <-done:
+		return status
+	case <-time.After(grace):
+	}
+	if chosen != nil && chosen.Name() == "watch" {
+		return report.ExitClean
+	}
+	fmt.Fprintln(streams.Err, "error: interrupted before it finished")
+	return report.ExitUnchecked
 }
+
+// grace is how long a command has to end by itself after a signal.
+const grace = 1500 * time.Millisecond
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
