@@ -164,7 +164,12 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 			place.keyLines[pair.name] = pair.key.Line
 			d.decode(pair.value, target.FieldByIndex(field.Index), at.at(pair.name))
 		case at.depth > 0 || !strings.HasPrefix(pair.name, "x_"): // x- keys hold anchors
-			d.fail(pair.key, at, "unknown key %q; %s", pair.key.Value, d.advise(pair.name))
+			// Without a space after its colon, a key takes in its value, which may be a secret.
+			if key, _, joined := strings.Cut(pair.key.Value, ":"); joined {
+				d.fail(pair.key, at, "the key %q runs into its value; put a space after the colon", key)
+			} else {
+				d.fail(pair.key, at, "unknown key %q; %s", strings.SplitAfter(key, "=")[0], d.advise(pair.name))
+			}
 		}
 	}
 	d.owners = d.owners[:len(d.owners)-1]

@@ -58,6 +58,8 @@ func (p *Probe) validate() error {
 		return p.errorf("name", "the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
 	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0, p.Terraform != nil, p.Refresh != nil, p.Traffic != nil) != 1:
 		return p.errorf("", "probe %q needs exactly one of http, files, command, terraform, refresh and traffic", p.Name)
+	case startsWithAssignment(p.Command) || p.Traffic != nil && startsWithAssignment(p.Traffic.Command) || p.Refresh != nil && startsWithAssignment(p.Refresh.StateCommand):
+		return p.errorf("", "the command of probe %q starts with a variable, which only a shell would set; put `env` before it", p.Name)
 	case p.Terraform != nil && p.Unset == nil && !p.Terraform.isOne():
 		return p.errorf("terraform", "terraform needs either a source, such as hashicorp/aws, or a binary, or a folder to build")
 	case p.Retries != nil && *p.Retries > maxRetries:
@@ -76,6 +78,12 @@ func (p *Probe) validate() error {
 		return p.HTTP.errorf("tls", "a client certificate needs both cert and key")
 	}
 	return errors.Join(p.HTTP.validate(), p.HTTP.Auth.validate())
+}
+
+var assignment = regexp.MustCompile(`^\w+=`)
+
+func startsWithAssignment(command []string) bool {
+	return len(command) > 0 && assignment.MatchString(command[0])
 }
 
 func isHTTP(address string) bool {
