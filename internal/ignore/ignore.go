@@ -2,6 +2,8 @@
 package ignore
 
 import (
+	"bytes"
+	"errors"
 	"regexp"
 	"strings"
 
@@ -26,6 +28,9 @@ func NewPattern(text string) Pattern {
 
 // UnmarshalText reads a pattern.
 func (p *Pattern) UnmarshalText(text []byte) error {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("a blank pattern would match everything; write * for that, or leave the key out")
+	}
 	*p = NewPattern(strings.ToValidUTF8(string(text), "?"))
 	return nil
 }
@@ -60,6 +65,10 @@ func (f Filter) Matches(probe string, rule finding.RuleID, c finding.Change) boo
 }
 
 func (f Filter) matchesPath(path schema.Path) bool {
+	// A finding's own path, such as $.volumes.*, names a map's values and not all that is below them.
+	if below, continues := strings.CutPrefix(path.String(), f.Path.text); continues && strings.HasSuffix(f.Path.text, ".*") {
+		return below == ""
+	}
 	if f.Path.Matches(path.String()) {
 		return true
 	}
