@@ -24,8 +24,8 @@ func listRules(w *workspace) []rule {
 // A fixture holds an old and a new file, below the report that they give.
 func TestEveryRuleHasAFixture(t *testing.T) {
 	for _, rule := range listRules(newWorkspace(t)) {
-		if family, _, _ := strings.Cut(rule.ID, "-"); slices.Contains([]string{"upgrade", "unguarded", "read", "trial"}, family) || rule.ID == "integer-out-of-range" {
-			continue // these need a provider; see the tests of rehearse, source, scan, refresh and prove
+		if family, _, _ := strings.Cut(rule.ID, "-"); slices.Contains([]string{"upgrade", "unguarded", "read", "trial"}, family) || slices.Contains([]string{"integer-out-of-range", "coverage-lost"}, rule.ID) {
+			continue // these need a provider or a check; see the tests of coverage, rehearse, source, scan, refresh and prove
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			w := newWorkspace(t)

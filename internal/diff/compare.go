@@ -13,6 +13,8 @@ type Comparison struct {
 	Latent []Verdict
 	// Compared counts the contracts that both sides had something to say about.
 	Compared int
+	// Missed lists the old answers of success that the new side did not show in a form that could be compared.
+	Missed []schema.ID
 	// Notes say what was left out because one side cannot show it.
 	Notes []string
 }
@@ -46,7 +48,7 @@ func Compare(before, after *schema.Set) Comparison {
 			changes = append(changes, change)
 		}
 	}
-	return Comparison{weigh(before, judge(changes)), judge(latent), c.Compared, c.Notes}
+	return Comparison{weigh(before, judge(changes)), judge(latent), c.Compared, c.Missed, c.Notes}
 }
 
 func (c *comparer) responses() {
@@ -91,7 +93,9 @@ func (c *comparer) report(change Change) {
 }
 
 func (c *comparer) contract(p pair) {
-	c.current = p
+	if c.current = p; p.old != nil && p.old.Root != nil && !isBlank(p.old) && !p.old.ID.Failed() && c.before.Kind == schema.Responses && (p.new == nil || p.new.Root == nil && p.new.Opaque&schema.UnrecordedBody != 0) {
+		c.Missed = append(c.Missed, p.old.ID)
+	}
 	if p.new == nil {
 		c.report(Change{Aspect: unobserved, Old: p.old.Root})
 		return

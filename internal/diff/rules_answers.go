@@ -12,10 +12,15 @@ import (
 const (
 	VariantAdded   finding.RuleID = "variant-added"
 	PagingAppeared finding.RuleID = "paging-appeared"
+	CoverageLost   finding.RuleID = "coverage-lost"
 )
 
 // answerRules judge what only responses can show.
 var answerRules = []*Rule{
+	{
+		ID: CoverageLost, Severity: finding.Warning, Advice: "Find out why they are no longer asked",
+		Summary: "A check did not see a quarter or more of the contracts in its snapshot; of recordings, at least two.",
+	},
 	{
 		ID: "now-fails", Severity: finding.Breaking, Advice: "Find out whether the endpoint has moved or gone",
 		Summary: "A question that succeeded now only fails.",

@@ -37,6 +37,9 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	r.Notices = append(r.Notices, comparison.Notes...)
 	m.Focus.note(before, after)
 	outcome.Contracts, outcome.Kind = comparison.Compared, after.Kind
+	if outcome.Uncompared = comparison.Missed; len(comparison.Missed) > 0 && !incomplete {
+		r.Notices = append(r.Notices, coverageOf(*outcome))
+	}
 	if before.Release != "" && after.Release != "" && before.Release != after.Release {
 		outcome.Upgrade = before.Release + " to " + after.Release
 	}

@@ -109,7 +109,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		return r
 	})
 	m.prove(ctx, observer, r, runs, ignores)
-	r.Notices = append(r.Notices, ignores.expired()...)
+	r.Notices = slices.Concat(r.Notices, ignores.expired(), m.orphans())
 	if len(m.Focus.resources) == 0 {
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
 	}
@@ -132,6 +132,9 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 	note(r, p.Name, seen)
 	if len(seen.Sets) > 0 {
 		m.compare(r, known, seen.Sets[0], ignores)
+		lost := &report.Report{Findings: lostCoverage(r, p.HTTP != nil || p.Refresh != nil)}
+		ignores.sortFindings(lost)
+		r.Add(lost)
 	}
 	return r, seen
 }

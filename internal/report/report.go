@@ -55,6 +55,8 @@ type Probe struct {
 	Name string `json:"name"`
 	// Contracts counts those that were compared, or recorded.
 	Contracts int `json:"contracts"`
+	// Uncompared lists the known contracts that this run did not show.
+	Uncompared []schema.ID `json:"uncompared,omitempty"`
 	// Trials counts the replays with a change.
 	Trials int `json:"trials,omitzero"`
 	// Kind is what it observed, and Upgrade the two releases, if they differ.

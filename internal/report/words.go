@@ -185,6 +185,8 @@ func Advice(f *finding.Finding, options Options) string {
 		return ""
 	case options.Accept == "":
 		return f.Advice + "."
+	case f.Rule == diff.CoverageLost: // a plain record keeps what it does not see
+		return fmt.Sprintf("%s, then accept with `%s --reset %s`.", f.Advice, options.Accept, f.Probe)
 	}
 	return fmt.Sprintf("%s, then accept with `%s %s`.", f.Advice, options.Accept, f.Probe)
 }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"os"
+	"testing"
+)
+
+func TestLostCoverageIsCountedAndHeard(t *testing.T) {
+	w := newWorkspace(t)
+	slack := w.serveSlack()
+	names := []string{"disks", "nets", "nodes", "pools", "rules"}
+	for _, name := range names {
+		w.write("tapes/"+name+".har", har(get("/v1/"+name, `{"id":1}`)))
+	}
+	w.configure("probes: [{name: p, files: ['tapes/*.har']}]" + webhookSettings)
+	w.drift(0, "record")
+	w.check(os.Remove(w.path("tapes/disks.har")))
+	w.drift(0, "check", "--fail-on", "warning").says("compared 4 of 5 known contracts, and not GET /v1/disks 200")
+	w.check(os.Remove(w.path("tapes/nets.har")))
+	w.drift(1, "check", "--notify", "--fail-on", "warning").says("[coverage-lost]")
+	slack.got(w, "2 of the 5 contracts in the snapshot were not checked")
+	w.drift(0, "record", "--reset")
+	w.drift(0, "check", "--fail-on", "info").hides("known contracts")
+}
+
+func TestASnapshotWithNoProbeIsNamed(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("a.json", `{"a":1}`)
+	w.configure("probes: [{name: a, files: [a.json]}, {name: billing, files: [a.json]}]")
+	w.drift(0, "record")
+	w.write("snapshots/notes.json", `{}`)
+	w.configure("probes: [{name: a, files: [a.json]}]")
+	w.drift(0, "check").says("billing.json has no probe").hides("notes.json")
+}
+
+func TestAFileIsComparedWithItsNamesake(t *testing.T) {
+	w := newWorkspace(t)
+	const common = `{"id":"a","name":"b","zone":"c","server":`
+	w.write("old/volume.json", common+"null}")
+	w.write("new/volume.json", common+"null}")
+	w.write("old/ip.json", common+`{"id":"s"}}`)
+	w.write("new/ip.json", common+"null}")
+	equal(t, w.report(1, "diff", "old", "new").located(), []string{"file ip: became-null $.server"})
+}
+
+func TestAnIgnoreSilencesOnlyWhatItNames(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("old.json", `{"volumes":{"0":{"size":1},"1":{"size":1}}}`)
+	w.write("new.json", `{"volumes":{"0":{"size":null},"1":null}}`)
+	w.configure("ignore: [{path: $.volumes.*, reason: guarded}]")
+	equal(t, w.report(1, "diff", "old.json", "new.json").harmful(), []string{"became-null $.volumes.*.size"})
+	w.configure(`ignore: [{rule: became-null, path: " ", reason: guarded}]`)
+	w.drift(2, "diff", "old.json", "new.json").says("drift.yaml:1", "blank")
+}

@@ -1,0 +1,57 @@
+package monitor
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/report"
+)
+
+func coverageOf(p report.Probe) string {
+	const mostNamed = 5
+	var names []string
+	for _, id := range p.Uncompared {
+		names = append(names, id.String())
+	}
+	notice := fmt.Sprintf("compared %d of %d known contracts, and not %s", p.Contracts, p.Contracts+len(names), report.Few(names, mostNamed))
+	if p.Name == diffProbe {
+		return notice
+	}
+	return fmt.Sprintf("probe %q: %s", p.Name, notice)
+}
+
+// lostCoverage returns a finding if a check missed a real share of its snapshot, and no error or emptied list already says why.
+// A live probe asks the same on every run, so there even one is a loss.
+func lostCoverage(r *report.Report, live bool) []*finding.Finding {
+	const oneIn = 4
+	p := r.Probes[0]
+	missed, known := len(p.Uncompared), p.Contracts+len(p.Uncompared)
+	explained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, func(f *finding.Finding) bool {
+		return f.Severity > finding.Info && (f.Event.Has(finding.EmptyArray) || len(f.Path) == 0)
+	})
+	if missed == 0 || missed == 1 && !live || missed*oneIn < known || explained {
+		return nil
+	}
+	f := diff.LookUp(diff.CoverageLost).NewFinding(p.Name)
+	f.Kind, f.Contracts, f.Before, f.After = p.Kind, p.Uncompared, "compared", "unobserved"
+	f.Describe(fmt.Sprintf("%d of the %d contracts in the snapshot were not checked", missed, known), finding.Rate{})
+	return []*finding.Finding{f}
+}
+
+// orphans names the snapshots that no probe of the configuration is compared with. Where
+// the folder is another's than the configuration's own, other configurations may share it.
+func (m *Monitor) orphans() (notices []string) {
+	if relative, err := filepath.Rel(m.Config.Dir(), m.Config.Snapshots); err != nil || !filepath.IsLocal(relative) {
+		return nil
+	}
+	for _, name := range m.store().Probes() {
+		if !slices.ContainsFunc(m.Config.Probes, func(p config.Probe) bool { return p.Name == name }) {
+			notices = append(notices, fmt.Sprintf("%s has no probe, so it is not checked; add the probe again, or delete the file", m.store().Path(name)))
+		}
+	}
+	return notices
+}
