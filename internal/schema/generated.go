@@ -28,19 +28,21 @@ var follows = [...][3]float64{
 // letters and digits than to be a name. It sums the logarithm of that ratio over the characters.
 func looksGenerated(text string) bool {
 	const (
-		shortest, threshold = 12, 3.5
+		shortest, threshold = 12, 4.5
 		alphabet            = 62
 		// Names seldom have three consonants in a row, and half of all random letters complete such a run.
 		consonantRun = 0.9
 	)
-	sum, previous, consonants := 0.0, separator, 0
+	sum, start, previous, consonants := 0.0, 0, separator, 0
 	for i := 0; i < len(text) && len(text) >= shortest; i++ {
 		c, inName := text[i], 0.0
 		switch {
 		case isDigit(c):
 			inName, previous, consonants = follows[previous][2]/10, digit, 0
 		case !isLetter(c):
-			sum, previous, consonants = max(0, sum-1), separator, 0
+			if sum, previous, consonants = max(0, sum-1), separator, 0; sum == 0 {
+				start = i + 1
+			}
 			continue
 		case c >= 'a':
 			inName, previous = follows[previous][0]*letterShares[c-'a']/100, lower
@@ -56,5 +58,5 @@ func looksGenerated(text string) bool {
 		}
 		sum -= math.Log(alphabet * inName)
 	}
-	return sum >= threshold
+	return sum >= threshold && len(text)-start >= shortest
 }
