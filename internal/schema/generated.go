@@ -2,6 +2,7 @@ package schema
 
 import (
 	"math"
+	"regexp"
 	"strings"
 )
 
@@ -58,5 +59,8 @@ func looksGenerated(text string) bool {
 		}
 		sum -= math.Log(alphabet * inName)
 	}
-	return sum >= threshold && len(text)-start >= shortest
+	// A name seldom mixes snake_case with capitals, so there less will do.
+	return len(text)-start >= shortest && (sum >= threshold || sum > 0 && prefixedID.MatchString(text))
 }
+
+var prefixedID = regexp.MustCompile(`^[a-z]+_[a-z0-9]*[A-Z][A-Za-z0-9]*$`)
