@@ -147,6 +147,8 @@ type responseMap struct {
 	Resource string
 	Contract schema.ID
 	Rows     []*mapRow
+	// Crashes is set if some trial panics or hangs.
+	Crashes bool
 }
 
 type mapRow struct {
@@ -171,6 +173,7 @@ func responseMaps(trials []Trial) []*responseMap {
 			maps[response].Rows = append(maps[response].Rows, rows[field])
 		}
 		rows[field].Outcomes[trial.Change] = trial
+		maps[response].Crashes = maps[response].Crashes || trial.Impact == finding.Panic || trial.Impact == finding.Hang
 	}
 	return all
 }
