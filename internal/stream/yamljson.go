@@ -31,6 +31,9 @@ func AsJSON(data []byte) ([]jsontext.Value, error) {
 		} else if err != nil {
 			return nil, ExplainYAML(err)
 		}
+		if expandsPast(&document, budget) {
+			return nil, tooLarge(&document)
+		}
 		converter := converter{budget: budget}
 		if converter.value(document.Content[0], 0); converter.err != nil {
 			return nil, converter.err
@@ -56,6 +59,11 @@ func jsonValues(data []byte) ([]jsontext.Value, error) {
 	}
 }
 
+func tooLarge(node *yaml.Node) error {
+	limit := fmt.Sprintf("with its aliases expanded, the YAML grows by more than the limit of %s or nests deeper than %d levels; write the repeated parts out", maxAliasGrowth, schema.MaxDepth)
+	return &LineError{Line: node.Line, Err: schema.LimitError(limit)}
+}
+
 type converter struct {
 	out    []byte
 	budget int
@@ -66,8 +74,7 @@ type converter struct {
 func (c *converter) enter(node *yaml.Node, depth int) *yaml.Node {
 	// A merge of empty mappings writes nothing, so each step costs a little too.
 	if c.budget -= 2; c.err == nil && (len(c.out) > c.budget || depth > schema.MaxDepth) {
-		limit := fmt.Sprintf("with its aliases expanded, the YAML grows by more than the limit of %s or nests deeper than %d levels; write the repeated parts out", maxAliasGrowth, schema.MaxDepth)
-		c.err = &LineError{Line: node.Line, Err: schema.LimitError(limit)}
+		c.err = tooLarge(node)
 	}
 	switch {
 	case c.err != nil:
