@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -47,6 +48,9 @@ type Document struct {
 	// Label names the contract of a document that has no names of its own.
 	Label schema.ID
 }
+
+// Name is what a note calls the document.
+func (d *Document) Name() string { return cmp.Or(d.File, d.Label.Subject) }
 
 // Bytes reads the whole document.
 func (d *Document) Bytes() ([]byte, error) {

@@ -3,92 +3,171 @@ package tflog
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/drift/drift/internal/traffic"
 )
 
+// levelTag starts what a provider's log package wrote, where the CLI passes that on line by line.
+const levelTag = `(?:\d{4}/\d\d/\d\d [\d:.]+ )?\[(?:TRACE|DEBUG|INFO|WARN|ERROR)\] `
+
 var (
-	dumpEnd   = regexp.MustCompile(`^-{20,}(?:: .*)?$`)
-	chunkSize = regexp.MustCompile(`^[0-9a-fA-F]+$`)
+	dumpEnd = regexp.MustCompile(`^-{20,}(?::.*)?\s*$`)
+	// dumpTitle heads a dump that has no dashes, and captures the URL of a response.
+	dumpTitle = regexp.MustCompile(`^(?:` + levelTag + `)?[\w -]{1,40} (?:Request|Response for (\S+)):\s*$`)
+	nextEntry = regexp.MustCompile(`^` + levelTag)
+	// trailingFields are what the text form appends to a message.
+	trailingFields = regexp.MustCompile(`: (?:[@\w.]+=(?:"[^"]*"|[^\s"]*) *)+$`)
+	startLine      = regexp.MustCompile(`^(?:HTTP/\S+ \d+|[A-Z]+ \S+ HTTP/)`)
+	chunkSize      = regexp.MustCompile(`^[0-9a-fA-F]+\s*$`)
 )
 
-// dumpReader reads the older form of log, which prints whole HTTP messages
-// between lines of dashes, with nothing to pair them but their order.
+// framing is how a dump is set off from the rest of the log.
+type framing int
+
+const (
+	noDump framing = iota
+	// dashed lies between lines of dashes, and has nothing to pair it but its order.
+	dashed
+	// titled runs from a title to the next entry, and a response names its URL.
+	titled
+)
+
+// dumpReader reads the whole HTTP messages that one source prints.
 type dumpReader struct {
-	recorder *traffic.Recorder
-	inDump   bool
-	lines    []string
-	// inFlight counts the requests without a response. If they are for
-	// different endpoints, any pairing would be a guess.
-	inFlight  int
-	request   traffic.Request
-	ambiguous bool
-	unpaired  int
+	calls   *calls
+	inOrder sequence
+	framing framing
+	lines   []string
+	// address is the URL in the title of a response.
+	address string
+}
+
+func (d *dumpReader) entry(e entry) error {
+	if d.framing == titled {
+		if len(e.lines) == 1 && !nextEntry.MatchString(e.lines[0]) && !dumpTitle.MatchString(e.lines[0]) && (len(d.lines) > 0 || startLine.MatchString(e.lines[0])) {
+			d.lines = append(d.lines, e.lines[0])
+			return nil
+		}
+		if err := d.endTitled(); err != nil {
+			return err
+		}
+	}
+	if title := dumpTitle.FindStringSubmatch(e.lines[0]); title != nil && d.framing == noDump && (len(e.lines) == 1 || startLine.MatchString(e.lines[1])) {
+		d.framing, d.address, d.lines = titled, title[1], e.lines[1:]
+		if len(d.lines) == 0 {
+			return nil // each line is an entry of its own
+		}
+		if last := len(d.lines) - 1; e.fields == nil {
+			d.lines[last] = trailingFields.ReplaceAllString(d.lines[last], "")
+		}
+		return d.endTitled()
+	}
+	for _, line := range e.lines {
+		if err := d.line(line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *dumpReader) line(line string) error {
 	switch {
 	case strings.HasPrefix(line, "---[ REQUEST ]---"), strings.HasPrefix(line, "---[ RESPONSE ]---"):
-		d.inDump, d.lines = true, nil
-	case d.inDump && dumpEnd.MatchString(line):
-		d.inDump = false
-		return d.message(parseDump(d.lines))
-	case d.inDump:
+		d.framing, d.lines = dashed, nil
+	case d.framing == dashed && dumpEnd.MatchString(line):
+		d.framing = noDump
+		if m, ok := parseDump(d.lines); ok {
+			return d.inOrder.add(m)
+		}
+	case d.framing == dashed:
 		d.lines = append(d.lines, line)
 	}
 	return nil
 }
 
-func (d *dumpReader) end() error {
-	if d.inDump {
-		return errors.New("the log ends inside an HTTP message, so it is cut short; capture it again")
+func (d *dumpReader) endTitled() error {
+	d.framing = noDump
+	m, ok := parseDump(d.lines)
+	switch {
+	case !ok:
+	case m.isRequest:
+		d.calls.ask(requestURI(m.URL), m.Request)
+	default:
+		return d.calls.answer(requestURI(d.address), m.Exchange)
 	}
 	return nil
 }
 
-func (d *dumpReader) message(start []string, header http.Header, body string) error {
-	if len(start) < 2 {
-		return nil
+func requestURI(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.RequestURI()
 	}
-	if !strings.HasPrefix(start[0], "HTTP/") {
-		request := traffic.Request{Method: start[0], URL: start[1], RequestHeader: header, RequestBody: body}
-		differs := !d.recorder.SameCall(request, d.request)
-		d.ambiguous = d.inFlight > 0 && (d.ambiguous || differs)
-		d.request = request
-		d.inFlight++
-		return nil
+	return address
+}
+
+func (d *dumpReader) end() error {
+	if d.framing == dashed {
+		return errors.New("the log ends inside an HTTP message, so it is cut short; capture it again")
 	}
-	status, _ := strconv.Atoi(start[1]) // 0 if it is no number
-	paired := d.inFlight > 0 && !d.ambiguous && status > 0
-	d.inFlight = max(0, d.inFlight-1)
-	if !paired {
-		d.unpaired++
-		return nil
+	if d.framing == titled {
+		if err := d.endTitled(); err != nil {
+			return err
+		}
 	}
-	return d.recorder.Add(traffic.Exchange{Request: d.request, Status: status, ResponseHeader: header, Body: []byte(body)})
+	return d.inOrder.flush()
 }
 
 // parseDump cannot use net/http: the logger re-indents JSON, which leaves
 // Content-Length and the chunk sizes wrong.
-func parseDump(lines []string) (start []string, header http.Header, body string) {
-	header = http.Header{}
+func parseDump(lines []string) (m message, ok bool) {
 	if len(lines) == 0 {
-		return nil, header, ""
+		return m, false
 	}
-	start, lines = strings.Fields(lines[0]), lines[1:]
-	for ; len(lines) > 0 && strings.TrimSpace(lines[0]) != ""; lines = lines[1:] {
+	start, header := strings.Fields(lines[0]), http.Header{}
+	if len(start) < 2 {
+		return m, false
+	}
+	for lines = lines[1:]; len(lines) > 0 && !isBlank(lines[0]); lines = lines[1:] {
 		name, value, _ := strings.Cut(lines[0], ":")
 		header.Add(name, strings.TrimSpace(value))
 	}
-	chunked := header.Get("Transfer-Encoding") == "chunked"
-	var text strings.Builder
-	for _, line := range lines {
-		if !chunked || !chunkSize.MatchString(strings.TrimSpace(line)) {
-			text.WriteString(line)
+	if strings.EqualFold(header.Get("Transfer-Encoding"), "chunked") {
+		lines = withoutChunkSizes(lines)
+	}
+	body := strings.Join(lines, "")
+	if !strings.HasPrefix(start[0], "HTTP/") {
+		m.Request, m.isRequest = traffic.Request{Method: start[0], URL: start[1], RequestHeader: header, RequestBody: body}, true
+		return m, true
+	}
+	m.Status, _ = strconv.Atoi(start[1]) // 0 if it is no number
+	m.ResponseHeader, m.Body = header, []byte(strings.TrimSpace(body))
+	return m, true
+}
+
+func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+
+// withoutChunkSizes keeps the numbers that only look like sizes: one that is
+// indented, starts a chunk, or ends an array.
+func withoutChunkSizes(lines []string) (data []string) {
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	afterSize := false
+	for i, line := range lines {
+		if afterSize = !afterSize && chunkSize.MatchString(line) && !endsArray(lines, i); !afterSize {
+			data = append(data, line)
 		}
 	}
-	return start, header, text.String()
+	return data
+}
+
+func endsArray(lines []string, i int) bool {
+	if i == 0 || i == len(lines)-1 {
+		return false
+	}
+	before, after := strings.TrimSpace(lines[i-1]), strings.TrimSpace(lines[i+1])
+	return (strings.HasSuffix(before, ",") || strings.HasSuffix(before, "[")) && (after == "]" || after == "],")
 }

@@ -30,7 +30,44 @@ func parseText(lines []string) (fields, error) {
 			}
 		}
 	}
+	for _, v := range vocabularies {
+		for _, key := range []string{v.requestBody, v.body} {
+			if body, logged := entry[key]; logged {
+				entry[key] = unescape(body)
+			}
+		}
+	}
 	return entry, nil
+}
+
+var markupSpace = strings.NewReplacer(`\t`, "\t", `\r`, "\r")
+
+// unescape undoes what the logger did to characters that do not print. It does
+// not escape backslashes, so within a JSON string only what JSON lacks is its work.
+func unescape(body string) string {
+	if !strings.Contains(body, `\`) {
+		return body
+	}
+	if strings.HasPrefix(strings.TrimSpace(markupSpace.Replace(body[:min(len(body), 100)])), "<") {
+		return markupSpace.Replace(body)
+	}
+	plain, inString := make([]byte, 0, len(body)), false
+	for i := 0; i < len(body); i++ {
+		if body[i] != '\\' || i+1 == len(body) {
+			inString = inString != (body[i] == '"')
+			plain = append(plain, body[i])
+			continue
+		}
+		switch i++; {
+		case !inString && (body[i] == 't' || body[i] == 'r'):
+			plain = append(plain, ' ')
+		case inString && body[i] == 'U':
+			plain = append(plain, `\u`...) // some other character, which makes the same shape
+		default:
+			plain = append(plain, '\\', body[i])
+		}
+	}
+	return string(plain)
 }
 
 // cutValue cannot use strconv.Unquote: the logger escapes quotes, but not backslashes.
