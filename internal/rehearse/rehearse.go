@@ -116,7 +116,8 @@ func (h *Rehearsal) rehearse(ctx context.Context, instance state.Instance) ([]*f
 }
 
 func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fault, error) {
-	switch declared := h.declared.ResourceSchemas[instance.Type]; {
+	declared := h.declared.ResourceSchemas[instance.Type]
+	switch {
 	case declared == nil:
 		return []fault{{rule: diff.ResourceRemoved, text: "is of a type that this provider no longer has"}}, nil
 	case int64(declared.Version) < instance.SchemaVersion:
@@ -126,7 +127,7 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 	if err := h.ensureRunning(ctx); err != nil {
 		return nil, err
 	}
-	diagnostics, err := h.running.Upgrade(ctx, plugin.StoredState{Type: instance.Type, Version: instance.SchemaVersion, JSON: instance.Attributes, Flat: instance.Flat})
+	diagnostics, err := h.running.Upgrade(ctx, plugin.StoredState{Type: instance.Type, Version: instance.SchemaVersion, JSON: instance.Stored(declared.Block), Flat: instance.Flat})
 	if ctx.Err() != nil {
 		return nil, errors.New("interrupted before it finished")
 	}

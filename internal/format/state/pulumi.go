@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -16,16 +17,22 @@ const (
 	unknownValue = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 )
 
+// stack is an export, or the checkpoint that a backend keeps.
 type stack struct {
-	Version    int `json:"version"`
-	Deployment struct {
-		Resources []struct {
-			URN     string         `json:"urn"`
-			Type    string         `json:"type"`
-			Inputs  jsontext.Value `json:"inputs"`
-			Outputs jsontext.Value `json:"outputs"`
-		} `json:"resources"`
-	} `json:"deployment"`
+	Version    int        `json:"version"`
+	Deployment deployment `json:"deployment"`
+	Checkpoint struct {
+		Latest deployment `json:"latest"`
+	} `json:"checkpoint"`
+}
+
+type deployment struct {
+	Resources []struct {
+		URN     string         `json:"urn"`
+		Type    string         `json:"type"`
+		Inputs  jsontext.Value `json:"inputs"`
+		Outputs jsontext.Value `json:"outputs"`
+	} `json:"resources"`
 }
 
 func decodeStack(data []byte) ([]Instance, error) {
@@ -37,7 +44,7 @@ func decodeStack(data []byte) ([]Instance, error) {
 		return nil, fmt.Errorf("this stack export has version %d, and drift reads 3 and 4; export it with `pulumi stack export`, or upgrade drift", export.Version)
 	}
 	var instances []Instance
-	for _, resource := range export.Deployment.Resources {
+	for _, resource := range slices.Concat(export.Deployment.Resources, export.Checkpoint.Latest.Resources) {
 		sides := map[string]any{}
 		for side, raw := range map[string]jsontext.Value{schema.Inputs: resource.Inputs, schema.Outputs: resource.Outputs} {
 			// Pulumi leaves an empty side out.

@@ -1,5 +1,5 @@
-// Package state reads Terraform state, raw or as `show -json` prints it, and
-// Pulumi stack exports.
+// Package state reads Terraform state, raw or as `show -json` prints it or a
+// plan, and Pulumi's stack exports and checkpoints.
 package state
 
 import (
@@ -34,13 +34,18 @@ type Instance struct {
 	Deposed bool
 	// values is Attributes decoded, with each secret replaced by schema.Hidden.
 	values any
+	// plain is Attributes without the wrappers of dynamic values, which were at unwrapped.
+	plain     jsontext.Value
+	unwrapped []schema.Path
+	// shown means that Attributes never had those wrappers.
+	shown bool
 }
 
 // Contract names the contract of the instance's type, in state and schema alike.
 func (i Instance) Contract() schema.ID { return i.Sort.Of(i.Type) }
 
 // Secrets returns the strings that the state marks as sensitive.
-func (i Instance) Secrets() []string { return revealed(decodeValue(i.Attributes), i.values, false) }
+func (i Instance) Secrets() []string { return revealed(decodeValue(i.plain), i.values, false) }
 
 // revealed lists the strings of plain that lie where masked has hidden them.
 func revealed(plain, masked any, hidden bool) (texts []string) {
@@ -67,11 +72,18 @@ func revealed(plain, masked any, hidden bool) (texts []string) {
 	return texts
 }
 
+var errEncrypted = errors.New("this state is encrypted; use the output of `tofu show -json`")
+
 func decoderFor(outline *document.Outline) func([]byte) ([]Instance, error) {
 	switch {
 	case !outline.JSON:
-	case outline.Has("version", "deployment.manifest") || outline.Has("version", "deployment.resources"):
+	case outline.Has("version", "deployment.manifest") || outline.Has("version", "deployment.resources"),
+		outline.Has("version", "checkpoint.stack", "checkpoint.latest"):
 		return decodeStack
+	case outline.Has("encrypted_data", "encryption_version") || outline.Has("encrypted_data", "lineage", "serial"):
+		return func([]byte) ([]Instance, error) { return nil, errEncrypted }
+	case outline.Has("format_version", "planned_values") || outline.Has("format_version", "prior_state") || outline.Has("format_version", "terraform_version", "resource_changes"):
+		return decodePlan
 	case outline.Has("format_version", "values.root_module") || outline.Has("format_version", "terraform_version", "values"):
 		return decodeShown
 	case outline.Has("version", "terraform_version", "serial") || outline.Has("version", "lineage") || outline.Has("version", "resources.mode", "resources.instances"):
@@ -95,7 +107,7 @@ func Instances(source io.Reader) ([]Instance, error) {
 		return decode(data)
 	}
 	if outline.Has("encrypted_data") {
-		return nil, errors.New("this state is encrypted; use the output of `tofu show -json`")
+		return nil, errEncrypted
 	}
 	if strings.Join(strings.Fields(string(data[:min(len(data), 100)])), "") == `{"format_version":"1.0"}` {
 		return nil, nil // how `show -json` prints an empty state
@@ -109,7 +121,11 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		return nil, err
 	}
 	set, err := shapes(instances, doc.Inference)
-	if err == nil && len(set.Contracts) == 0 {
+	switch {
+	case err != nil || len(set.Contracts) > 0:
+	case len(instances) > 0:
+		err = errors.New("every resource of this state is in the flat form of Terraform 0.11, which has no types to inspect; run `terraform apply -refresh-only` to rewrite it")
+	default:
 		err = errors.New("this state holds no resource, so there is nothing to inspect")
 	}
 	return []*schema.Set{set}, err

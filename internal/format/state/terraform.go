@@ -78,7 +78,9 @@ func decodeRaw(data []byte) ([]Instance, error) {
 		}
 		address = strings.TrimPrefix(resource.Module+"."+address, ".")
 		for _, raw := range resource.Instances {
-			instance := Instance{Address: address, Sort: sortOf(resource.Mode), Type: resource.Type, SchemaVersion: raw.SchemaVersion, Attributes: raw.Attributes, Flat: raw.Flat, Private: raw.Private, Deposed: raw.Deposed != "", values: raw.hidden()}
+			instance := Instance{Address: address, Sort: sortOf(resource.Mode), Type: resource.Type, SchemaVersion: raw.SchemaVersion, Attributes: raw.Attributes, Flat: raw.Flat, Private: raw.Private, Deposed: raw.Deposed != ""}
+			instance.plain, instance.unwrapped = unwrap(raw.Attributes)
+			instance.values = raw.hideIn(decodeValue(instance.plain))
 			if match := providerType.FindStringSubmatch(resource.Provider); match != nil {
 				instance.Provider = match[1]
 			}
@@ -100,8 +102,7 @@ func decodeValue(raw []byte) (value any) {
 	return value
 }
 
-func (raw rawInstance) hidden() any {
-	values := decodeValue(raw.Attributes)
+func (raw rawInstance) hideIn(values any) any {
 	for _, steps := range raw.Sensitive {
 		// Spell the path as `show -json` would, with an index as a key.
 		var marks any = true
@@ -143,6 +144,20 @@ func hide(value, marks any) any {
 	return value
 }
 
+// decodePlan reads the state that a plan starts from. What it plans is partly unknown, and so has no shape yet.
+func decodePlan(data []byte) ([]Instance, error) {
+	var plan struct {
+		Prior jsontext.Value `json:"prior_state"`
+	}
+	if err := stream.Unmarshal(data, &plan); err != nil {
+		return nil, err
+	}
+	if plan.Prior.Kind() != '{' {
+		return nil, errors.New("this plan starts from no state, so there is nothing to inspect; apply it, and use the output of `terraform show -json`")
+	}
+	return decodeShown(plan.Prior)
+}
+
 func decodeShown(data []byte) ([]Instance, error) {
 	if err := stream.Unmarshal(data, &struct{}{}); err != nil {
 		return nil, err
@@ -168,6 +183,7 @@ func decodeShown(data []byte) ([]Instance, error) {
 			instances = append(instances, Instance{
 				Address: withDeposed(r.Address, r.DeposedKey), Sort: sortOf(string(r.Mode)), Type: r.Type, Provider: path.Base(r.ProviderName),
 				SchemaVersion: int64(r.SchemaVersion), Attributes: attributes, Deposed: r.DeposedKey != "", values: hide(r.AttributeValues, decodeValue(r.SensitiveValues)),
+				plain: attributes, shown: true,
 			})
 		}
 	}
