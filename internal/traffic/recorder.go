@@ -24,6 +24,8 @@ type Exchange struct {
 	Body           []byte
 	// Unrecorded means that the response had a body, which the recording left out.
 	Unrecorded bool
+	// Abridged means that the recording may hold only the start of the body, so a broken one is not the API's doing.
+	Abridged bool
 	// Number is its place in the recording, from 1; by default the next.
 	Number int
 	// Date is when it happened; by default what its Date header says.
@@ -153,6 +155,10 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 		read, err := ReadBody(bytes.NewReader(body), contentType, r.scratch, sample)
 		if err != nil {
 			return nil, err
+		}
+		if exchange.Abridged && read.Opaque != schema.DecodedBody && (read.Opaque&(schema.CutBody|schema.XMLBody) != 0 || looksLikeJSON(body, "")) {
+			contract.Count(sample, schema.UnrecordedBody)
+			return nil, nil
 		}
 		contract.Merge(read.Contract)
 		return read.Names, nil

@@ -35,7 +35,9 @@ type entry struct {
 	Response struct {
 		Status  int     `json:"status"`
 		Headers headers `json:"headers"`
-		Content struct {
+		// BodySize is what was transferred, or -1 if that is not known.
+		BodySize float64 `json:"bodySize"`
+		Content  struct {
 			Size     float64 `json:"size"`
 			MimeType string  `json:"mimeType"`
 			Text     *string `json:"text"`
@@ -97,15 +99,33 @@ func (e entry) exchange() (traffic.Exchange, error) {
 	}
 	switch {
 	case content.Text == nil || *content.Text == "":
-		exchange.Unrecorded = content.Size != 0
+		exchange.Unrecorded = e.hadBody(exchange.ResponseHeader)
 	case strings.EqualFold(content.Encoding, "base64"):
 		body, err := base64.StdEncoding.DecodeString(*content.Text)
-		if err != nil {
+		if err != nil && int(content.Size) <= base64.StdEncoding.DecodedLen(len(*content.Text)) {
 			return exchange, fmt.Errorf("the response is marked base64 but is not (%w); save the archive again", err)
 		}
 		exchange.Body = body
 	default:
 		exchange.Body = []byte(*content.Text)
 	}
+	exchange.Abridged = len(exchange.Body) < int(content.Size) || len(exchange.Body) == browserLimit || content.Text != nil && len(*content.Text) == browserLimit
 	return exchange, nil
+}
+
+// browserLimit is where Firefox cuts a body, whatever size it then gives.
+const browserLimit = 1 << 20
+
+// hadBody looks for any sign of a body, since some tools give the size 0 to one that they did not save.
+func (e entry) hadBody(header http.Header) bool {
+	response := e.Response
+	switch length := header.Get("Content-Length"); {
+	case response.Content.Size != 0:
+		return true
+	case e.Request.Method == http.MethodHead || response.Status == http.StatusNoContent || response.Status == http.StatusNotModified:
+		return false
+	case length != "":
+		return length != "0"
+	}
+	return response.BodySize > 0 || response.Content.Text == nil && (response.BodySize < 0 || header.Get("Transfer-Encoding") != "")
 }
