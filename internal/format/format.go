@@ -43,19 +43,21 @@ var windows = []stream.Size{32 * stream.KiB, 512 * stream.KiB, 16 * stream.MiB}
 
 var notXML = regexp.MustCompile(`(?i)\.(?:json|jsonl|ndjson|har|ya?ml|tfstate)(?:\.gz)?$`)
 
-// UnknownError says that a document is of no format that drift reads.
-type UnknownError struct {
-	// Binary tells a file that is not even text.
-	Binary bool
-}
+// StrayError is a failure to read what may never have been meant for drift,
+// such as a README among recordings. Any other error is about a real input.
+type StrayError struct{ Err error }
 
-func (e UnknownError) Error() string {
-	cause := "this text is in no format that drift reads"
-	if e.Binary {
-		cause = "this is binary data, or UTF-16 without a byte-order mark"
-	}
-	return cause + "; `drift diff --help` lists the formats"
-}
+func (e StrayError) Error() string { return e.Err.Error() }
+func (e StrayError) Unwrap() error { return e.Err }
+
+var (
+	errUnknown = StrayError{errors.New("this text is in no format that drift reads; `drift diff --help` lists the formats")}
+	errBinary  = StrayError{errors.New("this is binary data, or UTF-16 without a byte-order mark; `drift diff --help` lists the formats")}
+	errEmpty   = StrayError{errors.New("it is empty, so there is nothing to inspect")}
+)
+
+// surelyData tells JSON and XML from other text that starts with a bracket.
+var surelyData = regexp.MustCompile(`^\s*(?:[\[\s]*\{\s*"|<\?xml)`)
 
 // Read reads a document of any format. label names its contract, if it is
 // plain JSON. The sets are not yet settled.
@@ -70,9 +72,14 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 		return nil, err
 	}
 	if format.Name == samples.XMLFormat.Name && notXML.MatchString(options.File) {
-		return nil, UnknownError{} // most likely an error page that was saved in place of the answer
+		return nil, errUnknown // most likely an error page that was saved in place of the answer
 	}
-	return format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
+	guessed := (format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name) && !surelyData.Match(head.Bytes())
+	sets, err := format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
+	if err != nil && guessed || errors.Is(err, tflog.ErrNoTraffic) {
+		return nil, StrayError{err}
+	}
+	return sets, err
 }
 
 // Identify names a document's format, and is empty if it has none.
@@ -95,7 +102,7 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 			return document.Format{}, document.ExplainRead(err)
 		}
 		if bytes.IndexByte(head.Bytes()[:min(head.Len(), int(stream.KiB))], 0) >= 0 {
-			return document.Format{}, UnknownError{Binary: true}
+			return document.Format{}, errBinary
 		}
 		outline = document.NewOutline(head.Bytes())
 		for _, format := range formats {
@@ -107,11 +114,14 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 			break
 		}
 	}
+	if err := foreignError(outline); err != nil {
+		return document.Format{}, err
+	}
 	switch {
 	case len(bytes.TrimSpace(outline.Head)) == 0:
-		return document.Format{}, errors.New("it is empty, so there is nothing to inspect")
+		return document.Format{}, errEmpty
 	case samples.Format.Matches(outline):
 		return samples.Format, nil
 	}
-	return document.Format{}, UnknownError{}
+	return document.Format{}, errUnknown
 }

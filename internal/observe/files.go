@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/probe"
@@ -18,8 +20,11 @@ import (
 
 // files reads what the patterns name, on every core, leaving out the folder skip.
 func (o *Observer) files(ctx context.Context, dir string, patterns []string, options document.Options, skip string) Observation {
-	files, errs := probe.Find(dir, patterns, skip)
+	files, links, errs := probe.Find(dir, patterns, skip)
 	seen := Observation{Errors: errs}
+	for _, link := range links {
+		seen.Notices = append(seen.Notices, link+": not inspected, being a link to a folder; name it itself to have it read")
+	}
 
 	// Files merge in their order, so that the result never depends on timing;
 	// taking turns also keeps only a few of them in memory.
@@ -50,15 +55,22 @@ func (o *Observer) files(ctx context.Context, dir string, patterns []string, opt
 	return seen
 }
 
+// prose matches the names of documents, which may quote a recording without being one.
+var prose = regexp.MustCompile(`(?i)\.(?:md|markdown|rst|adoc)$`)
+
 // addFailures passes over the README or script that lies among recordings,
 // and says so.
 func (seen *Observation) addFailures(files []probe.File, errs []error) {
 	const mostNamed = 5
 	var skipped []string
 	for i, err := range errs {
+		stray, isStray := errors.AsType[format.StrayError](err)
+		if isStray {
+			err = stray.Err
+		}
 		switch f := files[i]; {
 		case err == nil:
-		case f.Named || probe.IsDataFile(f.Name):
+		case f.Named || probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name):
 			seen.Errors = append(seen.Errors, stream.Locate(f.Name, err))
 		default:
 			skipped = append(skipped, f.Name)

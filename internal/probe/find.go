@@ -12,22 +12,25 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Find lists, in order and once each, the files that patterns name, leaving out the folder skip.
-func Find(dir string, patterns []string, skip string) (files []File, errs []error) {
+// Find lists, in order and once each, the files that patterns name, leaving out the
+// folder skip. links are the linked folders that a pattern reached, and did not enter.
+func Find(dir string, patterns []string, skip string) (files []File, links []string, errs []error) {
+	var search search
 	for _, pattern := range patterns {
-		found, err := findFiles(dir, pattern, skip)
+		found, err := search.findFiles(dir, pattern, skip)
 		if err != nil {
 			errs = append(errs, err)
 		}
 		files = append(files, found...)
 	}
 	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name && a.url == b.url }), errs
+	files = slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name && a.url == b.url })
+	return files, search.unread(files), errs
 }
 
 // findFiles expands a file, folder or glob. What exists is taken literally,
 // so brackets in a folder's name are no pattern.
-func findFiles(dir, pattern, skip string) ([]File, error) {
+func (s *search) findFiles(dir, pattern, skip string) ([]File, error) {
 	if pattern == "-" {
 		return []File{Named(pattern)}, nil
 	}
@@ -43,7 +46,7 @@ func findFiles(dir, pattern, skip string) ([]File, error) {
 	case err == nil && !info.IsDir():
 		return []File{Named(name)}, nil
 	case err == nil:
-		return glob(name, "**", skip)
+		return s.glob(name, "**", skip)
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 	case !strings.ContainsAny(pattern, "*?[{"):
@@ -57,7 +60,7 @@ func findFiles(dir, pattern, skip string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return glob(base, filepath.ToSlash(rest), skip)
+	return s.glob(base, filepath.ToSlash(rest), skip)
 }
 
 func exists(name string) bool {
@@ -70,7 +73,8 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func glob(base, pattern, skip string) ([]File, error) {
+func (s *search) glob(base, pattern, skip string) ([]File, error) {
+	s.noteLinks(base, pattern)
 	matches, err := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors(),
 		doublestar.WithNoHidden(), doublestar.WithNoFollow(), doublestar.WithCaseInsensitive())
 	if err != nil {

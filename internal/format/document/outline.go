@@ -19,7 +19,8 @@ type Outline struct {
 	// Open is set if more of the text could add keys.
 	Open bool
 	// keys maps "key", and "key.key" for an object or the first of an array of
-	// them, to the value there if it is a short scalar.
+	// them, to the value there if it is a short scalar. The keys of an array at
+	// the top start with "[].".
 	keys map[string]string
 }
 
@@ -32,6 +33,7 @@ func NewOutline(head []byte) *Outline {
 		outline.Open = outline.readValue(jsontext.NewDecoder(bytes.NewBuffer(text), stream.Lenient...), "", 2) != nil
 	case bytes.HasPrefix(text, []byte("[")):
 		outline.JSON = true
+		_ = outline.readValue(jsontext.NewDecoder(bytes.NewBuffer(text), stream.Lenient...), "[]", 2) // only its first element counts
 	default:
 		outline.readYAML(text)
 		outline.Open = true
@@ -60,6 +62,16 @@ func (o *Outline) HasKey(pattern *regexp.Regexp) bool {
 		}
 	}
 	return false
+}
+
+// HasOnly reports whether every key matches pattern.
+func (o *Outline) HasOnly(pattern *regexp.Regexp) bool {
+	for key := range o.keys {
+		if !pattern.MatchString(key) {
+			return false
+		}
+	}
+	return true
 }
 
 const (
