@@ -50,15 +50,16 @@ type HTTP struct {
 
 // Request is one call, with the pages and calls that follow from it.
 type Request struct {
-	URL      string            `yaml:"url" help:"The URL to call."`
-	Method   string            `yaml:"method" help:"GET, or POST for a read that needs a body."`
-	Headers  map[string]string `yaml:"headers" help:"Request headers; chained requests inherit them."`
-	Query    map[string]string `yaml:"query" help:"Query parameters to add to the URL."`
-	Body     Body              `yaml:"body" help:"A POST's body: text is sent as it is, anything else as JSON."`
-	Expect   []int             `yaml:"expect" help:"Statuses to record besides 2xx, such as 404."`
-	Paginate *Paginate         `yaml:"paginate" help:"How to reach further pages."`
-	Then     []Step            `yaml:"then" help:"Requests to make for items of this response."`
-	Place    `yaml:"-"`
+	URL        string            `yaml:"url" help:"The URL to call."`
+	Method     string            `yaml:"method" help:"GET, or POST for a read that needs a body."`
+	Headers    map[string]string `yaml:"headers" help:"Request headers; chained requests inherit them."`
+	Query      map[string]string `yaml:"query" help:"Query parameters to add to the URL."`
+	Body       Body              `yaml:"body" help:"A POST's body: text is sent as it is, anything else as JSON."`
+	Expect     []int             `yaml:"expect" help:"Statuses to record besides 2xx, such as 404."`
+	EmptyOn404 bool              `yaml:"empty_on_404" help:"Take a 404 to mean that the list is empty."`
+	Paginate   *Paginate         `yaml:"paginate" help:"How to reach further pages."`
+	Then       []Step            `yaml:"then" help:"Requests to make for items of this response."`
+	Place      `yaml:"-"`
 }
 
 // Step is a request made for some items of an earlier response.

@@ -102,6 +102,8 @@ func (r *Request) validate() error {
 		return r.errorf("body", "a body needs `method: POST`; add it if this request only reads")
 	case slices.ContainsFunc(r.Expect, func(status int) bool { return status < 200 || status > 499 }):
 		return r.errorf("expect", "expect takes statuses from 200 to 499; a 5xx is always an error")
+	case r.EmptyOn404 && slices.Contains(r.Expect, http.StatusNotFound):
+		return r.errorf("empty_on_404", "a 404 is either an answer to record or an empty list; take it out of expect")
 	}
 	errs := []error{r.Paginate.validate(r.Body)}
 	for i := range r.Then {

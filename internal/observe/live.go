@@ -95,6 +95,11 @@ func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
 	return page, nil
 }
 
+// Empty records a successful answer with no shape to speak of.
+func (d *liveDecoder) Empty(spec *config.Request) {
+	d.set.Add(&schema.Contract{ID: d.Name(spec).Answered(http.StatusOK), Traits: schema.Traits{Paged: spec.Paginate != nil}})
+}
+
 // isGraphQLFailure spots what other APIs would answer with a 4xx or 5xx.
 func isGraphQLFailure(root *schema.Node) bool {
 	data := root.Child(schema.Field("data"))
@@ -112,6 +117,10 @@ type livePage struct {
 func (p *livePage) Body() codec.Value { return p.body }
 
 func (p *livePage) Structured() bool { return p.tree != nil }
+
+func (p *livePage) Has(path schema.Path) bool {
+	return p.tree.At(path) != nil || len(p.body.Select(path, 1)) > 0
+}
 
 func (p *livePage) Keep() {
 	if p.paging != nil {

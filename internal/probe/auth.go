@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/aws/smithy-go/aws-http-auth/credentials"
 	"github.com/aws/smithy-go/aws-http-auth/sigv4"
@@ -21,7 +23,11 @@ import (
 )
 
 // authorizer adds credentials to a request that stays on the probe's origin.
-type authorizer func(*http.Request) error
+type authorizer struct {
+	sign func(*http.Request) error
+	// renew drops a token that the API has refused. It is nil where the credentials are fixed.
+	renew func()
+}
 
 func newAuthorizer(ctx context.Context, auth config.Auth, inURL *url.Userinfo, tokenClient *http.Client) (authorizer, error) {
 	if password, _ := inURL.Password(); inURL != nil && auth.Basic == nil {
@@ -31,16 +37,17 @@ func newAuthorizer(ctx context.Context, auth config.Auth, inURL *url.Userinfo, t
 	case auth.OAuth2 != nil:
 		return oauth2Authorizer(ctx, auth.OAuth2, tokenClient), nil
 	case auth.SigV4 != nil:
-		return sigV4Authorizer(auth.SigV4)
+		sign, err := sigV4Signer(auth.SigV4)
+		return authorizer{sign: sign}, err
 	}
-	return func(req *http.Request) error {
+	return authorizer{sign: func(req *http.Request) error {
 		if auth.Bearer != "" {
 			req.Header.Set("Authorization", "Bearer "+auth.Bearer)
 		} else if auth.Basic != nil {
 			req.SetBasicAuth(auth.Basic.Username, auth.Basic.Password)
 		}
 		return nil
-	}, nil
+	}}, nil
 }
 
 // oauth2Authorizer uses the library's token source but not its client, which
@@ -54,8 +61,10 @@ func oauth2Authorizer(ctx context.Context, settings *config.OAuth2, client *http
 	for name, value := range settings.Params {
 		grant.EndpointParams.Set(name, value)
 	}
-	tokens := grant.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, client))
-	return func(req *http.Request) error {
+	var tokens oauth2.TokenSource
+	renew := func() { tokens = grant.TokenSource(context.WithValue(ctx, oauth2.HTTPClient, client)) }
+	renew()
+	return authorizer{renew: renew, sign: func(req *http.Request) error {
 		token, err := tokens.Token()
 		// The library's errors quote the response and the URL.
 		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
@@ -66,10 +75,10 @@ func oauth2Authorizer(ctx context.Context, settings *config.OAuth2, client *http
 		}
 		token.SetAuthHeader(req)
 		return nil
-	}
+	}}
 }
 
-func sigV4Authorizer(settings *config.SigV4) (authorizer, error) {
+func sigV4Signer(settings *config.SigV4) (func(*http.Request) error, error) {
 	keys := credentials.Credentials{AccessKeyID: settings.AccessKeyID, SecretAccessKey: settings.SecretAccessKey, SessionToken: settings.SessionToken}
 	if keys.AccessKeyID == "" {
 		keys = credentials.Credentials{AccessKeyID: os.Getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN")}
@@ -77,8 +86,8 @@ func sigV4Authorizer(settings *config.SigV4) (authorizer, error) {
 	if keys.AccessKeyID == "" || keys.SecretAccessKey == "" {
 		return nil, errors.New("sigv4 has no keys; set access_key_id and secret_access_key, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
+	isS3 := slices.Contains([]string{"s3", "s3-object-lambda", "s3-outposts", "s3express"}, settings.Service)
 	signer := sigv4.New(func(options *v4.SignerOptions) {
-		isS3 := settings.Service == "s3"
 		options.AddPayloadHashHeader, options.DisableDoublePathEscape = isS3, isS3
 	})
 	return func(req *http.Request) error {
@@ -87,6 +96,11 @@ func sigV4Authorizer(settings *config.SigV4) (authorizer, error) {
 			body, _ := req.GetBody()   // a string in memory
 			_, _ = io.Copy(hash, body) // likewise
 		}
+		if isS3 {
+			// S3 checks the signature against its own spelling of the path, with all but unreserved bytes escaped.
+			req.URL.RawPath = strings.NewReplacer("%2F", "/", "+", "%20").Replace(url.QueryEscape(req.URL.Path))
+		}
+		req.URL.RawQuery = strings.ReplaceAll(req.URL.RawQuery, "+", "%20") // as the signer spells a space
 		req.Host = cmp.Or(req.Host, req.URL.Host)
 		return signer.SignRequest(&sigv4.SignRequestInput{
 			Request: req, PayloadHash: hash.Sum(nil), Credentials: keys, Service: settings.Service, Region: settings.Region,

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -38,7 +37,7 @@ func (c *crawl) follow(ctx context.Context, step *config.Step, items []codec.Val
 			continue
 		}
 		err = c.visit(ctx, &step.Request, header, values)
-		if status, ok := errors.AsType[*statusError](err); ok && (status.status == http.StatusNotFound || status.status == http.StatusGone) {
+		if hasStatus(err, http.StatusNotFound, http.StatusGone) {
 			excused = append(excused, err)
 		} else if err != nil {
 			return err

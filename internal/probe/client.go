@@ -27,12 +27,12 @@ const maxRedirects = 10
 
 // client sends the requests of one probe, and only to that probe's origin.
 type client struct {
-	runner    *Runner
-	http      *http.Client
-	origin    *url.URL
-	authorize authorizer
-	timeout   config.Duration
-	retries   int
+	runner  *Runner
+	http    *http.Client
+	origin  *url.URL
+	auth    authorizer
+	timeout config.Duration
+	retries int
 	// roaming lets redirects leave the origin, for a request with no credentials.
 	roaming bool
 }
@@ -51,7 +51,7 @@ func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, e
 		}
 	}
 	c.http = &http.Client{Transport: transport, CheckRedirect: c.checkRedirect}
-	c.authorize, err = newAuthorizer(ctx, probe.HTTP.Auth, origin.User, &http.Client{Transport: transport, Timeout: time.Duration(c.timeout)})
+	c.auth, err = newAuthorizer(ctx, probe.HTTP.Auth, origin.User, &http.Client{Transport: transport, Timeout: time.Duration(c.timeout)})
 	return c, err
 }
 
@@ -119,7 +119,7 @@ func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
 		return finalError(fmt.Sprintf("it redirects more than %d times; check the url", maxRedirects))
 	}
 	next.Header.Del("Referer")
-	return c.authorize(next)
+	return c.auth.sign(next)
 }
 
 // statusError is a response whose status says nothing about shape.
@@ -141,6 +141,11 @@ func (e *statusError) Error() string {
 	return fmt.Sprintf("the answer was %s; %s", strings.TrimSpace(fmt.Sprint(e.status, " ", http.StatusText(e.status))), advice)
 }
 
+func hasStatus(err error, statuses ...int) bool {
+	answer, ok := errors.AsType[*statusError](err)
+	return ok && slices.Contains(statuses, answer.status)
+}
+
 func (e *statusError) passing() bool {
 	return e.status >= http.StatusInternalServerError ||
 		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests}, e.status)
@@ -152,10 +157,16 @@ func (c *client) send(ctx context.Context, req request, read func(*http.Response
 	maxWait := time.Duration(c.runner.config.MaxWait)
 	pace := &backoff.ExponentialBackOff{InitialInterval: min(200*time.Millisecond, maxWait), RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: maxWait}
 	var last error
-	attempts := 0
+	attempts, renewable := 0, c.auth.renew != nil
 	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
 		attempts++
 		last = c.attempt(ctx, req, read)
+		if renewable && hasStatus(last, http.StatusUnauthorized) {
+			// A token can be revoked before it expires. Getting one more is no retry.
+			renewable = false
+			c.auth.renew()
+			last = c.attempt(ctx, req, read)
+		}
 		status, isStatus := errors.AsType[*statusError](last)
 		switch {
 		case isStatus && status.retryAfter > 0 && status.passing():
@@ -182,7 +193,7 @@ func (c *client) attempt(ctx context.Context, req request, read func(*http.Respo
 		return finalError("its url cannot be requested")
 	}
 	outgoing.Header, outgoing.Host = req.header.Clone(), cmp.Or(req.header.Get("Host"), outgoing.Host)
-	if err := c.authorize(outgoing); err != nil {
+	if err := c.auth.sign(outgoing); err != nil {
 		return err
 	}
 	response, err := c.http.Do(outgoing)

@@ -28,12 +28,16 @@ type Decoder interface {
 	Name(*config.Request) schema.Call
 	// Decode reads a response. It may be asked again after an error.
 	Decode(Response) (Page, error)
+	// Empty takes an answer that only says that the list has no items.
+	Empty(*config.Request)
 }
 
 // Page is a decoded response, as far as the next request depends on it.
 type Page interface {
 	// Structured reports whether the body could be decoded.
 	Structured() bool
+	// Has reports whether there is anything at a path, even null.
+	Has(schema.Path) bool
 	// HasItems looks at the list at a path, or with none, at any near the top.
 	HasItems(schema.Path) bool
 	// Body is empty unless the request has pages, or requests chained to it.
@@ -49,6 +53,14 @@ type crawl struct {
 	decoder Decoder
 	// reached says whether each chained request ever had an item to follow.
 	reached map[*config.Step]bool
+	// matched says whether any page had what each path of paging names.
+	matched map[pagingPath]bool
+	notices map[string]bool
+}
+
+// note says once, however many samples show it, why pages went unread.
+func (c *crawl) note(paging *config.Paginate, text string) {
+	c.notices[paging.Where()+": "+text] = true
 }
 
 type page struct {
@@ -64,7 +76,7 @@ func (r *Runner) Crawl(ctx context.Context, probe *config.Probe, decoder Decoder
 		return nil, err
 	}
 	defer client.close()
-	c := &crawl{client: client, decoder: decoder, reached: map[*config.Step]bool{}}
+	c := &crawl{client: client, decoder: decoder, reached: map[*config.Step]bool{}, matched: map[pagingPath]bool{}, notices: map[string]bool{}}
 	for range max(1, probe.HTTP.Samples) {
 		if err := c.visit(ctx, &probe.HTTP.Request, http.Header{}, nil); err != nil {
 			return nil, err
@@ -75,7 +87,12 @@ func (r *Runner) Crawl(ctx context.Context, probe *config.Probe, decoder Decoder
 			notices = append(notices, fmt.Sprintf("%s: this chained request was not made, because %s matched no item", step.Where(), step.Each))
 		}
 	}
-	return notices, nil
+	for key, matched := range c.matched {
+		if !matched {
+			c.note(key.paging, key.path+" matched nothing that paging can use, so any further pages were not read; if the list has more, check the path")
+		}
+	}
+	return append(notices, slices.Sorted(maps.Keys(c.notices))...), nil
 }
 
 // visit reads the pages of one request, and then follows their items.

@@ -5,13 +5,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/tomnomnom/linkheader"
-
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic"
 )
 
 const (
@@ -27,7 +28,11 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 	seen := map[[sha256.Size]byte]bool{}
 	for number, req := 1, pager.start(); ; number++ {
 		p, err := c.fetch(ctx, spec, req)
-		if status, ok := errors.AsType[*statusError](err); ok && number > 1 && pager.Page != "" && status.status == http.StatusNotFound {
+		if hasStatus(err, http.StatusNotFound) && number == 1 && spec.EmptyOn404 {
+			c.decoder.Empty(spec)
+			return nil
+		}
+		if hasStatus(err, http.StatusNotFound) && number > 1 && (pager.Page != "" || spec.EmptyOn404) {
 			return nil
 		}
 		if err != nil {
@@ -36,21 +41,54 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 		structured, digest := p.Structured(), sha256.Sum256(p.Body().Value)
 		empty := structured && !p.HasItems(pager.Items)
 		if number > 1 && (empty || seen[digest]) {
+			if !empty && number == 2 && pager.Cursor != nil {
+				c.note(spec.Paginate, "the cursor led to the first page again, so no other was read; check `param`")
+			}
 			return nil
 		}
 		seen[digest] = true
+		if spec.Paginate != nil && structured && p.status.Succeeded() {
+			c.notePaths(spec.Paginate, p, empty)
+		}
 		use(p)
-		if spec.Paginate == nil || !structured || empty && pager.Page != "" || number >= cmp.Or(pager.MaxPages, defaultPages) {
+		if spec.Paginate == nil || !structured || empty && pager.Page != "" {
 			return nil
 		}
 		next, more := pager.after(req, p, number)
-		if !more {
+		switch limit := cmp.Or(pager.MaxPages, defaultPages); {
+		case !more:
+			return nil
+		case next.url == nil:
+			return errors.New("the link to the next page is not a URL; check `paginate`")
+		case number >= limit:
+			c.note(spec.Paginate, fmt.Sprintf("any pages after the first %d were not read; raise max_pages to inspect them", limit))
 			return nil
 		}
 		if err := c.client.checkOrigin(next.url, "the link to the next page"); err != nil {
 			return err
 		}
 		req = next
+	}
+}
+
+// pagingPath is one of the paths that paging depends on.
+type pagingPath struct {
+	paging *config.Paginate
+	path   string
+}
+
+// notePaths keeps track of the paths that no page has. A last page may lack
+// its cursor, but a mistyped path looks just like that.
+func (c *crawl) notePaths(paging *config.Paginate, p *page, empty bool) {
+	for _, path := range []schema.Path{paging.Cursor, paging.Next} {
+		if kind := p.Body().Last(path).Kind(); path != nil && !empty {
+			key := pagingPath{paging, path.String()}
+			c.matched[key] = c.matched[key] || p.Has(path) && kind != '{' && kind != '[' && kind != 't'
+		}
+	}
+	if paging.Items != nil && !paging.Items.HasWildcard() {
+		key := pagingPath{paging, paging.Items.String()}
+		c.matched[key] = c.matched[key] || p.Has(paging.Items)
 	}
 }
 
@@ -110,13 +148,8 @@ func (p pager) after(req request, current *page, number int) (next request, more
 	case p.Next != nil:
 		link = current.Body().Last(p.Next).Text()
 	default:
-		for _, candidate := range linkheader.ParseMultiple(current.header.Values("Link")) {
-			if strings.Contains(" "+strings.ToLower(candidate.Rel)+" ", " next ") {
-				link = candidate.URL
-			}
-		}
+		link = traffic.NextLink(current.header)
 	}
-	target, err := req.url.Parse(link)
-	req.url = target
-	return req, link != "" && err == nil
+	req.url, _ = req.url.Parse(link) // nil if it is no URL
+	return req, link != ""
 }

@@ -2,10 +2,9 @@ package traffic
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tomnomnom/linkheader"
 
 	"github.com/drift/drift/internal/schema"
 )
@@ -22,7 +21,23 @@ func NoteHeaders(contract *schema.Contract, header http.Header) {
 	deprecation := header.Get("Deprecation")
 	announcesEnd := header.Get("Sunset") != "" || deprecation != "" && !strings.EqualFold(deprecation, "false")
 	contract.Deprecated = contract.Deprecated || announcesEnd
-	contract.Paged = contract.Paged || slices.ContainsFunc(linkheader.ParseMultiple(header.Values("Link")), func(link linkheader.Link) bool {
-		return slices.Contains(strings.Fields(strings.ToLower(link.Rel)), "next")
-	})
+	contract.Paged = contract.Paged || NextLink(header) != ""
+}
+
+// As RFC 8288 allows, a link's URL and its quoted parameters may hold commas and semicolons.
+var (
+	link          = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`)
+	linkParameter = regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;]*)`)
+)
+
+// NextLink returns the URL that the Link header gives for the next page, if any.
+func NextLink(header http.Header) string {
+	for _, match := range link.FindAllStringSubmatch(strings.Join(header.Values("Link"), ","), -1) {
+		for _, parameter := range linkParameter.FindAllStringSubmatch(strings.ToLower(match[2]), -1) {
+			if parameter[1] == "rel" && slices.Contains(strings.Fields(strings.Trim(parameter[2], `"' `)), "next") {
+				return strings.TrimSpace(match[1])
+			}
+		}
+	}
+	return ""
 }

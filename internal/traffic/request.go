@@ -20,11 +20,7 @@ type Request struct {
 	RequestBody   string
 }
 
-var (
-	operationName = regexp.MustCompile(`^[A-Za-z][\w./-]{0,99}$`)
-	// graphQLStart captures an operation's name, if any, and its first field.
-	graphQLStart = regexp.MustCompile(`^\s*(?:(?:query|mutation)\s*(\w*)[^{]*)?\{\s*(?:\w+\s*:\s*)?(\w+)`)
-)
+var operationName = regexp.MustCompile(`^[A-Za-z][\w./-]{0,99}$`)
 
 // Operation names the call in an API that sends many kinds of call to one
 // URL. It is empty for any other request.
@@ -39,7 +35,7 @@ func (r Request) Operation() string {
 }
 
 // IsGraphQL reports whether the body is a GraphQL document.
-func (r Request) IsGraphQL() bool { return graphQLStart.MatchString(r.call().Query) }
+func (r Request) IsGraphQL() bool { return graphQLOperation(r.call().Query) != "" }
 
 func action(form string) string {
 	if !strings.Contains(form, "Action=") {
@@ -69,8 +65,8 @@ func (r Request) operationInBody() string {
 	if c.JSONRPC != "" {
 		return c.Method
 	}
-	if match := graphQLStart.FindStringSubmatch(c.Query); match != nil {
-		return cmp.Or(c.OperationName, match[1], match[2])
+	if first := graphQLOperation(c.Query); first != "" {
+		return cmp.Or(c.OperationName, first)
 	}
 	return action(r.RequestBody)
 }
