@@ -169,5 +169,5 @@ func endsArray(lines []string, i int) bool {
 		return false
 	}
 	before, after := strings.TrimSpace(lines[i-1]), strings.TrimSpace(lines[i+1])
-	return (strings.HasSuffix(before, ",") || strings.HasSuffix(before, "[")) && (after == "]" || after == "],")
+	return strings.HasSuffix(before, ",") && strings.HasPrefix(after, "]") || strings.HasSuffix(before, "[") && (after == "]" || after == "],")
 }

@@ -90,12 +90,9 @@ func (s *splitter) join(e entry) error {
 		s.pieces[e.source] = append(earlier, e.lines[0])
 		return nil
 	}
-	if earlier == nil {
-		return s.use(e)
-	}
 	delete(s.pieces, e.source)
 	e.lines[0] = strings.Join(earlier, "") + e.lines[0]
-	if !isJSONEntry(e.lines[0]) {
+	if !strings.HasPrefix(e.lines[0], `{"@`) || !isJSONEntry(e.lines[0]) {
 		return s.use(e)
 	}
 	// The provider's own entry, which the CLI passed on unparsed.
