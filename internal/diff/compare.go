@@ -35,6 +35,7 @@ func Compare(before, after *schema.Set) Comparison {
 		c.declaredSets()
 	case before.Kind == schema.State:
 		for _, pair := range pairByID(before.Contracts, after.Contracts) {
+			unwrapDynamic(pair.old, pair.new)
 			c.contract(pair)
 		}
 	default:
@@ -97,6 +98,11 @@ func (c *comparer) contract(p pair) {
 		c.Missed = append(c.Missed, p.old.ID)
 	}
 	if p.new == nil {
+		c.report(Change{Aspect: unobserved, Old: p.old.Root})
+		return
+	}
+	if p.new.NoItems && p.new.Root == nil && p.new.Opaque == 0 && p.old != nil {
+		c.Compared++
 		c.report(Change{Aspect: unobserved, Old: p.old.Root})
 		return
 	}

@@ -117,6 +117,7 @@ func pairCalls(before, after []*call) []callPair {
 			m.join(match.Old, m.olds+match.New)
 		}
 	}
+	m.joinUnnamed(keys)
 	return m.pairs()
 }
 

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -45,6 +46,9 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 	}
 	set := seen.Sets[0]
 	if !set.HasTree() && !set.Kind.Declared() {
+		if slices.ContainsFunc(set.Sorted(), func(c *schema.Contract) bool { return c.NoItems }) {
+			return errors.New("the list is empty, so it has no shape to record; record it once it has an item")
+		}
 		return errOnlyOpaque
 	}
 	r.Notices = append(r.Notices, brokenBodies(p.Name, set)...)

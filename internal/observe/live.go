@@ -97,7 +97,7 @@ func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
 
 // Empty records a successful answer with no shape to speak of.
 func (d *liveDecoder) Empty(spec *config.Request) {
-	d.set.Add(&schema.Contract{ID: d.Name(spec).Answered(http.StatusOK), Traits: schema.Traits{Paged: spec.Paginate != nil}})
+	d.set.Add(&schema.Contract{ID: d.Name(spec).Answered(http.StatusOK), NoItems: true, Traits: schema.Traits{Paged: spec.Paginate != nil}})
 }
 
 // isGraphQLFailure spots what other APIs would answer with a 4xx or 5xx.

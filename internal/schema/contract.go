@@ -22,6 +22,10 @@ type Contract struct {
 	Replies []Reply
 	// Named has a bit for each segment of the route that a response gave as a name.
 	Named uint64
+	// NoItems records an answer that only said that the list is empty.
+	NoItems bool
+	// Unwrapped are the paths at which raw state held a dynamic value.
+	Unwrapped []Path
 }
 
 // Reply counts the responses of one answer that had one kind of body.
@@ -148,6 +152,7 @@ func (c *Contract) Merge(other *Contract) {
 	c.Markup = Union(c.Markup, other.Markup)
 	c.Opaque, c.Named = c.Opaque|other.Opaque, c.Named|other.Named
 	c.Deprecated, c.Paged, c.Legacy = c.Deprecated || other.Deprecated, c.Paged || other.Paged, c.Legacy || other.Legacy
+	c.NoItems, c.Unwrapped = c.NoItems || other.NoItems, append(c.Unwrapped, other.Unwrapped...)
 	c.SizeOver = max(c.SizeOver, other.SizeOver)
 	if len(other.Questions) > 0 {
 		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, other.Questions)), Question.Compare))
