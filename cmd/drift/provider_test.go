@@ -37,6 +37,9 @@ func serveProvider(name string) {
 		if strings.HasPrefix(name, "cloud") {
 			return &cloudProvider{faultyProvider: faultyProvider{name: name}}
 		}
+		if name == "dynamic" {
+			return &dynamicProvider{}
+		}
 		return &faultyProvider{name: name}
 	})
 	os.Exit(0)
