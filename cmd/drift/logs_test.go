@@ -87,3 +87,14 @@ func TestWhatALogLeavesOutIsSaid(t *testing.T) {
 	w.write("truncated.log", jsonLog(ping, get("/vms", `{"id[truncated...]`)))
 	w.drift(0, "diff", "old.log", "truncated.log").says("not inspected (unrecorded): GET /vms 200")
 }
+
+func TestCorpusLogsOfRealProviders(t *testing.T) {
+	w := newWorkspace(t)
+	for provider, path := range map[string]string{"github-5.45.0": "$.company", "kubernetes-3.1.0": "$.metadata.uid"} {
+		for _, form := range []string{"debug", "json"} {
+			r := w.report(1, "diff", corpus(t, "tflog", provider+".old.debug.log.gz"), corpus(t, "tflog", provider+".new."+form+".log.gz"))
+			equal(t, r.harmful(), []string{"became-null " + path})
+			equal(t, r.Notices, nil)
+		}
+	}
+}
