@@ -166,3 +166,11 @@ func TestAnAliasBombIsRefusedBeforeItIsExpanded(t *testing.T) {
 	// Expanding it would fail at some later line.
 	w.drift(2, "diff", "bomb.yaml", "bomb.yaml").says("bomb.yaml:1: with its aliases expanded")
 }
+
+func TestANullDoesNotRevealTheKeysOfAMapInState(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("in.json", rawState([2]string{"acme_vm.a", `{"tags":{"canary":"a","other":null}}`}))
+	w.configure("probes: [{name: p, files: [in.json]}]")
+	w.drift(0, "record")
+	lacks(t, w.read("snapshots/p.json"), "canary")
+}

@@ -95,11 +95,15 @@ func (names fieldNames) mask(value any, depth int, terraform, inList bool) any {
 	return value
 }
 
+// allStrings allows nulls beside them, as a map of strings does.
 func allStrings(object map[string]any) bool {
+	found := false
 	for _, member := range object {
-		if _, isString := member.(string); !isString {
+		_, isString := member.(string)
+		if !isString && member != nil {
 			return false
 		}
+		found = found || isString
 	}
-	return true
+	return found
 }
