@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/edit"
@@ -38,6 +39,8 @@ type Subject struct {
 
 	// provider is the type of the provider that a state says it belongs to.
 	provider string
+	// stored gives State for a schema, since `show -json` leaves out the types of dynamic values.
+	stored func(*tfjson.SchemaBlock) jsontext.Value
 	// secrets are the strings that the state marks as sensitive.
 	secrets []string
 }
@@ -90,7 +93,7 @@ func Subjects(probe *config.Refresh, instances []state.Instance) []*Subject {
 		if i.Sort == schema.ResourceSort && !i.Deposed {
 			subjects = append(subjects, &Subject{
 				Address: i.Address, Sort: i.Sort, Type: i.Type, Version: i.SchemaVersion, State: i.Attributes, Flat: i.Flat, Private: i.Private,
-				provider: i.Provider, secrets: i.Secrets(),
+				provider: i.Provider, stored: i.Stored, secrets: i.Secrets(),
 			})
 		}
 	}

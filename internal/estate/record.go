@@ -112,8 +112,10 @@ func (p *Program) Record(ctx context.Context, settings Settings, subjects []*Sub
 func (p *Program) own(subjects []*Subject) (own []*Subject, errs []error) {
 	providerType := plugin.TypeOf(p.declared)
 	for _, subject := range subjects {
-		if p.SchemaOf(subject) != nil {
-			own = append(own, subject)
+		if declared := p.SchemaOf(subject); declared != nil {
+			if own = append(own, subject); subject.stored != nil {
+				subject.State = subject.stored(declared.Block)
+			}
 		} else if subject.provider == "" || subject.provider == providerType {
 			errs = append(errs, fmt.Errorf("%s: the provider has no such type; check its spelling, and the provider's version", subject.Address))
 		}
