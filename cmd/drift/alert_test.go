@@ -16,7 +16,16 @@ import (
 const (
 	webhookSettings = "\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}'}\n"
 	memoryFile      = ".drift/drift.memory.json"
+	runsToClear     = 3
 )
+
+// notify runs `check --notify` several times.
+func (w *workspace) notify(status, times int) {
+	w.Helper()
+	for range times {
+		w.drift(status, "check", "--notify")
+	}
+}
 
 // monitored records an API whose changes go to a Slack server.
 func monitored(t *testing.T, body string) (*workspace, *changingAPI, *slackServer) {
@@ -134,7 +143,7 @@ func TestAThousandHostileFindingsFitOneMessage(t *testing.T) {
 	w.drift(1, "check", "--notify")
 	slack.got(w, "1000 new breaking changes", "&lt;!channel&gt;", "more new findings")
 	api.set(body("1"))
-	w.drift(0, "check", "--notify")
+	w.notify(0, runsToClear)
 	slack.got(w, "1000 findings cleared")
 }
 
@@ -183,7 +192,7 @@ func TestWatchByCron(t *testing.T) {
 	api.set(`{"a":null}`)
 	watch := w.command("watch", "--cron", "@every 1s")
 	w.check(watch.Start())
-	eventually(t, "the alert", func() bool { return w.exists(memoryFile) })
+	eventually(t, "the alert", func() bool { return w.exists(memoryFile) && !strings.Contains(w.read(memoryFile), "outbox") })
 	w.check(watch.Process.Kill())
 	_ = watch.Wait()
 	slack.got(w, "$.a became null")

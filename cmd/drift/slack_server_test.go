@@ -18,6 +18,8 @@ type slackServer struct {
 	received requestLog
 	// refusal is the status to answer with instead, if not 0.
 	refusal atomic.Int64
+	// taken, if set, is called between taking a message and saying so.
+	taken atomic.Pointer[func()]
 }
 
 const slackToken = "xoxb-test-canary"
@@ -50,6 +52,9 @@ func (w *workspace) serveSlack() *slackServer {
 			return
 		}
 		s.received.add(text)
+		if taken := s.taken.Load(); taken != nil {
+			(*taken)()
+		}
 		fmt.Fprint(rw, ok)
 	})
 	w.setenv("SLACK_WEBHOOK_URL", s.url+"/services/T0/B0/webhook-canary")

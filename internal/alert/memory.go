@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
 
 	"github.com/drift/drift/internal/atomicfile"
+	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -17,76 +17,98 @@ import (
 )
 
 const (
-	memoryFormat  = 1
+	// Format 2 only adds to format 1, so one type reads both.
+	memoryFormat  = 2
 	maxMemorySize = 256 * stream.MiB
-	// ownFolder is where the memory lives by default, out of git's sight.
-	ownFolder = ".drift"
+	// wholeRun stands for a probe's name in a failure that is no one probe's.
+	wholeRun = ""
 )
 
-// memory is what Slack has been told. It is written only after Slack has
-// taken a message, so losing it costs a repeat and never a miss.
+// memory is what Slack has been told, or is about to be. It holds no error's
+// text and nothing that a provider said, since those may quote a response.
 type memory struct {
 	Format int `json:"format"`
 	// Findings are by id, and Failures by probe.
 	Findings map[string]alerted `json:"findings"`
 	Failures map[string]failure `json:"failures"`
+	// Uncalled has, by probe, the contracts that no run has shown since it has had an open finding.
+	Uncalled map[string][]schema.ID `json:"uncalled,omitempty"`
+	Outbox   outbox                 `json:"outbox,omitzero"`
 }
 
 type alerted struct {
-	Probe     string           `json:"probe"`
-	Severity  finding.Severity `json:"severity"`
-	Contracts []schema.ID      `json:"contracts"`
-	Path      schema.Path      `json:"path"`
-	Headline  string           `json:"headline"`
-	// Patience is how many more runs without the finding it takes to clear it.
-	Patience int `json:"patience,omitzero"`
+	Probe string `json:"probe"`
+	// Rule is empty in an entry of format 1.
+	Rule     finding.RuleID   `json:"rule,omitzero"`
+	Severity finding.Severity `json:"severity"`
+	// Contracts and Parts are all those that it has shown in while it was open.
+	Contracts []schema.ID    `json:"contracts"`
+	Path      schema.Path    `json:"path"`
+	Parts     []finding.Part `json:"parts,omitempty"`
+	Headline  string         `json:"headline"`
+	// Snapshot is a digest of the snapshot that it last differed from.
+	Snapshot string `json:"snapshot,omitzero"`
+	Damper   damper `json:"damper,omitzero"`
 }
 
 type failure struct {
-	Runs    int  `json:"runs"`
-	Alerted bool `json:"alerted,omitzero"`
+	Runs    int    `json:"runs"`
+	Alerted bool   `json:"alerted,omitzero"`
+	Damper  damper `json:"damper,omitzero"`
 }
 
-func newMemory() memory {
-	return memory{Format: memoryFormat, Findings: map[string]alerted{}, Failures: map[string]failure{}}
-}
-
-// recall looks a finding up under each of its paths, since which of them leads depends on what a run saw.
-func (m memory) recall(f *finding.Finding) (alerted, bool) {
-	entry, told := m.Findings[f.ID]
-	for _, part := range f.Also {
-		if !told {
-			entry, told = m.Findings[part.ID]
-		}
+func newMemory() *memory {
+	return &memory{
+		Format: memoryFormat, Findings: map[string]alerted{}, Failures: map[string]failure{}, Uncalled: map[string][]schema.ID{},
+		Outbox: newOutbox(),
 	}
-	return entry, told
 }
 
 // loadMemory returns an empty memory along with any error, so that a damaged
 // file cannot hold an alert back.
-func loadMemory(name string) (memory, error) {
+func loadMemory(name string) (*memory, error) {
+	m := newMemory()
 	data, err := stream.ReadFile(name, maxMemorySize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return newMemory(), nil
+		return m, nil
 	}
 	var stored memory
 	if err == nil {
 		err = stream.Unmarshal(data, &stored)
 	}
-	if err != nil || stored.Format != memoryFormat {
-		return newMemory(), fmt.Errorf("%s is damaged or from a newer drift, so it starts afresh and open findings alert once more", name)
+	if err != nil || stored.Format < 1 || stored.Format > memoryFormat {
+		return m, fmt.Errorf("%s is damaged or from a newer drift, so it starts afresh and open findings alert once more", name)
 	}
-	return stored, nil
+	maps.Copy(m.Findings, stored.Findings)
+	maps.Copy(m.Failures, stored.Failures)
+	maps.Copy(m.Uncalled, stored.Uncalled)
+	m.Outbox.add(stored.Outbox)
+	return m, nil
 }
 
-func (m memory) save(name string) error {
+// forgetAllBut drops the probes that are neither configured nor reported. A merge
+// may run without the configuration, and then cannot tell which are gone.
+func (m *memory) forgetAllBut(probes []config.Probe, reported []report.Probe) {
+	if len(probes) == 0 {
+		return
+	}
+	configured := map[string]bool{wholeRun: true}
+	for _, probe := range probes {
+		configured[probe.Name] = true
+	}
+	for _, probe := range reported {
+		configured[probe.Name] = true
+	}
+	maps.DeleteFunc(m.Findings, func(_ string, entry alerted) bool { return !configured[entry.Probe] })
+	maps.DeleteFunc(m.Failures, func(probe string, _ failure) bool { return !configured[probe] })
+	maps.DeleteFunc(m.Uncalled, func(probe string, _ []schema.ID) bool { return !configured[probe] })
+}
+
+func (m *memory) save(name string) error {
 	var data bytes.Buffer
 	err := report.WriteIndented(&data, m)
 	if err == nil {
 		err = atomicfile.Write(name, data.Bytes())
-	}
-	if dir := filepath.Dir(name); err == nil && filepath.Base(dir) == ownFolder {
-		err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644)
 	}
 	if err != nil {
 		return fmt.Errorf("the alert memory %s could not be written, so the next run will repeat its alerts: %w", name, err)

@@ -1,7 +1,10 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -20,6 +23,7 @@ const (
 	mostSites      = 3
 	mostListed     = 8
 	longestText    = 220
+	longestHeader  = 150
 )
 
 // Message is one Block Kit message.
@@ -38,36 +42,76 @@ func (m *Message) Preview() []string {
 	return strings.Split(unescape.Replace(strings.Join(m.preview, "\n\n")), "\n")
 }
 
-func compose(n news, options report.Options) *Message {
-	title := n.title()
+// item is a fresh finding. live is nil if this run did not see it.
+type item struct {
+	brief
+	live *finding.Finding
+}
+
+// compose words the outbox, in full where r still has the finding or the error.
+func compose(news outbox, r *report.Report, open int, options report.Options) *Message {
+	title := news.title()
 	m := &Message{Text: title, preview: []string{title}}
-	m.Blocks.BlockSet = []slack.Block{slack.NewHeaderBlock(slack.NewTextBlockObject(slack.PlainTextType, title, false, false))}
-	if len(n.fresh) > 0 {
-		m.Text += ". " + code(n.fresh[0].Headline)
+	header := title[:min(len(title), longestHeader)] // it is ASCII
+	m.Blocks.BlockSet = []slack.Block{slack.NewHeaderBlock(slack.NewTextBlockObject(slack.PlainTextType, header, false, false))}
+	fresh := news.items(r)
+	if len(fresh) > 0 {
+		m.Text += ". " + code(fresh[0].Headline)
 	}
 
-	sections := fit(n.fresh, mostFindings, findingsBudget, func(f *finding.Finding) string { return describe(f, options) })
+	sections := fit(fresh, mostFindings, findingsBudget, func(i item) string { return describe(i, options) })
 	for _, section := range sections {
 		m.section(section)
 	}
-	if more := len(n.fresh) - len(sections); more > 0 {
+	if more := len(fresh) - len(sections); more > 0 {
 		m.section(fmt.Sprintf("…and %s. `drift check` lists them all.", report.Plural(more, "more new finding")))
 	}
-	addList(m, "*Not being checked*", n.failing, func(p failingProbe) string {
-		return fmt.Sprintf("%s has failed %s in a row: %s", code(p.Probe), report.Plural(p.runs, "run"), code(p.Message))
+	addList(m, "*Not being checked*", slices.Sorted(maps.Keys(news.Failing)), func(probe string) string {
+		line := fmt.Sprintf("%s has failed %s in a row", subject(probe), report.Plural(news.Failing[probe], "run"))
+		if i := slices.IndexFunc(r.Errors, func(err report.Error) bool { return err.Probe == probe }); i >= 0 {
+			line += ": " + code(r.Errors[i].Message)
+		}
+		return line
 	})
-	addList(m, "*Cleared*", n.cleared, func(a alerted) string { return code(a.Probe) + " " + code(a.Headline) })
-	addList(m, "*Working again*", n.recovered, code)
-	if n.open > 0 {
-		m.section("Still open: " + report.Plural(n.open, "earlier finding") + ".")
+	addList(m, "*Cleared*", slices.SortedFunc(maps.Values(news.Cleared), brief.compare), func(b brief) string { return code(b.Probe) + " " + code(b.Headline) })
+	addList(m, "*Working again*", slices.Sorted(maps.Keys(news.Recovered)), subject)
+	if open > 0 {
+		m.section("Still open: " + report.Plural(open, "earlier finding") + ".")
 	}
 	return m
 }
 
-func (n news) title() string {
+func subject(probe string) string {
+	if probe == wholeRun {
+		return "drift itself"
+	}
+	return code(probe)
+}
+
+func (b brief) compare(other brief) int {
+	return cmp.Or(cmp.Compare(other.Severity, b.Severity), strings.Compare(b.Probe, other.Probe), strings.Compare(b.Headline, other.Headline))
+}
+
+// items starts with those that r lacks, since no report will show them again, and then keeps r's order.
+func (o outbox) items(r *report.Report) []item {
+	var earlier, live []item
+	unseen := maps.Clone(o.Fresh)
+	for _, f := range r.Findings {
+		if b, fresh := unseen[f.ID]; fresh && f.Severity >= b.Severity {
+			live = append(live, item{briefOf(f, b.Reached), f})
+			delete(unseen, f.ID)
+		}
+	}
+	for _, b := range slices.SortedFunc(maps.Values(unseen), brief.compare) {
+		earlier = append(earlier, item{brief: b})
+	}
+	return append(earlier, live...)
+}
+
+func (o outbox) title() string {
 	counts := map[finding.Severity]int{}
-	for _, f := range n.fresh {
-		counts[f.Severity]++
+	for _, b := range o.Fresh {
+		counts[b.Severity]++
 	}
 	var parts []string
 	add := func(count int, noun, verb string) {
@@ -75,19 +119,37 @@ func (n news) title() string {
 			parts = append(parts, report.Plural(count, noun)+verb)
 		}
 	}
+	addProbes := func(count int, itself bool, verb string) {
+		if itself {
+			count--
+			parts = append(parts, "runs"+verb)
+		}
+		add(count, "probe", verb)
+	}
 	add(counts[finding.Breaking], "new breaking change", "")
 	add(counts[finding.Warning], "new warning", "")
 	add(counts[finding.Info], "other change", "")
-	add(len(n.failing), "probe", " failing")
-	add(len(n.cleared), "finding", " cleared")
-	add(len(n.recovered), "probe", " recovered")
+	addProbes(len(o.Failing), o.Failing[wholeRun] > 0, " failing")
+	add(len(o.Cleared), "finding", " cleared")
+	addProbes(len(o.Recovered), o.Recovered[wholeRun], " recovered")
 	return "drift: " + strings.Join(parts, ", ")
 }
 
-func describe(f *finding.Finding, options report.Options) string {
+func describe(i item, options report.Options) string {
+	where := code(i.Extent)
+	if len(i.Reached) > 0 {
+		where = "now also in " + code(report.Scope(&finding.Finding{Contracts: i.Reached}))
+	}
 	lines := []string{
-		fmt.Sprintf("*%s*  %s", strings.ToUpper(f.Severity.String()), code(f.Headline)),
-		fmt.Sprintf("Probe %s, rule %s: %s", code(f.Probe), code(string(f.Rule)), code(report.Extent(f))),
+		fmt.Sprintf("*%s*  %s", strings.ToUpper(i.Severity.String()), code(i.Headline)),
+		fmt.Sprintf("Probe %s, rule %s: %s", code(i.Probe), code(string(i.Rule)), where),
+	}
+	f := i.live
+	if f == nil {
+		for _, site := range i.Sites {
+			lines = append(lines, "• "+code(site))
+		}
+		return strings.Join(append(lines, "Seen by an earlier run, whose alert was not confirmed."), "\n")
 	}
 	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
 		lines = append(lines, "• "+code(report.SiteLine(f, site)), "    "+code(report.Remedy(f, site)))

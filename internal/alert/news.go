@@ -5,137 +5,201 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
 )
 
-// flakyPatience is how many runs an intermittent fault in a whole body may
-// sit out. Few samples often miss one, and it should not clear and return.
-const flakyPatience = 2
-
-// news is what Slack has not been told yet.
-type news struct {
-	fresh     []*finding.Finding
-	cleared   []alerted
-	failing   []failingProbe
-	recovered []string
-	// open counts the findings that were announced before and still stand.
-	open int
+// review is one run's findings, held against the memory.
+type review struct {
+	*memory
+	sight
+	threshold finding.Severity
+	// earlier are the entries before this run, and keys leads to them from the id of
+	// any part, since which path leads a finding depends on what a run saw.
+	earlier map[string]alerted
+	keys    map[string][]string
+	// present has the keys of the earlier entries that the run has shown.
+	present map[string]bool
 }
 
-type failingProbe struct {
-	report.Error
-	runs int
-}
-
-func (n news) empty() bool {
-	return len(n.fresh)+len(n.cleared)+len(n.failing)+len(n.recovered) == 0
-}
-
-// review returns the news in r, and the memory that holds once it is told.
-func review(known memory, r *report.Report, settings config.Slack) (news, memory) {
-	var n news
-	next := newMemory()
-	n.reviewFailures(known, next, r, settings.FailedRuns)
-	for _, f := range r.Findings {
-		before, told := known.recall(f)
-		if f.Severity < settings.MinSeverity {
-			// It has not cleared if it is only judged more mildly than when it was told.
-			if told && (f.Standing.IsVariation() || f.Contracts[0].Failed()) {
-				next.Findings[f.ID] = before
+// learn takes in a run, and puts its news in the outbox. It returns how many
+// of the run's findings are no news.
+func (m *memory) learn(c *config.Config, r *report.Report) (open int) {
+	m.forgetAllBut(c.Probes, r.Probes)
+	m.reviewFailures(r, c.Slack.FailedRuns)
+	v := review{
+		memory: m, sight: sightOf(r, snapshot.Store{Dir: c.Snapshots}), threshold: c.Slack.MinSeverity,
+		earlier: m.Findings, keys: map[string][]string{}, present: map[string]bool{},
+	}
+	m.Findings = map[string]alerted{}
+	for _, key := range slices.Sorted(maps.Keys(v.earlier)) {
+		v.keys[key] = append(v.keys[key], key)
+		for _, part := range v.earlier[key].Parts {
+			if part.ID != key {
+				v.keys[part.ID] = append(v.keys[part.ID], key)
 			}
-			continue
 		}
-		entry := alerted{Probe: f.Probe, Severity: f.Severity, Contracts: f.Contracts, Path: f.Path, Headline: f.Headline}
-		if len(f.Path) == 0 && f.Rate.Intermittent() {
-			entry.Patience = flakyPatience
-		}
-		if told && before.Severity >= f.Severity {
-			entry.Severity = before.Severity
-			n.open++
-		} else {
-			n.fresh = append(n.fresh, f)
-		}
-		next.Findings[f.ID] = entry
 	}
-	n.reviewAbsent(known, next, r)
-	return n, next
-}
-
-// reviewAbsent clears a remembered finding only if this run could have seen it.
-func (n *news) reviewAbsent(known, next memory, r *report.Report) {
-	checked := map[string]bool{}
-	for _, probe := range r.Probes {
-		checked[probe.Name] = next.Failures[probe.Name].Runs == 0
-	}
-	blindSpots := map[string][]*finding.Finding{}
-	folded := map[string]bool{}
 	for _, f := range r.Findings {
-		for _, part := range f.Also {
-			_, folded[part.ID] = next.Findings[f.ID]
-		}
-		if f.Rule == diff.Unobserved || len(f.Path) == 0 && f.Severity == finding.Breaking && !f.Rate.Intermittent() {
-			blindSpots[f.Probe] = append(blindSpots[f.Probe], f)
+		v.found(f)
+		if _, fresh := m.Outbox.Fresh[f.ID]; !fresh && f.Severity >= v.threshold {
+			open++
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(known.Findings)) {
-		entry := known.Findings[id]
-		if _, stands := next.Findings[id]; stands || folded[id] {
+	// What is ignored has not cleared. It is forgotten, and so is news when its ignore ends.
+	for _, ignored := range r.Ignored {
+		for _, key := range v.keysOf(ignored.Finding) {
+			v.present[key] = true
+		}
+	}
+	for key, entry := range v.earlier {
+		if !v.present[key] && entry.Severity >= v.threshold {
+			v.absent(key, entry)
+		}
+	}
+	v.noteUncalled(r.Probes)
+	return open
+}
+
+func partsOf(f *finding.Finding) []finding.Part {
+	return append([]finding.Part{{ID: f.ID, Path: f.Path}}, f.Also...)
+}
+
+func (v review) keysOf(f *finding.Finding) []string {
+	var keys []string
+	for _, part := range partsOf(f) {
+		keys = append(keys, v.keys[part.ID]...)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// recall joins the earlier entries under some keys. Of those that are over, only the damper counts.
+func (v review) recall(keys []string) (told alerted, open bool) {
+	for _, key := range keys {
+		entry := v.earlier[key]
+		told.Damper.Quiet, told.Damper.Needs = max(told.Damper.Quiet, entry.Damper.Quiet), max(told.Damper.Needs, entry.Damper.Needs)
+		if entry.Damper.Over {
 			continue
 		}
-		switch {
-		case !checked[entry.Probe] || slices.ContainsFunc(blindSpots[entry.Probe], entry.hiddenBy):
-			next.Findings[id] = entry
-		case entry.Patience > 0:
-			entry.Patience--
-			next.Findings[id] = entry
-		default:
-			n.cleared = append(n.cleared, entry)
+		open, told.Rule, told.Severity = true, entry.Rule, max(told.Severity, entry.Severity)
+		told.Contracts = append(told.Contracts, entry.Contracts...)
+		told.Parts = append(append(told.Parts, finding.Part{ID: key, Path: entry.Path}), entry.Parts...)
+	}
+	return told, open
+}
+
+func (v review) found(f *finding.Finding) {
+	keys := v.keysOf(f)
+	told, open := v.recall(keys)
+	// It has not cleared if it is only judged more mildly than when it was told.
+	milder := open && (f.Standing.IsVariation() || f.Contracts[0].Failed())
+	if f.Severity < v.threshold && !milder {
+		return
+	}
+	unsent := v.takeOver(keys, f)
+	entry := alerted{
+		Probe: f.Probe, Rule: f.Rule, Severity: max(told.Severity, f.Severity), Path: f.Path, Headline: f.Headline,
+		Contracts: told.Contracts, Parts: told.Parts, Snapshot: v.digest(f.Probe), Damper: told.Damper,
+	}
+	if f.Severity >= v.threshold {
+		switch reached := v.reached(f, told); {
+		case !open || f.Severity > told.Severity:
+			v.Outbox.Fresh[f.ID] = briefOf(f, nil)
+		case told.Rule == "": // format 1 did not keep how far a finding had reached
+		case hasNewKey(f, told) || len(reached) > 0 && unsent:
+			v.Outbox.Fresh[f.ID] = briefOf(f, nil)
+		case len(reached) > 0:
+			v.Outbox.Fresh[f.ID] = briefOf(f, reached)
 		}
+		entry.Contracts, entry.Parts = slices.Concat(entry.Contracts, f.Contracts), slices.Concat(entry.Parts, partsOf(f))
 	}
+	entry.Contracts, entry.Parts = schema.SortedIDs(entry.Contracts), distinct(entry.Parts)
+	entry.Damper.seen()
+	v.Findings[f.ID] = entry
 }
 
-func (a alerted) hiddenBy(blindSpot *finding.Finding) bool {
-	// An unobserved field, unlike an element, hides only what lies below it:
-	// it is also how a null or an absence looks once it has been accepted.
-	below := len(a.Path) > len(blindSpot.Path) || len(a.Path) == 0 || a.Path[len(a.Path)-1].Kind != schema.FieldStep
-	return below && a.Path.HasPrefix(blindSpot.Path) && slices.ContainsFunc(a.Contracts, func(c schema.ID) bool { return slices.Contains(blindSpot.Contracts, c) })
-}
-
-func (n *news) reviewFailures(known, next memory, r *report.Report, threshold int) {
-	errorOf := map[string]report.Error{}
-	for _, err := range slices.Backward(r.Errors) {
-		errorOf[err.Probe] = err
-	}
-	maps.Copy(next.Failures, known.Failures)
-	for _, probe := range r.Probes {
-		streak := known.Failures[probe.Name]
-		err, failed := errorOf[probe.Name]
-		if !failed {
-			delete(next.Failures, probe.Name)
-			if streak.Alerted {
-				n.recovered = append(n.recovered, probe.Name)
+// takeOver makes f the heir of earlier entries, and reports whether one has news that is still unsent.
+func (v review) takeOver(keys []string, f *finding.Finding) (unsent bool) {
+	delete(v.Outbox.Cleared, f.ID)
+	for _, key := range keys {
+		delete(v.Outbox.Cleared, key)
+		if news, waits := v.Outbox.Fresh[key]; waits {
+			if _, stands := v.Findings[key]; !stands {
+				delete(v.Outbox.Fresh, key)
 			}
-			continue
+			v.Outbox.Fresh[f.ID], unsent = news, true
 		}
-		if streak.Runs++; !streak.Alerted && streak.Runs >= threshold {
-			streak.Alerted = true
-			n.failing = append(n.failing, failingProbe{err, streak.Runs})
-		}
-		next.Failures[probe.Name] = streak
+		v.present[key] = true
 	}
+	return unsent
 }
 
-// untold returns the memory to keep when the news could not be delivered:
-// the old one, but with the failures counted on.
-func untold(known, next memory) memory {
-	kept := newMemory()
-	maps.Copy(kept.Findings, known.Findings)
-	maps.Copy(kept.Failures, known.Failures)
-	for probe, streak := range next.Failures {
-		kept.Failures[probe] = failure{Runs: streak.Runs, Alerted: known.Failures[probe].Alerted}
+// reached lists the contracts that a finding has spread to. One that could not
+// be looked at before may have had the fault all along.
+func (v review) reached(f *finding.Finding, told alerted) []schema.ID {
+	old := map[schema.ID]bool{}
+	for _, id := range slices.Concat(told.Contracts, v.Uncalled[f.Probe]) {
+		old[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(f.Contracts), func(id schema.ID) bool { return old[id] })
+}
+
+// hasNewKey reports whether another field has come to share the finding's cause.
+func hasNewKey(f *finding.Finding, told alerted) bool {
+	old := map[string]bool{}
+	for _, part := range told.Parts {
+		old[part.Path.Outside().Key()] = true
+	}
+	return slices.ContainsFunc(partsOf(f), func(part finding.Part) bool { return !old[part.Path.Outside().Key()] })
+}
+
+func distinct(parts []finding.Part) []finding.Part {
+	var kept []finding.Part
+	have := map[string]bool{}
+	for _, part := range parts {
+		if !have[part.ID] {
+			have[part.ID], kept = true, append(kept, part)
+		}
 	}
 	return kept
+}
+
+// absent counts the run towards clearing a finding, if it could have seen it.
+func (v review) absent(key string, entry alerted) {
+	if v.couldSee(entry) {
+		least := runsToClear
+		if !entry.Damper.Over && v.recordedSince(entry) {
+			least, entry.Damper.Needs = 1, 0 // it was accepted, so there is no return to wait for
+		}
+		if entry.Damper.missed(least) {
+			v.Outbox.Cleared[key] = brief{Probe: entry.Probe, Severity: entry.Severity, Headline: entry.Headline}
+		}
+	}
+	if !entry.Damper.forgotten() {
+		v.Findings[key] = entry
+	}
+}
+
+func (v review) noteUncalled(probes []report.Probe) {
+	wasOpen, isOpen := probesWithOpen(v.earlier), probesWithOpen(v.Findings)
+	for _, probe := range probes {
+		uncalled := v.uncalled(probe.Name)
+		if before := v.Uncalled[probe.Name]; wasOpen[probe.Name] {
+			uncalled = slices.DeleteFunc(uncalled, func(id schema.ID) bool { return !slices.Contains(before, id) })
+		}
+		if v.Uncalled[probe.Name] = uncalled; len(uncalled) == 0 || !isOpen[probe.Name] {
+			delete(v.Uncalled, probe.Name)
+		}
+	}
+}
+
+func probesWithOpen(entries map[string]alerted) map[string]bool {
+	probes := map[string]bool{}
+	for _, entry := range entries {
+		probes[entry.Probe] = probes[entry.Probe] || !entry.Damper.Over
+	}
+	return probes
 }

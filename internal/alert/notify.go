@@ -2,53 +2,106 @@ package alert
 
 import (
 	"context"
-	"maps"
+	"errors"
+
+	"github.com/gofrs/flock"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/report"
 )
 
-// Notify sends one message, if r holds any news, and remembers that it did.
-// It adds its own failures to r, and returns the message that Slack took.
-func Notify(ctx context.Context, c *config.Config, r *report.Report, options report.Options) *Message {
-	known := recall(c, r)
-	n, next := review(known, r, c.Slack)
-	var message *Message
-	err := Ready(c)
-	if !n.empty() {
-		message = compose(n, options)
-		err = deliver(ctx, c, message)
-	}
+// Run is a check whose outcome Slack is to hear of. One that reaches neither
+// Notify nor Withdraw counts as failed, once a later run finds its mark.
+type Run struct {
+	config *config.Config
+	mark   *flock.Flock
+}
+
+// Begin marks the start of a run. If earlier ones died it tells Slack now, since
+// this one may die too, and returns that message. Whatever goes wrong here,
+// Notify meets again and reports.
+func Begin(ctx context.Context, c *config.Config) (*Run, *Message) {
+	run := &Run{config: c}
+	unlock, err := lockMemory(ctx, c.Memory)
+	defer unlock()
 	if err != nil {
-		message, next = nil, untold(known, next)
+		return run, nil
 	}
-	r.Fail("", err, next.save(c.Memory))
-	return message
+	dead := marksOf(c.Memory).abandoned()
+	if run.mark = marksOf(c.Memory).add(); len(dead) == 0 {
+		return run, nil
+	}
+	m, _ := loadMemory(c.Memory)
+	for range dead {
+		m.fail(wholeRun, c.Slack.FailedRuns)
+	}
+	_ = m.save(c.Memory)
+	for _, mark := range dead {
+		removeMark(mark)
+	}
+	if _, isNews := m.Outbox.Failing[wholeRun]; !isNews {
+		return run, nil
+	}
+	died := &report.Report{}
+	died.Fail(wholeRun, errors.New("it was killed or interrupted before it finished; check its time and memory limits"))
+	sent, _ := m.send(ctx, c, compose(m.Outbox, died, 0, report.Options{}))
+	return run, sent
+}
+
+// Withdraw ends a run that was stopped on purpose.
+func (run *Run) Withdraw() { removeMark(run.mark) }
+
+// Notify stores the news in r, and sends one message if any news is waiting.
+// It adds its own failures to r, and returns the message that Slack took.
+func (run *Run) Notify(ctx context.Context, r *report.Report, options report.Options) *Message {
+	c := run.config
+	unlock, lockErr := lockMemory(ctx, c.Memory)
+	defer unlock()
+	if lockErr != nil && ctx.Err() != nil {
+		r.Fail("", errors.New("interrupted before Slack was told; run it again"))
+		return nil
+	}
+	m, message := draft(c, r, options)
+	saveErr := m.save(c.Memory)
+	removeMark(run.mark)
+	if saveErr == nil && lockErr != nil {
+		r.Notices = append(r.Notices, lockErr.Error())
+	}
+	if message == nil {
+		r.Fail("", Ready(c), saveErr)
+		return nil
+	}
+	sent, err := m.send(ctx, c, message)
+	if r.Fail("", err); sent == nil {
+		r.Fail("", saveErr)
+	}
+	return sent
 }
 
 // Draft returns the message that Notify would send, or nil, and changes nothing.
 func Draft(c *config.Config, r *report.Report, options report.Options) *Message {
-	n, _ := review(recall(c, r), r, c.Slack)
-	if n.empty() {
-		return nil
-	}
-	return compose(n, options)
+	_, message := draft(c, r, options)
+	return message
 }
 
-// recall loads the memory, without the probes that are no longer configured.
-func recall(c *config.Config, r *report.Report) memory {
-	known, err := loadMemory(c.Memory)
+// draft returns the memory after r, and the message for its outbox if that holds anything.
+func draft(c *config.Config, r *report.Report, options report.Options) (*memory, *Message) {
+	m, err := loadMemory(c.Memory)
 	if err != nil {
 		r.Notices = append(r.Notices, err.Error())
 	}
-	configured := map[string]bool{}
-	for _, probe := range c.Probes {
-		configured[probe.Name] = true
+	open := m.learn(c, r)
+	if m.Outbox.IsZero() {
+		return m, nil
 	}
-	for _, probe := range r.Probes {
-		configured[probe.Name] = true // a merge may run without the configuration
+	return m, compose(m.Outbox, r, open, options)
+}
+
+// send empties the outbox once Slack has taken its message, which it then returns.
+func (m *memory) send(ctx context.Context, c *config.Config, message *Message) (*Message, error) {
+	if err := deliver(ctx, c, message); err != nil {
+		return nil, err
 	}
-	maps.DeleteFunc(known.Findings, func(_ string, entry alerted) bool { return !configured[entry.Probe] })
-	maps.DeleteFunc(known.Failures, func(probe string, _ failure) bool { return !configured[probe] })
-	return known
+	m.Outbox = newOutbox()
+	return message, m.save(c.Memory)
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,11 +17,14 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/stream"
 )
 
 const (
 	deliveryTimeout = 15 * time.Second
 	deliveryTries   = 3
+	// longestRateLimit is how long one run waits for Slack in all.
+	longestRateLimit = 2 * time.Minute
 )
 
 // errorCode matches Slack's own names for errors. Any other answer is not
@@ -50,14 +54,16 @@ func deliver(ctx context.Context, c *config.Config, m *Message) error {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	var last error
-	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
-		last = post(ctx, client, c.Slack, m)
-		if limited, ok := errors.AsType[*slack.RateLimitedError](last); ok {
-			return struct{}{}, &backoff.RetryAfterError{Duration: min(limited.RetryAfter, time.Duration(c.MaxWait))}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		switch last = post(ctx, client, c.Slack, m); {
+		case answers.saidOK():
+			return struct{}{}, nil
+		case answers.status == http.StatusTooManyRequests:
+			return struct{}{}, &backoff.RetryAfterError{Duration: answers.retryAfter}
 		}
-		return struct{}{}, backoff.Permanent(last)
-	}, backoff.WithMaxTries(deliveryTries)) // last has the cause
-	if last == nil {
+		return struct{}{}, backoff.Permanent(errors.New("refused")) // explain has the words
+	}, backoff.WithMaxTries(deliveryTries), backoff.WithMaxElapsedTime(longestRateLimit))
+	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("the Slack alert was not delivered: %s; the next run tries again", answers.explain(last))
@@ -76,22 +82,45 @@ func post(ctx context.Context, client *http.Client, settings config.Slack, m *Me
 	return err
 }
 
-// answerKeeper keeps the start of a refusal, which slack-go throws away.
+// answerKeeper keeps the last answer, since slack-go throws a refusal away and takes any 200 for success.
 type answerKeeper struct {
-	status int
-	body   []byte
+	status     int
+	body       []byte
+	retryAfter time.Duration
 }
 
 func (a *answerKeeper) RoundTrip(req *http.Request) (*http.Response, error) {
-	const longestAnswer = 200
+	*a = answerKeeper{}
 	req = req.Clone(req.Context())
 	req.Close = true // one message a run needs no pool
 	response, err := http.DefaultTransport.RoundTrip(req)
-	if *a = (answerKeeper{}); err == nil && response.StatusCode != http.StatusOK {
-		a.status = response.StatusCode
-		a.body, _ = io.ReadAll(io.LimitReader(response.Body, longestAnswer)) // whatever came will do
+	if err != nil {
+		return nil, err
 	}
-	return response, err
+	defer response.Body.Close()
+	a.status, a.retryAfter = response.StatusCode, retryAfter(response.Header.Get("Retry-After"))
+	a.body, _ = io.ReadAll(io.LimitReader(response.Body, int64(stream.MiB))) // whatever came will do
+	response.Body = io.NopCloser(bytes.NewReader(a.body))
+	return response, nil
+}
+
+// retryAfter reads seconds or a date. Without either, it is Slack's pace of one message a second.
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return max(time.Until(date), 0)
+	}
+	return time.Second
+}
+
+// saidOK knows a webhook's word for it, and the Web API's.
+func (a *answerKeeper) saidOK() bool {
+	var answer struct {
+		OK bool `json:"ok"`
+	}
+	return a.status == http.StatusOK && (string(bytes.TrimSpace(a.body)) == "ok" || stream.Unmarshal(a.body, &answer) == nil && answer.OK)
 }
 
 // explain never uses the error's own text, which holds the webhook's URL.
@@ -101,6 +130,8 @@ func (a *answerKeeper) explain(err error) string {
 	}
 	network, isNetwork := errors.AsType[*net.OpError](err)
 	switch body := bytes.TrimSpace(a.body); {
+	case a.status == http.StatusOK:
+		return "the answer was not Slack's `ok`, so check the Slack URL"
 	case errorCode.Match(body):
 		return fmt.Sprintf("Slack answered %d %s", a.status, body)
 	case a.status != 0:

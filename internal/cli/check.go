@@ -65,7 +65,10 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [PROBE...]",
 		Short: "Run probes and compare them with their snapshots",
 	}, func(in *invocation, probes []*config.Probe) error {
-		in.conclude(in.Check(in.cmd.Context(), probes), isSet(in.cmd, "notify"))
+		run := in.beginAlerting(isSet(in.cmd, "notify"))
+		r := in.Check(in.cmd.Context(), probes)
+		r.Resources, _ = in.cmd.Flags().GetStringSlice("resource") // the flag is added below
+		in.conclude(r, run)
 		return nil
 	})
 	cmd.Flags().Bool("notify", false, "tell Slack what is new since the last alert")

@@ -17,16 +17,31 @@ func addAlertFlags(cmd *cobra.Command) {
 	cmd.Flags().String("memory", "", "`file` that remembers what Slack was told (default in .drift, beside the configuration)")
 }
 
-// conclude alerts, if asked to, and writes the report.
-func (in *invocation) conclude(r *report.Report, notify bool) {
+// beginAlerting returns nil unless Slack is to hear of this run.
+func (in *invocation) beginAlerting(notify bool) *alert.Run {
+	if !notify || isSet(in.cmd, "dry-run") {
+		return nil
+	}
+	run, sent := alert.Begin(in.cmd.Context(), in.Config)
+	in.noteSent(sent)
+	return run
+}
+
+func (in *invocation) noteSent(sent *alert.Message) {
+	if sent != nil {
+		fmt.Fprintln(in.Err, "Sent to Slack:", sent.Preview()[0])
+	}
+}
+
+// conclude alerts, if there is a run to alert of, and writes the report.
+func (in *invocation) conclude(r *report.Report, run *alert.Run) {
 	switch ctx := in.cmd.Context(); {
 	case isSet(in.cmd, "dry-run"):
 		in.preview(r)
-	case notify && ctx.Err() == nil: // an interrupted run says nothing about the probes
-		sent := alert.Notify(ctx, in.Config, r, in.options)
-		if in.finish(r); sent != nil {
-			fmt.Fprintln(in.Err, "Sent to Slack:", sent.Preview()[0])
-		}
+	case run != nil && ctx.Err() == nil: // an interrupted run says nothing about the probes
+		sent := run.Notify(ctx, r, in.options)
+		in.finish(r)
+		in.noteSent(sent)
 	default:
 		in.finish(r)
 	}

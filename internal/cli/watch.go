@@ -3,12 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/drift/drift/internal/alert"
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/monitor"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schedule"
 )
@@ -27,26 +31,78 @@ func (a *app) watchCommand() *cobra.Command {
 	return cmd
 }
 
-func (in *invocation) watch(probes []*config.Probe) (err error) {
+// watcher is a watch, with what it has drawn from the last good configuration.
+type watcher struct {
+	*invocation
+	probes []*config.Probe
+	plan   schedule.Schedule
+}
+
+func (in *invocation) watch([]*config.Probe) error {
 	if flags := in.cmd.Flags(); flags.Changed("resource") || flags.Changed("shard") {
 		return errors.New("watch alerts on whole probes; name those to watch instead of using --resource or --shard")
 	}
-	if err := alert.Ready(in.Config); err != nil && !isSet(in.cmd, "dry-run") {
+	w := &watcher{invocation: in}
+	if err := w.adopt(in.Config); err != nil {
 		return err
 	}
-	plan := schedule.Every(time.Duration(in.Config.Watch.Interval))
-	if in.Config.Watch.Cron != "" {
-		if plan, err = schedule.Cron(in.Config.Watch.Cron); err != nil {
-			return err
-		}
-	}
-	ctx := in.cmd.Context()
-	plan.Run(ctx, func() {
-		if r := in.Check(ctx, probes); ctx.Err() == nil {
-			in.conclude(r, true)
-		}
-	}, func(until time.Time) { fmt.Fprintln(in.Err, "Next check at", until.Format(time.RFC3339)) })
+	w.plan.Run(in.cmd.Context(), w.round, func(until time.Time) { fmt.Fprintln(in.Err, "Next check at", until.Format(time.RFC3339)) })
 	in.progress.clear()
 	in.status = report.ExitClean
 	return nil
+}
+
+// adopt switches to a configuration, or changes nothing if it cannot be watched.
+func (w *watcher) adopt(c *config.Config) error {
+	probes, err := (&monitor.Monitor{Config: c}).Select(w.cmd.Flags().Args())
+	if err != nil {
+		return err
+	}
+	if err := alert.Ready(c); err != nil && !isSet(w.cmd, "dry-run") {
+		return err
+	}
+	render, err := report.RendererFor(c.Format)
+	if err != nil {
+		return err
+	}
+	plan := schedule.Every(time.Duration(c.Watch.Interval))
+	if c.Watch.Cron != "" {
+		if plan, err = schedule.Cron(c.Watch.Cron); err != nil {
+			return err
+		}
+	}
+	w.Config, w.probes, w.plan, w.render = c, probes, plan, render
+	w.options.All = isSet(w.cmd, "all") || c.FailOn == finding.Info
+	return nil
+}
+
+// reload reads the configuration again, unless it came through a pipe, which can be read only once.
+func (w *watcher) reload() error {
+	if info, err := os.Stat(w.Config.File); err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	c, err := config.Load(w.cmd.Flags())
+	if err != nil {
+		return err
+	}
+	return w.adopt(c)
+}
+
+// round runs one check, and returns the schedule for the next.
+func (w *watcher) round() schedule.Schedule {
+	ctx := w.cmd.Context()
+	stale := w.reload()
+	run := w.beginAlerting(true)
+	r := w.Check(ctx, w.probes)
+	if stale != nil {
+		r.Notices = append(r.Notices, fmt.Sprintf("%s cannot be used as it is now, so the last good configuration stays until it is fixed: %s",
+			w.Config.File, strings.Join(strings.Fields(stale.Error()), " ")))
+	}
+	if ctx.Err() == nil {
+		w.conclude(r, run)
+	}
+	if run != nil {
+		run.Withdraw() // a signal is how a watch is meant to end
+	}
+	return w.plan
 }

@@ -32,7 +32,7 @@ func TestWatchIsSteadyOverAThousandCycles(t *testing.T) {
 	samples := make(chan usage, 2)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
-			alerts.Add(1)
+			alerts.Add(1) // with no ok, so that every cycle sends again
 			return
 		}
 		cycle := cycles.Add(1) - 1

@@ -25,6 +25,8 @@ type Report struct {
 	Notices []string `json:"notices,omitempty"`
 	Probes  []Probe  `json:"probes,omitempty"`
 	Shard   Shard    `json:"shard,omitzero"`
+	// Resources are the names that a check was narrowed to.
+	Resources []string `json:"resources,omitempty"`
 	// Trials are those of drift prove.
 	Trials []Trial `json:"trials,omitempty"`
 	// Slack is the message that a dry run would have sent.

@@ -36,8 +36,9 @@ func (s Shard) Has(probe string) bool {
 	return s.Count == 0 || binary.BigEndian.Uint64(sum[:])%uint64(s.Count) == uint64(s.Index-1)
 }
 
-// Merge joins JSON reports into one. A shard without a report is an error in it.
-func Merge(files []string) *Report {
+// Merge joins JSON reports into one. A shard without a report is an error in it,
+// and so is each of the expected probes that no report has.
+func Merge(files, expected []string) *Report {
 	whole := &Report{}
 	have, count := map[Shard]bool{}, 0
 	for _, name := range files {
@@ -50,17 +51,43 @@ func Merge(files []string) *Report {
 		default:
 			have[part.Shard], count = true, max(count, part.Shard.Count)
 			whole.Add(part)
+			whole.Resources = append(whole.Resources, part.Resources...)
 		}
 	}
+	reported := map[string]bool{}
+	for _, probe := range whole.Probes {
+		reported[probe.Name] = true
+	}
+	unchecked := slices.DeleteFunc(slices.Clone(expected), func(probe string) bool { return reported[probe] })
 	for index := 1; index <= count; index++ {
 		if shard := (Shard{index, count}); !have[shard] {
-			whole.Fail("", fmt.Errorf("shard %s has no report, so its probes were not checked; see why its job failed", shard))
+			unchecked = whole.failShard(shard, unchecked)
 		}
 	}
+	for _, probe := range unchecked {
+		whole.Fail(probe, errors.New("it is in no report, so it was not checked; run every shard with this configuration, and name no probes"))
+	}
+	slices.Sort(whole.Resources)
+	whole.Resources = slices.Compact(whole.Resources)
 	slices.Sort(whole.Notices)
 	whole.Notices = slices.Compact(whole.Notices)
 	finding.Sort(whole.Findings)
 	return whole
+}
+
+// failShard lays a missing shard to those of the probes that it has, or else to the run, and returns the others.
+func (r *Report) failShard(shard Shard, probes []string) (others []string) {
+	for _, probe := range probes {
+		if shard.Has(probe) {
+			r.Fail(probe, fmt.Errorf("shard %s has no report, so this probe was not checked; see why its job failed", shard))
+		} else {
+			others = append(others, probe)
+		}
+	}
+	if len(others) == len(probes) {
+		r.Fail("", fmt.Errorf("shard %s has no report, so its probes were not checked; see why its job failed", shard))
+	}
+	return others
 }
 
 func load(name string) (*Report, error) {
@@ -75,6 +102,12 @@ func load(name string) (*Report, error) {
 	malformed := func(f *finding.Finding) bool { return f == nil || len(f.Contracts) == 0 || diff.LookUp(f.Rule) == nil }
 	if stored.Format != jsonFormat || stored.Findings == nil || slices.ContainsFunc(stored.Findings, malformed) || slices.ContainsFunc(stored.Ignored, func(i Ignored) bool { return malformed(i.Finding) }) {
 		return nil, errors.New("this is not a report of this drift; write it with `drift check --format json`")
+	}
+	if slices.ContainsFunc(stored.Probes, func(p Probe) bool { return p.Recorded != "" }) {
+		return nil, errors.New("this is a report of `drift record`, which compares nothing; write it with `drift check --format json`")
+	}
+	if slices.ContainsFunc(stored.Probes, func(p Probe) bool { return p.Snapshot == "" }) {
+		return nil, errors.New("this report is of no comparison with snapshots; write it with `drift check --format json`")
 	}
 	return stored.Report, nil
 }

@@ -34,8 +34,9 @@ func Cron(expression string) (Schedule, error) {
 	return Schedule{next: func(time.Time) time.Time { return parsed.Next(time.Now()) }}, nil
 }
 
-// Run calls job, one call at a time, until ctx ends. waiting is told when the next is due.
-func (s Schedule) Run(ctx context.Context, job func(), waiting func(until time.Time)) {
+// Run calls job, one call at a time, until ctx ends. Each call returns the schedule
+// from then on, and waiting is told when the next is due.
+func (s Schedule) Run(ctx context.Context, job func() Schedule, waiting func(until time.Time)) {
 	due := time.Now()
 	if !s.immediately {
 		due = s.next(due)
@@ -48,7 +49,7 @@ func (s Schedule) Run(ctx context.Context, job func(), waiting func(until time.T
 		case <-time.After(time.Until(due)):
 		}
 		started := time.Now()
-		if job(); ctx.Err() != nil {
+		if s = job(); ctx.Err() != nil {
 			return
 		}
 		due = s.next(started)
