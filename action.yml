@@ -68,6 +68,13 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Note the job's Go
+      id: job-go
+      shell: bash
+      run: |
+        echo "root=$(GOTOOLCHAIN=local go env GOROOT 2>/dev/null)" >>"$GITHUB_OUTPUT"
+        echo "toolchain=${GOTOOLCHAIN:-}" >>"$GITHUB_OUTPUT"
+
     - uses: actions/setup-go@v7
       with:
         go-version: stable
@@ -75,8 +82,14 @@ runs:
 
     - name: Build drift
       shell: bash
-      run: go -C "$GITHUB_ACTION_PATH" build -buildvcs=false -o "$RUNNER_TEMP/drift/bin/" ./cmd/drift
+      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
       env:
+        JOB_GOROOT: ${{ steps.job-go.outputs.root }}
+        JOB_GOTOOLCHAIN: ${{ steps.job-go.outputs.toolchain }}
+        # The job's settings are for its own module. An empty value would fall back to `go env -w`.
+        GOFLAGS: -mod=readonly
+        GO111MODULE: "on"
+        GOTOOLCHAIN: auto
         GOWORK: "off"
 
     - name: Restore the alert memory
@@ -111,12 +124,13 @@ runs:
         key: drift-${{ github.job }}-${{ inputs.memory-key }}--${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Keep the pull request and the issue
-      if: inputs.pull-request == 'true' || inputs.issue == 'true'
+      if: inputs.shard == '' && (inputs.pull-request == 'true' || inputs.issue == 'true')
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/action/publish.sh"
       env:
         GH_TOKEN: ${{ inputs.github-token }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_PROBES: ${{ inputs.probes }}
         INPUT_PULL_REQUEST: ${{ inputs.pull-request }}

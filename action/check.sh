@@ -29,10 +29,15 @@ elif [ "$notify" = true ]; then
   flags+=(--notify)
 fi
 
+# Said first, so that the memory is saved also if this step is killed.
+echo "notified=$notify" >>"$GITHUB_OUTPUT"
+
 arguments=()
 if [ -n "$INPUT_MERGE" ]; then
   command=merge
   while IFS= read -r -d '' file; do arguments+=("$file"); done < <(find "$INPUT_MERGE" -name '*.json' -print0)
+  # If every shard died, drift must still run, to say so.
+  [ ${#arguments[@]} -gt 0 ] || arguments=("$INPUT_MERGE/report.json")
 else
   command=check
   read -r -d '' -a arguments <<<"$INPUT_PROBES" || true
@@ -46,7 +51,6 @@ cat "$reports/report.md" >>"$GITHUB_STEP_SUMMARY"
 {
   cat "$reports/counts"
   echo "exit-status=$status"
-  echo "notified=$notify"
   echo "json=$reports/report.json"
   echo "markdown=$reports/report.md"
   echo "sarif=$reports/report.sarif"

@@ -4,6 +4,8 @@ package main
 
 import (
 	"maps"
+	"net/http"
+	"net/http/cgi"
 	"os"
 	"os/exec"
 	"regexp"
@@ -43,7 +45,9 @@ func (w *workspace) runAction(status int, inputs map[string]string) (map[string]
 	fill := func(text string) string {
 		return expression.ReplaceAllStringFunc(text, func(e string) string { return context[expression.FindStringSubmatch(e)[1]] })
 	}
-	w.write("runner/summary", "")
+	for _, name := range []string{"summary", "path", "env"} {
+		w.write("runner/"+name, "")
+	}
 	last, log := outcome{TB: w.TB}, ""
 	for _, step := range a.Runs.Steps {
 		lacks(w, step.Run, "${{")
@@ -53,7 +57,7 @@ func (w *workspace) runAction(status int, inputs map[string]string) (map[string]
 		w.write("runner/output", "")
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir, cmd.Env = w.path("repo"), append(w.environment(), "GITHUB_ACTION_PATH="+repository(), "RUNNER_TEMP="+w.path("runner"),
-			"GITHUB_OUTPUT="+w.path("runner/output"), "GITHUB_STEP_SUMMARY="+w.path("runner/summary"))
+			"GITHUB_OUTPUT="+w.path("runner/output"), "GITHUB_STEP_SUMMARY="+w.path("runner/summary"), "GITHUB_PATH="+w.path("runner/path"), "GITHUB_ENV="+w.path("runner/env"))
 		for name, value := range step.Env {
 			cmd.Env = append(cmd.Env, name+"="+fill(value))
 		}
@@ -93,18 +97,25 @@ func (w *workspace) git(args ...string) string {
 	return w.execute(cmd).exits(0).stdout
 }
 
-func TestIntegrationAction(t *testing.T) {
+// actionRepository is a recorded API in a repository that has been pushed, with a stand-in for gh.
+func actionRepository(t *testing.T) (*workspace, *changingAPI, *slackServer) {
+	t.Helper()
 	w := newWorkspace(t)
 	api, slack := w.serveBody(`{"a":1}`), w.serveSlack()
 	w.write("repo/my drift.yaml", "probes: [{name: vms, http: {url: "+api.url+"}}]"+webhookSettings)
 	w.drift(0, "record", "-c", "repo/my drift.yaml")
-	for _, command := range []string{"init -q", "init -q --bare ../origin", "remote add origin ../origin", "add .", "commit -qm start"} {
+	for _, command := range []string{"init -q -b trunk", "init -q -b trunk --bare ../origin", "remote add origin ../origin", "add .", "commit -qm start", "push -q origin trunk"} {
 		w.git(strings.Fields(command)...)
 	}
 	w.write("hub/gh", fakeGH)
 	w.check(os.Chmod(w.path("hub/gh"), 0o755))
 	w.setenv("HUB", w.path("hub"))
 	w.setenv("PATH", w.path("hub")+":"+os.Getenv("PATH"))
+	return w, api, slack
+}
+
+func TestIntegrationAction(t *testing.T) {
+	w, api, slack := actionRepository(t)
 	inputs := map[string]string{"config": "my drift.yaml", "pull-request": "true", "issue": "true"}
 	stage := func(status int, counts, summary, calls string, message ...string) string {
 		t.Helper()
@@ -126,6 +137,7 @@ func TestIntegrationAction(t *testing.T) {
 	equal(t, w.git("status", "--porcelain"), "")
 	stage(1, "1 0 1", "$.a became null", "issue edit pr edit")
 	w.git("pull", "-q", "origin", "drift/accept")
+	w.git("push", "-q", "origin", "trunk")
 	stage(0, "0 0 0", "## drift: 0 breaking", "issue close pr close", "1 finding cleared")
 	api.fail(503)
 	stage(2, "0 1 2", "Could not be checked", "issue create")
@@ -142,9 +154,49 @@ func TestIntegrationAction(t *testing.T) {
 	inputs["merge"] = "shards"
 	stage(0, "1 0 0", "changed type", "", "1 new breaking change", "1 probe recovered")
 
+	inputs["merge"] = "nothing"
+	w.runAction(2, inputs)
+	stage(2, "0 2 2", "it is in no report", "", "1 probe failing")
+
 	inputs = map[string]string{"config": "$(touch injected)"}
 	stage(2, "0 1 2", "no such configuration file", "")
 	equal(t, w.exists("repo/injected"), false)
+}
+
+func TestIntegrationActionKeepsToItselfAndTheDefaultBranch(t *testing.T) {
+	w, api, _ := actionRepository(t)
+	w.env = append(w.env, "GOFLAGS=-mod=vendor", "GOOS=plan9", "GO111MODULE=off", "GOTOOLCHAIN=path")
+	api.set(`{"a":null}`)
+	w.git("checkout", "-qb", "feature")
+	w.git("commit", "-qm", "unreviewed", "--allow-empty")
+	inputs := map[string]string{"config": "my drift.yaml", "pull-request": "true", "github-token": "token-canary"}
+	for ref, notice := range map[string]string{"feature": "Only a run on trunk", "trunk": "commits that trunk lacks"} {
+		w.setenv("GITHUB_REF", "refs/heads/"+ref)
+		_, log := w.runAction(1, inputs)
+		contains(t, log, notice)
+		lacks(t, w.git("ls-remote", "origin"), "drift/accept")
+	}
+	equal(t, w.read("runner/env"), "GOTOOLCHAIN=path\n")
+	equal(t, w.read("runner/path"), strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))+"/bin\n")
+
+	// A remote that takes only the token, beside the stale header that a checkout leaves.
+	backend := &cgi.Handler{Path: must(exec.LookPath("git")), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=test"}}
+	server := w.serve(func(rw http.ResponseWriter, r *http.Request) {
+		if _, token, _ := r.BasicAuth(); token != "token-canary" || len(r.Header.Values("Authorization")) != 1 {
+			rw.WriteHeader(http.StatusForbidden)
+			return
+		}
+		backend.ServeHTTP(rw, r)
+	})
+	w.git("checkout", "-q", "trunk")
+	w.git("remote", "set-url", "origin", server+"/origin")
+	w.git("config", "http."+server+"/.extraheader", "AUTHORIZATION: basic c3RhbGU6c3RhbGU=")
+	w.setenv("GITHUB_SERVER_URL", server)
+	w.setenv("GITHUB_REF", "refs/heads/trunk")
+	_, log := w.runAction(1, inputs)
+	lacks(t, log+w.read("repo/.git/config"), "canary")
+	contains(t, w.git("ls-remote", "../origin"), "drift/accept")
+	contains(t, w.read("hub/pr.body"), "$.a became null")
 }
 
 func TestIntegrationWorkflowsAndScriptsPassTheirLinters(t *testing.T) {

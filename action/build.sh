@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Builds drift for this machine, and gives the later steps their own Go back.
+set -euo pipefail
+
+# These files take effect from the next step on, so the build still has the newest Go.
+if [ -n "$JOB_GOROOT" ]; then
+  echo "$JOB_GOROOT/bin" >>"${GITHUB_PATH:-/dev/null}"
+  echo "GOTOOLCHAIN=$JOB_GOTOOLCHAIN" >>"${GITHUB_ENV:-/dev/null}"
+fi
+
+unset GOROOT GOOS GOARCH GOAMD64 GOARM GOARM64 GOEXPERIMENT GOFIPS140 CGO_ENABLED CC CGO_CFLAGS CGO_LDFLAGS
+cd "$GITHUB_ACTION_PATH"
+# `go env -w` may have named another target, which only a variable overrides.
+GOOS=$(go env GOHOSTOS) GOARCH=$(go env GOHOSTARCH) go build -buildvcs=false -o "$RUNNER_TEMP/drift/bin/" ./cmd/drift
