@@ -55,6 +55,22 @@ func (c *channel) hear(t *testing.T, message string, confirmed bool) {
 	}
 }
 
+// follow takes in one run: whether it saw the API's answer, its messages, and whether it read Slack's ok.
+func (c *channel) follow(t *testing.T, messages []string, looked, confirmed bool) {
+	t.Helper()
+	// Word of dead runs goes out before the check, so a kill there ends the run unseen.
+	if len(messages) > 0 && strings.Contains(messages[0], "killed or interrupted") {
+		c.hear(t, messages[0], confirmed)
+		messages, looked = messages[1:], looked && confirmed
+	}
+	if looked {
+		c.finishRun()
+	}
+	for _, message := range messages {
+		c.hear(t, message, confirmed)
+	}
+}
+
 func TestAlertsThroughSeededKillsAndOutages(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { simulateAlerts(t, rand.New(rand.NewPCG(seed, 1))) })
@@ -110,20 +126,8 @@ func simulateAlerts(t *testing.T, random *rand.Rand) {
 		}
 		messages := slack.received.take()
 		t.Logf("%s: %q", mishap, messages)
-		// Word of dead runs goes out before the check, so a kill there ends the run unseen.
-		early := len(messages) > 0 && strings.Contains(messages[0], "killed or interrupted")
 		for _, c := range fields {
-			rest := messages
-			if early {
-				c.hear(t, rest[0], confirmed)
-				rest = rest[1:]
-			}
-			if looked && (confirmed || !early) {
-				c.finishRun()
-			}
-			for _, message := range rest {
-				c.hear(t, message, confirmed)
-			}
+			c.follow(t, messages, looked, confirmed)
 			if mishap == "none" && (c.owed || c.null && !c.believed) {
 				t.Fatalf("Slack has not heard of $.%s", c.field)
 			}

@@ -45,3 +45,16 @@ func TestANarrowedShardClearsNothing(t *testing.T) {
 	}
 	slack.got(w)
 }
+
+func TestAMergeThatFailsIsHeardOfAndClearsNothing(t *testing.T) {
+	w, api, slack := monitored(t, `{"a":1}`)
+	api.set(`{"a":null}`)
+	w.notify(1, 1)
+	slack.got(w, "became null")
+	api.set(`{"a":1}`)
+	w.drift(0, "check", "-o", "1.json")
+	for range runsToClear {
+		w.drift(2, "merge", "1.json", "lost.json", "--notify")
+	}
+	slack.got(w, "runs failing", "lost.json")
+}

@@ -28,7 +28,9 @@ func sightOf(r *report.Report, snapshots snapshot.Store) sight {
 		s.checked[probe.Name] = len(r.Resources) == 0
 	}
 	for _, err := range r.Errors {
-		delete(s.checked, err.Probe)
+		if delete(s.checked, err.Probe); err.Probe == wholeRun {
+			clear(s.checked) // without its source, say, a run misses findings of every probe
+		}
 	}
 	// To ignore a gap is not to see through it.
 	all := slices.Clone(r.Findings)
