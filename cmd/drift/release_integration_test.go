@@ -41,7 +41,7 @@ func TestIntegrationInstalledBinariesWorkElsewhere(t *testing.T) {
 	for _, binary := range []string{w.path("installed/drift"), w.path("released/drift")} {
 		api := w.serveBody(`{"a":1}`)
 		w.configure("probes: [{name: vms, http: {url: %s}}]", api.url)
-		w.in(".", binary, "demo").exits(0).says("panics at resource_server.go")
+		w.in(".", binary, "demo").exits(0).says("provider/resource_server.go:37", "proven by reading")
 		w.in(".", binary, "record", "--reset").exits(0)
 		api.set(`{"a":null}`)
 		w.in(".", binary, "check").exits(1).says("$.a became null")
