@@ -53,7 +53,7 @@ func (seen *Observation) settle(options document.Options) {
 	slices.SortFunc(seen.Sets, func(a, b *schema.Set) int { return cmp.Or(cmp.Compare(a.Probe, b.Probe), cmp.Compare(a.Kind, b.Kind)) })
 	for _, set := range seen.Sets {
 		if set.Kind == schema.Responses && len(set.Tests) > 0 && set.Probe == "" {
-			traffic.LearnRoutes(set, route.Templater{Routes: options.Routes})
+			traffic.LearnRoutes(set, route.Templater{Routes: options.Routes}.Indexed())
 		}
 		set.Settle(options.Inference)
 		seen.Notices = append(seen.Notices, set.Notes...)

@@ -38,6 +38,19 @@ type Templater struct {
 	Routes []string
 	// Secrets mark any segment that holds one as data.
 	Secrets []string
+
+	tree *Tree
+}
+
+// Indexed returns a templater that need not go through its routes for each URL.
+func (t Templater) Indexed() Templater {
+	if t.tree == nil {
+		t.tree = &Tree{}
+		for i, route := range t.Routes {
+			t.tree.Add(Split(route), i)
+		}
+	}
+	return t
 }
 
 // Spelled replaces each segment of an escaped URL path that is data by its
@@ -97,12 +110,9 @@ func (t Templater) holdsSecret(segment string) bool {
 func (t Templater) fixedPrefix(segments []string) []string {
 	var best []string
 	bestParameters := 0
-	for _, route := range t.Routes {
-		parts, parameters := Split(route), strings.Count(route, "{")
-		fits := len(parts) <= len(segments) && slices.EqualFunc(parts, segments[:len(parts)], func(part, segment string) bool {
-			return part == segment || schema.IsParameter(part)
-		})
-		if fits && (len(parts) > len(best) || len(parts) == len(best) && parameters < bestParameters) {
+	for _, i := range t.Indexed().tree.Prefixes(segments) {
+		parts, parameters := Split(t.Routes[i]), strings.Count(t.Routes[i], "{")
+		if len(parts) > len(best) || len(parts) == len(best) && parameters < bestParameters {
 			best, bestParameters = parts, parameters
 		}
 	}

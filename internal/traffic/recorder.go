@@ -67,7 +67,7 @@ func NewRecorder(recording Recording, options schema.Options, routes []string) *
 	return &Recorder{
 		recording: recording,
 		test:      schema.TestNamed(recording.Test),
-		templater: route.Templater{Routes: routes, Secrets: options.Secrets},
+		templater: route.Templater{Routes: routes, Secrets: options.Secrets}.Indexed(),
 		inferrer:  schema.NewInferrer(options),
 		scratch:   schema.NewInferrer(options),
 		set:       schema.NewSet(schema.Responses),
