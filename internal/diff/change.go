@@ -36,6 +36,10 @@ const (
 	// one status of an operation or one version of a CRD.
 	withdrawn     Aspect = "withdrawn"
 	partWithdrawn Aspect = "part withdrawn"
+	moved         Aspect = "moved"
+	unmatched     Aspect = "unmatched"
+	bounds        Aspect = "bounds"
+	checks        Aspect = "checks"
 )
 
 // Aspects named after the fields of schema.Facts and schema.Traits, which is
@@ -61,6 +65,7 @@ const (
 	writeOnly   Aspect = "WriteOnly"
 	version     Aspect = "Version"
 	storage     Aspect = "Storage"
+	scope       Aspect = "Scope"
 )
 
 // Side says whom a change can hurt.
@@ -94,6 +99,8 @@ type Change struct {
 	// Family names what several contracts have in common as the place of the
 	// change: a shared type, an operation or a CRD.
 	Family string
+	// home is where a declared change was made, if that is in a named type.
+	home home
 	// AgainstSpec means that Old is what a spec promises, not what was there before.
 	AgainstSpec bool
 	// KeyedByValue means that the new parent has keys equal to their own values.

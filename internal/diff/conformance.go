@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,78 +10,109 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// operation is the contracts that a spec has for one method and route.
-type operation struct {
-	method   string
-	segments []string
-	statuses map[schema.Status]*schema.Contract
-}
-
 // SpecRoutes returns a spec's URL templates, by which to read its responses.
 func SpecRoutes(spec *schema.Set) []string {
 	var routes []string
-	for _, op := range operations(spec) {
-		for _, base := range append([]string{""}, spec.BasePaths...) {
-			routes = append(routes, base+"/"+strings.Join(op.segments, "/"))
-		}
+	for _, op := range newCatalogue(spec).operations {
+		routes = append(routes, op.under(slices.Compact(slices.Concat([]string{""}, spec.BasePaths, op.bases)))...)
 	}
 	return routes
 }
 
-func operations(spec *schema.Set) []*operation {
-	var all []*operation
-	byCall := map[schema.Call]*operation{}
-	for _, contract := range spec.Sorted() {
-		call := contract.ID.Call
-		if byCall[call] == nil {
-			byCall[call] = &operation{call.Method, route.Split(call.Route), map[schema.Status]*schema.Contract{}}
-			all = append(all, byCall[call])
-		}
-		byCall[call].statuses[contract.ID.Status] = contract
+// catalogue finds a spec's operations by the ends of their routes, since what
+// comes before is the server's base path.
+type catalogue struct {
+	operations []*operation
+	backwards  route.Tree
+}
+
+func newCatalogue(spec *schema.Set) *catalogue {
+	// An endpoint does not keep the query that tells some operations apart.
+	c := &catalogue{operations: slices.DeleteFunc(operations(spec), func(op *operation) bool { return strings.Contains(op.Route, "?") })}
+	for i, op := range c.operations {
+		c.backwards.Add(backwards(op.Call), i)
 	}
-	return all
+	return c
+}
+
+func backwards(call schema.Call) []string {
+	segments := append(route.Split(call.Route), call.Method)
+	slices.Reverse(segments)
+	return segments
+}
+
+// find picks the longest operation that ends the call's route, and of those
+// the one with the most literal segments. It is nil if there is none.
+func (c *catalogue) find(call schema.Call) *operation {
+	segments := route.Split(call.Route)
+	var best *operation
+	bestScore := -1
+	for _, i := range c.backwards.Prefixes(backwards(call)) {
+		declared := route.Split(c.operations[i].Route)
+		base, score := segments[:len(segments)-len(declared)], len(declared)*100
+		literals := len(slices.DeleteFunc(declared, schema.IsParameter))
+		if score += literals; !slices.Contains(base, "{id}") && (literals > 0 || len(base) == 0) && score > bestScore {
+			best, bestScore = c.operations[i], score
+		}
+	}
+	return best
 }
 
 // conformance holds responses against the spec, by treating what it promises
 // as the samples seen before.
 func (c *comparer) conformance() {
-	all := operations(c.before)
+	spec := newCatalogue(c.before)
+	var strangers, undeclared []*schema.Contract
 	for _, seen := range c.after.Sorted() {
-		p := pair{new: seen}
-		if promised := promiseFor(all, seen.ID); promised != nil {
-			p.old = &schema.Contract{ID: promised.ID, Traits: seen.Traits, Root: c.expectation(promised.Root, cmp.Or(seen.Root, &schema.Node{}))}
-			if p.old.XML, p.responses = false, seen.Responses().Values(); seen.ID.Status.Succeeded() {
-				p.successes = []*schema.Contract{{ID: promised.ID, Root: promised.Root}}
-			}
+		op := spec.find(seen.ID.Call)
+		promise := op.promise(seen.ID)
+		if op == nil {
+			strangers = append(strangers, seen)
+		} else if promise == nil || promise.Root == nil && seen.Root != nil {
+			undeclared = append(undeclared, seen)
 		}
-		c.contract(p)
+		c.contract(c.promised(promise, seen))
 	}
 	c.changes = slices.DeleteFunc(c.changes, func(change Change) bool { return change.Aspect == unobserved })
-}
-
-// promiseFor picks the operation with the most literal segments that ends the
-// endpoint's route. What comes before it is the server's base path.
-func promiseFor(all []*operation, endpoint schema.ID) *schema.Contract {
-	segments := route.Split(endpoint.Route)
-	best, bestScore := &operation{}, -1
-	for _, op := range all {
-		base := len(segments) - len(op.segments)
-		if op.method != endpoint.Method || base < 0 {
-			continue
-		}
-		literals := 0
-		fits := slices.EqualFunc(op.segments, segments[base:], func(declared, seen string) bool {
-			if declared == seen && !schema.IsParameter(declared) {
-				literals++
-			}
-			return declared == seen || schema.IsParameter(declared)
-		})
-		belowAnother := slices.ContainsFunc(segments[:base], func(segment string) bool { return segment == "{id}" })
-		if score := len(op.segments)*100 + literals; fits && !belowAnother && (literals > 0 || base == 0) && score > bestScore {
-			best, bestScore = op, score
+	c.noteUnchecked("match no operation of the spec", strangers)
+	c.noteUnchecked("have a status or body that their operation does not describe", undeclared)
+	if 2*len(strangers) > len(c.after.Contracts) {
+		for _, seen := range strangers {
+			c.current = pair{new: seen}
+			c.report(Change{Aspect: unmatched})
 		}
 	}
-	return cmp.Or(best.statuses[endpoint.Status], best.statuses[endpoint.Status.Class()], defaultFor(best, endpoint))
+}
+
+// promised pairs what was seen with what the spec promises of it, if anything.
+func (c *comparer) promised(promise, seen *schema.Contract) pair {
+	p := pair{new: seen}
+	if promise == nil {
+		return p
+	}
+	p.old = &schema.Contract{ID: promise.ID, Traits: seen.Traits, Root: c.expectation(promise.Root, cmp.Or(seen.Root, &schema.Node{}))}
+	if p.old.XML, p.responses = false, seen.Responses().Values(); seen.ID.Status.Succeeded() {
+		p.successes = []*schema.Contract{{ID: promise.ID, Root: promise.Root}}
+	}
+	return p
+}
+
+func (c *comparer) noteUnchecked(why string, contracts []*schema.Contract) {
+	var names []string
+	for _, contract := range contracts {
+		names = append(names, contract.ID.String())
+	}
+	if len(names) > 0 {
+		c.Notes = append(c.Notes, fmt.Sprintf("endpoints that %s were not checked (%d of %d): %s", why, len(names), len(c.after.Contracts), list(names)))
+	}
+}
+
+// promise returns the response that covers an endpoint's status, or nil. op may be nil.
+func (op *operation) promise(endpoint schema.ID) *schema.Contract {
+	if op == nil {
+		return nil
+	}
+	return cmp.Or(op.statuses[endpoint.Status], op.statuses[endpoint.Status.Class()], defaultFor(op, endpoint))
 }
 
 // defaultFor keeps "default", which nearly always describes errors, away from
@@ -115,7 +147,11 @@ func (c *comparer) expectation(use, seen *schema.Node) *schema.Node {
 	if seen.Words() != nil {
 		n.Enum = promised.Enum
 	}
-	n.Elem, n.Values = c.expectation(promised.Elem, seen.Elem), c.expectation(promised.Values, seen.Values)
+	values := promised.Values
+	if values != nil && values.Partial {
+		values = nil // a key that fits no pattern may hold anything
+	}
+	n.Elem, n.Values = c.expectation(promised.Elem, seen.Elem), c.expectation(values, seen.Values)
 	if seen.IsMap() {
 		return n // its keys are no longer known
 	}
@@ -125,8 +161,8 @@ func (c *comparer) expectation(use, seen *schema.Node) *schema.Node {
 		}
 	}
 	for name, field := range seen.Fields {
-		if n.Fields[name] == nil && promised.Values != nil {
-			n.SetChild(schema.Field(name), withAbsence(c.expectation(promised.Values, field)))
+		if n.Fields[name] == nil && values != nil {
+			n.SetChild(schema.Field(name), withAbsence(c.expectation(values, field)))
 		}
 	}
 	return n

@@ -18,55 +18,119 @@ type typePair struct {
 type region struct {
 	changes []Change
 	exits   []exit
+	// walk is the last walk that came here.
+	walk int
+}
+
+// home is a named type and a place in it, however that type is reached.
+type home struct{ owner, place string }
+
+// isDefinite is false for a member that several alternatives declare, where any of them may have changed.
+func (h home) isDefinite() bool { return h.owner != "" && h.owner != schema.SeveralOrigins }
+
+// settle gives a home to the changes that have none yet. Their paths lead into owner from depth on.
+func settle(changes []Change, owner string, depth int) {
+	for i := range changes {
+		if c := &changes[i]; c.home.owner == "" && owner != "" {
+			c.home = home{owner, c.Path[depth:].String()}
+		}
+	}
 }
 
 type exit struct {
 	path schema.Path
 	to   typePair
+	// region is that of to, once a walk has gone there.
+	region *region
 }
 
 // declaredWalker compares the trees of two declared sets.
 type declaredWalker struct {
 	*comparer
 	regions map[typePair]*region
+	walks   int
+	visits  []visit
+	// unequal is set once something was left out because only one side's reading has it.
+	unequal bool
 }
+
+// mostWays is how many paths from one response to one change are reported.
+// Recursive alternatives offer thousands.
+const mostWays = 4
 
 // tree reports each change at the shortest path that leads to it from the roots.
 func (w *declaredWalker) tree(before, after *schema.Node) {
-	type visit struct {
-		exit
-		from   *visit
-		region *region
+	type event struct {
+		home
+		aspect   Aspect
+		old, new schema.Types
 	}
-	start := &visit{region: &region{}}
-	w.node(start.region, nil, before, after, input)
-	seen := map[typePair]bool{}
-	for queue := []*visit{start}; len(queue) > 0; queue = queue[1:] {
-		v := queue[0]
+	start := &region{}
+	w.node(start, nil, before, after, input)
+	w.walks++
+	ways := map[event]int{}
+	w.visits = append(w.visits[:0], visit{exit: &exit{region: start}})
+	for i := 0; i < len(w.visits); i++ {
+		v := w.visits[i]
 		for _, change := range v.region.changes {
-			var parts []schema.Path
-			for back := v; back != nil; back = back.from {
-				parts = append(parts, back.path)
+			if change.home.owner != "" && w.after.Kind == schema.OpenAPI {
+				key := event{change.home, change.Aspect, typesOf(change.Old), typesOf(change.New)}
+				if ways[key]++; ways[key] > mostWays {
+					continue
+				}
 			}
-			slices.Reverse(parts)
-			change.Path, change.Family = append(slices.Concat(parts...), change.Path...), v.to.new
+			change.Path, change.Family = append(w.pathTo(i), change.Path...), v.to.new
 			w.report(change)
 		}
-		for _, next := range v.region.exits {
-			if !seen[next.to] {
-				seen[next.to] = true
-				queue = append(queue, &visit{next, v, w.region(next.to)})
+		for j := range v.region.exits {
+			next := &v.region.exits[j]
+			if next.region == nil {
+				next.region = w.region(next.to)
+			}
+			if next.region.walk != w.walks {
+				next.region.walk, w.visits = w.walks, append(w.visits, visit{next, i})
 			}
 		}
 	}
+}
+
+// visit is an exit that a walk took, from the region of an earlier visit.
+type visit struct {
+	*exit
+	from int
+}
+
+func (w *declaredWalker) pathTo(i int) schema.Path {
+	var parts []schema.Path
+	for ; i > 0; i = w.visits[i].from {
+		parts = append(parts, w.visits[i].path)
+	}
+	slices.Reverse(parts)
+	return slices.Concat(parts...)
+}
+
+func typesOf(n *schema.Node) schema.Types {
+	if n == nil {
+		return 0
+	}
+	return n.Types
 }
 
 func (w *declaredWalker) region(pair typePair) *region {
 	if w.regions[pair] == nil {
-		w.regions[pair] = &region{}
-		w.children(w.regions[pair], nil, w.before.Resolve(reference(pair.old)), w.after.Resolve(reference(pair.new)), pair.side)
+		r := &region{}
+		w.regions[pair] = r
+		w.children(r, nil, w.before.Resolve(reference(pair.old)), w.after.Resolve(reference(pair.new)), pair.side)
+		settle(r.changes, pair.new, 0)
 	}
 	return w.regions[pair]
+}
+
+// beyond reports whether something is from a later reading than one of the sides.
+func (w *declaredWalker) beyond(since schema.Reading) bool {
+	later := since > min(w.before.Reading, w.after.Reading)
+	w.unequal = w.unequal || later
+	return later
 }
 
 func reference(name string) *schema.Node {
@@ -81,6 +145,9 @@ func (r *region) add(aspect Aspect, path schema.Path, before, after *schema.Node
 
 func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schema.Node, side Side) {
 	before, after := w.before.Resolve(oldUse), w.after.Resolve(newUse)
+	if w.beyond(max(before.Since, after.Since)) {
+		return
+	}
 	if after.Output {
 		side = output
 	}
@@ -92,19 +159,35 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 	}
 	for _, aspect := range declaredAspects(before, after) {
 		r.add(aspect, path, before, after, side)
+		if isOfType(aspect, oldUse, newUse) {
+			settle(r.changes[len(r.changes)-1:], w.after.Target(newUse.Ref), len(path))
+		}
+	}
+	if side == input && cmp.Or(before.Constraints, after.Constraints) != nil && !w.beyond(schema.FullReading) {
+		for _, aspect := range constraintAspects(before, after) {
+			r.add(aspect, path, before, after, side)
+		}
 	}
 	switch {
 	case before.Types.IsAny() || after.Types.IsAny():
 	case oldUse.Ref != "" && newUse.Ref != "":
-		r.exits = append(r.exits, exit{slices.Clone(path), typePair{w.before.Target(oldUse.Ref), w.after.Target(newUse.Ref), side}})
+		r.exits = append(r.exits, exit{path: slices.Clone(path), to: typePair{w.before.Target(oldUse.Ref), w.after.Target(newUse.Ref), side}})
 	default:
 		w.children(r, path, before, after, side)
 	}
 }
 
+// isOfType reports whether a change is to the named type that both sides use, rather than to this use of it.
+func isOfType(aspect Aspect, before, after *schema.Node) bool {
+	sameUse := before.Ref == after.Ref && before.Types == after.Types && before.Deprecated == after.Deprecated
+	return sameUse && after.Ref != "" && after.Origin != schema.SeveralOrigins && aspect != optional
+}
+
 // declaredAspects leaves out the differences that another one already explains.
 func declaredAspects(before, after *schema.Node) []Aspect {
-	changed := aspects(before.Facts, after.Facts)
+	was, is := before.Facts, after.Facts
+	was.Origin, was.Constraints = is.Origin, is.Constraints
+	changed := aspects(was, is)
 	if !slices.Equal(before.Enum, after.Enum) {
 		changed = append(changed, enum)
 	}
@@ -155,7 +238,7 @@ func (w *declaredWalker) children(r *region, path schema.Path, before, after *sc
 	}
 	for _, step := range []schema.Step{schema.AnyValue, schema.AnyElem} {
 		if was, is := before.Child(step), after.Child(step); was != nil && is != nil {
-			w.node(r, append(path, step), was, is, side)
+			w.member(r, append(path, step), was, is, side)
 		}
 	}
 }
@@ -169,19 +252,28 @@ func stepInto(collection *schema.Node) schema.Step {
 
 func (w *declaredWalker) fields(r *region, path schema.Path, before, after *schema.Node, side Side) {
 	for _, name := range before.FieldNames() {
-		if was, is := before.Fields[name], after.Fields[name]; is != nil {
-			w.node(r, append(path, schema.Field(name)), was, is, side)
-		} else {
-			r.add(removed, append(path, schema.Field(name)), w.before.Resolve(was), nil, side)
-		}
+		w.member(r, append(path, schema.Field(name)), before.Fields[name], after.Fields[name], side)
 	}
 	for name, is := range after.Fields {
 		if before.Fields[name] == nil {
-			fieldSide := side
-			if is.Output {
-				fieldSide = output
-			}
-			r.add(added, append(path, schema.Field(name)), nil, w.after.Resolve(is), fieldSide)
+			w.member(r, append(path, schema.Field(name)), nil, is, side)
 		}
 	}
+}
+
+// member compares one child, which either side may lack.
+func (w *declaredWalker) member(r *region, path schema.Path, before, after *schema.Node, side Side) {
+	first := len(r.changes)
+	switch {
+	case before != nil && after != nil:
+		w.node(r, path, before, after, side)
+	case w.beyond(cmp.Or(before, after).Since):
+	case after == nil:
+		r.add(removed, path, w.before.Resolve(before), nil, side)
+	case after.Output:
+		r.add(added, path, nil, w.after.Resolve(after), output)
+	default:
+		r.add(added, path, nil, w.after.Resolve(after), side)
+	}
+	settle(r.changes[first:], cmp.Or(after, before).Origin, len(path)-1)
 }

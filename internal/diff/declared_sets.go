@@ -16,11 +16,26 @@ import (
 var alwaysDumped = []schema.Sort{schema.EphemeralSort, schema.FunctionSort}
 
 func (c *comparer) declaredSets() {
-	w := &declaredWalker{c, map[typePair]*region{}}
+	w := &declaredWalker{comparer: c, regions: map[typePair]*region{}}
+	if c.after.Kind == schema.OpenAPI {
+		w.operations()
+	} else {
+		w.namedContracts()
+	}
+	if c.after.Kind == schema.PulumiPackage {
+		w.unusedTypes()
+	}
+	if w.unequal {
+		c.Notes = append(c.Notes, "an earlier drift recorded one side and read less of it, so the rest was not compared; `drift record` brings the snapshot up to date")
+	}
+}
+
+func (w *declaredWalker) namedContracts() {
+	c := w.comparer
 	before, after := c.index(c.before, c.after), c.index(c.after, c.before)
 	families := map[schema.ID]bool{}
 	for _, contract := range after {
-		families[anonymous(c.family(contract))] = true
+		families[c.family(contract)] = true
 	}
 	skipped := map[schema.Sort]int{}
 	for _, p := range pairByID(before, after) {
@@ -28,7 +43,7 @@ func (c *comparer) declaredSets() {
 		switch sort := p.id().Sort; {
 		case p.old != nil && p.new != nil:
 			w.contract(p)
-		case p.new == nil && !families[anonymous(c.family(p.old))] && (c.family(p.old) != p.old.ID || !slices.Contains(c.after.Omitted, sort)):
+		case p.new == nil && !families[c.family(p.old)] && (c.family(p.old) != p.old.ID || !slices.Contains(c.after.Omitted, sort)):
 			c.report(Change{Aspect: withdrawn, Side: input, Family: c.familyName(p.old)})
 		case p.new == nil && slices.Contains(c.after.Omitted, sort),
 			p.old == nil && slices.Contains(c.before.Omitted, sort) && !slices.Contains(alwaysDumped, sort):
@@ -43,9 +58,6 @@ func (c *comparer) declaredSets() {
 	}
 	for _, sort := range slices.Sorted(maps.Keys(skipped)) {
 		c.Notes = append(c.Notes, fmt.Sprintf("%s schemas (%d) were not compared, because one side has no such section; some CLIs leave it out", sort, skipped[sort]))
-	}
-	if c.after.Kind == schema.PulumiPackage {
-		w.unusedTypes()
 	}
 }
 
@@ -76,12 +88,10 @@ func (w *declaredWalker) unusedTypes() {
 	}
 }
 
-// family returns the whole that a contract is part of: its operation, its CRD,
+// family returns the whole that a contract is part of: its CRD,
 // or in a dump of several, its provider.
 func (c *comparer) family(contract *schema.Contract) schema.ID {
 	switch {
-	case c.before.Kind == schema.OpenAPI:
-		return schema.ID{Call: contract.ID.Call}
 	case c.before.Kind == schema.CRD:
 		return schema.CRDSort.Of(contract.ID.Subject)
 	case contract.Provider != "" && !hasProvider(c.after, contract.Provider):
@@ -92,7 +102,7 @@ func (c *comparer) family(contract *schema.Contract) schema.ID {
 
 func (c *comparer) familyName(contract *schema.Contract) string {
 	if contract.ID.IsEndpoint() {
-		return contract.ID.Call.String()
+		return callOf(contract).String()
 	}
 	return c.family(contract).String()
 }
@@ -102,14 +112,12 @@ func hasProvider(set *schema.Set, provider string) bool {
 }
 
 // index keys the contracts of set by what must be equal for two to be the
-// same: not the names of URL parameters, nor a provider's namespace.
+// same: not a provider's namespace.
 func (c *comparer) index(set, other *schema.Set) map[schema.ID]*schema.Contract {
 	index := map[schema.ID]*schema.Contract{}
 	for _, contract := range set.Sorted() {
 		key := contract.ID
 		switch provider := path.Base(cmp.Or(contract.Provider, set.Provider)); {
-		case set.Kind == schema.OpenAPI:
-			key = anonymous(key)
 		case set.Kind != schema.TerraformProvider || set.Provider != "" && other.Provider != "":
 		case other.Chosen && provider != path.Base(other.Provider):
 			continue

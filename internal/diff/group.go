@@ -52,12 +52,65 @@ func Group(probe string, verdicts []Verdict) []*finding.Finding {
 		}
 	}
 	findings := make([]*finding.Finding, 0, len(groups))
-	for _, g := range fold(groups) {
+	for _, g := range foldHomes(fold(groups)) {
 		findings = append(findings, g.finding(probe))
 	}
 	finding.Sort(findings)
 	return findings
 }
+
+// foldHomes joins the groups of an OpenAPI description that are one change to
+// one named type, under the first. A change that alternatives share joins a like one of any type.
+func foldHomes(groups []*group) []*group {
+	type origin struct {
+		home
+		rule  finding.RuleID
+		event string
+	}
+	leaders, folded := map[origin]*group{}, map[*group]bool{}
+	join := func(g *group, sought, offered []home) {
+		leader := g
+		for _, h := range sought {
+			if known := leaders[origin{h, g.rule, g.event}]; known != nil {
+				leader, folded[g] = known, true
+				leader.kin = append(leader.kin, g)
+				break
+			}
+		}
+		for _, h := range slices.Concat(sought, offered) {
+			key := origin{h, g.rule, g.event}
+			leaders[key] = cmp.Or(leaders[key], leader)
+		}
+	}
+	var shared []*group
+	for _, g := range groups {
+		definite, inAlternatives := g.homes()
+		if len(definite) > 0 {
+			join(g, definite, []home{g.anyHome()})
+		} else if inAlternatives {
+			shared = append(shared, g)
+		}
+	}
+	for _, g := range shared {
+		join(g, []home{g.anyHome()}, nil)
+	}
+	return slices.DeleteFunc(groups, func(g *group) bool { return folded[g] })
+}
+
+func (g *group) homes() (definite []home, inAlternatives bool) {
+	if g.lead().Kind != schema.OpenAPI {
+		return nil, false
+	}
+	for _, v := range g.verdicts {
+		if v.home.isDefinite() {
+			definite = append(definite, v.home)
+		}
+		inAlternatives = inAlternatives || v.home.owner == schema.SeveralOrigins
+	}
+	return slices.Compact(definite), inAlternatives
+}
+
+func (g *group) anyHome() home { return home{schema.SeveralOrigins, g.lead().Path.Key()} }
 
 // NewFinding starts a finding of this rule, with an id derived from what identifies it.
 func (r *Rule) NewFinding(probe string, identity ...string) *finding.Finding {
@@ -81,12 +134,15 @@ func (g *group) finding(probe string) *finding.Finding {
 	whole, rate := sum(verdicts)
 	words := lead.Rule.describe(whole)
 	f.Before, f.After = words.before, words.after
-	if whole.AgainstSpec && lead.Rule.Severity > finding.Info {
+	if whole.AgainstSpec && whole.Aspect != unmatched && lead.Rule.Severity > finding.Info {
 		words.predicate = fmt.Sprintf("breaks the spec: responses have %s, where it promises %s", words.after, words.before)
 		f.Advice = "Do not rely on the spec here, and tell the API's owner"
 	}
 	if f.Variants = variantsOf(verdicts); f.Variants != nil {
 		words.predicate += " where " + list(f.Variants)
+	}
+	if f.Kind == schema.OpenAPI && len(g.kin) > 0 {
+		words.predicate += fmt.Sprintf(", in a type that shows at %d paths", len(g.kin)+1)
 	}
 	if len(g.companions) > 0 {
 		var keys []string
@@ -160,6 +216,10 @@ func subject(c Change) string {
 	switch {
 	case len(c.Path) > 0:
 		return c.Path.String()
+	case c.Aspect == moved:
+		return "The base path"
+	case c.Aspect == unmatched:
+		return "Most endpoints"
 	case c.questions != nil:
 		return "The request"
 	case c.Kind == schema.Responses:

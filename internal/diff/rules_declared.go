@@ -79,6 +79,34 @@ var declaredRules = []*Rule{
 		describe: func(c Change) description { return fromTo("tightened its limits", limits(c.Old), limits(c.New)) },
 	},
 	{
+		ID: "bounds-tightened", Severity: finding.Breaking, Advice: editAdvice,
+		Summary: "A field of a CRD takes a narrower range of values, lengths or numbers of properties.",
+		sides:   input, on: on(bounds), when: boundsTightened, describe: describeBounds,
+	},
+	{
+		ID: "scope-changed", Severity: finding.Breaking, Advice: "Export its objects, and create the CRD and them again",
+		Summary: "A CRD changed between namespaced and cluster-wide.",
+		sides:   declared, on: on(scope), when: func(c Change) bool { return c.OldContract.Scope != "" && c.NewContract.Scope != "" },
+		describe: func(c Change) description { return fromTo("changed scope", c.OldContract.Scope, c.NewContract.Scope) },
+	},
+	{
+		ID: "validation-added", Severity: finding.Warning, Advice: "Try the existing manifests with `kubectl apply --dry-run=server`",
+		Summary: "A field of a CRD has a new or different pattern, CEL rule, multiple or demand for unique items.",
+		sides:   input, on: on(checks), when: func(c Change) bool { return len(newChecks(c)) > 0 }, describe: describeChecks,
+	},
+	{
+		ID: "base-path-changed", Severity: finding.Warning, Advice: "Check that the old URLs are still served, or move the client",
+		Summary: "The path of an operation's server changed, and with it the operation's URL.",
+		sides:   declared, on: on(moved),
+		describe: func(c Change) description { return fromTo("changed", c.OldContract.Bases, c.NewContract.Bases) },
+	},
+	{
+		ID: "spec-unmatched", Severity: finding.Warning, Advice: "Check that the spec is of the same API and version as the responses",
+		Summary: "Most of the endpoints that were held against a spec match none of its operations.",
+		sides:   sampled, on: on(unmatched),
+		describe: says("unmatched", "unchecked", "match no operation of the spec, so they were not checked"),
+	},
+	{
 		ID: "list-of-one-flip", Severity: finding.Breaking, Advice: "Pin MaxItemsOne in a Pulumi bridge, and check configurations with several",
 		Summary: "A block gained or lost MaxItems=1, which turns its Pulumi type from an array to an object or back.",
 		sides:   input, on: on(maxItems), when: flipsListOfOne,

@@ -63,7 +63,7 @@ var harmlessRules = []*Rule{
 	{
 		ID: "loosened", Severity: finding.Info,
 		Summary: "An input takes more than it did, or is no longer required.",
-		sides:   input, on: on(types, optional, readOnly, enum, minItems, maxItems), when: func(c Change) bool { return !c.New.ReadOnly },
+		sides:   input, on: on(types, optional, readOnly, enum, minItems, maxItems, bounds, checks), when: func(c Change) bool { return !c.New.ReadOnly },
 		describe: says("stricter", "looser", "now accepts more, or is no longer required"),
 	},
 	{

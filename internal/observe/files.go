@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/format"
+	"github.com/drift/drift/internal/format/crd"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/probe"
@@ -70,7 +71,7 @@ func (seen *Observation) addFailures(files []probe.File, errs []error) {
 		}
 		switch f := files[i]; {
 		case err == nil:
-		case f.Named || probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name):
+		case f.Named || !errors.Is(err, crd.ErrNone) && (probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)):
 			seen.Errors = append(seen.Errors, stream.Locate(f.Name, err))
 		default:
 			skipped = append(skipped, f.Name)

@@ -52,6 +52,14 @@ type Traits struct {
 	Version int64 `json:"version,omitzero"`
 	// Storage names the version in which a CRD's objects are stored.
 	Storage string `json:"storage,omitzero"`
+	// Scope says whether a CRD's objects live in a namespace.
+	Scope string `json:"scope,omitzero"`
+	// Bases are the paths of an operation's servers, with spaces between; empty if none is given.
+	Bases string `json:"bases,omitzero"`
+	// Media is the media type of a declared response, unless that is application/json.
+	Media string `json:"media,omitzero"`
+	// Since is the first reading that saw the contract.
+	Since Reading `json:"since,omitzero"`
 	// Provider is set where a set has more than one.
 	Provider string `json:"provider,omitzero"`
 }

@@ -20,6 +20,60 @@ type Declaration struct {
 	Computed   bool    `json:"computed,omitzero"`
 	WriteOnly  bool    `json:"write_only,omitzero"`
 	Deprecated bool    `json:"deprecated,omitzero"`
+	// Partial marks map values that describe only the keys which fit a pattern.
+	Partial bool `json:"partial,omitzero"`
+	// Since is the first reading that saw the value as it is here.
+	Since Reading `json:"since,omitzero"`
+	// Origin names the type that a member of a combination was declared in.
+	Origin string `json:"from,omitzero"`
+	// Constraints are kept only for what is written.
+	Constraints *Constraints `json:"constraints,omitzero"`
+}
+
+// SeveralOrigins is the Origin of a member that more than one type declares.
+const SeveralOrigins = "*"
+
+// Reading counts the times that drift has learned to read more of a schema.
+// What one side's reading could not see is no change.
+type Reading uint8
+
+// FullReading added subtypes, the keywords of OpenAPI 3.1 and 3.2, further media types and constraints.
+const FullReading Reading = 2
+
+// Constraints are what a value must satisfy, apart from its type.
+type Constraints struct {
+	Value      Range `json:"value,omitzero"`
+	Length     Range `json:"length,omitzero"`
+	Properties Range `json:"properties,omitzero"`
+	// Checks are those that cannot be ordered by strictness, such as patterns and CEL rules, sorted.
+	Checks []string `json:"checks,omitempty"`
+}
+
+// Range has a nil end where it is open.
+type Range struct {
+	Min *Bound `json:"min,omitzero"`
+	Max *Bound `json:"max,omitzero"`
+}
+
+// Bound is one end of a Range.
+type Bound struct {
+	At        float64 `json:"at"`
+	Exclusive bool    `json:"exclusive,omitzero"`
+}
+
+// Intersect returns the range of what both allow. It keeps r's own ends unless other's are stricter.
+func (r Range) Intersect(other Range) Range {
+	return Range{stricter(r.Min, other.Min, 1), stricter(r.Max, other.Max, -1)}
+}
+
+func stricter(a, b *Bound, inward int) *Bound {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	if cmp.Compare(b.At, a.At) == inward || a.At == b.At && b.Exclusive && !a.Exclusive {
+		return b
+	}
+	return a
 }
 
 // Nesting is the kind of a Terraform collection: list, set, map, tuple or single.
@@ -71,6 +125,8 @@ func (n *Node) overlay(definition Node) *Node {
 	definition.Output = definition.Output || n.Output
 	definition.Sensitive = definition.Sensitive || n.Sensitive
 	definition.Deprecated = definition.Deprecated || n.Deprecated
+	definition.Since = max(definition.Since, n.Since)
+	definition.Constraints = cmp.Or(n.Constraints, definition.Constraints)
 	return &definition
 }
 

@@ -65,6 +65,8 @@ type About struct {
 	Omitted []Sort `json:"omitted,omitempty"`
 	// BasePaths come before every route of an OpenAPI description.
 	BasePaths []string `json:"base_paths,omitempty"`
+	// Reading says how much of a CRD or OpenAPI description was read.
+	Reading Reading `json:"reading,omitzero"`
 }
 
 // NewSet returns an empty set.

@@ -16,7 +16,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// Format is any number of manifests, of which at least one is a CRD.
+// Format is any number of manifests, of which only the CRDs are read.
 var Format = document.Format{Name: "crd", Matches: matches, Read: read}
 
 const (
@@ -30,13 +30,17 @@ func matches(outline *document.Outline) bool {
 	if outline.JSON {
 		return strings.HasPrefix(outline.Value("apiVersion"), group) || strings.HasPrefix(outline.Value("items.apiVersion"), group)
 	}
-	return inYAML.Match(outline.Head)
+	return inYAML.Match(outline.Head) || outline.Has("apiVersion", "kind")
 }
 
+// ErrNone is for whole manifests of other kinds, which often lie beside CRDs.
+var ErrNone = errors.New("none of these manifests is a " + kind + ", the only kind that drift reads; name the files that hold those")
+
 type manifest struct {
-	Kind     string           `json:"kind"`
-	Items    []jsontext.Value `json:"items"`
-	Metadata struct {
+	APIVersion string           `json:"apiVersion"`
+	Kind       string           `json:"kind"`
+	Items      []jsontext.Value `json:"items"`
+	Metadata   struct {
 		Name string `json:"name"`
 	} `json:"metadata"`
 	Spec jsontext.Value `json:"spec"`
@@ -55,6 +59,7 @@ type version struct {
 }
 
 type spec struct {
+	Scope    string    `json:"scope"`
 	Versions []version `json:"versions"`
 	// Version and Validation are how v1beta1 gave one for all.
 	Version    string     `json:"version"`
@@ -73,12 +78,12 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	r := reader{set: schema.NewSet(schema.CRD)}
 	r.schemas = jsonschema.NewReader(r.set, func(ref, _ string) (string, *jsonschema.Schema, string, error) { return ref, nil, "", nil })
-	r.schemas.DefaultsFill = true
+	r.schemas.DefaultsFill, r.schemas.Constrained, r.set.Reading = true, true, schema.FullReading
 	if err := r.manifests(values, ""); err != nil {
 		return nil, err
 	}
 	if len(r.set.Contracts) == 0 {
-		return nil, errors.New("none of these manifests is a " + kind)
+		return nil, ErrNone
 	}
 	return []*schema.Set{r.set}, r.schemas.Finish()
 }
@@ -90,9 +95,13 @@ func (r reader) manifests(values []jsontext.Value, implied string) error {
 			continue
 		}
 		m, err := jsonschema.Decode[manifest](value, fmt.Sprint("manifest ", i+1))
-		if err == nil && cmp.Or(m.Kind, implied) == kind {
+		switch {
+		case err != nil:
+		case cmp.Or(m.Kind, implied) == kind:
 			err = r.definition(m)
-		} else if err == nil {
+		case strings.HasPrefix(m.APIVersion, group) && strings.HasPrefix(kind, m.Kind):
+			err = fmt.Errorf("manifest %d stops before its kind, so the file may be cut short; get it again", i+1)
+		default:
 			err = r.manifests(m.Items, strings.TrimSuffix(m.Kind, "List"))
 		}
 		if err != nil {
@@ -115,6 +124,7 @@ func (r reader) definition(m *manifest) error {
 	if err != nil {
 		return err
 	}
+	whole.Scope = s.Scope
 	if len(s.Versions) == 0 && s.Version != "" {
 		s.Versions = []version{{Name: s.Version, Storage: true}}
 	}

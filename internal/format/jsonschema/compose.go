@@ -2,8 +2,11 @@ package jsonschema
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/drift/drift/internal/schema"
 )
@@ -12,6 +15,12 @@ import (
 // Recursive alternatives would otherwise yield a definition for every subset.
 const maxBlend = 3
 
+// mostBlends is how many combinations are worked out before only the first
+// level is. They are reached breadth first, so the deepest are left out.
+const mostBlends = 20_000
+
+const subtypesSuffix = "/subtypes"
+
 // part is one operand of a combination, with its references followed.
 type part struct {
 	*schema.Node
@@ -19,16 +28,29 @@ type part struct {
 	name string
 }
 
+// version is what one part says of a child of the combination.
+type version struct {
+	*schema.Node
+	parent string
+	step   schema.Step
+}
+
+func (v version) name() string { return v.parent + "/" + schema.Path{v.step}.String() }
+
+func (v version) origin() string { return cmp.Or(v.Origin, v.parent) }
+
+func isLeaf(n *schema.Node) bool { return len(n.Fields) == 0 && n.Elem == nil && n.Values == nil }
+
 // compose works out a schema's allOf, oneOf and anyOf, with its own keywords.
 func (r *Reader) compose(s *Schema, at Place) *schema.Node {
 	all := []part{{r.plain(s, at), at.Name}}
 	required := slices.Clone(s.Required)
 	if s.Ref != "" {
-		all = append(all, r.part(r.reference(s.Ref, at.Base), at.Name))
+		all = append(all, r.parent(r.reference(s.Ref, at.Base), at.Name))
 	}
 	for i, each := range s.AllOf {
 		place := at.below("allOf/" + strconv.Itoa(i))
-		all = append(all, r.part(r.Node(each, place), place.Name))
+		all = append(all, r.parent(r.Node(each, place), place.Name))
 		if each != nil {
 			required = append(required, each.Required...)
 		}
@@ -41,10 +63,10 @@ func (r *Reader) compose(s *Schema, at Place) *schema.Node {
 			parts = append(parts, r.part(r.Node(each, place), place.Name))
 		}
 		if len(parts) > 0 {
-			all = append(all, part{r.combine(parts, name.Name, true, 0), name.Name})
+			all = append(all, part{r.combine(parts, true, 0), name.Name})
 		}
 	}
-	whole := r.combine(all, at.Name+"/allOf", false, 0)
+	whole := r.combine(all, false, 0)
 	for _, name := range required {
 		if field := whole.Fields[name]; field != nil && s.Properties[name] == nil {
 			field.Optional = false
@@ -53,6 +75,40 @@ func (r *Reader) compose(s *Schema, at Place) *schema.Node {
 	return whole
 }
 
+// parent is a part that is extended, which brings none of its other subtypes along.
+func (r *Reader) parent(n *schema.Node, name string) part {
+	n.Ref = strings.TrimSuffix(n.Ref, subtypesSuffix)
+	return r.part(n, name)
+}
+
+// withSubtypes adds to a base the fields that only its subtypes describe.
+func (r *Reader) withSubtypes(base *schema.Node, discriminator *Discriminator, at Place) *schema.Node {
+	own := r.part(base, at.Name)
+	if !own.Types.Has(schema.Object) || own.Types.IsAny() {
+		return base
+	}
+	extra := map[string][]version{}
+	for _, ref := range r.Library.Subtypes(at.Name, discriminator, at.Base) {
+		n, _, place := r.exactly(ref, at.Base)
+		subtype := r.part(n, place.Name)
+		for name, field := range subtype.Fields {
+			if inherited := own.Fields[name]; inherited == nil || isVague(inherited) && !isVague(field) {
+				extra[name] = append(extra[name], version{field, subtype.name, schema.Field(name)})
+			}
+		}
+	}
+	whole := r.combine([]part{own}, false, 0)
+	for name, versions := range extra {
+		field := r.blend(versions, true, 0)
+		field.Optional, field.Since = own.Fields[name] == nil || own.Fields[name].Optional, schema.FullReading
+		whole.SetChild(schema.Field(name), field)
+	}
+	return whole
+}
+
+// isVague reports whether a field is left for subtypes to describe.
+func isVague(n *schema.Node) bool { return n.Ref == "" && isLeaf(n) && n.Types.Has(schema.Object) }
+
 func (r *Reader) part(n *schema.Node, name string) part {
 	r.force(n.Ref)
 	return part{r.set.Resolve(n), cmp.Or(n.Ref, name)}
@@ -60,13 +116,13 @@ func (r *Reader) part(n *schema.Node, name string) part {
 
 // combine returns a fresh node that allows what either part does, or else
 // what all of them do. Its children are fresh too, and refer to what they share.
-func (r *Reader) combine(parts []part, name string, either bool, level int) *schema.Node {
+func (r *Reader) combine(parts []part, either bool, level int) *schema.Node {
 	whole := &schema.Node{}
 	if either && slices.ContainsFunc(parts, func(p part) bool { return p.Types == 0 || p.Types.IsAny() }) {
 		whole.Types = schema.Any
 		return whole
 	}
-	children := map[schema.Step][]part{}
+	children := map[schema.Step][]version{}
 	objects, unknown := 0, false
 	for _, p := range parts {
 		if unknown = unknown || p.Types == 0; p.Types == 0 || p.Types.IsAny() {
@@ -77,14 +133,14 @@ func (r *Reader) combine(parts []part, name string, either bool, level int) *sch
 			objects++
 		}
 		for step, child := range p.Children {
-			children[step] = append(children[step], part{child, p.name + "/" + schema.Path{step}.String()})
+			children[step] = append(children[step], version{child, p.name, step})
 		}
 	}
 	if whole.Types == 0 && !unknown {
 		whole.Types = schema.Any
 	}
 	for step, versions := range children {
-		child := r.blend(versions, name+"/"+schema.Path{step}.String(), either, level)
+		child := r.blend(versions, either, level)
 		if step.Kind == schema.FieldStep {
 			child.Optional = isOptional(versions, either, objects)
 		}
@@ -93,7 +149,7 @@ func (r *Reader) combine(parts []part, name string, either bool, level int) *sch
 	return whole
 }
 
-func isOptional(versions []part, either bool, objects int) bool {
+func isOptional(versions []version, either bool, objects int) bool {
 	required := 0
 	for _, version := range versions {
 		if !version.Optional {
@@ -128,28 +184,79 @@ func combineFacts(whole, n *schema.Node, either bool) {
 	case either && n.Format != "" && n.Format != whole.Format:
 		whole.Format = schema.Text
 	}
-	whole.Width = max(whole.Width, n.Width)
+	whole.Width, whole.Since = max(whole.Width, n.Width), max(whole.Since, n.Since)
+	if !either {
+		whole.Constraints = cmp.Or(whole.Constraints, n.Constraints)
+	}
 }
 
 // blend makes one child of the versions that the parts give of it.
-func (r *Reader) blend(versions []part, name string, either bool, level int) *schema.Node {
-	first := versions[0]
-	differs := func(p part) bool { return first.Ref == "" || p.Ref != first.Ref || p.Types != first.Types }
-	if slices.ContainsFunc(versions[1:], differs) {
-		if level >= maxBlend {
-			return &schema.Node{}
+func (r *Reader) blend(versions []version, either bool, level int) *schema.Node {
+	child := r.merge(distinct(versions), either, level)
+	child.Origin = versions[0].origin()
+	for _, v := range versions {
+		child.Since, child.Partial = max(child.Since, v.Since), child.Partial || v.Partial
+		if v.origin() != child.Origin {
+			child.Origin = schema.SeveralOrigins
 		}
-		return r.define(name+"/blend", func() *schema.Node {
-			parts := make([]part, len(versions))
-			for i, version := range versions {
-				parts[i] = r.part(version.Node, version.name)
-			}
-			return r.combine(parts, name, either, level+1)
-		})
 	}
-	shared := *first.Node
-	if len(shared.Fields) == 0 && shared.Elem == nil && shared.Values == nil {
-		return &shared
+	return child
+}
+
+// distinct drops the versions that refer to the same type as an earlier one.
+func distinct(versions []version) []version {
+	type use struct {
+		ref   string
+		types schema.Types
 	}
-	return r.define(first.name, func() *schema.Node { return &shared })
+	var kept []version
+	seen := map[use]bool{}
+	for _, v := range versions {
+		if v.Ref == "" {
+			kept = append(kept, v)
+		} else if key := (use{v.Ref, v.Types}); !seen[key] {
+			seen[key], kept = true, append(kept, v)
+		}
+	}
+	return kept
+}
+
+func (r *Reader) merge(versions []version, either bool, level int) *schema.Node {
+	if len(versions) == 1 {
+		shared := *versions[0].Node
+		if isLeaf(&shared) {
+			return &shared
+		}
+		return r.define(versions[0].name(), func() *schema.Node { return &shared })
+	}
+	parts := make([]part, len(versions))
+	if !slices.ContainsFunc(versions, func(v version) bool { return v.Ref != "" || !isLeaf(v.Node) }) {
+		for i, v := range versions {
+			parts[i].Node = v.Node
+		}
+		return r.combine(parts, either, level+1)
+	}
+	if level >= maxBlend {
+		return r.tooDeep()
+	}
+	// The same operands give the same definition, wherever they meet.
+	digest := sha256.New()
+	fmt.Fprintln(digest, either, level)
+	for _, v := range versions {
+		fmt.Fprintln(digest, cmp.Or(v.Ref, v.name()), uint8(v.Types))
+	}
+	return r.define(fmt.Sprintf("combined-%.8x", digest.Sum(nil)), func() *schema.Node {
+		if r.blends++; r.blends > mostBlends && level > 0 {
+			return r.tooDeep()
+		}
+		for i, v := range versions {
+			parts[i] = r.part(v.Node, v.name())
+		}
+		return r.combine(parts, either, level+1)
+	})
+}
+
+func (r *Reader) tooDeep() *schema.Node {
+	r.NotCompared("the deeper levels of alternatives that disagree")
+	return &schema.Node{}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/drift/drift/internal/schema"
 )
@@ -16,6 +17,14 @@ import (
 // name must be the same for every way of writing one target. A nil schema
 // with no error is a target that is not followed.
 type Lookup func(ref, base string) (name string, target *Schema, targetBase string, err error)
+
+// Library finds what a Lookup cannot.
+type Library interface {
+	// Properties is a Lookup for a reference that stands for an object's properties.
+	Properties(ref, base string) (name string, properties Properties, targetBase string, err error)
+	// Subtypes returns references, from within base, to the schemas that extend the one called name.
+	Subtypes(name string, discriminator *Discriminator, base string) []string
+}
 
 // Reader converts schemas for one set. Whatever refers to or combines other
 // schemas becomes a definition, worked out once and only when it is needed,
@@ -29,16 +38,22 @@ type Reader struct {
 	BareRefs bool
 	// MapValues is the type of a map's values where a dialect leaves it unsaid.
 	MapValues *Schema
+	// Constrained is set where values are written, so that what they must satisfy matters.
+	Constrained bool
+	// Library is set for a dialect that has inheritance and shared properties.
+	Library Library
 
 	pending    map[string]func() *schema.Node
 	depth      int
+	blends     int
 	unfollowed map[string]bool
+	unread     map[string]bool
 	err        error
 }
 
 // NewReader returns a Reader that adds its definitions to set.
 func NewReader(set *schema.Set, lookup Lookup) *Reader {
-	return &Reader{set: set, lookup: lookup, pending: map[string]func() *schema.Node{}, unfollowed: map[string]bool{}}
+	return &Reader{set: set, lookup: lookup, pending: map[string]func() *schema.Node{}, unfollowed: map[string]bool{}, unread: map[string]bool{}}
 }
 
 // Place is where a schema stands: its document, and a name unique to it.
@@ -54,6 +69,7 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 	if s.Ref != "" && r.BareRefs {
 		return r.reference(s.Ref, at.Base)
 	}
+	r.noteUnread(s)
 	var n *schema.Node
 	switch composed := len(s.AllOf)+len(s.OneOf)+len(s.AnyOf) > 0; {
 	case s.wrapped() != nil:
@@ -63,8 +79,14 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 		n = r.define(at.Name+"/composed", func() *schema.Node { return r.compose(s, at) })
 	case s.Ref != "":
 		n = r.reference(s.Ref, at.Base)
+	case s.DynamicRef != "":
+		n = r.reference(s.DynamicRef, at.Base)
+		n.Since = schema.FullReading
 	default:
 		n = r.plain(s, at)
+	}
+	if r.Constrained {
+		n.Constraints = s.constraints()
 	}
 	if s.Nullable || s.SwaggerNullable {
 		n.Types |= schema.Null
@@ -73,8 +95,23 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 	return n
 }
 
+func (r *Reader) noteUnread(s *Schema) {
+	if s.Then || s.Else {
+		r.NotCompared("if/then/else")
+	}
+	if s.DependentSchemas {
+		r.NotCompared("dependentSchemas")
+	}
+	if s.ContentSchema {
+		r.NotCompared("contentSchema")
+	}
+}
+
 func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 	n := &schema.Node{Facts: schema.Facts{Types: s.types()}}
+	if n.Types.IsAny() && s.impliedTypes() != 0 {
+		n.Types, n.Since = s.impliedTypes(), schema.FullReading
+	}
 	if n.Types.IsAny() {
 		return n
 	}
@@ -91,21 +128,62 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 		}
 	}
 	n.Enum = slices.Compact(slices.Sorted(slices.Values(n.Enum)))
-	r.addChildren(n, s, at)
+	if known := r.addFields(n, s, at); !known {
+		return &schema.Node{}
+	}
+	if n.Types.Has(schema.Object) {
+		n.Values = r.values(s, at.below("values"))
+	}
+	if n.Types.Has(schema.Array) {
+		n.Elem = r.elements(s, at.below("items"))
+	}
 	return n
 }
 
-func (r *Reader) addChildren(n *schema.Node, s *Schema, at Place) {
+// addFields reports false if the fields are behind a reference that is not followed.
+func (r *Reader) addFields(n *schema.Node, s *Schema, at Place) bool {
 	required := map[string]bool{}
 	for _, name := range s.Required {
 		required[name] = true
 	}
-	for name, property := range s.Properties {
-		field := r.Node(property, at.below("properties/"+name))
+	add := func(name string, property *Schema, field *schema.Node) {
 		// A password may be required, and still never be sent back.
 		field.Optional = !required[name] || property != nil && (bool(property.WriteOnly) || r.DefaultsFill && property.Default != nil)
 		n.SetChild(schema.Field(name), field)
 	}
+	if link := s.Properties[elsewhere]; link != nil {
+		shared, from := r.sharedProperties(link.Ref, at.Base)
+		if shared == nil {
+			return false
+		}
+		for name, property := range shared {
+			place := from.below(name)
+			add(name, property, r.define(place.Name, func() *schema.Node { return r.Node(property, place) }))
+		}
+	}
+	for name, property := range s.Properties {
+		if name != elsewhere {
+			add(name, property, r.Node(property, at.below("properties/"+name)))
+		}
+	}
+	return true
+}
+
+func (r *Reader) sharedProperties(ref, base string) (Properties, Place) {
+	if r.Library == nil {
+		r.NotFollowed(ref)
+		return nil, Place{}
+	}
+	name, properties, base, err := r.Library.Properties(ref, base)
+	if r.err = cmp.Or(r.err, err); properties == nil || properties[elsewhere] != nil {
+		r.NotFollowed(name)
+		return nil, Place{}
+	}
+	return properties, Place{base, name}
+}
+
+// values describes the members that have no property, and is nil if nothing does.
+func (r *Reader) values(s *Schema, at Place) *schema.Node {
 	values := s.AdditionalProperties
 	if values == nil && s.Properties == nil {
 		values = r.MapValues
@@ -113,26 +191,63 @@ func (r *Reader) addChildren(n *schema.Node, s *Schema, at Place) {
 	if s.PreserveUnknown {
 		values = &Schema{}
 	}
-	if values != nil && !values.boolean && n.Types.Has(schema.Object) {
-		n.Values = r.Node(values, at.below("values"))
+	rest := cmp.Or(values, s.UnevaluatedProperties)
+	if len(s.PatternProperties) == 0 && (rest == nil || rest.boolean) {
+		return nil
 	}
-	if n.Types.Has(schema.Array) {
-		n.Elem = r.Node(s.Items, at.below("items"))
+	alternatives := []*Schema{rest}
+	for _, pattern := range slices.Sorted(maps.Keys(s.PatternProperties)) {
+		alternatives = append(alternatives, s.PatternProperties[pattern])
 	}
+	n := r.Node(anyOf(alternatives), at)
+	if len(s.PatternProperties) > 0 || values == nil {
+		n.Since, n.Partial = schema.FullReading, rest == nil || rest.boolean && !rest.allowsNothing
+	}
+	return n
 }
 
+// elements merges the positions of a tuple.
+func (r *Reader) elements(s *Schema, at Place) *schema.Node {
+	if len(s.PrefixItems) == 0 {
+		return r.Node(s.Items, at)
+	}
+	n := r.Node(anyOf(append(slices.Clone(s.PrefixItems), s.Items)), at)
+	n.Since = schema.FullReading
+	return n
+}
+
+// reference stands for a schema, and for its subtypes if it has a discriminator.
 func (r *Reader) reference(ref, base string) *schema.Node {
+	n, target, at := r.exactly(ref, base)
+	if target == nil || target.Discriminator == nil || len(target.OneOf)+len(target.AnyOf) > 0 || r.Library == nil {
+		return n
+	}
+	return r.define(at.Name+subtypesSuffix, func() *schema.Node { return r.withSubtypes(n, target.Discriminator, at) })
+}
+
+// exactly refers to a schema without its subtypes, as one that extends it does.
+func (r *Reader) exactly(ref, base string) (*schema.Node, *Schema, Place) {
 	name, target, targetBase, err := r.lookup(ref, base)
+	at := Place{targetBase, name}
 	if err != nil {
 		r.err = cmp.Or(r.err, err)
-		return &schema.Node{}
+		return &schema.Node{}, nil, at
 	}
 	if target == nil {
 		r.NotFollowed(name)
-		return &schema.Node{}
+		return &schema.Node{}, nil, at
 	}
-	return r.define(name, func() *schema.Node { return r.Node(target, Place{targetBase, name}) })
+	return r.define(name, func() *schema.Node {
+		n := r.Node(target, at)
+		if len(target.AllOf) == 1 && target.wrapped() == target.AllOf[0] {
+			n.Ref = strings.TrimSuffix(n.Ref, subtypesSuffix) // a subtype that adds nothing
+		}
+		return n
+	}), target, at
 }
+
+// NotCompared notes a part of the document that drift does not read.
+func (r *Reader) NotCompared(part string) { r.unread[part] = true }
 
 // NotFollowed notes an outside reference that was left alone.
 func (r *Reader) NotFollowed(name string) { r.unfollowed[name] = true }
@@ -189,6 +304,9 @@ func (r *Reader) Finish(keep ...*schema.Node) error {
 	maps.DeleteFunc(r.set.Definitions, func(name string, _ *schema.Node) bool { return !reached[name] })
 	if names := slices.Sorted(maps.Keys(r.unfollowed)); len(names) > 0 {
 		r.set.Notes = append(r.set.Notes, fmt.Sprintf("outside references were not followed, so what they describe is not inspected (%d, such as %s)", len(names), names[0]))
+	}
+	if parts := slices.Sorted(maps.Keys(r.unread)); len(parts) > 0 {
+		r.set.Notes = append(r.set.Notes, "these parts of the description are not compared: "+strings.Join(parts, ", "))
 	}
 	return r.err
 }

@@ -17,24 +17,38 @@ import (
 
 // Schema holds the keywords that bear on shape, in any of the dialects.
 type Schema struct {
-	Ref                  string             `json:"$ref"`
-	Type                 Names              `json:"type"`
-	Format               string             `json:"format"`
-	Properties           map[string]*Schema `json:"properties"`
-	Required             Names              `json:"required"`
-	AdditionalProperties *Schema            `json:"additionalProperties"`
-	Items                *Schema            `json:"items"`
-	MinItems             float64            `json:"minItems"`
-	MaxItems             float64            `json:"maxItems"`
-	Enum                 []jsontext.Value   `json:"enum"`
-	Const                jsontext.Value     `json:"const"`
-	Default              jsontext.Value     `json:"default"`
-	AllOf                []*Schema          `json:"allOf"`
-	OneOf                []*Schema          `json:"oneOf"`
-	AnyOf                []*Schema          `json:"anyOf"`
-	Nullable             Flag               `json:"nullable"`
-	Deprecated           Flag               `json:"deprecated"`
-	WriteOnly            Flag               `json:"writeOnly"`
+	Ref                  string           `json:"$ref"`
+	Type                 Names            `json:"type"`
+	Format               string           `json:"format"`
+	Properties           Properties       `json:"properties"`
+	Required             Names            `json:"required"`
+	AdditionalProperties *Schema          `json:"additionalProperties"`
+	Items                *Schema          `json:"items"`
+	MinItems             float64          `json:"minItems"`
+	MaxItems             float64          `json:"maxItems"`
+	Enum                 []jsontext.Value `json:"enum"`
+	Const                jsontext.Value   `json:"const"`
+	Default              jsontext.Value   `json:"default"`
+	AllOf                []*Schema        `json:"allOf"`
+	OneOf                []*Schema        `json:"oneOf"`
+	AnyOf                []*Schema        `json:"anyOf"`
+	Nullable             Flag             `json:"nullable"`
+	Deprecated           Flag             `json:"deprecated"`
+	WriteOnly            Flag             `json:"writeOnly"`
+
+	PatternProperties     map[string]*Schema `json:"patternProperties"`
+	UnevaluatedProperties *Schema            `json:"unevaluatedProperties"`
+	PrefixItems           []*Schema          `json:"prefixItems"`
+	DynamicRef            string             `json:"$dynamicRef"`
+	Discriminator         *Discriminator     `json:"discriminator"`
+
+	// These can add to a shape, and are only noted.
+	Then             Flag `json:"then"`
+	Else             Flag `json:"else"`
+	DependentSchemas Flag `json:"dependentSchemas"`
+	ContentSchema    Flag `json:"contentSchema"`
+
+	constraintKeywords
 
 	SwaggerNullable Flag `json:"x-nullable"`
 
@@ -46,6 +60,8 @@ type Schema struct {
 
 	// boolean marks the schemas true and false, which say nothing of shape.
 	boolean bool
+	// allowsNothing tells false from true.
+	allowsNothing bool
 }
 
 // UnmarshalJSONFrom also takes a boolean, and a tuple's list of schemas.
@@ -53,12 +69,71 @@ func (s *Schema) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	type keywords Schema
 	switch decoder.PeekKind() {
 	case 't', 'f':
-		s.boolean = true
+		s.boolean, s.allowsNothing = true, decoder.PeekKind() == 'f'
 		return decoder.SkipValue()
 	case '[':
 		return json.UnmarshalDecode(decoder, &s.AnyOf)
 	}
 	return json.UnmarshalDecode(decoder, (*keywords)(s))
+}
+
+// Properties are the schemas of an object's members.
+type Properties map[string]*Schema
+
+// elsewhere is the key of a reference that stands for the properties
+// themselves, as bundlers allow. No JSON text can spell it.
+const elsewhere = "\xff$ref"
+
+// UnmarshalJSONFrom tells such a reference from a property that is called $ref.
+func (p *Properties) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '{' {
+		return json.UnmarshalDecode(decoder, (*map[string]*Schema)(p))
+	}
+	*p = Properties{}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != '}' {
+		var name string
+		if err := json.UnmarshalDecode(decoder, &name); err != nil {
+			return err
+		}
+		property := &Schema{}
+		if name == "$ref" && decoder.PeekKind() == '"' {
+			name, err = elsewhere, json.UnmarshalDecode(decoder, &property.Ref)
+		} else {
+			err = json.UnmarshalDecode(decoder, &property)
+		}
+		(*p)[name] = property
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
+}
+
+// Discriminator marks a schema that stands for its subtypes too.
+type Discriminator struct {
+	Mapping map[string]jsontext.Value `json:"mapping"`
+}
+
+// UnmarshalJSONFrom also takes the bare property name of OpenAPI 2.0.
+func (d *Discriminator) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type keywords Discriminator
+	if decoder.PeekKind() != '{' {
+		return decoder.SkipValue()
+	}
+	return json.UnmarshalDecode(decoder, (*keywords)(d))
+}
+
+// Targets returns the references or names that the mapping leads to, sorted.
+func (d *Discriminator) Targets() []string {
+	var targets []string
+	for _, target := range d.Mapping {
+		if target.Kind() == '"' {
+			targets = append(targets, text(target))
+		}
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
 }
 
 // Names is a list of strings, or one. Published documents also put a boolean
@@ -170,6 +245,26 @@ func (s *Schema) types() schema.Types {
 		return schema.Any
 	}
 	return types.Normal()
+}
+
+// impliedTypes are those that only the keywords of 3.1 give away.
+func (s *Schema) impliedTypes() schema.Types {
+	switch {
+	case s.PatternProperties != nil:
+		return schema.Object
+	case s.PrefixItems != nil:
+		return schema.Array
+	}
+	return 0
+}
+
+// anyOf returns a schema that allows what any of the given ones does.
+func anyOf(schemas []*Schema) *Schema {
+	schemas = slices.DeleteFunc(schemas, func(s *Schema) bool { return s == nil || s.boolean })
+	if len(schemas) == 1 {
+		return schemas[0]
+	}
+	return &Schema{AnyOf: schemas}
 }
 
 // Decode decodes one part of a document. Its error gives a pointer rather than

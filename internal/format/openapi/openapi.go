@@ -1,8 +1,9 @@
-// Package openapi reads the operations and response schemas of OpenAPI 2.0,
-// 3.0 and 3.1 descriptions.
+// Package openapi reads the operations and response schemas of OpenAPI 2.0
+// to 3.2 descriptions.
 package openapi
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/jsonschema"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -26,6 +26,7 @@ var (
 	versionNumber = regexp.MustCompile(`^\d+(\.\d+)*(-\w+)?$`)
 	status        = regexp.MustCompile(`^(?i:[1-5](\d\d|XX)|default)$`)
 	methods       = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
+	methodName    = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
 )
 
 func matches(outline *document.Outline) bool {
@@ -37,26 +38,45 @@ type description struct {
 	Info    struct {
 		Version jsonschema.Names `json:"version"`
 	} `json:"info"`
-	BasePath string `json:"basePath"`
-	Servers  []struct {
-		URL string `json:"url"`
-	} `json:"servers"`
-	Paths map[string]jsontext.Value `json:"paths"`
+	BasePath string         `json:"basePath"`
+	Servers  servers        `json:"servers"`
+	Paths    jsontext.Value `json:"paths"`
+	// QueryPaths are Azure's, for operations that only their query tells apart.
+	QueryPaths jsontext.Value `json:"x-ms-paths"`
+	Webhooks   present        `json:"webhooks"`
+}
+
+type members = map[string]jsontext.Value
+
+// present is set for a member that is there and not empty.
+type present bool
+
+func (p *present) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	*p = len(bytes.Trim(value, "{}[] \t\r\n")) > 0 && value.Kind() != 'n'
+	return err
+}
+
+type pathItem struct {
+	Servers    servers `json:"servers"`
+	Parameters present `json:"parameters"`
+	Additional members `json:"additionalOperations"`
 }
 
 type operation struct {
-	Deprecated jsonschema.Flag           `json:"deprecated"`
-	Responses  map[string]jsontext.Value `json:"responses"`
+	Deprecated  jsonschema.Flag `json:"deprecated"`
+	Servers     servers         `json:"servers"`
+	Responses   jsontext.Value  `json:"responses"`
+	Parameters  present         `json:"parameters"`
+	RequestBody present         `json:"requestBody"`
+	Callbacks   present         `json:"callbacks"`
 }
 
-type media struct {
-	Schema *jsonschema.Schema `json:"schema"`
-}
-
-// response has its schema in itself in 2.0, and under a media type in 3.
-type response struct {
-	media
-	Content map[string]media `json:"content"`
+// setting is what an operation takes from the levels around it.
+type setting struct {
+	// file is the document that it stands in.
+	file string
+	schema.Traits
 }
 
 type reader struct {
@@ -80,18 +100,21 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	version := strings.Join(spec.OpenAPI, "")
 	if version != "" && !strings.HasPrefix(version, "3") {
-		return nil, fmt.Errorf("this is OpenAPI %s, and drift reads 2.0, 3.0 and 3.1", version)
+		return nil, fmt.Errorf("this is OpenAPI %s, and drift reads 2.0 to 3.2", version)
 	}
 	r := reader{set: schema.NewSet(schema.OpenAPI), files: newFiles(values[0], doc.Open)}
 	r.schemas = jsonschema.NewReader(r.set, r.files.lookup)
 	r.schemas.BareRefs = version == "" || strings.HasPrefix(version, "3.0")
+	r.schemas.Library, r.set.Reading = r.files, schema.FullReading
 	r.set.Release, r.set.BasePaths = strings.Join(spec.Info.Version, ""), spec.basePaths()
-	for _, path := range slices.Sorted(maps.Keys(spec.Paths)) {
-		if strings.HasPrefix(path, "/") {
-			if err := r.path(path, spec.Paths[path]); err != nil {
-				return nil, err
-			}
-		}
+	r.note("webhooks", spec.Webhooks)
+	traits := schema.Traits{Bases: spec.bases()}
+	if err := r.paths(spec.Paths, traits); err != nil {
+		return nil, err
+	}
+	traits.Since = schema.FullReading
+	if err := r.paths(spec.QueryPaths, traits); err != nil {
+		return nil, err
 	}
 	if len(r.set.Contracts) == 0 {
 		return nil, errors.New("this OpenAPI description has no operation to inspect; if its paths are in other files, pass --follow-refs")
@@ -99,83 +122,131 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	return []*schema.Set{r.set}, r.schemas.Finish()
 }
 
-func (d *description) basePaths() []string {
-	paths := []string{route.PathOf(d.BasePath)}
-	for _, server := range d.Servers {
-		paths = append(paths, route.PathOf(server.URL))
+func (r reader) note(part string, there present) {
+	if there {
+		r.schemas.NotCompared(part)
 	}
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "/" })
 }
 
-func (r reader) path(path string, raw jsontext.Value) error {
-	item, base, err := follow[map[string]jsontext.Value](r, raw, "", path)
-	if item == nil {
+func (r reader) paths(raw jsontext.Value, traits schema.Traits) error {
+	paths, file, err := follow[members](r, raw, "", "the paths")
+	if paths == nil {
 		return err
 	}
+	for _, path := range slices.Sorted(maps.Keys(*paths)) {
+		if !strings.HasPrefix(path, "/") {
+			continue
+		}
+		if err := r.path(path, (*paths)[path], setting{file, traits}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// path reads the item that a $ref names, and then the operations beside that.
+func (r reader) path(path string, raw jsontext.Value, in setting) error {
+	target, file, err := follow[jsontext.Value](r, raw, in.file, path)
+	if target != nil && err == nil {
+		err = r.item(path, *target, setting{file, in.Traits})
+	}
+	if err != nil || !isReference(raw) {
+		return err
+	}
+	in.Since = schema.FullReading
+	return r.item(path, raw, in)
+}
+
+func (r reader) item(path string, raw jsontext.Value, in setting) error {
+	item, err := jsonschema.Decode[pathItem](raw, path)
+	if err != nil {
+		return err
+	}
+	all, err := jsonschema.Decode[members](raw, path)
+	if err != nil {
+		return err
+	}
+	r.note("parameters", item.Parameters)
+	in.Bases = cmp.Or(item.Servers.bases(), in.Bases)
+	operations := members{"query": (*all)["query"]}
+	maps.Copy(operations, item.Additional)
 	for _, method := range methods {
-		if (*item)[method] == nil {
-			continue
-		}
-		call := schema.Call{Method: strings.ToUpper(method), Route: strings.ReplaceAll(path, " ", "%20")}
-		op, err := jsonschema.Decode[operation]((*item)[method], call.String())
-		if err != nil {
-			return err
-		}
-		if err := r.operation(call, op, base); err != nil {
-			return err
-		}
+		operations[method] = (*all)[method]
 	}
-	return nil
-}
-
-func (r reader) operation(call schema.Call, op *operation, base string) error {
-	if len(op.Responses) == 0 {
-		op.Responses = map[string]jsontext.Value{"default": jsontext.Value("{}")}
-	}
-	for _, code := range slices.Sorted(maps.Keys(op.Responses)) {
-		if !status.MatchString(code) {
-			continue
+	for _, method := range slices.Sorted(maps.Keys(operations)) {
+		call, in := schema.Call{Method: strings.ToUpper(method), Route: strings.ReplaceAll(path, " ", "%20")}, in
+		if !slices.Contains(methods, method) || isReference(operations[method]) {
+			in.Since = schema.FullReading
 		}
-		contract := &schema.Contract{ID: call.Answered(schema.ParseStatus(code))}
-		contract.Deprecated = bool(op.Deprecated)
-		answer, base, err := follow[response](r, op.Responses[code], base, contract.ID.String())
 		switch {
-		case err != nil:
-			return err
-		case answer == nil:
-			contract.Root = &schema.Node{}
-		case answer.jsonSchema() != nil:
-			contract.Root = r.schemas.Node(answer.jsonSchema(), jsonschema.Place{Base: base, Name: contract.ID.String()})
-			contract.Root.Output = true
-		case len(answer.Content) > 0:
-			contract.Opaque = schema.TextBody
-		}
-		r.set.Contracts[contract.ID] = contract
-	}
-	return nil
-}
-
-// jsonSchema prefers application/json to any other media type that can be JSON.
-func (r *response) jsonSchema() *jsonschema.Schema {
-	for _, wanted := range []string{"application/json", "json", "*/*"} {
-		for _, mediaType := range slices.Sorted(maps.Keys(r.Content)) {
-			if strings.Contains(strings.ToLower(mediaType), wanted) {
-				return cmp.Or(r.Content[mediaType].Schema, &jsonschema.Schema{})
+		case operations[method] == nil:
+		case !methodName.MatchString(call.Method):
+			r.schemas.NotCompared("the method " + method)
+		default:
+			if err := r.operation(call, operations[method], in); err != nil {
+				return err
 			}
 		}
 	}
-	return r.Schema
+	return nil
 }
 
-// follow decodes a path item or response, which may be a reference to one.
+func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) error {
+	op, file, err := follow[operation](r, raw, in.file, call.String())
+	if op == nil {
+		r.unknown(call, in)
+		return err
+	}
+	r.note("parameters", op.Parameters)
+	r.note("request bodies", op.RequestBody)
+	r.note("callbacks", op.Callbacks)
+	in.Deprecated, in.Bases = bool(op.Deprecated), cmp.Or(op.Servers.bases(), in.Bases)
+	if isReference(op.Responses) {
+		in.Since = schema.FullReading
+	}
+	responses, file, err := follow[members](r, op.Responses, file, "the responses of "+call.String())
+	if responses == nil {
+		r.unknown(call, in)
+		return err
+	}
+	if len(*responses) == 0 {
+		responses = &members{"default": jsontext.Value("{}")}
+	}
+	for _, code := range slices.Sorted(maps.Keys(*responses)) {
+		if !status.MatchString(code) {
+			continue
+		}
+		if err := r.response(call.Answered(schema.ParseStatus(code)), (*responses)[code], setting{file, in.Traits}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unknown records that an operation exists, though its responses are out of reach.
+func (r reader) unknown(call schema.Call, in setting) {
+	id := call.Answered(schema.DefaultStatus)
+	r.set.Contracts[id] = &schema.Contract{ID: id, Traits: in.Traits, Root: &schema.Node{}}
+}
+
+type link struct {
+	Ref string `json:"$ref"`
+}
+
+func isReference(raw jsontext.Value) bool {
+	l, err := jsonschema.Decode[link](raw, "")
+	return err == nil && l.Ref != ""
+}
+
+// follow decodes a part of the description, which may be a reference to one.
 // It returns nil for an outside reference that is not followed.
 func follow[T any](r reader, raw jsontext.Value, base, what string) (*T, string, error) {
 	const mostHops = 20
+	if raw == nil {
+		return new(T), base, nil
+	}
 	for range mostHops {
-		link, err := jsonschema.Decode[struct {
-			Ref string `json:"$ref"`
-		}](raw, what)
+		link, err := jsonschema.Decode[link](raw, what)
 		if err != nil {
 			return nil, "", err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,8 @@ type files struct {
 	open    func(reference string) ([]byte, error)
 	roots   map[string]*value
 	schemas map[string]*jsonschema.Schema
+	// indexes are made for a file when something in it is first sought by name.
+	indexes map[string]*index
 }
 
 // value is JSON whose members are split out when a pointer first enters it.
@@ -32,7 +35,7 @@ type value struct {
 }
 
 func newFiles(root jsontext.Value, open func(string) ([]byte, error)) *files {
-	return &files{open: open, roots: map[string]*value{"": {raw: root}}, schemas: map[string]*jsonschema.Schema{}}
+	return &files{open: open, roots: map[string]*value{"": {raw: root}}, schemas: map[string]*jsonschema.Schema{}, indexes: map[string]*index{}}
 }
 
 func (v *value) member(key string) *value {
@@ -55,12 +58,26 @@ func (v *value) member(key string) *value {
 // find returns what ref points to, which is nil if it lies outside and is not followed.
 func (f *files) find(ref, base string) (name string, raw jsontext.Value, file string, err error) {
 	file, pointer, _ := strings.Cut(ref, "#")
-	file = resolveFile(base, file)
+	// A schema can give itself an address, which is then no other document.
+	within, identified := "", false
+	if file != "" {
+		within, identified = f.index(base).ids[file]
+	}
+	if identified {
+		file = base
+	} else {
+		file = resolveFile(base, file)
+	}
 	if unescaped, err := url.PathUnescape(pointer); err == nil {
 		pointer = unescaped
 	}
-	name = withoutCredentials(file) + "#" + pointer
 	target, err := f.root(file)
+	if pointer == "" || strings.HasPrefix(pointer, "/") {
+		pointer = within + pointer
+	} else if target != nil {
+		pointer = cmp.Or(f.index(file).anchors[pointer], pointer)
+	}
+	name = withoutCredentials(file) + "#" + pointer
 	if target == nil {
 		return name, nil, file, err
 	}
@@ -121,4 +138,52 @@ func (f *files) lookup(ref, base string) (string, *jsonschema.Schema, string, er
 		f.schemas[name], err = jsonschema.Decode[jsonschema.Schema](raw, name)
 	}
 	return name, f.schemas[name], file, err
+}
+
+// Properties implements jsonschema.Library.
+func (f *files) Properties(ref, base string) (string, jsonschema.Properties, string, error) {
+	name, raw, file, err := f.find(ref, base)
+	if raw == nil {
+		return name, nil, file, err
+	}
+	properties, err := jsonschema.Decode[jsonschema.Properties](raw, name)
+	if err != nil {
+		return name, nil, file, err
+	}
+	return name, *properties, file, nil
+}
+
+// Subtypes implements jsonschema.Library. They are those that the mapping
+// names, and those of the same file that extend the schema, at any remove.
+func (f *files) Subtypes(name string, discriminator *jsonschema.Discriminator, base string) []string {
+	_, pointer, _ := strings.Cut(name, "#")
+	refs, known := []string{"#" + pointer}, map[string]bool{"#" + pointer: true}
+	add := func(ref string) {
+		if !known[ref] {
+			known[ref], refs = true, append(refs, ref)
+		}
+	}
+	for _, target := range discriminator.Targets() {
+		if named := "#/components/schemas/" + target; f.has(named, base) {
+			target = named
+		}
+		// Published mappings outlive the schemas that they name.
+		if !strings.HasPrefix(target, "#") && strings.ContainsAny(target, "./") || f.has(target, base) {
+			add(target)
+		}
+	}
+	for i := 0; i < len(refs); i++ {
+		for _, child := range f.index(base).children[refs[i]] {
+			add(child)
+		}
+	}
+	return slices.Sorted(slices.Values(refs[1:]))
+}
+
+func (f *files) has(ref, base string) bool {
+	if !strings.HasPrefix(ref, "#") {
+		return false
+	}
+	_, raw, _, _ := f.find(ref, base)
+	return raw != nil
 }

@@ -1,0 +1,169 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/route"
+	"github.com/drift/drift/internal/schema"
+)
+
+// operation is the contracts that a spec has for one method and route.
+type operation struct {
+	schema.Call
+	// contracts are sorted, and statuses has the one for each status's first media type.
+	contracts []*schema.Contract
+	statuses  map[schema.Status]*schema.Contract
+	// bases are the paths of its servers, where those are known.
+	bases   []string
+	partner *operation
+}
+
+// callOf leaves out the media type that tells a further contract of one status from the first.
+func callOf(contract *schema.Contract) schema.Call {
+	return schema.Call{Method: contract.ID.Method, Route: contract.ID.Route}
+}
+
+func operations(spec *schema.Set) []*operation {
+	var all []*operation
+	byCall := map[schema.Call]*operation{}
+	for _, contract := range spec.Sorted() {
+		call := callOf(contract)
+		op := byCall[call]
+		if op == nil {
+			op = &operation{Call: call, statuses: map[schema.Status]*schema.Contract{}, bases: strings.Fields(contract.Bases)}
+			byCall[call], all = op, append(all, op)
+		}
+		if op.contracts = append(op.contracts, contract); contract.ID.Operation == "" {
+			op.statuses[contract.ID.Status] = contract
+		}
+	}
+	return all
+}
+
+// under returns the operation's route below each of the base paths.
+func (op *operation) under(bases []string) []string {
+	var routes []string
+	for _, base := range bases {
+		routes = append(routes, strings.TrimSuffix(base, "/")+op.Route)
+	}
+	return routes
+}
+
+// answer returns the contract for a status in one media type, or nil.
+func (op *operation) answer(like *schema.Contract) *schema.Contract {
+	for _, contract := range op.contracts {
+		if contract.ID.Status == like.ID.Status && contract.Media == like.Media {
+			return contract
+		}
+	}
+	return nil
+}
+
+// isUnknown reports whether the operation lies behind a reference that was not followed.
+func (op *operation) isUnknown() bool {
+	only := op.contracts[0]
+	return len(op.contracts) == 1 && only.ID.Status == schema.DefaultStatus && only.Root != nil && only.Root.Types == 0 && only.Root.Ref == ""
+}
+
+// pairOperations goes by the whole URL, so that a prefix may move between the
+// server and the path. It falls back on the path, and then on the base paths of the whole description.
+func (s sets) pairOperations() (before, after []*operation) {
+	before, after = operations(s.before), operations(s.after)
+	for _, routes := range []func(*operation, *schema.Set) []string{
+		func(op *operation, _ *schema.Set) []string { return op.under(op.bases) },
+		func(op *operation, _ *schema.Set) []string { return []string{op.Route} },
+		func(op *operation, spec *schema.Set) []string {
+			switch {
+			case len(op.bases) > 0:
+				return op.under(op.bases)
+			case len(spec.BasePaths) > 0:
+				return op.under(spec.BasePaths)
+			}
+			return []string{op.Route}
+		},
+	} {
+		// The names of parameters count only where routes differ in nothing else.
+		for _, spell := range []func(string) string{strings.Clone, route.Key} {
+			keys := func(op *operation, spec *schema.Set) (calls []schema.Call) {
+				for _, each := range routes(op, spec) {
+					calls = append(calls, schema.Call{Method: op.Method, Route: spell(each)})
+				}
+				return calls
+			}
+			s.pairBy(before, after, keys)
+		}
+	}
+	return before, after
+}
+
+func (s sets) pairBy(before, after []*operation, keys func(*operation, *schema.Set) []schema.Call) {
+	single := map[schema.Call]*operation{}
+	for _, op := range slices.Backward(after) {
+		if op.partner == nil {
+			for _, key := range keys(op, s.after) {
+				single[key] = op
+			}
+		}
+	}
+	for _, op := range before {
+		for _, key := range keys(op, s.before) {
+			if other := single[key]; op.partner == nil && other != nil && other.partner == nil {
+				op.partner, other.partner = other, op
+			}
+		}
+	}
+}
+
+func (w *declaredWalker) operations() {
+	before, after := w.pairOperations()
+	for _, op := range before {
+		for _, old := range op.contracts {
+			w.answer(op, old)
+		}
+	}
+	for _, op := range after {
+		for _, current := range op.contracts {
+			known := op.partner != nil && (op.partner.answer(current) != nil || current.ID.Operation == "" && op.partner.statuses[current.ID.Status] != nil)
+			if !known && !w.beyond(current.Since) {
+				w.current = pair{new: current}
+				w.report(Change{Aspect: added, Side: input, New: w.after.Resolve(current.Root)})
+			}
+		}
+	}
+}
+
+// answer compares one old response. Where its media type is gone, a client gets the first that is left.
+func (w *declaredWalker) answer(op *operation, old *schema.Contract) {
+	w.current = pair{old: old}
+	if op.partner != nil {
+		w.current.new = cmp.Or(op.partner.answer(old), op.partner.statuses[old.ID.Status])
+	}
+	if w.before.Reading < schema.FullReading && w.current.new != nil && old.Media == "" {
+		w.current.new = op.partner.statuses[old.ID.Status] // that reading did not keep the media type
+	}
+	switch {
+	case w.beyond(old.Since):
+	case op.partner == nil:
+		w.report(Change{Aspect: withdrawn, Side: input, Family: op.String()})
+	case w.current.new == nil && op.partner.isUnknown():
+		w.report(Change{Aspect: unobserved, Side: output, Old: w.before.Resolve(old.Root)})
+	case w.current.new == nil:
+		w.report(Change{Aspect: partWithdrawn, Side: input})
+	case w.beyond(w.current.new.Since):
+	default:
+		if op.hasMoved() {
+			w.report(Change{Aspect: moved, Side: input, Family: "servers"})
+		}
+		w.contract(w.current)
+	}
+}
+
+// hasMoved reports whether none of the operation's old URLs is left.
+func (op *operation) hasMoved() bool {
+	now := op.partner.under(op.partner.bases)
+	return len(op.bases) > 0 && len(now) > 0 && !slices.ContainsFunc(op.under(op.bases), func(old string) bool {
+		return slices.ContainsFunc(now, func(current string) bool { return route.Key(current) == route.Key(old) })
+	})
+}
