@@ -20,6 +20,9 @@ import (
 
 var seeds = flag.Uint64("seeds", 1000, "how many seeds each property is tried with")
 
+// counterexamples are seeds past the usual ones, where few samples decide whether an object is a map.
+var counterexamples = []uint64{2064, 2084, 3165}
+
 var (
 	keys    = strings.Fields(`id status type zone size labels tags owner disks born a.b c.d e/f it's password by_zone ann bo cy 17 us-east-1`)
 	scalars = []any{nil, true, 1, 2, 1 << 40, 1.5, "", "up", "down", "eu", "us", "some text", "10.0.0.1", "7", "2026-01-05T10:00:00Z", "2026-01-05"}
@@ -110,7 +113,11 @@ func findings(before, after *schema.Set, least finding.Severity) []string {
 // property holds for every seed if check returns no complaint.
 func property(t *testing.T, check func(r *rand.Rand, a api, samples []any) []string) {
 	t.Parallel()
+	tried := slices.Clone(counterexamples)
 	for seed := range *seeds {
+		tried = append(tried, seed)
+	}
+	for _, seed := range tried {
 		r := rand.New(rand.NewPCG(seed, 0))
 		a := newAPI(r, 0)
 		samples := a.samples(1 + r.IntN(8))

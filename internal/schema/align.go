@@ -40,6 +40,10 @@ func alignMaps(before, after *Node, key string) {
 	if before.keying() == keyedByName || after.keying() == keyedByName {
 		return
 	}
+	if after.Seen != nil && after.Seen.folded.keysFit(before) {
+		*after = *after.Seen.folded.settled()
+		return
+	}
 	if before.Seen == nil && after.Values != nil {
 		before.foldDataKeys()
 	}
@@ -47,6 +51,40 @@ func alignMaps(before, after *Node, key string) {
 		before.foldFields()
 		after.foldFields()
 	}
+}
+
+// foldedRecord is an object that looked like a map, kept in case the other side knows better.
+type foldedRecord struct {
+	unsettled *Node
+	at        place
+}
+
+// keysFit reports whether the keys came and went just as those of known do.
+// The samples then hold no new evidence of a map, and only tipped a close call.
+func (f *foldedRecord) keysFit(known *Node) bool {
+	if f == nil || len(known.Fields) == 0 || f.unsettled.Values != nil && known.Values == nil {
+		return false
+	}
+	for key := range f.unsettled.Fields {
+		if known.Fields[key] == nil {
+			return false
+		}
+	}
+	objects := f.unsettled.Seen.Of(Object)
+	for key, field := range known.Fields {
+		if is := f.unsettled.Fields[key]; !field.Optional && (is == nil || is.Seen.Present() < objects) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *foldedRecord) settled() *Node {
+	record := f.unsettled.Clone()
+	record.Seen.keys = keyedByName
+	record.settle(f.at)
+	record.Seen.keys = undecided
+	return record
 }
 
 // foldDataKeys folds the keys that an earlier drift stored, and that this one knows for data.

@@ -79,9 +79,15 @@ func (n *Node) settleKeys(at place) {
 	switch keys := at.options.keyingAt(at.path); {
 	case keys == keyedByData:
 		n.foldFields()
-	case keys == undecided && n.Seen != nil && (len(n.Fields) > maxFields || !at.markup && n.looksLikeMap(at.path)):
+	case keys != undecided || n.Seen == nil || n.Seen.keys == keyedByName:
+	case len(n.Fields) > maxFields:
 		n.foldFields()
 		n.Seen.keys = keyedByData
+	case !at.markup && n.looksLikeMap(at.path):
+		at.path = slices.Clone(at.path)
+		folded := &foldedRecord{n.Clone(), at}
+		n.foldFields()
+		n.Seen.keys, n.Seen.folded = keyedByData, folded
 	}
 }
 

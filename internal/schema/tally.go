@@ -16,6 +16,8 @@ type Tally struct {
 	varied   bool
 	// keys is the map decision, where the configuration or sheer size made it.
 	keys keying
+	// folded is the object as it was before it was judged to be a map.
+	folded *foldedRecord
 
 	cursor
 }
@@ -88,7 +90,7 @@ func (t *Tally) add(other *Tally) {
 		t.Sightings = t.Sightings.merged()
 		t.distinct = len(t.Sightings)
 	}
-	t.slots = slots{}
+	t.slots, t.folded = slots{}, nil
 	t.keys, t.open, t.varied = max(t.keys, other.keys), t.open || other.open, t.varied || other.varied
 	if other.specimen != 0 {
 		t.sawSpecimen(other.specimen)
