@@ -3,6 +3,7 @@ package schema
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -60,7 +61,7 @@ func (id ID) String() string {
 	}
 	text := string(id.Sort) + id.Subject
 	if id.Sort != "" && id.Subject != "" {
-		text = string(id.Sort) + " " + id.Subject
+		text = string(id.Sort) + " " + id.printedSubject()
 	}
 	if id.Version != "" {
 		text += "/" + id.Version
@@ -69,6 +70,14 @@ func (id ID) String() string {
 		text += " (" + id.Provider + ")"
 	}
 	return text
+}
+
+// printedSubject quotes a name that would otherwise be read back as something else.
+func (id ID) printedSubject() string {
+	if id.Sort != FileSort && strings.ContainsAny(id.Subject, "(\"\n") || id.Sort == CRDSort && strings.Contains(id.Subject, "/") {
+		return strconv.Quote(id.Subject)
+	}
+	return id.Subject
 }
 
 // Compare orders identities as they are printed.
@@ -85,7 +94,7 @@ func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
 var (
 	endpointText = regexp.MustCompile(`^([A-Z][A-Z-]*) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
-	namedText    = regexp.MustCompile(`^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
+	namedText    = regexp.MustCompile(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
 )
 
 // UnmarshalText reads an identity from a stored file. Nothing else parses one.
@@ -101,6 +110,10 @@ func (id *ID) UnmarshalText(text []byte) error {
 		*id = ID{Sort: Sort(named[1]), Subject: named[2], Provider: named[3]}
 		if id.Sort == CRDSort {
 			id.Subject, id.Version, _ = strings.Cut(id.Subject, "/")
+		}
+		if quoted, err := strconv.QuotedPrefix(named[2]); err == nil && quoted[0] == '"' {
+			id.Subject, _ = strconv.Unquote(quoted) // it has just been checked
+			id.Version = strings.TrimPrefix(named[2][len(quoted):], "/")
 		}
 	default:
 		*id = ID{Subject: string(text)}

@@ -11,6 +11,8 @@ func TestAnIdentitySurvivesBeingStored(t *testing.T) {
 		"POST / (ListVms) 400":            Call{"POST", "/", "ListVms"}.Answered(400),
 		"file copy (1)":                   FileSort.Of("copy (1)"),
 		"resource acme_vm":                ResourceSort.Of("acme_vm"),
+		`resource "(0"`:                   ResourceSort.Of("(0"),
+		`crd "a/b (c)"/v1`:                {Sort: CRDSort, Subject: "a/b (c)", Version: "v1"},
 		"provider":                        {Sort: ProviderSort},
 		"provider (acme/acme)":            {Sort: ProviderSort, Provider: "acme/acme"},
 		"function parse (hashicorp/time)": {Sort: FunctionSort, Subject: "parse", Provider: "hashicorp/time"},
