@@ -2,6 +2,9 @@ package program
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"strings"
 	"testing"
 
@@ -29,4 +32,30 @@ func TestSplit(t *testing.T) {
 			t.Errorf("%q: -want +got:\n%s", text, difference)
 		}
 	}
+}
+
+// FuzzSplit compares the functions found in valid Go with those that go/parser finds.
+func FuzzSplit(f *testing.F) {
+	f.Add("import \"a\"\nfunc f() string { return `}` }\nvar a, b = '}', 1 /* } */\nfunc (c *C[K]) Get() struct{} { return }\ntype (\n\tA int\n)\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		text = "package p\n" + text
+		var got, want []string
+		for _, d := range split(&file{text: []byte(text)}) {
+			if d.kind == token.FUNC {
+				got = append(got, d.names...)
+			}
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+		if err != nil {
+			return
+		}
+		for _, d := range parsed.Decls {
+			if function, ok := d.(*ast.FuncDecl); ok {
+				want = append(want, function.Name.Name)
+			}
+		}
+		if difference := cmp.Diff(want, got); difference != "" {
+			t.Errorf("-go/parser +split:\n%s", difference)
+		}
+	})
 }
