@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"testing"
 )
@@ -21,6 +22,26 @@ func TestLostCoverageIsCountedAndHeard(t *testing.T) {
 	slack.got(w, "2 of the 5 contracts in the snapshot were not checked")
 	w.drift(0, "record", "--reset")
 	w.drift(0, "check", "--fail-on", "info").hides("known contracts")
+}
+
+func TestASmallLossOfCoverageIsHeardAfterSeveralRuns(t *testing.T) {
+	w := newWorkspace(t)
+	slack := w.serveSlack()
+	for _, name := range []string{"disks", "nets", "nodes", "pools", "rules", "users", "vms", "zones", "ips"} {
+		w.write("tapes/"+name+".har", har(get("/v1/"+name, `{"id":1}`)))
+	}
+	w.configure("probes: [{name: p, files: ['tapes/*.har']}]\nignore: [{contract: /v1/nets, reason: retired}]" + webhookSettings)
+	w.drift(0, "record")
+	w.drift(0, "check").says("Compared 9 of 9 contracts.")
+	w.check(errors.Join(os.Remove(w.path("tapes/disks.har")), os.Remove(w.path("tapes/nets.har"))))
+	for range 4 {
+		w.drift(0, "check", "--notify").says("Compared 7 of 9 contracts.")
+	}
+	slack.got(w)
+	w.drift(0, "check", "--notify").says("[coverage-lost]")
+	slack.got(w, "1 of the 9 contracts in the snapshot was not checked in the last 5 runs", "GET /v1/disks 200")
+	w.drift(0, "check", "--notify")
+	slack.got(w)
 }
 
 func TestASnapshotWithNoProbeIsNamed(t *testing.T) {

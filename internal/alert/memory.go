@@ -33,7 +33,9 @@ type memory struct {
 	Failures map[string]failure `json:"failures"`
 	// Uncalled has, by probe, the contracts that no run has shown since it has had an open finding.
 	Uncalled map[string][]schema.ID `json:"uncalled,omitempty"`
-	Outbox   outbox                 `json:"outbox,omitzero"`
+	// Unchecked has, by probe, the runs in a row that have not shown a contract.
+	Unchecked map[string]map[schema.ID]int `json:"unchecked,omitempty"`
+	Outbox    outbox                       `json:"outbox,omitzero"`
 }
 
 type alerted struct {
@@ -60,7 +62,7 @@ type failure struct {
 func newMemory() *memory {
 	return &memory{
 		Format: memoryFormat, Findings: map[string]alerted{}, Failures: map[string]failure{}, Uncalled: map[string][]schema.ID{},
-		Outbox: newOutbox(),
+		Unchecked: map[string]map[schema.ID]int{}, Outbox: newOutbox(),
 	}
 }
 
@@ -82,6 +84,7 @@ func loadMemory(name string) (*memory, error) {
 	maps.Copy(m.Findings, stored.Findings)
 	maps.Copy(m.Failures, stored.Failures)
 	maps.Copy(m.Uncalled, stored.Uncalled)
+	maps.Copy(m.Unchecked, stored.Unchecked)
 	m.Outbox.add(stored.Outbox)
 	return m, nil
 }
@@ -101,6 +104,7 @@ func (m *memory) forgetAllBut(probes []config.Probe, reported []report.Probe) {
 	}
 	maps.DeleteFunc(m.Findings, func(_ string, entry alerted) bool { return !configured[entry.Probe] })
 	maps.DeleteFunc(m.Failures, func(probe string, _ failure) bool { return !configured[probe] })
+	maps.DeleteFunc(m.Unchecked, func(probe string, _ map[schema.ID]int) bool { return !configured[probe] })
 	maps.DeleteFunc(m.Uncalled, func(probe string, _ []schema.ID) bool { return !configured[probe] })
 }
 

@@ -24,8 +24,8 @@ type review struct {
 	present map[string]bool
 }
 
-// learn takes in a run, and puts its news in the outbox. It returns how many
-// of the run's findings are no news.
+// learn takes in a run, and puts its news in the outbox. It adds to the run what
+// only several runs can show, and returns how many of its findings are no news.
 func (m *memory) learn(c *config.Config, r *report.Report) (open int) {
 	m.forgetAllBut(c.Probes, r.Probes)
 	m.reviewFailures(r, c.Slack.FailedRuns)
@@ -34,6 +34,8 @@ func (m *memory) learn(c *config.Config, r *report.Report) (open int) {
 		earlier: m.Findings, keys: map[string][]string{}, present: map[string]bool{},
 	}
 	m.Findings = map[string]alerted{}
+	r.Findings = append(r.Findings, m.lingering(r, v.sight, c.Ignore)...)
+	finding.Sort(r.Findings)
 	for _, key := range slices.Sorted(maps.Keys(v.earlier)) {
 		v.keys[key] = append(v.keys[key], key)
 		for _, part := range v.earlier[key].Parts {

@@ -4,6 +4,7 @@ package config
 
 import (
 	"path/filepath"
+	"time"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
@@ -80,6 +81,11 @@ type Ignore struct {
 	Reason        string `yaml:"reason" help:"Why these findings do not matter."`
 	Until         Date   `yaml:"until" help:"The last day on which this applies."`
 	Place         `yaml:"-"`
+}
+
+// Silences reports whether the ignore applies, at some time, to a change that a probe found.
+func (i Ignore) Silences(probe string, rule finding.RuleID, change finding.Change, now time.Time) bool {
+	return !i.Until.Passed(now) && i.Matches(probe, rule, change)
 }
 
 // Resolve returns the file that a path in the configuration stands for.

@@ -19,7 +19,7 @@ const (
 var answerRules = []*Rule{
 	{
 		ID: CoverageLost, Severity: finding.Warning, Advice: "Find out why they are no longer asked",
-		Summary: "A check did not see a quarter or more of the contracts in its snapshot; of recordings, at least two.",
+		Summary: "A check did not see a quarter or more of the contracts in its snapshot; of recordings, at least two. With --notify, also any that five runs in a row did not see.",
 	},
 	{
 		ID: "now-fails", Severity: finding.Breaking, Advice: "Find out whether the endpoint has moved or gone",

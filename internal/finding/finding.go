@@ -119,6 +119,11 @@ func (f *Finding) Describe(headline string, rate Rate) {
 	}
 }
 
+// ExplainsGaps reports whether the finding is reason enough for other contracts to go unseen, as an emptied list is.
+func (f *Finding) ExplainsGaps() bool {
+	return f.Severity > Info && (f.Event.Has(EmptyArray) || len(f.Path) == 0)
+}
+
 // Change is one place where a finding shows.
 type Change struct {
 	Contract schema.ID

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 )
@@ -30,16 +29,11 @@ func lostCoverage(r *report.Report, live bool) []*finding.Finding {
 	const oneIn = 4
 	p := r.Probes[0]
 	missed, known := len(p.Uncompared), p.Contracts+len(p.Uncompared)
-	explained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, func(f *finding.Finding) bool {
-		return f.Severity > finding.Info && (f.Event.Has(finding.EmptyArray) || len(f.Path) == 0)
-	})
+	explained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, (*finding.Finding).ExplainsGaps)
 	if missed == 0 || missed == 1 && !live || missed*oneIn < known || explained {
 		return nil
 	}
-	f := diff.LookUp(diff.CoverageLost).NewFinding(p.Name)
-	f.Kind, f.Contracts, f.Before, f.After = p.Kind, p.Uncompared, "compared", "unobserved"
-	f.Describe(fmt.Sprintf("%d of the %d contracts in the snapshot were not checked", missed, known), finding.Rate{})
-	return []*finding.Finding{f}
+	return []*finding.Finding{p.CoverageLost(p.Uncompared, "not checked")}
 }
 
 // orphans names the snapshots that no probe of the configuration is compared with. Where

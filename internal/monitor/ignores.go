@@ -87,7 +87,7 @@ func (s *ignores) sortFindings(r *report.Report) {
 func (s *ignores) match(probe string, rule finding.RuleID, change finding.Change) int {
 	first := -1
 	for i, entry := range slices.Backward(s.all) {
-		if !entry.Until.Passed(s.now) && entry.Matches(probe, rule, change) {
+		if entry.Silences(probe, rule, change, s.now) {
 			first = i
 			s.used[i].Store(true)
 		}

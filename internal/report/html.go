@@ -59,13 +59,13 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 	}
 	return page.Execute(w, struct {
 		*Report
-		Summary      string
-		Severities   []finding.Severity
-		Sections     []section
-		Maps         []*responseMap
-		Columns      []string
-		TrialSummary string
-	}{r, Summary(r), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections, responseMaps(r.Trials), mapColumns, trialSummary(r.Trials)})
+		Summary, Compared string
+		Severities        []finding.Severity
+		Sections          []section
+		Maps              []*responseMap
+		Columns           []string
+		TrialSummary      string
+	}{r, Summary(r), r.compared(), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections, responseMaps(r.Trials), mapColumns, trialSummary(r.Trials)})
 }
 
 func isOnTheMap(f *finding.Finding) bool { return f.Rule == diff.TrialOutcome }

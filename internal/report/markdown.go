@@ -37,6 +37,9 @@ func span(text string) string {
 func writeMarkdown(w io.Writer, r *Report, options Options) error {
 	var page strings.Builder
 	fmt.Fprintf(&page, "## drift: %s\n", Summary(r))
+	if compared := r.compared(); compared != "" {
+		fmt.Fprintf(&page, "\n%s\n", compared)
+	}
 	section := func(title string, items []string, budget int) {
 		if len(items) > 0 {
 			fmt.Fprintf(&page, "\n### %s\n\n", title)

@@ -60,6 +60,9 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	if options.Errors {
 		WriteErrors(t.out, r, options)
 	}
+	if compared := r.compared(); compared != "" {
+		t.printf(faint, "%s", compared)
+	}
 	switch {
 	case slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Recorded != "" }):
 		t.recordings(r)
