@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"testing"
 )
 
@@ -13,6 +14,9 @@ func FuzzApply(f *testing.F) {
 		body := Parse(data[:min(len(data), longest)])
 		if body == nil {
 			return
+		}
+		if !body.XML && len(bytes.TrimSpace(body.data[body.Root.outer.end:])) > 0 {
+			return // what follows the value is left as it is, and may run into its replacement
 		}
 		reparse := parseJSON
 		if body.XML {

@@ -25,7 +25,7 @@ func (d *declaration) header() []byte { return d.file.text[d.start:d.body] }
 // strings and comments, which is many times quicker than scanning tokens.
 func split(f *file) (all []*declaration) {
 	var open *declaration
-	depth, last := 0, byte(0)
+	depth, last := 0, 0
 	finish := func(end int) {
 		open.end = end
 		open.describe()
@@ -37,17 +37,20 @@ func split(f *file) (all []*declaration) {
 		case c == ' ' || c == '\t' || c == '\r':
 			continue
 		case c == '/' && i+1 < len(f.text) && (f.text[i+1] == '/' || f.text[i+1] == '*'):
-			i = endOfComment(f.text, i)
+			start := i
+			if i = endOfComment(f.text, i); open != nil && depth == 0 && bytes.Contains(f.text[start:i], []byte("\n")) && canEnd(f.text[:last+1]) {
+				finish(start)
+			}
 			continue
 		case c == '\n' || c == ';':
-			if open != nil && depth == 0 && (isWordByte(last) || bytes.IndexByte([]byte(")]}\"'`"), last) >= 0) {
+			if open != nil && depth == 0 && canEnd(f.text[:last+1]) {
 				finish(i)
 			}
 			continue
 		case open == nil:
 			open = &declaration{file: f, start: i}
 		}
-		switch last = c; c {
+		switch last = i; c {
 		case '"', '\'', '`':
 			i = endOfLiteral(f.text, i)
 		case '(', '[', '{':
@@ -62,6 +65,19 @@ func split(f *file) (all []*declaration) {
 		finish(len(f.text))
 	}
 	return all
+}
+
+// canEnd reports whether a line break after text ends a declaration. Of a literal, text has only the opening quote.
+func canEnd(text []byte) bool {
+	word := len(text)
+	for word > 0 && isWordByte(text[word-1]) {
+		word--
+	}
+	if word < len(text) {
+		return !token.IsKeyword(string(text[word:]))
+	}
+	isFraction := len(text) > 1 && text[len(text)-1] == '.' && '0' <= text[len(text)-2] && text[len(text)-2] <= '9'
+	return isFraction || bytes.IndexByte([]byte(")]}\"'`"), text[len(text)-1]) >= 0
 }
 
 // endOfComment leaves the newline of a line comment unread.
@@ -109,23 +125,42 @@ func (d *declaration) describe() {
 		d.body = d.end
 	}
 	rest = bytes.TrimSpace(rest)
-	switch inBrackets := bytes.HasPrefix(rest, []byte("(")); {
+	switch {
 	case d.kind == token.IMPORT || d.kind == token.PACKAGE:
-		return
-	case d.kind == token.FUNC && inBrackets:
-		var receiver []byte
-		receiver, rest, _ = bytes.Cut(rest, []byte(")"))
-		receiver, _, _ = bytes.Cut(bytes.TrimRight(receiver, " "), []byte("["))
-		d.receiver, _ = nextWord(receiver[bytes.LastIndexAny(receiver, " *(")+1:])
-	case inBrackets:
+	case d.kind == token.FUNC:
+		d.describeFunction()
+	case bytes.HasPrefix(rest, []byte("(")):
 		d.names = namesOfGroup(bytes.TrimSuffix(rest[1:], []byte(")")))
-		return
 	case d.kind == token.VAR || d.kind == token.CONST:
 		d.names = namesOfGroup(rest)
-		return
+	default:
+		name, _ := nextWord(rest)
+		d.names = []string{name}
 	}
-	name, _ := nextWord(rest)
-	d.names = []string{name}
+}
+
+// describeFunction takes the first name outside brackets for the function's, and the
+// last before it that is no type parameter for the receiver's.
+func (d *declaration) describeFunction() {
+	d.names = []string{""}
+	round, square := 0, 0
+	for kind, literal := range tokens(d.text()) {
+		switch {
+		case kind == token.LPAREN:
+			round++
+		case kind == token.RPAREN:
+			round--
+		case kind == token.LBRACK:
+			square++
+		case kind == token.RBRACK:
+			square--
+		case kind == token.IDENT && round == 0:
+			d.names[0] = literal
+			return
+		case kind == token.IDENT && square == 0:
+			d.receiver = literal
+		}
+	}
 }
 
 // namesOfGroup returns the identifiers that each specification of a group starts with.
