@@ -78,8 +78,11 @@ func loadMemory(name string) (*memory, error) {
 	if err == nil {
 		err = stream.Unmarshal(data, &stored)
 	}
-	if err != nil || stored.Format < 1 || stored.Format > memoryFormat {
-		return m, fmt.Errorf("%s is damaged or from a newer drift, so it starts afresh and open findings alert once more", name)
+	if err == nil && (stored.Format < 1 || stored.Format > memoryFormat) {
+		err = fmt.Errorf("its format is not from 1 to %d", memoryFormat)
+	}
+	if err != nil {
+		return m, fmt.Errorf("%s is damaged or from a newer drift, so it starts afresh and open findings alert once more (%w)", name, err)
 	}
 	maps.Copy(m.Findings, stored.Findings)
 	maps.Copy(m.Failures, stored.Failures)

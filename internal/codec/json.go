@@ -63,6 +63,11 @@ func (j *JSON) Offset() int64 { return j.dropped + int64(j.at) }
 // Line returns the line that has been reached.
 func (j *JSON) Line() int { return 1 + j.droppedLines + bytes.Count(j.buffer[:j.at], []byte("\n")) }
 
+// Place returns where the scan has stopped.
+func (j *JSON) Place() stream.Place {
+	return stream.Place{Text: j.buffer, Offset: j.at, Line: j.Line()}
+}
+
 // More reports whether another top-level value follows.
 func (j *JSON) More() (bool, error) {
 	for {

@@ -175,9 +175,9 @@ func parseFile(name string) (*yaml.Node, error) {
 	case errors.Is(err, io.EOF):
 		return nil, errors.New("the file is empty; add a list of `probes`")
 	case err != nil && bytes.Contains(data, []byte("${")) && strings.Contains(err.Error(), "did not find expected ','"):
-		return nil, &stream.LineError{Line: lineOf(err), Err: errors.New("this is not valid YAML; inside { } or [ ], put quotes around a value with ${VARIABLE}")}
+		return nil, &stream.LineError{Line: lineOf(err, data), Err: errors.New("this is not valid YAML; inside { } or [ ], put quotes around a value with ${VARIABLE}")}
 	case err != nil:
-		return nil, stream.ExplainYAML(err)
+		return nil, stream.ExplainYAML(err, data)
 	}
 	if err := parser.Decode(&second); err == nil && second.Content[0].ShortTag() != "!!null" {
 		return nil, &stream.LineError{Line: second.Line, Err: errors.New("a second YAML document starts here; remove the ---")}
@@ -185,8 +185,8 @@ func parseFile(name string) (*yaml.Node, error) {
 	return file.Content[0], nil
 }
 
-func lineOf(yamlError error) int {
-	if at, ok := errors.AsType[*stream.LineError](stream.ExplainYAML(yamlError)); ok {
+func lineOf(yamlError error, data []byte) int {
+	if at, ok := errors.AsType[*stream.LineError](stream.ExplainYAML(yamlError, data)); ok {
 		return at.Line
 	}
 	return 1

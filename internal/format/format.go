@@ -123,5 +123,8 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 	case samples.Format.Matches(outline):
 		return samples.Format, nil
 	}
+	if advice := stream.OpeningSlip(outline.Head); advice != "" {
+		return document.Format{}, StrayError{errors.New("this text is in no format that drift reads: " + advice)}
+	}
 	return document.Format{}, errUnknown
 }

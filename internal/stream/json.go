@@ -2,9 +2,11 @@ package stream
 
 import (
 	"bytes"
+	"encoding"
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,11 +32,12 @@ func Unmarshal[T any](data []byte, into *T, options ...json.Options) error {
 	if err == nil {
 		return nil
 	}
-	return ExplainJSON(err, lineOf(err, data))
+	return ExplainJSON(err, placeOf(err, data))
 }
 
-func lineOf(err error, data []byte) int {
-	return 1 + bytes.Count(data[:min(errorOffset(err), int64(len(data)))], []byte("\n"))
+func placeOf(err error, data []byte) Place {
+	offset := int(min(errorOffset(err), int64(len(data))))
+	return Place{Text: data, Offset: offset, Line: 1 + bytes.Count(data[:offset], []byte("\n"))}
 }
 
 func errorOffset(err error) int64 {
@@ -48,20 +51,57 @@ func errorOffset(err error) int64 {
 }
 
 // ExplainJSON drops the library's wording, which quotes keys and values.
-func ExplainJSON(err error, line int) error {
+func ExplainJSON(err error, at Place) error {
+	semantic, isSemantic := errors.AsType[*json.SemanticError](err)
 	switch {
 	case errors.As(err, new(schema.LimitError)):
 		err = Cause(err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the JSON is cut short; save or download it again")
-	case errors.As(err, new(*jsontext.SyntacticError)):
+	case errors.As(err, new(*jsontext.SyntacticError)) || errors.Is(err, ErrNotJSON):
 		err = ErrNotJSON
+		if advice := at.jsonSlip(); advice != "" {
+			err = errors.New("this is not valid JSON: " + advice)
+		}
 	case errors.Is(err, json.ErrUnknownName):
 		err = errors.New("a key here is not part of the format")
-	case errors.As(err, new(*json.SemanticError)):
-		err = errors.New("a value here is not of the type that the format requires")
+	case isSemantic:
+		err = errors.New("a value here " + Mismatch(semantic))
 	}
-	return &LineError{Line: line, Err: err}
+	return &LineError{Line: at.Line, Err: err}
+}
+
+var kindNames = map[jsontext.Kind]string{'"': "text", '0': "a number", 't': "a boolean", 'f': "a boolean", '{': "an object", '[': "a list"}
+
+// Mismatch says how a value differs from what its format requires, without quoting it.
+func Mismatch(err *json.SemanticError) string {
+	found, wanted := kindNames[err.JSONKind], wantedKind(err.GoType)
+	// With a cause of its own, the value is of the right kind, or its type decodes itself.
+	if found == "" || wanted == "" || found == wanted || err.Err != nil && err.JSONKind != '0' {
+		return "is not one that the format allows; correct it, or write the file again"
+	}
+	return fmt.Sprintf("is %s, where the format requires %s; correct it", found, wanted)
+}
+
+func wantedKind(t reflect.Type) string {
+	if t == nil {
+		return ""
+	}
+	switch zero := reflect.Zero(t); {
+	case t.Kind() == reflect.String || reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return "text"
+	case zero.CanInt() || zero.CanUint():
+		return "a whole number"
+	case zero.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "a boolean"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	case t.Kind() == reflect.Map || t.Kind() == reflect.Struct:
+		return "an object"
+	}
+	return ""
 }
 
 // Cause returns the limit behind err, if there is one, and otherwise err.

@@ -9,21 +9,31 @@ import (
 )
 
 var (
-	yamlLine  = regexp.MustCompile(`line (\d+): ([^\n]*)`)
-	yamlQuote = regexp.MustCompile("(?s) `.*| \".*| '[^']{2,}'")
+	yamlTextForNumber = regexp.MustCompile(`^cannot unmarshal !!str .* into int$`)
+	yamlLine          = regexp.MustCompile(`line (\d+): ([^\n]*)`)
+	yamlQuote         = regexp.MustCompile("(?s) `.*| \".*| '[^']{2,}'")
 )
 
-// ExplainYAML rewrites a YAML parser's error without the content it quotes.
-func ExplainYAML(err error) error {
+// ExplainYAML rewrites a YAML parser's error about data without the content it quotes.
+func ExplainYAML(err error, data []byte) error {
 	if strings.Contains(err.Error(), "excessive aliasing") {
 		return errors.New("the YAML's aliases expand past the limit; write the repeated parts out")
 	}
 	match := yamlLine.FindStringSubmatch(err.Error())
+	line := 1 // which the parser does not name
+	if match != nil {
+		line, _ = strconv.Atoi(match[1]) // only digits match
+	}
+	if match != nil && yamlTextForNumber.MatchString(match[2]) {
+		return &LineError{Line: line, Err: errors.New("this is not valid YAML of its kind: a value here is text, where the format requires a whole number; correct it")}
+	}
+	if at, advice := yamlSlip(data, line); advice != "" {
+		return &LineError{Line: at, Err: errors.New("this is not valid YAML: " + advice)}
+	}
 	if match == nil {
 		_, cause, _ := strings.Cut(err.Error(), "yaml: ")
 		return invalidYAML(cause)
 	}
-	line, _ := strconv.Atoi(match[1]) // only digits match
 	return &LineError{Line: line, Err: invalidYAML(match[2])}
 }
 

@@ -29,7 +29,7 @@ func AsJSON(data []byte) ([]jsontext.Value, error) {
 		if err := parser.Decode(&document); errors.Is(err, io.EOF) {
 			return values, nil
 		} else if err != nil {
-			return nil, ExplainYAML(err)
+			return nil, ExplainYAML(err, data)
 		}
 		if expandsPast(&document, budget) {
 			return nil, tooLarge(&document)
@@ -53,7 +53,7 @@ func jsonValues(data []byte) ([]jsontext.Value, error) {
 		case errors.Is(err, io.EOF):
 			return values, nil
 		case err != nil:
-			return nil, ExplainJSON(err, lineOf(err, data))
+			return nil, ExplainJSON(err, placeOf(err, data))
 		}
 		values = append(values, value.Clone())
 	}

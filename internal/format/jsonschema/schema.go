@@ -273,7 +273,7 @@ func Decode[T any](raw jsontext.Value, what string) (*T, error) {
 	value := new(T)
 	err := json.Unmarshal(raw, value, stream.Lenient...)
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return nil, fmt.Errorf("in %s, the value at %q is not of the type that the format requires; correct it", what, cmp.Or(semantic.JSONPointer, "/"))
+		return nil, fmt.Errorf("in %s, the value at %q %s", what, cmp.Or(semantic.JSONPointer, "/"), stream.Mismatch(semantic))
 	}
 	return value, err
 }

@@ -37,7 +37,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 			more, err = decoder.More()
 		}
 		if err != nil {
-			return nil, stream.ExplainJSON(err, decoder.Line())
+			return nil, stream.ExplainJSON(err, decoder.Place())
 		}
 	}
 	return setOf(contract), nil

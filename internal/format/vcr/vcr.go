@@ -102,7 +102,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if err != nil {
 		// A dropped key may have held an anchor, and an error needs its true line.
 		if tape, err = parse(data, nil); err != nil {
-			return nil, stream.ExplainYAML(err)
+			return nil, stream.ExplainYAML(err, data)
 		}
 	}
 	if tape.Version > newestVersion {

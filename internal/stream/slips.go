@@ -1,0 +1,93 @@
+package stream
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// slip is a mistake that typing or pasting leaves in a file, and that a
+// parser's own message does not name.
+type slip struct {
+	sign *regexp.Regexp
+	// advice names the cause and the remedy, and quotes nothing.
+	advice string
+}
+
+const (
+	fenceAdvice   = "a Markdown code fence surrounds the content; remove the ``` lines"
+	commentAdvice = "JSON has no comments; remove this one"
+	spaceAdvice   = "a no-break space stands for a space; type it again"
+)
+
+var (
+	fence = slip{regexp.MustCompile("^\\s*```"), fenceAdvice}
+	// jsonSlips match from the fault on.
+	jsonSlips = []slip{
+		fence,
+		{regexp.MustCompile(`^\s*(?://|/\*|#)`), commentAdvice},
+		{regexp.MustCompile(`^\s*\x{a0}`), spaceAdvice},
+		{regexp.MustCompile(`^,\s*[}\]]`), "a comma follows the last item; remove it"},
+		{regexp.MustCompile(`^\s*-?(?:NaN|Infinity)\b`), "JSON has no NaN or Infinity; write a number or null"},
+	}
+	// yamlSlips match a line.
+	yamlSlips = []slip{
+		fence,
+		{regexp.MustCompile(`^[ -]*(?:[\w"'./-]+:)?\x{a0}`), spaceAdvice},
+		{regexp.MustCompile(`^ *\t\s*\S`), "a tab indents the line; use spaces"},
+	}
+	// openingSlips match the start of a text, and hide its format.
+	openingSlips = []slip{
+		fence,
+		{regexp.MustCompile(`^(?:\s*(?:(?://|#).*\n|(?s:/\*.*?\*/)))+\s*[{\[][\s{]*"`), "a comment comes before the JSON; remove it"},
+		{regexp.MustCompile(`^\s*\x{a0}|(?m)^[\w"']+:\x{a0}`), spaceAdvice},
+	}
+)
+
+func adviceFor(slips []slip, text []byte) string {
+	for _, s := range slips {
+		if s.sign.Match(text) {
+			return s.advice
+		}
+	}
+	return ""
+}
+
+// OpeningSlip says what keeps a text that starts with head from being told as
+// JSON or YAML, and is empty if it sees nothing.
+func OpeningSlip(head []byte) string {
+	return adviceFor(openingSlips, head[:min(len(head), int(4*KiB))])
+}
+
+// Place is where a parser stopped, in as much of the text as is at hand.
+type Place struct {
+	Text   []byte
+	Offset int
+	Line   int
+}
+
+func (p Place) jsonSlip() string {
+	const reach = 200
+	// Parsers stop at a stray comma, or at the bracket after it.
+	before := bytes.TrimRight(p.Text[:p.Offset], " \t\r\n")
+	rest := p.Text[p.Offset:min(len(p.Text), p.Offset+reach)]
+	if advice := adviceFor(jsonSlips, rest); advice != "" || len(before) == 0 {
+		return advice
+	}
+	return adviceFor(jsonSlips, append([]byte{before[len(before)-1]}, rest...))
+}
+
+// yamlSlip also looks at the lines around the one that the parser names, since
+// it often notices a slip only on the next, or names the line before it.
+func yamlSlip(data []byte, near int) (line int, advice string) {
+	for text := range bytes.Lines(data) {
+		if line++; line > near+1 {
+			break
+		}
+		if line >= near-1 {
+			if advice = adviceFor(yamlSlips, text); advice != "" {
+				return line, advice
+			}
+		}
+	}
+	return 0, ""
+}
