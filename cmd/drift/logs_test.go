@@ -49,6 +49,12 @@ func TestLogsOfEveryForm(t *testing.T) {
 		"long entry":           func(body string) string { return passedOn(structured(body), false) },
 		"long entry in JSON":   func(body string) string { return passedOn(structured(body), true) },
 		"trailing spaces":      func(body string) string { return strings.ReplaceAll(passedOn(dashed(body), false), "\n", "  \n") },
+		"coloured": func(body string) string {
+			return "\x1b[32m" + strings.ReplaceAll(dumpLog(get("/vms/1", body)), "\n", "\x1b[0m\n\x1b[1;32m")
+		},
+		"no-break spaces": func(body string) string {
+			return logPrefix + "starting\n" + strings.ReplaceAll(passedOn(dashed(body), false), " ", "\u00a0")
+		},
 		"lost response": func(body string) string {
 			return dump("REQUEST", "GET /slow HTTP/1.1\n") + dumpLog(get("/vms/1", body))
 		},

@@ -43,6 +43,7 @@ var foreigners = []foreign{
 	{"a Nock recording", recordAgain, []string{"[].scope [].method [].path [].status [].response"}},
 	{"an Azure test proxy recording", recordAgain, []string{"Entries.RequestUri Entries.RequestMethod"}},
 	{"an httpreplay recording", recordAgain, []string{"Initial Version Entries.Request Entries.Response"}},
+	{"a Terraform log made into one array", "give it one entry a line, as `jq -c '.[]'` does", []string{"[].@level [].@message [].@timestamp"}},
 	{"a Chrome network log", recordAgain, []string{"constants.logEventTypes"}},
 	{"a Google API discovery document", convertSpec, []string{"kind=discovery#restDescription", "discoveryVersion schemas resources"}},
 	{"a GraphQL introspection result", "probe the queries that you send", []string{"data.__schema", "__schema.types"}},

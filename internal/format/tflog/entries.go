@@ -45,6 +45,22 @@ func isJSONEntry(line string) bool {
 	return strings.HasPrefix(line, `{"`) && strings.Contains(line, `"@level"`)
 }
 
+var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
+// plain undoes what a terminal or a web page does to a line that is copied from it.
+func plain(line string) string {
+	if strings.Contains(line, "\x1b") {
+		line = colourCode.ReplaceAllString(line, "")
+	}
+	// A no-break space that is only in a message may be a body's own.
+	if strings.Contains(line, "\u00a0[") {
+		if spaced := strings.ReplaceAll(line, "\u00a0", " "); textPrefix.MatchString(spaced) && !textPrefix.MatchString(line) {
+			return spaced
+		}
+	}
+	return line
+}
+
 func (s *splitter) line(line string) error {
 	var prefix []string
 	if line != "" && line[0] >= '0' && line[0] <= '9' {

@@ -22,7 +22,9 @@ var Format = document.Format{Name: "terraform-log", Matches: matches, Read: read
 // ErrNoTraffic says that a log has nothing to inspect.
 var ErrNoTraffic = errors.New("this Terraform log holds no HTTP response; log with TF_LOG=JSON, and a provider that logs its HTTP calls")
 
-var anyEntry = regexp.MustCompile(`(?m)^(?:` + entryStart + `|\{"@(?:caller|level|message)":|---\[ REQUEST \]---)`)
+var anyEntry = regexp.MustCompile(`(?m)^(?:` + colourCode.String() + `)*(?:` + entryStart + `|\{"@(?:caller|level|message)":|---\[ REQUEST \]---)`)
+
+var afterCarriageReturn = regexp.MustCompile(`\r(?:` + entryStart + `|\{"@)`)
 
 func matches(outline *document.Outline) bool {
 	if outline.JSON {
@@ -44,8 +46,10 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	scanner.Buffer(nil, int(traffic.MaxBody))
 	line := 0
 	for scanner.Scan() {
-		line++
-		if err := entries.line(scanner.Text()); err != nil {
+		if line++; line == 1 && afterCarriageReturn.Match(scanner.Bytes()) {
+			return nil, errors.New("the log's lines end in a carriage return alone; save it with LF or CRLF line ends")
+		}
+		if err := entries.line(plain(scanner.Text())); err != nil {
 			return nil, &stream.LineError{Line: line, Err: err}
 		}
 	}
