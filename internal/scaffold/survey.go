@@ -3,6 +3,7 @@ package scaffold
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -173,6 +174,9 @@ func (p *plan) addLockedProviders() {
 		data, err := stream.ReadFile(name, stream.MiB)
 		if err == nil {
 			err = hclsimple.Decode(name, data, nil, &lock)
+		}
+		if err == nil && len(lock.Providers) == 0 {
+			err = errors.New("no provider is found in it; `terraform init` writes it again")
 		}
 		if err != nil {
 			p.Found = append(p.Found, fmt.Sprintf("Skipped %s: %v", name, err))

@@ -71,6 +71,11 @@ func bound(raw jsontext.Value, exclusive Flag) *schema.Bound {
 	return &schema.Bound{At: at, Exclusive: bool(exclusive)}
 }
 
+func (k *constraintKeywords) hasUnreadBound() bool {
+	bounds := []jsontext.Value{k.Minimum, k.Maximum, k.MinLength, k.MaxLength, k.MinProperties, k.MaxProperties, k.MultipleOf}
+	return slices.ContainsFunc(bounds, func(raw jsontext.Value) bool { return raw != nil && raw.Kind() != '0' && raw.Kind() != 'n' })
+}
+
 func counts(least, most jsontext.Value) schema.Range {
 	r := schema.Range{Min: bound(least, false), Max: bound(most, false)}
 	if r.Min != nil && r.Min.At <= 0 {

@@ -105,6 +105,9 @@ func (r *Reader) noteUnread(s *Schema) {
 	if s.ContentSchema {
 		r.NotCompared("contentSchema")
 	}
+	if r.Constrained && s.hasUnreadBound() {
+		r.NotCompared("bounds that are not written as numbers")
+	}
 }
 
 func (r *Reader) plain(s *Schema, at Place) *schema.Node {
@@ -113,6 +116,12 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 		n.Types, n.Since = s.impliedTypes(), schema.FullReading
 	}
 	if n.Types.IsAny() {
+		// Beside a $ref or properties, an unknown type loses nothing, and Pulumi writes such.
+		for _, name := range s.Type {
+			if name != "" && typesByName[name] == 0 {
+				r.NotCompared(fmt.Sprintf("the unknown type %.40q", name))
+			}
+		}
 		return n
 	}
 	n.MinItems, n.MaxItems = int32(min(s.MinItems, math.MaxInt32)), int32(min(s.MaxItems, math.MaxInt32))
