@@ -50,10 +50,12 @@ type StrayError struct{ Err error }
 func (e StrayError) Error() string { return e.Err.Error() }
 func (e StrayError) Unwrap() error { return e.Err }
 
+// ErrUnknown is for text that no format matches.
+var ErrUnknown = StrayError{errors.New("this text is in no format that drift reads; `drift diff --help` lists the formats")}
+
 var (
-	errUnknown = StrayError{errors.New("this text is in no format that drift reads; `drift diff --help` lists the formats")}
-	errBinary  = StrayError{errors.New("this is binary data, or UTF-16 without a byte-order mark; `drift diff --help` lists the formats")}
-	errEmpty   = StrayError{errors.New("it is empty, so there is nothing to inspect")}
+	errBinary = StrayError{errors.New("this is binary data, or UTF-16 without a byte-order mark; `drift diff --help` lists the formats")}
+	errEmpty  = StrayError{errors.New("it is empty, so there is nothing to inspect")}
 )
 
 // surelyData tells JSON and XML from other text that starts with a bracket.
@@ -72,7 +74,7 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 		return nil, err
 	}
 	if format.Name == samples.XMLFormat.Name && notXML.MatchString(options.File) {
-		return nil, errUnknown // most likely an error page that was saved in place of the answer
+		return nil, ErrUnknown // most likely an error page that was saved in place of the answer
 	}
 	guessed := (format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name) && !surelyData.Match(head.Bytes())
 	sets, err := format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
@@ -126,5 +128,5 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 	if advice := stream.OpeningSlip(outline.Head); advice != "" {
 		return document.Format{}, StrayError{errors.New("this text is in no format that drift reads: " + advice)}
 	}
-	return document.Format{}, errUnknown
+	return document.Format{}, ErrUnknown
 }

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/format"
-	"github.com/drift/drift/internal/format/crd"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/probe"
@@ -64,6 +63,7 @@ var prose = regexp.MustCompile(`(?i)\.(?:md|markdown|rst|adoc)$`)
 func (seen *Observation) addFailures(files []probe.File, errs []error) {
 	const mostNamed = 5
 	var skipped []string
+	isManifest := seen.otherManifests(files, errs)
 	for i, err := range errs {
 		stray, isStray := errors.AsType[format.StrayError](err)
 		if isStray {
@@ -71,7 +71,7 @@ func (seen *Observation) addFailures(files []probe.File, errs []error) {
 		}
 		switch f := files[i]; {
 		case err == nil:
-		case f.Named || !errors.Is(err, crd.ErrNone) && (probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)):
+		case f.Named || !isManifest(errs[i]) && (probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)):
 			seen.Errors = append(seen.Errors, stream.Locate(f.Name, err))
 		default:
 			skipped = append(skipped, f.Name)

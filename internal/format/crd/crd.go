@@ -36,6 +36,13 @@ func matches(outline *document.Outline) bool {
 // ErrNone is for whole manifests of other kinds, which often lie beside CRDs.
 var ErrNone = errors.New("none of these manifests is a " + kind + ", the only kind that drift reads; name the files that hold those")
 
+// PartialError is for a CRD without versions: a patch if the whole lies beside it, and otherwise cut short.
+type PartialError struct{ Name, lacks string }
+
+func (e PartialError) Error() string {
+	return fmt.Sprintf("%s has no %s, so the file may be cut short; get it again", e.Name, e.lacks)
+}
+
 type manifest struct {
 	APIVersion string           `json:"apiVersion"`
 	Kind       string           `json:"kind"`
@@ -114,8 +121,11 @@ func (r reader) manifests(values []jsontext.Value, implied string) error {
 // definition adds a contract for the manifest, and one for each served version.
 func (r reader) definition(m *manifest) error {
 	whole := &schema.Contract{ID: schema.CRDSort.Of(m.Metadata.Name)}
-	if m.Metadata.Name == "" || m.Spec == nil {
-		return errors.New("a " + kind + " has no name or no spec, so the file may be cut short; get it again")
+	if m.Metadata.Name == "" {
+		return errors.New("a " + kind + " has no name, so the file may be cut short; get it again")
+	}
+	if m.Spec == nil {
+		return PartialError{m.Metadata.Name, "spec"}
 	}
 	if r.set.Contracts[whole.ID] != nil {
 		return fmt.Errorf("%s is defined twice; keep one", m.Metadata.Name)
@@ -127,6 +137,9 @@ func (r reader) definition(m *manifest) error {
 	whole.Scope = s.Scope
 	if len(s.Versions) == 0 && s.Version != "" {
 		s.Versions = []version{{Name: s.Version, Storage: true}}
+	}
+	if len(s.Versions) == 0 {
+		return PartialError{m.Metadata.Name, "storage version"}
 	}
 	for _, v := range s.Versions {
 		if v.Storage {
