@@ -158,6 +158,9 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 		return
 	}
 	for _, aspect := range declaredAspects(before, after) {
+		if aspect == enum && side == output && before.Enum == nil {
+			continue // its reader had to take any value
+		}
 		r.add(aspect, path, before, after, side)
 		if isOfType(aspect, oldUse, newUse) {
 			settle(r.changes[len(r.changes)-1:], w.after.Target(newUse.Ref), len(path))

@@ -33,11 +33,23 @@ func causeOf(v Verdict) cause {
 	return key
 }
 
+// gainedWords spells the values that an enum of an OpenAPI description gained, and is empty for any other change.
+func gainedWords(v Verdict) string {
+	if v.Kind != schema.OpenAPI || v.Rule.ID != EnumValueAdded {
+		return ""
+	}
+	return fmt.Sprintf("%q", newWords(v.Change))
+}
+
 // Group makes one finding of the verdicts that share a cause.
 func Group(probe string, verdicts []Verdict) []*finding.Finding {
 	groups := map[cause]*group{}
 	for _, verdict := range verdicts {
 		key := causeOf(verdict)
+		// Two types may have an enum at one path. The first keeps the id that the path alone gives.
+		if first := groups[key]; first != nil && gainedWords(first.lead()) != gainedWords(verdict) {
+			key.event += "\x00" + gainedWords(verdict)
+		}
 		if groups[key] == nil {
 			groups[key] = &group{cause: key}
 		}
@@ -69,16 +81,16 @@ func foldHomes(groups []*group) []*group {
 	}
 	leaders, folded := map[origin]*group{}, map[*group]bool{}
 	join := func(g *group, sought, offered []home) {
-		leader := g
+		leader, event := g, cmp.Or(gainedWords(g.lead()), g.event)
 		for _, h := range sought {
-			if known := leaders[origin{h, g.rule, g.event}]; known != nil {
+			if known := leaders[origin{h, g.rule, event}]; known != nil {
 				leader, folded[g] = known, true
 				leader.kin = append(leader.kin, g)
 				break
 			}
 		}
 		for _, h := range slices.Concat(sought, offered) {
-			key := origin{h, g.rule, g.event}
+			key := origin{h, g.rule, event}
 			leaders[key] = cmp.Or(leaders[key], leader)
 		}
 	}
@@ -130,6 +142,13 @@ func (g *group) finding(probe string) *finding.Finding {
 	}
 	g.addParts(f)
 	f.Contracts, f.Also = schema.SortedIDs(f.Contracts), f.Also[1:]
+	if f.Kind == schema.OpenAPI {
+		// Reports show the path under the first contract, and the others may have the type elsewhere.
+		i := slices.IndexFunc(f.Contracts, func(id schema.ID) bool {
+			return slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract == id })
+		})
+		f.Contracts = slices.Concat(f.Contracts[i:i+1], f.Contracts[:i], f.Contracts[i+1:])
+	}
 
 	whole, rate := sum(verdicts)
 	words := lead.Rule.describe(whole)
