@@ -1,8 +1,6 @@
 package alert
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -11,7 +9,6 @@ import (
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/snapshot"
-	"github.com/drift/drift/internal/stream"
 )
 
 // sight is what one run could and could not see. Its maps are by probe.
@@ -108,11 +105,7 @@ func (s sight) uncalled(probe string) []schema.ID {
 // digest identifies a probe's snapshot, and is empty if that cannot be read.
 func (s sight) digest(probe string) string {
 	if _, known := s.digests[probe]; !known {
-		s.digests[probe] = ""
-		if data, err := stream.ReadFile(s.snapshots.Path(probe), stream.GiB); err == nil {
-			sum := sha256.Sum256(data)
-			s.digests[probe] = hex.EncodeToString(sum[:8])
-		}
+		s.digests[probe] = s.snapshots.Digest(probe)
 	}
 	return s.digests[probe]
 }

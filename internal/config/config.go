@@ -29,6 +29,7 @@ type Config struct {
 // Settings are the keys that a flag or a DRIFT_ variable can also set.
 type Settings struct {
 	Snapshots     string           `yaml:"snapshots" help:"The folder of snapshots, relative to this file."`
+	SnapshotLines int              `yaml:"snapshot_lines" help:"The length past which a snapshot is split into a folder of files; 0 is no limit."`
 	Source        string           `yaml:"source" help:"The provider's Go module, to find the lines that a change crashes."`
 	Memory        string           `yaml:"memory" help:"The file that remembers which alerts were sent."`
 	Format        string           `yaml:"format" help:"The format of the report on standard output."`

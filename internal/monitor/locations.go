@@ -33,7 +33,8 @@ func place(r *report.Report, sourceDir, fallback string) {
 			if lines[name] == nil {
 				lines[name] = snapshot.ReadLines(name)
 			}
-			at = finding.Location{File: relativeTo(root, name), Line: lines[name].Of(f.Contracts[0], f.Path)}
+			line := lines[name].Of(f.Contracts[0], f.Path)
+			at = finding.Location{File: relativeTo(root, line.File), Line: line.Number}
 		}
 		f.Locations = []finding.Location{at}
 	}

@@ -36,7 +36,9 @@ func (m *Monitor) observer() *observe.Observer {
 	return observer
 }
 
-func (m *Monitor) store() snapshot.Store { return snapshot.Store{Dir: m.Config.Snapshots} }
+func (m *Monitor) store() snapshot.Store {
+	return snapshot.Store{Dir: m.Config.Snapshots, MostLines: m.Config.SnapshotLines}
+}
 
 // Select returns the probes with the given names, or all of them.
 func (m *Monitor) Select(names []string) ([]*config.Probe, error) {

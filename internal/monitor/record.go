@@ -29,7 +29,7 @@ func (m *Monitor) Record(ctx context.Context, probes []*config.Probe, reset bool
 
 func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *config.Probe, reset bool, r *report.Report) error {
 	var known *schema.Set
-	isNew := !isFile(m.store().Path(p.Name))
+	isNew := !m.store().Has(p.Name)
 	if !isNew && !reset {
 		var err error
 		if known, err = m.store().Load(p.Name); err != nil {
@@ -61,7 +61,7 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 		return err
 	}
 	outcome := &r.Probes[0]
-	switch outcome.Contracts = len(set.Contracts); {
+	switch outcome.Snapshot, outcome.Contracts = m.store().Path(p.Name), len(set.Contracts); {
 	case isNew:
 		outcome.Recorded = report.Created
 	case changed:

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/drift/drift/internal/snapshot"
 )
 
 // Find lists, in order and once each, the files that patterns name, leaving out the
@@ -82,7 +84,7 @@ func (s *search) glob(base, pattern, skip string) ([]File, error) {
 	}
 	var files []File
 	for _, match := range matches {
-		if name := filepath.Join(base, match); !isDir(name) && (skip == "" || filepath.Dir(name) != filepath.Clean(skip)) {
+		if name := filepath.Join(base, match); !isDir(name) && !isIn(name, skip) {
 			files = append(files, File{Name: name, Relative: match})
 		}
 	}
@@ -90,6 +92,12 @@ func (s *search) glob(base, pattern, skip string) ([]File, error) {
 		return nil, fmt.Errorf("%s: no file matches; check the path", filepath.Join(base, pattern))
 	}
 	return files, nil
+}
+
+// isIn reports whether a file lies in the folder of snapshots, or is a part of one there.
+func isIn(name, snapshots string) bool {
+	dir := filepath.Dir(name)
+	return snapshots != "" && (dir == filepath.Clean(snapshots) || filepath.Dir(dir) == filepath.Clean(snapshots) && snapshot.IsStored(name))
 }
 
 // skippedFolders hold other people's files.

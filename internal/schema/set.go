@@ -57,6 +57,8 @@ type About struct {
 	Kind  Kind   `json:"kind"`
 	// Release is the version of what is described, where that is known.
 	Release string `json:"release,omitzero"`
+	// Commit is that of the repository which it was read from, if any.
+	Commit string `json:"commit,omitzero"`
 	// Provider is "namespace/type", or just the type, if there is only one.
 	Provider string `json:"provider,omitzero"`
 	// Chosen is set if that provider was asked for, so others say nothing by their absence.

@@ -1,5 +1,5 @@
-// Package snapshot reads and writes the baselines under snapshots/: one JSON
-// file per probe, sorted, with one field on each line.
+// Package snapshot reads and writes the baselines under snapshots/: JSON for each
+// probe, sorted, with one field on each line.
 package snapshot
 
 import (
@@ -183,7 +183,7 @@ func Decode(data []byte) (*schema.Set, error) {
 		return nil, fmt.Errorf("this snapshot has the newer format %d, and this drift reads up to %d; %w", stored.Format, Version, ErrNewer)
 	case err != nil:
 		return nil, err
-	case stored.Drift != Marker || stored.Format < 1 || stored.Kind.Phrase() == "" || len(stored.Contracts) == 0:
+	case stored.Drift != Marker || stored.Format < 1 || stored.Kind.Phrase() == "" || len(stored.Contracts)+len(stored.Definitions) == 0:
 		return nil, errors.New("it lacks the header or the contracts of a drift snapshot")
 	}
 	set := schema.NewSet(stored.Kind)

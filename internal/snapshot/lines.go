@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,13 +12,28 @@ import (
 	"github.com/drift/drift/internal/stream"
 )
 
-// Lines says where each contract and path stands in a snapshot's file.
-type Lines map[[2]string]int
+// Line is one of a snapshot's files, and a number in it.
+type Line struct {
+	File   string
+	Number int
+}
 
-// ReadLines goes by the layout that Encode writes. It is empty for any other file.
-func ReadLines(name string) Lines {
-	lines, contract, number := Lines{}, "", 0
-	data, _ := stream.ReadFile(name, maxSize) // without it, every line is the first
+// Lines says where each contract and path stands in a snapshot.
+type Lines map[[2]string]Line
+
+// ReadLines goes by the layout that Encode writes. In any other file, every line is the first.
+func ReadLines(path string) Lines {
+	lines := Lines{}
+	for _, name := range slices.Backward(Files(path)) {
+		lines.read(name)
+		lines[[2]string{}] = Line{name, 1}
+	}
+	return lines
+}
+
+func (l Lines) read(name string) {
+	contract, number := "", 0
+	data, _ := stream.ReadFile(name, maxSize)
 	for line := range strings.Lines(string(data)) {
 		number++
 		quoted, err := strconv.QuotedPrefix(strings.TrimLeft(line, " "))
@@ -27,18 +44,17 @@ func ReadLines(name string) Lines {
 		if strings.HasPrefix(line, `    "`) {
 			contract, key = string(key), nil
 		}
-		lines[[2]string{contract, string(key)}] = number
+		l[[2]string{contract, string(key)}] = Line{name, number}
 	}
-	return lines
 }
 
 // Of returns the line of a path, or else of the nearest thing above it.
-func (l Lines) Of(id schema.ID, path schema.Path) int {
+func (l Lines) Of(id schema.ID, path schema.Path) Line {
 	contract := id.String()
 	for length := len(path); length >= 0; length-- {
-		if line := l[[2]string{contract, path[:length].String()}]; line > 0 {
+		if line, found := l[[2]string{contract, path[:length].String()}]; found {
 			return line
 		}
 	}
-	return max(1, l[[2]string{contract, ""}])
+	return cmp.Or(l[[2]string{contract, ""}], l[[2]string{}])
 }
