@@ -37,6 +37,7 @@ func TestALargeSnapshotIsSplitIntoFiles(t *testing.T) {
 	w.drift(1, "check", "--format", "github").says(fmt.Sprint("file=snapshots/p/v1-compute-servers.json,line=", line))
 	record("1")
 
+	w.configure("snapshot_lines: 12\nprobes: [{name: p, files: [tape.har]}]")
 	w.write("snapshots/p/v1-network.json", "<<<<<<< ours")
 	w.drift(2, "check").says("v1-network.json", "corrupt")
 	w.drift(0, "record", "--reset")
@@ -48,7 +49,7 @@ func TestALargeSnapshotIsSplitIntoFiles(t *testing.T) {
 func TestASplitDescriptionKeepsItsTypes(t *testing.T) {
 	w := newWorkspace(t)
 	describe := func(id string) {
-		w.write("api.yaml", spec("Vm: {properties: {disk: {$ref: '#/components/schemas/Disk'}}}\n    Disk: {properties: {id: {type: "+id+"}}}"))
+		w.write("api.yaml", spec("Vm: {properties: {disk: {$ref: '#/components/schemas/Disk'}}}\nDisk: {properties: {id: {type: "+id+"}}}"))
 	}
 	describe("string")
 	w.configure("snapshot_lines: 4\nprobes: [{name: p, files: [api.yaml]}]")
