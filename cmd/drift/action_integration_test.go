@@ -5,7 +5,6 @@ package main
 import (
 	"maps"
 	"net/http"
-	"net/http/cgi"
 	"os"
 	"os/exec"
 	"regexp"
@@ -90,13 +89,6 @@ case $verb in
 esac
 `
 
-func (w *workspace) git(args ...string) string {
-	w.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir = w.path("repo")
-	return w.execute(cmd).exits(0).stdout
-}
-
 // actionRepository is a recorded API in a repository that has been pushed, with a stand-in for gh.
 func actionRepository(t *testing.T) (*workspace, *changingAPI, *slackServer) {
 	t.Helper()
@@ -180,13 +172,9 @@ func TestIntegrationActionKeepsToItselfAndTheDefaultBranch(t *testing.T) {
 	equal(t, w.read("runner/path"), strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))+"/bin\n")
 
 	// A remote that takes only the token, beside the stale header that a checkout leaves.
-	backend := &cgi.Handler{Path: must(exec.LookPath("git")), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=test"}}
-	server := w.serve(func(rw http.ResponseWriter, r *http.Request) {
-		if _, token, _ := r.BasicAuth(); token != "token-canary" || len(r.Header.Values("Authorization")) != 1 {
-			rw.WriteHeader(http.StatusForbidden)
-			return
-		}
-		backend.ServeHTTP(rw, r)
+	server := w.serveGit(func(r *http.Request) bool {
+		_, token, _ := r.BasicAuth()
+		return token == "token-canary" && len(r.Header.Values("Authorization")) == 1
 	})
 	w.git("checkout", "-q", "trunk")
 	w.git("remote", "set-url", "origin", server+"/origin")

@@ -13,6 +13,7 @@ type Probe struct {
 	Name      string     `yaml:"name" help:"Names the probe and its snapshot file."`
 	HTTP      *HTTP      `yaml:"http" help:"Call a live API."`
 	Files     []string   `yaml:"files" help:"Files, folders or ** globs, relative to this file, or URLs of documents."`
+	Git       *Git       `yaml:"git" help:"Files of another repository at a branch, such as a vendor's model."`
 	Terraform *Terraform `yaml:"terraform" help:"A Terraform or OpenTofu provider, whose schema is read."`
 	Command   []string   `yaml:"command" help:"A program and its arguments, whose standard output is read."`
 	Refresh   *Refresh   `yaml:"refresh" help:"A provider to run, whose own reads are recorded."`
@@ -37,6 +38,14 @@ type Terraform struct {
 	Version string `yaml:"version" help:"A version constraint; each run takes the newest release that fits."`
 	Binary  string `yaml:"binary" help:"A provider's binary, instead of a source."`
 	Build   string `yaml:"build" help:"The folder of a provider's main package, instead of a source."`
+}
+
+// Git is some files of a repository, as a branch has them now.
+type Git struct {
+	URL    string   `yaml:"url" help:"The repository, as git clone takes it."`
+	Branch string   `yaml:"branch" help:"A branch, tag or commit; by default the repository's default branch."`
+	Files  []string `yaml:"files" help:"Files, folders or ** globs, from the top of the repository."`
+	Place  `yaml:"-"`
 }
 
 // HTTP is a probe of a live API.
@@ -138,6 +147,9 @@ func (p *Probe) Secrets() []string {
 	if p.HTTP != nil {
 		secrets = slices.Concat(secrets, p.HTTP.secrets(), p.HTTP.Auth.secrets())
 	}
+	if p.Git != nil {
+		secrets = append(secrets, credentialsIn(p.Git.URL)...)
+	}
 	if child := p.child(); child != nil {
 		secrets = slices.Concat(secrets, child.secrets(), p.Refresh.secrets())
 	}
@@ -154,18 +166,24 @@ func credentialsAmong(named map[string]string) []string {
 	return secrets
 }
 
-func (r *Request) secrets() []string {
-	secrets := slices.Concat(credentialsAmong(r.Headers), credentialsAmong(r.Query))
-	if parsed, err := url.Parse(r.URL); err == nil {
-		if password, found := parsed.User.Password(); found {
-			secrets = append(secrets, password)
-		} else {
-			secrets = append(secrets, parsed.User.Username())
-		}
-		for name, values := range parsed.Query() {
-			secrets = append(secrets, credentialsAmong(map[string]string{name: values[0]})...)
-		}
+func credentialsIn(address string) (secrets []string) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return nil
 	}
+	if password, found := parsed.User.Password(); found {
+		secrets = append(secrets, password)
+	} else {
+		secrets = append(secrets, parsed.User.Username())
+	}
+	for name, values := range parsed.Query() {
+		secrets = append(secrets, credentialsAmong(map[string]string{name: values[0]})...)
+	}
+	return secrets
+}
+
+func (r *Request) secrets() []string {
+	secrets := slices.Concat(credentialsAmong(r.Headers), credentialsAmong(r.Query), credentialsIn(r.URL))
 	for _, step := range r.Then {
 		secrets = append(secrets, step.secrets()...)
 	}

@@ -56,12 +56,14 @@ func (p *Probe) validate() error {
 		return p.errorf("", "this probe has no name; add `name:`")
 	case !probeName.MatchString(p.Name):
 		return p.errorf("name", "the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
-	case countTrue(p.HTTP != nil, len(p.Files) > 0, len(p.Command) > 0, p.Terraform != nil, p.Refresh != nil, p.Traffic != nil) != 1:
-		return p.errorf("", "probe %q needs exactly one of http, files, command, terraform, refresh and traffic", p.Name)
+	case countTrue(p.HTTP != nil, len(p.Files) > 0, p.Git != nil, len(p.Command) > 0, p.Terraform != nil, p.Refresh != nil, p.Traffic != nil) != 1:
+		return p.errorf("", "probe %q needs exactly one of http, files, git, command, terraform, refresh and traffic", p.Name)
 	case startsWithAssignment(p.Command) || p.Traffic != nil && startsWithAssignment(p.Traffic.Command) || p.Refresh != nil && startsWithAssignment(p.Refresh.StateCommand):
 		return p.errorf("", "the command of probe %q starts with a variable, which only a shell would set; put `env` before it", p.Name)
 	case p.Terraform != nil && p.Unset == nil && !p.Terraform.isOne():
 		return p.errorf("terraform", "terraform needs either a source, such as hashicorp/aws, or a binary, or a folder to build")
+	case p.Git != nil && p.Unset == nil && (p.Git.URL == "" || len(p.Git.Files) == 0):
+		return p.errorf("git", "git needs the repository's url, and the files to read there")
 	case p.Retries != nil && *p.Retries > maxRetries:
 		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
 	case p.Refresh != nil && p.Unset == nil:

@@ -40,9 +40,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	if outcome.Uncompared = comparison.Missed; len(comparison.Missed) > 0 && !incomplete {
 		r.Notices = append(r.Notices, coverageOf(*outcome))
 	}
-	if before.Release != "" && after.Release != "" && before.Release != after.Release {
-		outcome.Upgrade = before.Release + " to " + after.Release
-	}
+	outcome.Upgrade = upgradeOf(before.About, after.About)
 	for _, found := range r.Findings {
 		found.Upgrade, found.Addresses = outcome.Upgrade, m.Focus.addresses(found)
 	}
@@ -56,4 +54,15 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	default:
 		r.Fail(name, errors.New("the two sides have no endpoint, resource or file in common, so nothing could be compared; --all lists both, and `routes` can match up URLs"))
 	}
+}
+
+// upgradeOf names the two commits or releases, if both are known and they differ.
+func upgradeOf(before, after schema.About) string {
+	switch {
+	case before.Commit != "" && after.Commit != "" && before.Commit != after.Commit:
+		return fmt.Sprintf("commit %.12s to %.12s", before.Commit, after.Commit)
+	case before.Release != "" && after.Release != "" && before.Release != after.Release:
+		return before.Release + " to " + after.Release
+	}
+	return ""
 }

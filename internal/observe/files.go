@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
@@ -18,19 +19,38 @@ import (
 	"github.com/drift/drift/internal/stream"
 )
 
-// files reads what the patterns name, on every core, leaving out the folder skip.
+// files reads what the patterns name, leaving out the folder skip.
 func (o *Observer) files(ctx context.Context, dir string, patterns []string, options document.Options, skip string) Observation {
 	files, links, errs := probe.Find(dir, patterns, skip)
 	seen := Observation{Errors: errs}
 	for _, link := range links {
 		seen.Notices = append(seen.Notices, link+": not inspected, being a link to a folder; name it itself to have it read")
 	}
+	o.readFiles(ctx, &seen, files, options)
+	return seen
+}
 
+// repository reads the files of a git probe.
+func (o *Observer) repository(ctx context.Context, p *config.Probe, options document.Options) (seen Observation) {
+	checkout, err := o.runner.Checkout(ctx, p)
+	if err != nil {
+		return failed(err)
+	}
+	defer checkout.Remove()
+	o.readFiles(ctx, &seen, checkout.Files, options)
+	for _, set := range seen.Sets {
+		set.Commit = checkout.Commit
+	}
+	return seen
+}
+
+// readFiles uses every core.
+func (o *Observer) readFiles(ctx context.Context, seen *Observation, files []probe.File, options document.Options) {
 	// Files merge in their order, so that the result never depends on timing;
 	// taking turns also keeps only a few of them in memory.
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	errs = make([]error, len(files))
+	errs := make([]error, len(files))
 	tests := probe.Tests(files)
 	turn := make(chan struct{})
 	close(turn)
@@ -52,7 +72,6 @@ func (o *Observer) files(ctx context.Context, dir string, patterns []string, opt
 	}
 	_ = group.Wait() // each error is kept with its file
 	seen.addFailures(files, errs)
-	return seen
 }
 
 // prose matches the names of documents, which may quote a recording without being one.

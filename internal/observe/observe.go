@@ -98,6 +98,8 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 		seen = o.refresh(ctx, p, options)
 	case p.Traffic != nil:
 		seen = o.traffic(ctx, p, options)
+	case p.Git != nil:
+		seen = o.repository(ctx, p, options)
 	case p.Terraform != nil:
 		seen = o.provider(ctx, o.config.ResolveProvider(*p.Terraform), p.Timeout)
 	case p.HTTP != nil && p.HTTP.Document:

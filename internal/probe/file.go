@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/drift/drift/internal/git"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -25,6 +26,8 @@ type File struct {
 	Name string
 	// url is set for a download, whose Name then leaves its credentials out.
 	url string
+	// in is set for a file of another's repository, whose Name is its path there.
+	in *git.Remote
 	// Relative is its path below the folder or glob that found it. It is
 	// empty for a download and for standard input.
 	Relative string
@@ -76,11 +79,15 @@ func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {
 		return r.Download(ctx, urlProbe(f.url), read)
 	}
 	doc := Document{Reader: cancellable{ctx, r.stdin}}
-	if r.config.FollowRefs {
-		doc.Open = func(reference string) ([]byte, error) { return r.openBeside(ctx, filepath.Dir(f.Name), reference) }
+	name, open := f.Name, func(reference string) ([]byte, error) { return r.openBeside(ctx, filepath.Dir(f.Name), reference) }
+	if f.in != nil {
+		name, open = filepath.Join(f.in.Dir, f.Name), func(reference string) ([]byte, error) { return r.openInCommit(ctx, f, reference) }
 	}
-	if f.Name != standardInput {
-		opened, err := os.Open(f.Name)
+	if r.config.FollowRefs {
+		doc.Open = open
+	}
+	if name != standardInput {
+		opened, err := os.Open(name)
 		if err != nil {
 			return withoutPath(err)
 		}

@@ -53,6 +53,8 @@ func Scope(f *finding.Finding) string {
 // Extent is Scope with the rate or the two releases, where there are any.
 func Extent(f *finding.Finding) string {
 	switch {
+	case f.Rate.Total > 0 && f.Upgrade != "":
+		return Scope(f) + ", " + f.Rate.String() + ", from " + f.Upgrade
 	case f.Rate.Total > 0:
 		return Scope(f) + ", " + f.Rate.String()
 	case f.Upgrade != "":

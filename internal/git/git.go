@@ -1,0 +1,63 @@
+// Package git runs the user's own git, so that their credentials and mirrors apply.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/process"
+)
+
+// Repository is a working tree, or a folder in one.
+type Repository struct {
+	Dir string
+	// env adds to the environment of each command.
+	env []string
+}
+
+// locating variables are set inside a hook, and would lead to another repository than the folder's.
+var locating = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+
+// run returns a command's output. Its error is git's own first complaint.
+func (r Repository) run(ctx context.Context, input string, args ...string) ([]byte, error) {
+	cmd := process.Command(ctx, "git", args...)
+	defer cmd.Kill()
+	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(locating, name)
+	})
+	var complaints bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Dir, strings.NewReader(input), &complaints
+	cmd.Env = slices.Concat(inherited, r.env, []string{"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C"})
+	output, err := cmd.Output()
+	switch {
+	case err == nil:
+		return output, nil
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("git is not on PATH; install it")
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	}
+	for line := range strings.Lines(complaints.String()) {
+		if level, complaint, _ := strings.Cut(strings.TrimSpace(line), ": "); level == "fatal" || level == "error" {
+			return nil, errors.New("git says: " + complaint)
+		}
+	}
+	return nil, fmt.Errorf("git failed: %w", err)
+}
+
+func (r Repository) line(ctx context.Context, args ...string) (string, error) {
+	output, err := r.run(ctx, "", args...)
+	return strings.TrimSpace(string(output)), err
+}
+
+func (r Repository) names(ctx context.Context, args ...string) ([]string, error) {
+	output, err := r.run(ctx, "", args...)
+	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 }), err
+}

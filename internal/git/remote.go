@@ -1,0 +1,54 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+)
+
+// Remote is one commit of another's repository, in a temporary folder. Only
+// the files that are asked for are downloaded, where the server allows that.
+type Remote struct {
+	Repository
+	Commit string
+}
+
+// Fetch gets a branch, tag or commit; an empty ref is the default branch. The caller removes the result.
+func Fetch(ctx context.Context, url, ref string) (remote Remote, err error) {
+	if remote.Dir, err = os.MkdirTemp("", "drift-"); err != nil {
+		return Remote{}, err
+	}
+	for _, args := range [][]string{
+		{"init", "--quiet", "--template="},
+		{"config", "core.symlinks", "false"}, // a link could lead to the user's own files
+		{"remote", "add", "--", "origin", url},
+		{"fetch", "--quiet", "--depth=1", "--no-tags", "--filter=blob:none", "--", "origin", cmp.Or(ref, "HEAD")},
+		{"rev-parse", "FETCH_HEAD^{commit}"},
+	} {
+		if remote.Commit, err = remote.line(ctx, args...); err != nil {
+			remote.Remove()
+			return Remote{}, err
+		}
+	}
+	return remote, nil
+}
+
+// Remove deletes the folder again.
+func (r Remote) Remove() { _ = os.RemoveAll(r.Dir) } // only a temporary folder would stay
+
+// Files lists the paths in the commit.
+func (r Remote) Files(ctx context.Context) ([]string, error) {
+	return r.names(ctx, "ls-tree", "-r", "-z", "--name-only", r.Commit)
+}
+
+// Download writes some of those into the folder.
+func (r Remote) Download(ctx context.Context, paths []string) error {
+	_, err := r.run(ctx, strings.Join(paths, "\x00"), "checkout", "--quiet", r.Commit, "--pathspec-from-file=-", "--pathspec-file-nul")
+	return err
+}
+
+// Read returns one file of the commit.
+func (r Remote) Read(ctx context.Context, path string) ([]byte, error) {
+	return r.run(ctx, "", "cat-file", "blob", r.Commit+":"+path)
+}
