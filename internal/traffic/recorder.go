@@ -4,7 +4,9 @@ package traffic
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -98,8 +100,13 @@ func (r *Recorder) call(request Request) schema.Call {
 	return schema.Call{Method: strings.ToUpper(request.Method), Route: template, Operation: request.Operation()}
 }
 
-// Add records one exchange. It fails only when the body is past a limit.
+var httpMethod = regexp.MustCompile(`^[A-Za-z][A-Za-z-]*$`)
+
+// Add records one exchange. It fails only when that has no method, or its body is past a limit.
 func (r *Recorder) Add(exchange Exchange) error {
+	if !httpMethod.MatchString(exchange.Method) {
+		return errors.New("the request has no HTTP method, so the recording is damaged; make it again")
+	}
 	r.count++
 	id := r.call(exchange.Request).Answered(schema.Status(exchange.Status))
 	contract := r.set.Contracts[id]
