@@ -71,8 +71,8 @@ func blockEnd(data []byte, indent int) int {
 		line := firstLine(data[end:])
 		content := bytes.TrimLeft(line, " ")
 		depth := len(line) - len(content)
-		// A list may be indented no further than its key.
-		if depth <= indent && len(bytes.TrimSpace(content)) > 0 && content[0] != '#' && (depth < indent || !bytes.HasPrefix(content, []byte("- "))) {
+		// A list may be indented no further than its key, and the quote that closes a text after a line break not at all.
+		if depth <= indent && len(bytes.Trim(content, "' \t\r\n")) > 0 && content[0] != '#' && (depth < indent || !bytes.HasPrefix(content, []byte("- "))) {
 			break
 		}
 		end += len(line)
