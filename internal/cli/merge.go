@@ -16,14 +16,8 @@ func (a *app) mergeCommand() *cobra.Command {
 		Args:    arguments(1, math.MaxInt),
 		RunE: a.configured(func(in *invocation, files []string) error {
 			in.options.Accept = "drift record"
-			var expected []string
-			for _, probe := range in.Config.Probes {
-				if !probe.Off() {
-					expected = append(expected, probe.Name)
-				}
-			}
 			run := in.beginAlerting(isSet(in.cmd, "notify"))
-			in.conclude(report.Merge(files, expected), run)
+			in.conclude(report.Merge(files, in.Expected()), run)
 			return nil
 		}),
 	}

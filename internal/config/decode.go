@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"encoding"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -83,8 +82,8 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, at position) {
 	switch value := target.Addr().Interface().(type) {
 	case *Body:
 		*value = d.body(node, at)
-	case *Probe:
-		d.probe(node, value, at)
+	case *[]Probe:
+		*value = d.probes(node, at)
 	case encoding.TextUnmarshaler:
 		d.scalar(node, at, func(text string) error { return value.UnmarshalText([]byte(text)) })
 	case *string:
@@ -127,21 +126,28 @@ func (d *decoder) scalar(node *yaml.Node, at position, set func(string) error) {
 	}
 }
 
-// list also takes a single item, written without its brackets.
 func (d *decoder) list(node *yaml.Node, target reflect.Value, at position) {
+	items, at := d.items(node, at)
+	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+	for i, item := range items {
+		d.decode(item, target.Index(i), at)
+	}
+}
+
+// items also takes a single one, written without its brackets.
+func (d *decoder) items(node *yaml.Node, at position) ([]*yaml.Node, position) {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node}
 	}
-	at.inList = true
-	at.depth++
-	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
-	for i, item := range items {
+	for _, item := range items {
 		if item.ShortTag() == "!!null" {
 			d.fail(item, at, "%s has an empty item; fill it in or delete the line", at.key)
 		}
-		d.decode(item, target.Index(i), at)
 	}
+	at.inList = true
+	at.depth++
+	return items, at
 }
 
 func (d *decoder) dictionary(node *yaml.Node, target reflect.Value, at position) {
@@ -176,19 +182,6 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 	if placed, ok := target.Addr().Interface().(interface{ setPlace(Place) }); ok {
 		placed.setPlace(place)
 	}
-}
-
-func (d *decoder) probe(node *yaml.Node, probe *Probe, at position) {
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		if canonicalKey(node.Content[i].Value) == "name" {
-			at.context = fmt.Sprintf("probe %q: ", node.Content[i+1].Value)
-		}
-	}
-	outer := d.scope
-	d.scope, at.key = newScope(), ""
-	d.structure(node, reflect.ValueOf(probe).Elem(), at)
-	probe.Variables, probe.Unset = d.scope.values, errors.Join(d.scope.unset...)
-	d.scope = outer
 }
 
 type pair struct {

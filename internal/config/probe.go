@@ -2,6 +2,7 @@ package config
 
 import (
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -19,13 +20,18 @@ type Probe struct {
 	Refresh   *Refresh   `yaml:"refresh" help:"A provider to run, whose own reads are recorded."`
 	Traffic   *Traffic   `yaml:"traffic" help:"A command to run, whose calls are recorded."`
 
-	Enabled *bool    `yaml:"enabled" help:"false switches the probe off."`
-	Timeout Duration `yaml:"timeout" help:"How long one request, or the command, may take."`
-	Retries *int     `yaml:"retries" help:"How many times a failed request is sent again."`
-	Enums   *bool    `yaml:"enums" help:"Whether this snapshot may hold the values of enums."`
-	Shapes  `yaml:",inline"`
+	Enabled  *bool    `yaml:"enabled" help:"false switches the probe off."`
+	OnDemand bool     `yaml:"on_demand" help:"Run it only when it is named, as for tests that create resources."`
+	Needs    []string `yaml:"needs" help:"Variables that it cannot run without. Until it has a snapshot, a run that lacks one passes it over."`
+	ForEach  []string `yaml:"for_each" help:"Makes one probe, NAME-VALUE, of each value, in which ${each} is that value."`
+	Timeout  Duration `yaml:"timeout" help:"How long one request, or the command, may take."`
+	Retries  *int     `yaml:"retries" help:"How many times a failed request is sent again."`
+	Enums    *bool    `yaml:"enums" help:"Whether this snapshot may hold the values of enums."`
+	Shapes   `yaml:",inline"`
 
 	Place `yaml:"-"`
+	// Family is the name as it was written, where for_each has made several probes of it.
+	Family string `yaml:"-"`
 	// Variables holds the value of each ${VARIABLE} that the probe uses.
 	Variables map[string]string `yaml:"-"`
 	// Unset is set if one of them is missing. That fails this probe alone.
@@ -138,6 +144,11 @@ type TLS struct {
 
 // Off reports whether the probe is switched off.
 func (p *Probe) Off() bool { return p.Enabled != nil && !*p.Enabled }
+
+// Lacking lists the variables that the probe needs, and that are not set.
+func (p *Probe) Lacking() []string {
+	return slices.DeleteFunc(slices.Clone(p.Needs), func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" })
+}
 
 // Secrets returns the probe's credentials, wherever they were written. Very
 // short ones are left out: they would match ordinary keys and words.

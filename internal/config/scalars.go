@@ -17,6 +17,8 @@ import (
 type scope struct {
 	values map[string]string
 	unset  []error
+	// each is the value of for_each that a probe is being read for.
+	each string
 	// slackUnset only matters to a run that sends alerts.
 	slackUnset []error
 }
@@ -35,6 +37,9 @@ func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bo
 		name, fallback := match[1], match[2]
 		if name == "" {
 			return "${"
+		}
+		if name == eachVariable && d.scope.each != "" {
+			return d.scope.each
 		}
 		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
 			d.scope.values[name] = value

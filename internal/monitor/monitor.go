@@ -27,6 +27,9 @@ type Monitor struct {
 	Shard  report.Shard
 	// Progress is told what is being waited for, from any goroutine.
 	Progress func(status string)
+
+	// passedOver says why Select left out each probe that is not yet set up.
+	passedOver []string
 }
 
 func (m *Monitor) observer() *observe.Observer {
@@ -55,7 +58,7 @@ func (m *Monitor) each(probes []*config.Probe, work func(*config.Probe) *report.
 		})
 	}
 	_ = group.Wait() // failures are in the reports
-	whole := &report.Report{Shard: m.Shard}
+	whole := &report.Report{Shard: m.Shard, Notices: slices.Clip(m.passedOver)}
 	for _, r := range reports {
 		whole.Add(r)
 	}

@@ -42,7 +42,7 @@ func (m *Monitor) prove(ctx context.Context, observer *observe.Observer, r *repo
 			}
 		}
 		seen, checked := runs[p.Name]
-		if !checked && p.Refresh != nil && !p.Off() && m.covers(p, inquiry.Foreign) {
+		if !checked && p.Refresh != nil && !p.Off() && !p.OnDemand && m.covers(p, inquiry.Foreign) {
 			if seen = observer.Run(ctx, p); seen.Run == nil {
 				r.Notices = append(r.Notices, "probe \""+p.Name+"\" could not be run, so no finding was tried on it")
 			}

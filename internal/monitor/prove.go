@@ -37,6 +37,11 @@ func (m *Monitor) SelectRefresh(names []string, how Proving) ([]*config.Probe, e
 		}
 		m.Config.File = how.From
 	}
+	if how.From != "" {
+		for i := range m.Config.Probes {
+			m.Config.Probes[i].Needs = nil // a replay takes no credentials
+		}
+	}
 	probes, err := m.Select(names)
 	if err != nil {
 		return nil, err

@@ -1,14 +1,16 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/drift/drift/internal/config"
 )
 
-// Select returns the probes with the given names, or all of them.
+// Select returns the probes with the given names, or else all that run unasked.
 func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 	switch {
 	case m.Config.File == "":
@@ -18,13 +20,19 @@ func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 	}
 	var known []string
 	var selected []*config.Probe
+	m.passedOver = nil
 	for i := range m.Config.Probes {
 		p := &m.Config.Probes[i]
-		known = append(known, p.Name)
-		switch named := slices.Contains(names, p.Name); {
+		known = append(known, p.Name, cmp.Or(p.Family, p.Name))
+		switch named := slices.Contains(names, p.Name) || slices.Contains(names, cmp.Or(p.Family, p.Name)); {
 		case p.Off() && named:
 			return nil, fmt.Errorf("%s: probe %q is switched off; delete its `enabled: false`", p.Where(), p.Name)
-		case !p.Off() && (named || len(names) == 0):
+		case named:
+			selected = append(selected, p)
+		case p.Off() || p.OnDemand || len(names) > 0:
+		case len(p.Lacking()) > 0 && !m.store().Has(p.Name):
+			m.passedOver = append(m.passedOver, fmt.Sprintf("probe %q watches nothing yet; set %s, and run `drift record %[1]s`", p.Name, strings.Join(p.Lacking(), " and ")))
+		default:
 			selected = append(selected, p)
 		}
 	}
@@ -34,7 +42,28 @@ func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
 		}
 	}
 	if len(selected) == 0 {
-		return nil, fmt.Errorf("every probe in %s is switched off; delete `enabled: false` from one", m.Config.File)
+		return nil, m.nothingToRun()
 	}
 	return slices.DeleteFunc(selected, func(p *config.Probe) bool { return !m.Shard.Has(p.Name) }), nil
+}
+
+func (m *Monitor) nothingToRun() error {
+	if len(m.passedOver) > 0 {
+		return errors.New(m.passedOver[0])
+	}
+	if i := slices.IndexFunc(m.Config.Probes, func(p config.Probe) bool { return !p.Off() }); i >= 0 {
+		p := m.Config.Probes[i]
+		return fmt.Errorf("every probe in %s runs only on demand; name one, such as %s", m.Config.File, cmp.Or(p.Family, p.Name))
+	}
+	return fmt.Errorf("every probe in %s is switched off; delete `enabled: false` from one", m.Config.File)
+}
+
+// Expected names the probes that a check of all must have run, wherever it ran.
+func (m *Monitor) Expected() (names []string) {
+	for _, p := range m.Config.Probes {
+		if !p.Off() && !p.OnDemand && (len(p.Needs) == 0 || m.store().Has(p.Name)) {
+			names = append(names, p.Name)
+		}
+	}
+	return names
 }

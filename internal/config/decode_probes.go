@@ -1,0 +1,53 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// eachVariable stands for the value of for_each.
+const eachVariable = "each"
+
+func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
+	items, at := d.items(node, at)
+	for _, item := range items {
+		if item = d.enter(item, at); item == nil || item.ShortTag() == "!!null" {
+			continue
+		}
+		mistakes := len(d.errs)
+		written := d.probe(item, at, "")
+		if len(written.ForEach) == 0 || len(d.errs) > mistakes {
+			probes = append(probes, written)
+			continue
+		}
+		for _, value := range written.ForEach {
+			member := d.probe(item, at, value)
+			member.Family, member.Name = member.Name, member.Name+"-"+value
+			probes = append(probes, member)
+		}
+	}
+	return probes
+}
+
+// probe has a scope of its own, so that a missing variable fails it alone.
+func (d *decoder) probe(node *yaml.Node, at position, each string) (probe Probe) {
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		if canonicalKey(node.Content[i].Value) == "name" {
+			at.context = fmt.Sprintf("probe %q: ", node.Content[i+1].Value)
+		}
+	}
+	outer := d.scope
+	d.scope, at.key = newScope(), ""
+	d.scope.each = each
+	d.structure(node, reflect.ValueOf(&probe).Elem(), at)
+	if lacking := probe.Lacking(); len(lacking) > 0 {
+		d.scope.unset = []error{probe.errorf("needs", "it needs %s; export it, or add it to the workflow's secrets", strings.Join(lacking, " and "))}
+	}
+	probe.Variables, probe.Unset = d.scope.values, errors.Join(d.scope.unset...)
+	d.scope = outer
+	return probe
+}
