@@ -208,3 +208,10 @@ func TestNoProviderOutlivesDrift(t *testing.T) {
 		})
 	}
 }
+
+func TestEndpointsTakeAWildcard(t *testing.T) {
+	c := newCloud(t)
+	c.refresh("state: state.json, endpoints: ['CLOUD_*', 'OTHER_*']", "")
+	c.drift(0, "record").hides("canary")
+	contains(t, c.read("snapshots/estate.json"), "GET /vms/{id} 200")
+}

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/edit"
+	"github.com/drift/drift/internal/ignore"
 	"github.com/drift/drift/internal/schema"
 )
 
 // Child says how a process that a probe starts gets to its API through drift.
 type Child struct {
 	Env       map[string]string `yaml:"env" help:"Variables to add to its environment."`
-	Endpoints []string          `yaml:"endpoints" help:"Variables or provider attributes that hold a base URL, which drift stands in for."`
+	Endpoints []string          `yaml:"endpoints" help:"Variables or provider attributes that hold a base URL, which drift stands in for; * is a wildcard among variables."`
 	Hosts     map[string]string `yaml:"hosts" help:"Hosts to send to another address, such as an emulator; * is a wildcard."`
 	TLS       TLS               `yaml:"tls" help:"A private certificate authority of the API, and a client certificate."`
 }
@@ -68,6 +69,29 @@ func (c *Child) Getenv(name string) string {
 		return value
 	}
 	return os.Getenv(name)
+}
+
+// EndpointNames replaces each pattern among the endpoints with the variables that match it and hold a URL.
+func (c *Child) EndpointNames() (names []string) {
+	variables := slices.Collect(maps.Keys(c.Env))
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		variables = append(variables, name)
+	}
+	for _, endpoint := range c.Endpoints {
+		if !strings.Contains(endpoint, "*") {
+			names = append(names, endpoint)
+			continue
+		}
+		for _, name := range variables {
+			// A proxy is no API, and the answers of a login must not become contracts.
+			if ignore.NewPattern(endpoint).Matches(name) && isHTTP(c.Getenv(name)) && !slices.Contains(schema.Words(name), "proxy") && !schema.LooksSecret(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // secrets also takes those that the child inherits.

@@ -73,11 +73,11 @@ func (s *Subject) Names() []string {
 
 // SettingsOf returns a probe's settings.
 func SettingsOf(probe *config.Refresh) Settings {
-	settings := Settings{Env: map[string]string{}, Endpoints: probe.Endpoints}
+	settings := Settings{Env: map[string]string{}, Endpoints: probe.EndpointNames()}
 	if maps.Copy(settings.Env, probe.Env); probe.Config != "" {
 		settings.Config = jsontext.Value(probe.Config)
 	}
-	for _, name := range probe.Endpoints {
+	for _, name := range settings.Endpoints {
 		if value := probe.Getenv(name); value != "" {
 			settings.Env[name] = value
 		}

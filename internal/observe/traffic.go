@@ -81,7 +81,7 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, options documen
 		return failed(err)
 	}
 	defer between.Close()
-	rerouted, err := estate.Reroute(between, estate.Settings{Env: p.Traffic.Env, Endpoints: p.Traffic.Endpoints})
+	rerouted, err := estate.Reroute(between, estate.Settings{Env: p.Traffic.Env, Endpoints: p.Traffic.EndpointNames()})
 	if err != nil {
 		return failed(err)
 	}
