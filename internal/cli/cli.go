@@ -93,6 +93,7 @@ not be checked; else 0.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.initCommand(), a.mergeCommand(), a.diffCommand(), a.recordCommand(), a.checkCommand(), a.proveCommand(), a.watchCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand())
+	root.AddCommand(a.gateCommand())
 	return root
 }
 

@@ -22,7 +22,7 @@ const diffProbe = "diff"
 // Diff compares two files, folders or snapshots.
 func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *report.Report {
 	if isCheckout(oldArgument) && isCheckout(newArgument) {
-		return m.diffCheckouts(ctx, oldArgument, newArgument)
+		return m.addedHazards(ctx, diffProbe, oldArgument, newArgument)
 	}
 	r := &report.Report{}
 	if oldArgument == "-" && newArgument == "-" {

@@ -98,8 +98,8 @@ func isCheckout(dir string) bool {
 	return err == nil
 }
 
-// diffCheckouts reports the hazards that the newer checkout adds.
-func (m *Monitor) diffCheckouts(ctx context.Context, oldDir, newDir string) *report.Report {
+// addedHazards reports those of the newer checkout, under a probe's name.
+func (m *Monitor) addedHazards(ctx context.Context, probe, oldDir, newDir string) *report.Report {
 	r := &report.Report{}
 	older, err := m.source(oldDir).Scan(ctx, nil)
 	if r.Fail("", err); err != nil {
@@ -109,8 +109,8 @@ func (m *Monitor) diffCheckouts(ctx context.Context, oldDir, newDir string) *rep
 	if r.Fail("", err); newer.Unfinished > 0 {
 		r.Notices = append(r.Notices, coverage(newer))
 	}
-	r.Probes = []report.Probe{{Name: diffProbe, Contracts: newer.Responses}}
-	r.Findings = source.Added(diffProbe, source.SitesByField(older.Hazards), newer.Hazards)
+	r.Probes = []report.Probe{{Name: probe, Contracts: newer.Responses}}
+	r.Findings = source.Added(probe, source.SitesByField(older.Hazards), newer.Hazards)
 	newIgnores(m.Config.Ignore).sortFindings(r)
 	place(r, newDir, newDir)
 	return r

@@ -17,7 +17,8 @@ import (
 // maxDocument is the largest download, or file that a document refers to.
 const maxDocument = 256 * stream.MiB
 
-func isURL(text string) bool {
+// IsURL reports whether the name of a file is that of a download.
+func IsURL(text string) bool {
 	lower := strings.ToLower(text)
 	return strings.HasPrefix(lower, "https://") || strings.HasPrefix(lower, "http://")
 }
@@ -71,7 +72,7 @@ func urlProbe(address string) *config.Probe {
 func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference string) (data []byte, err error) {
 	base, baseErr := url.Parse(from.HTTP.URL)
 	target, err := url.Parse(reference)
-	if cmp.Or(baseErr, err) != nil || !isURL(base.ResolveReference(target).String()) {
+	if cmp.Or(baseErr, err) != nil || !IsURL(base.ResolveReference(target).String()) {
 		return nil, errors.New("it is not an HTTP URL")
 	}
 	target = base.ResolveReference(target)
@@ -91,7 +92,7 @@ func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference s
 
 // openBeside resolves a reference against a file in dir.
 func (r *Runner) openBeside(ctx context.Context, dir, reference string) ([]byte, error) {
-	if isURL(reference) {
+	if IsURL(reference) {
 		return r.openRemote(ctx, urlProbe(reference), reference)
 	}
 	if !filepath.IsAbs(reference) {

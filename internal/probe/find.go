@@ -36,7 +36,7 @@ func (s *search) findFiles(dir, pattern, skip string) ([]File, error) {
 	if pattern == "-" {
 		return []File{Named(pattern)}, nil
 	}
-	if isURL(pattern) {
+	if IsURL(pattern) {
 		return []File{{Name: shownURL(pattern), url: pattern, Named: true}}, nil
 	}
 	name := pattern

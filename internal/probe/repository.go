@@ -78,7 +78,7 @@ func isSelected(pattern, name string) bool {
 
 // openInCommit resolves a reference against a file of a repository, which can never name a local file.
 func (r *Runner) openInCommit(ctx context.Context, f File, reference string) ([]byte, error) {
-	if isURL(reference) {
+	if IsURL(reference) {
 		return r.openRemote(ctx, urlProbe(reference), reference)
 	}
 	name := path.Join(path.Dir(f.Name), reference)
