@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"strings"
@@ -17,7 +18,7 @@ import (
 
 // cloudProvider is what the test binary serves as terraform-provider-cloud. It
 // reads virtual machines with as little care as real providers do. A name that
-// ends in "fixed" guards the image.
+// ends in "fixed" guards the image, and one in "wide" has data sources that need no argument.
 type cloudProvider struct {
 	faultyProvider
 	endpoint string
@@ -68,9 +69,21 @@ func diagnosticsOf(err error) []*tfprotov6.Diagnostic {
 	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: err.Error()}}
 }
 
-func (*cloudProvider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+func (p *cloudProvider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
 	vm := map[string]*tfprotov6.Schema{"cloud_vm": vmSchema}
-	return &tfprotov6.GetProviderSchemaResponse{Provider: cloudSchema, ResourceSchemas: vm, DataSourceSchemas: vm}, nil
+	data := maps.Clone(vm)
+	if strings.HasSuffix(p.name, "wide") {
+		data["cloud_first"], data["cloud_newest"], data["cloud_oldest"] = vmSchema, vmSchema, vmSchema
+	}
+	return &tfprotov6.GetProviderSchemaResponse{Provider: cloudSchema, ResourceSchemas: vm, DataSourceSchemas: data}, nil
+}
+
+func (*cloudProvider) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+	var err error
+	if req.TypeName == "cloud_vm" && attributesOf(req.Config, vmSchema)["id"] == "" {
+		err = errors.New("one of id and name is needed")
+	}
+	return &tfprotov6.ValidateDataResourceConfigResponse{Diagnostics: diagnosticsOf(err)}, nil
 }
 
 func (*cloudProvider) ValidateProviderConfig(context.Context, *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
@@ -103,7 +116,9 @@ func (p *cloudProvider) ReadResource(_ context.Context, req *tfprotov6.ReadResou
 }
 
 func (p *cloudProvider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
-	state, err := p.readVM(attributesOf(req.Config, vmSchema))
+	arguments := attributesOf(req.Config, vmSchema)
+	arguments["id"] = cmp.Or(arguments["id"], strings.TrimPrefix(req.TypeName, "cloud_"))
+	state, err := p.readVM(arguments)
 	return &tfprotov6.ReadDataSourceResponse{State: vmState(state), Diagnostics: diagnosticsOf(err)}, nil
 }
 

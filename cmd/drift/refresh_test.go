@@ -215,3 +215,26 @@ func TestEndpointsTakeAWildcard(t *testing.T) {
 	c.drift(0, "record").hides("canary")
 	contains(t, c.read("snapshots/estate.json"), "GET /vms/{id} 200")
 }
+
+func TestAllDataReadsTheDataSourcesThatCanBeRead(t *testing.T) {
+	c := newCloud(t)
+	c.refresh("all_data: true, endpoints: [CLOUD_URL]", "")
+	c.drift(2, "record").says("no data source that can be read without an argument")
+	c.binary = c.provider("cloudwide")
+	c.refresh("all_data: true, endpoints: [CLOUD_URL]", "")
+	c.drift(2, "record").says("no data source could be read; data.cloud_first: the API answered 502").hides("canary")
+
+	c.answers.Store("/vms/newest", soundVM)
+	c.drift(0, "record").says("are not watched: cloud_first, cloud_oldest")
+	contains(t, c.read("snapshots/estate.json"), "GET /account 200", "data.cloud_newest")
+	c.requests.Store(0)
+	c.drift(0, "check", "--fail-on", "info").hides("not watched")
+	equal(t, c.requests.Load(), 2)
+
+	c.answers.Store("/vms/newest", strings.Replace(soundVM, `{"name":"debian"}`, "null", 1))
+	c.drift(1, "check").says("$.image became null", "proven by reading data.cloud_newest")
+	c.answers.Delete("/vms/newest")
+	c.answers.Store("/vms/oldest", soundVM)
+	c.drift(2, "check").says("data.cloud_newest: the API answered 502")
+	c.drift(0, "record", "--reset").says("are not watched: cloud_first, cloud_newest")
+}

@@ -28,6 +28,7 @@ type Refresh struct {
 	StateCommand []string     `yaml:"state_command" help:"A program that prints such a state, such as [tofu, state, pull]."`
 	Import       []Import     `yaml:"import" help:"Resources to read by their ids."`
 	Data         []DataSource `yaml:"data" help:"Data sources to read."`
+	AllData      bool         `yaml:"all_data" help:"Also read each data source that needs no argument, and that could be read when the snapshot was recorded."`
 	TrialTimeout Duration     `yaml:"trial_timeout" help:"How long a replayed read may take before it counts as a hang."`
 	Child        `yaml:",inline"`
 	Place        `yaml:"-"`
@@ -127,8 +128,8 @@ func (r *Refresh) validate() error {
 		return r.errorf("provider", "provider needs exactly one of source, binary and build")
 	case r.State != "" && len(r.StateCommand) > 0:
 		return r.errorf("state_command", "refresh takes either state or state_command")
-	case r.State == "" && len(r.StateCommand)+len(r.Import)+len(r.Data) == 0:
-		return r.errorf("", "refresh has nothing to read; add state, state_command, import or data")
+	case r.State == "" && !r.AllData && len(r.StateCommand)+len(r.Import)+len(r.Data) == 0:
+		return r.errorf("", "refresh has nothing to read; add state, state_command, import, data or all_data")
 	case slices.ContainsFunc(r.Import, func(i Import) bool { return i.Type == "" || i.ID == "" }):
 		return r.errorf("import", "each import needs a type and an id")
 	case slices.ContainsFunc(r.Data, func(d DataSource) bool { return d.Type == "" }):

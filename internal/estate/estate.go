@@ -41,6 +41,8 @@ type Subject struct {
 	provider string
 	// stored gives State for a schema, since `show -json` leaves out the types of dynamic values.
 	stored func(*tfjson.SchemaBlock) jsontext.Value
+	// tentative marks a data source that was discovered, and has never been read.
+	tentative bool
 	// secrets are the strings that the state marks as sensitive.
 	secrets []string
 }

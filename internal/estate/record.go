@@ -19,6 +19,10 @@ type Recording struct {
 	Reads []*Read
 	// Secrets are the credentials and sensitive values that are known to be in it.
 	Secrets []string
+	// Unreadable are the reads of discovered data sources that failed, and are left out.
+	Unreadable []*Read
+	// setup holds the calls of Configure that came before a read which was left out.
+	setup []*traffic.Exchange
 }
 
 // Read is the reading of one subject.
@@ -81,7 +85,7 @@ func (r *recorder) turnTo(read *Read) {
 
 // Record reads each subject that is the provider's own from the live API. The
 // error says why some were not read at all; the recording holds the rest.
-func (p *Program) Record(ctx context.Context, settings Settings, subjects []*Subject, upstream http.RoundTripper, progress func(string)) (*Recording, error) {
+func (p *Program) Record(ctx context.Context, settings Settings, subjects []*Subject, discovery *Discovery, upstream http.RoundTripper, progress func(string)) (*Recording, error) {
 	recording := &Recording{Settings: settings}
 	r := &recorder{program: p, settings: settings, upstream: upstream, current: &Read{}}
 	progress("starting the provider")
@@ -93,6 +97,13 @@ func (p *Program) Record(ctx context.Context, settings Settings, subjects []*Sub
 	if err := r.session.provider.Validate(ctx, r.session.config); errors.As(err, new(plugin.Refusal)) || errors.As(err, new(*plugin.Crash)) {
 		return recording, fmt.Errorf("the provider refused its config: %w", err)
 	}
+	switch subjects = append(subjects, discovery.subjects(ctx, r.session, subjects)...); {
+	case len(subjects)+len(errs) > 0:
+	case discovery != nil:
+		return recording, errors.New("the provider has no data source that can be read without an argument; give the probe a state, or some ids under `import`")
+	default:
+		return recording, errors.New("the state holds no resource of this provider, so nothing was read; check both")
+	}
 	for i, subject := range subjects {
 		progress(fmt.Sprintf("reading resource %d of %d", i+1, len(subjects)))
 		read := &Read{Subject: subject}
@@ -100,7 +111,8 @@ func (p *Program) Record(ctx context.Context, settings Settings, subjects []*Sub
 		if ctx.Err() != nil {
 			return recording, ctx.Err()
 		}
-		if recording.Reads = append(recording.Reads, read); !configured {
+		subject.tentative = subject.tentative && configured
+		if recording.keep(read); !configured {
 			errs = append(errs, fmt.Errorf("the provider could not be configured, so %d of %d resources were not read", len(subjects)-i, len(subjects)))
 			break
 		}
@@ -119,9 +131,6 @@ func (p *Program) own(subjects []*Subject) (own []*Subject, errs []error) {
 		} else if subject.provider == "" || subject.provider == providerType {
 			errs = append(errs, fmt.Errorf("%s: the provider has no such type; check its spelling, and the provider's version", subject.Address))
 		}
-	}
-	if len(own)+len(errs) == 0 {
-		errs = append(errs, errors.New("the state holds no resource of this provider, so nothing was read; check both"))
 	}
 	return own, errs
 }

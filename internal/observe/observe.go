@@ -65,8 +65,10 @@ type Observer struct {
 	config *config.Config
 	runner *probe.Runner
 	// Progress is told what is being waited for, from any goroutine.
-	Progress  func(status string)
-	authority func() (*proxy.Authority, error)
+	Progress func(status string)
+	// Explore has a probe look for more to read than its snapshot knows, and Afresh rely on none of that.
+	Explore, Afresh bool
+	authority       func() (*proxy.Authority, error)
 
 	mutex sync.Mutex
 	undo  []func()

@@ -12,9 +12,11 @@ import (
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
 )
 
 // Run is what a refresh probe did. It can be replayed until the Observer is closed.
@@ -80,6 +82,41 @@ func (o *Observer) subjects(ctx context.Context, p *config.Probe) (subjects []*e
 	return estate.Subjects(p.Refresh, instances), err
 }
 
+// discovery is nil unless the probe asks for it.
+func (o *Observer) discovery(p *config.Probe) *estate.Discovery {
+	if !p.Refresh.AllData {
+		return nil
+	}
+	known, err := snapshot.Store{Dir: o.config.Snapshots}.Load(p.Name)
+	discovery := &estate.Discovery{Known: map[string]bool{}, Explore: o.Explore || err != nil}
+	if err == nil && !o.Afresh {
+		for _, contract := range known.Contracts {
+			for _, reader := range contract.Resources {
+				discovery.Known[reader] = true
+			}
+		}
+	}
+	return discovery
+}
+
+func (seen *Observation) noteUnreadable(recording *estate.Recording) {
+	const mostNamed = 5
+	var types []string
+	for _, read := range recording.Unreadable {
+		types = append(types, read.Type)
+	}
+	switch {
+	case len(recording.Reads) > 0 && len(types) > 0:
+		seen.Notices = append(seen.Notices, "these data sources could not be read without an argument, and are not watched: "+phrase.Few(types, mostNamed))
+	case len(types) > 0:
+		first := recording.Unreadable[0]
+		cause := cmp.Or(first.Unchecked(), first.Err, errors.New("it came back empty"))
+		seen.Errors = append(seen.Errors, fmt.Errorf("no data source could be read; %s: %s", first.Address, recording.Explain(cause, first)))
+	case len(recording.Reads)+len(seen.Errors) == 0:
+		seen.Errors = append(seen.Errors, errors.New("no data source made a call that reached drift; give the probe a state, or "+neverReached))
+	}
+}
+
 // refresh has the provider read. A read that fails on a sound answer is left for the caller to judge.
 func (o *Observer) refresh(ctx context.Context, p *config.Probe, options document.Options) Observation {
 	subjects, err := o.subjects(ctx, p)
@@ -94,12 +131,13 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, options documen
 	if err != nil {
 		return failed(err)
 	}
-	recording, err := program.Record(ctx, estate.SettingsOf(p.Refresh), subjects, upstream, o.Progress)
+	recording, err := program.Record(ctx, estate.SettingsOf(p.Refresh), subjects, o.discovery(p), upstream, o.Progress)
 	recording.FindSecrets(program, options.Inference.Secrets)
 	var seen Observation
 	if err != nil {
 		seen.Errors = append(seen.Errors, errors.New(recording.Explain(err, nil)))
 	}
+	seen.noteUnreadable(recording)
 	succeeded := 0
 	for _, read := range recording.Reads {
 		if err := read.Unchecked(); err != nil {

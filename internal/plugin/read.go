@@ -112,6 +112,15 @@ func (p *Provider) Import(ctx context.Context, resourceType, id string) (Instanc
 	return Instance{}, Refusal("the import returned no resource of this type")
 }
 
+// ValidateData checks a data source's arguments, as Terraform does before it reads one.
+func (p *Provider) ValidateData(ctx context.Context, dataType string, config Value) error {
+	_, err := p.exchange(ctx, map[int]string{5: "ValidateDataSourceConfig", 6: "ValidateDataResourceConfig"}[p.protocol], func(request message) {
+		request.setText("type_name", dataType)
+		request.setValue("config", config)
+	})
+	return err
+}
+
 // ReadData reads a data source.
 func (p *Provider) ReadData(ctx context.Context, dataType string, config Value) (Value, error) {
 	response, err := p.exchange(ctx, "ReadDataSource", func(request message) {

@@ -1,0 +1,23 @@
+// Package phrase words counts and lists.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Plural counts things: "1 warning", "2 warnings".
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// Few joins the first items, and counts the rest.
+func Few(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
