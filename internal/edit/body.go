@@ -108,7 +108,9 @@ func parseXML(data []byte) *Value {
 		switch end := int(decoder.InputOffset()); t := token.(type) {
 		case xml.StartElement:
 			element := &Value{Key: t.Name.Local, Type: schema.String, Parent: open, inner: span{end, end}, outer: span{start, end}}
-			element.addAttributes(data, t.Attr)
+			if !element.addAttributes(data, t.Attr) {
+				return nil
+			}
 			open.Type, open.Children = schema.Object, append(open.Children, element)
 			open, depth = element, depth+1
 		case xml.CharData:
@@ -121,7 +123,8 @@ func parseXML(data []byte) *Value {
 	return root
 }
 
-func (v *Value) addAttributes(data []byte, attributes []xml.Attr) {
+// addAttributes reports false for one with no space before it, which XML forbids and the decoder takes.
+func (v *Value) addAttributes(data []byte, attributes []xml.Attr) bool {
 	tag, from := data[:v.outer.end], v.outer.start
 	for _, attribute := range attributes {
 		// The decoder has checked the tag, in which each attribute has an = and then two like quotes.
@@ -129,6 +132,9 @@ func (v *Value) addAttributes(data []byte, attributes []xml.Attr) {
 		opening := equals + bytes.IndexAny(tag[equals:], `"'`)
 		closing := opening + 1 + bytes.IndexByte(tag[opening+1:], tag[opening])
 		name := bytes.LastIndexAny(bytes.TrimSpace(tag[:equals]), " \t\r\n")
+		if name < from {
+			return false
+		}
 		if from = closing + 1; attribute.Name.Space != "xmlns" && attribute.Name.Local != "xmlns" {
 			v.Type, v.Children = schema.Object, append(v.Children, &Value{
 				Key: schema.AttributePrefix + attribute.Name.Local, Type: schema.String, Parent: v, Text: attribute.Value,
@@ -136,6 +142,7 @@ func (v *Value) addAttributes(data []byte, attributes []xml.Attr) {
 			})
 		}
 	}
+	return true
 }
 
 // Walk visits v and all below it, parents first.
