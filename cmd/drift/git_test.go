@@ -74,7 +74,7 @@ func TestAGitProbeNamesBothCommits(t *testing.T) {
 	contains(t, w.read("snapshots/vendor.json"), second)
 
 	configure("token-canary", "branch: gone, files: [.models/v1]")
-	w.drift(2, "check").says("drift.yaml:2", "gone", "check its url and branch")
+	w.drift(2, "check").says(`probe "vendor"`, "gone", "check its url and branch")
 	configure("token-canary", "files: [moved.yaml]")
 	w.drift(2, "check").says("no file of commit", "moved.yaml")
 	configure("wrong-canary", "files: [.models/v1]")

@@ -54,5 +54,5 @@ func TestAMistypedKeywordIsNotPassedOverInSilence(t *testing.T) {
 func TestInitNamesALockFileWithoutProviders(t *testing.T) {
 	w := newWorkspace(t)
 	w.write(".terraform.lock.hcl", "# A comment that never ends.\rprovider \"a/b\" {\r  version = \"1.0.0\"\r}\r")
-	w.drift(0, "init").says("Skipped .terraform.lock.hcl: no provider is found in it")
+	w.drift(0, "init").says(".terraform.lock.hcl: no provider is found in it")
 }

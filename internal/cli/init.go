@@ -12,9 +12,13 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
-		Short: "Write drift.yaml and a scheduled workflow for this repository",
-		Long: `Look at this repository, and write a commented drift.yaml and a scheduled GitHub
-workflow. It asks nothing, calls no API, and never overwrites a file.`,
+		Short: "Write drift.yaml and the workflows for this repository",
+		Long: `Look at this repository, and write drift.yaml, a scheduled GitHub workflow and one
+for pull requests. It chooses what can see the API change: the provider's own
+reads, its acceptance tests, the vendor's model, or lists that were recorded.
+
+It asks nothing, uses no credentials, and never overwrites a file. It downloads
+the provider's SDK, and any model that the repository or the SDK names.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			file, _ := cmd.Flags().GetString("config")

@@ -51,7 +51,6 @@ type Git struct {
 	URL    string   `yaml:"url" help:"The repository, as git clone takes it."`
 	Branch string   `yaml:"branch" help:"A branch, tag or commit; by default the repository's default branch."`
 	Files  []string `yaml:"files" help:"Files, folders or ** globs, from the top of the repository."`
-	Place  `yaml:"-"`
 }
 
 // HTTP is a probe of a live API.

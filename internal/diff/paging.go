@@ -23,8 +23,8 @@ func leadsToNextPage(key string) bool {
 	return slices.Contains([]string{"continuation", "continue", "cursor", "marker", "pagination"}, words[0]) && (len(words) == 1 || words[1] == "token")
 }
 
-// nextPage returns the path of a filled next-page token, outside any list, or nil.
-func nextPage(n *schema.Node, path schema.Path) schema.Path {
+// NextPage returns the path of a filled next-page token, outside any list, or nil.
+func NextPage(n *schema.Node, path schema.Path) schema.Path {
 	const deepest = 4
 	for _, key := range n.FieldNames() {
 		field, at := n.Fields[key], path.With(schema.Field(key))
@@ -32,7 +32,7 @@ func nextPage(n *schema.Node, path schema.Path) schema.Path {
 			return at
 		}
 		if len(at) < deepest {
-			if found := nextPage(field, at); found != nil {
+			if found := NextPage(field, at); found != nil {
 				return found
 			}
 		}
@@ -47,10 +47,10 @@ func holdsList(root *schema.Node) (found bool) {
 
 // paging reports a list that came whole, and now has a next page.
 func (c *comparer) paging(p pair) {
-	if c.before.Kind != schema.Responses || p.old.Paged || p.old.ID.Failed() || nextPage(p.old.Root, nil) != nil {
+	if c.before.Kind != schema.Responses || p.old.Paged || p.old.ID.Failed() || NextPage(p.old.Root, nil) != nil {
 		return
 	}
-	switch token := nextPage(p.new.Root, nil); {
+	switch token := NextPage(p.new.Root, nil); {
 	case token != nil && holdsList(p.new.Root):
 		c.report(Change{Aspect: nextToken, Path: token, Old: p.old.Root.At(token), New: p.new.Root.At(token), Chances: p.new.Responses().Values()})
 	case p.new.Paged && !p.old.Legacy:

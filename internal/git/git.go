@@ -34,7 +34,7 @@ func (r Repository) run(ctx context.Context, input string, args ...string) ([]by
 	})
 	var complaints bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Dir, strings.NewReader(input), &complaints
-	cmd.Env = slices.Concat(inherited, r.env, []string{"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C"})
+	cmd.Env = slices.Concat(inherited, []string{"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C"}, r.env)
 	output, err := cmd.Output()
 	switch {
 	case err == nil:
@@ -60,4 +60,11 @@ func (r Repository) line(ctx context.Context, args ...string) (string, error) {
 func (r Repository) names(ctx context.Context, args ...string) ([]string, error) {
 	output, err := r.run(ctx, "", args...)
 	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 }), err
+}
+
+// Ignores reports whether a file is kept out of the repository. Outside one, none is.
+func (r Repository) Ignores(ctx context.Context, name string) bool {
+	r.env = []string{"GIT_LITERAL_PATHSPECS=0"} // which this command refuses
+	_, err := r.run(ctx, "", "check-ignore", "--quiet", "--", name)
+	return err == nil
 }

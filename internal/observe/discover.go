@@ -24,14 +24,15 @@ func Discover(dir string, formats ...document.Name) ([]Found, error) {
 		if !probe.IsDataFile(name) {
 			return
 		}
-		if is := formatOf(name); slices.Contains(formats, is) {
+		if is := FormatOf(name); slices.Contains(formats, is) {
 			found = append(found, Found{name, is})
 		}
 	})
 	return found, err
 }
 
-func formatOf(name string) document.Name {
+// FormatOf names a file's format, and is empty if it has none.
+func FormatOf(name string) document.Name {
 	file, err := os.Open(name)
 	if err != nil {
 		return ""

@@ -49,7 +49,7 @@ var installing sync.Mutex
 // Install has the user's own CLI fetch a provider, so that their mirrors,
 // cache and credentials apply. An empty cli is the first on PATH.
 func Install(ctx context.Context, cli string, want Requirement) (installed Installed, err error) {
-	if cli, err = exec.LookPath(cmp.Or(cli, firstCLI())); err != nil {
+	if cli, err = exec.LookPath(cmp.Or(cli, FirstCLI())); err != nil {
 		return Installed{}, fmt.Errorf("fetching %s needs terraform or tofu; put one on PATH, or set terraform_cli", want.Source)
 	}
 	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
@@ -69,7 +69,8 @@ func Install(ctx context.Context, cli string, want Requirement) (installed Insta
 	return installed, nil
 }
 
-func firstCLI() string {
+// FirstCLI returns the first terraform or tofu on PATH, or else the name of the former.
+func FirstCLI() string {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		for _, name := range []string{"terraform", "tofu"} {
 			if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(found) {

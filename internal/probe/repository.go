@@ -39,12 +39,12 @@ func (r *Runner) Checkout(ctx context.Context, probe *config.Probe) (Checkout, e
 	}
 	remote, err := git.Fetch(ctx, address, spec.Branch)
 	if err != nil {
-		return Checkout{}, fmt.Errorf("%s: the repository could not be fetched (%w); check its url and branch", spec.Where(), err)
+		return Checkout{}, fmt.Errorf("the repository could not be fetched (%w); check its url and branch", err)
 	}
 	checkout := Checkout{Remote: remote}
 	if err := checkout.download(ctx, spec.Files); err != nil {
 		remote.Remove()
-		return Checkout{}, fmt.Errorf("%s: %w", spec.Where(), err)
+		return Checkout{}, err
 	}
 	return checkout, nil
 }

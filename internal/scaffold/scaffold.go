@@ -1,5 +1,5 @@
-// Package scaffold looks at a repository, and writes a configuration and a
-// workflow that suit it.
+// Package scaffold looks at a repository, and writes a configuration and
+// workflows that suit it. It proposes only what the repository gives evidence for.
 package scaffold
 
 import (
@@ -8,26 +8,26 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"text/template"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/report"
 )
 
 //go:embed *.tmpl
 var templates embed.FS
 
-var workflowFile = filepath.Join(".github", "workflows", "drift.yml")
+const (
+	workflows        = ".github/workflows"
+	scheduleWorkflow = workflows + "/drift.yml"
+	gateWorkflow     = workflows + "/drift-gate.yml"
+)
 
-// Init writes both files in the working directory, and returns what to tell the user.
-func Init(ctx context.Context, file string, progress func(string)) ([]string, error) {
+// Init writes its files in the working directory, and returns what to tell the user.
+func Init(ctx context.Context, file string, progress func(string)) (lines []string, err error) {
 	if file != "" && filepath.Dir(file) != "." {
 		return nil, errors.New("init writes its configuration at the top of the repository; give --config a plain file name, and move it afterwards")
 	}
@@ -40,31 +40,31 @@ func Init(ctx context.Context, file string, progress func(string)) ([]string, er
 	dir, _ := os.Getwd()
 	p.Minute = 1 + int(crc32.ChecksumIEEE([]byte(filepath.Base(dir)))%59)
 
-	lines := p.Found
-	for _, target := range [][2]string{{p.Config, "drift.yaml.tmpl"}, {workflowFile, "workflow.yml.tmpl"}} {
-		switch err := create(target[0], target[1], p); {
+	type target struct{ name, template string }
+	targets := []target{{p.Config, "drift.yaml.tmpl"}, {scheduleWorkflow, "schedule.yml.tmpl"}}
+	if p.Source != "" || len(p.Committed) > 0 {
+		targets = append(targets, target{gateWorkflow, "gate.yml.tmpl"})
+	}
+	configured := false
+	for _, t := range targets {
+		switch err := create(filepath.FromSlash(t.name), t.template, p); {
 		case errors.Is(err, fs.ErrExist):
-			lines = append(lines, "Kept "+target[0]+", which already exists.")
+			lines, configured = append(lines, "Kept "+t.name+", which already exists."), configured || t.name == p.Config
 		case err != nil:
 			return lines, err
 		default:
-			lines = append(lines, "Wrote "+target[0]+".")
+			lines = append(lines, "Wrote "+t.name+".")
 		}
 	}
-	return append(lines, "", p.nextStep()), nil
-}
-
-func (p *plan) nextStep() string {
-	const push = "`drift record`, then commit and push. For alerts, add the repository secret SLACK_WEBHOOK_URL."
-	if slices.ContainsFunc(p.Probes, func(probe probePlan) bool { return probe.Off == "" }) {
-		return "Next: run " + push
+	if configured {
+		return append(lines, "", "`drift coverage` says what "+p.Config+" watches. To see what init proposes now, run `drift init --config proposed.yaml`."), nil
 	}
-	return fmt.Sprintf("Next: switch on a probe in %s, and run %s", p.Config, push)
+	return append(lines, p.summary()...), nil
 }
 
 func create(name, templateName string, p *plan) error {
 	// Workflows are full of {{ }}, so these templates use other brackets.
-	parsed, err := template.New(templateName).Delims("«", "»").Funcs(template.FuncMap{"quote": strconv.Quote, "comment": report.Printable}).ParseFS(templates, templateName)
+	parsed, err := template.New(templateName).Delims("«", "»").Funcs(spellings).ParseFS(templates, templateName)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,12 @@ func IsData(text string) bool {
 	return looksRandom(text) || looksGenerated(text) || len(text) >= 20 && capitalToken.MatchString(text) || strings.Count(text, ".") > 1 && hostname.MatchString(text) || strings.Contains(text, "-") && region.MatchString(text)
 }
 
+// LooksLikeToken reports whether text is one long word that a machine made up.
+func LooksLikeToken(text string) bool {
+	const shortest = 20
+	return len(text) >= shortest && !strings.ContainsAny(text, " :") && (looksRandom(text) || looksGenerated(text))
+}
+
 // isDataKey adds the keys that name a folder or a mount, or quote a value.
 func isDataKey(key string) bool {
 	return strings.HasSuffix(key, "/") || strings.Contains(key, `{"`) || IsData(key)

@@ -1,0 +1,83 @@
+package scaffold
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/plugin"
+)
+
+// providerModule is the Go module of the provider that the repository holds. It is zero if there is none.
+type providerModule struct {
+	dir string
+	// name is the provider's type, such as vault.
+	name string
+	// builds means that it is a Terraform provider that drift can build and run.
+	builds bool
+	file   *modfile.File
+}
+
+var (
+	pluginLibrary = regexp.MustCompile(`terraform-provider-|hashicorp/terraform|pulumi/pulumi`)
+	providerName  = regexp.MustCompile(`(?:terraform-provider|pulumi)-([\w-]+)`)
+)
+
+func findModule() (m providerModule) {
+	for _, dir := range []string{"provider", "."} {
+		text := readText(filepath.Join(dir, "go.mod"))
+		file, err := modfile.ParseLax("go.mod", []byte(text), nil)
+		if err != nil || file.Module == nil || !pluginLibrary.MatchString(text) {
+			continue
+		}
+		m = providerModule{dir: dir, builds: plugin.IsSource(dir), file: file}
+		top, _ := os.Getwd() // without it, only the module names the provider
+		if match := providerName.FindStringSubmatch(file.Module.Mod.Path + " " + filepath.Base(top)); match != nil {
+			m.name = strings.ToLower(match[1])
+		}
+	}
+	return m
+}
+
+// addOwnReads has the repository's provider read its data sources, where no state gives it more.
+func (p *plan) addOwnReads(r *repository) {
+	if !r.module.builds || slices.ContainsFunc(p.Refreshes, func(probe refreshProbe) bool { return probe.Provider.Build != "" }) {
+		return
+	}
+	planned := refreshProbe{Name: p.name("reads", ""), Provider: config.Terraform{Build: r.module.dir}, AllData: true}
+	if planned.settings = r.ownSettings(); len(planned.Needs()) == 0 {
+		planned.Off = "neither its documentation nor its source names a variable for its credentials; add them under env or config"
+	}
+	p.Refreshes = append(p.Refreshes, planned)
+}
+
+var (
+	indexPage      = regexp.MustCompile(`^(?:website/)?docs/index\.`)
+	environmentUse = regexp.MustCompile(`(?:Getenv|LookupEnv|EnvDefaultFunc)\((?:\[\]string\{)?("[^)}]*)`)
+)
+
+// ownSettings goes by the provider's front page, or else by the variables that its code reads.
+func (r *repository) ownSettings() settings {
+	var pages, code []string
+	for _, name := range r.files {
+		if indexPage.MatchString(filepath.ToSlash(name)) {
+			pages = append(pages, readText(name))
+		}
+	}
+	if documented := ownSettingsIn(strings.Join(pages, "\n"), r.module.name); len(documented.Secrets) > 0 {
+		return documented
+	}
+	for _, name := range r.files {
+		if filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !isFixture(name) {
+			for _, use := range environmentUse.FindAllStringSubmatch(readText(name), -1) {
+				code = append(code, use[1])
+			}
+		}
+	}
+	return ownSettingsIn(strings.Join(code, "\n"), r.module.name)
+}
