@@ -238,3 +238,11 @@ func TestAllDataReadsTheDataSourcesThatCanBeRead(t *testing.T) {
 	c.drift(2, "check").says("data.cloud_newest: the API answered 502")
 	c.drift(0, "record", "--reset").says("are not watched: cloud_first, cloud_newest")
 }
+
+func TestAnOrdinaryWordInTheEnvironmentHidesNoKey(t *testing.T) {
+	c := newCloud(t)
+	c.change(`"note"`, `"default_note"`)
+	c.drift(0, "record")
+	c.setenv("CACHE_KEY", "default")
+	c.drift(0, "check", "--fail-on", "info")
+}

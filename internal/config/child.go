@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,11 +96,14 @@ func (c *Child) EndpointNames() (names []string) {
 	return slices.Compact(names)
 }
 
+// plainWord matches the values of variables such as CACHE_KEY=default. Taken for a secret, one would hide the API's own keys.
+var plainWord = regexp.MustCompile(`^[A-Za-z][a-z]{0,11}$`)
+
 // secrets also takes those that the child inherits.
 func (c *Child) secrets() []string {
 	inherited := map[string]string{}
 	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); schema.NamesCredential(name) && !filepath.IsAbs(value) {
+		if name, value, _ := strings.Cut(pair, "="); schema.NamesCredential(name) && !filepath.IsAbs(value) && !plainWord.MatchString(value) {
 			inherited[name] = value
 		}
 	}
