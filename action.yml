@@ -26,6 +26,8 @@ inputs:
     description: Run only this part of the probes, such as 2/5, and send no alert.
   merge:
     description: A folder with the shards' JSON reports, to merge instead of running probes.
+  base:
+    description: A commit to hold the checkout against, such as HEAD^ of a pull request. It runs drift gate instead of the probes, and sends no alert.
   pull-request:
     description: true keeps one pull request that accepts the changes.
     default: "false"
@@ -80,10 +82,23 @@ runs:
         go-version: stable
         cache: false
 
+    - name: Identify this drift
+      id: drift
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/identify.sh"
+
+    - name: Restore the built drift
+      id: built
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/drift/bin
+        key: driftbin-${{ runner.os }}-${{ runner.arch }}-${{ steps.drift.outputs.digest }}
+
     - name: Build drift
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh"
       env:
+        DIGEST: ${{ steps.drift.outputs.digest }}
         JOB_GOROOT: ${{ steps.job-go.outputs.root }}
         JOB_GOTOOLCHAIN: ${{ steps.job-go.outputs.toolchain }}
         # The job's settings are for its own module. An empty value would fall back to `go env -w`.
@@ -92,8 +107,16 @@ runs:
         GOTOOLCHAIN: auto
         GOWORK: "off"
 
+    # Before the check, which runs the repository's own code.
+    - name: Save the built drift
+      if: steps.built.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/drift/bin
+        key: driftbin-${{ runner.os }}-${{ runner.arch }}-${{ steps.drift.outputs.digest }}
+
     - name: Restore the alert memory
-      if: inputs.shard == ''
+      if: inputs.shard == '' && inputs.base == ''
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/drift/memory-${{ inputs.memory-key }}
@@ -115,6 +138,7 @@ runs:
         INPUT_MEMORY_KEY: ${{ inputs.memory-key }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_BASE: ${{ inputs.base }}
 
     - name: Save the alert memory
       if: always() && steps.check.outputs.notified == 'true'
@@ -124,7 +148,7 @@ runs:
         key: drift-${{ github.job }}-${{ inputs.memory-key }}--${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Keep the pull request and the issue
-      if: inputs.shard == '' && (inputs.pull-request == 'true' || inputs.issue == 'true')
+      if: inputs.shard == '' && inputs.base == '' && (inputs.pull-request == 'true' || inputs.issue == 'true')
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: bash "$GITHUB_ACTION_PATH/action/publish.sh"

@@ -13,7 +13,8 @@ export DRIFT_SOURCE=${INPUT_SOURCE:-${DRIFT_SOURCE:-}}
 export DRIFT_FAIL_ON=${INPUT_FAIL_ON:-${DRIFT_FAIL_ON:-}}
 export DRIFT_SLACK_WEBHOOK_URL=${INPUT_SLACK_WEBHOOK_URL:-${DRIFT_SLACK_WEBHOOK_URL:-}}
 
-flags=(--memory "$memory/memory.json")
+flags=()
+[ -n "${INPUT_BASE:-}" ] || flags+=(--memory "$memory/memory.json")
 for output in json=report.json markdown=report.md sarif=report.sarif html=report.html github=annotations counts=counts; do
   flags+=(--output "${output%=*}=$reports/${output#*=}")
 done
@@ -22,7 +23,9 @@ notify=$INPUT_NOTIFY
 if [ "$notify" = auto ] && [ -n "$DRIFT_SLACK_WEBHOOK_URL${SLACK_WEBHOOK_URL:-}${SLACK_BOT_TOKEN:-}" ]; then
   notify=true
 fi
-if [ -n "$INPUT_SHARD" ]; then
+if [ -n "${INPUT_BASE:-}" ]; then
+  notify=false
+elif [ -n "$INPUT_SHARD" ]; then
   notify=false
   flags+=(--shard "$INPUT_SHARD")
 elif [ "$notify" = true ]; then
@@ -33,7 +36,10 @@ fi
 echo "notified=$notify" >>"$GITHUB_OUTPUT"
 
 arguments=()
-if [ -n "$INPUT_MERGE" ]; then
+if [ -n "${INPUT_BASE:-}" ]; then
+  command=gate
+  arguments=("$INPUT_BASE")
+elif [ -n "$INPUT_MERGE" ]; then
   command=merge
   while IFS= read -r -d '' file; do arguments+=("$file"); done < <(find "$INPUT_MERGE" -name '*.json' -print0)
   # If every shard died, drift must still run, to say so.
@@ -42,6 +48,11 @@ else
   command=check
   read -r -d '' -a arguments <<<"$INPUT_PROBES" || true
 fi
+
+# GitHub passes a secret that does not exist as an empty variable, which some SDKs take for a setting.
+for name in $(compgen -e); do
+  [ -n "${!name}" ] || export -n "${name?}"
+done
 
 status=0
 "$RUNNER_TEMP/drift/bin/drift" "$command" "${flags[@]}" -- ${arguments[@]+"${arguments[@]}"} || status=$?
