@@ -190,9 +190,13 @@ func TestIntegrationActionKeepsToItselfAndTheDefaultBranch(t *testing.T) {
 func TestIntegrationWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 	w := newWorkspace(t)
 	w.providerRepository()
+	w.write("infra/main.tf", "terraform {\n  backend \"s3\" {}\n}\nprovider \"acme\" {}")
+	w.write("infra/.terraform.lock.hcl", "provider \"registry.terraform.io/acme/acme\" {\n  version = \"1.0.0\"\n}")
 	w.drift(0, "init")
+	contains(t, w.read("drift.yaml"), `"-chdir=infra", state, pull]`)
+	w.lintWorkflows()
 	shellcheck := tool(t, "shellcheck-0.11.0", "bin", "shellcheck")
-	workflows := append(glob(repository(".github/workflows/*.yml")), w.path(".github/workflows/drift.yml"))
+	workflows := glob(repository(".github/workflows/*.yml"))
 	w.execute(exec.Command(tool(t, "actionlint-1.7.12", "bin", "actionlint"), append([]string{"-shellcheck", shellcheck}, workflows...)...)).exits(0)
 	w.execute(exec.Command(shellcheck, append(glob(repository("action/*.sh")), glob(repository(".ci/*"))...)...)).exits(0)
 }

@@ -154,10 +154,10 @@ func TestIntegrationProveAgreesWithKnownTrials(t *testing.T) {
 	}
 }
 
-func TestIntegrationCheckProvesAChangeInVault(t *testing.T) {
-	e := vaultEstate(newWorkspace(t))
-	var drifted atomic.Bool
-	between := httputil.NewSingleHostReverseProxy(must(url.Parse(e.server)))
+// driftingVault stands before a server. Once told to, it nulls a field that the provider trusts, and one that it does not read.
+func (w *workspace) driftingVault(server string) (address string, drifted *atomic.Bool) {
+	drifted = &atomic.Bool{}
+	between := httputil.NewSingleHostReverseProxy(must(url.Parse(server)))
 	between.ModifyResponse = func(r *http.Response) error {
 		if drifted.Load() && r.Request.URL.Path == "/v1/pki/roles/web" {
 			body := regexp.MustCompile(`"(key_bits|request_id)":[^,]+`).ReplaceAll(must(io.ReadAll(r.Body)), []byte(`"$1":null`))
@@ -166,7 +166,14 @@ func TestIntegrationCheckProvesAChangeInVault(t *testing.T) {
 		}
 		return nil
 	}
-	e.setenv("VAULT_ADDR", e.serve(between.ServeHTTP))
+	address = w.serve(between.ServeHTTP)
+	w.setenv("VAULT_ADDR", address)
+	return address, drifted
+}
+
+func TestIntegrationCheckProvesAChangeInVault(t *testing.T) {
+	e := vaultEstate(newWorkspace(t))
+	_, drifted := e.driftingVault(e.server)
 	e.drift(0, "record")
 	snapshot := e.read("snapshots/estate.json")
 	for range 20 {

@@ -22,7 +22,8 @@ func (w *workspace) in(dir, name string, args ...string) outcome {
 // TestIntegrationInstalledBinariesWorkElsewhere builds this machine's archive
 // only; each further platform takes minutes.
 func TestIntegrationInstalledBinariesWorkElsewhere(t *testing.T) {
-	w := newWorkspace(t)
+	c := newCloud(t)
+	w := c.workspace
 	w.in(".", "git", "clone", "-q", "file://"+repository(), "repo").exits(0)
 	w.setenv("GOBIN", w.path("installed"))
 	w.in("repo", "go", "install", "./cmd/drift").exits(0)
@@ -39,6 +40,8 @@ func TestIntegrationInstalledBinariesWorkElsewhere(t *testing.T) {
 	w.check(os.RemoveAll(w.path("repo")))
 
 	for _, binary := range []string{w.path("installed/drift"), w.path("released/drift")} {
+		c.refresh("state: state.json, endpoints: [CLOUD_URL]", "")
+		w.in(".", binary, "prove").exits(0).says("cloud_vm panics at " + cloudLine("crashes on a null image"))
 		api := w.serveBody(`{"a":1}`)
 		w.configure("probes: [{name: vms, http: {url: %s}}]", api.url)
 		w.in(".", binary, "demo").exits(0).says("provider/resource_server.go:37", "proven by reading")
