@@ -10,19 +10,16 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-)
 
-// Limits on a file once its aliases are expanded.
-const (
-	maxNodes = 2_000_000
-	maxDepth = 100
+	"github.com/drift/drift/internal/stream"
 )
 
 // decoder fills a Config from YAML nodes. Viper cannot do this part: it
 // lower-cases keys, splits them at dots, rewrites scalars and knows no lines.
 type decoder struct {
-	file  string
-	nodes int
+	file string
+	// expansion has admitted the whole file.
+	expansion *stream.Expansion
 	// scope is the probe or section that variables are being read for.
 	scope *scope
 	// owners are the structs being filled, outermost first.
@@ -54,25 +51,8 @@ func (d *decoder) errorAt(node *yaml.Node, at position, format string, args ...a
 	return fmt.Errorf("%s:%d: %s%s", d.file, node.Line, at.context, fmt.Sprintf(format, args...))
 }
 
-// enter resolves an alias, and returns nil once a limit is passed.
-func (d *decoder) enter(node *yaml.Node, at position) *yaml.Node {
-	if d.nodes++; d.nodes <= maxNodes && at.depth > maxDepth {
-		d.nodes = maxNodes + 1
-	}
-	if d.nodes == maxNodes+1 {
-		d.errs = []error{d.errorAt(node, at, "with its aliases expanded, the file is past the limit of %d values or %d levels; write the repeated parts out", maxNodes, maxDepth)}
-	}
-	switch {
-	case d.nodes > maxNodes:
-		return nil
-	case node.Kind == yaml.AliasNode:
-		return node.Alias
-	}
-	return node
-}
-
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, at position) {
-	if node = d.enter(node, at); node == nil || node.ShortTag() == "!!null" {
+	if node = stream.Target(node); node.ShortTag() == "!!null" {
 		return
 	}
 	if target.Kind() == reflect.Pointer {
@@ -152,10 +132,10 @@ func (d *decoder) items(node *yaml.Node, at position) ([]*yaml.Node, position) {
 
 func (d *decoder) dictionary(node *yaml.Node, target reflect.Value, at position) {
 	target.Set(reflect.MakeMap(target.Type()))
-	for _, pair := range d.pairs(node, at, func(key string) string { return key }) {
+	for _, member := range d.members(node, at, func(key string) string { return key }) {
 		value := reflect.New(target.Type().Elem()).Elem()
-		d.decode(pair.value, value, at.at(pair.name))
-		target.SetMapIndex(reflect.ValueOf(pair.name), value)
+		d.decode(member.Value, value, at.at(member.Name))
+		target.SetMapIndex(reflect.ValueOf(member.Name), value)
 	}
 }
 
@@ -163,18 +143,18 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 	fields := keysOf(target.Type())
 	place := Place{File: d.file, Line: node.Line, keyLines: map[string]int{}}
 	d.owners = append(d.owners, target.Type())
-	for _, pair := range d.pairs(node, at, canonicalKey) {
-		field, known := fields[pair.name]
+	for _, member := range d.members(node, at, canonicalKey) {
+		field, known := fields[member.Name]
 		switch {
 		case known:
-			place.keyLines[pair.name] = pair.key.Line
-			d.decode(pair.value, target.FieldByIndex(field.Index), at.at(pair.name))
-		case at.depth > 0 || !strings.HasPrefix(pair.name, "x_"): // x- keys hold anchors
+			place.keyLines[member.Name] = member.Key.Line
+			d.decode(member.Value, target.FieldByIndex(field.Index), at.at(member.Name))
+		case at.depth > 0 || !strings.HasPrefix(member.Name, "x_"): // x- keys hold anchors
 			// Without a space after its colon, a key takes in its value, which may be a secret.
-			if key, _, joined := strings.Cut(pair.key.Value, ":"); joined {
-				d.fail(pair.key, at, "the key %q runs into its value; put a space after the colon", key)
+			if key, _, joined := strings.Cut(member.Key.Value, ":"); joined {
+				d.fail(member.Key, at, "the key %q runs into its value; put a space after the colon", key)
 			} else {
-				d.fail(pair.key, at, "unknown key %q; %s", strings.SplitAfter(key, "=")[0], d.advise(pair.name))
+				d.fail(member.Key, at, "unknown key %q; %s", strings.SplitAfter(key, "=")[0], d.advise(member.Name))
 			}
 		}
 	}
@@ -184,50 +164,23 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 	}
 }
 
-type pair struct {
-	name       string
-	key, value *yaml.Node
-}
-
-// pairs lists a mapping's members, with those that << merges into it.
-func (d *decoder) pairs(node *yaml.Node, at position, name func(string) string) []pair {
+func (d *decoder) members(node *yaml.Node, at position, name func(string) string) []stream.Member {
 	if node.Kind != yaml.MappingNode {
 		d.fail(node, at, "%s takes keys with values, such as `key: value` on indented lines", cmp.Or(at.key, "this place"))
 		return nil
 	}
-	var own, merged []pair
-	lines := map[string]int{}
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
-		switch first := lines[name(key.Value)]; {
-		case key.ShortTag() == "!!merge":
-			merged = append(merged, d.merged(value, at.at("<<"), name)...)
-		case first != 0:
-			d.fail(key, at, "key %q is already set on line %d; keep one", key.Value, first)
-		default:
-			own, lines[name(key.Value)] = append(own, pair{name(key.Value), key, value}), key.Line
+		if node.Content[i].ShortTag() == "!!merge" && stream.Target(node.Content[i+1]).Kind == yaml.ScalarNode {
+			d.fail(node.Content[i], at, "<< takes keys with values, such as an *alias of some")
 		}
 	}
-	for _, p := range merged {
-		if lines[p.name] == 0 {
-			own, lines[p.name] = append(own, p), p.key.Line
-		}
-	}
-	return own
+	return stream.Members(node, name, d.repeated(at))
 }
 
-func (d *decoder) merged(node *yaml.Node, at position, name func(string) string) []pair {
-	if node = d.enter(node, at); node == nil {
-		return nil
+func (d *decoder) repeated(at position) func(again, first *yaml.Node) {
+	return func(again, first *yaml.Node) {
+		d.fail(again, at, "key %q is already set on line %d; keep one", again.Value, first.Line)
 	}
-	if node.Kind != yaml.SequenceNode {
-		return d.pairs(node, at, name)
-	}
-	var pairs []pair
-	for _, item := range node.Content {
-		pairs = append(pairs, d.merged(item, at.at("<<"), name)...)
-	}
-	return pairs
 }
 
 func canonicalKey(key string) string { return strings.ReplaceAll(strings.ToLower(key), "-", "_") }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/drift/drift/internal/stream"
 )
 
 // eachVariable stands for the value of for_each.
@@ -15,7 +17,7 @@ const eachVariable = "each"
 func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
 	items, at := d.items(node, at)
 	for _, item := range items {
-		if item = d.enter(item, at); item == nil || item.ShortTag() == "!!null" {
+		if item = stream.Target(item); item.ShortTag() == "!!null" {
 			continue
 		}
 		mistakes := len(d.errs)
@@ -25,6 +27,10 @@ func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
 			continue
 		}
 		for _, value := range written.ForEach {
+			if err := d.expansion.Admit(item); err != nil {
+				d.errs = append(d.errs, stream.Locate(d.file, err))
+				return nil
+			}
 			member := d.probe(item, at, value)
 			member.Family, member.Name = member.Name, member.Name+"-"+value
 			probes = append(probes, member)

@@ -21,7 +21,12 @@ import (
 	"github.com/drift/drift/internal/stream"
 )
 
-const maxFileSize = 16 * stream.MiB
+// Limits on the file, and on what its aliases make of it.
+const (
+	maxFileSize    = 16 * stream.MiB
+	maxAliasGrowth = 8 * stream.MiB
+	maxDepth       = 100
+)
 
 var defaultFiles = []string{"drift.yaml", filepath.Join("configs", "drift.yaml"), "drift.yml"}
 
@@ -151,7 +156,10 @@ func (c *Config) readFile() (map[string]string, error) {
 	if c.File == "" {
 		return d.settings, nil
 	}
-	root, err := parseFile(c.File)
+	root, length, err := parseFile(c.File)
+	if d.expansion = stream.NewExpansion(length, maxAliasGrowth, maxDepth); err == nil {
+		err = d.expansion.Admit(root)
+	}
 	if err != nil {
 		return nil, stream.Locate(c.File, err)
 	}
@@ -161,28 +169,28 @@ func (c *Config) readFile() (map[string]string, error) {
 	return d.settings, errors.Join(append(d.errs[:min(len(d.errs), mostErrors)], d.scope.unset...)...)
 }
 
-func parseFile(name string) (*yaml.Node, error) {
+func parseFile(name string) (root *yaml.Node, length int, err error) {
 	data, err := stream.ReadFile(name, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("there is no such configuration file; check --config")
+		return nil, 0, errors.New("there is no such configuration file; check --config")
 	}
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	var file, second yaml.Node
 	parser := yaml.NewDecoder(bytes.NewReader(data))
 	switch err := parser.Decode(&file); {
 	case errors.Is(err, io.EOF):
-		return nil, errors.New("the file is empty; add a list of `probes`")
+		return nil, 0, errors.New("the file is empty; add a list of `probes`")
 	case err != nil && bytes.Contains(data, []byte("${")) && strings.Contains(err.Error(), "did not find expected ','"):
-		return nil, &stream.LineError{Line: lineOf(err, data), Err: errors.New("this is not valid YAML; inside { } or [ ], put quotes around a value with ${VARIABLE}")}
+		return nil, 0, &stream.LineError{Line: lineOf(err, data), Err: errors.New("this is not valid YAML; inside { } or [ ], put quotes around a value with ${VARIABLE}")}
 	case err != nil:
-		return nil, stream.ExplainYAML(err, data)
+		return nil, 0, stream.ExplainYAML(err, data)
 	}
 	if err := parser.Decode(&second); err == nil && second.Content[0].ShortTag() != "!!null" {
-		return nil, &stream.LineError{Line: second.Line, Err: errors.New("a second YAML document starts here; remove the ---")}
+		return nil, 0, &stream.LineError{Line: second.Line, Err: errors.New("a second YAML document starts here; remove the ---")}
 	}
-	return file.Content[0], nil
+	return file.Content[0], len(data), nil
 }
 
 func lineOf(yamlError error, data []byte) int {

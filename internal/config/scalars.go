@@ -92,38 +92,10 @@ func (d *decoder) body(node *yaml.Node, at position) Body {
 		text, _ := d.expand(node, at)
 		return Body(text)
 	}
-	return Body(d.appendJSON(nil, node, at))
-}
-
-// appendJSON keeps keys and scalars as they were typed, which decoding into
-// Go values would not: an API version such as 2024-01-01 stays that text.
-func (d *decoder) appendJSON(out []byte, node *yaml.Node, at position) []byte {
-	if node = d.enter(node, at); node == nil {
-		return out
-	}
-	at.depth++
-	switch node.Kind {
-	case yaml.MappingNode:
-		out = append(out, '{')
-		for i, p := range d.pairs(node, at, func(key string) string { return key }) {
-			out = append(stream.AppendScalar(appendComma(out, i), "!!str", p.name), ':')
-			out = d.appendJSON(out, p.value, at)
-		}
-		return append(out, '}')
-	case yaml.SequenceNode:
-		out = append(out, '[')
-		for i, item := range node.Content {
-			out = d.appendJSON(appendComma(out, i), item, at)
-		}
-		return append(out, ']')
-	}
-	text, _ := d.expand(node, at)
-	return stream.AppendScalar(out, node.ShortTag(), text)
-}
-
-func appendComma(out []byte, index int) []byte {
-	if index > 0 {
-		return append(out, ',')
-	}
-	return out
+	// Keys and scalars stay as they were typed, which in Go values they would not: 2024-01-01 stays that text.
+	spelling := stream.Spelling{Repeated: d.repeated(at), Text: func(scalar *yaml.Node) string {
+		text, _ := d.expand(scalar, at)
+		return text
+	}}
+	return Body(spelling.AppendJSON(nil, node))
 }

@@ -3,7 +3,6 @@ package stream
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -23,7 +22,8 @@ func AsJSON(data []byte) ([]jsontext.Value, error) {
 		return jsonValues(data)
 	}
 	var values []jsontext.Value
-	budget := 2*len(data) + int(maxAliasGrowth)
+	expansion := NewExpansion(len(data), maxAliasGrowth, schema.MaxDepth)
+	asWritten := Spelling{Text: func(scalar *yaml.Node) string { return scalar.Value }, Repeated: func(_, _ *yaml.Node) {}}
 	for parser := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
 		if err := parser.Decode(&document); errors.Is(err, io.EOF) {
@@ -31,14 +31,10 @@ func AsJSON(data []byte) ([]jsontext.Value, error) {
 		} else if err != nil {
 			return nil, ExplainYAML(err, data)
 		}
-		if expandsPast(&document, budget) {
-			return nil, tooLarge(&document)
+		if err := expansion.Admit(document.Content[0]); err != nil {
+			return nil, err
 		}
-		converter := converter{budget: budget}
-		if converter.value(document.Content[0], 0); converter.err != nil {
-			return nil, converter.err
-		}
-		values, budget = append(values, converter.out), budget-len(converter.out)
+		values = append(values, asWritten.AppendJSON(nil, document.Content[0]))
 	}
 }
 
@@ -59,79 +55,33 @@ func jsonValues(data []byte) ([]jsontext.Value, error) {
 	}
 }
 
-func tooLarge(node *yaml.Node) error {
-	limit := fmt.Sprintf("with its aliases expanded, the YAML grows by more than the limit of %s or nests deeper than %d levels; write the repeated parts out", maxAliasGrowth, schema.MaxDepth)
-	return &LineError{Line: node.Line, Err: schema.LimitError(limit)}
+// Spelling turns YAML into JSON.
+type Spelling struct {
+	// Text gives a scalar's content, and Repeated is as for Members.
+	Text     func(scalar *yaml.Node) string
+	Repeated func(again, first *yaml.Node)
 }
 
-type converter struct {
-	out    []byte
-	budget int
-	err    error
-}
-
-// enter resolves an alias, and returns nil once a limit is passed.
-func (c *converter) enter(node *yaml.Node, depth int) *yaml.Node {
-	// A merge of empty mappings writes nothing, so each step costs a little too.
-	if c.budget -= 2; c.err == nil && (len(c.out) > c.budget || depth > schema.MaxDepth) {
-		c.err = tooLarge(node)
-	}
-	switch {
-	case c.err != nil:
-		return nil
-	case node.Kind == yaml.AliasNode:
-		return node.Alias
-	}
-	return node
-}
-
-func (c *converter) value(node *yaml.Node, depth int) {
-	if node = c.enter(node, depth); node == nil {
-		return
-	}
-	switch node.Kind {
+// AppendJSON takes a node that an Expansion has admitted.
+func (s Spelling) AppendJSON(out []byte, node *yaml.Node) []byte {
+	switch node = Target(node); node.Kind {
 	case yaml.MappingNode:
-		c.out = append(c.out, '{')
-		c.members(node, depth, map[string]bool{})
-		c.out = append(bytes.TrimSuffix(c.out, []byte(",")), '}')
+		out = append(out, '{')
+		for _, member := range Members(node, func(key string) string { return key }, s.Repeated) {
+			out = append(s.AppendJSON(append(appendScalar(out, "!!str", member.Name), ':'), member.Value), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte(",")), '}')
 	case yaml.SequenceNode:
-		c.out = append(c.out, '[')
+		out = append(out, '[')
 		for _, item := range node.Content {
-			c.value(item, depth+1)
-			c.out = append(c.out, ',')
+			out = append(s.AppendJSON(out, item), ',')
 		}
-		c.out = append(bytes.TrimSuffix(c.out, []byte(",")), ']')
-	default:
-		c.out = AppendScalar(c.out, node.ShortTag(), node.Value)
+		return append(bytes.TrimSuffix(out, []byte(",")), ']')
 	}
+	return appendScalar(out, node.ShortTag(), s.Text(node))
 }
 
-// members writes a mapping's own keys, and then those that << brings in.
-func (c *converter) members(node *yaml.Node, depth int, written map[string]bool) {
-	if node = c.enter(node, depth); node == nil {
-		return
-	}
-	merged := node.Content
-	if node.Kind == yaml.MappingNode {
-		merged = nil
-		for i := 0; i+1 < len(node.Content); i += 2 {
-			if key, value := node.Content[i], node.Content[i+1]; key.ShortTag() == "!!merge" {
-				merged = append(merged, value)
-			} else if !written[key.Value] {
-				written[key.Value] = true
-				c.out = append(AppendScalar(c.out, "!!str", key.Value), ':')
-				c.value(value, depth+1)
-				c.out = append(c.out, ',')
-			}
-		}
-	}
-	for _, source := range merged {
-		c.members(source, depth+1, written)
-	}
-}
-
-// AppendScalar writes a YAML scalar with the given tag as JSON.
-func AppendScalar(out []byte, tag, text string) []byte {
+func appendScalar(out []byte, tag, text string) []byte {
 	switch tag {
 	case "!!null":
 		return append(out, "null"...)
