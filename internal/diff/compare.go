@@ -21,7 +21,7 @@ type Comparison struct {
 
 // Comparable reports whether Compare can take sets of these kinds.
 func Comparable(before, after schema.Kind) bool {
-	return before == after || before == schema.OpenAPI && after == schema.Responses
+	return before == after || before.IsModel() && after == schema.Responses
 }
 
 // Compare lists the changes from before to after. Both must be settled; it

@@ -73,7 +73,7 @@ func (w *declaredWalker) tree(before, after *schema.Node) {
 	for i := 0; i < len(w.visits); i++ {
 		v := w.visits[i]
 		for _, change := range v.region.changes {
-			if change.home.owner != "" && w.after.Kind == schema.OpenAPI {
+			if change.home.owner != "" && w.after.Kind.IsModel() {
 				key := event{change.home, change.Aspect, typesOf(change.Old), typesOf(change.New)}
 				if ways[key]++; ways[key] > mostWays {
 					continue

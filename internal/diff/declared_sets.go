@@ -17,7 +17,7 @@ var alwaysDumped = []schema.Sort{schema.EphemeralSort, schema.FunctionSort}
 
 func (c *comparer) declaredSets() {
 	w := &declaredWalker{comparer: c, regions: map[typePair]*region{}}
-	if c.after.Kind == schema.OpenAPI {
+	if c.after.Kind.IsModel() {
 		w.operations()
 	} else {
 		w.namedContracts()

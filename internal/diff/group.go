@@ -23,7 +23,7 @@ func causeOf(v Verdict) cause {
 		return key
 	}
 	// Resources are declared one by one, so a like change to two is two events.
-	if len(v.Path) == 0 || v.Rule.Severity > finding.Info && v.Kind != schema.OpenAPI {
+	if len(v.Path) == 0 || v.Rule.Severity > finding.Info && !v.Kind.IsModel() {
 		key.event += "\x00" + cmp.Or(v.Family, v.Contract.String())
 	}
 	// A Pulumi property is declared as an input and again as an output.
@@ -33,9 +33,9 @@ func causeOf(v Verdict) cause {
 	return key
 }
 
-// gainedWords spells the values that an enum of an OpenAPI description gained, and is empty for any other change.
+// gainedWords spells the values that an enum of a model gained, and is empty for any other change.
 func gainedWords(v Verdict) string {
-	if v.Kind != schema.OpenAPI || v.Rule.ID != EnumValueAdded {
+	if !v.Kind.IsModel() || v.Rule.ID != EnumValueAdded {
 		return ""
 	}
 	return fmt.Sprintf("%q", newWords(v.Change))
@@ -71,7 +71,7 @@ func Group(probe string, verdicts []Verdict) []*finding.Finding {
 	return findings
 }
 
-// foldHomes joins the groups of an OpenAPI description that are one change to
+// foldHomes joins the groups of a model that are one change to
 // one named type, under the first. A change that alternatives share joins a like one of any type.
 func foldHomes(groups []*group) []*group {
 	type origin struct {
@@ -110,7 +110,7 @@ func foldHomes(groups []*group) []*group {
 }
 
 func (g *group) homes() (definite []home, inAlternatives bool) {
-	if g.lead().Kind != schema.OpenAPI {
+	if !g.lead().Kind.IsModel() {
 		return nil, false
 	}
 	for _, v := range g.verdicts {
@@ -142,7 +142,7 @@ func (g *group) finding(probe string) *finding.Finding {
 	}
 	g.addParts(f)
 	f.Contracts, f.Also = schema.SortedIDs(f.Contracts), f.Also[1:]
-	if f.Kind == schema.OpenAPI {
+	if f.Kind.IsModel() {
 		// Reports show the path under the first contract, and the others may have the type elsewhere.
 		i := slices.IndexFunc(f.Contracts, func(id schema.ID) bool {
 			return slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract == id })
@@ -160,7 +160,7 @@ func (g *group) finding(probe string) *finding.Finding {
 	if f.Variants = variantsOf(verdicts); f.Variants != nil {
 		words.predicate += " where " + list(f.Variants)
 	}
-	if f.Kind == schema.OpenAPI && len(g.kin) > 0 {
+	if f.Kind.IsModel() && len(g.kin) > 0 {
 		words.predicate += fmt.Sprintf(", in a type that shows at %d paths", len(g.kin)+1)
 	}
 	if len(g.companions) > 0 {

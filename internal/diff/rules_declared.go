@@ -30,7 +30,7 @@ var declaredRules = []*Rule{
 	{
 		ID: "status-removed", Severity: finding.Breaking, Advice: "Check which statuses the SDK takes for success",
 		Summary: "An operation no longer declares one of its 2xx statuses.",
-		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind == schema.OpenAPI && c.Contract.Status.Succeeded() },
+		sides:   declared, on: on(partWithdrawn), when: func(c Change) bool { return c.Kind.IsModel() && c.Contract.Status.Succeeded() },
 		describe: says("present", "absent", "is no longer a status of this operation"),
 	},
 	{

@@ -37,10 +37,10 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	reading.Go(func() { before = observer.Read(ctx, oldArgument) })
 	after = observer.Read(ctx, newArgument)
 	reading.Wait()
-	if isOnly(before, schema.Responses) && isOnly(after, schema.OpenAPI) {
+	if isOnly(before, schema.Responses) && isModel(after) {
 		before, after, newArgument = after, before, oldArgument
 	}
-	if isOnly(before, schema.OpenAPI) && isOnly(after, schema.Responses) && isRereadable(newArgument) {
+	if isModel(before) && isOnly(after, schema.Responses) && isRereadable(newArgument) {
 		// The spec knows its routes better than any guess from the URLs.
 		after = observer.Read(ctx, newArgument, diff.SpecRoutes(before.Sets[0])...)
 	}
@@ -74,6 +74,10 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 
 func isOnly(seen observe.Observation, kind schema.Kind) bool {
 	return len(seen.Sets) == 1 && seen.Sets[0].Kind == kind
+}
+
+func isModel(seen observe.Observation) bool {
+	return len(seen.Sets) == 1 && seen.Sets[0].Kind.IsModel()
 }
 
 func isRereadable(argument string) bool {

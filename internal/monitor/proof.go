@@ -25,7 +25,7 @@ func trialTimeout(p *config.Probe) time.Duration {
 }
 
 func isTriable(f *finding.Finding) bool {
-	return (f.Kind == schema.Responses || f.Kind == schema.OpenAPI) && len(f.Changes) > 0 && f.Rule != diff.OutOfRange && (f.Event != 0 || f.Severity > finding.Info)
+	return (f.Kind == schema.Responses || f.Kind.IsModel()) && len(f.Changes) > 0 && f.Rule != diff.OutOfRange && (f.Event != 0 || f.Severity > finding.Info)
 }
 
 // prove tries the findings wherever a refresh probe covers their endpoint. runs has the probes that were checked.

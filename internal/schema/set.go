@@ -35,6 +35,9 @@ func (k Kind) Phrase() string { return kindPhrases[k] }
 // rather than inferred from samples.
 func (k Kind) Declared() bool { return k != Responses && k != State }
 
+// IsModel reports whether such a set is a model that a vendor publishes of its API.
+func (k Kind) IsModel() bool { return k == OpenAPI }
+
 // Set is all that one probe, file or folder yields of one kind.
 type Set struct {
 	About

@@ -14,7 +14,7 @@ import (
 
 // Judges reports whether the source has any bearing on a finding.
 func Judges(f *finding.Finding) bool {
-	return f.Event != 0 && (f.Kind == schema.Responses || f.Kind == schema.OpenAPI) && (f.Event != finding.Appeared || len(f.Path) > 0)
+	return f.Event != 0 && (f.Kind == schema.Responses || f.Kind.IsModel()) && (f.Event != finding.Appeared || len(f.Path) > 0)
 }
 
 // Question is what a change did, and where.

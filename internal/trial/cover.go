@@ -18,7 +18,7 @@ func answered(e *traffic.Exchange) schema.ID {
 // which may have a path or a template for its route. A spec leaves out its server's own path.
 func Covers(contract schema.ID, kind schema.Kind, endpoint schema.ID) bool {
 	template, segments := route.Split(contract.Route), route.Split(endpoint.Route)
-	if kind == schema.OpenAPI && len(segments) > len(template) && literals(contract) > 0 {
+	if kind.IsModel() && len(segments) > len(template) && literals(contract) > 0 {
 		segments = segments[len(segments)-len(template):]
 	}
 	sameOutcome := contract.Status == endpoint.Status || contract.Status == endpoint.Status.Class() || contract.Status.Succeeded() && endpoint.Status.Succeeded()
