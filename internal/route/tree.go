@@ -1,7 +1,9 @@
 package route
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/drift/drift/internal/schema"
 )
@@ -9,8 +11,9 @@ import (
 // Tree finds the templates that fit the start of a path, without trying each.
 // The zero value is empty.
 type Tree struct {
-	words     map[string]*Tree
-	parameter *Tree
+	words map[string]*Tree
+	// parameters has a branch for each custom verb that follows one, and under "" for none.
+	parameters map[string]*Tree
 	// ends are the numbers of the templates that stop here.
 	ends []int
 }
@@ -19,21 +22,30 @@ type Tree struct {
 func (t *Tree) Add(segments []string, number int) {
 	for _, segment := range segments {
 		if schema.IsParameter(segment) {
-			if t.parameter == nil {
-				t.parameter = &Tree{}
-			}
-			t = t.parameter
-			continue
+			t = branch(&t.parameters, Verb(segment))
+		} else {
+			t = branch(&t.words, segment)
 		}
-		if t.words == nil {
-			t.words = map[string]*Tree{}
-		}
-		if t.words[segment] == nil {
-			t.words[segment] = &Tree{}
-		}
-		t = t.words[segment]
 	}
 	t.ends = append(t.ends, number)
+}
+
+func branch(branches *map[string]*Tree, key string) *Tree {
+	if *branches == nil {
+		*branches = map[string]*Tree{}
+	}
+	if (*branches)[key] == nil {
+		(*branches)[key] = &Tree{}
+	}
+	return (*branches)[key]
+}
+
+// Verb returns the custom verb that ends a segment, as in {topic}:publish, or is empty.
+func Verb(segment string) string {
+	if _, ending := cutSuffix(segment); strings.HasPrefix(ending, ":") {
+		return ending
+	}
+	return ""
 }
 
 // Prefixes returns the numbers of the templates that segments start with, in order.
@@ -44,7 +56,8 @@ func (t *Tree) Prefixes(segments []string) []int {
 	if len(segments) == 0 {
 		return slices.Clone(t.ends)
 	}
-	numbers := slices.Concat(t.ends, t.words[segments[0]].Prefixes(segments[1:]), t.parameter.Prefixes(segments[1:]))
+	parameter := cmp.Or(t.parameters[Verb(segments[0])], t.parameters[""])
+	numbers := slices.Concat(t.ends, t.words[segments[0]].Prefixes(segments[1:]), parameter.Prefixes(segments[1:]))
 	slices.Sort(numbers)
 	return numbers
 }
