@@ -21,7 +21,7 @@ func TestForeignFormatsAreRefusedByName(t *testing.T) {
 		"VCR":               "---\nhttp_interactions:\n- request:\n    uri: canary\nrecorded_with: VCR 6\n",
 		"Pact":              `{"consumer":{"name":"a"},"provider":{"name":"b"},"interactions":[]}`,
 		"Nock":              `[{"scope":"https://api.test","method":"GET","path":"/vms","status":200,"response":{}}]`,
-		"GraphQL":           `{"data":{"__schema":{"types":[]}}}`,
+		"AWS service model": `{"metadata":{"protocol":"json","apiVersion":"1"},"operations":{},"shapes":{}}`,
 		"JSON Schema":       `{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object"}`,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,11 +11,14 @@ func (a *app) diffCommand() *cobra.Command {
 Formats are told by content, gzipped or not:
   responses  JSON, JSON Lines, XML, go-vcr cassettes, HAR, Terraform debug logs
   providers  a "providers schema -json" dump, a binary, or NAMESPACE/TYPE@VERSION
-  schemas    Pulumi packages, Kubernetes CRDs, OpenAPI 2.0, 3.0 and 3.1
+  schemas    Pulumi packages, Kubernetes CRDs
+  models     OpenAPI, Google discovery, Smithy JSON, CloudFormation resource
+             schemas, GraphQL as SDL or introspection
   state      terraform.tfstate, "terraform show -json", "pulumi stack export"
 
-An OpenAPI description can also be held against responses. Two checkouts of a
-provider, each with a go.mod, give the unguarded uses that the newer one adds.`,
+A model can also be held against responses. Recordings or operations beside a
+GraphQL schema, or under --source, narrow it to what they ask for. Two checkouts
+of a provider, each with a go.mod, give the unguarded uses that the newer adds.`,
 		Example: `  drift diff old/testdata new/testdata
   drift diff hashicorp/aws@5.100.0 hashicorp/aws@6.46.0 --state terraform.tfstate
   drift diff openapi.yaml recordings/

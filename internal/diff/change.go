@@ -66,6 +66,9 @@ const (
 	version     Aspect = "Version"
 	storage     Aspect = "Storage"
 	scope       Aspect = "Scope"
+	identifier  Aspect = "Identifier"
+	createOnly  Aspect = "CreateOnly"
+	named       Aspect = "Named"
 )
 
 // Side says whom a change can hurt.
@@ -147,7 +150,12 @@ func (r *aspectReporter) Report(result cmp.Result) {
 
 // Place returns what a finding keeps of the change.
 func (c Change) Place() finding.Change {
-	return finding.Change{Contract: c.Contract, Path: c.Path, Old: c.Old, New: c.New, OldContract: c.OldContract, NewContract: c.NewContract}
+	place := finding.Change{Contract: c.Contract, Path: c.Path, Old: c.Old, New: c.New, OldContract: c.OldContract, NewContract: c.NewContract}
+	if c.Kind.IsModel() {
+		// A GraphQL server refuses a whole query for one field that it does not have.
+		place.Model, place.Sent = c.sets.before, c.Side == input || c.Kind == schema.GraphQL && c.Aspect == removed
+	}
+	return place
 }
 
 // isLegacy reports whether the old side is from a snapshot that did not keep what was asked.

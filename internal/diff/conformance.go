@@ -24,13 +24,20 @@ func SpecRoutes(spec *schema.Set) []string {
 type catalogue struct {
 	operations []*operation
 	backwards  route.Tree
+	// named has those that traffic tells by their name, whatever their URL.
+	named map[string][]*operation
 }
 
 func newCatalogue(spec *schema.Set) *catalogue {
 	// An endpoint does not keep the query that tells some operations apart.
 	c := &catalogue{operations: slices.DeleteFunc(operations(spec), func(op *operation) bool { return strings.Contains(op.Route, "?") })}
+	c.named = map[string][]*operation{}
 	for i, op := range c.operations {
-		c.backwards.Add(backwards(op.Call), i)
+		if op.Operation != "" {
+			c.named[op.Operation] = append(c.named[op.Operation], op)
+		} else {
+			c.backwards.Add(backwards(op.Call), i)
+		}
 	}
 	return c
 }
@@ -42,18 +49,28 @@ func backwards(call schema.Call) []string {
 }
 
 // find picks the longest operation that ends the call's route, and of those
-// the one with the most literal segments. It is nil if there is none.
+// the one with the most literal segments. It is nil if there is none, or one in each of several services.
 func (c *catalogue) find(call schema.Call) *operation {
+	if named := c.named[call.Operation]; len(named) == 1 {
+		return named[0]
+	}
 	segments := route.Split(call.Route)
 	var best *operation
-	bestScore := -1
+	bestScore, ambiguous := -1, false
 	for _, i := range c.backwards.Prefixes(backwards(call)) {
 		declared := route.Split(c.operations[i].Route)
 		base, score := segments[:len(segments)-len(declared)], len(declared)*100
 		literals := len(slices.DeleteFunc(declared, schema.IsParameter))
-		if score += literals; !slices.Contains(base, "{id}") && (literals > 0 || len(base) == 0) && score > bestScore {
-			best, bestScore = c.operations[i], score
+		switch score += literals; {
+		case slices.Contains(base, "{id}") || literals == 0 && len(base) > 0:
+		case score > bestScore:
+			best, bestScore, ambiguous = c.operations[i], score, false
+		case score == bestScore && c.operations[i].service != best.service:
+			ambiguous = true
 		}
+	}
+	if ambiguous {
+		return nil
 	}
 	return best
 }
@@ -66,6 +83,9 @@ func (c *comparer) conformance() {
 	for _, seen := range c.after.Sorted() {
 		op := spec.find(seen.ID.Call)
 		promise := op.promise(seen.ID)
+		if promise != nil && promise.XML && seen.XML && !slices.Equal(promise.Root.FieldNames(), seen.Root.FieldNames()) {
+			promise = nil // the answer of another operation, which only its query tells apart
+		}
 		if op == nil {
 			strangers = append(strangers, seen)
 		} else if promise == nil || promise.Root == nil && seen.Root != nil {
@@ -90,9 +110,19 @@ func (c *comparer) promised(promise, seen *schema.Contract) pair {
 	if promise == nil {
 		return p
 	}
+	if promise.XML && seen.XML {
+		c.before.ReadAs(promise.Root, seen.Root, 0)
+	}
 	p.old = &schema.Contract{ID: promise.ID, Traits: seen.Traits, Root: c.expectation(promise.Root, cmp.Or(seen.Root, &schema.Node{}))}
-	if p.old.XML, p.responses = false, seen.Responses().Values(); seen.ID.Status.Succeeded() {
-		p.successes = []*schema.Contract{{ID: promise.ID, Root: promise.Root}}
+	if c.before.Kind == schema.GraphQL && seen.Root.Child(schema.Field("errors")) != nil {
+		p.old.Root.Loosen(schema.Path{schema.Field("data")})
+	}
+	traits := schema.Traits{XML: promise.XML}
+	if c.before.Kind == schema.Smithy {
+		traits.Opaque = schema.EmptyBody // which its protocols read as an output without members
+	}
+	if p.old.XML, p.responses = promise.XML, seen.Responses().Values(); seen.ID.Status.Succeeded() {
+		p.successes = []*schema.Contract{{ID: promise.ID, Root: promise.Root, Traits: traits}}
 	}
 	return p
 }
@@ -139,6 +169,7 @@ func (c *comparer) expectation(use, seen *schema.Node) *schema.Node {
 		return anything
 	}
 	n := &schema.Node{Facts: schema.Facts{Types: promised.Types, Optional: promised.Optional, Width: promised.Width, Format: promised.Format}}
+	n.Types |= c.before.Allows(use).Types
 	// A snapshot no longer knows the format of what it took for free text.
 	if n.Format != "" && (!slices.Contains(inferredFormats, n.Format) || seen.Seen == nil) {
 		n.Format = schema.Text

@@ -20,6 +20,18 @@ type region struct {
 	exits   []exit
 	// walk is the last walk that came here.
 	walk int
+	// entrances are the regions with an exit to this one, and dirty is set if a change lies in or beyond it.
+	entrances []*region
+	dirty     bool
+}
+
+// soil marks the region, and all that lead to it, as dirty.
+func (r *region) soil() {
+	for queue := []*region{r}; len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !next.dirty {
+			next.dirty, queue = true, append(queue, next.entrances...)
+		}
+	}
 }
 
 // home is a named type and a place in it, however that type is reached.
@@ -27,6 +39,13 @@ type home struct{ owner, place string }
 
 // isDefinite is false for a member that several alternatives declare, where any of them may have changed.
 func (h home) isDefinite() bool { return h.owner != "" && h.owner != schema.SeveralOrigins }
+
+func (h home) definiteOwner() string {
+	if h.isDefinite() {
+		return h.owner
+	}
+	return ""
+}
 
 // settle gives a home to the changes that have none yet. Their paths lead into owner from depth on.
 func settle(changes []Change, owner string, depth int) {
@@ -59,14 +78,15 @@ type declaredWalker struct {
 const mostWays = 4
 
 // tree reports each change at the shortest path that leads to it from the roots.
-func (w *declaredWalker) tree(before, after *schema.Node) {
+func (w *declaredWalker) tree(before, after *schema.Node, side Side) {
 	type event struct {
 		home
 		aspect   Aspect
 		old, new schema.Types
 	}
 	start := &region{}
-	w.node(start, nil, before, after, input)
+	w.node(start, nil, before, after, side)
+	w.explore(start)
 	w.walks++
 	ways := map[event]int{}
 	w.visits = append(w.visits[:0], visit{exit: &exit{region: start}})
@@ -83,13 +103,30 @@ func (w *declaredWalker) tree(before, after *schema.Node) {
 			w.report(change)
 		}
 		for j := range v.region.exits {
-			next := &v.region.exits[j]
-			if next.region == nil {
-				next.region = w.region(next.to)
-			}
-			if next.region.walk != w.walks {
+			if next := &v.region.exits[j]; next.region.dirty && next.region.walk != w.walks {
 				next.region.walk, w.visits = w.walks, append(w.visits, visit{next, i})
 			}
+		}
+	}
+}
+
+// explore works out the regions beyond start that no earlier walk has, so that each
+// contract need only go the ways that end at a change.
+func (w *declaredWalker) explore(start *region) {
+	for queue := []*region{start}; len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
+		for i := range r.exits {
+			next := &r.exits[i]
+			if next.region = w.regions[next.to]; next.region == nil {
+				next.region = w.region(next.to)
+				queue = append(queue, next.region)
+			}
+			if next.region.entrances = append(next.region.entrances, r); next.region.dirty {
+				r.soil()
+			}
+		}
+		if len(r.changes) > 0 {
+			r.soil()
 		}
 	}
 }
@@ -117,13 +154,11 @@ func typesOf(n *schema.Node) schema.Types {
 }
 
 func (w *declaredWalker) region(pair typePair) *region {
-	if w.regions[pair] == nil {
-		r := &region{}
-		w.regions[pair] = r
-		w.children(r, nil, w.before.Resolve(reference(pair.old)), w.after.Resolve(reference(pair.new)), pair.side)
-		settle(r.changes, pair.new, 0)
-	}
-	return w.regions[pair]
+	r := &region{}
+	w.regions[pair] = r
+	w.children(r, nil, w.before.Resolve(reference(pair.old)), w.after.Resolve(reference(pair.new)), pair.side)
+	settle(r.changes, pair.new, 0)
+	return r
 }
 
 // beyond reports whether something is from a later reading than one of the sides.
@@ -144,12 +179,17 @@ func (r *region) add(aspect Aspect, path schema.Path, before, after *schema.Node
 }
 
 func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schema.Node, side Side) {
-	before, after := w.before.Resolve(oldUse), w.after.Resolve(newUse)
-	if w.beyond(max(before.Since, after.Since)) {
+	before, after := asUsed(w.before, oldUse, side), asUsed(w.after, newUse, side)
+	if w.beyond(max(before.Since, after.Since)) || w.isUnused(before, side) && w.isUnused(after, side) {
 		return
 	}
 	if after.Output {
 		side = output
+	}
+	if w.isUnused(before, side) != w.isUnused(after, side) {
+		// Only one side has it travel this way, which explains all else.
+		r.add(map[Side]Aspect{input: readOnly, output: writeOnly}[side], path, before, after, side)
+		return
 	}
 	if before.Types == 0 || after.Types == 0 {
 		if before.Types != 0 {
@@ -157,7 +197,7 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 		}
 		return
 	}
-	for _, aspect := range declaredAspects(before, after) {
+	for _, aspect := range declaredAspects(before, after, side) {
 		if aspect == enum && side == output && before.Enum == nil {
 			continue // its reader had to take any value
 		}
@@ -180,14 +220,30 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 	}
 }
 
+// asUsed resolves a node, with the requirement that holds on its side.
+func asUsed(set *schema.Set, use *schema.Node, side Side) *schema.Node {
+	n := set.Resolve(use)
+	if side != input || !n.MustSend {
+		return n
+	}
+	required := *n
+	required.Optional = false
+	return &required
+}
+
+// isUnused reports whether a model says that a value never travels on this side.
+func (w *declaredWalker) isUnused(n *schema.Node, side Side) bool {
+	return w.after.Kind.IsModel() && (side == input && n.ReadOnly || side == output && n.WriteOnly)
+}
+
 // isOfType reports whether a change is to the named type that both sides use, rather than to this use of it.
 func isOfType(aspect Aspect, before, after *schema.Node) bool {
 	sameUse := before.Ref == after.Ref && before.Types == after.Types && before.Deprecated == after.Deprecated
-	return sameUse && after.Ref != "" && after.Origin != schema.SeveralOrigins && aspect != optional
+	return sameUse && after.Ref != "" && after.Origin != schema.SeveralOrigins && !slices.Contains([]Aspect{optional, readOnly, writeOnly, createOnly}, aspect)
 }
 
 // declaredAspects leaves out the differences that another one already explains.
-func declaredAspects(before, after *schema.Node) []Aspect {
+func declaredAspects(before, after *schema.Node, side Side) []Aspect {
 	was, is := before.Facts, after.Facts
 	was.Origin, was.Constraints = is.Origin, is.Constraints
 	changed := aspects(was, is)
@@ -203,14 +259,14 @@ func declaredAspects(before, after *schema.Node) []Aspect {
 		switch aspect {
 		case types, syntax:
 			return false
-		case nesting, format, width, enum:
+		case nesting, format, width, enum, named:
 			return retyped
 		case minItems:
 			return retyped || member || before.Optional != after.Optional && before.Syntax == schema.Block
 		case maxItems:
 			return retyped || member
 		case optional:
-			return member || after.ReadOnly
+			return member || after.ReadOnly && side == input
 		}
 		return member
 	})
@@ -255,13 +311,21 @@ func stepInto(collection *schema.Node) schema.Step {
 
 func (w *declaredWalker) fields(r *region, path schema.Path, before, after *schema.Node, side Side) {
 	for _, name := range before.FieldNames() {
-		w.member(r, append(path, schema.Field(name)), before.Fields[name], after.Fields[name], side)
+		if !w.goesWithItsField(name, after) {
+			w.member(r, append(path, schema.Field(name)), before.Fields[name], after.Fields[name], side)
+		}
 	}
 	for name, is := range after.Fields {
-		if before.Fields[name] == nil {
+		if before.Fields[name] == nil && !w.goesWithItsField(name, before) {
 			w.member(r, append(path, schema.Field(name)), nil, is, side)
 		}
 	}
+}
+
+// goesWithItsField reports whether key is an argument of a GraphQL field that the other side lacks.
+func (w *declaredWalker) goesWithItsField(key string, other *schema.Node) bool {
+	field, isArgument := schema.FieldOfArgument(key)
+	return isArgument && w.after.Kind == schema.GraphQL && other.Fields[field] == nil
 }
 
 // member compares one child, which either side may lack.
@@ -270,13 +334,17 @@ func (w *declaredWalker) member(r *region, path schema.Path, before, after *sche
 	switch {
 	case before != nil && after != nil:
 		w.node(r, path, before, after, side)
-	case w.beyond(cmp.Or(before, after).Since):
+	case w.beyond(cmp.Or(before, after).Since), w.isUnused(cmp.Or(before, after), side):
 	case after == nil:
 		r.add(removed, path, w.before.Resolve(before), nil, side)
 	case after.Output:
 		r.add(added, path, nil, w.after.Resolve(after), output)
 	default:
-		r.add(added, path, nil, w.after.Resolve(after), side)
+		r.add(added, path, nil, asUsed(w.after, after, side), side)
 	}
-	settle(r.changes[first:], cmp.Or(after, before).Origin, len(path)-1)
+	depth := len(path) - 1
+	if w.after.Kind == schema.GraphQL {
+		depth++ // the origin names the field too, since a query can give that any key
+	}
+	settle(r.changes[first:], cmp.Or(after, before).Origin, depth)
 }

@@ -11,7 +11,7 @@ import (
 
 // operation is the contracts that a spec has for one method and route.
 type operation struct {
-	schema.Call
+	serviceCall
 	// contracts are sorted, and statuses has the one for each status's first media type.
 	contracts []*schema.Contract
 	statuses  map[schema.Status]*schema.Contract
@@ -20,22 +20,39 @@ type operation struct {
 	partner *operation
 }
 
+// serviceCall is a kind of request to one service.
+type serviceCall struct {
+	schema.Call
+	service string
+}
+
+func (c serviceCall) String() string {
+	if c.service == "" {
+		return c.Call.String()
+	}
+	return c.Call.String() + " in " + c.service
+}
+
 // callOf leaves out the media type that tells a further contract of one status from the first.
-func callOf(contract *schema.Contract) schema.Call {
-	return schema.Call{Method: contract.ID.Method, Route: contract.ID.Route}
+func callOf(spec *schema.Set, contract *schema.Contract) serviceCall {
+	id := contract.ID
+	return serviceCall{schema.Call{Method: id.Method, Route: id.Route, Operation: spec.Kind.OperationOf(id)}, id.Service}
 }
 
 func operations(spec *schema.Set) []*operation {
 	var all []*operation
-	byCall := map[schema.Call]*operation{}
+	byCall := map[serviceCall]*operation{}
 	for _, contract := range spec.Sorted() {
-		call := callOf(contract)
-		op := byCall[call]
-		if op == nil {
-			op = &operation{Call: call, statuses: map[schema.Status]*schema.Contract{}, bases: strings.Fields(contract.Bases)}
-			byCall[call], all = op, append(all, op)
+		if !contract.ID.IsEndpoint() {
+			continue
 		}
-		if op.contracts = append(op.contracts, contract); contract.ID.Operation == "" {
+		key := callOf(spec, contract)
+		op := byCall[key]
+		if op == nil {
+			op = &operation{serviceCall: key, statuses: map[schema.Status]*schema.Contract{}, bases: strings.Fields(contract.Bases)}
+			byCall[key], all = op, append(all, op)
+		}
+		if op.contracts = append(op.contracts, contract); contract.ID.Operation == op.Operation {
 			op.statuses[contract.ID.Status] = contract
 		}
 	}
@@ -86,9 +103,9 @@ func (s sets) pairOperations() (before, after []*operation) {
 	} {
 		// The names of parameters count only where routes differ in nothing else.
 		for _, spell := range []func(string) string{strings.Clone, route.Key} {
-			keys := func(op *operation, spec *schema.Set) (calls []schema.Call) {
+			keys := func(op *operation, spec *schema.Set) (calls []serviceCall) {
 				for _, each := range routes(op, spec) {
-					calls = append(calls, schema.Call{Method: op.Method, Route: spell(each)})
+					calls = append(calls, serviceCall{schema.Call{Method: op.Method, Route: spell(each), Operation: op.Operation}, op.service})
 				}
 				return calls
 			}
@@ -98,8 +115,8 @@ func (s sets) pairOperations() (before, after []*operation) {
 	return before, after
 }
 
-func (s sets) pairBy(before, after []*operation, keys func(*operation, *schema.Set) []schema.Call) {
-	single := map[schema.Call]*operation{}
+func (s sets) pairBy(before, after []*operation, keys func(*operation, *schema.Set) []serviceCall) {
+	single := map[serviceCall]*operation{}
 	for _, op := range slices.Backward(after) {
 		if op.partner == nil {
 			for _, key := range keys(op, s.after) {
@@ -118,9 +135,18 @@ func (s sets) pairBy(before, after []*operation, keys func(*operation, *schema.S
 
 func (w *declaredWalker) operations() {
 	before, after := w.pairOperations()
+	services := map[string]bool{"": true}
+	for _, op := range after {
+		services[op.service] = true
+	}
 	for _, op := range before {
 		for _, old := range op.contracts {
-			w.answer(op, old)
+			if services[op.service] {
+				w.answer(op, old)
+				continue
+			}
+			w.current = pair{old: old}
+			w.report(Change{Aspect: withdrawn, Side: input, Family: "The service " + op.service})
 		}
 	}
 	for _, op := range after {

@@ -19,6 +19,7 @@ func (c *comparer) declaredSets() {
 	w := &declaredWalker{comparer: c, regions: map[typePair]*region{}}
 	if c.after.Kind.IsModel() {
 		w.operations()
+		w.modelParts()
 	} else {
 		w.namedContracts()
 	}
@@ -27,6 +28,23 @@ func (c *comparer) declaredSets() {
 	}
 	if w.unequal {
 		c.Notes = append(c.Notes, "an earlier drift recorded one side and read less of it, so the rest was not compared; `drift record` brings the snapshot up to date")
+	}
+}
+
+// modelParts compares those contracts of a model that are no response. A request comes and
+// goes with its operation, and a GraphQL type with the fields that have it, so those say it.
+func (w *declaredWalker) modelParts() {
+	for _, p := range pairByID(w.before.Contracts, w.after.Contracts) {
+		switch w.current = p; {
+		case p.id().IsEndpoint():
+		case p.old != nil && p.new != nil:
+			w.contract(p)
+		case p.id().Sort != schema.ResourceSort:
+		case p.new == nil:
+			w.report(Change{Aspect: withdrawn, Side: input})
+		default:
+			w.report(Change{Aspect: added, Side: input, New: w.after.Resolve(p.new.Root)})
+		}
 	}
 }
 
@@ -68,12 +86,25 @@ func (w *declaredWalker) contract(p pair) {
 	}
 	switch {
 	case p.old.Root != nil && p.new.Root != nil:
-		w.tree(p.old.Root, p.new.Root)
+		if w.after.Kind == schema.CloudFormation {
+			w.tree(p.old.Root, p.new.Root, output) // the same properties are read and written
+		}
+		w.tree(underNewRoot(p), p.new.Root, input)
 	case p.old.Root != nil && p.id().Status.Succeeded():
 		w.report(Change{Aspect: brokenBody, Side: output, Bodies: cmp.Or(p.new.Opaque, schema.EmptyBody)})
 	case p.new.Opaque != 0:
 		w.report(Change{Aspect: opaqueBody, Side: output, Bodies: p.new.Opaque, Family: "opaque"})
 	}
+}
+
+// underNewRoot returns the old tree, in XML under the new name of its root element, which no client reads.
+func underNewRoot(p pair) *schema.Node {
+	if !p.old.XML || !p.new.XML || len(p.old.Root.Fields) != 1 || len(p.new.Root.Fields) != 1 {
+		return p.old.Root
+	}
+	root := *p.old.Root
+	root.Fields = map[string]*schema.Node{p.new.Root.FieldNames()[0]: root.Fields[root.FieldNames()[0]]}
+	return &root
 }
 
 // unusedTypes compares the types that no resource or function led to.
@@ -83,7 +114,7 @@ func (w *declaredWalker) unusedTypes() {
 		if token, isType := strings.CutPrefix(name, "type "); isType && w.after.Definitions[name] != nil && !used {
 			unused := &schema.Contract{ID: schema.TypeSort.Of(token)}
 			w.current = pair{old: unused, new: unused}
-			w.tree(reference(name), reference(name))
+			w.tree(reference(name), reference(name), input)
 		}
 	}
 }
@@ -102,7 +133,7 @@ func (c *comparer) family(contract *schema.Contract) schema.ID {
 
 func (c *comparer) familyName(contract *schema.Contract) string {
 	if contract.ID.IsEndpoint() {
-		return callOf(contract).String()
+		return callOf(c.after, contract).String()
 	}
 	return c.family(contract).String()
 }

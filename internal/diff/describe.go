@@ -117,6 +117,10 @@ func fromTo(verb, before, after string) description {
 // declaredType spells a type as its schema would.
 func declaredType(n *schema.Node) string {
 	switch {
+	case n.Named != "" && n.Types.Has(schema.Null):
+		return n.Named + "|null"
+	case n.Named != "":
+		return n.Named
 	case n.Types.Kinds() == schema.Array && n.Elem != nil:
 		return cmp.Or(string(n.Nesting), "array") + "(" + declaredType(n.Elem) + ")"
 	case n.Types.Kinds() == schema.Object && n.IsMap():

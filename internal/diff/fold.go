@@ -42,10 +42,18 @@ func (g *group) canFold() bool {
 	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0 && !slices.ContainsFunc(g.verdicts, Verdict.isLegacy)
 }
 
+// remoteness puts a request behind any response, whose paths are those that the provider's code has.
+func (g *group) remoteness() int {
+	if g.lead().Contract.Sort == schema.RequestSort {
+		return 1
+	}
+	return 0
+}
+
 // fold joins the groups that have one cause, each under its most severe and then its shortest path.
 func fold(byCause map[cause]*group) []*group {
 	groups := slices.SortedFunc(maps.Values(byCause), func(a, b *group) int {
-		return cmp.Or(cmp.Compare(b.severity(), a.severity()), len(a.lead().Path)-len(b.lead().Path),
+		return cmp.Or(cmp.Compare(b.severity(), a.severity()), a.remoteness()-b.remoteness(), len(a.lead().Path)-len(b.lead().Path),
 			strings.Compare(a.path, b.path), cmp.Compare(a.rule, b.rule), strings.Compare(a.event, b.event))
 	})
 	return foldCompanions(foldKin(groups))

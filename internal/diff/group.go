@@ -26,6 +26,10 @@ func causeOf(v Verdict) cause {
 	if len(v.Path) == 0 || v.Rule.Severity > finding.Info && !v.Kind.IsModel() {
 		key.event += "\x00" + cmp.Or(v.Family, v.Contract.String())
 	}
+	// Two types may change alike at one path. For OpenAPI that has always been one finding, whose id must last.
+	if len(v.Path) > 0 && v.Kind.IsModel() && v.Kind != schema.OpenAPI {
+		key.event += "\x00" + cmp.Or(v.home.definiteOwner(), v.Contract.String())
+	}
 	// A Pulumi property is declared as an input and again as an output.
 	if v.Kind == schema.PulumiPackage && len(v.Path) > 1 && (v.Path[0].Key == schema.Inputs || v.Path[0].Key == schema.Outputs) {
 		key.path = v.Path[1:].String()
@@ -160,8 +164,11 @@ func (g *group) finding(probe string) *finding.Finding {
 	if f.Variants = variantsOf(verdicts); f.Variants != nil {
 		words.predicate += " where " + list(f.Variants)
 	}
-	if f.Kind.IsModel() && len(g.kin) > 0 {
-		words.predicate += fmt.Sprintf(", in a type that shows at %d paths", len(g.kin)+1)
+	if paths := g.paths(); f.Kind.IsModel() && paths > 1 {
+		words.predicate += fmt.Sprintf(", in a type that shows at %d paths", paths)
+	}
+	if !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Unasked == "" }) {
+		f.Because, f.Event = lead.Unasked, 0
 	}
 	if len(g.companions) > 0 {
 		var keys []string
@@ -172,6 +179,15 @@ func (g *group) finding(probe string) *finding.Finding {
 	}
 	f.Describe(subject(whole)+" "+words.predicate, rate)
 	return f
+}
+
+// paths counts the distinct paths of the group and its kin.
+func (g *group) paths() int {
+	paths := map[string]bool{g.path: true}
+	for _, other := range g.kin {
+		paths[other.path] = true
+	}
+	return len(paths)
 }
 
 // addParts adds the group's own path to the finding, and then those folded into it.
@@ -233,6 +249,10 @@ func leaf(n *schema.Node) *schema.Node {
 
 func subject(c Change) string {
 	switch {
+	case c.Kind == schema.GraphQL && c.Contract.IsEndpoint() && c.home.isDefinite():
+		return c.Path.String() + " (" + c.home.owner + ")"
+	case c.Kind == schema.GraphQL && c.Contract.Sort == schema.TypeSort && len(c.Path) > 0:
+		return c.Contract.Subject + "." + c.Path[0].Key + strings.TrimPrefix(c.Path[1:].String(), "$")
 	case len(c.Path) > 0:
 		return c.Path.String()
 	case c.Aspect == moved:

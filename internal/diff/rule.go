@@ -77,6 +77,8 @@ type Verdict struct {
 	Showing  schema.Sightings
 	Standing finding.Standing
 	Because  string
+	// Unasked says why the provider is known not to depend on what changed, if it is.
+	Unasked string
 }
 
 func newVerdict(rule *Rule, change Change) Verdict {
@@ -86,7 +88,7 @@ func newVerdict(rule *Rule, change Change) Verdict {
 // Severity is the rule's own for a change, but at most a warning in the body of an error.
 func (v Verdict) Severity() finding.Severity {
 	switch {
-	case v.Standing.IsVariation():
+	case v.Standing.IsVariation(), v.Unasked != "":
 		return finding.Info
 	case v.Side == sampled && v.Contract.Failed() && v.questions == nil:
 		return min(v.Rule.Severity, finding.Warning)

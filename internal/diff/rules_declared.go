@@ -34,7 +34,7 @@ var declaredRules = []*Rule{
 		describe: says("present", "absent", "is no longer a status of this operation"),
 	},
 	{
-		ID: "attribute-removed", Severity: finding.Breaking, Advice: "Stop setting and reading it before upgrading",
+		ID: "attribute-removed", Severity: finding.Breaking, event: finding.Absent, Advice: "Stop setting and reading it before upgrading",
 		Summary: "A declared attribute, block or property is gone.",
 		sides:   declared, on: on(removed),
 		describe: func(c Change) description {
@@ -63,7 +63,7 @@ var declaredRules = []*Rule{
 	{
 		ID: "no-longer-settable", Severity: finding.Breaking, Advice: "Stop setting it before upgrading",
 		Summary: "An attribute that could be set is now computed only.",
-		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && !isID(c) },
+		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && !isID(c) && c.Kind != schema.Discovery },
 		describe: says("settable", "computed", "can no longer be set"),
 	},
 	{
@@ -88,6 +88,26 @@ var declaredRules = []*Rule{
 		Summary: "A CRD changed between namespaced and cluster-wide.",
 		sides:   declared, on: on(scope), when: func(c Change) bool { return c.OldContract.Scope != "" && c.NewContract.Scope != "" },
 		describe: func(c Change) description { return fromTo("changed scope", c.OldContract.Scope, c.NewContract.Scope) },
+	},
+	{
+		ID: "identifier-changed", Severity: finding.Breaking, Advice: "Migrate the stored ids, and change what imports them",
+		Summary: "A CloudFormation resource is identified by other properties, or by the same in another order.",
+		sides:   declared, on: on(identifier),
+		describe: func(c Change) description {
+			return fromTo("changed its primary identifier", c.OldContract.Identifier, c.NewContract.Identifier)
+		},
+	},
+	{
+		ID: "now-create-only", Severity: finding.Breaking, Advice: "Replace the resource when it changes, instead of updating it",
+		Summary: "A property of a CloudFormation resource can no longer be updated.",
+		sides:   input, on: on(createOnly), when: func(c Change) bool { return c.New.CreateOnly && !c.Old.ReadOnly && !c.New.ReadOnly },
+		describe: says("updatable", "create-only", "can no longer change without replacing the resource"),
+	},
+	{
+		ID: "now-output-only", Severity: finding.Warning, Advice: "Check whether the provider sets it",
+		Summary: "A discovery document now marks a field as read-only, so that Google ignores it in a request.",
+		sides:   input, on: on(readOnly), when: func(c Change) bool { return c.New.ReadOnly && c.Kind == schema.Discovery },
+		describe: says("settable", "output only", "is now ignored in a request"),
 	},
 	{
 		ID: "validation-added", Severity: finding.Warning, Advice: "Try the existing manifests with `kubectl apply --dry-run=server`",
@@ -167,7 +187,7 @@ var declaredRules = []*Rule{
 	{
 		ID: "computed-lost", Severity: finding.Warning, Advice: "Set it wherever its value matters, or expect a diff",
 		Summary: "The provider no longer fills in an attribute that is left unset.",
-		sides:   input, on: on(computed), when: func(c Change) bool { return !c.New.Computed && c.New.Optional },
+		sides:   input, on: on(computed), when: func(c Change) bool { return !c.New.Computed && c.New.Optional && !c.Kind.IsModel() },
 		describe: func(Change) description { return describeFlag("computed", false) },
 	},
 	{

@@ -37,7 +37,7 @@ var harmlessRules = []*Rule{
 		sides:   read, on: on(types, optional),
 		when: func(c Change) bool {
 			fewerTypes := c.Old.Types.Kinds() != c.New.Types.Kinds() || c.Old.Types&^c.New.Types == schema.Null
-			return !c.AgainstSpec && (c.Aspect == optional || c.New.Types.Kinds() != 0 && fewerTypes)
+			return !c.AgainstSpec && (c.Aspect == optional && !c.New.Optional || c.New.Types.Kinds() != 0 && fewerTypes)
 		},
 		describe: func(c Change) description {
 			return description{before: shape(c.Old), after: shape(c.New), predicate: "narrowed to " + always(c.New)}
@@ -63,7 +63,7 @@ var harmlessRules = []*Rule{
 	{
 		ID: "loosened", Severity: finding.Info,
 		Summary: "An input takes more than it did, or is no longer required.",
-		sides:   input, on: on(types, optional, readOnly, enum, minItems, maxItems, bounds, checks), when: func(c Change) bool { return !c.New.ReadOnly },
+		sides:   input, on: on(types, optional, readOnly, enum, minItems, maxItems, bounds, checks, createOnly), when: func(c Change) bool { return !c.New.ReadOnly },
 		describe: says("stricter", "looser", "now accepts more, or is no longer required"),
 	},
 	{

@@ -87,7 +87,7 @@ var readRules = []*Rule{
 	{
 		ID: BecameOptional, Severity: finding.Breaking, event: finding.Absent, Advice: guardAdvice,
 		Summary: "A key that was in every sample is now missing from some, or an output is no longer required.",
-		sides:   read, on: on(optional), when: func(c Change) bool { return c.New.Optional },
+		sides:   read, on: on(optional), when: func(c Change) bool { return c.New.Optional && !c.New.Computed },
 		describe: func(c Change) description {
 			if c.Side == output {
 				return description{before: "required", after: "optional", predicate: "is no longer required, so it can be absent"}
@@ -106,7 +106,7 @@ var readRules = []*Rule{
 		ID: TypeChanged, Severity: finding.Breaking, event: finding.Retyped, Advice: "Change what reads or writes it to suit the new type",
 		Summary: "A value that is read has a type that it never had, or an input no longer takes a type that it did.",
 		shows:   showsNewKind,
-		sides:   anySide, on: on(types, nesting), when: typeChanged,
+		sides:   anySide, on: on(types, nesting, named), when: typeChanged,
 		describe: func(c Change) description {
 			if c.Side != sampled {
 				return fromTo("changed type", declaredType(c.Old), declaredType(c.New))
@@ -214,7 +214,7 @@ var sizeLimits = map[int64]string{
 }
 
 func gainedNull(c Change) bool {
-	return c.New.Types.Has(schema.Null) && !c.Old.Types.Has(schema.Null) && (c.Side == sampled || !c.New.Types.IsAny())
+	return c.New.Types.Has(schema.Null) && !c.Old.Types.Has(schema.Null) && (c.Side == sampled || !c.New.Types.IsAny() || c.Old.Types.IsAny())
 }
 
 // typeChanged holds for any new type of a Terraform value, which is both
@@ -225,6 +225,9 @@ func typeChanged(c Change) bool {
 		return false
 	case c.Aspect == nesting:
 		return true
+	case c.Aspect == named:
+		// A built-in scalar or an enum is read by its form on the wire.
+		return c.Old.Named != "" && c.New.Named != "" && (c.Side == input || c.Old.Types.Has(schema.Object))
 	case c.Side == input:
 		return !c.New.Types.Covers(c.Old.Types) || c.Kind == schema.TerraformProvider && newKinds(c) != 0
 	}

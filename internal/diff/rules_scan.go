@@ -5,6 +5,7 @@ import "github.com/drift/drift/internal/finding"
 // The rules of drift scan, which judges source before anything has drifted.
 const (
 	TrustedSeenMissing finding.RuleID = "unguarded-seen-missing"
+	TrustedAllowed     finding.RuleID = "unguarded-allowed"
 	TrustedUnobserved  finding.RuleID = "unguarded-unobserved"
 	Trusted            finding.RuleID = "unguarded"
 	RawConfigTrusted   finding.RuleID = "unguarded-raw-config"
@@ -15,6 +16,10 @@ var scanRules = []*Rule{
 	{
 		ID: TrustedSeenMissing, Severity: finding.Breaking, Advice: "Add the guard",
 		Summary: "The code trusts a field that a snapshot or cassette has already seen null, absent or empty.",
+	},
+	{
+		ID: TrustedAllowed, Severity: finding.Breaking, Advice: "Add the guard",
+		Summary: "The code trusts a field that the vendor's model allows to be null, absent or empty, though it has not been seen so.",
 	},
 	{
 		ID: HazardAdded, Severity: finding.Breaking, Advice: "Add the guard before releasing or upgrading",

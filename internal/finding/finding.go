@@ -132,4 +132,11 @@ type Change struct {
 	Old, New *schema.Node
 	// OldContract and NewContract are the contracts that the nodes belong to.
 	OldContract, NewContract *schema.Contract
+	// Model has the types that OldContract refers to, if that is from a published model.
+	Model *schema.Set
+	// Sent means that the change can make the API refuse a request, which no judge follows.
+	Sent bool
 }
+
+// SentDoubt is why a change that is Sent is never called harmless.
+const SentDoubt = "it is also part of a request, which the API may now refuse"

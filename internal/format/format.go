@@ -7,13 +7,18 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 
+	"github.com/drift/drift/internal/format/cloudformation"
 	"github.com/drift/drift/internal/format/crd"
+	"github.com/drift/drift/internal/format/discovery"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/graphql"
 	"github.com/drift/drift/internal/format/har"
 	"github.com/drift/drift/internal/format/openapi"
 	"github.com/drift/drift/internal/format/pulumi"
 	"github.com/drift/drift/internal/format/samples"
+	"github.com/drift/drift/internal/format/smithy"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/format/stored"
 	"github.com/drift/drift/internal/format/terraform"
@@ -32,16 +37,33 @@ var formats = []document.Format{
 	terraform.Format,
 	state.Format,
 	openapi.Format,
+	discovery.Format,
+	smithy.Format,
+	cloudformation.Format,
+	graphql.Introspection,
+	graphql.Format,
 	crd.Format,
 	pulumi.Format,
 	samples.XMLFormat,
 }
+
+// Models returns the formats in which vendors publish a model of their API.
+func Models() []document.Name {
+	return []document.Name{
+		openapi.Format.Name, discovery.Format.Name, smithy.Format.Name, cloudformation.Format.Name, graphql.Format.Name, graphql.Introspection.Name,
+	}
+}
+
+// IsModel reports whether a format is among Models. A file in GraphQL may be a part of a model, or hold only queries.
+func IsModel(name document.Name) bool { return slices.Contains(Models(), name) }
 
 // A format's telltale key is nearly always near the start, but a tool that
 // sorts keys can put it after megabytes of definitions.
 var windows = []stream.Size{32 * stream.KiB, 512 * stream.KiB, 16 * stream.MiB}
 
 var notXML = regexp.MustCompile(`(?i)\.(?:json|jsonl|ndjson|har|ya?ml|tfstate)(?:\.gz)?$`)
+
+var graphQLFile = regexp.MustCompile(`(?i)\.(?:graphqls?|gql)(?:\.gz)?$`)
 
 // StrayError is a failure to read what may never have been meant for drift,
 // such as a README among recordings. Any other error is about a real input.
@@ -62,7 +84,7 @@ var (
 var surelyData = regexp.MustCompile(`^\s*(?:[\[\s]*\{\s*"|<\?xml)`)
 
 // Read reads a document of any format. label names its contract, if it is
-// plain JSON. The sets are not yet settled.
+// plain JSON. The sets are not yet completed or settled.
 func Read(source io.Reader, label schema.ID, options document.Options) ([]*schema.Set, error) {
 	text, err := stream.Text(source)
 	if err != nil {
@@ -70,6 +92,9 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 	}
 	var head bytes.Buffer
 	format, err := identify(text, &head)
+	if errors.Is(err, ErrUnknown) && graphQLFile.MatchString(options.File) {
+		format, err = graphql.Format, nil // whose parser can say which line is wrong
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +103,7 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 	}
 	guessed := (format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name) && !surelyData.Match(head.Bytes())
 	sets, err := format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
-	if err != nil && guessed || errors.Is(err, tflog.ErrNoTraffic) {
+	if err != nil && guessed || errors.Is(err, tflog.ErrNoTraffic) || errors.Is(err, graphql.ErrSyntax) {
 		return nil, StrayError{err}
 	}
 	return sets, err

@@ -45,7 +45,7 @@ func FuzzLog(f *testing.F) {
 
 func checkRead(t *testing.T, data []byte) {
 	sets, err := format.Read(bytes.NewReader(data), schema.FileSort.Of("fuzz"), document.Options{})
-	if err != nil || len(sets[0].Contracts) == 0 {
+	if err != nil || sets[0].Complete() != nil || len(sets[0].Contracts) == 0 {
 		return
 	}
 	sets[0].Settle(schema.Options{})

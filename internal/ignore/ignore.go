@@ -41,8 +41,13 @@ func (p Pattern) String() string { return p.text }
 func (p Pattern) Matches(text string) bool { return p.text == "" || p.regexp.MatchString(text) }
 
 // MatchesContract also lets a pattern leave out an endpoint's method or
-// status, or the "resource" before a name.
+// status, or the "resource" before a name, or name a service alone.
 func (p Pattern) MatchesContract(id schema.ID) bool {
+	if service := id.Service; service != "" {
+		whole := id.String()
+		id.Service = ""
+		return p.Matches(whole) || p.Matches(service) || p.MatchesContract(id)
+	}
 	if id.IsEndpoint() {
 		return p.Matches(id.String()) || p.Matches(id.Call.String()) || p.Matches(id.Route)
 	}

@@ -25,7 +25,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	if incomplete && after.Kind.Declared() {
 		return // whatever could not be read would look removed
 	}
-	comparison := diff.Compare(before, after)
+	comparison := compareSets(before, after)
 	if m.Config.Source != "" && after.Kind == schema.Responses {
 		comparison.Verdicts = append(comparison.Verdicts, comparison.Latent...)
 	}

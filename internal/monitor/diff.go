@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -37,6 +38,7 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	reading.Go(func() { before = observer.Read(ctx, oldArgument) })
 	after = observer.Read(ctx, newArgument)
 	reading.Wait()
+	shareQueries(&before, &after)
 	if isOnly(before, schema.Responses) && isModel(after) {
 		before, after, newArgument = after, before, oldArgument
 	}
@@ -70,6 +72,21 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	place(r, m.Config.Source, newArgument)
 	finding.Sort(r.Findings)
 	return r
+}
+
+// shareQueries lets the recordings beside a GraphQL schema narrow it. They are compared too if both sides have some.
+func shareQueries(before, after *observe.Observation) {
+	if before.Find(schema.GraphQL) == nil || after.Find(schema.GraphQL) == nil {
+		return
+	}
+	if before.Find(schema.Responses) == nil || after.Find(schema.Responses) == nil {
+		before.Narrow()
+		after.Narrow()
+		return
+	}
+	for _, seen := range []*observe.Observation{before, after} {
+		maps.Copy(seen.Find(schema.GraphQL).Queries, seen.Find(schema.Responses).Queries)
+	}
 }
 
 func isOnly(seen observe.Observation, kind schema.Kind) bool {

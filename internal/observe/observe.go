@@ -51,13 +51,24 @@ func (seen *Observation) add(sets ...*schema.Set) error {
 
 func (seen *Observation) settle(options document.Options) {
 	slices.SortFunc(seen.Sets, func(a, b *schema.Set) int { return cmp.Or(cmp.Compare(a.Probe, b.Probe), cmp.Compare(a.Kind, b.Kind)) })
+	seen.complete()
 	for _, set := range seen.Sets {
 		if set.Kind == schema.Responses && len(set.Tests) > 0 && set.Probe == "" {
 			traffic.LearnRoutes(set, route.Templater{Routes: options.Routes}.Indexed())
 		}
 		set.Settle(options.Inference)
-		seen.Notices = append(seen.Notices, set.Notes...)
+		seen.Notices = append(seen.Notices, distinct(set.Notes)...)
 	}
+}
+
+// distinct drops the notes that every file of a folder repeats.
+func distinct(notes []string) []string {
+	said := map[string]bool{}
+	return slices.DeleteFunc(notes, func(note string) bool {
+		repeated := said[note]
+		said[note] = true
+		return repeated
+	})
 }
 
 // Observer runs the probes of one run.
@@ -69,6 +80,10 @@ type Observer struct {
 	// Explore has a probe look for more to read than its snapshot knows, and Afresh rely on none of that.
 	Explore, Afresh bool
 	authority       func() (*proxy.Authority, error)
+
+	// sourceQueries are sought once, and only for a GraphQL schema.
+	sourceQueries schema.Queries
+	seekQueries   sync.Once
 
 	mutex sync.Mutex
 	undo  []func()
@@ -116,7 +131,8 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	if seen.Run == nil {
 		seen.settle(options)
 	}
-	if len(seen.Sets) > 1 {
+	o.addSourceQueries(ctx, &seen)
+	if seen.Narrow(); len(seen.Sets) > 1 {
 		return failed(fmt.Errorf("its input mixes %s and %s, but a snapshot holds one kind; give each a probe of its own", describeSet(seen.Sets[0]), describeSet(seen.Sets[1])))
 	}
 	if ctx.Err() != nil {
@@ -137,6 +153,7 @@ func (o *Observer) Read(ctx context.Context, argument string, routes ...string) 
 	options.Routes = append(options.Routes, routes...)
 	seen := o.files(ctx, ".", []string{argument}, options, "")
 	seen.settle(options)
+	o.addSourceQueries(ctx, &seen)
 	return seen
 }
 

@@ -17,7 +17,7 @@ import (
 const standardInput = "standard input"
 
 var (
-	dataExtension = regexp.MustCompile(`(?i)(?:\.(?:json|jsonl|ndjson|har|ya?ml|log|tfstate))(?:\.gz)?$`)
+	dataExtension = regexp.MustCompile(`(?i)(?:\.(?:json|jsonl|ndjson|har|ya?ml|log|tfstate|graphqls?|gql))(?:\.gz)?$`)
 	serial        = regexp.MustCompile(`[-_. (]*\d+\)?$`)
 )
 

@@ -54,6 +54,10 @@ type Traits struct {
 	Storage string `json:"storage,omitzero"`
 	// Scope says whether a CRD's objects live in a namespace.
 	Scope string `json:"scope,omitzero"`
+	// Identifier lists the properties that identify a CloudFormation resource.
+	Identifier string `json:"identifier,omitzero"`
+	// Name is what an operation is called in the SDKs that are generated from its model.
+	Name string `json:"name,omitzero"`
 	// Bases are the paths of an operation's servers, with spaces between; empty if none is given.
 	Bases string `json:"bases,omitzero"`
 	// Media is the media type of a declared response, unless that is application/json.

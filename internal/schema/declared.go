@@ -20,6 +20,12 @@ type Declaration struct {
 	Computed   bool    `json:"computed,omitzero"`
 	WriteOnly  bool    `json:"write_only,omitzero"`
 	Deprecated bool    `json:"deprecated,omitzero"`
+	// CreateOnly marks a value that cannot change without replacing its resource.
+	CreateOnly bool `json:"create_only,omitzero"`
+	// MustSend marks an optional key that only answers may lack.
+	MustSend bool `json:"must_send,omitzero"`
+	// Named is the value's type, where requests must spell that name, as in GraphQL.
+	Named string `json:"named,omitzero"`
 	// Partial marks map values that describe only the keys which fit a pattern.
 	Partial bool `json:"partial,omitzero"`
 	// Since is the first reading that saw the value as it is here.
@@ -125,6 +131,8 @@ func (n *Node) overlay(definition Node) *Node {
 	definition.Output = definition.Output || n.Output
 	definition.Sensitive = definition.Sensitive || n.Sensitive
 	definition.Deprecated = definition.Deprecated || n.Deprecated
+	definition.ReadOnly, definition.WriteOnly = definition.ReadOnly || n.ReadOnly, definition.WriteOnly || n.WriteOnly
+	definition.Computed, definition.CreateOnly, definition.MustSend = n.Computed, n.CreateOnly, n.MustSend
 	definition.Since = max(definition.Since, n.Since)
 	definition.Constraints = cmp.Or(n.Constraints, definition.Constraints)
 	return &definition

@@ -19,6 +19,8 @@ type ID struct {
 	Version string
 	// Provider is set only where it takes that to tell two contracts apart.
 	Provider string
+	// Service names the API, in the models of a vendor that has many with the same routes.
+	Service string
 }
 
 // Sort says what kind of named thing a contract describes.
@@ -39,11 +41,13 @@ const (
 	ConfigSort     Sort = "config"
 	TypeSort       Sort = "type"
 	CRDSort        Sort = "crd"
+	// RequestSort is what an operation of a model is sent.
+	RequestSort Sort = "request"
 )
 
 var sorts = []Sort{
 	FileSort, ResourceSort, DataSort, ProviderSort, FunctionSort, EphemeralSort, ListSort,
-	ActionSort, IdentitySort, StateStoreSort, ConfigSort, TypeSort, CRDSort,
+	ActionSort, IdentitySort, StateStoreSort, ConfigSort, TypeSort, CRDSort, RequestSort,
 }
 
 // Of returns the identity of the thing of this sort that is called subject.
@@ -56,6 +60,10 @@ func (id ID) IsEndpoint() bool { return id.Method != "" }
 func (id ID) Failed() bool { return id.IsEndpoint() && !id.Status.Succeeded() }
 
 func (id ID) String() string {
+	if service := id.Service; service != "" {
+		id.Service = ""
+		return id.String() + " in " + service
+	}
 	if id.IsEndpoint() {
 		return id.Call.String() + " " + id.Status.String()
 	}
@@ -94,11 +102,16 @@ func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
 var (
 	endpointText = regexp.MustCompile(`^([A-Z][A-Z-]*) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
+	serviceText  = regexp.MustCompile(`^((?:[A-Z][A-Z-]* /|request ).*) in (\S+)$`)
 	namedText    = regexp.MustCompile(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
 )
 
 // UnmarshalText reads an identity from a stored file. Nothing else parses one.
 func (id *ID) UnmarshalText(text []byte) error {
+	if parts := serviceText.FindSubmatch(text); parts != nil {
+		text = parts[1]
+		defer func() { id.Service = string(parts[2]) }()
+	}
 	endpoint, named := endpointText.FindStringSubmatch(string(text)), namedText.FindStringSubmatch(string(text))
 	file, isFile := strings.CutPrefix(string(text), string(FileSort)+" ")
 	switch {

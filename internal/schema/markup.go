@@ -102,3 +102,21 @@ func alignMarkup(a, b *Node, depth int) {
 		}
 	}
 }
+
+// ReadAs makes sampled XML read each element as the model declares it. depth counts the objects around the two.
+func (s *Set) ReadAs(declared, seen *Node, depth int) {
+	if declared = s.Resolve(declared); declared == nil || seen == nil {
+		return
+	}
+	if seen.Types.Kinds() == String && declared.Types.Has(Object) && seen.Format == "" {
+		seen.textIntoObject()
+	}
+	for key, field := range declared.Fields {
+		if own := seen.Fields[key]; field.Types == Array && own != nil && own.Types != Array {
+			seen.makeList(key, depth+1)
+		}
+	}
+	for step, child := range seen.unsortedChildren {
+		s.ReadAs(declared.Child(step), child, DepthBelow(depth, step))
+	}
+}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +18,10 @@ const (
 	PulumiPackage     Kind = "pulumi"
 	CRD               Kind = "crd"
 	OpenAPI           Kind = "openapi"
+	Discovery         Kind = "google-discovery"
+	Smithy            Kind = "smithy"
+	CloudFormation    Kind = "cloudformation"
+	GraphQL           Kind = "graphql"
 )
 
 var kindPhrases = map[Kind]string{
@@ -26,6 +31,10 @@ var kindPhrases = map[Kind]string{
 	PulumiPackage:     "a Pulumi package schema",
 	CRD:               "a Kubernetes CRD",
 	OpenAPI:           "an OpenAPI description",
+	Discovery:         "a Google discovery document",
+	Smithy:            "a Smithy model",
+	CloudFormation:    "a CloudFormation resource schema",
+	GraphQL:           "a GraphQL schema",
 }
 
 // Phrase names the kind in a sentence. It is empty for an unknown kind.
@@ -36,7 +45,26 @@ func (k Kind) Phrase() string { return kindPhrases[k] }
 func (k Kind) Declared() bool { return k != Responses && k != State }
 
 // IsModel reports whether such a set is a model that a vendor publishes of its API.
-func (k Kind) IsModel() bool { return k == OpenAPI }
+func (k Kind) IsModel() bool {
+	return k == OpenAPI || k == Discovery || k == Smithy || k == CloudFormation || k == GraphQL
+}
+
+// Leniency is a clause for the models that leave nearly every field optional, whatever the API sends. It is empty for the rest.
+func (k Kind) Leniency() string {
+	if k == Discovery || k == Smithy || k == CloudFormation {
+		return ", which requires hardly any field"
+	}
+	return ""
+}
+
+// OperationOf returns the name by which traffic tells a model's call from others at its URL, or is empty.
+// An OpenAPI contract has a media type in that place.
+func (k Kind) OperationOf(id ID) string {
+	if k == OpenAPI {
+		return ""
+	}
+	return id.Operation
+}
 
 // Set is all that one probe, file or folder yields of one kind.
 type Set struct {
@@ -51,6 +79,27 @@ type Set struct {
 	File string
 	// Notes say what the decoder could not cover. They are never stored.
 	Notes []string
+	// Queries are the GraphQL documents that were found with the set. They may hold secrets, and are never stored.
+	Queries Queries
+	// Draft is what files gave of a model that is not whole without the others, until Complete has run.
+	Draft Draft
+}
+
+// Draft is a part of a model.
+type Draft interface {
+	// Join returns both parts as one. other is of the same format.
+	Join(other Draft) Draft
+	// Fill adds the model's contracts to set.
+	Fill(set *Set) error
+}
+
+// Complete turns the draft, if there is one, into contracts, once all files have been merged.
+func (s *Set) Complete() error {
+	draft := s.Draft
+	if s.Draft = nil; draft == nil {
+		return nil
+	}
+	return draft.Fill(s)
 }
 
 // About is what a set says apart from its trees.
@@ -76,7 +125,7 @@ type About struct {
 
 // NewSet returns an empty set.
 func NewSet(kind Kind) *Set {
-	return &Set{About: About{Kind: kind}, Contracts: map[ID]*Contract{}, Definitions: map[string]*Node{}, Tests: map[TestID]string{}}
+	return &Set{About: About{Kind: kind}, Contracts: map[ID]*Contract{}, Definitions: map[string]*Node{}, Tests: map[TestID]string{}, Queries: Queries{}}
 }
 
 // Sorted returns the contracts in order of name.
@@ -106,7 +155,12 @@ func (s *Set) Add(c *Contract) {
 func (s *Set) Merge(other *Set) error {
 	s.adoptDefinitions(other)
 	maps.Copy(s.Tests, other.Tests)
+	maps.Copy(s.Queries, other.Queries)
 	s.Notes = append(s.Notes, other.Notes...)
+	if s.Draft != nil && other.Draft != nil {
+		s.Draft = s.Draft.Join(other.Draft)
+	}
+	s.Draft = cmp.Or(s.Draft, other.Draft)
 	s.BasePaths = slices.Compact(slices.Sorted(slices.Values(append(s.BasePaths, other.BasePaths...))))
 	for _, c := range other.Sorted() {
 		if s.Kind.Declared() && s.Contracts[c.ID] != nil {

@@ -115,6 +115,9 @@ func (r *Recorder) Add(exchange Exchange) error {
 		r.set.Add(contract)
 	}
 	NoteHeaders(contract, exchange.ResponseHeader)
+	if id.Operation != "" && exchange.IsGraphQL() {
+		r.set.Queries[schema.Query{Text: exchange.call().Query, Call: id.Call}] = r.recording.File
+	}
 	step := r.history.begin(exchange.Request, id.Call)
 	sample := schema.Sample{At: r.contextOf(exchange, id.Call, step), Interaction: cmp.Or(exchange.Number, r.count)}
 	names, err := r.readBody(contract, exchange, sample)

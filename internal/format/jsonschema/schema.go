@@ -1,5 +1,5 @@
 // Package jsonschema reads JSON Schema into the model, in the dialects of
-// OpenAPI, Kubernetes and Pulumi.
+// OpenAPI, Kubernetes, Pulumi and CloudFormation.
 package jsonschema
 
 import (

@@ -1,0 +1,215 @@
+package graphql
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+)
+
+const (
+	deprecated = "deprecated"
+	// typeName is the field that names an object's type. Its values are a type's possible types.
+	typeName = "__typename"
+	// fragments is the key under which a type has them again, as what a fragment may ask for.
+	fragments = "__fragments"
+)
+
+// rootsID is the contract that names the type of each kind of operation.
+var rootsID = schema.ID{Subject: "schema"}
+
+var (
+	builtIn   = map[string]schema.Types{"String": schema.String, "ID": schema.String, "Int": schema.Integer, "Float": schema.Number, "Boolean": schema.Bool}
+	validName = regexp.MustCompile(`^\w+$`)
+)
+
+// draft is the files of one schema.
+type draft []*ast.SchemaDocument
+
+// Join implements schema.Draft.
+func (d draft) Join(other schema.Draft) schema.Draft {
+	more, _ := other.(draft)
+	return append(d, more...)
+}
+
+// Fill implements schema.Draft.
+func (d draft) Fill(set *schema.Set) error {
+	b := &builder{set: set, types: map[string]*ast.Definition{}, possible: map[string][]string{}}
+	whole := &ast.SchemaDocument{}
+	for _, part := range d {
+		whole.Merge(part)
+	}
+	if err := b.gather(whole); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(b.types)) {
+		b.define(b.types[key])
+	}
+	b.roots(whole)
+	if b.err == nil && len(set.Contracts[rootsID].Root.Fields) == 0 {
+		return fmt.Errorf("%s: this GraphQL schema has no Query type; name all of its files, as a folder or a glob", d[0].Position.Src.Name)
+	}
+	set.Notes = append(set.Notes, "these parts of a GraphQL schema are not compared: directives, defaults' values, the deprecation of enum values, what custom scalars hold")
+	return b.err
+}
+
+type builder struct {
+	set   *schema.Set
+	types map[string]*ast.Definition
+	// possible lists the object types that each type stands for.
+	possible map[string][]string
+	// declared holds the coordinate of each field of an interface.
+	declared map[string]bool
+	err      error
+}
+
+func where(d *ast.Definition) string {
+	if d.Position.Line == 0 {
+		return d.Position.Src.Name
+	}
+	return fmt.Sprintf("%s:%d", d.Position.Src.Name, d.Position.Line)
+}
+
+// gather joins each type with its extensions. One that is only extended counts as declared, as in a subgraph.
+func (b *builder) gather(whole *ast.SchemaDocument) error {
+	for i, d := range slices.Concat(whole.Definitions, whole.Extensions) {
+		switch known := b.types[d.Name]; {
+		case !validName.MatchString(d.Name) || d.Kind == "":
+			return fmt.Errorf("%s: a GraphQL type lacks its name or its kind; send the whole introspection query", where(d))
+		case strings.HasPrefix(d.Name, "__") || builtIn[d.Name] != 0:
+		case known == nil:
+			b.types[d.Name] = d
+		case i < len(whole.Definitions) && d.Kind != ast.Scalar:
+			return fmt.Errorf("%s: %s also declares the type %s; name only one schema, or use `extend`", where(d), where(known), d.Name)
+		default:
+			known.Fields, known.EnumValues = append(known.Fields, d.Fields...), append(known.EnumValues, d.EnumValues...)
+			known.Interfaces, known.Types = append(known.Interfaces, d.Interfaces...), append(known.Types, d.Types...)
+		}
+	}
+	b.declared = map[string]bool{}
+	for _, d := range b.types {
+		slices.Sort(d.Interfaces)
+		if b.possible[d.Name] = append(b.possible[d.Name], d.Types...); d.Kind == ast.Object {
+			for _, name := range append(slices.Clip(d.Interfaces), d.Name) {
+				b.possible[name] = append(b.possible[name], d.Name)
+			}
+		}
+		for _, field := range d.Fields {
+			b.declared[d.Name+"."+field.Name] = d.Kind == ast.Interface
+		}
+	}
+	return nil
+}
+
+func (b *builder) roots(whole *ast.SchemaDocument) {
+	names := map[ast.Operation]string{}
+	if len(whole.Schema) == 0 {
+		names = map[ast.Operation]string{ast.Query: "Query", ast.Mutation: "Mutation", ast.Subscription: "Subscription"}
+	}
+	for _, d := range slices.Concat(whole.Schema, whole.SchemaExtension) {
+		for _, root := range d.OperationTypes {
+			names[root.Operation] = root.Type
+		}
+	}
+	root := document.NewObject()
+	for operation, name := range names {
+		if b.types[name] != nil {
+			n := document.NewObject()
+			n.Named, n.Output = name, true
+			root.SetChild(schema.Field(string(operation)), n)
+		}
+	}
+	b.set.Add(&schema.Contract{ID: rootsID, Root: root})
+}
+
+func enumOf(words []string) *schema.Node {
+	return &schema.Node{Facts: schema.Facts{Types: schema.String, Format: schema.Text}, Enum: slices.Compact(slices.Sorted(slices.Values(words)))}
+}
+
+func (b *builder) define(d *ast.Definition) {
+	root := document.NewObject()
+	switch d.Kind {
+	case ast.Scalar:
+		return
+	case ast.Enum:
+		var words []string
+		for _, value := range d.EnumValues {
+			words = append(words, value.Name)
+		}
+		b.set.Definitions[d.Name] = enumOf(words)
+		b.set.Definitions[d.Name].Named = d.Name
+		return
+	case ast.InputObject:
+		for _, field := range d.Fields {
+			root.SetChild(schema.Field(field.Name), b.input(d, field.Type, field.DefaultValue, field.Directives))
+		}
+	case ast.Interface, ast.Union, ast.Object:
+		root.SetChild(schema.Field(typeName), enumOf(b.possible[d.Name]))
+		root.SetChild(schema.Field(fragments), enumOf(b.possible[d.Name]))
+		root.Fields[typeName].Output = true
+		for _, field := range d.Fields {
+			b.addField(root, d, field)
+		}
+	}
+	b.set.Add(&schema.Contract{ID: schema.TypeSort.Of(d.Name), Root: root})
+}
+
+// addField gives a field that an interface declares that origin, so that a change to it in every implementation is one finding.
+func (b *builder) addField(root *schema.Node, d *ast.Definition, field *ast.FieldDefinition) {
+	owner := ""
+	for _, candidate := range append(slices.Clip(d.Interfaces), d.Name) {
+		if b.declared[candidate+"."+field.Name] {
+			owner = cmp.Or(owner, candidate)
+		}
+	}
+	add := func(key string, n *schema.Node) {
+		if root.SetChild(schema.Field(key), n); owner != "" {
+			n.Origin = owner + "." + key
+		}
+	}
+	n := b.node(d, field.Type)
+	n.Output, n.Deprecated = true, field.Directives.ForName(deprecated) != nil
+	add(field.Name, n)
+	for _, argument := range field.Arguments {
+		add(schema.ArgumentKey(field.Name, argument.Name), b.input(d, argument.Type, argument.DefaultValue, argument.Directives))
+	}
+}
+
+// input is optional where it is nullable, which for a request is the same.
+func (b *builder) input(in *ast.Definition, t *ast.Type, byDefault *ast.Value, directives ast.DirectiveList) *schema.Node {
+	n := b.node(in, t)
+	n.Types &^= schema.Null
+	n.Optional, n.Deprecated = !t.NonNull || byDefault != nil, directives.ForName(deprecated) != nil
+	return n
+}
+
+func (b *builder) node(in *ast.Definition, t *ast.Type) *schema.Node {
+	n := &schema.Node{}
+	switch target := b.types[t.NamedType]; {
+	case t.Elem != nil:
+		n.Types, n.Elem = schema.Array, b.node(in, t.Elem)
+	case builtIn[t.NamedType] == schema.String:
+		n.Types, n.Format = schema.String, schema.Text
+	case builtIn[t.NamedType] != 0:
+		n.Types = builtIn[t.NamedType]
+	case target == nil:
+		b.err = cmp.Or(b.err, fmt.Errorf("%s: %s uses the type %.100q, which is not declared; name all of the schema's files, as a folder or a glob", where(in), in.Name, t.NamedType))
+	case target.Kind == ast.Enum:
+		n.Ref = target.Name
+	case target.Kind == ast.Scalar:
+		n.Types = schema.Any &^ schema.Null
+	default:
+		n.Types = schema.Object
+	}
+	if n.Named = t.NamedType; !t.NonNull {
+		n.Types |= schema.Null
+	}
+	return n
+}

@@ -1,0 +1,145 @@
+package smithy
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+)
+
+// protocol is one way to put shapes on the wire.
+type protocol struct {
+	traits []string
+	// rest binds members to parts of HTTP, and xml makes every value text.
+	rest, xml bool
+	// targeted names an operation together with its service, in X-Amz-Target.
+	targeted bool
+	// result puts an element of its own around an output.
+	result bool
+}
+
+// protocols has the older ones first. Requests are compared in a service's first, which it keeps when it learns another.
+var protocols = []protocol{
+	{traits: []string{"aws.protocols#restJson1", "alloy#simpleRestJson"}, rest: true},
+	{traits: []string{"aws.protocols#restXml"}, rest: true, xml: true},
+	{traits: []string{"aws.protocols#ec2Query"}, xml: true},
+	{traits: []string{"aws.protocols#awsQuery", "aws.protocols#awsQueryCompatible"}, xml: true, result: true},
+	{traits: []string{"aws.protocols#awsJson1_0", "aws.protocols#awsJson1_1"}, targeted: true},
+}
+
+var unknownProtocol = protocol{}
+
+func protocolsOf(service *shape) []protocol {
+	return slices.DeleteFunc(slices.Clone(protocols), func(p protocol) bool { return !slices.ContainsFunc(p.traits, service.Traits.has) })
+}
+
+// call identifies an operation as recorded traffic does.
+func (s service) call(name string, op *shape) (schema.Call, error) {
+	switch {
+	case s.targeted:
+		return schema.Call{Method: http.MethodPost, Route: "/", Operation: s.shapeName + "." + name}, nil
+	case !s.rest && s.xml:
+		return schema.Call{Method: http.MethodPost, Route: "/", Operation: name}, nil
+	case !s.rest:
+		return schema.Call{Method: http.MethodPost, Route: "/", Operation: s.shapeName + "#" + name}, nil
+	}
+	binding := valueOf[struct {
+		Method string `json:"method"`
+		URI    string `json:"uri"`
+	}](op.Traits, httpBinding)
+	path, query, _ := strings.Cut(binding.URI, "?")
+	// x-id only repeats the operation's name, and the server does not read it.
+	literals := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" || strings.HasPrefix(pair, "x-id=") })
+	if slices.Sort(literals); len(literals) > 0 {
+		path += "?" + strings.Join(literals, "&")
+	}
+	return document.NewCall(binding.Method, path)
+}
+
+func (s service) rpcBody(operation, output string) *schema.Node {
+	body := s.document(output)
+	if s.result {
+		// An output without members need not have the element.
+		body.Optional, body.Computed = len(body.Fields) == 0, len(body.Fields) == 0
+		body = wrap(operation+"Result", body)
+	}
+	if s.xml {
+		return wrap(operation+"Response", body)
+	}
+	return body
+}
+
+// restBody is nil for an output that has no body, or one that the model does not describe.
+func (s service) restBody(output string, unwrapped bool) (*schema.Node, schema.Bodies) {
+	declared, element := s.shape(output), ""
+	body := s.document(output)
+	if name, isPayload := s.payloadOf(output); isPayload {
+		payload := declared.Members[name]
+		output, declared, element = payload.Target, s.shape(payload.Target), valueOf[string](payload.Traits, xmlName)
+		if body = s.node(payload, 0); declared.Traits.has(streaming) || !slices.Contains([]string{"structure", "union", "document", "list", "map"}, strings.ToLower(declared.Type)) {
+			return nil, schema.TextBody
+		}
+	} else if len(body.Fields) == 0 {
+		return nil, schema.DecodedBody
+	}
+	if !s.xml || unwrapped {
+		return body, schema.DecodedBody
+	}
+	return wrap(cmp.Or(element, valueOf[string](declared.Traits, xmlName), nameOf(output)), body), schema.DecodedBody
+}
+
+// payloadOf names the member that is the whole body of an input or output.
+func (s service) payloadOf(id string) (string, bool) {
+	members := s.shape(id).Members
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if s.rest && members[name].Traits.has(httpPayload) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// elsewhere are the traits that take a member of an input or output out of its body.
+var elsewhere = []string{
+	httpHeader, httpQuery, httpPayload,
+	"smithy.api#httpLabel", "smithy.api#httpPrefixHeaders", "smithy.api#httpQueryParams", "smithy.api#httpResponseCode",
+}
+
+// document returns the members of an input or output that are in its body.
+func (s service) document(id string) *schema.Node {
+	body := document.NewObject()
+	members := s.shape(id).Members
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if m := members[name]; !s.rest || !slices.ContainsFunc(elsewhere, m.Traits.has) {
+			field := s.field(m)
+			field.Origin = s.definition(id)
+			body.SetChild(schema.Field(s.key(name, m)), field)
+		}
+	}
+	return body
+}
+
+// bound returns the members of an input that a trait binds to the query or the headers.
+func (s service) bound(id, trait string) *schema.Node {
+	part := document.NewObject()
+	members := s.shape(id).Members
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if key := valueOf[string](members[name].Traits, trait); key != "" {
+			if trait == httpHeader {
+				key = strings.ToLower(key)
+			}
+			part.SetChild(schema.Field(key), s.field(members[name]))
+		}
+	}
+	return part
+}
+
+func wrap(key string, n *schema.Node) *schema.Node {
+	wrapper := document.NewObject()
+	wrapper.SetChild(schema.Field(key), n)
+	return wrapper
+}

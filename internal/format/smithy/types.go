@@ -1,0 +1,173 @@
+package smithy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/schema"
+)
+
+// types converts shapes into their form in one protocol. Structures, unions and
+// enums become definitions, so that recursion ends and a change to one is one finding.
+type types struct {
+	*model
+	protocol
+	set *schema.Set
+	// pending are the shapes that were referred to, and are not yet converted.
+	pending []string
+}
+
+func (t *types) definition(id string) string {
+	if t.xml {
+		return id + " as XML"
+	}
+	return id
+}
+
+// scalar is a simple shape's type in JSON, and its format as the text of XML.
+type scalar struct {
+	types  schema.Types
+	width  schema.Width
+	format schema.Format
+}
+
+var (
+	text    = scalar{schema.String, schema.Int32, schema.Text}
+	integer = scalar{schema.Integer, schema.Int32, schema.IntegerText}
+	number  = scalar{schema.Number, schema.Int32, schema.Numeric}
+	scalars = map[string]scalar{
+		"string": text, "blob": text, "enum": text,
+		"byte": integer, "short": integer, "integer": integer, "intenum": integer,
+		"long": {schema.Integer, schema.Int64, schema.IntegerText}, "biginteger": {schema.Integer, schema.BigInt, schema.IntegerText},
+		"float": number, "double": number, "bigdecimal": number,
+		"boolean": {schema.Bool, schema.Int32, schema.BoolText},
+	}
+	timestamps = map[string]scalar{
+		"epoch-seconds": number,
+		"date-time":     {schema.String, schema.Int32, schema.Timestamp},
+		"http-date":     {schema.String, schema.Int32, schema.HTTPTime},
+	}
+)
+
+func (t *types) scalar(s scalar) *schema.Node {
+	n := &schema.Node{}
+	switch {
+	case s.types == 0:
+		n.Types = schema.Any
+	case t.xml || s.types == schema.String:
+		n.Types, n.Format = schema.String, s.format
+	default:
+		n.Types, n.Width = s.types, s.width
+	}
+	return n
+}
+
+// node converts the value of a member. depth counts the lists and maps around it.
+func (t *types) node(m member, depth int) *schema.Node {
+	target := t.shape(m.Target)
+	kind := strings.ToLower(target.Type)
+	switch {
+	case depth > mostLevels:
+		t.fail(errTooDeep)
+		return &schema.Node{}
+	case kind == "structure" || kind == "union" || kind == "enum" || target.Traits.has(enumList):
+		n := &schema.Node{}
+		n.Ref, t.pending = t.definition(m.Target), append(t.pending, m.Target)
+		return n
+	case kind == "list" || kind == "set":
+		return t.collection(m, cmp.Or(valueOf[string](target.Member.Traits, xmlName), "member"), t.element(target, target.Member, depth))
+	case kind == "map" && t.xml:
+		entry := wrap(cmp.Or(valueOf[string](target.Key.Traits, xmlName), "key"), t.scalar(text))
+		entry.SetChild(schema.Field(cmp.Or(valueOf[string](target.Value.Traits, xmlName), "value")), t.element(target, target.Value, depth))
+		return t.collection(m, "entry", entry)
+	case kind == "map":
+		n := document.NewObject()
+		n.Values = t.element(target, target.Value, depth)
+		return n
+	case kind == "timestamp":
+		usual := "epoch-seconds"
+		if t.xml {
+			usual = "date-time"
+		}
+		return t.scalar(timestamps[cmp.Or(valueOf[string](m.Traits, timestampFormat), valueOf[string](target.Traits, timestampFormat), usual)])
+	}
+	return t.scalar(scalars[kind])
+}
+
+func (t *types) element(collection *shape, m member, depth int) *schema.Node {
+	n := t.node(m, depth+1)
+	if collection.Traits.has(sparse) && !t.xml {
+		n.Types |= schema.Null
+	}
+	return n
+}
+
+// collection is a list of elem. In XML that has an element around its items, unless it is flattened.
+func (t *types) collection(m member, item string, elem *schema.Node) *schema.Node {
+	list := &schema.Node{Facts: schema.Facts{Types: schema.Array}, Elem: elem}
+	if !t.xml || m.Traits.has(xmlFlattened) {
+		return list
+	}
+	list.Optional = true
+	return wrap(item, list)
+}
+
+// field converts a member of a structure. A default is Computed: the key may be missing, but its reader still gets a value.
+func (t *types) field(m member) *schema.Node {
+	n := t.node(m, 0)
+	mustSend := m.Traits.has(required) && !m.Traits.has(defaultValue)
+	// An empty flattened list leaves no element behind.
+	n.Optional = !m.Traits.has(required) || m.Traits.has(clientOptional) || t.xml && n.Types == schema.Array
+	n.MustSend, n.Deprecated = n.Optional && mustSend, m.Traits.has(deprecated)
+	if m.Traits.has(defaultValue) {
+		n.Optional, n.Computed = true, !m.Traits.has(clientOptional) || m.Traits.has(required)
+	}
+	return n
+}
+
+// key returns a member's name on the wire.
+func (t *types) key(name string, m member) string {
+	switch {
+	case t.xml:
+		name = cmp.Or(valueOf[string](m.Traits, xmlName), name)
+		if name = name[strings.IndexByte(name, ':')+1:]; m.Traits.has(xmlAttribute) {
+			return schema.AttributePrefix + name
+		}
+	case t.rest:
+		return cmp.Or(valueOf[string](m.Traits, jsonName), name)
+	}
+	return name
+}
+
+func (t *types) finish() {
+	for ; len(t.pending) > 0; t.pending = t.pending[1:] {
+		if id := t.pending[0]; t.set.Definitions[t.definition(id)] == nil {
+			t.set.Definitions[t.definition(id)] = t.define(t.shape(id))
+		}
+	}
+}
+
+func (t *types) define(s *shape) *schema.Node {
+	names := slices.Sorted(maps.Keys(s.Members))
+	if s.Type == "structure" || s.Type == "union" {
+		n := document.NewObject()
+		for _, name := range names {
+			n.SetChild(schema.Field(t.key(name, s.Members[name])), t.field(s.Members[name]))
+		}
+		return n
+	}
+	n := t.scalar(text)
+	for _, name := range names {
+		n.Enum = append(n.Enum, cmp.Or(valueOf[string](s.Members[name].Traits, enumValue), name))
+	}
+	for _, entry := range valueOf[[]struct {
+		Value string `json:"value"`
+	}](s.Traits, enumList) {
+		n.Enum = append(n.Enum, entry.Value)
+	}
+	n.Enum = slices.Compact(slices.Sorted(slices.Values(n.Enum)))
+	return n
+}
