@@ -124,6 +124,15 @@ func (p *cloudProvider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDat
 
 func (p *cloudProvider) get(path string, into any) error {
 	request := must(http.NewRequest(http.MethodGet, p.endpoint+path, nil))
+	// The same provider also speaks GraphQL, and AWS's JSON protocol.
+	if query := os.Getenv("CLOUD_QUERY"); query != "" && path != "/account" {
+		request = must(http.NewRequest(http.MethodPost, p.endpoint+"/api", strings.NewReader(`{"query":`+quote(query)+`}`)))
+		into = &struct{ Data struct{ VM any } }{struct{ VM any }{into}}
+	}
+	if target := os.Getenv("CLOUD_TARGET"); target != "" && path != "/account" {
+		request = must(http.NewRequest(http.MethodPost, p.endpoint+"/", strings.NewReader("{}")))
+		request.Header.Set("X-Amz-Target", target)
+	}
 	request.Header.Set("Authorization", "Bearer "+os.Getenv("CLOUD_TOKEN"))
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

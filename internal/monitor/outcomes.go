@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/edit"
@@ -115,7 +116,7 @@ func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.F
 		rule = diff.CrashPossible
 		if set := result.ShownBy(shapes); set != nil {
 			if rule, because = diff.CrashReachable, "seen in "+cmp.Or(set.File, "a recording"); set.Kind.Declared() {
-				because = "allowed by " + set.File
+				because = allowedBy + set.File + set.Kind.Leniency()
 			}
 		}
 	case result.Change == edit.Reversed && result.Impact == finding.ZeroValue:
@@ -126,4 +127,14 @@ func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.F
 	f.Verdict, f.Resource, f.Because, f.Before, f.After = result.Verdict, result.Resource, because, "recorded", string(result.Change)
 	f.Describe(fmt.Sprintf("%s %s with %s %s", result.Resource, impactPhrases[result.Impact], result.Path, changePhrases[result.Change]), finding.Rate{})
 	return f
+}
+
+const allowedBy = "allowed by "
+
+// onlyAllowed ranks a crash on what a model allows behind one on what has been seen.
+func onlyAllowed(f *finding.Finding) int {
+	if strings.HasPrefix(f.Because, allowedBy) {
+		return 1
+	}
+	return 0
 }

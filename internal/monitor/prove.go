@@ -74,7 +74,7 @@ func (m *Monitor) Prove(ctx context.Context, probes []*config.Probe, how Proving
 	newIgnores(m.Config.Ignore).sortFindings(r)
 	place(r, m.Config.Source, m.Config.File)
 	slices.SortStableFunc(r.Findings, func(a, b *finding.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), b.Impact.Compare(a.Impact))
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), onlyAllowed(a)-onlyAllowed(b), b.Impact.Compare(a.Impact))
 	})
 	return r
 }
@@ -103,7 +103,7 @@ func (m *Monitor) proveOne(ctx context.Context, observer *observe.Observer, p *c
 		outcomes.add(program.label, proof)
 	}
 	r.Probes[0].Contracts = len(contracts.Contracts)
-	outcomes.report(r, append(m.shapes(ctx, r), contracts))
+	outcomes.report(r, m.shapes(ctx, r, contracts))
 	if m.Config.Source != "" && how.From == "" {
 		m.predict(ctx, r, contracts)
 	}
@@ -163,8 +163,8 @@ func (m *Monitor) material(ctx context.Context, observer *observe.Observer, p *c
 	return saved, programs, nil
 }
 
-// shapes reads what the API is known to do: the snapshots, and the recordings in the provider's source.
-func (m *Monitor) shapes(ctx context.Context, r *report.Report) []*schema.Set {
+// shapes reads what the API is known to do, beside the run's own contracts.
+func (m *Monitor) shapes(ctx context.Context, r *report.Report, own *schema.Set) []*schema.Set {
 	m.Progress("reading snapshots and recordings")
-	return m.evidence(ctx, r, m.Config.Source, schema.Responses, schema.OpenAPI)
+	return m.evidence(ctx, r, m.Config.Source, own)
 }

@@ -11,10 +11,6 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/format/har"
-	"github.com/drift/drift/internal/format/stored"
-	"github.com/drift/drift/internal/format/vcr"
-	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
@@ -42,18 +38,20 @@ func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 	verdicts, err := m.source(m.Config.Source).Judge(ctx, questions)
 	r.Fail("", err)
 	for i, f := range judged {
-		f.Settle(verdicts[i])
+		if verdicts[i].Impact != "" {
+			f.Settle(verdicts[i])
+		}
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Rule == diff.OutOfRange && f.Impact != finding.DecodeError })
 }
 
 // Scan lists what the provider in dir trusts without a guard, ranked by what
-// its snapshots and recordings have seen.
+// its snapshots and recordings have seen, and then by what its models allow.
 func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 	r := &report.Report{}
 	var evidence []*schema.Set
 	if m.Progress("reading snapshots and recordings"); isDir(dir) {
-		evidence = m.evidence(ctx, r, dir, schema.Responses)
+		evidence = m.evidence(ctx, r, dir)
 	}
 	survey, err := m.source(dir).Scan(ctx, evidence)
 	r.Fail("", err)
@@ -75,22 +73,6 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 func coverage(s source.Survey) string {
 	return fmt.Sprintf("followed %d of %s to the end, and %d of the %s that the code reads, with no part going out of sight",
 		s.Entries-s.Unfinished, report.Plural(s.Entries, "entry point"), s.Followed, report.Plural(s.Responses, "response"))
-}
-
-// evidence reads the snapshots, and the recordings that lie in dir, which may be empty.
-func (m *Monitor) evidence(ctx context.Context, r *report.Report, dir string, kinds ...schema.Kind) []*schema.Set {
-	observer := observe.New(m.Config, m.Stdin)
-	defer observer.Close()
-	snapshots, _ := observe.Discover(m.Config.Snapshots, stored.Format.Name) // there need be none
-	var recordings []observe.Found
-	if dir != "" {
-		var err error
-		recordings, err = observe.Discover(dir, vcr.Format.Name, har.Format.Name, stored.Format.Name)
-		r.Fail("", err)
-	}
-	seen := observer.ReadAll(ctx, slices.Concat(snapshots, recordings))
-	note(r, "", seen)
-	return slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool { return !slices.Contains(kinds, set.Kind) })
 }
 
 func isCheckout(dir string) bool {

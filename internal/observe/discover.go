@@ -2,12 +2,14 @@ package observe
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/graphql"
 	"github.com/drift/drift/internal/probe"
 )
 
@@ -51,4 +53,38 @@ func (o *Observer) ReadAll(ctx context.Context, found []Found) Observation {
 	seen := o.files(ctx, ".", names, options, "")
 	seen.settle(options)
 	return seen
+}
+
+// Models reads the published models that lie in a checkout, each as a set that names its file. Nobody
+// asked for these by name, so one that cannot be read is only noted. The files of SDL are one schema.
+func (o *Observer) Models(ctx context.Context, dir string) (models Observation) {
+	found, _ := Discover(dir, format.Models()...) // the caller has walked dir before
+	var groups [][]Found
+	var sdl []Found
+	for _, each := range found {
+		if each.Format == graphql.Format.Name {
+			sdl = append(sdl, each)
+		} else {
+			groups = append(groups, []Found{each})
+		}
+	}
+	if len(sdl) > 0 {
+		groups = append(groups, sdl)
+	}
+	for _, group := range groups {
+		seen := o.ReadAll(ctx, group)
+		for _, err := range seen.Errors {
+			if !errors.Is(err, errOnlyOperations) {
+				models.Notices = append(models.Notices, "a model in the source was not used: "+err.Error())
+			}
+		}
+		if len(seen.Errors) > 0 || len(seen.Sets) == 0 {
+			continue
+		}
+		if seen.Sets[0].File = filepath.Clean(group[0].Path); len(group) > 1 {
+			seen.Sets[0].File = "the GraphQL schema in " + filepath.Clean(dir)
+		}
+		models.Sets = append(models.Sets, seen.Sets[0])
+	}
+	return models
 }

@@ -66,16 +66,33 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 	if len(f.Contracts) > 1 {
 		t.printf(faint, "            also in %s", Few(names(f.Contracts[1:]), most))
 	}
-	if len(f.Addresses) > 0 {
+	if len(f.Addresses) > 0 && !f.Proven {
 		t.printf(plain, "            hits %s", Few(f.Addresses, most))
+	}
+	for _, site := range f.Sites {
+		t.printf(plain, "            %s", SiteLine(f, site))
+		if site.Code != "" {
+			t.printf(faint, "                %s", site.Code)
+		}
+		if site.Guard != "" {
+			t.printf(plain, "                %s", Remedy(f, site))
+		}
+	}
+	if verdict := cmp.Or(ImpactLine(f), f.Because); verdict != "" {
+		t.printf(plain, "            %s", verdict)
 	}
 }
 
 // tally counts the findings of each rule, with its advice said once.
 func (t textWriter) tally(findings []*finding.Finding) {
 	counts, hit := map[finding.RuleID]int{}, map[string]bool{}
+	lowered := 0
 	for _, f := range findings {
-		counts[f.Rule]++
+		if rule := diff.LookUp(f.Rule); f.Severity == finding.Info && rule != nil && rule.Severity > finding.Info {
+			lowered++
+		} else {
+			counts[f.Rule]++
+		}
 		for _, address := range f.Addresses {
 			hit[address] = true
 		}
@@ -84,6 +101,9 @@ func (t textWriter) tally(findings []*finding.Finding) {
 		if counts[rule.ID] > 0 {
 			t.line(t.paint(severityStyles[rule.Severity], fmt.Sprintf("%6d", counts[rule.ID])), strings.TrimRight(fmt.Sprintf("  %-23s  %s", rule.ID, rule.Advice), " "))
 		}
+	}
+	if lowered > 0 {
+		t.line(t.paint(severityStyles[finding.Info], fmt.Sprintf("%6d", lowered)), "  that the provider does not depend on")
 	}
 	if len(hit) > 0 {
 		t.printf(bold, "This hits %s in your state; those findings come first.", Plural(len(hit), "resource"))

@@ -29,10 +29,13 @@ func (e *effects) doubtIf(condition bool, reason string) {
 	}
 }
 
-func (a *analysis) judge(q Question, foci map[schema.ID]*program.Focus) finding.Verdict {
+func (a *analysis) judge(q Question, foci map[schema.ID]*program.Focus, known subjects) finding.Verdict {
 	var all effects
 	for _, change := range q.Changes {
-		subject, focus := subjectOf(change), foci[change.Contract]
+		if all.doubtIf(change.Sent && q.Event != finding.Appeared, finding.SentDoubt); !isOfResponse(change) {
+			continue
+		}
+		subject, focus := known.of(change), foci[change.Contract]
 		subject.Operations = focus.Operations
 		ties := a.binder.Tie(subject)
 		all.doubtIf(!slices.ContainsFunc(ties, func(t bind.Tie) bool { return t.Strength >= bind.Likely }), "no Go type was found for "+change.Contract.String()+"; name one under `types`")

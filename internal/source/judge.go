@@ -14,6 +14,12 @@ import (
 
 // Judges reports whether the source has any bearing on a finding.
 func Judges(f *finding.Finding) bool {
+	switch {
+	case f.Kind.IsModel() && f.Severity > finding.Info && !slices.ContainsFunc(f.Changes, func(c finding.Change) bool { return operationName(c) == "" }):
+		return true // whatever it is, the operation may never be called
+	case f.Kind.IsModel() && !slices.ContainsFunc(f.Changes, isOfResponse):
+		return false
+	}
 	return f.Event != 0 && (f.Kind == schema.Responses || f.Kind.IsModel()) && (f.Event != finding.Appeared || len(f.Path) > 0)
 }
 
@@ -29,11 +35,22 @@ type answer struct {
 }
 
 // Judge returns a verdict for each question. After an error, those that it did not get to are unknown.
+// One without an event has no impact, unless its operation is never called.
 func (s Source) Judge(ctx context.Context, questions []Question) ([]finding.Verdict, error) {
 	verdicts := slices.Repeat([]finding.Verdict{{Impact: finding.Unknown, Doubt: "the source was not analysed"}}, len(questions))
 	return verdicts, within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(answer)) (broken error) {
-		foci := locate(ctx, w, questions)
-		for _, batch := range batches(ctx, w, questions, foci) {
+		var open []Question
+		var numbers []int
+		for i, q := range withoutUncalled(ctx, w, questions) {
+			if verdict, ok := withoutCode(q); ok {
+				give(answer{i, verdict})
+			} else {
+				open, numbers = append(open, q), append(numbers, i)
+			}
+		}
+		known := subjects{}
+		foci := locate(ctx, w, open, known)
+		for _, batch := range batches(ctx, w, open, foci) {
 			s.Progress("following responses through the provider")
 			a, err := s.analyse(ctx, w, batch.roots)
 			if err != nil {
@@ -41,9 +58,9 @@ func (s Source) Judge(ctx context.Context, questions []Question) ([]finding.Verd
 			}
 			for _, i := range batch.questions {
 				if ctx.Err() == nil {
-					give(answer{i, a.judge(questions[i], foci)})
+					give(answer{numbers[i], a.judge(open[i], foci, known)})
 				}
-				broken = cmp.Or(broken, a.checkOverrides(s.Overrides, questions[i]))
+				broken = cmp.Or(broken, a.checkOverrides(s.Overrides, open[i]))
 			}
 			broken = cmp.Or(a.program.Broken, broken)
 		}
@@ -61,8 +78,17 @@ func (a *analysis) checkOverrides(overrides []bind.Override, q Question) error {
 	return nil
 }
 
-// subjectOf returns a change's contract as it was when the code was written for it.
-func subjectOf(change finding.Change) bind.Subject {
+// subjects keeps the tree of each contract of a model, once it has been written out.
+type subjects map[*schema.Contract]*schema.Node
+
+// of returns a change's contract as it was when the code was written for it.
+func (s subjects) of(change finding.Change) bind.Subject {
+	if old := change.OldContract; change.Model != nil && old != nil && old.Root != nil {
+		if s[old] == nil {
+			s[old] = change.Model.Unfold(old.Root)
+		}
+		return bind.Subject{ID: change.Contract, Root: s[old], XML: old.XML}
+	}
 	for _, contract := range []*schema.Contract{change.OldContract, change.NewContract} {
 		if contract != nil && contract.Root != nil {
 			return bind.Subject{ID: change.Contract, Root: contract.Root, XML: contract.XML}
@@ -72,7 +98,7 @@ func subjectOf(change finding.Change) bind.Subject {
 }
 
 // locate finds the code that makes each contract's call, in one pass over the source.
-func locate(ctx context.Context, w *program.Workspace, questions []Question) map[schema.ID]*program.Focus {
+func locate(ctx context.Context, w *program.Workspace, questions []Question, known subjects) map[schema.ID]*program.Focus {
 	foci := map[schema.ID]*program.Focus{}
 	var calls []program.Call
 	var owners []schema.ID
@@ -82,7 +108,14 @@ func locate(ctx context.Context, w *program.Workspace, questions []Question) map
 				continue
 			}
 			foci[change.Contract] = &program.Focus{}
-			for _, call := range bind.Calls(change.Contract, subjectOf(change).Root) {
+			if !isOfResponse(change) {
+				continue
+			}
+			own := bind.Calls(change.Contract, known.of(change).Root)
+			if name := operationName(change); name != "" && change.Contract.Operation == "" {
+				own = append(own, bind.Operation(name))
+			}
+			for _, call := range own {
 				calls, owners = append(calls, call), append(owners, change.Contract)
 			}
 		}

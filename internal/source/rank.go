@@ -21,6 +21,8 @@ type sighting struct {
 	contract schema.ID
 	path     schema.Path
 	node     *schema.Node
+	// model is set if the node is only what a published model allows.
+	model *schema.Set
 }
 
 // evidence is what recordings and snapshots have seen of the code's types.
@@ -37,9 +39,23 @@ func (a *analysis) gather(ctx context.Context, sets []*schema.Set) evidence {
 			if contract.Root == nil || contract.XML || ctx.Err() != nil {
 				continue
 			}
-			for _, t := range a.binder.Tie(bind.Subject{ID: contract.ID, Root: contract.Root}) {
-				if t.Strength >= bind.Likely && t.Root.Mapper.Traits().Scattered == "" {
-					top := sighting{contract.ID, t.Anchor, contract.Root.At(t.Anchor)}
+			subject, least, model := bind.Subject{ID: contract.ID, Root: contract.Root}, bind.Likely, (*schema.Set)(nil)
+			if set.Kind.IsModel() {
+				if contract.ID.Sort == schema.RequestSort {
+					continue
+				}
+				subject.Root, model = set.Unfold(contract.Root), set
+			}
+			if model != nil && set.Kind != schema.GraphQL {
+				// But for the answers to its own queries, a model has many that the provider never reads, and some are bound to look alike.
+				least = bind.Certain
+			}
+			if contract.Name != "" {
+				subject.Operations = []string{contract.Name}
+			}
+			for _, t := range a.binder.Tie(subject) {
+				if t.Strength >= least && t.Root.Mapper.Traits().Scattered == "" {
+					top := sighting{contract.ID, t.Anchor, subject.Root.At(t.Anchor), model}
 					e.origins[t.Origin] = append(e.origins[t.Origin], top)
 					a.findModels(e, wire.Step{Mapper: t.Root.Mapper, Type: t.Root.Type}, top)
 				}
@@ -58,7 +74,7 @@ func (a *analysis) findModels(e evidence, at wire.Step, s sighting) {
 	}
 	for step, child := range s.node.Children {
 		if below, _, ok := at.Down(step); ok && !types.IsInterface(below.Type) {
-			a.findModels(e, below, sighting{s.contract, s.path.With(step), child})
+			a.findModels(e, below, sighting{s.contract, s.path.With(step), child, s.model})
 		}
 	}
 }
@@ -78,12 +94,42 @@ func (a *analysis) assess(h *Hazard, uses []flow.Use, e evidence) {
 		}
 		for _, s := range sightings {
 			below := place.Path[len(top.Path):]
-			if state, observed := stateOf(u, s.node, below, len(top.Path)); state != "" && len(below) > 0 && !isGuessed(place) {
+			state, observed := stateOf(u, s.node, below, len(top.Path))
+			switch harmful := state != "" && len(below) > 0 && !isGuessed(place); {
+			case s.model != nil:
+				if harmful && declares(s.node, below) {
+					h.allow(s, below, state)
+				}
+			case harmful:
 				h.risk, h.path, h.seenAs, h.contracts = seenMissing, slices.Concat(s.path, below), append(h.seenAs, state), append(h.contracts, s.contract)
-			} else if observed && h.risk == unobserved {
+			case observed && h.risk == unobserved:
 				h.risk = alwaysThere
 			}
 		}
+	}
+}
+
+// declares is false for a field that a model's body lacks, such as one that an SDK fills from a header.
+func declares(n *schema.Node, path schema.Path) bool {
+	for _, step := range path {
+		if n = childFor(n, step); n == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// allow records what a model allows of the field, unless worse is known.
+func (h *Hazard) allow(s sighting, below schema.Path, state string) {
+	level := allowed
+	if s.model.Kind.Leniency() != "" {
+		level = unpromised
+	}
+	if h.risk < level {
+		h.risk, h.path, h.model, h.allowedAs = level, slices.Concat(s.path, below), s.model, nil
+	}
+	if h.model == s.model {
+		h.allowedAs = append(h.allowedAs, state)
 	}
 }
 
@@ -94,6 +140,8 @@ var riskRules = map[risk]struct {
 	unobserved:  {diff.TrustedUnobserved, "is trusted without a guard, and no probe has observed it"},
 	nullElement: {diff.Trusted, "is trusted to hold no null"},
 	alwaysThere: {diff.Trusted, "is trusted without a guard, and has always been there"},
+	unpromised:  {diff.TrustedAllowed, "is trusted without a guard, but is allowed to be "},
+	allowed:     {diff.TrustedAllowed, "is trusted without a guard, but is allowed to be "},
 	seenMissing: {diff.TrustedSeenMissing, "is trusted without a guard, but has been seen "},
 	rawValue:    {diff.RawConfigTrusted, "goes into GetAttr unchecked, which panics where the host leaves it null"},
 }
@@ -101,15 +149,23 @@ var riskRules = map[risk]struct {
 // Findings returns a finding for each hazard.
 func (s Survey) Findings() (findings []*finding.Finding) {
 	for _, h := range s.Hazards {
-		seen := strings.Join(slices.Compact(slices.Sorted(slices.Values(h.seenAs))), " or ")
-		f := h.finding(riskRules[h.risk].rule, scanProbe, riskRules[h.risk].predicate+seen)
-		if seen != "" {
-			f.Contracts, f.After = schema.SortedIDs(h.contracts), seen
+		rule, predicate := riskRules[h.risk].rule, riskRules[h.risk].predicate
+		var f *finding.Finding
+		if rule == diff.TrustedAllowed {
+			by := " by " + h.model.File + h.model.Kind.Leniency()
+			f = h.finding(rule, scanProbe, predicate+either(h.allowedAs)+by)
+			f.After, f.Because = either(h.allowedAs), "allowed"+by
+		} else if f = h.finding(rule, scanProbe, predicate+either(h.seenAs)); len(h.seenAs) > 0 {
+			f.Contracts, f.After = schema.SortedIDs(h.contracts), either(h.seenAs)
 		}
 		findings = append(findings, f)
 	}
 	finding.Sort(findings)
 	return findings
+}
+
+func either(states []string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(states))), " or ")
 }
 
 func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.Finding {
@@ -121,7 +177,8 @@ func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.
 }
 
 // Rank folds a scan's findings and puts the riskiest first. Fields that are trusted on the same lines
-// become one finding, as do all raw values. Within a severity, a field that more resources read comes first.
+// become one finding, as do all raw values. Within a severity, what was seen comes before what is only
+// allowed, and then a field that more resources read.
 func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 	byLines := map[string]*finding.Finding{}
 	for _, f := range findings {
@@ -153,6 +210,15 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 			reach[f] = len(resources)
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b *finding.Finding) int { return cmp.Or(cmp.Compare(b.Severity, a.Severity), reach[b]-reach[a]) })
+	slices.SortStableFunc(ranked, func(a, b *finding.Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), hearsay(a)-hearsay(b), reach[b]-reach[a])
+	})
 	return ranked
+}
+
+func hearsay(f *finding.Finding) int {
+	if f.Rule == diff.TrustedAllowed {
+		return 1
+	}
+	return 0
 }

@@ -29,7 +29,10 @@ type Hazard struct {
 	path  schema.Path
 	risk  risk
 	// seenAs lists the states in which contracts have shown it.
-	seenAs    []string
+	seenAs []string
+	// allowedAs lists those that a model allows, and model is that one.
+	allowedAs []string
+	model     *schema.Set
 	contracts []schema.ID
 }
 
@@ -41,6 +44,9 @@ const (
 	// nullElement is a loop over pointers. Every one does this, and few APIs ever send a null element.
 	nullElement
 	alwaysThere
+	// unpromised is allowed by a model that requires hardly any field, and allowed by any other.
+	unpromised
+	allowed
 	seenMissing
 	rawValue
 )

@@ -223,6 +223,8 @@ func settle(f *finding.Finding, hearings []*hearing) {
 	switch {
 	case len(hearings) == 0 || f.Event == finding.Appeared && !worst.Impact.Fails():
 		return
+	case !worst.Impact.Fails() && slices.ContainsFunc(f.Changes, func(c finding.Change) bool { return c.Sent }):
+		worst = finding.Verdict{Impact: finding.Unknown, Doubt: finding.SentDoubt}
 	case (doubt != "" || len(reached) < len(f.Changes)) && !worst.Impact.Fails():
 		worst = finding.Verdict{Impact: finding.Unknown, Doubt: cmp.Or(doubt, "the reads that were run survive it, but it also shows where none was")}
 	}

@@ -22,8 +22,14 @@ func Covers(contract schema.ID, kind schema.Kind, endpoint schema.ID) bool {
 		segments = segments[len(segments)-len(template):]
 	}
 	sameOutcome := contract.Status == endpoint.Status || contract.Status == endpoint.Status.Class() || contract.Status.Succeeded() && endpoint.Status.Succeeded()
+	if kind.IsModel() && kind.OperationOf(contract) != "" {
+		return contract.Operation == endpoint.Operation && sameOutcome // the model does not say where it is sent
+	}
 	return contract.IsEndpoint() && contract.Method == endpoint.Method && contract.Operation == endpoint.Operation && sameOutcome &&
 		slices.EqualFunc(template, segments, func(wanted, got string) bool {
+			if verb := route.Verb(wanted); verb != "" && verb != route.Verb(got) {
+				return false
+			}
 			return wanted == got || schema.IsParameter(wanted) || schema.IsParameter(got) && route.CouldBeName(wanted)
 		})
 }

@@ -19,9 +19,17 @@ func (r Result) ShownBy(sets []*schema.Set) *schema.Set {
 
 // allows reports whether the value at path has been, or may be, what change makes it.
 func allows(set *schema.Set, root *schema.Node, path schema.Path, change edit.Change) bool {
-	n := set.Resolve(root)
+	resolve := set.Resolve
+	if set.Kind.IsModel() {
+		resolve = set.Allows
+	}
+	n := resolve(root)
 	for _, step := range path {
-		if n = set.Resolve(n.Child(step)); n == nil {
+		child := n.Child(step)
+		if child == nil && step.Kind == schema.FieldStep && set.Kind.IsModel() && n.IsMap() {
+			child = n.Values // a map whose few keys looked like fields
+		}
+		if n = resolve(child); n == nil {
 			return false
 		}
 	}
@@ -31,9 +39,9 @@ func allows(set *schema.Set, root *schema.Node, path schema.Path, change edit.Ch
 	case edit.Absent:
 		return n.Optional
 	case edit.Empty:
-		return n.EmptyArray || n.EmptyString || set.Kind.Declared() && n.Types.Kinds() == schema.Array && n.MinItems == 0
+		return n.EmptyArray || n.EmptyString
 	case edit.NullElement:
-		return nullable(set.Resolve(n.Elem))
+		return nullable(resolve(n.Elem))
 	case edit.Retyped:
 		return !n.Types.IsAny() && n.Types.Has(schema.String) && n.Types.Has(schema.Integer|schema.Number|schema.Bool) || n.Types.Kinds() == schema.Object|schema.Array
 	default:

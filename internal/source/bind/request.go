@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"go/types"
 	"net/http"
 	"regexp"
 	"slices"
@@ -9,7 +10,9 @@ import (
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/wire"
 )
 
 // Response is a decoded response, with what is known of its request.
@@ -79,16 +82,21 @@ func operationOf(contract schema.ID, root *schema.Node) string {
 	return contract.Operation[strings.LastIndexAny(contract.Operation, ".= ")+1:]
 }
 
+// Operation describes the call that an SDK has under a name.
+func Operation(name string) program.Call {
+	return program.Call{Word: name, Operation: true, Match: func(literal string) int {
+		if literal == name {
+			return byOperation
+		}
+		return 0
+	}}
+}
+
 // Calls describes how the source may name an endpoint: by its operation, or else by the
 // last word of its route. If that could be the name of one resource, the word before it counts too.
 func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
 	if operation := operationOf(contract, root); operation != "" {
-		return []program.Call{{Word: operation, Operation: true, Match: func(literal string) int {
-			if literal == operation {
-				return byOperation
-			}
-			return 0
-		}}}
+		return []program.Call{Operation(operation)}
 	}
 	seen := segmentsOf(contract.Route)
 	for _, word := range slices.Backward(literalsOf(seen)) {
@@ -186,4 +194,14 @@ func matchEnd(template, seen []string) int {
 		}
 	}
 	return score
+}
+
+// isOfOtherService reports whether the response comes from the SDK of another service, which may have an operation of the same name.
+func (r *Response) isOfOtherService(service string) bool {
+	output, isNamed := wire.Deref(r.Root.Type).(*types.Named)
+	if !r.IsOperation || service == "" || !isNamed || output.Obj().Pkg() == nil {
+		return false
+	}
+	own := model.ServiceOf(output.Obj().Pkg().Path())
+	return own != "" && own != service
 }

@@ -175,7 +175,7 @@ func (b *Binder) match(r *Response, s Subject) int {
 		return otherRequest
 	case override >= 0 && r.isCalled(b.overrides[override].Type):
 		return overridden
-	case override >= 0:
+	case override >= 0, r.isOfOtherService(s.ID.Service):
 		return otherRequest
 	case !s.ID.IsEndpoint():
 		return maybe

@@ -1,6 +1,9 @@
 package model
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 var (
 	// AWS's SDKs are among these because each of their operations is modelled whole.
@@ -26,6 +29,14 @@ func HasOperations(path string) bool { return awsService.MatchString(path) }
 func OperationDeclaredBy(name string) string {
 	if match := restOperation.FindStringSubmatch(name); match != nil {
 		return match[1] + match[2]
+	}
+	return ""
+}
+
+// ServiceOf returns the service of a package in version 2 of AWS's SDK, which is named as its model is. It is empty for any other.
+func ServiceOf(path string) string {
+	if service, found := strings.CutPrefix(path, "github.com/aws/aws-sdk-go-v2/service/"); found {
+		return service
 	}
 	return ""
 }

@@ -1,0 +1,59 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/program"
+)
+
+// isOfResponse is false for the parts of a model that no code decodes: requests, and GraphQL types apart from any query.
+func isOfResponse(c finding.Change) bool {
+	return c.Contract.Sort != schema.RequestSort && c.Contract.Sort != schema.TypeSort
+}
+
+// operationName returns what generated SDKs call the operation that a change is in, if its model says.
+func operationName(c finding.Change) string {
+	if contract := cmp.Or(c.OldContract, c.NewContract); contract != nil {
+		return contract.Name
+	}
+	return ""
+}
+
+// withoutUncalled drops from each question the changes to operations that the provider is shown never to call.
+func withoutUncalled(ctx context.Context, w *program.Workspace, questions []Question) []Question {
+	operationOf := func(c finding.Change) program.Operation {
+		return program.Operation{Service: c.Contract.Service, Name: operationName(c)}
+	}
+	operations := map[program.Operation]bool{}
+	for _, q := range questions {
+		for _, change := range q.Changes {
+			if operationName(change) != "" {
+				operations[operationOf(change)] = true
+			}
+		}
+	}
+	uncalled := w.Uncalled(ctx, slices.Collect(maps.Keys(operations)))
+	called := slices.Clone(questions)
+	for i, q := range called {
+		called[i].Changes = slices.DeleteFunc(slices.Clone(q.Changes), func(c finding.Change) bool { return uncalled[operationOf(c)] })
+	}
+	return called
+}
+
+// withoutCode answers a question that needs no analysis; ok is false for any other.
+func withoutCode(q Question) (verdict finding.Verdict, ok bool) {
+	switch {
+	case len(q.Changes) == 0:
+		return finding.Verdict{Impact: finding.Unread}, true
+	case q.Event == 0:
+		return verdict, true // the operation may be called, and the rule says all there is
+	case !slices.ContainsFunc(q.Changes, isOfResponse):
+		return finding.Verdict{Impact: finding.Unknown, Doubt: finding.SentDoubt}, true
+	}
+	return verdict, false
+}
