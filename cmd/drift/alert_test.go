@@ -48,7 +48,7 @@ func TestSlackHearsOnceAndWhenItClears(t *testing.T) {
 	w.drift(1, "check", "--dry-run", "--format", "json").says(`"blocks"`).report()
 	slack.got(w)
 	w.drift(1, "check", "--notify").says("Sent to Slack")
-	slack.got(w, "1 new breaking change", "$.a became null", "drift record vms")
+	slack.got(w, "1 new breaking change", "$.a became null", "accept with `drift accept ")
 	w.drift(1, "check", "--notify")
 	slack.got(w)
 

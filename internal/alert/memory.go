@@ -51,6 +51,7 @@ type alerted struct {
 	// Snapshot is a digest of the snapshot that it last differed from.
 	Snapshot string `json:"snapshot,omitzero"`
 	Damper   damper `json:"damper,omitzero"`
+	Crash    crash  `json:"crash,omitzero"`
 }
 
 type failure struct {

@@ -145,6 +145,9 @@ func describe(i item, options report.Options) string {
 		fmt.Sprintf("Probe %s, rule %s: %s", code(i.Probe), code(string(i.Rule)), where),
 	}
 	f := i.live
+	if f != nil && report.ShortID(f, options) != "" {
+		lines[0] += "  " + code(f.ShortID())
+	}
 	if f == nil {
 		for _, site := range i.Sites {
 			lines = append(lines, "• "+code(site))

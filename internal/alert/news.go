@@ -22,6 +22,8 @@ type review struct {
 	keys    map[string][]string
 	// present has the keys of the earlier entries that the run has shown.
 	present map[string]bool
+	// crashes has the keys of the open entries that made live reads fail.
+	crashes []string
 }
 
 // learn takes in a run, and puts its news in the outbox. It adds to the run what
@@ -31,7 +33,7 @@ func (m *memory) learn(c *config.Config, r *report.Report) (open int) {
 	m.reviewFailures(r, c.Slack.FailedRuns)
 	v := review{
 		memory: m, sight: sightOf(r, snapshot.Store{Dir: c.Snapshots}), threshold: c.Slack.MinSeverity,
-		earlier: m.Findings, keys: map[string][]string{}, present: map[string]bool{},
+		earlier: m.Findings, keys: map[string][]string{}, present: map[string]bool{}, crashes: openCrashes(m.Findings),
 	}
 	m.Findings = map[string]alerted{}
 	r.Findings = append(r.Findings, m.lingering(r, v.sight, c.Ignore)...)
@@ -45,7 +47,8 @@ func (m *memory) learn(c *config.Config, r *report.Report) (open int) {
 		}
 	}
 	for _, f := range r.Findings {
-		v.found(f)
+		f = v.asJudged(f, r)
+		v.found(f, r)
 		if _, fresh := m.Outbox.Fresh[f.ID]; !fresh && f.Severity >= v.threshold {
 			open++
 		}
@@ -93,9 +96,16 @@ func (v review) recall(keys []string) (told alerted, open bool) {
 	return told, open
 }
 
-func (v review) found(f *finding.Finding) {
-	keys := v.keysOf(f)
+func (v review) found(f *finding.Finding, r *report.Report) {
+	keys, crashed := v.keysOf(f), crashOf(f, r)
 	told, open := v.recall(keys)
+	if causes := v.causesOf(f, r); len(causes) > 0 {
+		// It takes their place, and clears when the read works again.
+		for _, key := range causes {
+			v.present[key], told.Severity = true, max(told.Severity, v.earlier[key].Severity)
+		}
+		open, told.Rule, told.Contracts, told.Parts, crashed = true, f.Rule, f.Contracts, partsOf(f), v.inherited(f, causes)
+	}
 	// It has not cleared if it is only judged more mildly than when it was told.
 	milder := open && (f.Standing.IsVariation() || f.Contracts[0].Failed())
 	if f.Severity < v.threshold && !milder {
@@ -104,7 +114,7 @@ func (v review) found(f *finding.Finding) {
 	unsent := v.takeOver(keys, f)
 	entry := alerted{
 		Probe: f.Probe, Rule: f.Rule, Severity: max(told.Severity, f.Severity), Path: f.Path, Headline: f.Headline,
-		Contracts: told.Contracts, Parts: told.Parts, Snapshot: v.digest(f.Probe), Damper: told.Damper,
+		Contracts: told.Contracts, Parts: told.Parts, Snapshot: v.digest(f.Probe), Damper: told.Damper, Crash: crashed,
 	}
 	if f.Severity >= v.threshold {
 		switch reached := v.reached(f, told); {

@@ -24,18 +24,20 @@ func (a *app) probeCommand(cmd *cobra.Command, run func(*invocation, []*config.P
 		if err != nil {
 			return err
 		}
-		in.options.Accept = "drift record"
-		if cmd.Flags().Changed("config") {
-			in.options.Accept += " --config " + in.Config.File
-		}
+		in.offerAccept()
 		return run(in, probes)
 	})
 	cmd.ValidArgsFunction = completeProbes
 	cmd.Flags().String("shard", "", "run only part `I/N` of the probes, such as 2/5")
+	addRunningFlags(cmd)
+	return cmd
+}
+
+// addRunningFlags adds the flags of the commands that run probes.
+func addRunningFlags(cmd *cobra.Command) {
 	cmd.Flags().String("snapshots", "", "`folder` of snapshots (default snapshots, beside the configuration)")
 	cmd.Flags().String("concurrency", "", "`number` of probes to run at once (default 8)")
 	addReadingFlags(cmd)
-	return cmd
 }
 
 func completeProbes(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

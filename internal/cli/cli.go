@@ -92,8 +92,10 @@ not be checked; else 0.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.initCommand(), a.mergeCommand(), a.diffCommand(), a.recordCommand(), a.checkCommand(), a.proveCommand(), a.watchCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand())
-	root.AddCommand(a.gateCommand())
+	root.AddCommand(
+		a.initCommand(), a.recordCommand(), a.checkCommand(), a.acceptCommand(), a.watchCommand(), a.mergeCommand(),
+		a.diffCommand(), a.gateCommand(), a.proveCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand(),
+	)
 	return root
 }
 

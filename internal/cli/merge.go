@@ -15,7 +15,7 @@ func (a *app) mergeCommand() *cobra.Command {
 		Example: "  drift check --shard 1/2 --output json=1.json\n  drift check --shard 2/2 --output json=2.json\n  drift merge 1.json 2.json --notify",
 		Args:    arguments(1, math.MaxInt),
 		RunE: a.configured(func(in *invocation, files []string) error {
-			in.options.Accept = "drift record"
+			in.offerAccept()
 			run := in.beginAlerting(isSet(in.cmd, "notify"))
 			in.conclude(report.Merge(files, in.Expected()), run)
 			return nil

@@ -49,7 +49,11 @@ func Compare(before, after *schema.Set) Comparison {
 			changes = append(changes, change)
 		}
 	}
-	return Comparison{weigh(before, judge(changes)), judge(latent), c.Compared, c.Missed, c.Notes}
+	verdicts := weigh(before, judge(changes))
+	for i := range verdicts {
+		verdicts[i].serial = i + 1
+	}
+	return Comparison{verdicts, judge(latent), c.Compared, c.Missed, c.Notes}
 }
 
 func (c *comparer) responses() {

@@ -48,7 +48,9 @@ func (c *call) add(contract *schema.Contract) {
 		c.statuses[contract.ID.Status] = contract
 		return
 	}
+	joined := slices.Concat(known.Joined, contract.Joined, []schema.ID{contract.ID})
 	known, contract = known.Clone(), contract.Clone()
+	known.Joined = joined
 	schema.Align(known, contract)
 	known.Merge(contract)
 	c.statuses[contract.ID.Status] = known

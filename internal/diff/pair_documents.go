@@ -58,6 +58,7 @@ func clustersOf(files []*schema.Contract, paired map[*schema.Contract]bool) (clu
 			sibling := old.Clone()
 			schema.Align(home.merged, sibling)
 			home.merged.Merge(sibling)
+			home.merged.Joined = append(home.merged.Joined, old.ID)
 		}
 		home.paired = home.paired || paired[old]
 	}

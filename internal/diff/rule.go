@@ -79,6 +79,15 @@ type Verdict struct {
 	Because  string
 	// Unasked says why the provider is known not to depend on what changed, if it is.
 	Unasked string
+	// serial numbers the verdicts of a comparison, from 1.
+	serial int
+}
+
+// Place returns what a finding keeps of the verdict.
+func (v Verdict) Place() finding.Change {
+	place := v.Change.Place()
+	place.Serial = v.serial
+	return place
 }
 
 func newVerdict(rule *Rule, change Change) Verdict {

@@ -50,6 +50,8 @@ type Finding struct {
 	// Change is what a run did to the value, and Resource the type that a trial was on.
 	Change   string `json:"change,omitzero"`
 	Resource string `json:"resource,omitzero"`
+	// Explains has the ids that the live reads which fail on this change would have as findings of their own.
+	Explains []string `json:"explains,omitempty"`
 	// Releases has the outcome on each binary, where several were tried.
 	Releases []Release `json:"releases,omitempty"`
 	// Locations are where it belongs in the repository: at its sites, or else in its snapshot.
@@ -59,6 +61,17 @@ type Finding struct {
 	Event Event `json:"-"`
 	// Changes are the facts behind the finding, one for each contract.
 	Changes []Change `json:"-"`
+}
+
+// ShortID is the start of the id, which is what reports show.
+func (f *Finding) ShortID() string {
+	const length = 7
+	return f.ID[:min(len(f.ID), length)]
+}
+
+// GoesBy reports whether the finding's id, or that of one of its parts, starts with prefix.
+func (f *Finding) GoesBy(prefix string) bool {
+	return strings.HasPrefix(f.ID, prefix) || slices.ContainsFunc(f.Also, func(part Part) bool { return strings.HasPrefix(part.ID, prefix) })
 }
 
 // Release is the outcome of a trial on one binary.
@@ -136,6 +149,8 @@ type Change struct {
 	Model *schema.Set
 	// Sent means that the change can make the API refuse a request, which no judge follows.
 	Sent bool
+	// Serial tells it from the other changes of its comparison.
+	Serial int
 }
 
 // SentDoubt is why a change that is Sent is never called harmless.

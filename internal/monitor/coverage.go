@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
 )
 
 func coverageOf(p report.Probe) string {
@@ -23,17 +26,26 @@ func coverageOf(p report.Probe) string {
 	return fmt.Sprintf("probe %q: %s", p.Name, notice)
 }
 
-// lostCoverage returns a finding if a check missed a real share of its snapshot, and no error or emptied list already says why.
+// lostCoverage returns a finding if a check missed a real share of its snapshot, and no error, failed read or emptied list already says why.
 // A live probe asks the same on every run, so there even one is a loss.
-func lostCoverage(r *report.Report, live bool) []*finding.Finding {
+func lostCoverage(r *report.Report, probe *config.Probe, seen observe.Observation, baseline *schema.Set) []*finding.Finding {
 	const oneIn = 4
-	p := r.Probes[0]
+	p, live := r.Probes[0], probe.HTTP != nil || probe.Refresh != nil
 	missed, known := len(p.Uncompared), p.Contracts+len(p.Uncompared)
-	explained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, (*finding.Finding).ExplainsGaps)
+	explained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, (*finding.Finding).ExplainsGaps) || cutShort(p.Uncompared, seen, baseline)
 	if missed == 0 || missed == 1 && !live || missed*oneIn < known || explained {
 		return nil
 	}
 	return []*finding.Finding{p.CoverageLost(p.Uncompared, "not checked")}
+}
+
+// cutShort reports whether each of the contracts is a call of some read that failed, and so may have ended before it.
+func cutShort(contracts []schema.ID, seen observe.Observation, baseline *schema.Set) bool {
+	failed := failedIn(seen)
+	return !slices.ContainsFunc(contracts, func(id schema.ID) bool {
+		c := baseline.Contracts[id]
+		return c == nil || !slices.ContainsFunc(failed, func(read *estate.Read) bool { return slices.Contains(c.Resources, read.Label()) })
+	})
 }
 
 // orphans names the snapshots that no probe of the configuration is compared with. Where

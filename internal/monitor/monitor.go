@@ -105,7 +105,7 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 	note(r, p.Name, seen)
 	if len(seen.Sets) > 0 {
 		m.compare(r, known, seen.Sets[0], ignores)
-		lost := &report.Report{Findings: lostCoverage(r, p.HTTP != nil || p.Refresh != nil)}
+		lost := &report.Report{Findings: lostCoverage(r, p, seen, known)}
 		ignores.sortFindings(lost)
 		r.Add(lost)
 	}

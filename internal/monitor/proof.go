@@ -62,6 +62,7 @@ func (m *Monitor) prove(ctx context.Context, observer *observe.Observer, r *repo
 			live := &report.Report{Findings: failures(p.Name, inquiry.Series, unexplained)}
 			ignores.sortFindings(live)
 			r.Add(live)
+			noteExplained(inquiry.Own, m.failedReads(p, seen))
 		}
 	}
 }
@@ -88,6 +89,32 @@ var failureRules = map[finding.Impact]struct {
 	finding.Hang:        {diff.ReadHung, "is not read in time"},
 	finding.DecodeError: {diff.ReadFailed, "cannot be read"},
 	finding.ReadError:   {diff.ReadFailed, "cannot be read"},
+}
+
+func failedIn(seen observe.Observation) []*estate.Read {
+	if seen.Run == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(seen.Run.Recording.Reads), func(read *estate.Read) bool { return !read.Failed() })
+}
+
+// failedReads returns the findings of all reads that failed, whether or not a change explains them.
+func (m *Monitor) failedReads(p *config.Probe, seen observe.Observation) []*finding.Finding {
+	if seen.Run == nil {
+		return nil
+	}
+	return failures(p.Name, m.series(p, seen), failedIn(seen))
+}
+
+// noteExplained ties each change to the failed reads that will stand for it once it is accepted.
+func noteExplained(changes, failed []*finding.Finding) {
+	for _, f := range changes {
+		for _, failure := range failed {
+			if f.Proven && f.Impact.Fails() && slices.ContainsFunc(failure.Addresses, func(address string) bool { return slices.Contains(f.Addresses, address) }) {
+				f.Explains = append(f.Explains, failure.ID)
+			}
+		}
+	}
 }
 
 // failures makes one finding of the reads of a type that fail in one way.

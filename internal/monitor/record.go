@@ -8,7 +8,6 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -38,10 +37,8 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 		}
 	}
 	seen := observer.Run(ctx, p)
-	if note(r, p.Name, seen); seen.Run != nil {
-		failed := slices.DeleteFunc(slices.Clone(seen.Run.Recording.Reads), func(read *estate.Read) bool { return !read.Failed() })
-		r.Findings = failures(p.Name, m.series(p, seen), failed)
-	}
+	note(r, p.Name, seen)
+	r.Findings = m.failedReads(p, seen)
 	if len(seen.Errors) > 0 && !seen.Recordable {
 		return nil
 	}

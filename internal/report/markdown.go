@@ -77,6 +77,9 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 func markdownFinding(f *finding.Finding, options Options) string {
 	const mostListed = 10
 	lines := []string{fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule), fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Extent(f)))}
+	if id := ShortID(f, options); id != "" {
+		lines[0] += " " + span(id)
+	}
 	for _, line := range Support(f) {
 		lines = append(lines, span(line))
 	}

@@ -21,6 +21,8 @@ type Report struct {
 	Errors []Error `json:"errors"`
 	// Ignored are the findings that the configuration silenced.
 	Ignored []Ignored `json:"ignored,omitempty"`
+	// Accepted are the findings that drift accept took into snapshots.
+	Accepted []*finding.Finding `json:"accepted,omitempty"`
 	// Notices need a person's eye, but are neither drift nor failure.
 	Notices []string `json:"notices,omitempty"`
 	Probes  []Probe  `json:"probes,omitempty"`
@@ -137,7 +139,7 @@ type Options struct {
 	Color bool
 	// Errors puts the errors in a text report too, for one that is read apart from standard error.
 	Errors bool
-	// Accept is the command that accepts a probe's change, up to the probe's name.
+	// Accept is the command that accepts a finding, up to its id.
 	// It is empty where there are no snapshots.
 	Accept string
 }

@@ -54,6 +54,9 @@ func writeText(w io.Writer, r *Report, options Options) error {
 			t.finding(f, len(r.Probes) > 1)
 		}
 	}
+	for _, f := range r.Accepted {
+		t.line("accepted ", t.paint(faint, f.ShortID()), "  ", t.paint(bold, f.Headline), "  ", t.paint(plain, "("+Scope(f)+")"))
+	}
 	t.upgrades(r)
 	t.trials(r)
 	t.asides(r)
@@ -77,7 +80,7 @@ func writeText(w io.Writer, r *Report, options Options) error {
 
 func (t textWriter) headline(indent string, f *finding.Finding, s style) {
 	t.line(indent, t.paint(severityStyles[f.Severity], fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))), "  ",
-		t.paint(s, f.Headline), "  ", t.paint(faint, "["+string(f.Rule)+"]"))
+		t.paint(s, f.Headline), "  ", t.paint(faint, strings.TrimSpace("["+string(f.Rule)+"] "+ShortID(f, t.Options))))
 }
 
 func (t textWriter) finding(f *finding.Finding, nameProbe bool) {

@@ -53,7 +53,8 @@ func (t textWriter) upgrade(probe Probe, findings []*finding.Finding) {
 		t.line()
 	}
 	if t.Accept != "" && len(groups) > 0 {
-		t.printf(plain, "Accept with `%s %s`.", t.Accept, probe.Name)
+		record := strings.Replace(t.Accept, "accept", "record", 1)
+		t.printf(plain, "Accept one by its id, as with `%s %s`, or all with `%s %s`.", t.Accept, groups[0].findings[0].ShortID(), record, probe.Name)
 	}
 }
 

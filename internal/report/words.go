@@ -185,12 +185,18 @@ func Advice(f *finding.Finding, options Options) string {
 	switch {
 	case f.Advice == "" || f.Severity == finding.Info:
 		return ""
-	case options.Accept == "":
+	case ShortID(f, options) == "":
 		return f.Advice + "."
-	case f.Rule == diff.CoverageLost: // a plain record keeps what it does not see
-		return fmt.Sprintf("%s, then accept with `%s --reset %s`.", f.Advice, options.Accept, f.Probe)
 	}
-	return fmt.Sprintf("%s, then accept with `%s %s`.", f.Advice, options.Accept, f.Probe)
+	return fmt.Sprintf("%s, then accept with `%s %s`.", f.Advice, options.Accept, f.ShortID())
+}
+
+// ShortID is what a finding is accepted by. It is empty where there is no snapshot that could take it.
+func ShortID(f *finding.Finding, options Options) string {
+	if rule := diff.LookUp(f.Rule); options.Accept == "" || rule == nil || !rule.Acceptable() {
+		return ""
+	}
+	return f.ShortID()
 }
 
 // Summary counts the findings, and never calls a run with errors clean.

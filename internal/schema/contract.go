@@ -26,6 +26,8 @@ type Contract struct {
 	NoItems bool
 	// Unwrapped are the paths at which raw state held a dynamic value.
 	Unwrapped []Path
+	// Joined are the other contracts that a comparison has merged into this copy.
+	Joined []ID
 }
 
 // Reply counts the responses of one answer that had one kind of body.

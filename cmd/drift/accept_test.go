@@ -1,0 +1,230 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+// findings are those of a check, whatever its exit status.
+func (w *workspace) findings(args ...string) jsonReport {
+	w.Helper()
+	return w.execute(w.command(append([]string{"check", "--format", "json"}, args...)...)).report()
+}
+
+// idOf returns the id of the finding that reads "rule path".
+func (r jsonReport) idOf(tb testing.TB, name string) string {
+	tb.Helper()
+	i := slices.IndexFunc(r.Findings, func(f finding) bool { return f.Rule+" "+f.Path == name })
+	if i < 0 {
+		tb.Fatalf("no %q among %q", name, r.of("breaking", "warning", "info"))
+	}
+	return r.Findings[i].ID
+}
+
+// acceptEach accepts the harmful findings one after another, and expects the rest to stay.
+func (w *workspace) acceptEach(want ...string) {
+	w.Helper()
+	for r := w.findings(); len(want) > 0; want = want[1:] {
+		equal(w, slices.Sorted(slices.Values(r.harmful())), slices.Sorted(slices.Values(want)))
+		w.drift(0, "accept", r.idOf(w, want[0])[:7])
+		r = w.findings()
+	}
+	w.drift(0, "check", "--fail-on", "warning")
+}
+
+func changed(t *testing.T, before, after string) *workspace {
+	t.Helper()
+	w := newWorkspace(t)
+	w.configure("probes: [{name: p, files: [input]}]")
+	w.write("input", before)
+	w.drift(0, "record")
+	w.write("input", after)
+	return w
+}
+
+func TestEveryRuleCanBeAccepted(t *testing.T) {
+	// The fixtures of these leave nothing to compare, or hold responses against a spec.
+	refused := []string{"body-empty", "body-not-json", "body-truncated", "empty-answer-changed", "not-inspected", "unobserved"}
+	for _, name := range glob(filepath.Join("testdata", "rules", "*.txtar")) {
+		rule := strings.TrimSuffix(filepath.Base(name), ".txtar")
+		if rule == "spec-unmatched" {
+			continue
+		}
+		t.Run(rule, func(t *testing.T) {
+			files := must(txtar.ParseFile(name)).Files
+			w := changed(t, string(files[0].Data), string(files[1].Data))
+			before := w.findings().Findings
+			chosen := before[slices.IndexFunc(before, func(f finding) bool { return f.Rule == rule })]
+			stored := w.files("snapshots")
+			outcome := w.execute(w.command("accept", chosen.ID))
+			if outcome.status != 0 && slices.Contains(refused, rule) {
+				outcome.exits(2).says("cannot be accepted")
+				equal(t, w.files("snapshots"), stored)
+				return
+			}
+			outcome.exits(0).says("accepted " + chosen.ID[:7])
+			after := w.findings()
+			equal(t, after.Errors, nil)
+			for _, f := range before {
+				if stays := slices.ContainsFunc(after.Findings, func(now finding) bool { return now.ID == f.ID }); stays == (f.ID == chosen.ID) && (stays || f.Severity != "info") {
+					t.Errorf("%s is reported: %t", f.Message, stays)
+				}
+			}
+		})
+	}
+}
+
+func TestAcceptChangesOnlyTheLinesThatItMust(t *testing.T) {
+	w := changed(t, `{"image":{"id":1},"size":1}`, `{"image":null,"size":"big","new":true}{"image":{"id":null},"size":null}`)
+	before, r := w.read("snapshots/p.json"), w.findings()
+	id := r.idOf(t, "became-null $.image")
+	w.drift(1, "check", "-o", "r.md", "-o", "r.html").says("[became-null] "+id[:7], "accept with `drift accept "+id[:7]+"`")
+	contains(t, w.read("r.md"), "`"+id[:7]+"`")
+	contains(t, w.read("r.html"), "<code>"+id[:7]+"</code>")
+	w.drift(1, "check", "--config", "drift.yaml").says("`drift accept --config drift.yaml " + id[:7] + "`")
+	w.drift(1, "diff", "snapshots/p.json", "input").hides("accept")
+
+	w.drift(0, "accept", strings.ToUpper(id[:5]), id).says("updated")
+	equal(t, w.read("snapshots/p.json"), strings.Replace(before, `"$.image": {"type": "object"`, `"$.image": {"type": "object|null"`, 1))
+	w.acceptEach("type-changed $.size", "became-null $.image.id", "became-null $.size")
+	lacks(t, w.read("snapshots/p.json"), "$.new")
+	w.drift(0, "accept", r.idOf(t, "added $.new"))
+	contains(t, w.read("snapshots/p.json"), "$.new")
+}
+
+func TestAcceptTakesEachKindOfAnswer(t *testing.T) {
+	other := get("/zones", `{"id":1}`)
+	status := func(code int, body string) call { return call{method: "GET", url: "/vms", status: code, body: body} }
+	for name, test := range map[string]struct {
+		before, after string
+		want          []string
+	}{
+		"another success, with a change in it": {har(status(200, `{"a":1}`)), har(status(201, `{"a":null}`)), []string{"success-changed $", "became-null $.a"}},
+		"the same, in the other order":         {har(status(200, `{"a":1}`)), har(status(201, `{"a":null}`)), []string{"became-null $.a", "success-changed $"}},
+		"a failure":                            {har(other, status(200, `{"a":1}`)), har(other, status(403, `{"error":"no"}`)), []string{"now-fails $"}},
+		"a page of HTML":                       {har(other, status(200, `{"a":1}`)), har(other, status(200, `<!DOCTYPE html><html></html>`)), []string{"body-not-json $"}},
+		"XML for JSON":                         {har(status(200, `{"a":1}`)), har(status(200, `<vm><a>1</a></vm>`)), []string{"body-not-json $"}},
+		"XML that is now a list":               {`<r><vm><id>1</id><size>2</size></vm></r>`, `<r><vm><id>1</id></vm><vm><size>2</size></vm></r>`, []string{"became-optional $.r.vm[*].id", "became-optional $.r.vm[*].size"}},
+		"a map":                                {`{"tags":{"a":"x y"}}`, `{"tags":{"b":null,"c":1,"d":"x y"}}`, nil},
+		"one variant": {
+			`{"type":"disk","size":1,"zone":"a b"}{"type":"net","cidr":"a b","zone":"a b"}`,
+			`{"type":"disk","zone":"a b"}{"type":"net","cidr":"a b","zone":null}`, []string{"became-null $.zone", "field-removed $.size"},
+		},
+		"a new variant with a shape of its own": {
+			`{"type":"disk","size":1,"zone":"a b"}{"type":"net","cidr":"a b","zone":"a b"}`,
+			`{"type":"disk","size":1,"zone":"a b"}{"type":"net","cidr":"a b","zone":"a b"}{"type":"ip","zone":null}`, []string{"variant-added $.type"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := changed(t, test.before, test.after)
+			if test.want == nil {
+				test.want = w.findings().harmful()
+				equal(t, len(test.want) > 0, true)
+			}
+			w.acceptEach(test.want...)
+		})
+	}
+}
+
+func TestAcceptTakesAFoldedFindingByAnyOfItsIDs(t *testing.T) {
+	recording := func(image string) string {
+		vm := `{"id":"1","name":"a b","zone":"c d","size":1,"image":` + image + `}`
+		return har(get("/vms/1", `{"vm":`+vm+`}`), get("/vms", `{"vms":[`+vm+`]}`))
+	}
+	w := changed(t, recording(`{"id":1}`), recording("null"))
+	w.drift(0, "accept", w.findings().Findings[0].Also[0].ID[:9])
+	w.drift(0, "check", "--fail-on", "warning")
+}
+
+func TestAcceptTakesAFileThatIsJudgedByOthersLikeIt(t *testing.T) {
+	w := newWorkspace(t)
+	w.configure("probes: [{name: p, files: [in]}]")
+	w.write("in/a.json", `{"id":1,"size":1,"cores":1}`)
+	w.write("in/b.json", `{"id":1,"size":1,"cores":1}`)
+	w.drift(0, "record")
+	w.write("in/c.json", `{"id":1,"size":null,"cores":"many"}`)
+	w.acceptEach("became-null $.size", "type-changed $.cores")
+}
+
+func TestAcceptForgetsWhatIsNoLongerAsked(t *testing.T) {
+	w := changed(t, har(get("/a", `{"id":1}`), get("/b", `{"id":1}`), get("/c", `{"id":1}`)), har(get("/a", `{"id":null}`)))
+	w.acceptEach("coverage-lost $", "became-null $.id")
+	lacks(t, w.read("snapshots/p.json"), "/b", "/c")
+}
+
+func TestAcceptOpensEveryStoredFormat(t *testing.T) {
+	for _, name := range glob(filepath.Join("testdata", "stored", "*.txtar")) {
+		w := serialWorkspace(t)
+		w.serveSlack()
+		for _, file := range must(txtar.ParseFile(name)).Files {
+			w.write(file.Name, string(file.Data))
+		}
+		// One of its probes fails, which does not stand in the way.
+		w.drift(0, "accept", w.findings().idOf(t, "became-null $.image")).says(`note: probe "gone"`)
+		w.drift(0, "check", "api")
+	}
+}
+
+func TestAcceptWritesNothingUnlessItCanTakeAll(t *testing.T) {
+	var keys []string
+	for _, key := range strings.Fields("a b c d e f g h i j k l m n o p q") {
+		keys = append(keys, `"`+key+`":VALUE,"`+key+key+`":true`)
+	}
+	body := "{" + strings.Join(keys, ",") + "}"
+	w := changed(t, strings.ReplaceAll(body, "VALUE", "1"), strings.ReplaceAll(body, "VALUE", `"x"`))
+	stored, all := w.files("snapshots"), w.findings().Findings
+	slices.SortFunc(all, func(a, b finding) int { return strings.Compare(a.ID, b.ID) })
+	// Of seventeen ids, two start alike.
+	for i := range all[1:] {
+		if all[i].ID[0] == all[i+1].ID[0] {
+			w.drift(2, "accept", all[i].ID[:1]).says("ambiguous", all[i].ID)
+			break
+		}
+	}
+	w.drift(2, "accept", all[0].ID, "0123456789").says("no finding has the id 0123456789")
+	w.drift(2, "accept", "p").says("no id of a finding", "drift record")
+	w.drift(2, "accept", all[0].ID, "--probe", "q").says(`no probe "q"`)
+	w.check(os.Remove(w.path("input")))
+	w.drift(2, "accept", all[0].ID).says(`probe "p"`, "a probe that failed")
+	equal(t, w.files("snapshots"), stored)
+}
+
+func TestAcceptNamesTheFindingsThatGoTogether(t *testing.T) {
+	w := changed(t, `{"at":"2026-01-05T10:00:00Z"}{"at":"2026-01-06T10:00:00Z"}`, `{"at":"last week"}{"at":""}`)
+	stored, r := w.files("snapshots"), w.findings()
+	format, empty := r.idOf(t, "format-changed $.at")[:7], r.idOf(t, "string-emptied $.at")[:7]
+	w.drift(2, "accept", format).says("`drift accept " + format + " " + empty + "`")
+	equal(t, w.files("snapshots"), stored)
+	w.drift(0, "accept", format, empty)
+	w.drift(0, "check", "--fail-on", "warning")
+}
+
+func TestAnAcceptedCrashIsNeitherNewsNorClean(t *testing.T) {
+	c := newCloud(t)
+	slack := c.serveSlack()
+	c.write("drift.yaml", c.read("drift.yaml")+webhookSettings)
+	c.drift(0, "record")
+	c.change(`{"name":"debian"}`, "null", `"n"`, "null")
+	id := c.report(1, "check", "--notify").idOf(t, "became-null $.image")
+	slack.got(c.workspace, "drift accept "+id[:7])
+	c.drift(0, "accept", id).says("cloud_vm crashes the provider on the live API")
+	for range 4 {
+		c.drift(1, "check", "--notify").says("[read-panicked]").hides("$.image")
+	}
+	slack.got(c.workspace)
+	c.drift(2, "accept", c.findings().idOf(t, "read-panicked $")).says("no part of a snapshot")
+
+	c.change(`{"name":"debian"}`, "null", `"n"`, "null", `["a","b"]`, "null")
+	c.drift(1, "check", "--notify")
+	lacks(t, slack.got(c.workspace, "$.disks"), "$.note", "crashes the provider")
+	c.change()
+	for range 3 {
+		c.drift(0, "check", "--notify")
+	}
+	slack.got(c.workspace, "Cleared", "cloud_vm crashes the provider")
+}

@@ -1,0 +1,71 @@
+package alert
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/report"
+)
+
+// Once a change that fails a live read is accepted, the failure is reported by itself, and no
+// other change to that read can be tried. Neither is news to those who were told of the change.
+
+// crash is what is remembered of a finding that made live reads fail.
+type crash struct {
+	// Reads are the ids that the failures have by themselves.
+	Reads []string `json:"reads,omitempty"`
+	// Judged has the severities that trials gave the probe's other findings.
+	Judged map[string]finding.Severity `json:"judged,omitempty"`
+}
+
+func crashOf(f *finding.Finding, r *report.Report) crash {
+	if len(f.Explains) == 0 {
+		return crash{}
+	}
+	c := crash{Reads: f.Explains, Judged: map[string]finding.Severity{}}
+	for _, other := range r.Findings {
+		if other.Probe == f.Probe && other.Proven && other.Severity < finding.Breaking {
+			c.Judged[other.ID] = other.Severity
+		}
+	}
+	return c
+}
+
+// causesOf returns the keys of the open entries that explained the failed read f, and have since been accepted.
+func (v review) causesOf(f *finding.Finding, r *report.Report) []string {
+	return slices.DeleteFunc(slices.Clone(v.crashes), func(key string) bool {
+		entry := v.earlier[key]
+		if !slices.Contains(entry.Crash.Reads, f.ID) {
+			return true
+		}
+		return key != f.ID && (!v.recordedSince(entry) || slices.ContainsFunc(r.Findings, func(other *finding.Finding) bool { return other.GoesBy(key) }))
+	})
+}
+
+// inherited joins what some earlier entries knew of their crashes, for the failed read f.
+func (v review) inherited(f *finding.Finding, causes []string) crash {
+	c := crash{Reads: []string{f.ID}, Judged: map[string]finding.Severity{}}
+	for _, key := range causes {
+		maps.Copy(c.Judged, v.earlier[key].Crash.Judged)
+	}
+	return c
+}
+
+// asJudged returns f with the severity that it last had, if it can no longer be tried because of a crash that was told.
+func (v review) asJudged(f *finding.Finding, r *report.Report) *finding.Finding {
+	for _, key := range v.crashes {
+		told := v.earlier[key].Crash
+		severity, judged := told.Judged[f.ID]
+		if judged && !f.Proven && f.Impact == finding.Unknown && slices.ContainsFunc(r.Findings, func(other *finding.Finding) bool { return slices.Contains(told.Reads, other.ID) }) {
+			milder := *f
+			milder.Severity = min(f.Severity, severity)
+			return &milder
+		}
+	}
+	return f
+}
+
+func openCrashes(entries map[string]alerted) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), func(key string) bool { return entries[key].Damper.Over || len(entries[key].Crash.Reads) == 0 })
+}

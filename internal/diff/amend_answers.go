@@ -1,0 +1,154 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// amendObserved gives a draft of an inferred set the changes of some verdicts, and no other.
+func amendObserved(draft, observed *schema.Set, verdicts []Verdict, how manner) {
+	matchLoneTests(draft, observed)
+	maps.Copy(draft.Tests, observed.Tests)
+	verdicts = slices.Clone(verdicts)
+	for i := range verdicts {
+		v := &verdicts[i]
+		v.OldContract = ownBaseline(draft, observed, *v)
+		if stored := storedAs(draft, v.OldContract); v.isInTree() {
+			alignWith(stored, v.OldContract.Root, v.Path)
+		}
+	}
+	// A new status starts from the old one's tree, so that must be amended first.
+	for _, v := range verdicts {
+		if v.isInTree() {
+			for _, c := range storedAs(draft, v.OldContract) {
+				amendTree(c.Root, v, how)
+			}
+		} else if v.questions == nil {
+			amendAnswer(draft, v)
+		}
+	}
+	for _, v := range verdicts {
+		if v.questions != nil {
+			addStatus(draft, v)
+		}
+	}
+	for _, v := range verdicts {
+		if v.questions != nil {
+			dropStatus(draft, observed, v)
+		}
+	}
+}
+
+// ownBaseline returns the old contract to amend. A new file that was judged by others like it gets a
+// copy of theirs if they are still there, since its changes are not theirs.
+func ownBaseline(draft, observed *schema.Set, v Verdict) *schema.Contract {
+	isObserved := func(c *schema.Contract) bool { return observed.Contracts[c.ID] != nil }
+	if v.Contract.IsEndpoint() || v.OldContract == nil || v.OldContract.ID == v.Contract || !slices.ContainsFunc(storedAs(draft, v.OldContract), isObserved) {
+		return v.OldContract
+	}
+	own := v.OldContract.Clone()
+	if own.ID = v.Contract; draft.Contracts[own.ID] == nil {
+		draft.Contracts[own.ID] = own.Clone()
+	}
+	return own
+}
+
+// isInTree reports whether a change is to a value, rather than to a whole answer.
+func (c Change) isInTree() bool {
+	return c.Aspect != nextToken && (len(c.Path) > 0 || c.Old != nil && c.New != nil)
+}
+
+// storedAs returns the contracts of the draft that a compared one stands for. It may be nil.
+func storedAs(draft *schema.Set, compared *schema.Contract) (stored []*schema.Contract) {
+	if compared == nil {
+		return nil
+	}
+	for _, id := range append([]schema.ID{compared.ID}, compared.Joined...) {
+		if c := draft.Contracts[id]; c != nil {
+			stored = append(stored, c)
+		}
+	}
+	return stored
+}
+
+// alignWith reads the way to a path as the comparison did, which may have taken an object for a map, a union or a list.
+func alignWith(stored []*schema.Contract, aligned *schema.Node, path schema.Path) {
+	if len(stored) > 1 && slices.ContainsFunc(stored, func(c *schema.Contract) bool { return c.Root.At(path) != nil }) {
+		return // they differ from their sum anyway
+	}
+	for _, c := range stored {
+		for depth := range len(path) + 1 {
+			own, read := c.Root.At(path[:depth]), aligned.At(path[:depth])
+			if own != nil && read != nil && (own.Facts != read.Facts || own.Support().Union != read.Support().Union || !slices.Equal(own.FieldNames(), read.FieldNames())) {
+				*own = *read.Clone()
+			}
+		}
+	}
+}
+
+func amendAnswer(draft *schema.Set, v Verdict) {
+	stored := storedAs(draft, v.OldContract)
+	switch {
+	case v.Aspect == added && len(stored) == 0:
+		draft.Contracts[v.Contract] = v.NewContract.Clone()
+	case v.Aspect == brokenBody && len(stored) == 0:
+		stored = storedAs(draft, firstContract(v.baseline))
+	}
+	for _, c := range stored {
+		otherCodec := v.Aspect == brokenBody && v.NewContract.Root != nil && v.NewContract.XML != v.WasXML && v.NewContract.Opaque&v.Bodies == 0
+		switch {
+		case v.Aspect == unobserved:
+			delete(draft.Contracts, c.ID)
+		case v.Aspect == added || otherCodec:
+			c.Root, c.XML = v.NewContract.Root.Clone(), v.NewContract.XML
+		case v.Aspect == brokenBody:
+			c.Opaque |= v.Bodies
+		case v.Aspect == nextToken || v.Aspect == nextLink:
+			c.Paged = true
+		default:
+			takeTrait(c, v.NewContract, v.Aspect)
+		}
+	}
+}
+
+// addStatus files a verdict's questions under the status that they now get.
+func addStatus(draft *schema.Set, v Verdict) {
+	id := v.OldContract.ID.Call.Answered(v.Contract.Status)
+	c := draft.Contracts[id]
+	if c == nil {
+		// Another success is held against the old one's body, whose changes are findings of their own.
+		if c = v.NewContract.Clone(); v.Aspect == successChanged && v.OldContract.Root != nil {
+			c = draft.Contracts[v.OldContract.ID].Clone()
+		}
+		c.ID, c.Questions, c.Legacy = id, nil, v.OldContract.Legacy
+		draft.Contracts[id] = c
+	}
+	if !c.Legacy {
+		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, v.questions)), schema.Question.Compare))
+	}
+}
+
+// dropStatus takes a verdict's questions from the statuses that they no longer get.
+func dropStatus(draft, observed *schema.Set, v Verdict) {
+	olds := storedAs(draft, v.OldContract)
+	for _, c := range draft.Contracts {
+		if v.Aspect == nowFails && c.ID.Call == v.OldContract.ID.Call && c.ID.Status.Succeeded() {
+			olds = append(olds, c)
+		}
+	}
+	for _, c := range olds {
+		now := observed.Contracts[v.Contract.Call.Answered(c.ID.Status)]
+		c.Questions = slices.DeleteFunc(slices.Clone(c.Questions), func(q schema.Question) bool {
+			return slices.Contains(v.questions, q) && (now == nil || !slices.Contains(now.Questions, q))
+		})
+		switch {
+		case len(c.Questions) > 0:
+		case now == nil:
+			delete(draft.Contracts, c.ID)
+		case !c.Legacy:
+			c.Questions = now.Questions // other questions get it now, and with none it would stand for any
+		}
+	}
+}

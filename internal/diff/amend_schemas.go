@@ -1,0 +1,234 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// declaredDraft is a declared set that is being amended. Its trees are
+// shared, within it and with other sets, so a node is copied before it is changed.
+type declaredDraft struct {
+	*schema.Set
+	observed *schema.Set
+	how      manner
+	// imported has the draft's name for each definition that it took from the observed set.
+	imported map[string]string
+}
+
+// amendDeclared gives a draft of a declared set the changes of some verdicts, and no other.
+func amendDeclared(draft, observed *schema.Set, verdicts []Verdict, how manner) {
+	d := &declaredDraft{draft, observed, how, map[string]string{}}
+	used := reachable(draft, draft.Sorted())
+	if how == apart {
+		d.unshare(verdicts)
+	}
+	// A path holds only as long as the nesting above it, so the deepest go first.
+	for _, v := range slices.SortedStableFunc(slices.Values(verdicts), func(a, b Verdict) int { return len(b.Path) - len(a.Path) }) {
+		if v.isInTree() {
+			d.amendValue(v)
+		} else {
+			d.amendContract(v)
+		}
+	}
+	stillUsed := reachable(draft, draft.Sorted())
+	for name := range used {
+		if !stillUsed[name] && !d.isReferred(name, used) {
+			delete(draft.Definitions, name)
+		}
+	}
+}
+
+func (d *declaredDraft) amendContract(v Verdict) {
+	if v.OldContract == nil {
+		c := *v.NewContract
+		c.Root = d.adopt(c.Root)
+		d.Contracts[c.ID] = &c
+		return
+	}
+	switch c := d.Contracts[v.OldContract.ID]; {
+	case c == nil:
+	case v.NewContract == nil:
+		delete(d.Contracts, c.ID)
+	case v.Aspect == brokenBody:
+		c.Root, c.Opaque = nil, v.NewContract.Opaque
+	default:
+		takeTrait(c, v.NewContract, v.Aspect)
+	}
+}
+
+// rootOf returns the tree of a contract, or for a type that nothing uses, a reference to it.
+func rootOf(c *schema.Contract) *schema.Node {
+	if c.Root == nil && c.ID.Sort == schema.TypeSort {
+		return reference(c.ID.String())
+	}
+	return c.Root
+}
+
+// open returns the node that holds the type and children of n, ready to be changed.
+func (d *declaredDraft) open(n *schema.Node) *schema.Node {
+	name := d.Target(n.Ref)
+	if n.Ref == "" || d.Definitions[name] == nil {
+		return n
+	}
+	d.Definitions[name] = d.Definitions[name].Copy()
+	return d.Definitions[name]
+}
+
+// reach returns the node at a path, ready to be changed, or nil.
+func (d *declaredDraft) reach(old *schema.Contract, path schema.Path) *schema.Node {
+	n := rootOf(old)
+	if c := d.Contracts[old.ID]; c != nil && c.Root != nil {
+		c.Root = c.Root.Copy()
+		n = c.Root
+	}
+	for _, step := range path {
+		holder := d.open(n)
+		if n = holder.Child(step); n == nil {
+			return nil
+		}
+		n = n.Copy()
+		holder.SetChild(step, n)
+	}
+	return n
+}
+
+// newUse returns the new side's node as it is written, with its reference.
+func (d *declaredDraft) newUse(v Verdict) *schema.Node {
+	n := rootOf(v.NewContract)
+	for _, step := range v.Path {
+		n = d.observed.Resolve(n).Child(step)
+	}
+	return cmp.Or(n, v.New) // the path is the old side's, whose nesting may differ
+}
+
+func (d *declaredDraft) amendValue(v Verdict) {
+	if last := len(v.Path) - 1; v.Old == nil || v.New == nil {
+		switch parent := d.reach(v.OldContract, v.Path[:last]); {
+		case parent == nil:
+		case v.New == nil:
+			d.open(parent).RemoveChild(v.Path[last])
+		default:
+			d.open(parent).SetChild(v.Path[last], d.adopt(d.newUse(v)))
+		}
+		return
+	}
+	use := d.reach(v.OldContract, v.Path)
+	if use == nil {
+		return
+	}
+	switch now := d.newUse(v); {
+	case use.Ref == "" || belongsToUse(v, use, now):
+		d.amendNode(use, v)
+	case d.how == plainly && d.Target(use.Ref) == d.observed.Target(now.Ref):
+		d.amendNode(d.open(use), v)
+	default:
+		// The named type stays as it is for its other uses.
+		*use = *d.Resolve(use).Copy()
+		d.amendNode(use, v)
+	}
+}
+
+// belongsToUse reports whether a change is to one use of a named type, rather than to that type.
+func belongsToUse(v Verdict, old, current *schema.Node) bool {
+	switch v.Aspect {
+	case optional:
+		return true
+	case sensitive:
+		return old.Sensitive != current.Sensitive
+	case deprecated:
+		return old.Deprecated != current.Deprecated
+	case bounds, checks:
+		return old.Constraints != nil || current.Constraints != nil
+	}
+	return (v.Rule.ID == BecameNull || v.Rule.ID == NullElement) && current.Types.Has(schema.Null)
+}
+
+func (d *declaredDraft) amendNode(n *schema.Node, v Verdict) {
+	switch {
+	case v.Aspect == types && slices.Contains([]*Rule{LookUp(BecameNull), LookUp(NullElement), LookUp(BecameFraction)}, v.Rule):
+		n.Types = (n.Types | gainedTypes(v)).Normal()
+	case v.Aspect == types || v.Aspect == nesting || v.Aspect == unobserved:
+		d.retype(n, v)
+	case v.Aspect == enum:
+		n.Enum = amendedEnum(n.Enum, v)
+	case v.Aspect == bounds || v.Aspect == checks:
+		was, is := *constraintsOf(d.Resolve(n)), *constraintsOf(v.New)
+		if v.Aspect == bounds {
+			is.Checks = was.Checks
+			was = is
+		}
+		was.Checks = is.Checks
+		n.Constraints = &was
+	case v.Aspect == syntax && n.Syntax == schema.Member:
+		// A member of an object type had no flags that could have changed.
+		for _, flag := range []Aspect{syntax, optional, readOnly, computed, sensitive, writeOnly, deprecated, minItems, maxItems} {
+			takeFact(n, v.New, flag)
+		}
+	default:
+		if takeFact(n, v.New, v.Aspect); v.Aspect == optional && n.Syntax == schema.Block {
+			n.MinItems = v.New.MinItems // which is how a block says that it is required
+		}
+	}
+}
+
+// amendedEnum takes only the values that went, or only those that came, since each has its own rule.
+func amendedEnum(known []string, v Verdict) []string {
+	if v.Rule.ID == EnumValueAdded {
+		return unionOf(known, v.New.Enum)
+	}
+	if kept := without(known, lostWords(v.Change)); v.New.Enum != nil && len(kept) > 0 && len(kept) < len(v.Old.Enum) {
+		return kept
+	}
+	return v.New.Enum
+}
+
+// retype gives n the new type, and leaves it all that the comparison reports apart from that.
+func (d *declaredDraft) retype(n *schema.Node, v Verdict) {
+	was, is := n.Copy(), d.adopt(v.New).Copy()
+	n.Types = is.Types
+	if v.Side == output && v.Aspect != unobserved && gainedNull(v.Change) && !was.Types.Has(schema.Null) {
+		n.Types &^= schema.Null
+	}
+	if v.Side == output && onlyIntegers(was) && is.Types.Has(schema.Number) && !is.Types.IsAny() {
+		n.Types = n.Types&^schema.Number | schema.Integer
+	}
+	if !v.Old.Types.Kinds().Has(is.Types.Kinds()) || v.Old.Types.IsAny() != is.Types.IsAny() {
+		n.Format, n.Width, n.Enum, n.MinItems, n.MaxItems = is.Format, is.Width, is.Enum, is.MinItems, is.MaxItems
+	}
+	if !is.Types.Covers(v.Old.Types &^ schema.Null) {
+		n.Constraints = is.Constraints
+	}
+	n.Nesting, n.Fields, n.Values, n.Elem = is.Nesting, is.Fields, is.Values, is.Elem
+	if v.Old.Types.IsAny() || is.Types.IsAny() || v.Aspect == unobserved {
+		return
+	}
+	inner := n
+	if was.Nesting != is.Nesting {
+		for was.Nesting != "single" && cmp.Or(was.Elem, was.Values) != nil {
+			was = cmp.Or(was.Elem, was.Values)
+		}
+		for inner.Nesting != "single" && cmp.Or(inner.Elem, inner.Values) != nil {
+			below := cmp.Or(inner.Elem, inner.Values).Copy()
+			inner.SetChild(stepInto(inner), below)
+			inner = below
+		}
+	}
+	keepChildren(inner, was)
+}
+
+// keepChildren puts back the old children that are compared one by one.
+func keepChildren(n, old *schema.Node) {
+	if !old.Types.Kinds().Has(n.Types.Kinds()) {
+		return
+	}
+	if !n.IsMap() && !old.IsMap() {
+		n.Fields = old.Copy().Fields
+	}
+	for _, step := range []schema.Step{schema.AnyValue, schema.AnyElem} {
+		if old.Child(step) != nil && n.Child(step) != nil {
+			n.SetChild(step, old.Child(step))
+		}
+	}
+}

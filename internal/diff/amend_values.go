@@ -1,0 +1,249 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// amendTree gives an inferred tree the one fact of a verdict.
+func amendTree(root *schema.Node, v Verdict, how manner) {
+	n := root.At(v.Path)
+	if last := len(v.Path) - 1; last >= 0 && v.within == nil && (v.Old == nil || v.New == nil) {
+		if parent := root.At(v.Path[:last]); parent != nil {
+			amendMember(parent, v.Path[last], v, how)
+		}
+		return
+	}
+	switch {
+	case n == nil:
+	case v.within != nil:
+		amendVariant(n, v)
+	case v.Aspect == types:
+		amendTypes(n, v)
+	case v.Aspect == emptied:
+		for name, field := range n.Fields {
+			if !field.Optional {
+				allowAbsence(field, v.NewContract.Root, v.Path.With(schema.Field(name)))
+			}
+		}
+	case v.Aspect == optional && v.New.Optional:
+		allowAbsence(n, v.NewContract.Root, v.Path)
+	case v.Aspect == enum:
+		n.Enum = unionOf(n.Enum, v.New.Words())
+	case v.Aspect == newVariant:
+		n.Enum = unionOf(n.Enum, v.New.Words())
+		above := v.Path[:len(v.Path)-1]
+		learnVariants(root.At(above), v.NewContract.Root.At(above), without(n.Enum, v.Old.Enum))
+	case v.Aspect == unobserved:
+		dropKinds(n, n.Types.Kinds())
+	default:
+		takeFact(n, v.New, v.Aspect)
+	}
+}
+
+// amendMember adds or removes one child.
+func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
+	support := parent.Support()
+	switch n := parent.Child(step); {
+	case v.Aspect == added:
+		parent.SetChild(step, v.New.Clone())
+		if slices.Contains(support.Gone, step.Key) {
+			parent.Child(step).Optional = true
+		}
+		support.Gone = without(support.Gone, []string{step.Key})
+	case v.Aspect == newVariant:
+		parent.SetChild(step, v.New.Clone())
+		for _, field := range parent.Fields {
+			field.Optional = true
+		}
+		support.Union = schema.LoneKey
+	case n == nil:
+	case v.Aspect == unobserved:
+		parent.RemoveChild(step)
+	case how == apart:
+		allowAbsence(n, v.NewContract.Root, v.Path)
+	default:
+		parent.RemoveChild(step)
+		if support.Gone = unionOf(append([]string{}, support.Gone...), []string{step.Key}); support.Union == step.Key {
+			support.Union = ""
+		}
+	}
+	if v.Aspect == renamed {
+		to := schema.Field(v.NewName)
+		parent.SetChild(to, v.NewContract.Root.At(v.Path[:len(v.Path)-1]).Child(to).Clone())
+		support.Gone = without(support.Gone, []string{v.NewName})
+	}
+	if len(support.Gone) == 0 {
+		support.Gone = nil
+	}
+	parent.SetSupport(support)
+}
+
+// takeFact gives a node the one fact of another that an aspect names.
+func takeFact(n, from *schema.Node, aspect Aspect) {
+	switch aspect {
+	case optional:
+		n.Optional = from.Optional
+	case format:
+		n.Format = from.Format
+		support := n.Support()
+		support.OneValue = from.Support().OneValue
+		n.SetSupport(support)
+	case width:
+		n.Width = from.Width
+	case emptyString:
+		n.EmptyString = from.EmptyString
+	case emptyArray:
+		n.EmptyArray = from.EmptyArray
+	case masked:
+		n.Masked = from.Masked
+	case selfKeyed:
+		n.SelfKeyed = from.SelfKeyed
+	case sensitive:
+		n.Sensitive = from.Sensitive
+	case deprecated:
+		n.Deprecated = from.Deprecated
+	case syntax:
+		n.Syntax = from.Syntax
+	case minItems:
+		n.MinItems = from.MinItems
+	case maxItems:
+		n.MaxItems = from.MaxItems
+	case readOnly:
+		n.ReadOnly = from.ReadOnly
+	case computed:
+		n.Computed = from.Computed
+	case writeOnly:
+		n.WriteOnly = from.WriteOnly
+	}
+}
+
+// gainedTypes are those that a verdict on types is about. One change of types can fall under three rules.
+func gainedTypes(v Verdict) schema.Types {
+	switch v.Rule.ID {
+	case BecameNull, NullElement:
+		return schema.Null
+	case BecameFraction:
+		return schema.Number
+	}
+	return v.New.Types & withIntegers(newKinds(v.Change))
+}
+
+func withIntegers(kinds schema.Types) schema.Types {
+	if kinds.Has(schema.Number) {
+		return kinds | schema.Integer
+	}
+	return kinds
+}
+
+func amendTypes(n *schema.Node, v Verdict) {
+	gained := gainedTypes(v)
+	switch replaced := v.Rule.ID == TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()); {
+	case gained == 0: // it has only narrowed
+		dropKinds(n, v.Old.Types.Kinds()&^v.New.Types.Kinds()|schema.Null&^v.New.Types)
+	case replaced:
+		dropKinds(n, v.Old.Types.Kinds())
+	}
+	if v.Rule.ID != BecameFraction {
+		takeKinds(n, v.New, gained)
+	}
+	if n.Types = (n.Types | gained).Normal(); n.Types.Has(schema.Number) {
+		n.Width = schema.Int32
+	}
+	editShapes(n, func(shapes map[string]schema.Shape) {
+		for variant, shape := range shapes {
+			shape.Types = (shape.Types&withIntegers(n.Types) | v.New.Support().Variants[variant].Types&gained).Normal()
+			if shapes[variant] = shape; shape.Types == 0 {
+				shapes[variant] = schema.Shape{Types: n.Types, Optional: shape.Optional}
+			}
+		}
+	})
+}
+
+func dropKinds(n *schema.Node, kinds schema.Types) {
+	takeKinds(n, &schema.Node{}, kinds)
+	n.Types &^= withIntegers(kinds)
+}
+
+// takeKinds gives n all that another node says of values of some types.
+func takeKinds(n, from *schema.Node, kinds schema.Types) {
+	from = from.Clone()
+	support := n.Support()
+	if kinds.Has(schema.String) {
+		n.Format, n.Enum, n.EmptyString, n.Masked, n.Embedded = from.Format, from.Enum, from.EmptyString, from.Masked, from.Embedded
+		support.OneValue = from.Support().OneValue
+	}
+	if kinds.Has(schema.Array) {
+		n.Elem, n.EmptyArray = from.Elem, from.EmptyArray
+	}
+	if kinds.Has(schema.Object) {
+		n.Fields, n.Values, n.SelfKeyed = from.Fields, from.Values, from.SelfKeyed
+		support.Tests, support.Several, support.Union, support.Gone = from.Support().Tests, from.Support().Several, from.Support().Union, nil
+	}
+	if kinds.Has(schema.Integer | schema.Number) {
+		n.Width = from.Width
+	}
+	n.SetSupport(support)
+}
+
+// editShapes changes a node's shapes in the variants of the union around it, if there is one.
+func editShapes(n *schema.Node, edit func(map[string]schema.Shape)) {
+	if support := n.Support(); support.Variants != nil {
+		support.Variants = maps.Clone(support.Variants)
+		edit(support.Variants)
+		n.SetSupport(support)
+	}
+}
+
+// allowAbsence makes a key optional, also in each variant in which the new side lacks it at times.
+func allowAbsence(n, newRoot *schema.Node, path schema.Path) {
+	n.Optional = true
+	var scope schema.UnionScope
+	for depth := range path {
+		if above := newRoot.At(path[:depth]); above != nil {
+			scope = scope.Below(above, path[:depth].Depth())
+		}
+	}
+	editShapes(n, func(shapes map[string]schema.Shape) {
+		for _, variant := range scope.Variants {
+			was, wasThere := shapes[variant]
+			if is, isThere := newRoot.At(path).Support().Variants[variant]; wasThere && (!isThere || is.Optional) {
+				shapes[variant] = schema.Shape{Types: was.Types, Optional: true}
+			}
+		}
+	})
+}
+
+// amendVariant changes a value's shape in one variant. The merged shape has allowed it all along.
+func amendVariant(n *schema.Node, v Verdict) {
+	editShapes(n, func(shapes map[string]schema.Shape) {
+		shape := shapes[v.Variant.Word]
+		switch {
+		case v.Aspect == removed:
+			delete(shapes, v.Variant.Word)
+			return
+		case v.Aspect == optional:
+			shape.Optional = true
+		case v.Rule.ID == TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()):
+			shape.Types = shape.Types&schema.Null | gainedTypes(v)
+		default:
+			shape.Types = (shape.Types | gainedTypes(v)).Normal()
+		}
+		shapes[v.Variant.Word] = shape
+	})
+}
+
+// learnVariants says which of a union's known values its new variants always have, so that those are watched too.
+func learnVariants(union, observed *schema.Node, variants []string) {
+	union.Walk(func(path schema.Path, n *schema.Node) {
+		editShapes(n, func(shapes map[string]schema.Shape) {
+			for _, variant := range variants {
+				if is, isThere := observed.At(path).Support().Variants[variant]; isThere && len(path) > 0 && !is.Optional && n.Types.Covers(is.Types) {
+					shapes[variant] = is
+				}
+			}
+		})
+	})
+}
