@@ -37,8 +37,8 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 			return err
 		}
 		resources, _ := cmd.Flags().GetStringSlice("resource") // none where the command lacks the flag
-		stateFile, _ := cmd.Flags().GetString("state")
-		focus, err := monitor.NewFocus(cmd.Context(), resources, stateFile, a.In)
+		states, _ := cmd.Flags().GetStringArray("state")
+		focus, err := monitor.NewFocus(cmd.Context(), resources, states, a.In)
 		if err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func addReportFlags(cmd *cobra.Command) {
 func addComparisonFlags(cmd *cobra.Command) {
 	addReportFlags(cmd)
 	cmd.Flags().String("source", "", "the provider's Go `module`, to name the lines that a change crashes")
-	cmd.Flags().String("state", "", "state `file` whose resources are listed under the findings that hit them")
+	cmd.Flags().StringArray("state", nil, "`path` of a state file or a folder of .tf files, to list the resources and lines that each finding hits; repeatable")
 	cmd.Flags().StringSlice("resource", nil, "report only on this `name`, where * is a wildcard; repeatable")
 }
 

@@ -54,7 +54,7 @@ type Finding struct {
 	Explains []string `json:"explains,omitempty"`
 	// Releases has the outcome on each binary, where several were tried.
 	Releases []Release `json:"releases,omitempty"`
-	// Locations are where it belongs in the repository: at its sites, or else in its snapshot.
+	// Locations are where it belongs in the repository: at its sites or the configured lines that it breaks, or else in its snapshot.
 	Locations []Location `json:"locations,omitempty"`
 
 	// Event is what happened to the value, as its rule says.
@@ -72,6 +72,14 @@ func (f *Finding) ShortID() string {
 // GoesBy reports whether the finding's id, or that of one of its parts, starts with prefix.
 func (f *Finding) GoesBy(prefix string) bool {
 	return strings.HasPrefix(f.ID, prefix) || slices.ContainsFunc(f.Also, func(part Part) bool { return strings.HasPrefix(part.ID, prefix) })
+}
+
+// BrokenLines returns the locations if they are lines of a configuration.
+func (f *Finding) BrokenLines() []Location {
+	if len(f.Locations) == 0 || f.Locations[0].Address == "" {
+		return nil
+	}
+	return f.Locations
 }
 
 // Release is the outcome of a trial on one binary.
@@ -100,13 +108,13 @@ func (r Rate) String() string {
 	return text
 }
 
-// ByUrgency puts first the findings that hit stored resources, then the most severe.
+// ByUrgency puts first the findings that break configured lines, then those that hit stored resources, then the most severe.
 func ByUrgency(a, b *Finding) int {
 	hits := func(f *Finding) int {
 		if f.Proven {
 			return 0 // it names the resources that it was tried on
 		}
-		return min(len(f.Addresses), 1)
+		return min(len(f.Addresses), 1) + min(len(f.BrokenLines()), 1)
 	}
 	return cmp.Or(hits(b)-hits(a), cmp.Compare(b.Severity, a.Severity))
 }

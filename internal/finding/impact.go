@@ -68,6 +68,8 @@ type Location struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
 	Note string `json:"note,omitzero"`
+	// Address is set for a line of a configuration, and names the resource whose schema breaks it.
+	Address string `json:"address,omitzero"`
 }
 
 // Verdict is what a judge says of a finding: a run of the provider, or its source.

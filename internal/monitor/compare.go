@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,6 +44,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	outcome.Upgrade = upgradeOf(before.About, after.About)
 	for _, found := range r.Findings {
 		found.Upgrade, found.Addresses = outcome.Upgrade, m.Focus.addresses(found)
+		m.Focus.locate(found, cmp.Or(before.Provider, after.Provider))
 	}
 
 	switch {

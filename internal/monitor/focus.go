@@ -16,30 +16,42 @@ import (
 	"github.com/drift/drift/internal/ignore"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/tfconfig"
 )
 
 // Focus is what a user cares about in a large upgrade: some resources by
-// name, and those that their own state holds.
+// name, and those that their own state or configuration holds.
 type Focus struct {
 	resources []ignore.Pattern
 	matched   []atomic.Bool
 	instances map[schema.ID][]state.Instance
+	folders   []folder
+	// unread says why some of their files were left out.
+	unread []error
 }
 
-// NewFocus takes patterns of names, and a state file; either may be empty.
-func NewFocus(ctx context.Context, resources []string, stateFile string, stdin io.Reader) (*Focus, error) {
+// NewFocus takes patterns of names, and state files or folders of configuration; either may be empty.
+func NewFocus(ctx context.Context, resources []string, states []string, stdin io.Reader) (*Focus, error) {
 	f := &Focus{matched: make([]atomic.Bool, len(resources)), instances: map[schema.ID][]state.Instance{}}
 	for _, resource := range resources {
 		f.resources = append(f.resources, ignore.NewPattern(resource))
 	}
-	if stateFile == "" {
-		return f, nil
+	observer := observe.New(config.Defaults(), stdin)
+	defer observer.Close()
+	for _, name := range states {
+		add := f.addState
+		if isDir(name) {
+			add = f.addFolder
+		} else if name == "" {
+			continue // as from a variable that is not set
+		} else if tfconfig.IsFile(name) {
+			return f, fmt.Errorf("--state %s: this is one file of a configuration; name its folder", name)
+		}
+		if err := add(ctx, observer, name); err != nil {
+			return f, err
+		}
 	}
-	instances, err := observe.New(config.Defaults(), stdin).Instances(ctx, stateFile)
-	for _, instance := range instances {
-		f.instances[instance.Contract()] = append(f.instances[instance.Contract()], instance)
-	}
-	return f, err
+	return f, nil
 }
 
 func (f *Focus) includes(contract schema.ID) bool {
@@ -71,9 +83,9 @@ func (f *Focus) note(sets ...*schema.Set) {
 	}
 }
 
-// unmatched keeps a misspelt name from passing as a clean one.
+// unmatched keeps a misspelt name, or a file that was left out, from passing as clean.
 func (f *Focus) unmatched() error {
-	var errs []error
+	errs := slices.Clone(f.unread)
 	for i, pattern := range f.resources {
 		if !f.matched[i].Load() {
 			errs = append(errs, fmt.Errorf("--resource %s matches nothing; check its spelling", pattern))

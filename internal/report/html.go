@@ -37,7 +37,7 @@ type section struct {
 
 func writeHTML(w io.Writer, r *Report, options Options) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"text": Printable, "names": names, "extent": Extent, "support": Support, "impact": ImpactLine, "siteLine": SiteLine, "remedy": Remedy,
+		"text": Printable, "names": names, "extent": Extent, "support": Support, "broken": brokenLines, "impact": ImpactLine, "siteLine": SiteLine, "remedy": Remedy,
 		"advice": func(f *finding.Finding) string { return Advice(f, options) },
 		"id":     func(f *finding.Finding) string { return ShortID(f, options) },
 		"join":   func(items []string) string { return Printable(strings.Join(items, ", ")) },

@@ -96,6 +96,13 @@ func markdownFinding(f *finding.Finding, options Options) string {
 	if more := len(f.Sites) - mostListed; more > 0 {
 		lines = append(lines, "…and "+Plural(more, "more line"))
 	}
+	broken := brokenLines(f)
+	for _, line := range broken[:min(len(broken), mostListed)] {
+		lines = append(lines, span(line))
+	}
+	if more := len(broken) - mostListed; more > 0 {
+		lines = append(lines, "…and "+Plural(more, "more line"))
+	}
 	if len(f.Addresses) > 0 && !f.Proven {
 		lines = append(lines, "Hits "+span(Few(f.Addresses, mostListed)))
 	}

@@ -67,8 +67,14 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 	if len(f.Contracts) > 1 {
 		t.printf(faint, "            also in %s", Few(names(f.Contracts[1:]), most))
 	}
-	if len(f.Addresses) > 0 && !f.Proven {
-		t.printf(plain, "            hits %s", Few(f.Addresses, most))
+	for _, line := range brokenLines(f) {
+		t.printf(plain, "            %s", line)
+	}
+	unnamed := slices.DeleteFunc(slices.Clone(f.Addresses), func(address string) bool {
+		return slices.ContainsFunc(f.BrokenLines(), func(at finding.Location) bool { return at.Address == address })
+	})
+	if len(unnamed) > 0 && !f.Proven {
+		t.printf(plain, "            hits %s", Few(unnamed, most))
 	}
 	for _, site := range f.Sites {
 		t.printf(plain, "            %s", SiteLine(f, site))
@@ -87,12 +93,15 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 // tally counts the findings of each rule, with its advice said once.
 func (t textWriter) tally(findings []*finding.Finding) {
 	counts, hit := map[finding.RuleID]int{}, map[string]bool{}
-	lowered := 0
+	lowered, lines := 0, map[finding.Location]bool{}
 	for _, f := range findings {
 		if rule := diff.LookUp(f.Rule); f.Severity == finding.Info && rule != nil && rule.Severity > finding.Info {
 			lowered++
 		} else {
 			counts[f.Rule]++
+		}
+		for _, at := range f.BrokenLines() {
+			lines[finding.Location{File: at.File, Line: at.Line}] = true
 		}
 		for _, address := range f.Addresses {
 			hit[address] = true
@@ -106,7 +115,9 @@ func (t textWriter) tally(findings []*finding.Finding) {
 	if lowered > 0 {
 		t.line(t.paint(severityStyles[finding.Info], fmt.Sprintf("%6d", lowered)), "  that the provider does not depend on")
 	}
-	if len(hit) > 0 {
+	if len(lines) > 0 {
+		t.printf(bold, "This hits %s, and %s of your configuration; those findings come first.", Plural(len(hit), "resource"), Plural(len(lines), "line"))
+	} else if len(hit) > 0 {
 		t.printf(bold, "This hits %s in your state; those findings come first.", Plural(len(hit), "resource"))
 	}
 }

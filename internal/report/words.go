@@ -113,6 +113,14 @@ func witnessLine(side string, w *finding.Witness) []string {
 	return []string{line}
 }
 
+// brokenLines says, a line each, what a finding breaks in a configuration.
+func brokenLines(f *finding.Finding) (lines []string) {
+	for _, at := range f.BrokenLines() {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s", at.File, at.Line, at.Note))
+	}
+	return lines
+}
+
 // Few joins the first items, and counts the rest.
 func Few(items []string, most int) string {
 	if len(items) <= most {

@@ -1,0 +1,213 @@
+package tfconfig
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/drift/drift/internal/schema"
+)
+
+// reference is a use of a resource, of something in it, or of a provider's function.
+type reference struct {
+	position
+	contract schema.ID
+	address  string
+	// steps lead on from one instance.
+	steps []step
+}
+
+// step is one link of a traversal. An index has a name only if its key is a literal string.
+type step struct {
+	name string
+	kind stepKind
+}
+
+type stepKind uint8
+
+const (
+	attribute stepKind = iota
+	index
+	// every is a splat or a loop, which takes any collection.
+	every
+)
+
+// scope has what names stand for: self, each.value and the variables of loops. One that is nil stands for nothing known.
+type scope map[string][]step
+
+const eachValue = "each.value"
+
+// collector gathers the references of one block.
+type collector struct {
+	scope scope
+	// shadowed has what each open loop's variable meant outside it.
+	shadowed []scope
+	pinned   *position
+	found    []reference
+}
+
+// referencesIn lists those of a top-level block, whose own address is self, if it has one.
+func referencesIn(body *value, self []step) []reference {
+	c := &collector{scope: scope{"self": self}}
+	for _, loop := range body.members["for_each"] {
+		for _, e := range loop.expressions {
+			c.scope[eachValue] = c.elementOf(e.Expression)
+		}
+	}
+	for _, e := range body.allExpressions() {
+		c.pinned = e.pinned
+		_ = hclsyntax.Walk(e.Expression, c) // the collector has no diagnostics
+	}
+	for _, lifecycle := range body.member("lifecycle") {
+		for _, ignored := range lifecycle.member("ignore_changes") {
+			c.addIgnored(ignored, self)
+		}
+	}
+	return c.found
+}
+
+// addIgnored takes each item of ignore_changes for a reference into the block itself.
+func (c *collector) addIgnored(ignored *value, self []step) {
+	for _, item := range ignored.items {
+		if item.spelling == asJSON && item.form == scalar && item.literal.Type() == cty.String && item.literal.IsKnown() {
+			traversal, _ := hclsyntax.ParseTraversalAbs([]byte(item.literal.AsString()), item.file, hcl.InitialPos) // what does not parse names nothing
+			c.add(slices.Concat(self, stepsOf(traversal)), item.position)
+		}
+	}
+	for _, e := range ignored.expressions {
+		items, _ := hcl.ExprList(e.Expression) // none for "all"
+		for _, item := range items {
+			traversal, _ := hcl.RelTraversalForExpr(item) // as above
+			c.add(slices.Concat(self, stepsOf(traversal)), positionOf(item.Range()))
+		}
+	}
+}
+
+func (c *collector) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	at := positionOf(node.Range())
+	if c.pinned != nil {
+		at = *c.pinned
+	}
+	switch e := node.(type) {
+	case *hclsyntax.ForExpr:
+		c.shadowed = append(c.shadowed, c.scope)
+		inner := scope{}
+		for name, steps := range c.scope {
+			inner[name] = steps
+		}
+		inner[e.KeyVar], inner[e.ValVar] = nil, c.elementOf(e.CollExpr)
+		c.scope = inner
+	case *hclsyntax.FunctionCallExpr:
+		if parts := strings.Split(e.Name, "::"); len(parts) == 3 && parts[0] == "provider" {
+			c.found = append(c.found, reference{at, schema.ID{Sort: schema.FunctionSort, Subject: parts[2], Provider: parts[1]}, e.Name, nil})
+		}
+	case hclsyntax.Expression:
+		c.add(c.flatten(e, nil), at)
+	}
+	return nil
+}
+
+func (c *collector) Exit(node hclsyntax.Node) hcl.Diagnostics {
+	if _, isLoop := node.(*hclsyntax.ForExpr); isLoop {
+		last := len(c.shadowed) - 1
+		c.scope, c.shadowed = c.shadowed[last], c.shadowed[:last]
+	}
+	return nil
+}
+
+func (c *collector) elementOf(collection hclsyntax.Expression) []step {
+	return extend(c.flatten(collection, nil), step{kind: every})
+}
+
+func extend(steps []step, more ...step) []step {
+	if steps == nil {
+		return nil
+	}
+	return slices.Concat(steps, more)
+}
+
+// flatten returns the steps of an expression that only reaches into something, or nil. item is what the nearest splat goes over.
+func (c *collector) flatten(expr hclsyntax.Expression, item []step) []step {
+	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		steps := stepsOf(e.Traversal)
+		if meant, isBound := c.scope[steps[0].name]; isBound {
+			return extend(meant, steps[1:]...)
+		}
+		if len(steps) > 1 && steps[0].name+"."+steps[1].name == eachValue {
+			return extend(c.scope[eachValue], steps[2:]...)
+		}
+		return steps
+	case *hclsyntax.RelativeTraversalExpr:
+		return extend(c.flatten(e.Source, item), stepsOf(e.Traversal)...)
+	case *hclsyntax.IndexExpr:
+		return extend(c.flatten(e.Collection, item), step{kind: index})
+	case *hclsyntax.SplatExpr:
+		return c.flatten(e.Each, extend(c.flatten(e.Source, item), step{kind: every}))
+	case *hclsyntax.AnonSymbolExpr:
+		return item
+	case *hclsyntax.ParenthesesExpr:
+		return c.flatten(e.Expression, item)
+	case *hclsyntax.TemplateWrapExpr:
+		return c.flatten(e.Wrapped, item)
+	case *hclsyntax.FunctionCallExpr:
+		if len(e.Args) == 1 && (e.Name == "one" || e.Name == "values") {
+			return c.flatten(e.Args[0], item) // these give the same instances
+		}
+	}
+	return nil
+}
+
+func stepsOf(traversal hcl.Traversal) (steps []step) {
+	for _, t := range traversal {
+		switch t := t.(type) {
+		case hcl.TraverseRoot:
+			steps = append(steps, step{name: t.Name})
+		case hcl.TraverseAttr:
+			steps = append(steps, step{name: t.Name})
+		case hcl.TraverseIndex:
+			s := step{kind: index}
+			if t.Key.Type() == cty.String && t.Key.IsKnown() && !t.Key.IsNull() {
+				s.name = t.Key.AsString()
+			}
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// add files a traversal under the type that it starts with. One that starts with var or the like is filed too, and never asked for.
+func (c *collector) add(steps []step, at position) {
+	sort := schema.ResourceSort
+	if len(steps) > 0 && slices.Contains(typedSorts, schema.Sort(steps[0].name)) {
+		sort, steps = schema.Sort(steps[0].name), steps[1:]
+	}
+	if len(steps) < 3 || steps[1].kind != attribute {
+		return
+	}
+	contract, inside := sort.Of(steps[0].name), steps[2:]
+	for len(inside) > 0 && inside[0].kind != attribute {
+		inside = inside[1:] // which instance
+	}
+	c.found = append(c.found, reference{at, contract, addressOf(contract, steps[1].name), inside})
+}
+
+// past returns the steps that are left once a reference has reached a path, and whether it does.
+func (r reference) past(path schema.Path) ([]step, bool) {
+	steps := r.steps
+	for _, want := range path {
+		switch {
+		case len(steps) == 0:
+			return nil, false
+		case want.Kind == schema.FieldStep && steps[0].name != want.Key:
+			return nil, false
+		case want == schema.AnyElem && steps[0].kind == attribute: // as after one()
+		default:
+			steps = steps[1:]
+		}
+	}
+	return steps, true
+}
