@@ -93,7 +93,7 @@ not be checked; else 0.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.initCommand(), a.recordCommand(), a.checkCommand(), a.acceptCommand(), a.watchCommand(), a.mergeCommand(),
+		a.initCommand(), a.recordCommand(), a.checkCommand(), a.acceptCommand(), a.coverageCommand(), a.watchCommand(), a.mergeCommand(),
 		a.diffCommand(), a.gateCommand(), a.proveCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand(),
 	)
 	return root

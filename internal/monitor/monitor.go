@@ -102,7 +102,9 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 	}
 	known.Settle(m.Config.Options(p).Inference)
 	seen := observer.Run(ctx, p)
-	note(r, p.Name, seen)
+	if note(r, p.Name, seen); seen.Run != nil {
+		r.Probes[0].Types = report.TypeShare{Read: seen.Run.Recording.TypeCount(), Total: seen.Run.Program.TypeCount()}
+	}
 	if len(seen.Sets) > 0 {
 		m.compare(r, known, seen.Sets[0], ignores)
 		lost := &report.Report{Findings: lostCoverage(r, p, seen, known)}

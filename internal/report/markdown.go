@@ -40,6 +40,9 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 	if compared := r.compared(); compared != "" {
 		fmt.Fprintf(&page, "\n%s\n", compared)
 	}
+	for _, line := range r.typesRead() {
+		fmt.Fprintf(&page, "\n%s\n", span(strings.ReplaceAll(line, "`", "")))
+	}
 	section := func(title string, items []string, budget int) {
 		if len(items) > 0 {
 			fmt.Fprintf(&page, "\n### %s\n\n", title)

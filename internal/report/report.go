@@ -31,6 +31,8 @@ type Report struct {
 	Resources []string `json:"resources,omitempty"`
 	// Trials are those of drift prove.
 	Trials []Trial `json:"trials,omitempty"`
+	// Coverage is what drift coverage found.
+	Coverage *Coverage `json:"coverage,omitzero"`
 	// Slack is the message that a dry run would have sent.
 	Slack jsontext.Value `json:"slack,omitzero"`
 }
@@ -61,6 +63,8 @@ type Probe struct {
 	Contracts int `json:"contracts"`
 	// Uncompared lists the known contracts that this run did not show.
 	Uncompared []schema.ID `json:"uncompared,omitempty"`
+	// Types is set by the check of a refresh probe.
+	Types TypeShare `json:"types,omitzero"`
 	// Trials counts the replays with a change.
 	Trials int `json:"trials,omitzero"`
 	// Kind is what it observed, and Upgrade the two releases, if they differ.

@@ -47,6 +47,10 @@ func (t textWriter) printf(s style, format string, args ...any) {
 // writeText leaves the errors themselves to WriteErrors, for standard error.
 func writeText(w io.Writer, r *Report, options Options) error {
 	t := textWriter{bufio.NewWriter(w), options}
+	if r.Coverage != nil {
+		t.coverage(r)
+		return t.out.Flush()
+	}
 	hidden := false
 	for _, f := range r.Findings {
 		shown := f.Severity > finding.Info || t.All
@@ -62,6 +66,9 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	t.asides(r)
 	if options.Errors {
 		WriteErrors(t.out, r, options)
+	}
+	for _, line := range r.typesRead() {
+		t.printf(faint, "%s", line)
 	}
 	if compared := r.compared(); compared != "" {
 		t.printf(faint, "%s", compared)

@@ -1,0 +1,218 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source"
+)
+
+// watchers is what the probes' snapshots hold, by probe.
+type watchers struct {
+	answers, schemas map[string]*schema.Set
+	upstream         map[string]bool
+}
+
+// Coverage says which of the provider's types and read calls the snapshots of some probes cover. It calls no API.
+func (m *Monitor) Coverage(ctx context.Context, probes []*config.Probe) *report.Report {
+	r := &report.Report{}
+	w := m.watchers(probes, r)
+	var code source.Inventory
+	coverage := &report.Coverage{}
+	if m.Config.Source != "" {
+		code = m.inventory(ctx, w, r)
+	}
+	types, from := m.providerTypes(ctx, probes, w, code.Types, r)
+	if len(code.Calls) > 0 {
+		coverage.Calls = &report.Tally{From: "the source"}
+		for _, call := range code.Calls {
+			coverage.Calls.Add(w.call(call, types))
+		}
+	}
+	if len(types) > 0 {
+		coverage.Types = w.types(types, from, coverage.Calls)
+	}
+	switch {
+	case coverage.Types == nil && coverage.Calls == nil:
+		if len(r.Errors) == 0 {
+			r.Fail("", errors.New("nothing says what the provider has, so there is nothing to count; set `source` to its Go module, or add a `refresh` or `terraform` probe"))
+		}
+		return r
+	case m.Config.Source == "":
+		r.Notices = append(r.Notices, "only `refresh` probes count here; with `source`, read calls are counted too, and the types that other probes cover")
+	case coverage.Types == nil:
+		r.Notices = append(r.Notices, "the source was not seen to declare a resource; add a `refresh` or `terraform` probe to have its types counted")
+	}
+	r.Coverage = coverage
+	return r
+}
+
+func (m *Monitor) watchers(probes []*config.Probe, r *report.Report) watchers {
+	w := watchers{map[string]*schema.Set{}, map[string]*schema.Set{}, map[string]bool{}}
+	for _, p := range probes {
+		set, err := m.store().Load(p.Name)
+		switch r.Fail(p.Name, err); {
+		case err != nil:
+		case set.Kind == schema.Responses || set.Kind == schema.OpenAPI:
+			w.answers[p.Name], w.upstream[p.Name] = set, !slices.ContainsFunc(p.Files, isLocal)
+		case set.Kind == schema.TerraformProvider && p.Terraform != nil:
+			w.schemas[p.Name] = set
+		}
+	}
+	return w
+}
+
+func isLocal(pattern string) bool { return !strings.Contains(pattern, "://") }
+
+func (m *Monitor) inventory(ctx context.Context, w watchers, r *report.Report) source.Inventory {
+	code, err := m.source(m.Config.Source).Inventory(ctx, w.answers)
+	if r.Fail("", err); err == nil && len(code.Calls) == 0 {
+		r.Fail("", errors.New("no code in the source was seen to read a response, so no call was counted; name the folder with the provider's go.mod"))
+	}
+	if code.Unfinished > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("the analysis gave up on %s, so some read calls may be missing", report.Plural(code.Unfinished, "entry point")))
+	}
+	return code
+}
+
+// providerTypes prefers the schema of a provider that is run. A terraform probe may watch
+// another provider than the source's, so it counts only if the two have a type in common.
+func (m *Monitor) providerTypes(ctx context.Context, probes []*config.Probe, w watchers, inSource []string, r *report.Report) (types []string, from string) {
+	observer := m.observer()
+	defer observer.Close()
+	var names []string
+	asked := map[config.Terraform]bool{}
+	for _, p := range probes {
+		if p.Refresh == nil || asked[p.Refresh.Provider] {
+			continue
+		}
+		asked[p.Refresh.Provider] = true
+		m.Progress("reading the provider's schema")
+		seen := observer.Run(ctx, &config.Probe{Name: p.Name, Terraform: &p.Refresh.Provider, Timeout: p.Timeout})
+		if r.Fail(p.Name, seen.Errors...); len(seen.Sets) > 0 {
+			types, names = append(types, typesIn(seen.Sets[0])...), append(names, p.Name)
+		}
+	}
+	isRun := len(names) > 0
+	for _, name := range slices.Sorted(maps.Keys(w.schemas)) {
+		own := typesIn(w.schemas[name])
+		if !isRun && (len(inSource) == 0 || slices.ContainsFunc(inSource, func(t string) bool { return slices.Contains(own, fullName(t, own)) })) {
+			types, names = append(types, own...), append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return inSource, "the source"
+	}
+	slices.Sort(types)
+	return slices.Compact(types), "the provider of probe " + strings.Join(names, ", ")
+}
+
+func typesIn(set *schema.Set) (types []string) {
+	for _, c := range set.Sorted() {
+		if c.ID.Sort == schema.ResourceSort || c.ID.Sort == schema.DataSort {
+			types = append(types, c.ID.Sort.Of(c.ID.Subject).String())
+		}
+	}
+	return types
+}
+
+// fullName fills in the provider's name, where the source has a * for it.
+func fullName(name string, types []string) string {
+	if sort, suffix, unnamed := strings.Cut(name, "*_"); unnamed {
+		for _, known := range types {
+			if _, rest, _ := strings.Cut(known, "_"); rest == suffix && strings.HasPrefix(known, sort) {
+				return known
+			}
+		}
+	}
+	return name
+}
+
+// watch says how well some probes watch something.
+func (w watchers) watch(probes []string) report.Watch {
+	switch {
+	case slices.ContainsFunc(probes, func(name string) bool { return w.upstream[name] }):
+		return report.Upstream
+	case len(probes) > 0:
+		return report.Recorded
+	}
+	return report.Unwatched
+}
+
+func (w watchers) call(call source.Call, types []string) report.Watched {
+	item := report.Watched{Name: call.Name, Watch: w.watch(call.Covered), Probes: call.Covered, File: call.File, Line: call.Line}
+	if len(call.Covered) == 0 && len(call.Doubtful) > 0 {
+		item.Watch, item.Probes = report.Doubtful, call.Doubtful
+	}
+	for _, reader := range call.Readers {
+		item.Resources = append(item.Resources, fullName(reader, types))
+	}
+	return item
+}
+
+// readers has, for each type, the probes that ran its read.
+func (w watchers) readers() map[string][]string {
+	readers := map[string][]string{}
+	for probe, set := range w.answers {
+		for _, c := range set.Contracts {
+			if c.Root == nil || c.ID.Failed() {
+				continue // it has no shape that could be seen to change
+			}
+			for _, label := range c.Resources {
+				id := schema.ResourceSort.Of(label)
+				if name, isData := strings.CutPrefix(label, "data."); isData {
+					id = schema.DataSort.Of(name)
+				}
+				readers[id.String()] = append(readers[id.String()], probe)
+			}
+		}
+	}
+	return readers
+}
+
+// types takes a type for watched if a probe runs its read, and else for as well watched as the least of its read calls. calls may be nil.
+func (w watchers) types(types []string, from string, calls *report.Tally) *report.Tally {
+	callsOf := map[string][]report.Watched{}
+	if calls != nil {
+		for _, call := range calls.Items {
+			for _, name := range call.Resources {
+				callsOf[name] = append(callsOf[name], call)
+			}
+		}
+	}
+	tally, readers := &report.Tally{From: from}, w.readers()
+	for _, name := range types {
+		item := report.Watched{Name: name, Watch: w.watch(readers[name]), Probes: readers[name]}
+		if item.Watch == report.Unwatched {
+			item.Watch, item.Probes = leastOf(callsOf[name])
+		}
+		item.Probes = slices.Compact(slices.Sorted(slices.Values(item.Probes)))
+		tally.Add(item)
+	}
+	return tally
+}
+
+func leastOf(calls []report.Watched) (watch report.Watch, probes []string) {
+	counts := map[report.Watch]int{}
+	for _, call := range calls {
+		if counts[call.Watch]++; call.Watch != report.Doubtful {
+			probes = append(probes, call.Probes...)
+		}
+	}
+	switch covered := counts[report.Upstream] + counts[report.Recorded]; {
+	case covered == 0:
+		return report.Unwatched, nil
+	case covered < len(calls):
+		return report.Partly, probes
+	case counts[report.Recorded] > 0:
+		return report.Recorded, probes
+	}
+	return report.Upstream, probes
+}

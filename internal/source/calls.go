@@ -1,0 +1,154 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/bind"
+	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/wire"
+)
+
+// Call is one request whose response the provider decodes and uses.
+type Call struct {
+	Name string
+	// File and Line are those of the provider's own function that is nearest to it.
+	File string
+	Line int
+	// Readers are the resources and data sources whose reads make it, such as "resource acme_vm".
+	Readers []string
+	// Covered names the probes that have its answer, and Doubtful those that have one which only looks like it.
+	Covered, Doubtful []string
+}
+
+// Inventory is what a provider's code declares and asks.
+type Inventory struct {
+	Types []string
+	Calls []Call
+	// Unfinished counts the entry points that the analysis gave up on.
+	Unfinished int
+}
+
+// Inventory ties every call to the sets, which are by probe. After an error it has those found so far.
+func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inventory, error) {
+	var whole Inventory
+	byName := map[string]Call{}
+	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Inventory)) error {
+		const atOnce = 2 // each may take a gigabyte
+		give(Inventory{Types: w.Types()})
+		loads := w.Everything()
+		faults := make([]error, len(loads))
+		var group errgroup.Group
+		group.SetLimit(atOnce)
+		for i, roots := range loads {
+			group.Go(func() error {
+				s.Progress(fmt.Sprintf("finding the provider's calls, part %d of %d", i+1, len(loads)))
+				return survive(func() error {
+					a, err := s.analyse(ctx, w, roots)
+					if err == nil {
+						give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)})
+						faults[i] = a.program.Broken
+					}
+					return err
+				})
+			})
+		}
+		return cmp.Or(group.Wait(), cmp.Or(faults...))
+	}, func(part Inventory) {
+		whole.Types, whole.Unfinished = append(whole.Types, part.Types...), whole.Unfinished+part.Unfinished
+		for _, call := range part.Calls {
+			byName[call.Name] = call.join(byName[call.Name])
+		}
+	})
+	whole.Calls = slices.SortedFunc(maps.Values(byName), func(a, b Call) int { return strings.Compare(a.Name, b.Name) })
+	return whole, err
+}
+
+// join takes the same request from another place in the code.
+func (c Call) join(other Call) Call {
+	both := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	if other.File != "" && cmp.Or(strings.Compare(other.File, c.File), other.Line-c.Line) < 0 {
+		c.File, c.Line = other.File, other.Line
+	}
+	c.Readers, c.Covered, c.Doubtful = both(c.Readers, other.Readers), both(c.Covered, other.Covered), both(c.Doubtful, other.Doubtful)
+	return c
+}
+
+func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (calls []Call) {
+	byOrigin := map[*flow.Origin]*Call{}
+	for _, r := range a.binder.Responses {
+		if call := a.readCall(r); call != nil {
+			byOrigin[r.Origin] = call
+		}
+	}
+	for probe, set := range sets {
+		for _, subject := range answersIn(set) {
+			if ctx.Err() != nil {
+				return nil
+			}
+			for _, t := range a.binder.Tie(subject) {
+				if call := byOrigin[t.Origin]; call != nil && t.ByRequest() {
+					call.Covered = append(call.Covered, probe)
+				} else if call != nil && t.Strength >= bind.Likely {
+					call.Doubtful = append(call.Doubtful, probe)
+				}
+			}
+		}
+	}
+	for _, call := range byOrigin {
+		calls = append(calls, *call)
+	}
+	return calls
+}
+
+// answersIn lists the successes that a set has a shape for. A spec's are under each of its base paths.
+func answersIn(set *schema.Set) (subjects []bind.Subject) {
+	for _, c := range set.Sorted() {
+		if c.Root == nil || c.ID.Failed() {
+			continue
+		}
+		for _, base := range append(slices.Concat(strings.Fields(c.Bases), set.BasePaths), "") {
+			id := c.ID
+			id.Route = strings.TrimSuffix(base, "/") + id.Route
+			subjects = append(subjects, bind.Subject{ID: id, Root: set.Resolve(c.Root), XML: c.XML})
+		}
+	}
+	return subjects
+}
+
+// readCall describes a response, unless nothing uses it, or only writes were seen to ask for it.
+func (a *analysis) readCall(r *bind.Response) *Call {
+	used := false
+	r.Root.Walk(func(place *flow.Place) { used = used || len(place.Uses) > 0 })
+	callers := r.Callers()
+	own := slices.IndexFunc(callers, func(fn *ssa.Function) bool { return a.program.IsOwn(fn) && fn.Pos().IsValid() })
+	if !used || own < 0 {
+		return nil
+	}
+	call, written := &Call{Name: r.Request()}, false
+	for _, fn := range callers {
+		if owners := a.program.Owners(fn); strings.Contains(strings.ToLower(fn.Name()), "read") {
+			call.Readers = append(call.Readers, owners...)
+		} else {
+			written = written || len(owners) > 0
+		}
+	}
+	if written && call.Readers == nil {
+		return nil
+	}
+	call.File, call.Line, _ = a.program.Position(callers[own].Pos())
+	// Where one type wraps every answer, the part of a URL that is known may be that of many calls.
+	if call.Name == "" || r.Generic && strings.HasSuffix(call.Name, "{}") && strings.Count(strings.Trim(call.Name, "/"), "/") < 3 {
+		call.Name = cmp.Or(call.Name, bind.TypeName(wire.Deref(r.Root.Type))) + " in " + program.PackageOf(callers[own]).Name() + "." + functionName(callers[own])
+	}
+	return call
+}
