@@ -11,9 +11,9 @@ import (
 )
 
 // findings are those of a check, whatever its exit status.
-func (w *workspace) findings(args ...string) jsonReport {
+func (w *workspace) findings() jsonReport {
 	w.Helper()
-	return w.execute(w.command(append([]string{"check", "--format", "json"}, args...)...)).report()
+	return w.execute(w.command("check", "--format", "json")).report()
 }
 
 // idOf returns the id of the finding that reads "rule path".

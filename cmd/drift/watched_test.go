@@ -112,5 +112,5 @@ func TestCoverageOfReadCalls(t *testing.T) {
 	equal(t, types, []string{"resource tiny_disk: recorded [tape]", "resource tiny_host: partly [live]", "resource tiny_spare: none []", "resource tiny_vm: upstream [live]"})
 
 	w.check(os.Remove(w.path("snapshots/tape.json")))
-	w.drift(2, "coverage", "--source", "provider").says("Read calls: 1 of 4 watched upstream, 0 only in recordings, 3 not covered.")
+	w.drift(2, "coverage", "--source", "provider").says("resource tiny_host  (probe live; lacks GET /keys/{})", "Read calls: 1 of 4 watched upstream, 0 only in recordings, 3 not covered.")
 }

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,8 +17,10 @@ watched: upstream, only in committed recordings, or not at all. It works from
 the snapshots, the provider's schema and its source, and needs no credentials.`,
 		ValidArgsFunction: completeProbes,
 		RunE: a.configured(func(in *invocation, names []string) error {
-			if !slices.Contains([]string{"text", "json"}, strings.ToLower(in.Config.Format)) {
-				return errors.New("coverage has no findings to put in that format; use --format text or json")
+			for _, o := range append(in.outputs, output{format: in.Config.Format}) {
+				if !slices.Contains([]string{"text", "json"}, strings.ToLower(o.format)) {
+					return fmt.Errorf("coverage has no findings to write as %s; use text or json", o.format)
+				}
 			}
 			probes, err := in.Select(names)
 			if err == nil {

@@ -16,8 +16,8 @@ import (
 
 // output is a further report, written to a file.
 type output struct {
-	render report.Renderer
-	file   string
+	render       report.Renderer
+	format, file string
 }
 
 var formatsByExtension = map[string]string{".md": "markdown", ".txt": "text"}
@@ -40,7 +40,7 @@ func parseOutputs(cmd *cobra.Command) ([]output, error) {
 		if snapshot.IsStored(file) {
 			return nil, fmt.Errorf("--output %s: that file is a snapshot, which a report would replace; name another", spec)
 		}
-		outputs = append(outputs, output{render, file})
+		outputs = append(outputs, output{render, format, file})
 	}
 	return outputs, nil
 }

@@ -115,7 +115,7 @@ func amendAnswer(draft *schema.Set, v Verdict) {
 
 // addStatus files a verdict's questions under the status that they now get.
 func addStatus(draft *schema.Set, v Verdict) {
-	id := v.OldContract.ID.Call.Answered(v.Contract.Status)
+	id := v.OldContract.ID.Answered(v.Contract.Status)
 	c := draft.Contracts[id]
 	if c == nil {
 		// Another success is held against the old one's body, whose changes are findings of their own.
@@ -139,7 +139,7 @@ func dropStatus(draft, observed *schema.Set, v Verdict) {
 		}
 	}
 	for _, c := range olds {
-		now := observed.Contracts[v.Contract.Call.Answered(c.ID.Status)]
+		now := observed.Contracts[v.Contract.Answered(c.ID.Status)]
 		c.Questions = slices.DeleteFunc(slices.Clone(c.Questions), func(q schema.Question) bool {
 			return slices.Contains(v.questions, q) && (now == nil || !slices.Contains(now.Questions, q))
 		})

@@ -40,11 +40,12 @@ func NewFocus(ctx context.Context, resources []string, states []string, stdin io
 	defer observer.Close()
 	for _, name := range states {
 		add := f.addState
-		if isDir(name) {
-			add = f.addFolder
-		} else if name == "" {
+		switch {
+		case name == "":
 			continue // as from a variable that is not set
-		} else if tfconfig.IsFile(name) {
+		case isDir(name):
+			add = f.addFolder
+		case tfconfig.IsFile(name):
 			return f, fmt.Errorf("--state %s: this is one file of a configuration; name its folder", name)
 		}
 		if err := add(ctx, observer, name); err != nil {

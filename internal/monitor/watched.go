@@ -166,11 +166,8 @@ func (w watchers) readers() map[string][]string {
 				continue // it has no shape that could be seen to change
 			}
 			for _, label := range c.Resources {
-				id := schema.ResourceSort.Of(label)
-				if name, isData := strings.CutPrefix(label, "data."); isData {
-					id = schema.DataSort.Of(name)
-				}
-				readers[id.String()] = append(readers[id.String()], probe)
+				name := schema.ReaderOf(label).String()
+				readers[name] = append(readers[name], probe)
 			}
 		}
 	}
@@ -192,6 +189,11 @@ func (w watchers) types(types []string, from string, calls *report.Tally) *repor
 		item := report.Watched{Name: name, Watch: w.watch(readers[name]), Probes: readers[name]}
 		if item.Watch == report.Unwatched {
 			item.Watch, item.Probes = leastOf(callsOf[name])
+		}
+		for _, call := range callsOf[name] {
+			if item.Watch == report.Partly && call.Watch != report.Upstream && call.Watch != report.Recorded {
+				item.Missing = append(item.Missing, call.Name)
+			}
 		}
 		item.Probes = slices.Compact(slices.Sorted(slices.Values(item.Probes)))
 		tally.Add(item)

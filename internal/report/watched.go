@@ -43,6 +43,8 @@ type Watched struct {
 	Name   string   `json:"name"`
 	Watch  Watch    `json:"watch"`
 	Probes []string `json:"probes,omitempty"`
+	// Missing are the read calls that keep a type from being covered, if some others are.
+	Missing []string `json:"missing,omitempty"`
 	// File, Line and Resources say where a call is made, and by the reads of which types.
 	File      string   `json:"file,omitzero"`
 	Line      int      `json:"line,omitzero"`
@@ -128,6 +130,9 @@ func (t textWriter) watched(heading string, items []Watched) {
 		var details []string
 		if len(item.Probes) > 0 {
 			details = append(details, "probe "+strings.Join(item.Probes, ", "))
+		}
+		if len(item.Missing) > 0 {
+			details = append(details, "lacks "+Few(item.Missing, mostNamed))
 		}
 		if len(item.Resources) > 0 {
 			details = append(details, "for "+Few(item.Resources, mostNamed))

@@ -1,6 +1,9 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Contract is a named tree, such as the body of an endpoint under one status.
 type Contract struct {
@@ -28,6 +31,14 @@ type Contract struct {
 	Unwrapped []Path
 	// Joined are the other contracts that a comparison has merged into this copy.
 	Joined []ID
+}
+
+// ReaderOf returns the type that an entry of a contract's Resources names.
+func ReaderOf(label string) ID {
+	if name, isData := strings.CutPrefix(label, "data."); isData {
+		return DataSort.Of(name)
+	}
+	return ResourceSort.Of(label)
 }
 
 // Reply counts the responses of one answer that had one kind of body.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
@@ -85,22 +86,23 @@ func (c Call) join(other Call) Call {
 
 func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (calls []Call) {
 	byOrigin := map[*flow.Origin]*Call{}
+	decodesErrors := map[*ssa.Function]bool{}
 	for _, r := range a.binder.Responses {
+		decodesErrors[r.Func] = decodesErrors[r.Func] || isError(r.Root.Type)
+	}
+	for _, r := range a.binder.Responses {
+		// The body of a failure belongs to whichever call failed.
+		if isError(r.Root.Type) || decodesErrors[r.Func] && r.Request() == "" && !r.IsOperation {
+			continue
+		}
 		if call := a.readCall(r); call != nil {
 			byOrigin[r.Origin] = call
 		}
 	}
 	for probe, set := range sets {
-		for _, subject := range answersIn(set) {
-			if ctx.Err() != nil {
-				return nil
-			}
-			for _, t := range a.binder.Tie(subject) {
-				if call := byOrigin[t.Origin]; call != nil && t.ByRequest() {
-					call.Covered = append(call.Covered, probe)
-				} else if call != nil && t.Strength >= bind.Likely {
-					call.Doubtful = append(call.Doubtful, probe)
-				}
+		for _, c := range set.Sorted() {
+			if c.Root != nil && !c.ID.Failed() && ctx.Err() == nil {
+				a.cover(byOrigin, probe, set, c)
 			}
 		}
 	}
@@ -110,19 +112,48 @@ func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (call
 	return calls
 }
 
-// answersIn lists the successes that a set has a shape for. A spec's are under each of its base paths.
-func answersIn(set *schema.Set) (subjects []bind.Subject) {
-	for _, c := range set.Sorted() {
-		if c.Root == nil || c.ID.Failed() {
-			continue
-		}
-		for _, base := range append(slices.Concat(strings.Fields(c.Bases), set.BasePaths), "") {
-			id := c.ID
-			id.Route = strings.TrimSuffix(base, "/") + id.Route
-			subjects = append(subjects, bind.Subject{ID: id, Root: set.Resolve(c.Root), XML: c.XML})
+// cover notes one contract on the calls that it answers, or may. A spec's is tried under each of its base paths.
+func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema.Set, c *schema.Contract) {
+	root := set.Resolve(c.Root)
+	for _, base := range append(slices.Concat(strings.Fields(c.Bases), set.BasePaths), "") {
+		id := c.ID
+		id.Route = strings.TrimSuffix(base, "/") + id.Route
+		for _, t := range a.binder.Tie(bind.Subject{ID: id, Root: root, XML: c.XML}) {
+			switch call := calls[t.Origin]; {
+			case call == nil:
+			case t.ByRequest():
+				call.Covered = append(call.Covered, probe)
+			case t.Strength >= bind.Likely && !t.Generic: // every answer looks like its envelope
+				call.Doubtful = append(call.Doubtful, probe)
+			}
 		}
 	}
-	return subjects
+	// A run has shown whose read asked for it.
+	for _, label := range c.Resources {
+		reader := schema.ReaderOf(label).String()
+		for _, r := range a.binder.Responses {
+			if call := calls[r.Origin]; call != nil && slices.Contains(call.Readers, reader) && r.Allows(c.ID.Call) {
+				call.Covered = append(call.Covered, probe)
+			}
+		}
+	}
+}
+
+// writingWords are what the plugin SDKs call the operations that write.
+var writingWords = schema.NewVocabulary(`create update delete`)
+
+func isError(t types.Type) bool {
+	return types.NewMethodSet(types.NewPointer(wire.Deref(t))).Lookup(nil, "Error") != nil
+}
+
+func isRead(fn *ssa.Function) bool { return slices.Contains(schema.Words(fn.Name()), "read") }
+
+// answerOf stands in for a request whose URL is not known.
+func answerOf(r *bind.Response) string {
+	if named, ok := wire.Deref(r.Root.Type).(*types.Named); ok && !r.Generic {
+		return "a request for " + bind.TypeName(named)
+	}
+	return "a request"
 }
 
 // readCall describes a response, unless nothing uses it, or only writes were seen to ask for it.
@@ -135,20 +166,21 @@ func (a *analysis) readCall(r *bind.Response) *Call {
 		return nil
 	}
 	call, written := &Call{Name: r.Request()}, false
-	for _, fn := range callers {
-		if owners := a.program.Owners(fn); strings.Contains(strings.ToLower(fn.Name()), "read") {
+	for i, fn := range callers {
+		isOutermost := i == len(callers)-1
+		if owners := a.program.Owners(fn); isRead(fn) {
 			call.Readers = append(call.Readers, owners...)
 		} else {
-			written = written || len(owners) > 0
+			written = written || len(owners) > 0 || isOutermost && writingWords.In(fn.Name())
 		}
 	}
-	if written && call.Readers == nil {
+	if written && call.Readers == nil && !slices.ContainsFunc(callers, isRead) {
 		return nil
 	}
 	call.File, call.Line, _ = a.program.Position(callers[own].Pos())
 	// Where one type wraps every answer, the part of a URL that is known may be that of many calls.
 	if call.Name == "" || r.Generic && strings.HasSuffix(call.Name, "{}") && strings.Count(strings.Trim(call.Name, "/"), "/") < 3 {
-		call.Name = cmp.Or(call.Name, bind.TypeName(wire.Deref(r.Root.Type))) + " in " + program.PackageOf(callers[own]).Name() + "." + functionName(callers[own])
+		call.Name = cmp.Or(call.Name, answerOf(r)) + " in " + program.PackageOf(callers[own]).Name() + "." + functionName(callers[own])
 	}
 	return call
 }

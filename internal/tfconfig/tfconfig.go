@@ -45,9 +45,9 @@ type block struct {
 func Read(dir string) (*Configuration, []error) {
 	r := &reader{Configuration: &Configuration{map[schema.ID][]*block{}, map[schema.ID][]reference{}}, visited: map[string]bool{}}
 	// With the separator, a link to a folder is followed too.
-	_ = filepath.WalkDir(dir+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(name string, entry fs.DirEntry, _ error) error {
 		switch name = filepath.Clean(name); {
-		case err != nil || !entry.IsDir(): // reading the module reports a folder that cannot be listed
+		case entry == nil || !entry.IsDir(): // reading the module reports a folder that cannot be listed
 		case name != filepath.Clean(dir) && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		default:

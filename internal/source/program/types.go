@@ -1,11 +1,25 @@
 package program
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
+
+// otherMetadata matches the method by which the framework's other sorts of thing name themselves.
+var otherMetadata = regexp.MustCompile(`\b(?:action|ephemeral|function|statestore)\.MetadataRe`)
 
 // Types lists the resources and data sources that the provider's code was seen to declare, as Owners names them.
 func (w *Workspace) Types() (names []string) {
-	for _, owned := range w.owners() {
-		names = append(names, owned...)
+	others := map[functionKey]bool{}
+	for _, d := range declarationsOf(w.own) {
+		if d.textIfNamed("Metadata") != nil && otherMetadata.Match(d.header()) {
+			others[functionKey{pkg: d.file.source.PkgPath, receiver: d.receiver}] = true
+		}
+	}
+	for key, owned := range w.owners() {
+		if !others[key] {
+			names = append(names, owned...)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
