@@ -116,6 +116,14 @@ func (d *declaredDraft) alongside(old, current *schema.Node, isRead bool, rename
 		own.Ref = cmp.Or(rename(meeting{d.Target(old.Ref), d.observed.Target(current.Ref), isRead}), old.Ref)
 		return own
 	}
+	if old.Ref != "" {
+		// Two recursive types may never have a reference in the same place.
+		if d.unfolding[[2]*schema.Node{old, current}] {
+			return old
+		}
+		d.unfolding[[2]*schema.Node{old, current}] = true
+		defer delete(d.unfolding, [2]*schema.Node{old, current})
+	}
 	own := d.Resolve(old).Copy()
 	for step, child := range own.Children {
 		own.SetChild(step, d.alongside(child, resolved.Child(step), isRead, rename))

@@ -15,11 +15,13 @@ type declaredDraft struct {
 	how      manner
 	// imported has the draft's name for each definition that it took from the observed set.
 	imported map[string]string
+	// unfolding has the references that are being written out, each with the node that it met.
+	unfolding map[[2]*schema.Node]bool
 }
 
 // amendDeclared gives a draft of a declared set the changes of some verdicts, and no other.
 func amendDeclared(draft, observed *schema.Set, verdicts []Verdict, how manner) {
-	d := &declaredDraft{draft, observed, how, map[string]string{}}
+	d := &declaredDraft{draft, observed, how, map[string]string{}, map[[2]*schema.Node]bool{}}
 	used := reachable(draft, draft.Sorted())
 	if how == apart {
 		d.unshare(verdicts)
