@@ -201,6 +201,12 @@ func (w watchers) types(types []string, from string, calls *report.Tally) *repor
 	return tally
 }
 
+// isSpecific reports whether a call is that of a few types. Where only one that many share was found, the analysis may have missed a type's own.
+func isSpecific(call report.Watched) bool {
+	const few = 4
+	return len(call.Resources) <= few
+}
+
 func leastOf(calls []report.Watched) (watch report.Watch, probes []string) {
 	counts := map[report.Watch]int{}
 	for _, call := range calls {
@@ -211,7 +217,7 @@ func leastOf(calls []report.Watched) (watch report.Watch, probes []string) {
 	switch covered := counts[report.Upstream] + counts[report.Recorded]; {
 	case covered == 0:
 		return report.Unwatched, nil
-	case covered < len(calls):
+	case covered < len(calls) || !slices.ContainsFunc(calls, isSpecific):
 		return report.Partly, probes
 	case counts[report.Recorded] > 0:
 		return report.Recorded, probes

@@ -71,12 +71,14 @@ type TypeShare struct {
 // typesRead has a line for each probe that ran a provider.
 func (r *Report) typesRead() (lines []string) {
 	for _, p := range r.Probes {
-		if p.Types.Total > 0 {
-			lines = append(lines, fmt.Sprintf("Probe %s read %d of the provider's %s; `drift coverage` names the rest.", p.Name, p.Types.Read, Plural(p.Types.Total, "resource and data source type")))
+		if p.Types.Total == 0 {
+			continue
 		}
-		if p.Types.Total > 0 && p.Types.Read == p.Types.Total {
-			lines[len(lines)-1] = fmt.Sprintf("Probe %s read all %d of the provider's resource and data source types.", p.Name, p.Types.Total)
+		line := fmt.Sprintf("Probe %s read %d of the provider's %s", p.Name, p.Types.Read, Plural(p.Types.Total, "resource and data source type"))
+		if p.Types.Read < p.Types.Total {
+			line += "; `drift coverage` names the rest"
 		}
+		lines = append(lines, line+".")
 	}
 	return lines
 }
@@ -87,7 +89,7 @@ var watchHeadings = []struct {
 }{
 	{Upstream, "watched upstream"},
 	{Recorded, "covered only by committed recordings"},
-	{Partly, "not covered: only some of their read calls are"},
+	{Partly, "not covered: only some of their read calls are, or only some that many types share"},
 	{Doubtful, "not covered: a snapshot has a like answer, but not for a request known to be this one"},
 	{Unwatched, "not covered by any probe"},
 }

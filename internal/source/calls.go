@@ -86,15 +86,7 @@ func (c Call) join(other Call) Call {
 
 func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (calls []Call) {
 	byOrigin := map[*flow.Origin]*Call{}
-	decodesErrors := map[*ssa.Function]bool{}
 	for _, r := range a.binder.Responses {
-		decodesErrors[r.Func] = decodesErrors[r.Func] || isError(r.Root.Type)
-	}
-	for _, r := range a.binder.Responses {
-		// The body of a failure belongs to whichever call failed.
-		if isError(r.Root.Type) || decodesErrors[r.Func] && r.Request() == "" && !r.IsOperation {
-			continue
-		}
 		if call := a.readCall(r); call != nil {
 			byOrigin[r.Origin] = call
 		}
@@ -142,8 +134,12 @@ func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema
 // writingWords are what the plugin SDKs call the operations that write.
 var writingWords = schema.NewVocabulary(`create update delete`)
 
-func isError(t types.Type) bool {
-	return types.NewMethodSet(types.NewPointer(wire.Deref(t))).Lookup(nil, "Error") != nil
+// isFailure reports whether a response is the body of an error, which belongs to whichever call failed.
+func isFailure(r *bind.Response) bool {
+	if types.NewMethodSet(types.NewPointer(wire.Deref(r.Root.Type))).Lookup(nil, "Error") != nil {
+		return true
+	}
+	return r.Request() == "" && !r.IsOperation && slices.ContainsFunc(r.Callers(), func(fn *ssa.Function) bool { return slices.Contains(schema.Words(fn.Name()), "error") })
 }
 
 func isRead(fn *ssa.Function) bool { return slices.Contains(schema.Words(fn.Name()), "read") }
@@ -156,13 +152,13 @@ func answerOf(r *bind.Response) string {
 	return "a request"
 }
 
-// readCall describes a response, unless nothing uses it, or only writes were seen to ask for it.
+// readCall describes a response, unless it is an error, nothing uses it, or only writes were seen to ask for it.
 func (a *analysis) readCall(r *bind.Response) *Call {
 	used := false
 	r.Root.Walk(func(place *flow.Place) { used = used || len(place.Uses) > 0 })
 	callers := r.Callers()
 	own := slices.IndexFunc(callers, func(fn *ssa.Function) bool { return a.program.IsOwn(fn) && fn.Pos().IsValid() })
-	if !used || own < 0 {
+	if !used || own < 0 || isFailure(r) {
 		return nil
 	}
 	call, written := &Call{Name: r.Request()}, false
@@ -178,6 +174,9 @@ func (a *analysis) readCall(r *bind.Response) *Call {
 		return nil
 	}
 	call.File, call.Line, _ = a.program.Position(callers[own].Pos())
+	if call.Name == "" && r.IsOperation {
+		call.Name = answerOf(r)
+	}
 	// Where one type wraps every answer, the part of a URL that is known may be that of many calls.
 	if call.Name == "" || r.Generic && strings.HasSuffix(call.Name, "{}") && strings.Count(strings.Trim(call.Name, "/"), "/") < 3 {
 		call.Name = cmp.Or(call.Name, answerOf(r)) + " in " + program.PackageOf(callers[own]).Name() + "." + functionName(callers[own])
