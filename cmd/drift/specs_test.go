@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -120,4 +121,12 @@ func TestCRDSnapshotOfAnEarlierReadingStaysQuiet(t *testing.T) {
 	w.write("p.json", `{"drift":"snapshot","format":1,"probe":"p","kind":"crd","contracts":{"crd vms.acme.test":{"storage":"v1"},
 		"crd vms.acme.test/v1":{"$":{"type":"object"},"$.size":{"type":"string","optional":true,"format":"text"}}}}`)
 	w.drift(0, "diff", "p.json", "vm.yaml", "--fail-on", "info").says("an earlier drift")
+}
+
+func TestRecursiveTypesThatAreOutOfStepAreComparedOnce(t *testing.T) {
+	w := newWorkspace(t)
+	const loop = "\nLoop: {properties: {next: {properties: {next: {$ref: '#/components/schemas/Loop'}%s}}}}"
+	w.write("old.yaml", spec("Vm: {properties: {next: {$ref: '#/components/schemas/Loop'}}}"+fmt.Sprintf(loop, ", id: {type: string}")))
+	w.write("new.yaml", spec("Vm: {$ref: '#/components/schemas/Loop'}"+fmt.Sprintf(loop, "")))
+	equal(t, w.report(1, "diff", "old.yaml", "new.yaml").harmful(), []string{"attribute-removed $.next.next.id"})
 }

@@ -20,6 +20,8 @@ type region struct {
 	exits   []exit
 	// walk is the last walk that came here.
 	walk int
+	// unfolded has each reference that was compared with a type which the other side writes out.
+	unfolded map[[2]*schema.Node]bool
 	// entrances are the regions with an exit to this one, and dirty is set if a change lies in or beyond it.
 	entrances []*region
 	dirty     bool
@@ -215,9 +217,21 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 	case before.Types.IsAny() || after.Types.IsAny():
 	case oldUse.Ref != "" && newUse.Ref != "":
 		r.exits = append(r.exits, exit{path: slices.Clone(path), to: typePair{w.before.Target(oldUse.Ref), w.after.Target(newUse.Ref), side}})
-	default:
+	case oldUse.Ref == newUse.Ref || r.unfolds(oldUse, newUse):
 		w.children(r, path, before, after, side)
 	}
+}
+
+// unfolds reports whether this pair is met for the first time. Two recursive types
+// whose references never fall in the same place would otherwise lead on for ever.
+func (r *region) unfolds(oldUse, newUse *schema.Node) bool {
+	pair := [2]*schema.Node{oldUse, newUse}
+	if r.unfolded == nil {
+		r.unfolded = map[[2]*schema.Node]bool{}
+	}
+	first := !r.unfolded[pair]
+	r.unfolded[pair] = true
+	return first
 }
 
 // asUsed resolves a node, with the requirement that holds on its side.
