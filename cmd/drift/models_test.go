@@ -107,7 +107,16 @@ func TestPublishedModels(t *testing.T) {
 			w.drift(0, "record")
 			w.drift(0, "check", "--fail-on", "info")
 			w.write("model", after)
-			equal(t, strings.Join(w.report(0, "check", "--fail-on", "never").harmful(), "; "), tc.want)
+			r := w.report(0, "check", "--fail-on", "never")
+			equal(t, strings.Join(r.harmful(), "; "), tc.want)
+			accept := []string{"accept"}
+			for _, change := range r.harmful() {
+				accept = append(accept, r.idOf(t, change))
+			}
+			if tc.want != "" {
+				w.drift(0, accept...)
+				w.drift(0, "check", "--fail-on", "warning")
+			}
 		})
 	}
 }

@@ -211,6 +211,8 @@ func takeTrait(c, from *schema.Contract, aspect Aspect) {
 		c.Storage = from.Storage
 	case scope:
 		c.Scope = from.Scope
+	case identifier:
+		c.Identifier = from.Identifier
 	case moved:
 		c.Bases = from.Bases
 	}

@@ -135,8 +135,12 @@ func (d *declaredDraft) amendValue(v Verdict) {
 // belongsToUse reports whether a change is to one use of a named type, rather than to that type.
 func belongsToUse(v Verdict, old, current *schema.Node) bool {
 	switch v.Aspect {
-	case optional:
+	case optional, createOnly:
 		return true
+	case readOnly:
+		return old.ReadOnly != current.ReadOnly
+	case writeOnly:
+		return old.WriteOnly != current.WriteOnly
 	case sensitive:
 		return old.Sensitive != current.Sensitive
 	case deprecated:

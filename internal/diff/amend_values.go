@@ -85,7 +85,7 @@ func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
 func takeFact(n, from *schema.Node, aspect Aspect) {
 	switch aspect {
 	case optional:
-		n.Optional = from.Optional
+		n.Optional, n.MustSend = from.Optional, from.MustSend
 	case format:
 		n.Format = from.Format
 		support := n.Support()
@@ -117,6 +117,10 @@ func takeFact(n, from *schema.Node, aspect Aspect) {
 		n.Computed = from.Computed
 	case writeOnly:
 		n.WriteOnly = from.WriteOnly
+	case createOnly:
+		n.CreateOnly = from.CreateOnly
+	case named:
+		n.Named = from.Named
 	}
 }
 
