@@ -87,3 +87,15 @@ input Filter { or: [Filter] «name: ID zone: ID¦kind: ID!» } input Input { dis
 	w.write("new/all.graphql", `query A($n: ID) { find(where: [{or: {name: $n}}]) } query B($vm: Input) { make(vm: $vm) }`)
 	equal(t, w.report(1, "diff", "old", "new").located(), []string{"type Disk: attribute-removed $.size", "type Filter: attribute-removed $.name", "type Filter: newly-required $.kind"})
 }
+
+func TestASchemaAmongRecordingsLeavesTheirSnapshotQuiet(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("tapes/tape.yaml", cassette(graphQL(vmQuery, `{"a":1}`)))
+	w.configure("probes: [{name: p, files: [tapes]}]")
+	w.drift(0, "record")
+	before, _ := sides(graph)
+	w.write("tapes/schema.graphql", before)
+	w.drift(0, "check", "--fail-on", "info").says("among its files was not inspected")
+	w.write("tapes/tape.yaml", cassette(graphQL(vmQuery, `{"a":null}`)))
+	w.drift(1, "check").says("$.data.a became null")
+}

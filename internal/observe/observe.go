@@ -19,6 +19,7 @@ import (
 	"github.com/drift/drift/internal/redact"
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -96,6 +97,8 @@ func New(c *config.Config, stdin io.Reader) *Observer {
 	return o
 }
 
+func (o *Observer) store() snapshot.Store { return snapshot.Store{Dir: o.config.Snapshots} }
+
 // Close drops the Observer's connections, and removes what it fetched or built.
 func (o *Observer) Close() {
 	o.runner.Close()
@@ -130,6 +133,9 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	}
 	if seen.Run == nil {
 		seen.settle(options)
+	}
+	if !o.Afresh && o.store().HoldsResponses(p.Name) {
+		seen.keepToResponses()
 	}
 	o.addSourceQueries(ctx, &seen)
 	if seen.Narrow(); len(seen.Sets) > 1 {

@@ -51,6 +51,19 @@ func (seen *Observation) Find(kind schema.Kind) *schema.Set {
 	return nil
 }
 
+// keepToResponses passes over a model that lies among the recordings of a probe, which goes on watching those.
+func (seen *Observation) keepToResponses() {
+	if seen.Find(schema.Responses) == nil {
+		return
+	}
+	seen.Sets = slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool {
+		if set.Kind.IsModel() {
+			seen.Notices = append(seen.Notices, set.Kind.Phrase()+" among its files was not inspected, since its snapshot holds responses; give that a probe of its own")
+		}
+		return set.Kind.IsModel()
+	})
+}
+
 // Narrow gives a GraphQL schema the queries of the recordings beside it, which then count for nothing else.
 func (seen *Observation) Narrow() {
 	model, recordings := seen.Find(schema.GraphQL), seen.Find(schema.Responses)

@@ -16,7 +16,6 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/snapshot"
 )
 
 // Run is what a refresh probe did. It can be replayed until the Observer is closed.
@@ -87,7 +86,7 @@ func (o *Observer) discovery(p *config.Probe) *estate.Discovery {
 	if !p.Refresh.AllData {
 		return nil
 	}
-	known, err := snapshot.Store{Dir: o.config.Snapshots}.Load(p.Name)
+	known, err := o.store().Load(p.Name)
 	discovery := &estate.Discovery{Known: map[string]bool{}, Explore: o.Explore || err != nil}
 	if err == nil && !o.Afresh {
 		for _, contract := range known.Contracts {

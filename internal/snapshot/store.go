@@ -40,6 +40,11 @@ func (s Store) Path(probe string) string {
 	return s.file(probe)
 }
 
+// HoldsResponses reports whether a probe has a snapshot of API responses, without reading all of it.
+func (s Store) HoldsResponses(probe string) bool {
+	return responsesLine.Match(headOf(s.files(probe)[0]))
+}
+
 // Has reports whether a probe has a snapshot.
 func (s Store) Has(probe string) bool {
 	_, err := os.Stat(s.Path(probe))
@@ -220,8 +225,9 @@ func (s Store) Digest(probe string) string {
 }
 
 var (
-	marker    = regexp.MustCompile(`^(?s).{0,48}"drift":\s*"snapshot"`)
-	probeLine = regexp.MustCompile(`"probe":\s*"([^"]*)"`)
+	marker        = regexp.MustCompile(`^(?s).{0,48}"drift":\s*"snapshot"`)
+	responsesLine = regexp.MustCompile(`"kind":\s*"responses"`)
+	probeLine     = regexp.MustCompile(`"probe":\s*"([^"]*)"`)
 )
 
 // IsStored reports whether a regular file starts as a snapshot does.
