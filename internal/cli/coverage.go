@@ -22,7 +22,7 @@ the snapshots, the provider's schema and its source, and needs no credentials.`,
 					return fmt.Errorf("coverage has no findings to write as %s; use text or json", o.format)
 				}
 			}
-			probes, err := in.Select(names)
+			probes, err := in.SelectRecorded(names)
 			if err == nil {
 				in.finish(in.Coverage(in.cmd.Context(), probes))
 			}

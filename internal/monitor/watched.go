@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
@@ -20,9 +21,19 @@ type watchers struct {
 	upstream         map[string]bool
 }
 
+// SelectRecorded is Select for a command that runs no probe, and so needs no credentials and starts no tests.
+func (m *Monitor) SelectRecorded(names []string) ([]*config.Probe, error) {
+	for i := range m.Config.Probes {
+		if p := &m.Config.Probes[i]; m.store().Has(p.Name) {
+			p.OnDemand = false
+		}
+	}
+	return m.Select(names)
+}
+
 // Coverage says which of the provider's types and read calls the snapshots of some probes cover. It calls no API.
 func (m *Monitor) Coverage(ctx context.Context, probes []*config.Probe) *report.Report {
-	r := &report.Report{}
+	r := &report.Report{Notices: slices.Clip(m.passedOver)}
 	w := m.watchers(probes, r)
 	var code source.Inventory
 	coverage := &report.Coverage{}
@@ -60,16 +71,14 @@ func (m *Monitor) watchers(probes []*config.Probe, r *report.Report) watchers {
 		set, err := m.store().Load(p.Name)
 		switch r.Fail(p.Name, err); {
 		case err != nil:
-		case set.Kind == schema.Responses || set.Kind == schema.OpenAPI:
-			w.answers[p.Name], w.upstream[p.Name] = set, !slices.ContainsFunc(p.Files, isLocal)
+		case set.Kind == schema.Responses || set.Kind.IsModel():
+			w.answers[p.Name], w.upstream[p.Name] = set, !slices.ContainsFunc(p.Files, func(name string) bool { return !probe.IsURL(name) })
 		case set.Kind == schema.TerraformProvider && p.Terraform != nil:
 			w.schemas[p.Name] = set
 		}
 	}
 	return w
 }
-
-func isLocal(pattern string) bool { return !strings.Contains(pattern, "://") }
 
 func (m *Monitor) inventory(ctx context.Context, w watchers, r *report.Report) source.Inventory {
 	code, err := m.source(m.Config.Source).Inventory(ctx, w.answers)

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/har"
-	"github.com/drift/drift/internal/format/openapi"
 	"github.com/drift/drift/internal/format/pulumi"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/observe"
@@ -28,10 +28,8 @@ type filesProbe struct {
 	what string
 }
 
-func modelFormats() []document.Name { return []document.Name{openapi.Format.Name} }
-
 func committedFormats() []document.Name {
-	return append(modelFormats(), vcr.Format.Name, har.Format.Name, pulumi.Format.Name)
+	return append(format.Models(), vcr.Format.Name, har.Format.Name, pulumi.Format.Name)
 }
 
 func isRecording(file observe.Found) bool {

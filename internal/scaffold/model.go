@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/phrase"
@@ -173,7 +174,7 @@ func (s sdk) models(r *repository) (files []string) {
 	byFormat := map[document.Name][]string{}
 	_ = fs.WalkDir(os.DirFS(s.Dir), ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be read is no model
 		if err == nil && entry.Type().IsRegular() && probe.IsDataFile(name) && !isFixture(name) {
-			if is := observe.FormatOf(filepath.Join(s.Dir, name)); slices.Contains(modelFormats(), is) {
+			if is := observe.FormatOf(filepath.Join(s.Dir, name)); format.IsModel(is) {
 				byFormat[is] = append(byFormat[is], name)
 			}
 		}
