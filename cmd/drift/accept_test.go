@@ -204,7 +204,7 @@ func TestAcceptNamesTheFindingsThatGoTogether(t *testing.T) {
 	w.drift(0, "check", "--fail-on", "warning")
 }
 
-func TestAnAcceptedCrashIsNeitherNewsNorClean(t *testing.T) {
+func TestAnAcceptedCrashIsQuietButStillNamed(t *testing.T) {
 	c := newCloud(t)
 	slack := c.serveSlack()
 	c.write("drift.yaml", c.read("drift.yaml")+webhookSettings)
@@ -213,6 +213,43 @@ func TestAnAcceptedCrashIsNeitherNewsNorClean(t *testing.T) {
 	id := c.report(1, "check", "--notify").idOf(t, "became-null $.image")
 	slack.got(c.workspace, "drift accept "+id[:7])
 	c.drift(0, "accept", id).says("cloud_vm crashes the provider on the live API")
+	for range 6 {
+		c.drift(0, "check", "--notify", "--fail-on", "warning").says("still fails on an accepted change, $.image", cloudLine("crashes on a null image"))
+	}
+	slack.got(c.workspace)
+
+	// Other changes to the same read, and to the same value, are still found.
+	c.change(`{"name":"debian"}`, "7", `["a","b"]`, "null")
+	equal(t, c.report(1, "check").harmful(), []string{"type-changed $.image", "became-null $.disks"})
+	c.change()
+	c.drift(0, "record")
+	lacks(t, c.read("snapshots/estate.json"), "accepted")
+}
+
+func TestAFindingOfAGraphQLQueryIsAccepted(t *testing.T) {
+	w := newWorkspace(t)
+	before, after := sides(graph)
+	w.write("schema.graphql", before)
+	w.write("read.graphql", vmQuery)
+	w.configure("probes: [{name: p, files: ['*.graphql']}]")
+	w.drift(0, "record")
+	w.write("schema.graphql", after)
+	for i, change := range askedChanges {
+		w.drift(0, "accept", w.findings().idOf(t, change))
+		equal(t, sorted(w.findings().harmful()), sorted(askedChanges[i+1:]))
+	}
+	lacks(t, w.read("snapshots/p.json"), "canary")
+}
+
+func TestARecordedCrashIsNeitherNewsNorClean(t *testing.T) {
+	c := newCloud(t)
+	slack := c.serveSlack()
+	c.write("drift.yaml", c.read("drift.yaml")+webhookSettings)
+	c.drift(0, "record")
+	c.change(`{"name":"debian"}`, "null", `"n"`, "null")
+	id := c.report(1, "check", "--notify").idOf(t, "became-null $.image")
+	slack.got(c.workspace, "drift accept "+id[:7])
+	c.drift(1, "record").says("cloud_vm crashes the provider")
 	for range 4 {
 		c.drift(1, "check", "--notify").says("[read-panicked]").hides("$.image")
 	}

@@ -16,7 +16,7 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	matchLoneTests(known, observed)
 	accepted := schema.NewSet(known.Kind)
 	accepted.About, accepted.Tests = known.About, known.Tests
-	accepted.Commit = observed.Commit
+	accepted.Commit, accepted.Waived = observed.Commit, nil
 	maps.Copy(accepted.Tests, observed.Tests)
 	oldCalls, oldDocuments := sides(known)
 	newCalls, newDocuments := sides(observed)

@@ -20,9 +20,12 @@ import (
 
 // pending is one probe's findings, with what it takes to accept some of them.
 type pending struct {
-	probe    *config.Probe
-	seen     observe.Observation
-	review   *diff.Review
+	probe  *config.Probe
+	seen   observe.Observation
+	known  *schema.Set
+	review *diff.Review
+	// verdicts are the review's, and those of GraphQL queries.
+	verdicts []diff.Verdict
 	findings []*finding.Finding
 	chosen   []*finding.Finding
 }
@@ -93,9 +96,13 @@ func (m *Monitor) review(ctx context.Context, observer *observe.Observer, p *con
 		r.Fail(p.Name, fmt.Errorf("its snapshot holds %s, and it now gives %s, so no single finding can be accepted; `drift record --reset %s` starts again", known.Kind.Phrase(), observed.Kind.Phrase(), p.Name))
 		return found
 	}
-	found.review = diff.NewReview(known, observed)
+	found.known, found.review = known, diff.NewReview(known, observed)
+	found.verdicts = slices.Concat(found.review.Verdicts, found.review.Latent)
+	if known.Kind == schema.GraphQL {
+		found.verdicts = compareSets(known, observed).Verdicts
+	}
 	all := &report.Report{}
-	newIgnores(m.Config.Ignore).sort(all, p.Name, slices.Concat(found.review.Verdicts, found.review.Latent))
+	newIgnores(m.Config.Ignore).sort(all, p.Name, withoutWaived(&report.Report{}, p.Name, known, slices.Clone(found.verdicts)))
 	found.findings = slices.Concat(all.Findings, m.failedReads(p, found.seen))
 	for _, ignored := range all.Ignored {
 		// An ignore can split one cause in two, and the id then names the part that is reported.
@@ -134,7 +141,7 @@ func choose(candidates []*pending, prefix string, incomplete bool) error {
 	case incomplete:
 		return fmt.Errorf("no finding has the id %s, so nothing was accepted; it may belong to a probe that failed", prefix)
 	}
-	return fmt.Errorf("no finding has the id %s, so nothing was accepted; it may be accepted already, or not show on every run, and `drift check` lists those that do", prefix)
+	return fmt.Errorf("no finding has the id %s, so nothing was accepted; it may be accepted already, or not show on every run, and `drift check` lists those that do; a probe on demand needs --probe", prefix)
 }
 
 // obstacle says why a finding cannot be accepted at all, or is nil.
@@ -158,7 +165,11 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 		}
 	}
 	ids, name := strings.Join(shortIDs(p.chosen), " "), p.probe.Name
-	amendment, err := p.review.Accept(p.chosen, func(draft *schema.Set) (*schema.Set, error) { return m.reread(p.probe, draft) })
+	amendment := diff.Amendment{Baseline: p.known}
+	var err error
+	if shaped := slices.DeleteFunc(slices.Clone(p.chosen), p.needsWaiver); len(shaped) > 0 {
+		amendment, err = p.review.Accept(shaped, func(draft *schema.Set) (*schema.Set, error) { return m.reread(p.probe, draft) })
+	}
 	if entangled, ok := errors.AsType[diff.EntangledError](err); ok {
 		others := strings.Join(shortIDs(p.holding(entangled.Others)), " ")
 		return nil, fmt.Errorf("%s cannot be accepted alone, since that would also hide %s; accept them together with `drift accept %s %s`", ids, others, ids, others)
@@ -166,6 +177,7 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be accepted alone: %w; `drift record %s` accepts all of the probe's changes", ids, err, name)
 	}
+	p.waive(amendment.Baseline, slices.DeleteFunc(slices.Clone(p.chosen), func(f *finding.Finding) bool { return !p.needsWaiver(f) }))
 	after := &report.Report{Probes: []report.Probe{{Name: name}}}
 	m.compare(after, amendment.Baseline.Clone(), p.seen.Sets[0].Clone(), newIgnores(m.Config.Ignore))
 	if len(after.Errors) > 0 {
@@ -180,7 +192,7 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 		}
 	}
 	for _, f := range m.failedReads(p.probe, p.seen) {
-		r.Notices = append(r.Notices, fmt.Sprintf("%s on the live API, and `drift check` fails until that is mended", f.Headline))
+		r.Notices = append(r.Notices, fmt.Sprintf("%s on the live API, which accepting does not mend", f.Headline))
 	}
 	return amendment.Baseline, nil
 }

@@ -34,7 +34,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 		// An error already says what went unobserved.
 		return incomplete && v.Rule.ID == diff.Unobserved || !m.Focus.includes(v.Contract)
 	})
-	ignores.sort(r, name, verdicts)
+	ignores.sort(r, name, withoutWaived(r, name, before, verdicts))
 	r.Notices = append(r.Notices, comparison.Notes...)
 	m.Focus.note(before, after)
 	outcome.Contracts, outcome.Kind = comparison.Compared, after.Kind

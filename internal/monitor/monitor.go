@@ -82,7 +82,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		return r
 	})
 	m.prove(ctx, observer, r, runs, ignores)
-	r.Notices = slices.Concat(r.Notices, ignores.expired(), m.orphans())
+	r.Notices = slices.Concat(r.Notices, stillFailing(r), ignores.expired(), m.orphans())
 	if len(m.Focus.resources) == 0 {
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
 	}

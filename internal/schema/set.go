@@ -119,8 +119,20 @@ type About struct {
 	Omitted []Sort `json:"omitted,omitempty"`
 	// BasePaths come before every route of an OpenAPI description.
 	BasePaths []string `json:"base_paths,omitempty"`
+	// Waived are the changes that were accepted, and that the trees do not show.
+	Waived []Waiver `json:"accepted,omitempty"`
 	// Reading says how much of a CRD or OpenAPI description was read.
 	Reading Reading `json:"reading,omitzero"`
+}
+
+// Waiver accepts one change and leaves the shape as it was.
+type Waiver struct {
+	Rule     string `json:"rule"`
+	Contract ID     `json:"contract"`
+	Path     Path   `json:"path"`
+	// Type and Enum are what the value became, so that a further change is not accepted too.
+	Type Types    `json:"type,omitzero"`
+	Enum []string `json:"enum,omitzero"`
 }
 
 // NewSet returns an empty set.
