@@ -11,6 +11,7 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 )
 
@@ -64,10 +65,10 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 		m.section(section)
 	}
 	if more := len(fresh) - len(sections); more > 0 {
-		m.section(fmt.Sprintf("…and %s. `drift check` lists them all.", report.Plural(more, "more new finding")))
+		m.section(phrase.More(more, "new finding") + ". `drift check` lists them all.")
 	}
 	addList(m, "*Not being checked*", slices.Sorted(maps.Keys(news.Failing)), func(probe string) string {
-		line := fmt.Sprintf("%s has failed %s in a row", subject(probe), report.Plural(news.Failing[probe], "run"))
+		line := fmt.Sprintf("%s has failed %s in a row", subject(probe), phrase.Plural(news.Failing[probe], "run"))
 		if i := slices.IndexFunc(r.Errors, func(err report.Error) bool { return err.Probe == probe }); i >= 0 {
 			line += ": " + code(r.Errors[i].Message)
 		}
@@ -76,7 +77,7 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 	addList(m, "*Cleared*", slices.SortedFunc(maps.Values(news.Cleared), brief.compare), func(b brief) string { return code(b.Probe) + " " + code(b.Headline) })
 	addList(m, "*Working again*", slices.Sorted(maps.Keys(news.Recovered)), subject)
 	if open > 0 {
-		m.section("Still open: " + report.Plural(open, "earlier finding") + ".")
+		m.section("Still open: " + phrase.Plural(open, "earlier finding") + ".")
 	}
 	return m
 }
@@ -116,7 +117,7 @@ func (o outbox) title() string {
 	var parts []string
 	add := func(count int, noun, verb string) {
 		if count > 0 {
-			parts = append(parts, report.Plural(count, noun)+verb)
+			parts = append(parts, phrase.Plural(count, noun)+verb)
 		}
 	}
 	addProbes := func(count int, itself bool, verb string) {
@@ -158,13 +159,13 @@ func describe(i item, options report.Options) string {
 		lines = append(lines, "• "+code(report.SiteLine(f, site)), "    "+code(report.Remedy(f, site)))
 	}
 	if more := len(f.Sites) - mostSites; more > 0 {
-		lines = append(lines, "…and "+report.Plural(more, "more line"))
+		lines = append(lines, phrase.More(more, "line"))
 	}
 	if verdict := report.ImpactLine(f); verdict != "" {
 		lines = append(lines, code(verdict))
 	}
 	if len(f.Addresses) > 0 && !f.Proven { // a proof names them itself
-		lines = append(lines, "Hits "+code(report.Few(f.Addresses, mostListed)))
+		lines = append(lines, "Hits "+code(phrase.Few(f.Addresses, mostListed)))
 	}
 	if advice := report.Advice(f, options); advice != "" {
 		lines = append(lines, escape(advice))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 )
 
@@ -115,7 +116,7 @@ func buildVersion() string {
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return fmt.Errorf("%s given; the usage is `%s`", report.Plural(len(args), "argument"), cmd.UseLine())
+			return fmt.Errorf("%s given; the usage is `%s`", phrase.Plural(len(args), "argument"), cmd.UseLine())
 		}
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/snapshot"
@@ -135,7 +136,7 @@ func choose(candidates []*pending, prefix string, incomplete bool) error {
 	}
 	switch {
 	case len(matches) > 1:
-		return fmt.Errorf("the id %s is ambiguous, so nothing was accepted; give more of it: %s", prefix, report.Few(matches, mostNamed))
+		return fmt.Errorf("the id %s is ambiguous, so nothing was accepted; give more of it: %s", prefix, phrase.Few(matches, mostNamed))
 	case len(matches) == 1:
 		return nil
 	case incomplete:

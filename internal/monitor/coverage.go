@@ -9,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
@@ -19,7 +20,7 @@ func coverageOf(p report.Probe) string {
 	for _, id := range p.Uncompared {
 		names = append(names, id.String())
 	}
-	notice := fmt.Sprintf("compared %d of %d known contracts, and not %s", p.Contracts, p.Contracts+len(names), report.Few(names, mostNamed))
+	notice := fmt.Sprintf("compared %d of %d known contracts, and not %s", p.Contracts, p.Contracts+len(names), phrase.Few(names, mostNamed))
 	if p.Name == diffProbe {
 		return notice
 	}

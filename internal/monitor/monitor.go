@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/snapshot"
 )
@@ -49,7 +50,7 @@ func (m *Monitor) each(probes []*config.Probe, work func(*config.Probe) *report.
 	var done atomic.Int64
 	var group errgroup.Group
 	group.SetLimit(m.Config.Concurrency)
-	m.Progress("running " + report.Plural(len(probes), "probe"))
+	m.Progress("running " + phrase.Plural(len(probes), "probe"))
 	for i, p := range probes {
 		group.Go(func() error {
 			reports[i] = work(p)

@@ -9,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/trial"
@@ -91,7 +92,7 @@ func (o *outcomes) report(r *report.Report, shapes []*schema.Set) {
 				crashes++
 			}
 		}
-		r.Notices = append(r.Notices, fmt.Sprintf("probe %q: %s crashes in %s", o.probe, label, report.Plural(crashes, "trial")))
+		r.Notices = append(r.Notices, fmt.Sprintf("probe %q: %s crashes in %s", o.probe, label, phrase.Plural(crashes, "trial")))
 	}
 }
 

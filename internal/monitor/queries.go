@@ -9,7 +9,7 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/graphql"
-	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -62,16 +62,16 @@ func narrowingNotes(operations int, verdicts []diff.Verdict, unread []string, co
 		}
 	}
 	if lowered > 0 {
-		notes = append(notes, fmt.Sprintf("the GraphQL schema has %s to what none of %s asks for, lowered to info", report.Plural(lowered, "change"), report.Plural(operations, "operation")))
+		notes = append(notes, fmt.Sprintf("the GraphQL schema has %s to what none of %s asks for, lowered to info", phrase.Plural(lowered, "change"), phrase.Plural(operations, "operation")))
 	}
 	for i := range unread {
 		unread[i] = cmp.Or(unread[i], "a recording")
 	}
 	switch {
 	case !complete:
-		notes = append(notes, "every GraphQL type counts, since the queries in "+report.Few(unread, mostNamed)+" are not whole as written; record the provider's calls to narrow it")
+		notes = append(notes, "every GraphQL type counts, since the queries in "+phrase.Few(unread, mostNamed)+" are not whole as written; record the provider's calls to narrow it")
 	case len(unread) > 0:
-		notes = append(notes, "the queries in "+report.Few(unread, mostNamed)+" are not whole as written, so they count only as far as they were recorded")
+		notes = append(notes, "the queries in "+phrase.Few(unread, mostNamed)+" are not whole as written, so they count only as far as they were recorded")
 	}
 	return notes
 }

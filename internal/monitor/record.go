@@ -9,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
@@ -72,18 +73,18 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 
 // brokenBodies points out what a snapshot is about to take for normal, or
 // cannot cover.
-func brokenBodies(name string, set *schema.Set) []string {
+func brokenBodies(name string, set *schema.Set) (notices []string) {
 	const mostNamed = 5
-	var notices, opaque []string
+	var mixed, opaque []string
 	for _, c := range set.Sorted() {
 		if c.Root != nil && c.Opaque&^schema.UnrecordedBody != 0 {
-			notices = append(notices, fmt.Sprintf("probe %q: some bodies of %s were %s instead of JSON or XML, and now count as normal; `record --reset` forgets that", name, c.ID, c.Opaque))
+			mixed = append(mixed, fmt.Sprintf("some bodies of %s were %s instead of JSON or XML, and now count as normal; `record --reset` forgets that", c.ID, c.Opaque))
 		} else if c.Root == nil && c.Opaque&^schema.EmptyBody != 0 {
-			opaque = append(opaque, fmt.Sprintf("probe %q: %s is not inspected, because its body is %s", name, c.ID, c.Opaque))
+			opaque = append(opaque, fmt.Sprintf("%s is not inspected, because its body is %s", c.ID, c.Opaque))
 		}
 	}
-	if more := len(opaque) - mostNamed; more > 0 {
-		opaque = append(opaque[:mostNamed], fmt.Sprintf("probe %q: %d more endpoints are not inspected; the snapshot marks them opaque", name, more))
+	for _, notice := range slices.Concat(phrase.FewLines(mixed, mostNamed, "such endpoint"), phrase.FewLines(opaque, mostNamed, "such endpoint")) {
+		notices = append(notices, fmt.Sprintf("probe %q: %s", name, notice))
 	}
-	return append(notices, opaque...)
+	return notices
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
@@ -72,7 +73,7 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 
 func coverage(s source.Survey) string {
 	return fmt.Sprintf("followed %d of %s to the end, and %d of the %s that the code reads, with no part going out of sight",
-		s.Entries-s.Unfinished, report.Plural(s.Entries, "entry point"), s.Followed, report.Plural(s.Responses, "response"))
+		s.Entries-s.Unfinished, phrase.Plural(s.Entries, "entry point"), s.Followed, phrase.Plural(s.Responses, "response"))
 }
 
 func isCheckout(dir string) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -86,7 +87,7 @@ func (m *Monitor) inventory(ctx context.Context, w watchers, r *report.Report) s
 		r.Fail("", errors.New("no code in the source was seen to read a response, so no call was counted; name the folder with the provider's go.mod"))
 	}
 	if code.Unfinished > 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("the analysis gave up on %s, so some read calls may be missing", report.Plural(code.Unfinished, "entry point")))
+		r.Notices = append(r.Notices, fmt.Sprintf("the analysis gave up on %s, so some read calls may be missing", phrase.Plural(code.Unfinished, "entry point")))
 	}
 	return code
 }

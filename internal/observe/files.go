@@ -3,10 +3,8 @@ package observe
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
@@ -99,10 +98,7 @@ func (seen *Observation) addFailures(files []probe.File, errs []error) {
 	if len(skipped) == 0 {
 		return
 	}
-	if more := len(skipped) - mostNamed; more > 0 {
-		skipped = append(skipped[:mostNamed], fmt.Sprintf("and %d more", more))
-	}
-	notice := "not inspected, being in no format that drift reads: " + strings.Join(skipped, ", ")
+	notice := "not inspected, being in no format that drift reads: " + phrase.Few(skipped, mostNamed)
 	if len(seen.Sets)+len(seen.Errors) == 0 {
 		seen.Errors = append(seen.Errors, errors.New(notice))
 	} else {

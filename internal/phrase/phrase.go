@@ -21,3 +21,14 @@ func Few(items []string, most int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
+
+// FewLines keeps the first lines, and adds one that counts the rest as noun.
+func FewLines(lines []string, most int, noun string) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most:most], More(len(lines)-most, noun))
+}
+
+// More is the line that ends a list which was cut short.
+func More(count int, noun string) string { return "…and " + Plural(count, "more "+noun) }

@@ -17,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -68,7 +69,7 @@ func (h *Rehearsal) Run(ctx context.Context, instances []state.Instance) *report
 		r.Probes[0].Contracts++
 	}
 	r.Notices = []string{fmt.Sprintf("rehearsed %s %s; left out %d of other providers, or data sources",
-		report.Plural(r.Probes[0].Contracts, "resource"), report.Plural(h.Repeat, "time"), len(instances)-len(own))}
+		phrase.Plural(r.Probes[0].Contracts, "resource"), phrase.Plural(h.Repeat, "time"), len(instances)-len(own))}
 	finding.Sort(r.Findings)
 	return r
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -31,5 +32,5 @@ func (r *Report) compared() string {
 	if known == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Compared %d of %s.", compared, Plural(known, "contract"))
+	return fmt.Sprintf("Compared %d of %s.", compared, phrase.Plural(known, "contract"))
 }

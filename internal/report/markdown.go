@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 )
 
 // markdownBudget leaves room for the closing lines within the 65,536
@@ -86,7 +88,8 @@ func markdownFinding(f *finding.Finding, options Options) string {
 	for _, line := range Support(f) {
 		lines = append(lines, span(line))
 	}
-	for _, site := range f.Sites[:min(len(f.Sites), mostListed)] {
+	var sites, broken []string
+	for _, site := range f.Sites {
 		line := span(SiteLine(f, site))
 		if site.Code != "" {
 			line += ": " + span(site.Code)
@@ -94,20 +97,14 @@ func markdownFinding(f *finding.Finding, options Options) string {
 		if site.Guard != "" {
 			line += ", " + span(Remedy(f, site))
 		}
-		lines = append(lines, line)
+		sites = append(sites, line)
 	}
-	if more := len(f.Sites) - mostListed; more > 0 {
-		lines = append(lines, "…and "+Plural(more, "more line"))
+	for _, line := range brokenLines(f) {
+		broken = append(broken, span(line))
 	}
-	broken := brokenLines(f)
-	for _, line := range broken[:min(len(broken), mostListed)] {
-		lines = append(lines, span(line))
-	}
-	if more := len(broken) - mostListed; more > 0 {
-		lines = append(lines, "…and "+Plural(more, "more line"))
-	}
+	lines = slices.Concat(lines, phrase.FewLines(sites, mostListed, "line"), phrase.FewLines(broken, mostListed, "line"))
 	if len(f.Addresses) > 0 && !f.Proven {
-		lines = append(lines, "Hits "+span(Few(f.Addresses, mostListed)))
+		lines = append(lines, "Hits "+span(phrase.Few(f.Addresses, mostListed)))
 	}
 	if verdict := ImpactLine(f); verdict != "" {
 		lines = append(lines, span(verdict))

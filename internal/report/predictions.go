@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 )
 
 // prediction is what the source says of one change, and the worst that its trials did, on any resource.
@@ -51,7 +52,7 @@ func (t textWriter) disagreements(trials []Trial) {
 		return
 	}
 	t.printf(plain, "Source analysis agrees on %d of %s, cannot tell on %d, and disagrees on %d",
-		len(all)-unknown-len(missed)-len(unshown), Plural(len(all), "change"), unknown, len(missed)+len(unshown))
+		len(all)-unknown-len(missed)-len(unshown), phrase.Plural(len(all), "change"), unknown, len(missed)+len(unshown))
 	for _, line := range slices.Concat(missed, unshown) {
 		t.printf(plain, "%s", line)
 	}

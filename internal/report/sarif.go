@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 )
 
 // mostResults is as many as code scanning shows; it refuses five times that.
@@ -94,7 +95,7 @@ func writeSARIF(w io.Writer, r *Report, options Options) error {
 	}
 	if more := len(run.Results) - mostResults; more > 0 {
 		run.Results = run.Results[:mostResults]
-		invocation.Notifications = append(invocation.Notifications, message("warning", Plural(more, "result")+" did not fit; the JSON report lists them"))
+		invocation.Notifications = append(invocation.Notifications, message("warning", phrase.Plural(more, "result")+" did not fit; the JSON report lists them"))
 	}
 	run.Invocations = []sarifInvocation{invocation}
 	return WriteIndented(w, struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -151,14 +152,14 @@ func (t textWriter) recordings(r *Report) {
 	changed := 0
 	for _, p := range r.Probes {
 		if p.Recorded != "" {
-			t.printf(plain, "%-9s  %s (%s)", p.Recorded, p.Snapshot, Plural(p.Contracts, "contract"))
+			t.printf(plain, "%-9s  %s (%s)", p.Recorded, p.Snapshot, phrase.Plural(p.Contracts, "contract"))
 		}
 		if p.Recorded == Created || p.Recorded == Updated {
 			changed++
 		}
 	}
 	if changed > 0 {
-		t.printf(bold, "Review and commit %s; `drift check` compares against what is recorded.", Plural(changed, "snapshot"))
+		t.printf(bold, "Review and commit %s; `drift check` compares against what is recorded.", phrase.Plural(changed, "snapshot"))
 	}
 }
 

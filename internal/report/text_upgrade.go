@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 )
 
 // group is the findings of one resource.
@@ -65,7 +66,7 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 		most = len(f.Addresses) + len(f.Contracts)
 	}
 	if len(f.Contracts) > 1 {
-		t.printf(faint, "            also in %s", Few(names(f.Contracts[1:]), most))
+		t.printf(faint, "            also in %s", phrase.Few(names(f.Contracts[1:]), most))
 	}
 	for _, line := range brokenLines(f) {
 		t.printf(plain, "            %s", line)
@@ -74,7 +75,7 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 		return slices.ContainsFunc(f.BrokenLines(), func(at finding.Location) bool { return at.Address == address })
 	})
 	if len(unnamed) > 0 && !f.Proven {
-		t.printf(plain, "            hits %s", Few(unnamed, most))
+		t.printf(plain, "            hits %s", phrase.Few(unnamed, most))
 	}
 	for _, site := range f.Sites {
 		t.printf(plain, "            %s", SiteLine(f, site))
@@ -116,9 +117,9 @@ func (t textWriter) tally(findings []*finding.Finding) {
 		t.line(t.paint(severityStyles[finding.Info], fmt.Sprintf("%6d", lowered)), "  that the provider does not depend on")
 	}
 	if len(lines) > 0 {
-		t.printf(bold, "This hits %s, and %s of your configuration; those findings come first.", Plural(len(hit), "resource"), Plural(len(lines), "line"))
+		t.printf(bold, "This hits %s, and %s of your configuration; those findings come first.", phrase.Plural(len(hit), "resource"), phrase.Plural(len(lines), "line"))
 	} else if len(hit) > 0 {
-		t.printf(bold, "This hits %s in your state; those findings come first.", Plural(len(hit), "resource"))
+		t.printf(bold, "This hits %s in your state; those findings come first.", phrase.Plural(len(hit), "resource"))
 	}
 }
 

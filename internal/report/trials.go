@@ -7,6 +7,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -49,7 +50,7 @@ func trialSummary(trials []Trial) string {
 			parts = append(parts, fmt.Sprint(count, " are ", expected))
 		}
 	}
-	return Plural(len(trials), "trial") + ": " + strings.Join(parts, ", ")
+	return phrase.Plural(len(trials), "trial") + ": " + strings.Join(parts, ", ")
 }
 
 // trials shows the findings of drift prove by line and resource, in the order of each group's worst.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/phrase"
 )
 
 // Watch says how well something is watched.
@@ -74,7 +76,7 @@ func (r *Report) typesRead() (lines []string) {
 		if p.Types.Total == 0 {
 			continue
 		}
-		line := fmt.Sprintf("Probe %s read %d of the provider's %s", p.Name, p.Types.Read, Plural(p.Types.Total, "resource and data source type"))
+		line := fmt.Sprintf("Probe %s read %d of the provider's %s", p.Name, p.Types.Read, phrase.Plural(p.Types.Total, "resource and data source type"))
 		if p.Types.Read < p.Types.Total {
 			line += "; `drift coverage` names the rest"
 		}
@@ -116,7 +118,7 @@ func (t textWriter) coverage(r *Report) {
 		WriteErrors(t.out, r, t.Options)
 	}
 	if len(r.Errors) > 0 {
-		t.printf(bold, "Incomplete, with %s.", Plural(len(r.Errors), "error"))
+		t.printf(bold, "Incomplete, with %s.", phrase.Plural(len(r.Errors), "error"))
 	}
 	for _, line := range summary {
 		t.printf(bold, "%s", line)
@@ -134,10 +136,10 @@ func (t textWriter) watched(heading string, items []Watched) {
 			details = append(details, "probe "+strings.Join(item.Probes, ", "))
 		}
 		if len(item.Missing) > 0 {
-			details = append(details, "lacks "+Few(item.Missing, mostNamed))
+			details = append(details, "lacks "+phrase.Few(item.Missing, mostNamed))
 		}
 		if len(item.Resources) > 0 {
-			details = append(details, "for "+Few(item.Resources, mostNamed))
+			details = append(details, "for "+phrase.Few(item.Resources, mostNamed))
 		} else if item.File != "" {
 			details = append(details, fmt.Sprintf("at %s:%d", item.File, item.Line))
 		}

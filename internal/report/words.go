@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -30,14 +31,6 @@ func Printable(text string) string {
 	return text
 }
 
-// Plural counts things: "1 warning", "2 warnings".
-func Plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
-
 // Scope says where a finding shows: its first contract, and how many more.
 func Scope(f *finding.Finding) string {
 	first, noun := f.Contracts[0], "more contract"
@@ -47,7 +40,7 @@ func Scope(f *finding.Finding) string {
 	if len(f.Contracts) == 1 {
 		return first.String()
 	}
-	return first.String() + " and " + Plural(len(f.Contracts)-1, noun)
+	return first.String() + " and " + phrase.Plural(len(f.Contracts)-1, noun)
 }
 
 // Extent is Scope with the rate or the two releases, where there are any.
@@ -73,7 +66,7 @@ func Support(f *finding.Finding) []string {
 		}
 	}
 	if len(paths) > 0 {
-		lines = append(lines, "also at "+Few(paths, mostPaths))
+		lines = append(lines, "also at "+phrase.Few(paths, mostPaths))
 	}
 	switch f.Standing {
 	case finding.NewlySeen:
@@ -101,10 +94,10 @@ func witnessLine(side string, w *finding.Witness) []string {
 	}
 	var counts []string
 	if w.Tests > 0 {
-		counts = append(counts, Plural(w.Tests, "test"))
+		counts = append(counts, phrase.Plural(w.Tests, "test"))
 	}
 	if w.Objects > 0 {
-		counts = append(counts, Plural(w.Objects, "object"))
+		counts = append(counts, phrase.Plural(w.Objects, "object"))
 	}
 	line := side + strings.Trim(place+", "+w.Request, ", ")
 	if len(counts) > 0 {
@@ -121,14 +114,6 @@ func brokenLines(f *finding.Finding) (lines []string) {
 	return lines
 }
 
-// Few joins the first items, and counts the rest.
-func Few(items []string, most int) string {
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-}
-
 // SiteLine says what happens where.
 func SiteLine(f *finding.Finding, site finding.Site) string {
 	verb := "panics at"
@@ -142,7 +127,7 @@ func SiteLine(f *finding.Finding, site finding.Site) string {
 	}
 	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
 	if site.Resource != "" {
-		line += " (" + Few(strings.Split(site.Resource, ", "), 2) + ")"
+		line += " (" + phrase.Few(strings.Split(site.Resource, ", "), 2) + ")"
 	}
 	return line
 }
@@ -179,13 +164,13 @@ func ImpactLine(f *finding.Finding) string {
 	}[f.Impact]
 	switch {
 	case len(f.Attributes) > 0:
-		outcome = "state gets another " + Few(f.Attributes, mostNamed)
+		outcome = "state gets another " + phrase.Few(f.Attributes, mostNamed)
 	case f.Said != "" && f.Impact == finding.Panic:
 		outcome = f.Said
 	case f.Said != "":
 		outcome += " (" + f.Said + ")"
 	}
-	return "proven by reading " + Few(f.Addresses, mostNamed) + ": " + outcome
+	return "proven by reading " + phrase.Few(f.Addresses, mostNamed) + ": " + outcome
 }
 
 // Advice says what to do about a finding; it is empty for a harmless one.
@@ -224,7 +209,7 @@ func Summary(r *Report) string {
 			newlySeen++
 		}
 	}
-	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(finding.Breaking), Plural(r.Count(finding.Warning), "warning"), Plural(r.Count(finding.Info)-gaps-newlySeen, rest))
+	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(finding.Breaking), phrase.Plural(r.Count(finding.Warning), "warning"), phrase.Plural(r.Count(finding.Info)-gaps-newlySeen, rest))
 	if newlySeen > 0 {
 		summary += fmt.Sprintf(", %d newly seen", newlySeen)
 	}
@@ -235,7 +220,7 @@ func Summary(r *Report) string {
 		summary += fmt.Sprintf(", %d ignored", len(r.Ignored))
 	}
 	if len(r.Errors) > 0 {
-		return fmt.Sprintf("Incomplete, with %s. In what was checked: %s", Plural(len(r.Errors), "error"), summary)
+		return fmt.Sprintf("Incomplete, with %s. In what was checked: %s", phrase.Plural(len(r.Errors), "error"), summary)
 	}
 	return summary
 }
