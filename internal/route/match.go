@@ -12,6 +12,22 @@ func Key(template string) string {
 	return "/" + strings.Join(Split(parameter.ReplaceAllString(template, "{}")), "/")
 }
 
+// Fits reports whether a template describes a path, segment by segment. The path may be a
+// template too, whose parameter then fits a word that could be a name.
+func Fits(template, path []string) bool {
+	return slices.EqualFunc(template, path, func(wanted, got string) bool {
+		if verb := Verb(wanted); verb != "" && verb != Verb(got) {
+			return false
+		}
+		return wanted == got || schema.IsParameter(wanted) || schema.IsParameter(got) && CouldBeName(wanted)
+	})
+}
+
+// Literals returns the segments of a template that are no parameters.
+func Literals(template string) []string {
+	return slices.DeleteFunc(Split(template), schema.IsParameter)
+}
+
 // Match is two calls, by their index on each side, that may be the same though their routes differ.
 type Match struct {
 	Old, New int

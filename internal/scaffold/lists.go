@@ -177,9 +177,7 @@ func recordedText(c *schema.Contract) (text string) {
 	return text
 }
 
-func fits(template, path string) bool {
-	return slices.EqualFunc(route.Split(template), route.Split(path), func(wanted, got string) bool { return wanted == got || schema.IsParameter(wanted) })
-}
+func fits(template, path string) bool { return route.Fits(route.Split(template), route.Split(path)) }
 
 // itemsOf returns the path of a body's items, if it is a list of objects or holds just one such.
 func itemsOf(root *schema.Node) (items schema.Path) {

@@ -25,18 +25,10 @@ func Covers(contract schema.ID, kind schema.Kind, endpoint schema.ID) bool {
 	if kind.IsModel() && kind.OperationOf(contract) != "" {
 		return contract.Operation == endpoint.Operation && sameOutcome // the model does not say where it is sent
 	}
-	return contract.IsEndpoint() && contract.Method == endpoint.Method && contract.Operation == endpoint.Operation && sameOutcome &&
-		slices.EqualFunc(template, segments, func(wanted, got string) bool {
-			if verb := route.Verb(wanted); verb != "" && verb != route.Verb(got) {
-				return false
-			}
-			return wanted == got || schema.IsParameter(wanted) || schema.IsParameter(got) && route.CouldBeName(wanted)
-		})
+	return contract.IsEndpoint() && contract.Method == endpoint.Method && contract.Operation == endpoint.Operation && sameOutcome && route.Fits(template, segments)
 }
 
-func literals(contract schema.ID) int {
-	return len(slices.DeleteFunc(route.Split(contract.Route), schema.IsParameter))
-}
+func literals(contract schema.ID) int { return len(route.Literals(contract.Route)) }
 
 // contractsOf finds each exchange's contract in the set that was made from them.
 func contractsOf(set *schema.Set) func(*traffic.Exchange) *schema.Contract {
