@@ -3,13 +3,11 @@ package source
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"go/types"
 	"maps"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/schema"
@@ -44,26 +42,8 @@ func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inv
 	var whole Inventory
 	byName := map[string]Call{}
 	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Inventory)) error {
-		const atOnce = 2 // each may take a gigabyte
 		give(Inventory{Types: w.Types()})
-		loads := w.Everything()
-		faults := make([]error, len(loads))
-		var group errgroup.Group
-		group.SetLimit(atOnce)
-		for i, roots := range loads {
-			group.Go(func() error {
-				s.Progress(fmt.Sprintf("finding the provider's calls, part %d of %d", i+1, len(loads)))
-				return survive(func() error {
-					a, err := s.analyse(ctx, w, roots)
-					if err == nil {
-						give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)})
-						faults[i] = a.program.Broken
-					}
-					return err
-				})
-			})
-		}
-		return cmp.Or(group.Wait(), cmp.Or(faults...))
+		return s.analyseAll(ctx, w, func(a *analysis) { give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)}) })
 	}, func(part Inventory) {
 		whole.Types, whole.Unfinished = append(whole.Types, part.Types...), whole.Unfinished+part.Unfinished
 		for _, call := range part.Calls {

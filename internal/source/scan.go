@@ -3,13 +3,10 @@ package source
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"go/types"
 	"maps"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
@@ -65,25 +62,7 @@ func (s Source) Scan(ctx context.Context, sets []*schema.Set) (Survey, error) {
 	var survey Survey
 	byField := map[string]*Hazard{}
 	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Survey)) error {
-		const atOnce = 2 // each may take a gigabyte
-		loads := w.Everything()
-		faults := make([]error, len(loads))
-		var group errgroup.Group
-		group.SetLimit(atOnce)
-		for i, roots := range loads {
-			group.Go(func() error {
-				s.Progress(fmt.Sprintf("following responses through the provider, part %d of %d", i+1, len(loads)))
-				return survive(func() error {
-					a, err := s.analyse(ctx, w, roots)
-					if err == nil {
-						give(a.survey(ctx, sets))
-						faults[i] = a.program.Broken
-					}
-					return err
-				})
-			})
-		}
-		return cmp.Or(group.Wait(), cmp.Or(faults...))
+		return s.analyseAll(ctx, w, func(a *analysis) { give(a.survey(ctx, sets)) })
 	}, func(part Survey) {
 		survey.Responses, survey.Followed = survey.Responses+part.Responses, survey.Followed+part.Followed
 		survey.Entries, survey.Unfinished = survey.Entries+part.Entries, survey.Unfinished+part.Unfinished

@@ -16,6 +16,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"
@@ -47,6 +49,29 @@ func (s Source) analyse(ctx context.Context, w *program.Workspace, roots *progra
 	a := &analysis{program: p, flow: flow.Analyse(ctx, p, wire.NewMappers(p)), lines: map[string][]string{}}
 	a.binder = bind.New(a.flow.Origins, s.Overrides)
 	return a, ctx.Err()
+}
+
+// analyseAll hands each part of the whole provider to use, from any goroutine.
+func (s Source) analyseAll(ctx context.Context, w *program.Workspace, use func(*analysis)) error {
+	const atOnce = 2 // each may take a gigabyte
+	loads := w.Everything()
+	faults := make([]error, len(loads))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, roots := range loads {
+		group.Go(func() error {
+			s.Progress(fmt.Sprintf("following responses through the provider, part %d of %d", i+1, len(loads)))
+			return survive(func() error {
+				a, err := s.analyse(ctx, w, roots)
+				if err == nil {
+					use(a)
+					faults[i] = a.program.Broken
+				}
+				return err
+			})
+		})
+	}
+	return cmp.Or(group.Wait(), cmp.Or(faults...))
 }
 
 // survive turns a fault of the analysis into an error, since the findings must still be reported.
