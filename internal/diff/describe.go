@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -104,10 +105,7 @@ func describeNewWords(c Change) description {
 // list joins the first few words, and counts the rest.
 func list(words []string) string {
 	const shown = 8
-	if len(words) <= shown {
-		return strings.Join(words, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(words[:shown], ", "), len(words)-shown)
+	return phrase.Few(words, shown)
 }
 
 func fromTo(verb, before, after string) description {
