@@ -197,3 +197,47 @@ func TestScanRanksWhatAModelAllowsBehindWhatWasSeen(t *testing.T) {
 	w.write("q/schema.graphql", model)
 	w.drift(1, "scan", "q").says("Image is trusted without a guard, but is allowed to be null by q/schema.graphql")
 }
+
+const routeSDK = `package sdk
+
+import ("encoding/json"; "fmt"; "net/http")
+
+type Thing struct{ Size *int }
+
+func get(route, id string) (t Thing) {
+	response, _ := http.Get(fmt.Sprintf(route, id))
+	_ = json.NewDecoder(response.Body).Decode(&t)
+	return t
+}
+
+func GetDisk(id string) Thing { return get("/v1/disks/%s", id) }
+func GetNet(id string) Thing { return get("/v1/nets/%s", id) }
+func GetPool(id string) Thing { return get("/v1/pools/%s", id) }
+func AwaitPool(id string) Thing { return GetPool(id) }
+func GetKey(id string) Thing { return get("/v1/keys/%s", id) }
+func GetZone(id string) Thing { return get("/v1/zones/%s", id) }
+`
+
+func TestARouteThatOnlyTheSDKKnowsAlertsNobody(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("sdk/go.mod", "module example.test/sdk\n\ngo 1.24\n")
+	w.write("sdk/sdk.go", routeSDK)
+	w.write("p/go.mod", "module example.test/p\n\ngo 1.24\n\nrequire example.test/sdk v0.0.0\n\nreplace example.test/sdk => ../sdk\n")
+	w.write("p/main.go", `package main
+import ("net/http"; "example.test/sdk")
+func main() { sdk.GetDisk("1"); sdk.AwaitPool("1"); http.Get("/v1/keys/1") }`)
+	w.write("p/tagged.go", "//go:build extra\npackage main\nimport \"example.test/sdk\"\nvar _ = sdk.GetZone")
+	old := "openapi: 3.0.3\npaths:\n  /v1/kept: {get: {responses: {204: {}}}}\n"
+	w.write("new.yaml", old)
+	for _, name := range []string{"disks", "nets", "pools", "keys", "zones", "unheard-ofs"} {
+		old += "  /v1/" + name + "/{id}: {get: {responses: {204: {}}}}\n"
+	}
+	w.write("old.yaml", old)
+	var lowered []string
+	for _, f := range w.report(1, "diff", "old.yaml", "new.yaml", "--source", "p").Findings {
+		if f.Severity == "info" {
+			lowered = append(lowered, f.Contracts[0]+" "+f.Impact)
+		}
+	}
+	equal(t, lowered, []string{"GET /v1/nets/{id} 204 unread"})
+}

@@ -15,7 +15,7 @@ import (
 // Judges reports whether the source has any bearing on a finding.
 func Judges(f *finding.Finding) bool {
 	switch {
-	case f.Kind.IsModel() && f.Severity > finding.Info && !slices.ContainsFunc(f.Changes, func(c finding.Change) bool { return operationName(c) == "" }):
+	case f.Kind.IsModel() && f.Severity > finding.Info && !slices.ContainsFunc(f.Changes, func(c finding.Change) bool { return !mayBeUncalled(c) }):
 		return true // whatever it is, the operation may never be called
 	case f.Kind.IsModel() && !slices.ContainsFunc(f.Changes, isOfResponse):
 		return false

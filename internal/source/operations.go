@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/program"
 )
 
@@ -24,6 +25,36 @@ func operationName(c finding.Change) string {
 	return ""
 }
 
+// mayBeUncalled reports whether a change is to a model's operation that the source could be shown not to call.
+func mayBeUncalled(c finding.Change) bool { return operationName(c) != "" || hasRoute(c) }
+
+// hasRoute reports whether a change is to a model's operation that is known by its URL.
+func hasRoute(c finding.Change) bool {
+	return c.Model != nil && c.Contract.IsEndpoint() && c.Model.Kind.OperationOf(c.Contract) == "" && operationName(c) == ""
+}
+
+func uncalledRoutes(ctx context.Context, w *program.Workspace, questions []Question) map[string]bool {
+	uncalled := map[string]bool{}
+	for _, q := range questions {
+		for _, change := range q.Changes {
+			if hasRoute(change) {
+				uncalled[change.Contract.Route] = false
+			}
+		}
+	}
+	var routes []string
+	var calls []program.Call
+	for _, route := range slices.Sorted(maps.Keys(uncalled)) {
+		if named := bind.Calls(schema.ID{Call: schema.Call{Route: route}}, &schema.Node{}); len(named) > 0 {
+			routes, calls = append(routes, route), append(calls, named[0])
+		}
+	}
+	for i, is := range w.UncalledRoutes(ctx, calls) {
+		uncalled[routes[i]] = is
+	}
+	return uncalled
+}
+
 // withoutUncalled drops from each question the changes to operations that the provider is shown never to call.
 func withoutUncalled(ctx context.Context, w *program.Workspace, questions []Question) []Question {
 	operationOf := func(c finding.Change) program.Operation {
@@ -38,9 +69,12 @@ func withoutUncalled(ctx context.Context, w *program.Workspace, questions []Ques
 		}
 	}
 	uncalled := w.Uncalled(ctx, slices.Collect(maps.Keys(operations)))
+	routes := uncalledRoutes(ctx, w, questions)
 	called := slices.Clone(questions)
 	for i, q := range called {
-		called[i].Changes = slices.DeleteFunc(slices.Clone(q.Changes), func(c finding.Change) bool { return uncalled[operationOf(c)] })
+		called[i].Changes = slices.DeleteFunc(slices.Clone(q.Changes), func(c finding.Change) bool {
+			return uncalled[operationOf(c)] || hasRoute(c) && routes[c.Contract.Route]
+		})
 	}
 	return called
 }

@@ -103,7 +103,7 @@ func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
 		if !flow.IsRoute("/" + word) {
 			continue // any URL may have it
 		}
-		calls = append(calls, program.Call{Word: word, Segments: seen, Match: func(literal string) int { return matchWindow(segmentsOf(literal), seen, word) }})
+		calls = append(calls, program.Call{Word: word, Segments: seen, Whole: endScore(len(literalsOf(seen))), Match: func(literal string) int { return matchWindow(segmentsOf(literal), seen, word) }})
 		if len(calls) == 2 || !route.CouldBeName(word) {
 			break
 		}
@@ -118,7 +118,7 @@ func matchWindow(template, seen []string, word string) (best int) {
 		return 0
 	}
 	if score := matchEnd(template, seen); score > 0 && len(template) > 1 {
-		return 2 * (score + 1)
+		return endScore(score)
 	}
 	for template[len(template)-1] == "" {
 		template = template[:len(template)-1]
@@ -128,6 +128,8 @@ func matchWindow(template, seen []string, word string) (best int) {
 	}
 	return best
 }
+
+func endScore(literals int) int { return 2 * (literals + 1) }
 
 // How well a request is known to be an endpoint's. In between, it is the number of literal segments that match.
 const (

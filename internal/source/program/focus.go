@@ -19,6 +19,8 @@ type Call struct {
 	Word string
 	// Match says how much of the request a string that holds Word spells, and is 0 if it is not the request's.
 	Match func(literal string) int
+	// Whole is what Match gives for a string that spells all of it.
+	Whole int
 	// Segments are those of its route, one of which may be the name of its SDK's package.
 	Segments []string
 	// Operation means that Word is one.
