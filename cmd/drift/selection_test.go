@@ -6,9 +6,9 @@ func TestAProbeWaitsForItsCredentialsOnlyUntilItHasASnapshot(t *testing.T) {
 	w := newWorkspace(t)
 	api := w.serveBody(`{"a":1}`)
 	w.write("a.json", `{"a":1}`)
-	live := "{name: live, needs: [ACME_TOKEN], http: {url: " + api.url + ", auth: {bearer: '${ACME_TOKEN}'}}}"
+	live := "{name: live, needs: [ACME_TOKEN|ACME_KEY], http: {url: " + api.url + ", auth: {bearer: '${ACME_TOKEN}'}}}"
 	w.configure("probes: [%s]", live)
-	w.drift(2, "record").says(`probe "live" watches nothing yet; set ACME_TOKEN`)
+	w.drift(2, "record").says(`probe "live" watches nothing yet; set ACME_TOKEN or ACME_KEY`)
 
 	w.configure("probes: [%s, {name: file, files: [a.json]}]", live)
 	w.drift(0, "record").says(`probe "live" watches nothing yet`)

@@ -22,7 +22,7 @@ type Probe struct {
 
 	Enabled  *bool    `yaml:"enabled" help:"false switches the probe off."`
 	OnDemand bool     `yaml:"on_demand" help:"Run it only when it is named, as for tests that create resources."`
-	Needs    []string `yaml:"needs" help:"Variables that it cannot run without. Until it has a snapshot, a run that lacks one passes it over."`
+	Needs    []string `yaml:"needs" help:"Variables that it cannot run without; A|B is either. Until it has a snapshot, a run that lacks one passes it over."`
 	ForEach  []string `yaml:"for_each" help:"Makes one probe, NAME-VALUE, of each value, in which ${each} is that value."`
 	Timeout  Duration `yaml:"timeout" help:"How long one request, or the command, may take."`
 	Retries  *int     `yaml:"retries" help:"How many times a failed request is sent again."`
@@ -144,9 +144,15 @@ type TLS struct {
 // Off reports whether the probe is switched off.
 func (p *Probe) Off() bool { return p.Enabled != nil && !*p.Enabled }
 
-// Lacking lists the variables that the probe needs, and that are not set.
-func (p *Probe) Lacking() []string {
-	return slices.DeleteFunc(slices.Clone(p.Needs), func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" })
+// Lacking lists what the probe needs and is not set: each a variable, or several with "or" between.
+func (p *Probe) Lacking() (lacking []string) {
+	for _, need := range p.Needs {
+		names := strings.Fields(strings.ReplaceAll(need, "|", " "))
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" }) {
+			lacking = append(lacking, strings.Join(names, " or "))
+		}
+	}
+	return lacking
 }
 
 // Secrets returns the probe's credentials, wherever they were written. Very

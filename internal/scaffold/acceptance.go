@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -56,6 +57,9 @@ func (p *plan) addAcceptance(r *repository, recordedHosts []string) {
 				}
 				planned := &acceptanceProbe{Step: fmt.Sprintf("%s:%d", flow.file, s.Run.Line), Only: recordedHosts}
 				planned.takeEnvironment(env)
+				if prefix := cmp.Or(r.ownSettings().Prefix, settingsIn(strings.Join(planned.Needs, " "), "").Prefix); prefix != "" {
+					planned.Endpoints = []string{prefix + "*"}
+				}
 				// Where there are recordings, tests without credentials only replay them.
 				if planned.rank = rankOf(len(planned.Needs) > 0 || !j.Services.IsZero(), flow.isScheduled()); planned.rank < reachesAPI && len(recordedHosts) > 0 {
 					continue
@@ -112,9 +116,6 @@ func (a *acceptanceProbe) takeEnvironment(env environment) {
 		default:
 			a.Env[name] = literal(value)
 		}
-	}
-	if prefix := settingsIn(strings.Join(slices.Sorted(maps.Keys(env)), " "), "").Prefix; prefix != "" {
-		a.Endpoints = []string{prefix + "*"}
 	}
 }
 

@@ -58,26 +58,24 @@ func (p *plan) addOwnReads(r *repository) {
 
 var (
 	indexPage      = regexp.MustCompile(`^(?:website/)?docs/index\.`)
+	testSupport    = regexp.MustCompile(`test|sweep`)
 	environmentUse = regexp.MustCompile(`(?:Getenv|LookupEnv|EnvDefaultFunc)\((?:\[\]string\{)?("[^)}]*)`)
 )
 
-// ownSettings goes by the provider's front page, or else by the variables that its code reads.
-func (r *repository) ownSettings() settings {
-	var pages, code []string
+// findSettings goes by the provider's front page, and by the variables that its code reads.
+func (r *repository) findSettings() settings {
+	var texts []string
 	for _, name := range r.files {
 		if indexPage.MatchString(filepath.ToSlash(name)) {
-			pages = append(pages, readText(name))
+			texts = append(texts, readText(name))
 		}
 	}
-	if documented := ownSettingsIn(strings.Join(pages, "\n"), r.module.name); len(documented.Secrets) > 0 {
-		return documented
-	}
 	for _, name := range r.files {
-		if filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !isFixture(name) {
+		if filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !isFixture(name) && !testSupport.MatchString(filepath.Dir(name)) {
 			for _, use := range environmentUse.FindAllStringSubmatch(readText(name), -1) {
-				code = append(code, use[1])
+				texts = append(texts, use[1])
 			}
 		}
 	}
-	return ownSettingsIn(strings.Join(code, "\n"), r.module.name)
+	return ownSettingsIn(strings.Join(texts, "\n"), r.module.name)
 }

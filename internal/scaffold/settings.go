@@ -13,19 +13,23 @@ import (
 type settings struct {
 	// Prefix is what they start with, such as VAULT_.
 	Prefix string
-	// Secrets hold credentials, and Variables anything else, each in the order in which they were met.
+	// Secrets hold credentials, and Variables anything else, the likeliest first.
 	Secrets, Variables []string
 }
 
 var (
 	variableName = regexp.MustCompile(`\b([A-Z][A-Z0-9]*_)[A-Z0-9_]*[A-Z0-9]\b`)
-	addressWords = schema.NewVocabulary(`addr address url uri host endpoint`)
+	// placeWords end the names of the settings that say which server or account to ask.
+	placeWords = schema.NewVocabulary(`addr address url uri host hostname endpoint server domain site region zone id user username email`)
 )
 
 // ownSettingsIn goes by the provider's name or by the commonest prefix, since a provider may shorten its name, and its
 // page also names the variables of other clouds. The one whose first credential has the plainer name, or comes first, wins.
 func ownSettingsIn(text, provider string) settings {
 	named, commonest := settingsIn(text, prefixOf(provider)), settingsIn(text, "")
+	if provider == "" || len(named.Secrets)+len(named.Variables) == 0 {
+		return commonest
+	}
 	if len(named.Secrets) == 0 || len(commonest.Secrets) == 0 {
 		return slices.MaxFunc([]settings{named, commonest}, func(a, b settings) int {
 			return cmp.Or(len(a.Secrets)-len(b.Secrets), len(a.Variables)-len(b.Variables))
@@ -43,7 +47,7 @@ func prefixOf(provider string) string {
 
 // settingsIn finds the variables with a prefix that a text names; "" is the commonest.
 func settingsIn(text, prefix string) settings {
-	const mostSecrets, mostAddresses, mostWords = 3, 2, 4
+	const mostSecrets, mostVariables, mostWords = 3, 5, 4
 	var names []string
 	counts, commonest := map[string]int{}, ""
 	for _, match := range variableName.FindAllStringSubmatch(text, -1) {
@@ -54,24 +58,29 @@ func settingsIn(text, prefix string) settings {
 			}
 		}
 	}
+	// The plainest names are those of the provider as a whole, and not of one service or way to log in.
+	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "_") - strings.Count(b, "_") })
 	found := settings{Prefix: cmp.Or(prefix, commonest)}
 	for _, name := range names {
 		switch {
 		case !strings.HasPrefix(name, found.Prefix):
 		case len(schema.Words(name[len(found.Prefix):])) >= mostWords: // a sentence, such as a switch has for a name
-		case schema.NamesCredential(name) && len(found.Secrets) < mostSecrets:
+		case schema.NamesCredential(name) || strings.HasSuffix(name, "_AUTH"):
 			found.Secrets = append(found.Secrets, name)
-		case addressWords.Ends(name) && len(found.Variables) < mostAddresses && !slices.Contains(schema.Words(name), "proxy"):
+		case placeWords.Ends(name) && !slices.Contains(schema.Words(name), "proxy"):
 			found.Variables = append(found.Variables, name)
 		}
 	}
+	found.Secrets, found.Variables = found.Secrets[:min(len(found.Secrets), mostSecrets)], found.Variables[:min(len(found.Variables), mostVariables)]
 	return found
 }
 
-// Needs has the variable without which a probe cannot start. Later credentials may be alternatives to the first.
+// Needs is met by any credential, since a page does not say which are alternatives.
 func (s settings) Needs() []string {
-	all := slices.Concat(s.Secrets, s.Variables)
-	return all[:min(1, len(all))]
+	if len(s.Secrets) > 0 {
+		return []string{strings.Join(s.Secrets, "|")}
+	}
+	return s.Variables[:min(1, len(s.Variables))]
 }
 
 func (s *settings) add(other settings) {

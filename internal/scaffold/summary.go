@@ -3,9 +3,10 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/config"
 )
 
 // account sorts a plan's probes by what they see.
@@ -17,12 +18,12 @@ type account struct {
 
 // live files a probe that calls upstream.
 func (a *account) live(name, what, off string, needs []string) {
-	lacking := slices.DeleteFunc(slices.Clone(needs), func(name string) bool { return os.Getenv(name) != "" })
+	lacking := (&config.Probe{Needs: needs}).Lacking()
 	switch {
 	case off != "":
 		a.unwatched = append(a.unwatched, fmt.Sprintf("%s: the probe %q is switched off, since %s", what, name, off))
 	case len(lacking) > 0:
-		a.waiting, a.lacking = append(a.waiting, name+": "+what), append(a.lacking, lacking...)
+		a.waiting, a.lacking = append(a.waiting, name+": "+what), append(a.lacking, strings.Split(strings.Join(lacking, " or "), " or ")...)
 	default:
 		a.upstream = append(a.upstream, name+": "+what)
 	}
@@ -89,8 +90,7 @@ func (p *plan) firstStep(a account) string {
 	const record = "`drift record`, and commit and push what it writes."
 	switch {
 	case len(a.waiting) > 0:
-		wanted := distinct(slices.Concat(p.Settings().Secrets, a.lacking))
-		return fmt.Sprintf("Export credentials that can only read (%s). Then run %s", strings.Join(wanted, ", "), record)
+		return fmt.Sprintf("Export credentials that can only read (%s), and whatever else the provider needs. Then run %s", strings.Join(distinct(a.lacking), ", "), record)
 	case len(a.upstream) > 0:
 		return "Run " + record
 	case p.Acceptance != nil:

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/observe"
@@ -33,11 +34,13 @@ type plan struct {
 
 // repository is the files that a survey looks at.
 type repository struct {
-	files    []string
-	module   providerModule
-	flows    []workflow
-	observer *observe.Observer
-	progress func(string)
+	files  []string
+	module providerModule
+	flows  []workflow
+	// ownSettings are those of the module's provider.
+	ownSettings func() settings
+	observer    *observe.Observer
+	progress    func(string)
 }
 
 func survey(ctx context.Context, progress func(string)) (*plan, error) {
@@ -51,7 +54,7 @@ func survey(ctx context.Context, progress func(string)) (*plan, error) {
 	}
 	p := &plan{names: map[string]bool{}}
 	r.module, r.flows = findModule(), p.readWorkflows()
-	p.Source = r.module.dir
+	p.Source, r.ownSettings = r.module.dir, sync.OnceValue(r.findSettings)
 
 	found, err := observe.Discover(".", committedFormats()...)
 	if err != nil {
