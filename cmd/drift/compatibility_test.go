@@ -49,13 +49,18 @@ func TestTheREADMEsExamples(t *testing.T) {
 		case "yaml":
 			w.write("drift.yaml", block[2])
 		case "sh":
+			place := w
+			if strings.Contains(block[2], "drift init") {
+				place = serialWorkspace(t)
+				place.providerRepository()
+			}
 			for line := range strings.Lines(standIns.Replace(block[2])) {
 				if command, _, _ := strings.Cut(line, "#"); strings.HasPrefix(command, "drift ") {
-					w.drift(0, strings.Fields(command)[1:]...)
+					place.drift(0, strings.Fields(command)[1:]...)
 					ran++
 				}
 			}
 		}
 	}
-	equal(t, ran, 7)
+	equal(t, ran, 9)
 }
