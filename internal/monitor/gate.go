@@ -229,8 +229,8 @@ func (g *gate) schemas(ctx context.Context) *report.Report {
 
 // nameTheBase spells the files of the temporary checkout as git does.
 func (g *gate) nameTheBase(r *report.Report) {
-	commit := fmt.Sprintf("%.12s:", g.base.Commit)
-	spelling := strings.NewReplacer(g.base.Tree()+string(filepath.Separator), commit, g.base.Tree(), commit)
+	commit := fmt.Sprintf("%.12s", g.base.Commit)
+	spelling := strings.NewReplacer(g.base.Tree()+string(filepath.Separator), commit+":", g.base.Tree(), "commit "+commit)
 	for _, f := range r.Findings {
 		if f.Evidence != nil && f.Evidence.Before != nil {
 			f.Evidence.Before.File = spelling.Replace(f.Evidence.Before.File)
