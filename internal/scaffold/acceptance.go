@@ -44,32 +44,21 @@ var (
 func (p *plan) addAcceptance(r *repository, recordedHosts []string) {
 	makefile := readText("GNUmakefile") + readText("Makefile") + readText("makefile")
 	var unwrappable string
-	for _, flow := range r.flows {
-		for _, name := range slices.Sorted(maps.Keys(flow.Jobs)) {
-			j := flow.Jobs[name]
-			for _, s := range j.Steps {
-				env := environment{}
-				for _, level := range []environment{flow.Env, j.Env, s.Env} {
-					maps.Copy(env, level)
-				}
-				if !runsAcceptanceTests(s.Run.Value, env, makefile) {
-					continue
-				}
-				planned := &acceptanceProbe{Step: fmt.Sprintf("%s:%d", flow.file, s.Run.Line), Only: recordedHosts}
-				planned.takeEnvironment(env)
-				if prefix := cmp.Or(r.ownSettings().Prefix, settingsIn(strings.Join(planned.Needs, " "), "").Prefix); prefix != "" {
-					planned.Endpoints = []string{prefix + "*"}
-				}
-				// Where there are recordings, tests without credentials only replay them.
-				if planned.rank = rankOf(len(planned.Needs) > 0 || !j.Services.IsZero(), flow.isScheduled()); planned.rank < reachesAPI && len(recordedHosts) > 0 {
-					continue
-				}
-				if !planned.takeCommand(s, j) {
-					unwrappable = planned.Step
-				} else if p.Acceptance == nil || planned.rank > p.Acceptance.rank {
-					p.Acceptance = planned
-				}
-			}
+	for _, s := range stepsOf(r.flows) {
+		if !runsAcceptanceTests(s.Run.Value, s.Env, makefile) {
+			continue
+		}
+		planned := &acceptanceProbe{Step: fmt.Sprintf("%s:%d", s.flow.file, s.Run.Line), Only: recordedHosts}
+		planned.takeEnvironment(s.Env)
+		if prefix := cmp.Or(r.ownSettings().Prefix, settingsIn(strings.Join(planned.Needs, " "), "").Prefix); prefix != "" {
+			planned.Endpoints = []string{prefix + "*"}
+		}
+		switch planned.rank = rankOf(len(planned.Needs) > 0 || !s.job.Services.IsZero(), s.flow.isScheduled()); {
+		case planned.rank < reachesAPI && len(recordedHosts) > 0: // without credentials, the tests only replay the recordings
+		case !planned.takeCommand(s):
+			unwrappable = planned.Step
+		case p.Acceptance == nil || planned.rank > p.Acceptance.rank:
+			p.Acceptance = planned
 		}
 	}
 	switch {
@@ -120,7 +109,7 @@ func (a *acceptanceProbe) takeEnvironment(env environment) {
 }
 
 // takeCommand reports false for a script with an expression, other than one dimension of its matrix.
-func (a *acceptanceProbe) takeCommand(s step, j job) bool {
+func (a *acceptanceProbe) takeCommand(s placedStep) bool {
 	const placeholder = "\x00"
 	script, understood := strings.TrimSpace(s.Run.Value), true
 	if s.WorkingDirectory != "" {
@@ -128,7 +117,7 @@ func (a *acceptanceProbe) takeCommand(s step, j job) bool {
 	}
 	script = expression.ReplaceAllStringFunc(script, func(reference string) string {
 		key, inMatrix := strings.CutPrefix(expression.FindStringSubmatch(reference)[1], "matrix.")
-		values := j.matrixValues(key)
+		values := s.job.matrixValues(key)
 		understood = understood && inMatrix && len(values) > 0 && (a.Matrix == "" || a.Matrix == key) &&
 			!slices.ContainsFunc(values, func(value string) bool { return !matrixValue.MatchString(value) })
 		a.Matrix, a.Each = key, distinct(values)

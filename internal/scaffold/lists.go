@@ -3,7 +3,6 @@ package scaffold
 import (
 	"cmp"
 	"maps"
-	"net"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -11,53 +10,9 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 )
-
-// recording is the contracts of some recorded files.
-type recording struct {
-	*schema.Set
-	files []observe.Found
-}
-
-type recordings []recording
-
-// requestURL matches in a cassette, where a body's own keys are quoted, and in HAR, where they are escaped.
-var requestURL = map[bool]*regexp.Regexp{
-	false: regexp.MustCompile(`[\s{]url: *["']?(https?://[^\s"']+)`),
-	true:  regexp.MustCompile(`"url": *"(https?://[^\s"]+)`),
-}
-
-func urlsIn(text string) (urls []*url.URL) {
-	isJSON := strings.HasPrefix(strings.TrimSpace(text), "{")
-	for _, match := range requestURL[isJSON].FindAllStringSubmatch(text, -1) {
-		if parsed, err := url.Parse(strings.ReplaceAll(match[1], `\u0026`, "&")); err == nil {
-			urls = append(urls, parsed)
-		}
-	}
-	return urls
-}
-
-// hosts lists those that a sample of the files calls, with a wildcard for what may name a region or a bucket.
-func (all recordings) hosts() (hosts []string) {
-	const sampled = 100
-	for _, r := range all {
-		for i := 0; i < len(r.files); i += 1 + len(r.files)/sampled {
-			for _, address := range urlsIn(readText(r.files[i].Path)) {
-				labels := strings.Split(address.Hostname(), ".")
-				if len(labels) > 3 && net.ParseIP(address.Hostname()) == nil {
-					labels = append([]string{"*"}, labels[len(labels)-2:]...)
-				}
-				hosts = append(hosts, strings.Join(labels, "."))
-			}
-			slices.Sort(hosts)
-			hosts = slices.Compact(hosts)
-		}
-	}
-	return hosts
-}
 
 // listProbes ask the live API for lists that a recording has asked it for.
 type listProbes struct {
@@ -82,41 +37,16 @@ var (
 	credentialHeader = regexp.MustCompile(`(?i)["'\s]((?:[\w-]+-)?(?:auth-token|api-key|private-token|access-token))["']?[:,)]`)
 )
 
-// addLists takes the lists that the most tests rely on. One that was only ever asked with
-// a filter, or below an id, is left out: the values for those would be a guess.
 func (p *plan) addLists(r *repository, recorded recordings) {
 	const mostLists = 5
-	type candidate struct {
-		list, item *schema.Contract
-		items      schema.Path
-	}
-	var candidates []candidate
-	for _, set := range recorded {
-		gets := map[string]*schema.Contract{}
-		for _, c := range set.Sorted() {
-			if c.ID.Method == "GET" && c.ID.Status == 200 && c.ID.Operation == "" && c.Root != nil {
-				gets[route.Key(c.ID.Route)] = c
-			}
-		}
-		for key, c := range gets {
-			unfiltered := slices.ContainsFunc(c.Questions, func(q schema.Question) bool { return q.Query == "" })
-			if items := itemsOf(c.Root); items != nil && unfiltered && !strings.Contains(c.ID.Route, "{id}") && !strings.HasSuffix(key, "}") {
-				candidates = append(candidates, candidate{c, gets[strings.TrimSuffix(key, "/")+"/{}"], items})
-			}
-		}
-	}
-	tests := func(c candidate) int {
-		if c.item == nil {
-			return len(c.list.Tests())
-		}
-		return len(c.list.Tests()) + len(c.item.Tests())
-	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(tests(b)-tests(a), a.list.ID.Compare(b.list.ID)) })
 	lists := &listProbes{settings: settings{Secrets: []string{tokenVariable}}}
-	for _, c := range candidates {
+	for _, c := range recorded.lists() {
+		if len(lists.Probes) == mostLists {
+			break
+		}
 		text := recordedText(c.list) + recordedText(c.item)
 		asked := slices.DeleteFunc(urlsIn(text), func(u *url.URL) bool { return !fits(c.list.ID.Route, u.Path) })
-		if len(asked) == 0 || len(lists.Probes) == mostLists || lists.Origin != "" && lists.Origin != originOf(asked[0]) {
+		if len(asked) == 0 || lists.Origin != "" && lists.Origin != originOf(asked[0]) {
 			continue
 		}
 		planned := listProbe{Needs: []string{tokenVariable}, Paginate: pagingOf(c.list, c.items, asked), Each: c.items.String()}

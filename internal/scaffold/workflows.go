@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -51,6 +52,29 @@ func (p *plan) readWorkflows() (flows []workflow) {
 		flows = append(flows, flow)
 	}
 	return flows
+}
+
+// placedStep has in its Env all that it inherits too.
+type placedStep struct {
+	step
+	flow workflow
+	job  job
+}
+
+func stepsOf(flows []workflow) (steps []placedStep) {
+	for _, flow := range flows {
+		for _, name := range slices.Sorted(maps.Keys(flow.Jobs)) {
+			for _, s := range flow.Jobs[name].Steps {
+				env := environment{}
+				for _, level := range []environment{flow.Env, flow.Jobs[name].Env, s.Env} {
+					maps.Copy(env, level)
+				}
+				s.Env = env
+				steps = append(steps, placedStep{s, flow, flow.Jobs[name]})
+			}
+		}
+	}
+	return steps
 }
 
 func (w workflow) isScheduled() bool { return member(&w.On, "schedule") != nil }
