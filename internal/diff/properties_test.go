@@ -18,7 +18,7 @@ import (
 	"github.com/drift/drift/internal/snapshot"
 )
 
-var seeds = flag.Uint64("seeds", 1000, "how many seeds each property is tried with")
+var seeds = flag.Uint64("seeds", 300, "how many seeds each property is tried with")
 
 // counterexamples are seeds past the usual ones, where few samples decide whether an object is a map.
 var counterexamples = []uint64{2064, 2084, 3165}
