@@ -4,16 +4,18 @@ import (
 	"go/types"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 type row struct {
-	// functions matches a whole name such as net/http.Client.Do.
-	functions *regexp.Regexp
+	// functions matches a whole name such as net/http.Client.Do. It is compiled when needed, since most runs read no source.
+	functions func() *regexp.Regexp
 	Model
 }
 
 func does(effect Effect, functions ...string) row {
-	return row{regexp.MustCompile(`^(?:` + strings.Join(functions, "|") + `)$`), Model{Effect: effect}}
+	compile := func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + strings.Join(functions, "|") + `)$`) }
+	return row{sync.OnceValue(compile), Model{Effect: effect}}
 }
 
 func (r row) by(codec Codec) row {
@@ -89,7 +91,7 @@ func Of(fn *types.Func) Model {
 	}
 	name := nameOf(fn)
 	for _, r := range table {
-		if r.functions.MatchString(name) {
+		if r.functions().MatchString(name) {
 			return r.Model
 		}
 	}
