@@ -60,7 +60,7 @@ func fold(byCause map[cause]*group) []*group {
 }
 
 func foldKin(groups []*group) []*group {
-	leaders := map[cause][]*group{}
+	leaders := map[cause]*kinIndex{}
 	return slices.DeleteFunc(groups, func(g *group) bool {
 		own, rest := objectAround(g.lead().Change)
 		if !g.canFold() || own.Node == nil {
@@ -70,15 +70,63 @@ func foldKin(groups []*group) []*group {
 		if g.isAbsence() {
 			field.rule = FieldRemoved
 		}
-		for _, leader := range leaders[field] {
+		if leaders[field] == nil {
+			leaders[field] = &kinIndex{contract: own.contract, byName: map[string][]int{}}
+		}
+		index := leaders[field]
+		for _, i := range index.candidates(g) {
+			leader := index.leaders[i]
 			if slices.ContainsFunc(leader.withKin(), g.isKinOf) {
 				leader.kin = append(leader.kin, g)
+				index.file(g, i)
 				return true
 			}
 		}
-		leaders[field] = append(leaders[field], g)
+		index.leaders = append(index.leaders, g)
+		index.file(g, len(index.leaders)-1)
 		return false
 	})
+}
+
+// kinIndex holds the groups that lead for one field. Within one contract only
+// objects of one name are kin, so there a group need not be held against them all.
+type kinIndex struct {
+	leaders []*group
+	byName  map[string][]int
+	// contract is that of the first group, and several is set once there is another.
+	contract schema.ID
+	several  bool
+}
+
+func (g *group) objectNames() (names []string) {
+	for _, v := range g.verdicts {
+		around, _ := objectAround(v.Change)
+		names = append(names, around.names()...)
+	}
+	return names
+}
+
+func (x *kinIndex) file(g *group, leader int) {
+	for _, name := range g.objectNames() {
+		if known := x.byName[name]; len(known) == 0 || known[len(known)-1] != leader {
+			x.byName[name] = append(known, leader)
+		}
+	}
+}
+
+// candidates returns the numbers of the leaders that g may be kin of, in order.
+func (x *kinIndex) candidates(g *group) (numbers []int) {
+	if x.several = x.several || slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract != x.contract }); x.several {
+		for i := range x.leaders {
+			numbers = append(numbers, i)
+		}
+		return numbers
+	}
+	for _, name := range g.objectNames() {
+		numbers = append(numbers, x.byName[name]...)
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
 }
 
 func (g *group) isKinOf(other Verdict) bool {
