@@ -35,7 +35,7 @@ func newEntry(words []string, root *schema.Node, addTo func(*schema.Set)) entry 
 
 func entriesOf(set *schema.Set) (entries []entry) {
 	for id, c := range set.Contracts {
-		words := slices.Concat(route.Literals(id.Route), schema.Words(id.Operation), schema.Words(id.Subject))
+		words := slices.Concat([]string{id.Service}, route.Literals(id.Route), schema.Words(id.Operation), schema.Words(id.Subject))
 		entries = append(entries, newEntry(words, c.Root, func(part *schema.Set) { part.Contracts[id] = c }))
 	}
 	for name, definition := range set.Definitions {
