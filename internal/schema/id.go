@@ -108,19 +108,27 @@ var (
 
 // UnmarshalText reads an identity from a stored file. Nothing else parses one.
 func (id *ID) UnmarshalText(text []byte) error {
-	if parts := serviceText.FindSubmatch(text); parts != nil {
-		text = parts[1]
-		defer func() { id.Service = string(parts[2]) }()
+	// A name that could not be stored again as it is read stands for itself.
+	if *id = parseID(string(text)); id.String() != string(text) && parseID(id.String()) != *id {
+		*id = ID{Subject: string(text)}
 	}
-	endpoint, named := endpointText.FindStringSubmatch(string(text)), namedText.FindStringSubmatch(string(text))
-	file, isFile := strings.CutPrefix(string(text), string(FileSort)+" ")
+	return nil
+}
+
+func parseID(text string) (id ID) {
+	service := ""
+	if parts := serviceText.FindStringSubmatch(text); parts != nil {
+		text, service = parts[1], parts[2]
+	}
+	endpoint, named := endpointText.FindStringSubmatch(text), namedText.FindStringSubmatch(text)
+	file, isFile := strings.CutPrefix(text, string(FileSort)+" ")
 	switch {
 	case endpoint != nil:
-		*id = Call{Method: endpoint[1], Route: endpoint[2], Operation: endpoint[3]}.Answered(ParseStatus(endpoint[4]))
+		id = Call{Method: endpoint[1], Route: endpoint[2], Operation: endpoint[3]}.Answered(ParseStatus(endpoint[4]))
 	case isFile:
-		*id = FileSort.Of(file)
+		id = FileSort.Of(file)
 	case named != nil && slices.Contains(sorts, Sort(named[1])):
-		*id = ID{Sort: Sort(named[1]), Subject: named[2], Provider: named[3]}
+		id = ID{Sort: Sort(named[1]), Subject: named[2], Provider: named[3]}
 		if id.Sort == CRDSort {
 			id.Subject, id.Version, _ = strings.Cut(id.Subject, "/")
 		}
@@ -129,7 +137,8 @@ func (id *ID) UnmarshalText(text []byte) error {
 			id.Version = strings.TrimPrefix(named[2][len(quoted):], "/")
 		}
 	default:
-		*id = ID{Subject: string(text)}
+		id = ID{Subject: text}
 	}
-	return nil
+	id.Service = service
+	return id
 }

@@ -1,6 +1,9 @@
 package schema
 
-import "testing"
+import (
+	"errors"
+	"testing"
+)
 
 func TestAnIdentitySurvivesBeingStored(t *testing.T) {
 	vms := Call{Method: "GET", Route: "/vms/{id}"}
@@ -24,4 +27,16 @@ func TestAnIdentitySurvivesBeingStored(t *testing.T) {
 			t.Errorf("%q is read as %#v (%v), and %#v printed as %q", text, read, err, id, id)
 		}
 	}
+}
+
+func FuzzID(f *testing.F) {
+	for _, text := range []string{"POST / (List) 2XX in sqs", `crd "a/b"/v1 (c)`, "crd /0", "file a (1)"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var read, again ID
+		if err := errors.Join(read.UnmarshalText([]byte(text)), again.UnmarshalText([]byte(read.String()))); err != nil || again != read {
+			t.Errorf("%q is read as %#v, and once stored as %#v (%v)", text, read, again, err)
+		}
+	})
 }
