@@ -85,9 +85,10 @@ func (c *Child) EndpointNames() (names []string) {
 			names = append(names, endpoint)
 			continue
 		}
+		pattern := ignore.NewPattern(endpoint)
 		for _, name := range variables {
 			// A proxy is no API, and the answers of a login must not become contracts.
-			if ignore.NewPattern(endpoint).Matches(name) && isHTTP(c.Getenv(name)) && !slices.Contains(schema.Words(name), "proxy") && !schema.LooksSecret(name) {
+			if pattern.Matches(name) && isHTTP(c.Getenv(name)) && !slices.Contains(schema.Words(name), "proxy") && !schema.LooksSecret(name) {
 				names = append(names, name)
 			}
 		}
