@@ -35,9 +35,8 @@ func (o object) names() []string {
 			break
 		}
 	}
-	if segments := route.Split(o.contract.Route); o.path.Depth() <= 1 {
-		segments = slices.DeleteFunc(segments, schema.IsParameter)
-		if len(segments) > 0 {
+	if o.path.Depth() <= 1 {
+		if segments := route.Literals(o.contract.Route); len(segments) > 0 {
 			names = append(names, singular(segments[len(segments)-1]))
 		}
 	}
