@@ -204,7 +204,9 @@ func TestAcceptNamesTheFindingsThatGoTogether(t *testing.T) {
 	w.drift(0, "check", "--fail-on", "warning")
 }
 
-func TestAnAcceptedCrashIsQuietButStillNamed(t *testing.T) {
+// alertedCrash gives a cloud whose null image crashes the provider, a Slack that was told so, and the finding's id.
+func alertedCrash(t *testing.T) (*cloud, *slackServer, string) {
+	t.Helper()
 	c := newCloud(t)
 	slack := c.serveSlack()
 	c.write("drift.yaml", c.read("drift.yaml")+webhookSettings)
@@ -212,6 +214,11 @@ func TestAnAcceptedCrashIsQuietButStillNamed(t *testing.T) {
 	c.change(`{"name":"debian"}`, "null", `"n"`, "null")
 	id := c.report(1, "check", "--notify").idOf(t, "became-null $.image")
 	slack.got(c.workspace, "drift accept "+id[:7])
+	return c, slack, id
+}
+
+func TestAnAcceptedCrashIsQuietButStillNamed(t *testing.T) {
+	c, slack, id := alertedCrash(t)
 	c.drift(0, "accept", id).says("cloud_vm crashes the provider on the live API")
 	for range 6 {
 		c.drift(0, "check", "--notify", "--fail-on", "warning").says("still fails on an accepted change, $.image", cloudLine("crashes on a null image"))
@@ -242,13 +249,7 @@ func TestAFindingOfAGraphQLQueryIsAccepted(t *testing.T) {
 }
 
 func TestARecordedCrashIsNeitherNewsNorClean(t *testing.T) {
-	c := newCloud(t)
-	slack := c.serveSlack()
-	c.write("drift.yaml", c.read("drift.yaml")+webhookSettings)
-	c.drift(0, "record")
-	c.change(`{"name":"debian"}`, "null", `"n"`, "null")
-	id := c.report(1, "check", "--notify").idOf(t, "became-null $.image")
-	slack.got(c.workspace, "drift accept "+id[:7])
+	c, slack, _ := alertedCrash(t)
 	c.drift(1, "record").says("cloud_vm crashes the provider")
 	for range 4 {
 		c.drift(1, "check", "--notify").says("[read-panicked]").hides("$.image")
