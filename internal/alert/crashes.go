@@ -8,7 +8,7 @@ import (
 	"github.com/drift/drift/internal/report"
 )
 
-// Once a change that fails a live read is accepted, the failure is reported by itself, and no
+// Once a change that fails a live read is recorded, the failure is reported by itself, and no
 // other change to that read can be tried. Neither is news to those who were told of the change.
 
 // crash is what is remembered of a finding that made live reads fail.
