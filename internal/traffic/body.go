@@ -16,6 +16,9 @@ import (
 // MaxBody is the largest response body, after decompression.
 const MaxBody = 256 * stream.MiB
 
+// sniffLength is how much of a body tells its kind.
+const sniffLength = 512
+
 const byteOrderMark = "\xef\xbb\xbf"
 
 // Body is one response body, read.
@@ -29,7 +32,6 @@ type Body struct {
 // A body that is cut short or cannot be decoded is a fact about the contract;
 // an error means that the body could not be read, or is past a limit.
 func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, sample schema.Sample) (Body, error) {
-	const sniffLength = 512
 	limited := stream.Limit(source, MaxBody, "the response body")
 	buffered := bufio.NewReader(limited)
 	head, err := buffered.Peek(sniffLength)
@@ -100,6 +102,16 @@ func opaqueKind(head []byte, contentType string) schema.Bodies {
 		return schema.XMLBody
 	}
 	return schema.HTMLBody
+}
+
+// BodyKind tells from its start what the answer's body is. JSON is DecodedBody, though it may turn out broken.
+func (e Exchange) BodyKind() schema.Bodies {
+	head := bytes.TrimPrefix(e.Body[:min(len(e.Body), sniffLength)], []byte(byteOrderMark))
+	kind := opaqueKind(head, e.ResponseHeader.Get("Content-Type"))
+	if kind == schema.TextBody && looksLikeJSON(head, "") {
+		return schema.DecodedBody
+	}
+	return kind
 }
 
 func isCut(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) }

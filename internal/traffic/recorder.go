@@ -26,6 +26,8 @@ type Exchange struct {
 	Body           []byte
 	// Unrecorded means that the response had a body, which the recording left out.
 	Unrecorded bool
+	// Cut means that the connection broke before the end of the body.
+	Cut bool
 	// Abridged means that the recording may hold only the start of the body, so a broken one is not the API's doing.
 	Abridged bool
 	// Number is its place in the recording, from 1; by default the next.
