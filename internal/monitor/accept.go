@@ -148,7 +148,7 @@ func choose(candidates []*pending, prefix string, incomplete bool) error {
 // obstacle says why a finding cannot be accepted at all, or is nil.
 func (p *pending) obstacle(f *finding.Finding) error {
 	switch {
-	case len(p.seen.Errors) > 0 && !p.seen.Recordable:
+	case len(p.seen.Errors) > 0:
 		return fmt.Errorf("%s cannot be accepted from an incomplete run; mend this first: %w", f.ShortID(), p.seen.Errors[0])
 	case !diff.LookUp(f.Rule).Acceptable():
 		return fmt.Errorf("%s (%s) is no part of a snapshot, so it cannot be accepted; mend its cause, or add an `ignore` for the rule %s", f.ShortID(), f.Headline, f.Rule)

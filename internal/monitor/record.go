@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
@@ -40,7 +41,7 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 	seen := observer.Run(ctx, p)
 	note(r, p.Name, seen)
 	r.Findings = m.failedReads(p, seen)
-	if len(seen.Errors) > 0 && !seen.Recordable {
+	if len(seen.Errors) > 0 && !(isNew && readSome(seen)) {
 		return nil
 	}
 	set := seen.Sets[0]
@@ -69,6 +70,12 @@ func (m *Monitor) record(ctx context.Context, observer *observe.Observer, p *con
 		outcome.Recorded = report.Unchanged
 	}
 	return nil
+}
+
+// readSome reports whether a provider came back with at least one resource.
+func readSome(seen observe.Observation) bool {
+	succeeded := func(read *estate.Read) bool { return read.Impact() == "" }
+	return seen.Run != nil && slices.ContainsFunc(seen.Run.Recording.Reads, succeeded)
 }
 
 // brokenBodies points out what a snapshot is about to take for normal, or

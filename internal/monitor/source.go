@@ -37,7 +37,7 @@ func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 		questions = append(questions, source.Question{Event: f.Event, Changes: f.Changes})
 	}
 	verdicts, err := m.source(m.Config.Source).Judge(ctx, questions)
-	r.Fail("", err)
+	r.Fail("", finding.About(finding.SourceSubject, "", err))
 	for i, f := range judged {
 		if verdicts[i].Impact != "" {
 			f.Settle(verdicts[i])

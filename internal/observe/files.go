@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
@@ -90,7 +91,7 @@ func (seen *Observation) addFailures(files []probe.File, errs []error) {
 		switch f := files[i]; {
 		case err == nil:
 		case f.Named || !isManifest(errs[i]) && (probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)):
-			seen.Errors = append(seen.Errors, stream.Locate(f.Name, err))
+			seen.Errors = append(seen.Errors, finding.About(finding.FileSubject, f.Name, stream.Locate(f.Name, err)))
 		default:
 			skipped = append(skipped, f.Name)
 		}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/terraform"
@@ -30,9 +31,8 @@ type Observation struct {
 	Sets    []*schema.Set
 	Errors  []error
 	Notices []string
-	// Run is set if a provider was run, and Recordable if its errors concern only some resources.
-	Run        *Run
-	Recordable bool
+	// Run is set if a provider was run.
+	Run *Run
 }
 
 func failed(err error) Observation { return Observation{Errors: []error{err}} }
@@ -145,9 +145,16 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 		return failed(errors.New("interrupted before it finished"))
 	}
 	for i, err := range seen.Errors {
-		seen.Errors[i] = errors.New(redact.Text(err.Error(), options.Inference.Secrets))
+		seen.Errors[i] = redacted(err, options.Inference.Secrets)
 	}
 	return seen
+}
+
+// redacted keeps only an error's message and subject, without the secrets.
+func redacted(err error, secrets []string) error {
+	subject := finding.SubjectOf(err)
+	message := redact.Text(err.Error(), secrets)
+	return finding.About(subject.Kind, redact.Text(subject.Name, secrets), errors.New(message))
 }
 
 // Read reads one argument of diff. routes add to those of the configuration.

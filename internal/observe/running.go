@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/estate"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/phrase"
@@ -137,12 +138,10 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, options documen
 		seen.Errors = append(seen.Errors, errors.New(recording.Explain(err, nil)))
 	}
 	seen.noteUnreadable(recording)
-	succeeded := 0
 	for _, read := range recording.Reads {
 		if err := read.Unchecked(); err != nil {
-			seen.Errors = append(seen.Errors, fmt.Errorf("%s: %s", read.Address, recording.Explain(err, read)))
-		} else if read.Impact() == "" {
-			succeeded++
+			err = fmt.Errorf("%s: %s", read.Address, recording.Explain(err, read))
+			seen.Errors = append(seen.Errors, finding.About(finding.ResourceSubject, read.Address, err))
 		}
 	}
 	if !recording.Reached() {
@@ -156,7 +155,8 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, options documen
 		return failed(err)
 	}
 	if len(set.Contracts) > 0 {
-		seen.Sets, seen.Run, seen.Recordable = []*schema.Set{set}, &Run{program, recording, upstream}, succeeded > 0
+		seen.Sets = []*schema.Set{set}
+		seen.Run = &Run{program, recording, upstream}
 	}
 	return seen
 }

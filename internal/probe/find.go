@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/snapshot"
 )
 
@@ -21,7 +22,7 @@ func Find(dir string, patterns []string, skip string) (files []File, links []str
 	for _, pattern := range patterns {
 		found, err := search.findFiles(dir, pattern, skip)
 		if err != nil {
-			errs = append(errs, err)
+			errs = append(errs, finding.About(finding.FileSubject, pattern, err))
 		}
 		files = append(files, found...)
 	}

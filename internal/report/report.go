@@ -41,6 +41,8 @@ type Report struct {
 type Error struct {
 	Probe   string `json:"probe"`
 	Message string `json:"message"`
+	// Subject is set if the error concerns one resource, file or the like.
+	Subject finding.Subject `json:"subject,omitzero"`
 }
 
 func (e Error) String() string {
@@ -99,7 +101,7 @@ func (r *Report) Fail(probe string, errs ...error) {
 		if joined, ok := err.(interface{ Unwrap() []error }); ok {
 			r.Fail(probe, joined.Unwrap()...)
 		} else if err != nil {
-			r.Errors = append(r.Errors, Error{Probe: probe, Message: err.Error()})
+			r.Errors = append(r.Errors, Error{Probe: probe, Message: err.Error(), Subject: finding.SubjectOf(err)})
 		}
 	}
 }

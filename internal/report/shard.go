@@ -45,9 +45,11 @@ func Merge(files, expected []string) *Report {
 		part, err := load(name)
 		switch {
 		case err != nil:
-			whole.Fail("", stream.Locate(name, err))
+			whole.Fail("", finding.About(finding.FileSubject, name, stream.Locate(name, err)))
 		case part.Shard.Count > 0 && (have[part.Shard] || count > 0 && count != part.Shard.Count):
-			whole.Fail("", fmt.Errorf("%s: shard %s is given twice, or is from another split; merge the reports of one run", name, part.Shard))
+			err = fmt.Errorf("%s: shard %s is given twice, or is from another split; merge the reports of one run",
+				name, part.Shard)
+			whole.Fail("", finding.About(finding.FileSubject, name, err))
 		default:
 			have[part.Shard], count = true, max(count, part.Shard.Count)
 			whole.Add(part)
@@ -85,7 +87,8 @@ func (r *Report) failShard(shard Shard, probes []string) (others []string) {
 		}
 	}
 	if len(others) == len(probes) {
-		r.Fail("", fmt.Errorf("shard %s has no report, so its probes were not checked; see why its job failed", shard))
+		err := fmt.Errorf("shard %s has no report, so its probes were not checked; see why its job failed", shard)
+		r.Fail("", finding.About(finding.ShardSubject, shard.String(), err))
 	}
 	return others
 }
