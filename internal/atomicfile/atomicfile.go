@@ -42,8 +42,27 @@ func Write(name string, data []byte) (err error) {
 	}
 	if err != nil {
 		_ = os.Remove(temporary.Name()) // Sweep takes it if it stays
+		return err
 	}
-	return err
+	syncFolder(filepath.Dir(name))
+	return nil
+}
+
+// Remove deletes a file. As with Write, a power cut cannot undo that and yet keep a later change.
+func Remove(name string) error {
+	if err := os.Remove(name); err != nil {
+		return err
+	}
+	syncFolder(filepath.Dir(name))
+	return nil
+}
+
+// syncFolder puts a folder's entries on disk, where the system can.
+func syncFolder(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
 }
 
 func isLink(name string) bool {

@@ -26,6 +26,7 @@ func (o *Observer) files(ctx context.Context, dir string, patterns []string, opt
 	for _, link := range links {
 		seen.Notices = append(seen.Notices, link+": not inspected, being a link to a folder; name it itself to have it read")
 	}
+	files = seen.readSplitSnapshots(files)
 	o.readFiles(ctx, &seen, files, options)
 	return seen
 }

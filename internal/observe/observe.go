@@ -164,7 +164,13 @@ func (o *Observer) Read(ctx context.Context, argument string, routes ...string) 
 	}
 	options := o.config.Options(nil)
 	options.Routes = append(options.Routes, routes...)
-	seen := o.files(ctx, ".", []string{argument}, options, "")
+	var seen Observation
+	if snapshot.IsPart(argument) {
+		seen.Notices = []string{argument + " is one part of a snapshot; name its folder to compare them all"}
+		o.readFiles(ctx, &seen, []probe.File{probe.Named(argument)}, options)
+	} else {
+		seen = o.files(ctx, ".", []string{argument}, options, "")
+	}
 	seen.settle(options)
 	o.addSourceQueries(ctx, &seen)
 	return seen

@@ -28,6 +28,7 @@ const maxSize = 256 * stream.MiB
 type header struct {
 	Drift  string `json:"drift"`
 	Format int    `json:"format"`
+	Role   role   `json:"role,omitzero"`
 }
 
 type about struct {
@@ -58,10 +59,12 @@ type line struct {
 }
 
 // Encode returns the bytes of a snapshot. Equal sets give equal bytes.
-func Encode(set *schema.Set) []byte {
+func Encode(set *schema.Set) []byte { return encode(set, plainRole) }
+
+func encode(set *schema.Set, as role) []byte {
 	out := writer{foldRepeats: set.Kind == schema.TerraformProvider, spelled: map[schema.Facts][]byte{}}
 	out.WriteByte('{')
-	out.members(about{header{Marker, Version}, set.About})
+	out.members(about{header{Marker, Version, as}, set.About})
 	out.tests(set)
 	out.open("contracts")
 	for _, c := range set.Sorted() {
@@ -170,17 +173,27 @@ func (w *writer) node(path schema.Path, n *schema.Node, seen repeats, from inher
 // ErrNewer marks a snapshot that a later drift wrote.
 var ErrNewer = errors.New("upgrade drift to read it")
 
-// Decode reads the bytes of a snapshot.
-func Decode(data []byte) (*schema.Set, error) {
-	var stored file
-	err := stream.Unmarshal(data, &stored, json.RejectUnknownMembers(true))
+// unmarshal reads a file into a value whose header is at top.
+func unmarshal[T any](data []byte, into *T, top *header) error {
+	err := stream.Unmarshal(data, into, json.RejectUnknownMembers(true))
 	if err != nil {
 		// A later format need not parse as this one, but will start like it.
-		_ = stream.Unmarshal(data, &stored.header)
+		_ = stream.Unmarshal(data, top)
 	}
+	if top.Format > Version {
+		return fmt.Errorf("this snapshot has the newer format %d, and this drift reads up to %d; %w",
+			top.Format, Version, ErrNewer)
+	}
+	return err
+}
+
+// Decode reads the bytes of a snapshot, or of one part.
+func Decode(data []byte) (*schema.Set, error) {
+	var stored file
+	err := unmarshal(data, &stored, &stored.header)
 	switch {
-	case stored.Format > Version:
-		return nil, fmt.Errorf("this snapshot has the newer format %d, and this drift reads up to %d; %w", stored.Format, Version, ErrNewer)
+	case stored.Role == listRole:
+		return nil, errors.New("this only lists the parts of a snapshot; name their folder, on this machine")
 	case err != nil:
 		return nil, err
 	case stored.Drift != Marker || stored.Format < 1 || stored.Kind.Phrase() == "" || len(stored.Contracts)+len(stored.Definitions) == 0:

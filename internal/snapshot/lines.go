@@ -24,7 +24,11 @@ type Lines map[[2]string]Line
 // ReadLines goes by the layout that Encode writes. In any other file, every line is the first.
 func ReadLines(path string) Lines {
 	lines := Lines{}
-	for _, name := range slices.Backward(Files(path)) {
+	names := []string{path}
+	if isDir(path) {
+		names = jsonFiles(path)
+	}
+	for _, name := range slices.Backward(names) {
 		lines.read(name)
 		lines[[2]string{}] = Line{name, 1}
 	}

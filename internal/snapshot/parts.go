@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,13 +92,26 @@ func split(set *schema.Set, mostLines int) map[string]*schema.Set {
 		}
 	}
 	divide(nil, entriesOf(set))
-	// Only the first says which release it is, so that a new one changes no other for that alone.
-	for i, name := range slices.Sorted(maps.Keys(parts)) {
-		if i > 0 {
-			parts[name].Release, parts[name].Commit = "", ""
-		}
-	}
+	shareOut(set, parts)
 	return parts
+}
+
+// shareOut leaves what often changes in one part each, so that no other part changes for that alone. The
+// release goes in the first, and a waiver with its contract.
+func shareOut(set *schema.Set, parts map[string]*schema.Set) {
+	for i, name := range slices.Sorted(maps.Keys(parts)) {
+		part := parts[name]
+		isFirst := i == 0
+		if !isFirst {
+			part.Release, part.Commit = "", ""
+		}
+		part.Waived = slices.DeleteFunc(slices.Clone(set.Waived), func(w schema.Waiver) bool {
+			if set.Contracts[w.Contract] == nil {
+				return !isFirst
+			}
+			return part.Contracts[w.Contract] == nil
+		})
+	}
 }
 
 func (e entry) word(i int) string {
@@ -115,9 +129,14 @@ func groupBy(entries []entry, key func(entry) string) map[string][]entry {
 	return groups
 }
 
-// join adds a later part to whole. A run that was killed may have left an entry in two.
+// join adds a later part to whole. Parts without a list each repeat all the waivers.
 func join(whole, part *schema.Set) {
 	maps.Copy(whole.Contracts, part.Contracts)
 	maps.Copy(whole.Definitions, part.Definitions)
 	maps.Copy(whole.Tests, part.Tests)
+	for _, waiver := range part.Waived {
+		if !slices.ContainsFunc(whole.Waived, func(w schema.Waiver) bool { return reflect.DeepEqual(w, waiver) }) {
+			whole.Waived = append(whole.Waived, waiver)
+		}
+	}
 }
