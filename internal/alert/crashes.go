@@ -9,7 +9,8 @@ import (
 )
 
 // Once a change that fails a live read is recorded, the failure is reported by itself, and no
-// other change to that read can be tried. Neither is news to those who were told of the change.
+// other change to that read can be tried. Neither is news to those who were told of the change,
+// until the failure reaches another resource or line.
 
 // crash is what is remembered of a finding that made live reads fail.
 type crash struct {
@@ -64,6 +65,27 @@ func (v review) asJudged(f *finding.Finding, r *report.Report) *finding.Finding 
 		}
 	}
 	return f
+}
+
+// failsFurther reports whether a failure has reached a resource or line that it had not.
+// An entry with no reach does not say where it was.
+func failsFurther(f *finding.Finding, told alerted) bool {
+	return len(told.Reach) > 0 && !told.Reach.Covers(f.Places()...)
+}
+
+// receded keeps the entry of a crash that had spread beyond what its snapshot accepts, and is back
+// within that, so that one which comes and goes is not told each time. Its end is not announced.
+func (v review) receded(key string) {
+	entry := v.earlier[key]
+	if v.present[key] || len(entry.Reach) == 0 || v.recordedSince(entry) {
+		return
+	}
+	if v.couldSee(entry) {
+		entry.Damper.missed(runsToClear)
+	}
+	if !entry.Damper.forgotten() {
+		v.Findings[key] = entry
+	}
 }
 
 func openCrashes(entries map[string]alerted) []string {

@@ -25,7 +25,7 @@ const (
 )
 
 // memory is what Slack has been told, or is about to be. It holds no error's
-// text and nothing that a provider said, since those may quote a response.
+// text and nothing that a provider said, since those may quote a response. Resources and files are in it only as marks.
 type memory struct {
 	Format int `json:"format"`
 	// Findings are by id, and Failures by probe.
@@ -52,12 +52,8 @@ type alerted struct {
 	Snapshot string `json:"snapshot,omitzero"`
 	Damper   damper `json:"damper,omitzero"`
 	Crash    crash  `json:"crash,omitzero"`
-}
-
-type failure struct {
-	Runs    int    `json:"runs"`
-	Alerted bool   `json:"alerted,omitzero"`
-	Damper  damper `json:"damper,omitzero"`
+	// Reach has the resources and lines on which it has made reads fail.
+	Reach finding.Reach `json:"reach,omitempty"`
 }
 
 func newMemory() *memory {

@@ -68,11 +68,7 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 		m.section(phrase.More(more, "new finding") + ". `drift check` lists them all.")
 	}
 	addList(m, "*Not being checked*", slices.Sorted(maps.Keys(news.Failing)), func(probe string) string {
-		line := fmt.Sprintf("%s has failed %s in a row", subject(probe), phrase.Plural(news.Failing[probe], "run"))
-		if i := slices.IndexFunc(r.Errors, func(err report.Error) bool { return err.Probe == probe }); i >= 0 {
-			line += ": " + code(r.Errors[i].Message)
-		}
-		return line
+		return news.failureLine(probe, r)
 	})
 	addList(m, "*Cleared*", slices.SortedFunc(maps.Values(news.Cleared), brief.compare), func(b brief) string { return code(b.Probe) + " " + code(b.Headline) })
 	addList(m, "*Working again*", slices.Sorted(maps.Keys(news.Recovered)), subject)
@@ -80,6 +76,24 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 		m.section("Still open: " + phrase.Plural(open, "earlier finding") + ".")
 	}
 	return m
+}
+
+// failureLine quotes one error, which is of what has begun to fail if that is the news.
+func (o outbox) failureLine(probe string, r *report.Report) string {
+	line := fmt.Sprintf("%s has failed %s in a row", subject(probe), phrase.Plural(o.Failing[probe], "run"))
+	if len(o.Worse[probe]) > 0 {
+		line += ", and more of it now fails"
+	}
+	errs := slices.DeleteFunc(slices.Clone(r.Errors), func(err report.Error) bool { return err.Probe != probe })
+	if len(errs) == 0 {
+		return line
+	}
+	isNew := func(err report.Error) bool { return slices.Contains(o.Worse[probe], markOf(err.Subject)) }
+	line += ": " + code(errs[max(0, slices.IndexFunc(errs, isNew))].Message)
+	if len(errs) > 1 {
+		line += fmt.Sprintf(" (one of %d errors)", len(errs))
+	}
+	return line
 }
 
 func subject(probe string) string {

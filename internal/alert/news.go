@@ -56,6 +56,9 @@ func (m *memory) learn(c *config.Config, r *report.Report) (open int) {
 	// What is ignored has not cleared. It is forgotten, and so is news when its ignore ends.
 	for _, ignored := range r.Ignored {
 		for _, key := range v.keysOf(ignored.Finding) {
+			if ignored.Accepted {
+				v.receded(key)
+			}
 			v.present[key] = true
 		}
 	}
@@ -91,6 +94,7 @@ func (v review) recall(keys []string) (told alerted, open bool) {
 		}
 		open, told.Rule, told.Severity = true, entry.Rule, max(told.Severity, entry.Severity)
 		told.Contracts = append(told.Contracts, entry.Contracts...)
+		told.Reach = told.Reach.Union(entry.Reach)
 		told.Parts = append(append(told.Parts, finding.Part{ID: key, Path: entry.Path}), entry.Parts...)
 	}
 	return told, open
@@ -103,6 +107,7 @@ func (v review) found(f *finding.Finding, r *report.Report) {
 		// It takes their place, and clears when the read works again.
 		for _, key := range causes {
 			v.present[key], told.Severity = true, max(told.Severity, v.earlier[key].Severity)
+			told.Reach = told.Reach.Union(v.earlier[key].Reach)
 		}
 		open, told.Rule, told.Contracts, told.Parts, crashed = true, f.Rule, f.Contracts, partsOf(f), v.inherited(f, causes)
 	}
@@ -115,13 +120,14 @@ func (v review) found(f *finding.Finding, r *report.Report) {
 	entry := alerted{
 		Probe: f.Probe, Rule: f.Rule, Severity: max(told.Severity, f.Severity), Path: f.Path, Headline: f.Headline,
 		Contracts: told.Contracts, Parts: told.Parts, Snapshot: v.digest(f.Probe), Damper: told.Damper, Crash: crashed,
+		Reach: told.Reach.With(f.Places()...),
 	}
 	if f.Severity >= v.threshold {
 		switch reached := v.reached(f, told); {
 		case !open || f.Severity > told.Severity:
 			v.Outbox.Fresh[f.ID] = briefOf(f, nil)
 		case told.Rule == "": // format 1 did not keep how far a finding had reached
-		case hasNewKey(f, told) || len(reached) > 0 && unsent:
+		case hasNewKey(f, told) || failsFurther(f, told) || len(reached) > 0 && unsent:
 			v.Outbox.Fresh[f.ID] = briefOf(f, nil)
 		case len(reached) > 0:
 			v.Outbox.Fresh[f.ID] = briefOf(f, reached)

@@ -7,6 +7,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 )
 
@@ -33,7 +34,7 @@ func Begin(ctx context.Context, c *config.Config) (*Run, *Message) {
 	}
 	m, _ := loadMemory(c.Memory)
 	for range dead {
-		m.fail(wholeRun, c.Slack.FailedRuns)
+		m.fail(wholeRun, map[finding.Mark]bool{killedRun: true}, c.Slack.FailedRuns)
 	}
 	_ = m.save(c.Memory)
 	for _, mark := range dead {

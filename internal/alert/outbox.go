@@ -16,6 +16,8 @@ type outbox struct {
 	Cleared   map[string]brief `json:"cleared,omitempty"`
 	Failing   map[string]int   `json:"failing,omitempty"`
 	Recovered map[string]bool  `json:"recovered,omitempty"`
+	// Worse has what has begun to fail in a probe that was already told of, which is in Failing again.
+	Worse map[string]finding.Reach `json:"worse,omitempty"`
 }
 
 // brief is enough of a finding to tell of it in a later run that does not see it.
@@ -39,7 +41,10 @@ func briefOf(f *finding.Finding, reached []schema.ID) brief {
 }
 
 func newOutbox() outbox {
-	return outbox{Fresh: map[string]brief{}, Cleared: map[string]brief{}, Failing: map[string]int{}, Recovered: map[string]bool{}}
+	return outbox{
+		Fresh: map[string]brief{}, Cleared: map[string]brief{},
+		Failing: map[string]int{}, Recovered: map[string]bool{}, Worse: map[string]finding.Reach{},
+	}
 }
 
 // IsZero reports whether there is no news.
@@ -52,4 +57,5 @@ func (o outbox) add(other outbox) {
 	maps.Copy(o.Cleared, other.Cleared)
 	maps.Copy(o.Failing, other.Failing)
 	maps.Copy(o.Recovered, other.Recovered)
+	maps.Copy(o.Worse, other.Worse)
 }

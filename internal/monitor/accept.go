@@ -23,7 +23,8 @@ import (
 type pending struct {
 	probe  *config.Probe
 	seen   observe.Observation
-	known  *schema.Set
+	failed []failedRead
+	known  baseline
 	review *diff.Review
 	// verdicts are the review's, and those of GraphQL queries.
 	verdicts []diff.Verdict
@@ -57,66 +58,126 @@ func (m *Monitor) Accept(ctx context.Context, probes []*config.Probe, prefixes [
 		r.Errors = append(run.Errors, r.Errors...)
 		return r
 	}
+	r = m.acceptChosen(ctx, candidates)
+	if len(r.Errors) == 0 {
+		for _, err := range run.Errors {
+			r.Notices = append(r.Notices, err.String())
+		}
+	}
+	return r
+}
+
+// acceptChosen holds the lock while it amends and saves, so that it builds on what any other run has saved.
+func (m *Monitor) acceptChosen(ctx context.Context, candidates []*pending) *report.Report {
+	r := &report.Report{}
+	unlock, err := m.store().Lock(ctx)
+	if err != nil {
+		r.Fail("", err)
+		return r
+	}
+	defer unlock()
 	baselines := make([]*schema.Set, len(candidates))
 	for i, c := range candidates {
-		var err error
-		baselines[i], err = m.amend(c, r)
+		err := m.catchUp(c, r)
+		if err == nil {
+			baselines[i], err = m.amend(c, r)
+		}
 		r.Fail(c.probe.Name, err)
 	}
 	if len(r.Errors) > 0 {
 		return &report.Report{Errors: r.Errors}
 	}
-	for _, err := range run.Errors {
-		r.Notices = append(r.Notices, err.String())
-	}
 	for i, c := range candidates {
-		if _, err := m.store().Save(c.probe.Name, baselines[i]); err != nil {
+		changed, err := m.store().Save(c.probe.Name, baselines[i])
+		if err != nil {
 			r.Fail(c.probe.Name, err)
 			continue
 		}
 		r.Accepted = append(r.Accepted, c.chosen...)
-		r.Probes = append(r.Probes, report.Probe{Name: c.probe.Name, Snapshot: m.store().Path(c.probe.Name), Contracts: len(baselines[i].Contracts), Recorded: report.Updated})
+		r.Probes = append(r.Probes, m.saved(c.probe, baselines[i], changed))
 	}
 	return r
 }
 
-// review finds what check would, under the same ids, but consults no judge.
+// catchUp compares again if another run has saved the snapshot while the probe ran.
+func (m *Monitor) catchUp(p *pending, r *report.Report) error {
+	if !m.isOutdated(p.probe, p.known) {
+		return nil
+	}
+	known, err := m.loadBaseline(p.probe)
+	if err != nil {
+		return err
+	}
+	p.known = known
+	if err := m.findChanges(p); err != nil {
+		return err
+	}
+	wanted := p.chosen
+	p.chosen = nil
+	for _, old := range wanted {
+		heirs := p.named(old.ID)
+		for _, part := range old.Also {
+			heirs = append(heirs, p.named(part.ID)...)
+		}
+		if len(heirs) == 0 {
+			r.Notices = append(r.Notices, fmt.Sprintf("%s is no longer a finding, since another run has just changed "+
+				"the snapshot: %s", old.ShortID(), old.Headline))
+		}
+		for _, f := range heirs {
+			if !slices.Contains(p.chosen, f) {
+				p.chosen = append(p.chosen, f)
+			}
+		}
+	}
+	return nil
+}
+
+// review runs a probe, and finds its changes.
 func (m *Monitor) review(ctx context.Context, observer *observe.Observer, p *config.Probe, r *report.Report) *pending {
-	found := &pending{probe: p}
-	known, err := m.store().Load(p.Name)
-	if r.Fail(p.Name, err); err != nil {
+	known, err := m.loadBaseline(p)
+	if err != nil {
+		r.Fail(p.Name, err)
+		return &pending{probe: p}
+	}
+	found := &pending{probe: p, known: known, seen: observer.Run(ctx, p)}
+	r.Fail(p.Name, found.seen.Errors...)
+	if len(found.seen.Sets) == 0 || len(r.Errors) > 0 && known.set.Kind.Declared() {
 		return found
 	}
-	known.Settle(m.Config.Options(p).Inference)
-	found.seen = observer.Run(ctx, p)
-	if r.Fail(p.Name, found.seen.Errors...); len(found.seen.Sets) == 0 || len(r.Errors) > 0 && known.Kind.Declared() {
-		return found
-	}
-	observed := found.seen.Sets[0]
+	found.failed = m.liveFailures(p, found.seen)
+	r.Fail(p.Name, m.findChanges(found))
+	return found
+}
+
+// findChanges finds what check would, under the same ids, but consults no judge.
+func (m *Monitor) findChanges(p *pending) error {
+	name := p.probe.Name
+	known, observed := p.known.set, p.seen.Sets[0]
 	if known.Kind != observed.Kind {
-		r.Fail(p.Name, fmt.Errorf("its snapshot holds %s, and it now gives %s, so no single finding can be accepted; `drift record --reset %s` starts again", known.Kind.Phrase(), observed.Kind.Phrase(), p.Name))
-		return found
+		return fmt.Errorf("its snapshot holds %s, and it now gives %s, so no single finding can be accepted; "+
+			"`drift record --reset %s` starts again", known.Kind.Phrase(), observed.Kind.Phrase(), name)
 	}
-	found.known, found.review = known, diff.NewReview(known, observed)
-	found.verdicts = slices.Concat(found.review.Verdicts, found.review.Latent)
+	p.review = diff.NewReview(known, observed)
+	p.verdicts = slices.Concat(p.review.Verdicts, p.review.Latent)
 	if known.Kind == schema.GraphQL {
-		found.verdicts = compareSets(known, observed).Verdicts
+		p.verdicts = compareSets(known, observed).Verdicts
 	}
 	all := &report.Report{}
-	newIgnores(m.Config.Ignore).sort(all, p.Name, withoutWaived(&report.Report{}, p.Name, known, slices.Clone(found.verdicts)))
-	found.findings = slices.Concat(all.Findings, m.failedReads(p, found.seen))
+	newIgnores(m.Config.Ignore).sort(all, name, withoutWaived(all, name, known, slices.Clone(p.verdicts)))
+	p.findings = slices.Concat(all.Findings, m.failedReads(p.probe, p.seen))
 	for _, ignored := range all.Ignored {
 		// An ignore can split one cause in two, and the id then names the part that is reported.
-		if len(found.named(ignored.ID)) == 0 {
-			found.findings = append(found.findings, ignored.Finding)
+		isNamed := len(p.named(ignored.ID)) > 0
+		if !isNamed && (!ignored.Accepted || p.outgrown(ignored.Finding)) {
+			p.findings = append(p.findings, ignored.Finding)
 		}
 	}
 	// Alerts also tell of a small loss, once it has lasted.
-	if missed := found.review.Missed; len(missed) > 0 && len(r.Errors) == 0 {
-		outcome := report.Probe{Name: p.Name, Kind: known.Kind, Contracts: found.review.Compared, Uncompared: missed}
-		found.findings = append(found.findings, outcome.CoverageLost(missed, "not checked"))
+	if missed := p.review.Missed; len(missed) > 0 && len(p.seen.Errors) == 0 {
+		outcome := report.Probe{Name: name, Kind: known.Kind, Contracts: p.review.Compared, Uncompared: missed}
+		p.findings = append(p.findings, outcome.CoverageLost(missed, "not checked"))
 	}
-	return found
+	return nil
 }
 
 func (p *pending) named(prefix string) []*finding.Finding {
@@ -152,7 +213,7 @@ func (p *pending) obstacle(f *finding.Finding) error {
 		return fmt.Errorf("%s cannot be accepted from an incomplete run; mend this first: %w", f.ShortID(), p.seen.Errors[0])
 	case !diff.LookUp(f.Rule).Acceptable():
 		return fmt.Errorf("%s (%s) is no part of a snapshot, so it cannot be accepted; mend its cause, or add an `ignore` for the rule %s", f.ShortID(), f.Headline, f.Rule)
-	case f.Rule == diff.CoverageLost && p.seen.Run != nil && len(failedIn(p.seen)) > 0:
+	case f.Rule == diff.CoverageLost && len(p.failed) > 0:
 		return fmt.Errorf("%s cannot be accepted while a read fails, since that hides the calls that come after; mend the read first", f.ShortID())
 	}
 	return nil
@@ -166,7 +227,7 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 		}
 	}
 	ids, name := strings.Join(shortIDs(p.chosen), " "), p.probe.Name
-	amendment := diff.Amendment{Baseline: p.known}
+	amendment := diff.Amendment{Baseline: p.known.set}
 	var err error
 	if shaped := slices.DeleteFunc(slices.Clone(p.chosen), p.needsWaiver); len(shaped) > 0 {
 		amendment, err = p.review.Accept(shaped, func(draft *schema.Set) (*schema.Set, error) { return m.reread(p.probe, draft) })

@@ -83,6 +83,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		return r
 	})
 	m.prove(ctx, observer, r, runs, ignores)
+	m.reportSpread(r, runs)
 	r.Notices = slices.Concat(r.Notices, stillFailing(r), ignores.expired(), m.orphans())
 	if len(m.Focus.resources) == 0 {
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -25,54 +24,72 @@ func waiverOf(rule finding.RuleID, change finding.Change) schema.Waiver {
 	return w
 }
 
-func isWaived(waivers []schema.Waiver, rule finding.RuleID, change finding.Change) bool {
+// waives reports whether a waiver covers a change.
+func waives(w schema.Waiver, rule finding.RuleID, change finding.Change) bool {
 	is := waiverOf(rule, change)
-	return slices.ContainsFunc(waivers, func(w schema.Waiver) bool {
-		return w.Rule == is.Rule && w.Contract == is.Contract && slices.Equal(w.Path, is.Path) && is.Type&^w.Type == 0 &&
-			(w.Enum == nil || !slices.ContainsFunc(is.Enum, func(word string) bool { return !slices.Contains(w.Enum, word) }))
-	})
+	isSamePlace := w.Rule == is.Rule && w.Contract == is.Contract && slices.Equal(w.Path, is.Path)
+	isNewWord := func(word string) bool { return w.Enum != nil && !slices.Contains(w.Enum, word) }
+	return isSamePlace && is.Type&^w.Type == 0 && !slices.ContainsFunc(is.Enum, isNewWord)
+}
+
+// waiverFor returns the index of the waiver that covers a verdict, or -1.
+func waiverFor(waivers []schema.Waiver, v diff.Verdict) int {
+	return slices.IndexFunc(waivers, func(w schema.Waiver) bool { return waives(w, v.Rule.ID, v.Place()) })
 }
 
 // withoutWaived moves to r's ignored findings the verdicts that a snapshot has waived.
 func withoutWaived(r *report.Report, probe string, known *schema.Set, verdicts []diff.Verdict) []diff.Verdict {
 	var waived []diff.Verdict
 	verdicts = slices.DeleteFunc(verdicts, func(v diff.Verdict) bool {
-		is := len(known.Waived) > 0 && isWaived(known.Waived, v.Rule.ID, v.Place())
+		is := waiverFor(known.Waived, v) >= 0
 		if is {
 			waived = append(waived, v)
 		}
 		return is
 	})
 	for _, f := range diff.Group(probe, waived) {
-		r.Ignored = append(r.Ignored, report.Ignored{Finding: f, Reason: waivedReason})
+		r.Ignored = append(r.Ignored, report.Ignored{Finding: f, Reason: waivedReason, Accepted: true})
 	}
 	return verdicts
 }
 
 // needsWaiver reports whether a finding is to be accepted without a change of shape.
 func (p *pending) needsWaiver(f *finding.Finding) bool {
-	failed := failedIn(p.seen)
-	return f.Kind == schema.GraphQL && f.Contracts[0].IsEndpoint() || slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
-		return change.NewContract != nil && slices.ContainsFunc(failed, func(read *estate.Read) bool { return slices.Contains(change.NewContract.Resources, read.Label()) })
+	isQuery := f.Kind == schema.GraphQL && f.Contracts[0].IsEndpoint()
+	return isQuery || slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
+		return len(placesBehind(p.failed, change)) > 0
 	})
 }
 
-// waive adds the verdicts behind the findings to a baseline.
+// outgrown reports whether a read fails that the waivers of an accepted finding have no mark of.
+func (p *pending) outgrown(f *finding.Finding) bool {
+	reach := reachOf(waiversOf(p.known.set, f)...)
+	return slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
+		return !reach.Covers(placesBehind(p.failed, change)...)
+	})
+}
+
+// waive adds the verdicts behind the findings to a baseline, with the reads that now fail.
 func (p *pending) waive(baseline *schema.Set, findings []*finding.Finding) {
+	baseline.Waived = slices.Clone(baseline.Waived)
 	for _, v := range p.verdicts {
-		behind := slices.ContainsFunc(findings, func(f *finding.Finding) bool {
-			return slices.ContainsFunc(f.Changes, func(c finding.Change) bool { return c.Serial == v.Place().Serial && c.Contract == v.Contract })
-		})
-		if behind && !isWaived(baseline.Waived, v.Rule.ID, v.Place()) {
-			baseline.Waived = append(slices.Clip(baseline.Waived), waiverOf(v.Rule.ID, v.Place()))
+		isOwn := func(c finding.Change) bool { return c.Serial == v.Place().Serial && c.Contract == v.Contract }
+		if !slices.ContainsFunc(findings, func(f *finding.Finding) bool { return slices.ContainsFunc(f.Changes, isOwn) }) {
+			continue
 		}
+		i := waiverFor(baseline.Waived, v)
+		if i < 0 {
+			i = len(baseline.Waived)
+			baseline.Waived = append(baseline.Waived, waiverOf(v.Rule.ID, v.Place()))
+		}
+		extend(&baseline.Waived[i], placesBehind(p.failed, v.Place()))
 	}
 }
 
 // stillFailing says which accepted changes the provider has not been mended for.
 func stillFailing(r *report.Report) (notices []string) {
 	for _, f := range r.Ignored {
-		if f.Reason == waivedReason && f.Impact.Fails() {
+		if f.Accepted && f.Impact.Fails() {
 			notice := fmt.Sprintf("probe %q: the provider still fails on an accepted change, %s", f.Probe, f.Headline)
 			if len(f.Sites) > 0 {
 				notice += "; it " + report.SiteLine(f.Finding, f.Sites[0])

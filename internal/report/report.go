@@ -56,6 +56,8 @@ func (e Error) String() string {
 type Ignored struct {
 	*finding.Finding
 	Reason string `json:"reason"`
+	// Accepted is set if its snapshot silenced it, and not the configuration.
+	Accepted bool `json:"accepted,omitzero"`
 }
 
 // Probe says what one probe covered.

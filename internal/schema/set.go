@@ -133,6 +133,8 @@ type Waiver struct {
 	// Type and Enum are what the value became, so that a further change is not accepted too.
 	Type Types    `json:"type,omitzero"`
 	Enum []string `json:"enum,omitzero"`
+	// Fails has digests of the reads that failed when it was accepted, so that no others are accepted too.
+	Fails []string `json:"fails,omitzero"`
 }
 
 // NewSet returns an empty set.
