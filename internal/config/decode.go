@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
 
@@ -35,11 +36,14 @@ type position struct {
 	context string
 	key     string
 	inList  bool
-	depth   int
+	// item is set for an item of a list itself.
+	item  bool
+	depth int
 }
 
 func (p position) at(key string) position {
 	p.key, p.depth = strings.TrimPrefix(p.key+"."+key, "."), p.depth+1
+	p.item = false
 	return p
 }
 
@@ -95,6 +99,7 @@ func (d *decoder) scalar(node *yaml.Node, at position, set func(string) error) {
 	if !complete {
 		return
 	}
+	d.refuseBlankItem(node, at, text)
 	if err := set(text); err != nil {
 		message := err.Error()
 		if text != node.Value && text != "" {
@@ -121,11 +126,12 @@ func (d *decoder) items(node *yaml.Node, at position) ([]*yaml.Node, position) {
 		items = []*yaml.Node{node}
 	}
 	for _, item := range items {
-		if item.ShortTag() == "!!null" {
+		if isNull(item) {
 			d.fail(item, at, "%s has an empty item; fill it in or delete the line", at.key)
 		}
 	}
 	at.inList = true
+	at.item = true
 	at.depth++
 	return items, at
 }
@@ -134,6 +140,9 @@ func (d *decoder) dictionary(node *yaml.Node, target reflect.Value, at position)
 	target.Set(reflect.MakeMap(target.Type()))
 	for _, member := range d.members(node, at, func(key string) string { return key }) {
 		value := reflect.New(target.Type().Elem()).Elem()
+		if _, isPath := value.Interface().(schema.Path); isPath && isNull(member.Value) {
+			d.fail(member.Key, at, "%s has no path; fill it in or delete the line", member.Name)
+		}
 		d.decode(member.Value, value, at.at(member.Name))
 		target.SetMapIndex(reflect.ValueOf(member.Name), value)
 	}
@@ -148,6 +157,7 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 		switch {
 		case known:
 			place.keyLines[member.Name] = member.Key.Line
+			d.refuseNoValue(member, at)
 			d.decode(member.Value, target.FieldByIndex(field.Index), at.at(member.Name))
 		case at.depth > 0 || !strings.HasPrefix(member.Name, "x_"): // x- keys hold anchors
 			// Without a space after its colon, a key takes in its value, which may be a secret.
