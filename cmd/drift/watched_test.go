@@ -111,6 +111,11 @@ func TestCoverageOfReadCalls(t *testing.T) {
 	equal(t, calls, []string{"GET /disks/{}: recorded [tape]", "GET /keys/{}: doubtful [sample]", "GET /spares/{}: none []", "GET /vms/{}: upstream [live]"})
 	equal(t, types, []string{"resource tiny_disk: recorded [tape]", "resource tiny_host: partly [live]", "resource tiny_spare: none []", "resource tiny_vm: upstream [live]"})
 
+	w.write("disk.har", har(get("/disks/1", `[]`)))
+	w.drift(0, "record", "--reset", "tape")
+	types, calls = w.watched(0, "--source", "provider")
+	equal(t, []string{types[0], calls[0]}, []string{"resource tiny_disk: empty [tape]", "GET /disks/{}: empty [tape]"})
+
 	w.check(os.Remove(w.path("snapshots/tape.json")))
 	w.drift(2, "coverage", "--source", "provider").says("resource tiny_host  (probe live; lacks GET /keys/{})", "Read calls: 1 of 4 watched upstream, 0 only in recordings, 3 not covered.")
 }

@@ -158,7 +158,11 @@ func (w watchers) watch(probes []string) report.Watch {
 
 func (w watchers) call(call source.Call, types []string) report.Watched {
 	item := report.Watched{Name: call.Name, Watch: w.watch(call.Covered), Probes: call.Covered, File: call.File, Line: call.Line}
-	if len(call.Covered) == 0 && len(call.Doubtful) > 0 {
+	switch {
+	case len(call.Covered) > 0:
+	case len(call.Empty) > 0:
+		item.Watch, item.Probes = report.Empty, call.Empty
+	case len(call.Doubtful) > 0:
 		item.Watch, item.Probes = report.Doubtful, call.Doubtful
 	}
 	for _, reader := range call.Readers {
@@ -167,9 +171,27 @@ func (w watchers) call(call source.Call, types []string) report.Watched {
 	return item
 }
 
-// readers has, for each type, the probes that ran its read.
-func (w watchers) readers() map[string][]string {
-	readers := map[string][]string{}
+// reading is what probes have seen by running one type's read.
+type reading struct {
+	probes []string
+	// filled says of each call whether its answer was ever more than an empty list.
+	filled map[schema.Call]bool
+}
+
+// emptyLists names the calls that have shown no element.
+func (r reading) emptyLists() (calls []string) {
+	for call, filled := range r.filled {
+		if !filled {
+			calls = append(calls, call.String())
+		}
+	}
+	slices.Sort(calls)
+	return calls
+}
+
+// readings has one for each type whose read was run.
+func (w watchers) readings() map[string]reading {
+	readings := map[string]reading{}
 	for probe, set := range w.answers {
 		for _, c := range set.Contracts {
 			if c.Root == nil || c.ID.Failed() {
@@ -177,11 +199,17 @@ func (w watchers) readers() map[string][]string {
 			}
 			for _, label := range c.Resources {
 				name := schema.ReaderOf(label).String()
-				readers[name] = append(readers[name], probe)
+				r := readings[name]
+				if r.filled == nil {
+					r.filled = map[schema.Call]bool{}
+				}
+				r.probes = append(r.probes, probe)
+				r.filled[c.ID.Call] = r.filled[c.ID.Call] || !c.IsEmptyList()
+				readings[name] = r
 			}
 		}
 	}
-	return readers
+	return readings
 }
 
 // types takes a type for watched if a probe runs its read, and else for as well watched as the least of its read calls. calls may be nil.
@@ -194,16 +222,23 @@ func (w watchers) types(types []string, from string, calls *report.Tally) *repor
 			}
 		}
 	}
-	tally, readers := &report.Tally{From: from}, w.readers()
+	tally := &report.Tally{From: from}
+	readings := w.readings()
 	for _, name := range types {
-		item := report.Watched{Name: name, Watch: w.watch(readers[name]), Probes: readers[name]}
-		if item.Watch == report.Unwatched {
+		read := readings[name]
+		item := report.Watched{Name: name, Watch: w.watch(read.probes), Probes: read.probes}
+		switch empty := read.emptyLists(); {
+		case item.Watch == report.Unwatched:
 			item.Watch, item.Probes = leastOf(callsOf[name])
-		}
-		for _, call := range callsOf[name] {
-			if item.Watch == report.Partly && call.Watch != report.Upstream && call.Watch != report.Recorded {
-				item.Missing = append(item.Missing, call.Name)
+			for _, call := range callsOf[name] {
+				if item.Watch == report.Partly && call.Watch != report.Upstream && call.Watch != report.Recorded {
+					item.Missing = append(item.Missing, call.Name)
+				}
 			}
+		case len(empty) == len(read.filled):
+			item.Watch = report.Empty
+		case len(empty) > 0:
+			item.Watch, item.Missing = report.Partly, empty
 		}
 		item.Probes = slices.Compact(slices.Sorted(slices.Values(item.Probes)))
 		tally.Add(item)
@@ -225,6 +260,8 @@ func leastOf(calls []report.Watched) (watch report.Watch, probes []string) {
 		}
 	}
 	switch covered := counts[report.Upstream] + counts[report.Recorded]; {
+	case covered == 0 && counts[report.Empty] > 0:
+		return report.Empty, probes
 	case covered == 0:
 		return report.Unwatched, nil
 	case covered < len(calls) || !slices.ContainsFunc(calls, isSpecific):

@@ -19,6 +19,8 @@ const (
 	Recorded Watch = "recorded"
 	// Partly is for a type of which only some read calls are covered.
 	Partly Watch = "partly"
+	// Empty is for a list of which no element has been seen.
+	Empty Watch = "empty"
 	// Doubtful is for a call that only has an answer which looks like its own.
 	Doubtful  Watch = "doubtful"
 	Unwatched Watch = "none"
@@ -92,6 +94,7 @@ var watchHeadings = []struct {
 	{Upstream, "watched upstream"},
 	{Recorded, "covered only by committed recordings"},
 	{Partly, "not covered: only some of their read calls are, or only some that many types share"},
+	{Empty, "not covered: the list was always empty, so no element has been seen"},
 	{Doubtful, "not covered: a snapshot has a like answer, but not for a request known to be this one"},
 	{Unwatched, "not covered by any probe"},
 }

@@ -27,6 +27,8 @@ type Call struct {
 	Readers []string
 	// Covered names the probes that have its answer, and Doubtful those that have one which only looks like it.
 	Covered, Doubtful []string
+	// Empty names those that have its answer only as an empty list.
+	Empty []string
 }
 
 // Inventory is what a provider's code declares and asks.
@@ -61,6 +63,7 @@ func (c Call) join(other Call) Call {
 		c.File, c.Line = other.File, other.Line
 	}
 	c.Readers, c.Covered, c.Doubtful = both(c.Readers, other.Readers), both(c.Covered, other.Covered), both(c.Doubtful, other.Doubtful)
+	c.Empty = both(c.Empty, other.Empty)
 	return c
 }
 
@@ -87,6 +90,14 @@ func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (call
 // cover notes one contract on the calls that it answers, or may. A spec's is tried under each of its base paths.
 func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema.Set, c *schema.Contract) {
 	root := set.Resolve(c.Root)
+	isEmpty := !set.Kind.Declared() && c.IsEmptyList()
+	answered := func(call *Call) {
+		if isEmpty {
+			call.Empty = append(call.Empty, probe)
+		} else {
+			call.Covered = append(call.Covered, probe)
+		}
+	}
 	for _, base := range append(slices.Concat(strings.Fields(c.Bases), set.BasePaths), "") {
 		id := c.ID
 		id.Route = strings.TrimSuffix(base, "/") + id.Route
@@ -94,7 +105,7 @@ func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema
 			switch call := calls[t.Origin]; {
 			case call == nil:
 			case t.ByRequest():
-				call.Covered = append(call.Covered, probe)
+				answered(call)
 			case t.Strength >= bind.Likely && !t.Generic: // every answer looks like its envelope
 				call.Doubtful = append(call.Doubtful, probe)
 			}
@@ -105,7 +116,7 @@ func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema
 		reader := schema.ReaderOf(label).String()
 		for _, r := range a.binder.Responses {
 			if call := calls[r.Origin]; call != nil && slices.Contains(call.Readers, reader) && r.Allows(c.ID.Call) {
-				call.Covered = append(call.Covered, probe)
+				answered(call)
 			}
 		}
 	}
