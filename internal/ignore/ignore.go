@@ -81,3 +81,26 @@ func (f Filter) matchesPath(path schema.Path) bool {
 	spelled, err := schema.ParsePath(f.Path.text)
 	return err == nil && spelled.Matches(path)
 }
+
+// Covers reports whether the filter is sure to match all that other does.
+func (f Filter) Covers(other Filter) bool {
+	// A path that ends in .* names a map's values, and not all that is below them.
+	coversPath := f.Path.text == other.Path.text || !strings.HasSuffix(f.Path.text, ".*") && f.Path.Matches(other.Path.text)
+	return coversPath && f.Rule.Matches(other.Rule.text) && f.Probe.Matches(other.Probe.text) &&
+		f.Contract.Matches(other.Contract.text)
+}
+
+// Describe lists a filter's patterns, as in "rule became-null, path $.ip".
+func Describe(f Filter) string {
+	var parts []string
+	add := func(key string, pattern Pattern) {
+		if pattern.text != "" {
+			parts = append(parts, key+" "+pattern.text)
+		}
+	}
+	add("rule", f.Rule)
+	add("probe", f.Probe)
+	add("contract", f.Contract)
+	add("path", f.Path)
+	return strings.Join(parts, ", ")
+}

@@ -71,6 +71,7 @@ func (m *Monitor) Gate(ctx context.Context, ref string) *report.Report {
 	case len(r.Probes) == 0:
 		r.Notices = append(r.Notices, fmt.Sprintf("no Go code and no file of a probe differs from commit %.12s", base.Commit))
 	}
+	r.Notices = append(r.Notices, g.addedIgnores(ctx, r.Ignored)...)
 	g.nameTheBase(r)
 	finding.Sort(r.Findings)
 	return r
@@ -118,7 +119,7 @@ func (g *gate) recordings(ctx context.Context) *report.Report {
 }
 
 func (g *gate) touches(p *config.Probe) bool {
-	if slices.ContainsFunc(p.Files, probe.IsURL) {
+	if !readsOnlyLocalFiles(p) {
 		return false
 	}
 	for _, dir := range []string{g.Config.Dir(), g.base.Path(g.Config.Dir())} {
