@@ -123,15 +123,15 @@ func TestBodiesThatAnArchiveCutOrLeftOutAreNoChange(t *testing.T) {
 	ping := get("/ping", `{"ok":true}`)
 	w.write("old.har", har(ping, get("/vms", `{"id":1}`)))
 	for response, status := range map[string]int{
-		`"bodySize":90,"content":{"size":0}`:                                     0,
-		`"headers":[{"name":"content-length","value":"9"}],"content":{"size":0}`: 0,
-		`"content":{"size":900,"text":"{\"id\":"}`:                               0,
-		`"content":{"size":900,"encoding":"base64","text":"eyJpZCI6M"}`:          0,
+		`"bodySize":90,"content":{"size":0}`:                                     2,
+		`"headers":[{"name":"content-length","value":"9"}],"content":{"size":0}`: 2,
+		`"content":{"size":900,"text":"{\"id\":"}`:                               2,
+		`"content":{"size":900,"encoding":"base64","text":"eyJpZCI6M"}`:          2,
 		`"content":{"size":6,"text":"{\"id\":"}`:                                 1,
 		`"bodySize":0,"content":{"size":0}`:                                      1,
 	} {
 		w.write("new.har", strings.TrimSuffix(har(ping), "]}}")+`,{"request":{"method":"GET","url":"/vms"},"response":{"status":200,`+response+`}}]}}`)
-		if said := w.drift(status, "diff", "old.har", "new.har"); status == 0 {
+		if said := w.drift(status, "diff", "old.har", "new.har"); status == 2 {
 			said.says("not inspected (unrecorded): GET /vms 200")
 		}
 	}

@@ -89,9 +89,9 @@ func TestWhatALogLeavesOutIsSaid(t *testing.T) {
 	ping := get("/ping", `{"ok":true}`)
 	w.write("old.log", jsonLog(ping, get("/vms", `{"id":1}`)))
 	w.write("lost.log", dump("REQUEST", "GET /vms HTTP/1.1\n")+dumpLog(ping))
-	w.drift(0, "diff", "old.log", "lost.log").says("lost.log: calls whose response is not in the log")
+	w.drift(2, "diff", "old.log", "lost.log").says("lost.log: calls whose response is not in the log")
 	w.write("truncated.log", jsonLog(ping, get("/vms", `{"id[truncated...]`)))
-	w.drift(0, "diff", "old.log", "truncated.log").says("not inspected (unrecorded): GET /vms 200")
+	w.drift(2, "diff", "old.log", "truncated.log").says("not inspected (unrecorded): GET /vms 200")
 }
 
 func TestCorpusLogsOfRealProviders(t *testing.T) {

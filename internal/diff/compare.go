@@ -15,6 +15,10 @@ type Comparison struct {
 	Compared int
 	// Missed lists the old answers of success that the new side did not show in a form that could be compared.
 	Missed []schema.ID
+	// Unsaved lists the known answers whose bodies the new side's recording left out.
+	Unsaved []schema.ID
+	// Unread lists the contracts of a model that a snapshot holds without their content.
+	Unread []schema.ID
 	// Notes say what was left out because one side cannot show it.
 	Notes []string
 }
@@ -53,7 +57,9 @@ func Compare(before, after *schema.Set) Comparison {
 	for i := range verdicts {
 		verdicts[i].serial = i + 1
 	}
-	return Comparison{verdicts, judge(latent), c.Compared, c.Missed, c.Notes}
+	c.Verdicts = verdicts
+	c.Latent = judge(latent)
+	return c.Comparison
 }
 
 func (c *comparer) responses() {
@@ -97,10 +103,24 @@ func (c *comparer) report(change Change) {
 	c.changes = append(c.changes, change)
 }
 
-func (c *comparer) contract(p pair) {
-	if c.current = p; p.old != nil && p.old.Root != nil && !isBlank(p.old) && !p.old.ID.Failed() && c.before.Kind == schema.Responses && (p.new == nil || p.new.Root == nil && p.new.Opaque&schema.UnrecordedBody != 0) {
+// noteMissed lists a known answer that the new side does not show in a form that can be compared.
+func (c *comparer) noteMissed(p pair) {
+	if p.old == nil || p.old.Root == nil || isBlank(p.old) {
+		return
+	}
+	unsaved := p.new != nil && p.new.Root == nil && p.new.Opaque&schema.UnrecordedBody != 0
+	absent := p.new == nil
+	if unsaved || absent && c.after.LacksAnswers && !p.old.ID.Failed() {
+		c.Unsaved = append(c.Unsaved, p.old.ID)
+	}
+	if (unsaved || absent) && !p.old.ID.Failed() && c.before.Kind == schema.Responses {
 		c.Missed = append(c.Missed, p.old.ID)
 	}
+}
+
+func (c *comparer) contract(p pair) {
+	c.current = p
+	c.noteMissed(p)
 	if p.new == nil {
 		c.report(Change{Aspect: unobserved, Old: p.old.Root})
 		return

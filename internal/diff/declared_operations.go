@@ -78,10 +78,15 @@ func (op *operation) answer(like *schema.Contract) *schema.Contract {
 	return nil
 }
 
-// isUnknown reports whether the operation lies behind a reference that was not followed.
+// isUnknown reports whether a snapshot holds the operation without its responses.
 func (op *operation) isUnknown() bool {
 	only := op.contracts[0]
-	return len(op.contracts) == 1 && only.ID.Status == schema.DefaultStatus && only.Root != nil && only.Root.Types == 0 && only.Root.Ref == ""
+	return len(op.contracts) == 1 && only.ID.Status == schema.DefaultStatus && isUnread(only)
+}
+
+// isUnread reports whether a response lay behind a reference that an earlier drift did not follow.
+func isUnread(c *schema.Contract) bool {
+	return c != nil && c.Root != nil && c.Root.Types == 0 && c.Root.Ref == ""
 }
 
 // pairOperations goes by the whole URL, so that a prefix may move between the
@@ -173,8 +178,9 @@ func (w *declaredWalker) answer(op *operation, old *schema.Contract) {
 	case w.beyond(old.Since):
 	case op.partner == nil:
 		w.report(Change{Aspect: withdrawn, Side: input, Family: op.String()})
-	case w.current.new == nil && op.partner.isUnknown():
-		w.report(Change{Aspect: unobserved, Side: output, Old: w.before.Resolve(old.Root)})
+	case isUnread(old) || isUnread(w.current.new) || op.partner.isUnknown():
+		w.Unread = append(w.Unread, old.ID)
+		w.Missed = append(w.Missed, old.ID)
 	case w.current.new == nil:
 		w.report(Change{Aspect: partWithdrawn, Side: input})
 	case w.beyond(w.current.new.Since):

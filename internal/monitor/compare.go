@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
@@ -41,6 +43,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	if outcome.Uncompared = comparison.Missed; len(comparison.Missed) > 0 && !incomplete {
 		r.Notices = append(r.Notices, coverageOf(*outcome))
 	}
+	r.Fail(name, m.unchecked(name, comparison, ignores)...)
 	outcome.Upgrade = upgradeOf(before.About, after.About)
 	for _, found := range r.Findings {
 		found.Upgrade, found.Addresses = outcome.Upgrade, m.Focus.addresses(found)
@@ -48,7 +51,7 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	}
 
 	switch {
-	case incomplete || comparison.Compared > 0 || after.Kind.Declared():
+	case len(r.Errors) > 0 || comparison.Compared > 0 || after.Kind.Declared():
 	case len(before.Contracts) == 0 || len(after.Contracts) == 0:
 		r.Fail(name, errors.New("one side holds no response, so nothing could be compared; check its files"))
 	case !before.HasTree() || !after.HasTree():
@@ -56,6 +59,27 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	default:
 		r.Fail(name, errors.New("the two sides have no endpoint, resource or file in common, so nothing could be compared; --all lists both, and `routes` can match up URLs"))
 	}
+}
+
+// unchecked returns the errors for the known contracts that one side names, but does not hold.
+func (m *Monitor) unchecked(probe string, comparison diff.Comparison, ignores *ignores) (errs []error) {
+	const mostNamed = 5
+	fail := func(ids []schema.ID, why string) {
+		var names []string
+		for _, id := range ids {
+			if m.Focus.includes(id) && ignores.match(probe, diff.NotInspected, finding.Change{Contract: id}) < 0 {
+				names = append(names, id.String())
+			}
+		}
+		if len(names) > 0 {
+			errs = append(errs, fmt.Errorf("%s could not be checked, since %s", phrase.Few(names, mostNamed), why))
+		}
+	}
+	fail(comparison.Unsaved, "the body was not saved, or not whole; record again with the responses' content "+
+		"(a log with TF_LOG=JSON), or ignore the rule "+string(diff.NotInspected)+" for that contract")
+	fail(comparison.Unread, "the snapshot was recorded without the files that the description refers to; "+
+		"`drift record` brings it up to date")
+	return errs
 }
 
 // upgradeOf names the two commits or releases, if both are known and they differ.

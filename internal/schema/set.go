@@ -79,6 +79,8 @@ type Set struct {
 	File string
 	// Notes say what the decoder could not cover. They are never stored.
 	Notes []string
+	// LacksAnswers means that a log has calls without their responses. It is never stored.
+	LacksAnswers bool
 	// Queries are the GraphQL documents that were found with the set. They may hold secrets, and are never stored.
 	Queries Queries
 	// Draft is what files gave of a model that is not whole without the others, until Complete has run.
@@ -171,6 +173,7 @@ func (s *Set) Merge(other *Set) error {
 	maps.Copy(s.Tests, other.Tests)
 	maps.Copy(s.Queries, other.Queries)
 	s.Notes = append(s.Notes, other.Notes...)
+	s.LacksAnswers = s.LacksAnswers || other.LacksAnswers
 	if s.Draft != nil && other.Draft != nil {
 		s.Draft = s.Draft.Join(other.Draft)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-var usedHeaders = []string{"Content-Type", "Date", "Deprecation", "Link", "Sunset", "X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
+var usedHeaders = []string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset", "X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
 
 // UsesHeader reports whether a header plays any part in a contract.
 func UsesHeader(name string) bool {
@@ -22,6 +22,17 @@ func NoteHeaders(contract *schema.Contract, header http.Header) {
 	announcesEnd := header.Get("Sunset") != "" || deprecation != "" && !strings.EqualFold(deprecation, "false")
 	contract.Deprecated = contract.Deprecated || announcesEnd
 	contract.Paged = contract.Paged || NextLink(header) != ""
+}
+
+// CanHaveBody reports whether HTTP allows the response a body.
+func (e Exchange) CanHaveBody() bool {
+	return e.Method != http.MethodHead && e.Status != http.StatusNoContent && e.Status != http.StatusNotModified
+}
+
+// LacksItsBody reports whether a recorded response has no body, though its headers announce one.
+func (e Exchange) LacksItsBody() bool {
+	length := e.ResponseHeader.Get("Content-Length")
+	return len(e.Body) == 0 && e.CanHaveBody() && length != "" && length != "0"
 }
 
 // As RFC 8288 allows, a link's URL and its quoted parameters may hold commas and semicolons.

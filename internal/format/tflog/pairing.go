@@ -43,6 +43,7 @@ func (c *calls) record(waiting *pendingCall, response traffic.Exchange) error {
 		return nil
 	}
 	response.Request = waiting.Request
+	response.Unrecorded = response.Unrecorded || response.LacksItsBody()
 	return c.recorder.Add(response)
 }
 

@@ -68,7 +68,9 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if len(set.Contracts) == 0 {
 		return nil, ErrNoTraffic
 	}
-	if lost := max(r.calls.unanswered+len(r.calls.pending), entries.broken); lost > 0 {
+	lost := max(r.calls.unanswered+len(r.calls.pending), entries.broken)
+	set.LacksAnswers = lost+r.calls.unpaired > 0
+	if lost > 0 {
 		set.Notes = append(set.Notes, fmt.Sprintf("%s: calls whose response is not in the log, or not whole, are not inspected (%d)", doc.Name(), lost))
 	}
 	return []*schema.Set{set}, nil

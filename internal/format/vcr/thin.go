@@ -11,7 +11,9 @@ import (
 // liftedTag marks a body that thin has read itself, by its number.
 const liftedTag = "!lifted"
 
-var usedKeys = []string{"version", "interactions", "request", "response", "method", "url", "body", "code", "headers"}
+var usedKeys = []string{
+	"version", "interactions", "request", "response", "method", "url", "body", "code", "headers", "content_length",
+}
 
 // thin cuts a cassette down to what is worth a YAML parser's time: it
 // drops unused keys with all that is indented below them,

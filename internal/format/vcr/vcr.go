@@ -30,6 +30,7 @@ type cassette struct {
 		}
 		Response struct {
 			Code    int
+			Length  int64 `yaml:"content_length"`
 			Body    body
 			Headers headers
 		}
@@ -40,9 +41,12 @@ type cassette struct {
 type body struct {
 	Bytes  []byte
 	Lifted *int
+	// Present is unset if the key was left out, which go-vcr itself never does.
+	Present bool
 }
 
 func (b *body) UnmarshalYAML(node *yaml.Node) error {
+	b.Present = true
 	if node.Tag == liftedTag {
 		number, err := strconv.Atoi(node.Value)
 		b.Lifted = &number
@@ -60,7 +64,7 @@ func parse(data []byte, lifted [][]byte) (*cassette, error) {
 	for i := range tape.Interactions {
 		for _, b := range []*body{&tape.Interactions[i].Request.Body, &tape.Interactions[i].Response.Body} {
 			if b.Lifted != nil && uint(*b.Lifted) < uint(len(lifted)) {
-				*b = body{Bytes: lifted[*b.Lifted]}
+				*b = body{Bytes: lifted[*b.Lifted], Present: true}
 			}
 		}
 	}
@@ -114,13 +118,15 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		if request.Method == "" || request.URL == "" || response.Code == 0 {
 			return nil, fmt.Errorf("interaction %d lacks its method, url or code, so the cassette is cut short or not go-vcr's; record it again", i+1)
 		}
-		err := recorder.Add(traffic.Exchange{
+		exchange := traffic.Exchange{
 			Request:        traffic.Request{Method: request.Method, URL: request.URL, RequestHeader: http.Header(request.Headers), RequestBody: string(request.Body.Bytes)},
 			Status:         response.Code,
 			ResponseHeader: http.Header(response.Headers),
 			Body:           response.Body.Bytes,
-		})
-		if err != nil {
+		}
+		hadBody := exchange.CanHaveBody() && (response.Length > 0 || !response.Body.Present)
+		exchange.Unrecorded = exchange.LacksItsBody() || len(exchange.Body) == 0 && hadBody
+		if err := recorder.Add(exchange); err != nil {
 			return nil, fmt.Errorf("interaction %d: %w", i+1, err)
 		}
 	}
