@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -108,8 +109,15 @@ func TestAnAcceptedCrashThatSpreadsIsNews(t *testing.T) {
 	slack.got(c.workspace, "$.image", "cloud_vm.b")
 	c.answers.Store("/vms/2", crashing)
 	c.drift(0, "accept", id)
-	c.drift(0, "check").says("still fails on an accepted change")
+	c.drift(0, "check").says("still fails on an accepted change").hides("does not say which reads")
 	lacks(t, c.read("snapshots/estate.json"), "cloud_vm.a", "cloud_vm.b")
+
+	// An older snapshot has no digests of the reads, until the change is accepted again.
+	marked := c.read("snapshots/estate.json")
+	c.write("snapshots/estate.json", regexp.MustCompile(`, "fails": \[.*?\]`).ReplaceAllString(marked, ""))
+	c.drift(0, "check").says("does not say which reads")
+	c.drift(0, "accept", id)
+	equal(t, c.read("snapshots/estate.json"), marked)
 }
 
 func TestARecordedCrashThatSpreadsIsNews(t *testing.T) {

@@ -14,7 +14,7 @@ func TestWhatAReachCovers(t *testing.T) {
 	}{
 		"the same":           {crash("vm.a", line), true},
 		"another resource":   {crash("vm.b", line), false},
-		"another line":       {crash("vm.a", Site{File: "vm.go", Line: 8, Function: "read", Code: "use(*vm.Zone)"}), false},
+		"another line":       {crash("vm.a", Site{File: "vm.go", Line: 8, Function: "read", Code: "use(zone)"}), false},
 		"the line moved":     {crash("vm.a", Site{File: "vm.go", Line: 9, Function: "read", Code: line.Code}), true},
 		"without its source": {crash("vm.a", Site{File: "vm.go", Line: 7, Function: "read"}), true},
 		"only predicted":     {crash("vm.a", Site{File: "vm.go", Line: 8, Predicted: true}), true},

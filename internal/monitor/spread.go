@@ -127,7 +127,8 @@ func (m *Monitor) reportSpread(r *report.Report, runs map[string]observe.Observa
 			isUnmarked := func(w schema.Waiver) bool { return len(w.Fails) == 0 }
 			if f.Impact.Fails() && slices.ContainsFunc(waiversOf(known, f), isUnmarked) {
 				r.Notices = append(r.Notices, fmt.Sprintf("probe %q: its snapshot does not say which reads failed when "+
-					"%s was accepted; run `drift accept %[2]s` again, so that any others are reported", p.Name, f.ShortID()))
+					"%s was accepted; run `drift accept %[2]s` again, so that any others are reported",
+					p.Name, f.ShortID()))
 			}
 		}
 		for _, f := range spread(known, reads, accepted, others) {

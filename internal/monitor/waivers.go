@@ -74,7 +74,8 @@ func (p *pending) waive(baseline *schema.Set, findings []*finding.Finding) {
 	baseline.Waived = slices.Clone(baseline.Waived)
 	for _, v := range p.verdicts {
 		isOwn := func(c finding.Change) bool { return c.Serial == v.Place().Serial && c.Contract == v.Contract }
-		if !slices.ContainsFunc(findings, func(f *finding.Finding) bool { return slices.ContainsFunc(f.Changes, isOwn) }) {
+		hasIt := func(f *finding.Finding) bool { return slices.ContainsFunc(f.Changes, isOwn) }
+		if !slices.ContainsFunc(findings, hasIt) {
 			continue
 		}
 		i := waiverFor(baseline.Waived, v)

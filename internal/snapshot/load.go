@@ -70,7 +70,8 @@ func load(path, probe string) (set *schema.Set, err error) {
 type loader struct{ probe string }
 
 func (l loader) damaged(where string, fault error) error {
-	return fmt.Errorf("%s: %w; restore it from git, or start again with `drift record --reset %s`", where, fault, l.probe)
+	return fmt.Errorf("%s: %w; restore it from git, or start again with `drift record --reset %s`",
+		where, fault, l.probe)
 }
 
 // undecoded explains why the bytes of a file were refused.
@@ -179,7 +180,8 @@ func (l loader) unlisted(dir string) (*schema.Set, error) {
 			continue
 		}
 		if piece.role == partRole {
-			return nil, l.damaged(filepath.Join(dir, listName), errors.New("the list of the snapshot's parts is missing"))
+			fault := errors.New("the list of the snapshot's parts is missing")
+			return nil, l.damaged(filepath.Join(dir, listName), fault)
 		}
 		set, _, err := l.file(name)
 		if err != nil {
