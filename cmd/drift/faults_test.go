@@ -38,7 +38,7 @@ func TestAMisbehavingServerEndsInAnErrorOrAFinding(t *testing.T) {
 		}, "200ms", 2, "timed out after 200ms"},
 		"resets":           {raw("", true), "1m", 2, "connection failed"},
 		"speaks no HTTP":   {raw("canary\r\n\r\n", false), "1m", 2, "malformed HTTP"},
-		"promises more":    {raw("HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n{\"a\":[1]}", false), "1m", 1, "cut short"},
+		"promises more":    {raw("HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n{\"a\":[1]}", false), "1m", 2, "the connection broke"},
 		"promises less":    {raw("HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n{\"a\":[1]}", false), "1m", 1, "cut short"},
 		"loops a redirect": {func(rw http.ResponseWriter, r *http.Request) { http.Redirect(rw, r, "/", http.StatusFound) }, "1m", 2, "redirects more than 10 times"},
 		"loops its pages":  {raw("HTTP/1.1 200 OK\r\nConnection: close\r\nLink: </>; rel=next\r\n\r\n{\"a\":[1]}", false), "1m", 0, "0 breaking"},

@@ -52,7 +52,7 @@ func TestAGitProbeNamesBothCommits(t *testing.T) {
 	w.git("config", "uploadpack.allowFilter", "true")
 	server := w.serveGit(func(r *http.Request) bool { _, token, _ := r.BasicAuth(); return token == "token-canary" })
 	configure := func(token, rest string) {
-		w.configure("follow_refs: true\nprobes: [{name: vendor, git: {url: '%s/repo', %s}}]", strings.Replace(server, "//", "//me:"+token+"@", 1), rest)
+		w.configure("probes: [{name: vendor, git: {url: '%s/repo', %s}}]", strings.Replace(server, "//", "//me:"+token+"@", 1), rest)
 	}
 	configure("token-canary", "files: ['.models/*/api.yaml']")
 	w.drift(0, "record")

@@ -81,18 +81,15 @@ func TestUnreadPagesAreSaid(t *testing.T) {
 		page := r.FormValue("after")
 		fmt.Fprintf(rw, `{"vms":[%d],"next":%s}`, len(page), map[string]string{"": `"b"`, "b": `"cc"`, "cc": "null"}[page])
 	})
-	for paginate, notice := range map[string]string{
-		"cursor: $.next, param: after, max_pages: 3":  "",
-		"cursor: $.next, param: after, max_pages: 2":  "after the first 2 were not read",
-		"cursor: $.nxet, param: after":                "$.nxet matched nothing",
-		"cursor: $.next, param: atfer":                "led to the first page again",
-		"cursor: $.next, param: after, items: $.list": "$.list matched nothing",
-	} {
+	record := func(status int, paginate string) outcome {
 		w.configure("probes: [{name: p, http: {url: %s, samples: 2, paginate: {%s}}}]", url, paginate)
-		notices := w.report(0, "record", "--reset").Notices
-		equal(t, len(notices), min(len(notice), 1))
-		contains(t, strings.Join(notices, ""), notice)
+		return w.drift(status, "record", "--reset")
 	}
+	record(0, "cursor: $.next, param: after, max_pages: 3").hides("note")
+	record(0, "cursor: $.next, param: after, max_pages: 2").says("after the first 2 were not read")
+	record(2, "cursor: $.nxet, param: after").says("no page has $.nxet")
+	record(2, "cursor: $.next, param: atfer").says("led to the first page again")
+	record(2, "cursor: $.next, param: after, items: $.list").says("no answer has $.list")
 }
 
 func TestA404CanMeanAnEmptyList(t *testing.T) {

@@ -195,7 +195,7 @@ func TestOutsideReferencesAreFollowedOnlyWhenAsked(t *testing.T) {
 		w.write(side+"/parts/vm.yaml", fmt.Sprintf("Vm: {properties: {ip: {$ref: '#/Ip'}, far: {$ref: %q}}}\nIp: {type: string, nullable: %t}", remote.url, nullable))
 	}
 	remote.fail(500)
-	w.drift(0, "diff", "old/spec.yaml", "new/spec.yaml").says("outside references were not followed")
+	w.drift(2, "diff", "old/spec.yaml", "new/spec.yaml").says("--follow-refs")
 	w.drift(2, "diff", "old/spec.yaml", "new/spec.yaml", "--follow-refs").says("500")
 	remote.set("type: string")
 	equal(t, w.report(1, "diff", "old/spec.yaml", "new/spec.yaml", "--follow-refs").harmful(), []string{"became-null $.ip"})

@@ -69,7 +69,7 @@ func addComparisonFlags(cmd *cobra.Command) {
 
 func addReadingFlags(cmd *cobra.Command) {
 	cmd.Flags().String("timeout", "", "`duration` that one request, or one call to a provider, may take (default 30s)")
-	cmd.Flags().Bool("follow-refs", false, "read the files and URLs that an OpenAPI description refers to")
+	cmd.Flags().Bool("follow-refs", false, "also follow a model's references out of its own folder or repository")
 }
 
 // finish writes a report, and sets the exit status from it.

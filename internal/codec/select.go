@@ -43,6 +43,9 @@ func jsonToken(token schema.Token, text []byte) jsontext.Token {
 	return jsontext.Null
 }
 
+// IsMarkup reports whether the value came from XML.
+func (v Value) IsMarkup() bool { return v.markup }
+
 // Text returns a string's content or a number's digits, and otherwise "".
 func (v Value) Text() string {
 	switch v.Kind() {

@@ -22,6 +22,8 @@ type Config struct {
 
 	// File is the configuration's name; it is empty if there is none.
 	File string `yaml:"-"`
+	// Checkout is the top of the repository that File lies in, where that is a copy which git does not know.
+	Checkout string `yaml:"-"`
 	// SlackUnset is set if a variable that the Slack settings need is missing.
 	SlackUnset error `yaml:"-"`
 }
@@ -41,7 +43,7 @@ type Settings struct {
 	SourceTimeout Duration         `yaml:"source_timeout" help:"How long the analysis of source may take, after which its findings are unknown."`
 	MaxWait       Duration         `yaml:"max_retry_wait" help:"The longest wait before a retry, whatever Retry-After says."`
 	Enums         bool             `yaml:"enums" help:"Whether snapshots may hold the values of enums."`
-	FollowRefs    bool             `yaml:"follow_refs" help:"Whether an OpenAPI description's references to other files and URLs are read."`
+	FollowRefs    bool             `yaml:"follow_refs" help:"Whether a model's references are also followed out of its own folder or repository."`
 	TerraformCLI  string           `yaml:"terraform_cli" help:"The terraform or tofu that fetches providers; by default the first on PATH."`
 	Slack         Slack            `yaml:"slack" help:"Where alerts go: a webhook, or a bot token and a channel."`
 	Watch         Watch            `yaml:"watch" help:"The schedule of drift watch."`

@@ -197,6 +197,8 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 		if before.Types != 0 {
 			r.add(unobserved, path, before, after, side)
 		}
+		// An earlier drift left a type unknown where it did not follow the reference to it.
+		w.unequal = w.unequal || after.Types != 0 && w.before.File != "" && w.before.Kind == schema.OpenAPI
 		return
 	}
 	for _, aspect := range declaredAspects(before, after, side) {

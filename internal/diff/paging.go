@@ -9,7 +9,8 @@ import (
 // tokenWords say, alone or after "next", that a key leads to another page.
 var tokenWords = schema.NewVocabulary(`token page link marker cursor url uri href offset continuation continue key id`)
 
-func leadsToNextPage(key string) bool {
+// LeadsToNextPage reports whether a key is named like one that holds a cursor, or the URL of the next page.
+func LeadsToNextPage(key string) bool {
 	words := schema.Words(key)
 	for len(words) > 1 && words[0] != "next" && slices.Contains(words, "next") {
 		words = words[1:] // as in @odata.nextLink
@@ -28,7 +29,7 @@ func NextPage(n *schema.Node, path schema.Path) schema.Path {
 	const deepest = 4
 	for _, key := range n.FieldNames() {
 		field, at := n.Fields[key], path.With(schema.Field(key))
-		if leadsToNextPage(key) && (field.Format != "" || field.Types.Has(schema.Integer|schema.Object)) {
+		if LeadsToNextPage(key) && (field.Format != "" || field.Types.Has(schema.Integer|schema.Object)) {
 			return at
 		}
 		if len(at) < deepest {

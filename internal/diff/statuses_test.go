@@ -45,7 +45,7 @@ func TestKeysThatLeadToANextPage(t *testing.T) {
 		"NextToken": true, "next_page_token": true, "@odata.nextLink": true, "next": true, "ContinuationToken": true, "cursor": true,
 		"next_run_at": false, "nextHop": false, "token": false, "cursor_style": false,
 	} {
-		if leadsToNextPage(key) != want {
+		if LeadsToNextPage(key) != want {
 			t.Errorf("%s: not %t", key, want)
 		}
 	}

@@ -32,6 +32,10 @@ const (
 	Page
 	// GraphQLErrors is a GraphQL answer with errors and no data.
 	GraphQLErrors
+	// Empty is a success with no body, where one is expected.
+	Empty
+	// OnlyError is a success whose body is only an error.
+	OnlyError
 )
 
 var advice = map[Kind]string{
@@ -41,8 +45,13 @@ var advice = map[Kind]string{
 	Timeout:       "try again later, or raise the probe's timeout",
 	Cut:           "the connection broke before the end of the body, so try again later",
 	Page:          "that was a page for people, so check whether the API is down or wants a sign-in",
-	GraphQLErrors: "it had GraphQL errors and no data, so run the query yourself to see them",
+	GraphQLErrors: "it had GraphQL errors, so run the query yourself to see them",
+	Empty:         "the body was empty, so try again later",
+	OnlyError:     "the body was only an error, so make the request yourself to see it",
 }
+
+// Advice says what to do about a fault that stays.
+func (k Kind) Advice() string { return advice[k] }
 
 // Error is a fault that did not go away. It holds nothing of the answer's body.
 type Error struct {
@@ -58,8 +67,8 @@ func (e Error) Error() string {
 	return fmt.Sprintf("the API answered %d; %s", e.Status, advice[e.Kind])
 }
 
-// longestError is the longest body that is searched for an error's wording.
-const longestError = 64 << 10
+// LongestError is the longest body that is searched for an error's wording.
+const LongestError = 64 << 10
 
 // Of returns the fault that an exchange's answer reports.
 func Of(e traffic.Exchange) Kind {
@@ -88,7 +97,7 @@ func ofClientError(e traffic.Exchange) Kind {
 	if rateIsUsedUp || header.Get("Retry-After") != "" {
 		return Throttled
 	}
-	worded := ofWording(header.Get("X-Amzn-Errortype") + " " + string(e.Body[:min(len(e.Body), longestError)]))
+	worded := ofWording(header.Get("X-Amzn-Errortype") + " " + string(e.Body[:min(len(e.Body), LongestError)]))
 	if worded != None {
 		return worded
 	}
@@ -121,7 +130,7 @@ func ofSuccess(e traffic.Exchange) Kind {
 	switch {
 	case kind == schema.HTMLBody:
 		return Page
-	case len(e.Body) > longestError:
+	case len(e.Body) > LongestError:
 		return None
 	case kind == schema.TextBody && ofWording(string(e.Body)) != None:
 		return Page

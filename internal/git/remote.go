@@ -47,8 +47,3 @@ func (r Remote) Download(ctx context.Context, paths []string) error {
 	_, err := r.run(ctx, strings.Join(paths, "\x00"), "checkout", "--quiet", r.Commit, "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
 }
-
-// Read returns one file of the commit.
-func (r Remote) Read(ctx context.Context, path string) ([]byte, error) {
-	return r.run(ctx, "", "cat-file", "blob", r.Commit+":"+path)
-}

@@ -85,7 +85,8 @@ func (f Filter) matchesPath(path schema.Path) bool {
 // Covers reports whether the filter is sure to match all that other does.
 func (f Filter) Covers(other Filter) bool {
 	// A path that ends in .* names a map's values, and not all that is below them.
-	coversPath := f.Path.text == other.Path.text || !strings.HasSuffix(f.Path.text, ".*") && f.Path.Matches(other.Path.text)
+	namesValues := strings.HasSuffix(f.Path.text, ".*")
+	coversPath := f.Path.text == other.Path.text || !namesValues && f.Path.Matches(other.Path.text)
 	return coversPath && f.Rule.Matches(other.Rule.text) && f.Probe.Matches(other.Probe.text) &&
 		f.Contract.Matches(other.Contract.text)
 }

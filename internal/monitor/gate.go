@@ -51,6 +51,7 @@ func (m *Monitor) Gate(ctx context.Context, ref string) *report.Report {
 	}
 	earlier := *m.Config
 	earlier.File, earlier.Snapshots = base.Path(cmp.Or(m.Config.File, "drift.yaml")), base.Path(m.Config.Snapshots)
+	earlier.Checkout = base.Tree()
 	g := &gate{Monitor: m, base: base, changed: map[string]bool{}, ignores: newIgnores(m.Config.Ignore), then: observe.New(&earlier, nil), now: m.observer()}
 	defer g.then.Close()
 	defer g.now.Close()
@@ -85,7 +86,7 @@ func isGoInput(name string) bool {
 func (g *gate) recordings(ctx context.Context) *report.Report {
 	var touched []*config.Probe
 	for i := range g.Config.Probes {
-		if p := &g.Config.Probes[i]; !p.Off() && g.touches(p) {
+		if p := &g.Config.Probes[i]; !p.Off() && g.touches(ctx, p) {
 			touched = append(touched, p)
 		}
 	}
@@ -118,19 +119,23 @@ func (g *gate) recordings(ctx context.Context) *report.Report {
 	return r
 }
 
-func (g *gate) touches(p *config.Probe) bool {
+func (g *gate) touches(ctx context.Context, p *config.Probe) bool {
 	if !readsOnlyLocalFiles(p) {
 		return false
 	}
-	for _, dir := range []string{g.Config.Dir(), g.base.Path(g.Config.Dir())} {
-		files, _, _ := probe.Find(dir, p.Files, "") // the run itself reports what is missing
-		for _, f := range files {
-			if absolute, _ := filepath.Abs(f.Name); g.changed[absolute] {
-				return true
-			}
-		}
+	isChanged := func(name string) bool {
+		absolute, _ := filepath.Abs(name) // fails only without a working folder
+		return g.changed[absolute]
 	}
-	return false
+	// The run itself reports what is missing.
+	now, _, _ := probe.Find(g.Config.Dir(), p.Files, "")
+	then, _, _ := probe.Find(g.base.Path(g.Config.Dir()), p.Files, "")
+	if slices.ContainsFunc(slices.Concat(now, then), func(f probe.File) bool { return isChanged(f.Name) }) {
+		return true
+	}
+	return slices.ContainsFunc(now, func(f probe.File) bool {
+		return slices.ContainsFunc(g.now.PartsOf(ctx, f), isChanged)
+	})
 }
 
 // inSnapshot returns those of the findings that the working tree's snapshot has accepted.

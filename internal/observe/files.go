@@ -45,8 +45,28 @@ func (o *Observer) repository(ctx context.Context, p *config.Probe, options docu
 	return seen
 }
 
-// readFiles uses every core.
+// readFiles adds what the files hold to seen, apart from those that are only parts of another.
 func (o *Observer) readFiles(ctx context.Context, seen *Observation, files []probe.File, options document.Options) {
+	var read Observation
+	errs := o.readEach(ctx, &read, files, options)
+	// A part is in no format, or looks like a response, so a clean read of one kind has met none.
+	if len(read.Errors) > 0 || len(read.Sets) > 1 {
+		if whole := o.withoutParts(ctx, seen, files, errs); len(whole) < len(files) {
+			read = Observation{}
+			o.readEach(ctx, &read, whole, options)
+		}
+	}
+	if err := seen.add(read.Sets...); err != nil {
+		seen.Errors = append(seen.Errors, err)
+	}
+	seen.Errors = append(seen.Errors, read.Errors...)
+	seen.Notices = append(seen.Notices, read.Notices...)
+}
+
+// readEach uses every core, and returns each file's own error.
+func (o *Observer) readEach(
+	ctx context.Context, seen *Observation, files []probe.File, options document.Options,
+) []error {
 	// Files merge in their order, so that the result never depends on timing;
 	// taking turns also keeps only a few of them in memory.
 	var group errgroup.Group
@@ -63,7 +83,11 @@ func (o *Observer) readFiles(ctx context.Context, seen *Observation, files []pro
 			var sets []*schema.Set
 			own := options
 			own.File, own.Test = f.Name, tests[i]
-			err := o.runner.ReadFile(ctx, f, decodeInto(&sets, labelOf(f), own))
+			read := decodeInto(&sets, labelOf(f), own)
+			if f.IsDownload() {
+				read = refusingErrors(read, nil)
+			}
+			err := o.runner.ReadFile(ctx, f, read)
 			if <-mine; err == nil {
 				err = seen.add(sets...)
 			}
@@ -73,6 +97,7 @@ func (o *Observer) readFiles(ctx context.Context, seen *Observation, files []pro
 	}
 	_ = group.Wait() // each error is kept with its file
 	seen.addFailures(files, errs)
+	return errs
 }
 
 // prose matches the names of documents, which may quote a recording without being one.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/route"
@@ -29,17 +31,31 @@ type liveDecoder struct {
 	// at is the context of every response, since a live probe always asks the same.
 	at    *schema.Context
 	count int
+	known map[schema.ID]*schema.Contract
+	// measuresRates is set if a body that is cut short counts as a sample, and broken has the contracts
+	// whose connection broke.
+	measuresRates bool
+	broken        map[schema.ID]bool
 }
+
+// rateSamples is how many samples show that a probe is there to find how often something happens.
+const rateSamples = 10
 
 func (o *Observer) call(ctx context.Context, p *config.Probe, options document.Options) Observation {
 	decoder := &liveDecoder{probe: p, options: options, set: schema.NewSet(schema.Responses), inferrer: schema.NewInferrer(options.Inference)}
 	decoder.at = schema.ContextOf(&schema.Answer{})
-	notices, err := o.runner.Crawl(ctx, p, decoder)
-	seen := Observation{Sets: []*schema.Set{decoder.set}, Notices: notices}
-	if err != nil {
-		seen.Errors = []error{err}
+	decoder.known = o.known(p)
+	decoder.measuresRates = p.HTTP.Samples >= rateSamples && !o.Explore
+	decoder.broken = map[schema.ID]bool{}
+	notices, errs := o.runner.Crawl(ctx, p, decoder)
+	for _, c := range decoder.set.Sorted() {
+		// With no whole answer beside them, broken connections are an outage and not a rate.
+		if decoder.broken[c.ID] && c.Root == nil && c.Markup == nil {
+			delete(decoder.set.Contracts, c.ID)
+			errs = append(errs, fmt.Errorf("%s: %w", c.ID.Call, fault.Error{Kind: fault.Cut, Status: int(c.ID.Status)}))
+		}
 	}
-	return seen
+	return Observation{Sets: []*schema.Set{decoder.set}, Notices: notices, Errors: errs}
 }
 
 // Name names a request's contract from the configuration alone, so that
@@ -73,7 +89,9 @@ func describeRequest(spec *config.Request) traffic.Request {
 
 // Decode streams a response into a sample. It keeps the body only if a later request depends on it.
 func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
-	spec, body := response.Request, response.Body
+	spec := response.Request
+	wire := &watchedBody{source: response.Body}
+	var body io.Reader = wire
 	var kept bytes.Buffer
 	if spec.Paginate != nil || len(spec.Then) > 0 {
 		body = io.TeeReader(body, &kept)
@@ -83,27 +101,70 @@ func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	if describeRequest(spec).IsGraphQL() && isGraphQLFailure(sample.Root) {
-		return nil, errors.New("the GraphQL answer has errors and no data; run the query yourself to see them")
-	}
 	sample.ID, sample.Paged = d.Name(spec).Answered(schema.Status(response.Status)), spec.Paginate != nil
 	traffic.NoteHeaders(sample.Contract, response.Header)
 	page := &livePage{set: d.set, paging: spec.Paginate, sample: sample.Contract, tree: cmp.Or(sample.Root, sample.Markup)}
 	if page.body.Value = bytes.TrimPrefix(kept.Bytes(), []byte("\uFEFF")); sample.Markup != nil && kept.Len() > 0 {
 		page.body = codec.XMLValue(page.body.Value)
 	}
-	return page, nil
+	return page, d.doubt(response, wire, sample.Contract)
+}
+
+// doubt says why a response may be a passing fault.
+func (d *liveDecoder) doubt(response probe.Response, wire *watchedBody, sample *schema.Contract) error {
+	if sample.Opaque&(schema.HTMLBody|schema.TextBody) != 0 {
+		// Inference stops at the start of such a body. Its words are further on.
+		_, _ = io.CopyN(io.Discard, wire, fault.LongestError) // wire keeps the error
+	}
+	answer := liveAnswer{
+		Exchange: traffic.Exchange{
+			Request: describeRequest(response.Request),
+			Status:  response.Status, ResponseHeader: response.Header, Body: wire.head,
+		},
+		sample: sample, known: d.known[sample.ID], redirected: response.Redirected, sentToSignIn: response.SentToSignIn,
+	}
+	isCut := sample.Opaque == schema.CutBody
+	broke := wire.broke || isCut && !response.Framed
+	switch {
+	case isCut && d.measuresRates:
+		d.broken[sample.ID] = d.broken[sample.ID] || broke
+		return nil
+	case broke:
+		return answer.failure(fault.Cut)
+	}
+	return answer.doubt()
+}
+
+// watchedBody keeps the start of a body, and notes whether its connection broke.
+type watchedBody struct {
+	source io.Reader
+	head   []byte
+	broke  bool
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	n, err := b.source.Read(p)
+	b.head = append(b.head, p[:min(n, fault.LongestError-len(b.head))]...)
+	b.broke = b.broke || err != nil && !errors.Is(err, io.EOF)
+	return n, err
+}
+
+// Knew reports whether the snapshot has a path in the answer to a request.
+func (d *liveDecoder) Knew(spec *config.Request, status schema.Status, path schema.Path) bool {
+	known := d.known[d.Name(spec).Answered(status)]
+	if known == nil {
+		return false
+	}
+	if last := len(path) - 1; last >= 0 && path[last] == schema.AnyElem {
+		list := known.Root.At(path[:last])
+		return list != nil && (known.XML || list.Types.Has(schema.Array))
+	}
+	return known.Root.At(path) != nil
 }
 
 // Empty records a successful answer with no shape to speak of.
 func (d *liveDecoder) Empty(spec *config.Request) {
 	d.set.Add(&schema.Contract{ID: d.Name(spec).Answered(http.StatusOK), NoItems: true, Traits: schema.Traits{Paged: spec.Paginate != nil}})
-}
-
-// isGraphQLFailure spots what other APIs would answer with a 4xx or 5xx.
-func isGraphQLFailure(root *schema.Node) bool {
-	data := root.Child(schema.Field("data"))
-	return root.Child(schema.Field("errors")) != nil && (data == nil || data.Types == schema.Null)
 }
 
 type livePage struct {
@@ -117,10 +178,6 @@ type livePage struct {
 func (p *livePage) Body() codec.Value { return p.body }
 
 func (p *livePage) Structured() bool { return p.tree != nil }
-
-func (p *livePage) Has(path schema.Path) bool {
-	return p.tree.At(path) != nil || len(p.body.Select(path, 1)) > 0
-}
 
 func (p *livePage) Keep() {
 	if p.paging != nil {

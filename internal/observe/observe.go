@@ -123,11 +123,11 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	case p.Terraform != nil:
 		seen = o.provider(ctx, o.config.ResolveProvider(*p.Terraform), p.Timeout)
 	case p.HTTP != nil && p.HTTP.Document:
-		seen = output(options, func(read probe.Consumer) error { return o.runner.Download(ctx, p, read) })
+		seen = o.download(ctx, p, options)
 	case p.HTTP != nil:
 		seen = o.call(ctx, p, options)
 	case len(p.Command) > 0:
-		seen = output(options, func(read probe.Consumer) error { return o.runner.Command(ctx, p, read) })
+		seen = o.command(ctx, p, options)
 	default:
 		seen = o.files(ctx, o.config.Dir(), p.Files, options, o.config.Snapshots)
 	}
@@ -193,15 +193,6 @@ func decodeInto(sets *[]*schema.Set, label schema.ID, options document.Options) 
 		*sets, err = format.Read(doc, label, options)
 		return err
 	}
-}
-
-// output reads the one document that get yields.
-func output(options document.Options, get func(probe.Consumer) error) Observation {
-	var sets []*schema.Set
-	if err := get(decodeInto(&sets, outputLabel, options)); err != nil {
-		return failed(err)
-	}
-	return Observation{Sets: sets}
 }
 
 func (o *Observer) provider(ctx context.Context, spec config.Terraform, timeout config.Duration) Observation {

@@ -16,11 +16,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/fault"
+	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/traffic"
 )
 
 const maxRedirects = 10
@@ -32,9 +32,11 @@ type client struct {
 	origin  *url.URL
 	auth    authorizer
 	timeout config.Duration
-	retries int
+	probe   *config.Probe
 	// roaming lets redirects leave the origin, for a request with no credentials.
 	roaming bool
+	// within, if set, keeps them below its folder.
+	within *url.URL
 }
 
 func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, error) {
@@ -42,7 +44,7 @@ func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, e
 	if err != nil {
 		return nil, errors.New("its url cannot be parsed")
 	}
-	c := &client{runner: r, origin: origin, timeout: cmp.Or(probe.Timeout, r.config.Timeout), retries: *cmp.Or(probe.Retries, &r.config.Retries)}
+	c := &client{runner: r, origin: origin, timeout: cmp.Or(probe.Timeout, r.config.Timeout), probe: probe}
 	transport := r.transport
 	if probe.HTTP.TLS != (config.TLS{}) {
 		transport = transport.Clone()
@@ -88,11 +90,6 @@ func (r *Runner) TLSConfig(files config.TLS) (*tls.Config, error) {
 	return settings, nil
 }
 
-// finalError is a failure that trying again would only repeat.
-type finalError string
-
-func (e finalError) Error() string { return string(e) }
-
 func hostPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
 }
@@ -112,7 +109,13 @@ func (c *client) checkOrigin(target *url.URL, what string) error {
 }
 
 func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
+	if c.within != nil && !isBelow(c.within, next.URL) {
+		return finalError("it redirects, and " + document.ErrOutside.Error())
+	}
 	if err := c.checkOrigin(next.URL, "a redirect"); err != nil && !c.roaming {
+		if leadsToSignIn(next) {
+			return fault.Error{Kind: fault.Page, Status: next.Response.StatusCode}
+		}
 		return err
 	}
 	if len(via) >= maxRedirects {
@@ -122,20 +125,42 @@ func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
 	return c.auth.sign(next)
 }
 
+// leadsToSignIn reports whether a request follows a redirect to a sign-in or maintenance page.
+func leadsToSignIn(req *http.Request) bool {
+	redirect := req.Response
+	if redirect == nil {
+		return false
+	}
+	return fault.Of(traffic.Exchange{Status: redirect.StatusCode, ResponseHeader: redirect.Header}) == fault.Page
+}
+
+// hasFraming reports whether a response says where its body ends. If not, a broken connection looks like that end.
+func hasFraming(response *http.Response) bool {
+	comesInPieces := len(response.TransferEncoding) > 0 || response.ProtoMajor > 1
+	return response.ContentLength >= 0 || comesInPieces || response.Uncompressed
+}
+
 // statusError is a response whose status says nothing about shape.
 type statusError struct {
 	status     int
 	retryAfter time.Duration
+	kind       fault.Kind
+}
+
+func newStatusError(response *http.Response) *statusError {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, fault.LongestError)) // the status is enough without it
+	kind := fault.Of(traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body})
+	return &statusError{response.StatusCode, retryAfter(response.Header.Get("Retry-After")), kind}
 }
 
 func (e *statusError) Error() string {
 	advice := fmt.Sprintf("check the url, or add `expect: [%d]` if that is the answer to record", e.status)
 	switch {
-	case e.status == http.StatusUnauthorized || e.status == http.StatusForbidden:
+	case e.kind == fault.Refused:
 		advice = "check the credentials and their permissions"
-	case e.status == http.StatusTooManyRequests:
+	case e.kind == fault.Throttled:
 		advice = "set a lower rate_limit, or take fewer samples"
-	case e.status >= http.StatusInternalServerError:
+	case e.passing():
 		advice = "the API is failing, so try again later"
 	}
 	return fmt.Sprintf("the answer was %s; %s", strings.TrimSpace(fmt.Sprint(e.status, " ", http.StatusText(e.status))), advice)
@@ -146,40 +171,32 @@ func hasStatus(err error, statuses ...int) bool {
 	return ok && slices.Contains(statuses, answer.status)
 }
 
-func (e *statusError) passing() bool {
-	return e.status >= http.StatusInternalServerError ||
-		slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests}, e.status)
+func (e *statusError) passing() bool { return e.kind != fault.None }
+
+// refusesCredentials reports whether a new token might be taken. A 403 is about what a valid one may do.
+func refusesCredentials(err error) bool {
+	if answer, ok := errors.AsType[*statusError](err); ok {
+		saysSo := answer.kind == fault.Refused && answer.status != http.StatusForbidden
+		return saysSo || answer.status == http.StatusUnauthorized
+	}
+	failure, _ := errors.AsType[fault.Error](err)
+	return failure.Kind == fault.Refused
 }
 
 // send tries a request until read has consumed an answer. The timeout covers
 // the body too, so a server that drips cannot hold a probe.
 func (c *client) send(ctx context.Context, req request, read func(*http.Response) error) error {
-	maxWait := time.Duration(c.runner.config.MaxWait)
-	pace := &backoff.ExponentialBackOff{InitialInterval: min(200*time.Millisecond, maxWait), RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: maxWait}
-	var last error
-	attempts, renewable := 0, c.auth.renew != nil
-	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
-		attempts++
-		last = c.attempt(ctx, req, read)
-		if renewable && hasStatus(last, http.StatusUnauthorized) {
-			// A token can be revoked before it expires. Getting one more is no retry.
-			renewable = false
-			c.auth.renew()
-			last = c.attempt(ctx, req, read)
+	renewable := c.auth.renew != nil
+	return c.runner.Retry(ctx, c.probe, func() error {
+		err := c.attempt(ctx, req, read)
+		if !renewable || !refusesCredentials(err) {
+			return err
 		}
-		status, isStatus := errors.AsType[*statusError](last)
-		switch {
-		case isStatus && status.retryAfter > 0 && status.passing():
-			return struct{}{}, &backoff.RetryAfterError{Duration: min(status.retryAfter, maxWait)}
-		case isStatus && !status.passing(), errors.As(last, new(finalError)), errors.As(last, new(schema.LimitError)):
-			return struct{}{}, backoff.Permanent(last)
-		}
-		return struct{}{}, last
-	}, backoff.WithBackOff(pace), backoff.WithMaxTries(uint(c.retries+1))) // last has the cause
-	if last != nil && attempts > 1 {
-		return fmt.Errorf("after %d tries, %w", attempts, last)
-	}
-	return last
+		// A token can be revoked before it expires. Getting one more is no retry.
+		renewable = false
+		c.auth.renew()
+		return c.attempt(ctx, req, read)
+	})
 }
 
 func (c *client) attempt(ctx context.Context, req request, read func(*http.Response) error) error {
@@ -202,7 +219,7 @@ func (c *client) attempt(ctx context.Context, req request, read func(*http.Respo
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 && !slices.Contains(req.expect, response.StatusCode) {
-		return &statusError{response.StatusCode, retryAfter(response.Header.Get("Retry-After"))}
+		return newStatusError(response)
 	}
 	return c.explain(read(response))
 }
@@ -224,8 +241,8 @@ func (c *client) explain(err error) error {
 		err = wrapper.Err
 	}
 	switch {
-	case err == nil:
-		return nil
+	case err == nil, errors.As(err, new(finalError)), errors.As(err, new(unsoundError)):
+		return err
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("it timed out after %s; raise timeout if the API is only slow", c.timeout)
 	case errors.As(err, new(*tls.CertificateVerificationError)):

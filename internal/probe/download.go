@@ -1,7 +1,7 @@
 package probe
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -11,7 +11,10 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/fault"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/traffic"
 )
 
 // maxDocument is the largest download, or file that a document refers to.
@@ -34,21 +37,17 @@ func shownURL(address string) string {
 
 // Download hands over a URL as a document, such as an OpenAPI description.
 func (r *Runner) Download(ctx context.Context, probe *config.Probe, read Consumer) error {
-	var doc Document
-	if r.config.FollowRefs {
-		doc.Open = func(reference string) ([]byte, error) { return r.openRemote(ctx, probe, reference) }
-	}
-	return r.get(ctx, probe, func(body io.Reader) error {
-		doc.Reader = stream.Limit(body, maxDocument, "the download")
-		err := read(doc)
-		if err != nil && ctx.Err() == nil {
-			return finalError(err.Error())
-		}
-		return err
+	open := func(reference string) ([]byte, error) { return r.openRemote(ctx, probe, reference) }
+	return r.get(ctx, probe, nil, func(body []byte) error {
+		return read(Document{Reader: bytes.NewReader(body), Open: open})
 	})
 }
 
-func (r *Runner) get(ctx context.Context, probe *config.Probe, read func(io.Reader) error) error {
+// unsoundError is a failure to read a download that may not be the document at all, or not the whole of it.
+type unsoundError struct{ error }
+
+// get hands over a whole body. If within is set, a redirect may not leave the folder of that URL.
+func (r *Runner) get(ctx context.Context, probe *config.Probe, within *url.URL, read func(body []byte) error) error {
 	client, err := r.newClient(ctx, probe)
 	if err != nil {
 		return err
@@ -56,48 +55,34 @@ func (r *Runner) get(ctx context.Context, probe *config.Probe, read func(io.Read
 	defer client.close()
 	// A bare URL has no credentials to guard, and releases redirect to a CDN.
 	client.roaming = len(probe.HTTP.Headers) == 0 && probe.HTTP.TLS.Cert == "" && probe.HTTP.Auth.Unset() && client.origin.User == nil
+	client.within = within
 	req, err := client.build(&probe.HTTP.Request, http.Header{}, nil)
 	if err != nil {
 		return err
 	}
-	return client.send(ctx, req, func(response *http.Response) error { return read(response.Body) })
+	return client.send(ctx, req, func(response *http.Response) error {
+		body, err := io.ReadAll(stream.Limit(response.Body, maxDocument, "the download"))
+		if err != nil {
+			return err
+		}
+		answer := traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body}
+		switch answer.BodyKind() {
+		case schema.EmptyBody:
+			return fault.Error{Kind: fault.Empty, Status: answer.Status}
+		case schema.HTMLBody:
+			return fault.Error{Kind: fault.Page, Status: answer.Status}
+		}
+		err = read(body)
+		switch {
+		case err == nil:
+			return nil
+		case errors.As(err, new(fault.Error)), !hasFraming(response), fault.IsNotice(answer):
+			return unsoundError{err}
+		}
+		return finalError(err.Error())
+	})
 }
 
 func urlProbe(address string) *config.Probe {
 	return &config.Probe{HTTP: &config.HTTP{Request: config.Request{URL: address}}}
-}
-
-// openRemote resolves a reference against a downloaded document, which can
-// therefore never name a local file. Credentials go only to their own origin.
-func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference string) (data []byte, err error) {
-	base, baseErr := url.Parse(from.HTTP.URL)
-	target, err := url.Parse(reference)
-	if cmp.Or(baseErr, err) != nil || !IsURL(base.ResolveReference(target).String()) {
-		return nil, errors.New("it is not an HTTP URL")
-	}
-	target = base.ResolveReference(target)
-	probe := urlProbe(target.String())
-	if sameOrigin(target, base) {
-		probe.HTTP.Headers, probe.HTTP.Auth, probe.HTTP.TLS = from.HTTP.Headers, from.HTTP.Auth, from.HTTP.TLS
-	}
-	err = r.get(ctx, probe, func(body io.Reader) error {
-		text, err := stream.Text(body)
-		if err == nil {
-			data, err = io.ReadAll(stream.Limit(text, maxDocument, "the document"))
-		}
-		return err
-	})
-	return data, err
-}
-
-// openBeside resolves a reference against a file in dir.
-func (r *Runner) openBeside(ctx context.Context, dir, reference string) ([]byte, error) {
-	if IsURL(reference) {
-		return r.openRemote(ctx, urlProbe(reference), reference)
-	}
-	if !filepath.IsAbs(reference) {
-		reference = filepath.Join(dir, reference)
-	}
-	data, err := stream.ReadFile(reference, maxDocument)
-	return data, withoutPath(err)
 }

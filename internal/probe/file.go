@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/drift/drift/internal/git"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -27,7 +26,9 @@ type File struct {
 	// url is set for a download, whose Name then leaves its credentials out.
 	url string
 	// in is set for a file of another's repository, whose Name is its path there.
-	in *git.Remote
+	in *Checkout
+	// root is the folder that was searched for it, if any.
+	root string
 	// Relative is its path below the folder or glob that found it. It is
 	// empty for a download and for standard input.
 	Relative string
@@ -42,6 +43,12 @@ func Named(name string) File {
 	}
 	return File{Name: name, Relative: filepath.Base(name), Named: true}
 }
+
+// IsDownload reports whether the file comes from a URL.
+func (f File) IsDownload() bool { return f.url != "" }
+
+// IsOnDisk reports whether the file can be read again at no cost.
+func (f File) IsOnDisk() bool { return f.Relative != "" }
 
 // IsDataFile reports whether a file must be readable, wherever it is found.
 func IsDataFile(name string) bool { return dataExtension.MatchString(name) }
@@ -78,23 +85,21 @@ func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {
 	if f.url != "" {
 		return r.Download(ctx, urlProbe(f.url), read)
 	}
-	doc := Document{Reader: cancellable{ctx, r.stdin}}
-	name, open := f.Name, func(reference string) ([]byte, error) { return r.openBeside(ctx, filepath.Dir(f.Name), reference) }
+	if f.Name == standardInput {
+		return read(Document{Reader: cancellable{ctx, r.stdin}, Open: r.OpenFrom(ctx, ".")})
+	}
+	name := f.Name
+	open := func(reference string) ([]byte, error) { return r.openBeside(ctx, f, reference) }
 	if f.in != nil {
-		name, open = filepath.Join(f.in.Dir, f.Name), func(reference string) ([]byte, error) { return r.openInCommit(ctx, f, reference) }
+		name = filepath.Join(f.in.Dir, f.Name)
+		open = func(reference string) ([]byte, error) { return r.openInCommit(ctx, f, reference) }
 	}
-	if r.config.FollowRefs {
-		doc.Open = open
+	opened, err := os.Open(name)
+	if err != nil {
+		return withoutPath(err)
 	}
-	if name != standardInput {
-		opened, err := os.Open(name)
-		if err != nil {
-			return withoutPath(err)
-		}
-		defer opened.Close()
-		doc.Reader = cancellable{ctx, opened}
-	}
-	return read(doc)
+	defer opened.Close()
+	return read(Document{Reader: cancellable{ctx, opened}, Open: open})
 }
 
 func withoutPath(err error) error {

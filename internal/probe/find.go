@@ -86,7 +86,7 @@ func (s *search) glob(base, pattern, skip string) ([]File, error) {
 	var files []File
 	for _, match := range matches {
 		if name := filepath.Join(base, match); !isDir(name) && !isIn(name, skip) {
-			files = append(files, File{Name: name, Relative: match})
+			files = append(files, File{Name: name, Relative: match, root: base})
 		}
 	}
 	if len(files) == 0 {

@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -20,24 +22,38 @@ type Response struct {
 	Status  int
 	Header  http.Header
 	Body    io.Reader
+	// Framed is set if the response says where its body ends.
+	Framed bool
+	// Redirected is set if it is another address's, and SentToSignIn if that looks like a sign-in page's.
+	Redirected, SentToSignIn bool
 }
+
+// Suspect is a Decoder's error for a page that is either a passing fault or a change of its endpoint.
+// If it stays when tried again, and the API's other endpoints work, it is a change.
+type Suspect struct {
+	Fault fault.Error
+	// Stands is set if it needs no other endpoint to count as one.
+	Stands bool
+}
+
+func (s Suspect) Error() string { return s.Fault.Error() }
 
 // Decoder makes sense of an HTTP probe's responses, which only get requested here.
 type Decoder interface {
 	// Name returns the call that a request makes.
 	Name(*config.Request) schema.Call
-	// Decode reads a response. It may be asked again after an error.
+	// Decode reads a response. It may be asked again after an error. A Suspect comes with its page.
 	Decode(Response) (Page, error)
 	// Empty takes an answer that only says that the list has no items.
 	Empty(*config.Request)
+	// Knew reports whether an earlier run saw a path in the answer to a request.
+	Knew(*config.Request, schema.Status, schema.Path) bool
 }
 
 // Page is a decoded response, as far as the next request depends on it.
 type Page interface {
 	// Structured reports whether the body could be decoded.
 	Structured() bool
-	// Has reports whether there is anything at a path, even null.
-	Has(schema.Path) bool
 	// HasItems looks at the list at a path, or with none, at any near the top.
 	HasItems(schema.Path) bool
 	// Body is empty unless the request has pages, or requests chained to it.
@@ -53,9 +69,16 @@ type crawl struct {
 	decoder Decoder
 	// reached says whether each chained request ever had an item to follow.
 	reached map[*config.Step]bool
-	// matched says whether any page had what each path of paging names.
-	matched map[pagingPath]bool
+	paths   pathChecks
+	// sound is the first request that got a sound answer, and changed has those whose suspect answer has proved lasting.
+	sound   *sentRequest
+	changed map[*config.Request]bool
 	notices map[string]bool
+}
+
+type sentRequest struct {
+	spec *config.Request
+	request
 }
 
 // note says once, however many samples show it, why pages went unread.
@@ -70,29 +93,27 @@ type page struct {
 }
 
 // Crawl makes the requests of an HTTP probe. The notices say which it could not make.
-func (r *Runner) Crawl(ctx context.Context, probe *config.Probe, decoder Decoder) (notices []string, err error) {
+func (r *Runner) Crawl(ctx context.Context, probe *config.Probe, decoder Decoder) (notices []string, errs []error) {
 	client, err := r.newClient(ctx, probe)
 	if err != nil {
-		return nil, err
+		return nil, []error{err}
 	}
 	defer client.close()
-	c := &crawl{client: client, decoder: decoder, reached: map[*config.Step]bool{}, matched: map[pagingPath]bool{}, notices: map[string]bool{}}
+	c := &crawl{
+		client: client, decoder: decoder, reached: map[*config.Step]bool{}, paths: pathChecks{},
+		changed: map[*config.Request]bool{}, notices: map[string]bool{},
+	}
 	for range max(1, probe.HTTP.Samples) {
 		if err := c.visit(ctx, &probe.HTTP.Request, http.Header{}, nil); err != nil {
-			return nil, err
+			return nil, []error{err}
 		}
 	}
 	for _, step := range slices.SortedFunc(maps.Keys(c.reached), func(a, b *config.Step) int { return a.Line - b.Line }) {
-		if !c.reached[step] {
+		if !c.reached[step] && c.paths[setting{&step.Place, eachKey}] == nil {
 			notices = append(notices, fmt.Sprintf("%s: this chained request was not made, because %s matched no item", step.Where(), step.Each))
 		}
 	}
-	for key, matched := range c.matched {
-		if !matched {
-			c.note(key.paging, key.path+" matched nothing that paging can use, so any further pages were not read; if the list has more, check the path")
-		}
-	}
-	return append(notices, slices.Sorted(maps.Keys(c.notices))...), nil
+	return append(notices, slices.Sorted(maps.Keys(c.notices))...), c.paths.mistakes()
 }
 
 // visit reads the pages of one request, and then follows their items.
@@ -109,6 +130,7 @@ func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.
 			if step := &spec.Then[i]; p.status.Succeeded() && p.Structured() {
 				items[i] = append(items[i], p.Body().Select(step.Each, cmp.Or(step.Limit, defaultItems)-len(items[i]))...)
 				c.reached[step] = c.reached[step] || len(items[i]) > 0
+				c.checkList(setting{&step.Place, eachKey}, spec, p, step.Each)
 			}
 		}
 	})
@@ -123,11 +145,41 @@ func (c *crawl) visit(ctx context.Context, spec *config.Request, inherited http.
 	return nil
 }
 
+// fetch returns the page that a request gets once any passing fault is over.
 func (c *crawl) fetch(ctx context.Context, spec *config.Request, req request) (*page, error) {
+	p, err := c.get(ctx, spec, req)
+	suspect, isSuspect := errors.AsType[Suspect](err)
+	switch {
+	case err == nil && c.sound == nil && p.Structured():
+		c.sound = &sentRequest{spec, req}
+	case isSuspect && (suspect.Stands || c.anotherWorks(ctx, spec)):
+		c.changed[spec] = true
+		return p, nil
+	}
+	return p, err
+}
+
+// anotherWorks asks again for what was sound before, since an outage may have begun in between.
+func (c *crawl) anotherWorks(ctx context.Context, spec *config.Request) bool {
+	if c.sound == nil || c.sound.spec == spec {
+		return false
+	}
+	p, err := c.get(ctx, c.sound.spec, c.sound.request)
+	return err == nil && p.Structured()
+}
+
+func (c *crawl) get(ctx context.Context, spec *config.Request, req request) (*page, error) {
 	var p *page
 	err := c.client.send(ctx, req, func(response *http.Response) error {
-		decoded, err := c.decoder.Decode(Response{spec, response.StatusCode, response.Header, response.Body})
+		decoded, err := c.decoder.Decode(Response{
+			Request: spec, Status: response.StatusCode, Header: response.Header, Body: response.Body,
+			Framed: hasFraming(response), Redirected: response.Request.Response != nil,
+			SentToSignIn: leadsToSignIn(response.Request),
+		})
 		p = &page{decoded, schema.Status(response.StatusCode), response.Header}
+		if c.changed[spec] && errors.As(err, new(Suspect)) {
+			return nil
+		}
 		return err
 	})
 	return p, err

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -41,14 +40,14 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 		structured, digest := p.Structured(), sha256.Sum256(p.Body().Value)
 		empty := structured && !p.HasItems(pager.Items)
 		if number > 1 && (empty || seen[digest]) {
-			if !empty && number == 2 && pager.Cursor != nil {
-				c.note(spec.Paginate, "the cursor led to the first page again, so no other was read; check `param`")
+			if number == 2 {
+				c.checkSecondPage(spec.Paginate, p, !empty)
 			}
 			return nil
 		}
 		seen[digest] = true
 		if spec.Paginate != nil && structured && p.status.Succeeded() {
-			c.notePaths(spec.Paginate, p, empty)
+			c.checkPaging(spec, p, number, empty)
 		}
 		use(p)
 		if spec.Paginate == nil || !structured || empty && pager.Page != "" {
@@ -68,27 +67,6 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 			return err
 		}
 		req = next
-	}
-}
-
-// pagingPath is one of the paths that paging depends on.
-type pagingPath struct {
-	paging *config.Paginate
-	path   string
-}
-
-// notePaths keeps track of the paths that no page has. A last page may lack
-// its cursor, but a mistyped path looks just like that.
-func (c *crawl) notePaths(paging *config.Paginate, p *page, empty bool) {
-	for _, path := range []schema.Path{paging.Cursor, paging.Next} {
-		if kind := p.Body().Last(path).Kind(); path != nil && !empty {
-			key := pagingPath{paging, path.String()}
-			c.matched[key] = c.matched[key] || p.Has(path) && kind != '{' && kind != '[' && kind != 't'
-		}
-	}
-	if paging.Items != nil && !paging.Items.HasWildcard() {
-		key := pagingPath{paging, paging.Items.String()}
-		c.matched[key] = c.matched[key] || p.Has(paging.Items)
 	}
 }
 

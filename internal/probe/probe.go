@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/format/document"
 )
 
 // Runner runs the probes of one run, which share connections and rate limits.
@@ -51,9 +52,8 @@ func (r *Runner) throttle(ctx context.Context, host string) error {
 // Document is the bytes of one file, download or command's output.
 type Document struct {
 	io.Reader
-	// Open reads a file or URL that the document refers to. It is nil unless
-	// the user asked for those to be followed.
-	Open func(reference string) ([]byte, error)
+	// Open reads a file or URL that the document refers to. It may be nil.
+	Open document.Opener
 }
 
 // Consumer reads a document while its source is open.

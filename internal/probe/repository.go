@@ -1,23 +1,21 @@
 package probe
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/git"
-	"github.com/drift/drift/internal/stream"
 )
 
 const fetchTimeout = config.Duration(10 * time.Minute)
@@ -26,27 +24,46 @@ const fetchTimeout = config.Duration(10 * time.Minute)
 type Checkout struct {
 	git.Remote
 	Files []File
+
+	probe *config.Probe
+	// all are the paths in the commit.
+	all []string
+
+	mutex      sync.Mutex
+	downloaded map[string]bool
 }
 
 // Checkout gets the files that a git probe names.
-func (r *Runner) Checkout(ctx context.Context, probe *config.Probe) (Checkout, error) {
-	spec, timeout := probe.Git, cmp.Or(probe.Timeout, fetchTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout), fmt.Errorf("it took more than %s; raise the probe's timeout", timeout))
-	defer cancel()
-	address := spec.URL
+func (r *Runner) Checkout(ctx context.Context, probe *config.Probe) (*Checkout, error) {
+	address := probe.Git.URL
 	if local := r.config.Resolve(address); isDir(local) {
 		address, _ = filepath.Abs(local) // fails only without a working folder
 	}
-	remote, err := git.Fetch(ctx, address, spec.Branch)
-	if err != nil {
-		return Checkout{}, fmt.Errorf("the repository could not be fetched (%w); check its url and branch", err)
-	}
-	checkout := Checkout{Remote: remote}
-	if err := checkout.download(ctx, spec.Files); err != nil {
-		remote.Remove()
-		return Checkout{}, err
-	}
-	return checkout, nil
+	var checkout *Checkout
+	err := r.retryGit(ctx, probe, func(ctx context.Context) error {
+		remote, err := git.Fetch(ctx, address, probe.Git.Branch)
+		if err != nil {
+			return fmt.Errorf("the repository could not be fetched (%w); check its url and branch", err)
+		}
+		checkout = &Checkout{Remote: remote, probe: probe, downloaded: map[string]bool{}}
+		err = checkout.download(ctx, probe.Git.Files)
+		if err != nil {
+			remote.Remove()
+		}
+		return err
+	})
+	return checkout, err
+}
+
+// retryGit gives each try the probe's timeout.
+func (r *Runner) retryGit(ctx context.Context, probe *config.Probe, try func(context.Context) error) error {
+	timeout := cmp.Or(probe.Timeout, fetchTimeout)
+	tooSlow := fmt.Errorf("it took more than %s; raise the probe's timeout", timeout)
+	return r.Retry(ctx, probe, func() error {
+		ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout), tooSlow)
+		defer cancel()
+		return try(ctx)
+	})
 }
 
 func (c *Checkout) download(ctx context.Context, patterns []string) error {
@@ -54,19 +71,21 @@ func (c *Checkout) download(ctx context.Context, patterns []string) error {
 	if err != nil {
 		return err
 	}
+	c.all = all
 	var wanted []string
 	for i, pattern := range patterns {
 		pattern = path.Clean(strings.TrimPrefix(filepath.ToSlash(pattern), "/"))
 		matches := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !isSelected(pattern, name) })
 		if len(matches) == 0 {
-			return fmt.Errorf("no file of commit %.7s matches %s; see where it has moved", c.Commit, patterns[i])
+			return finalError(fmt.Sprintf("no file of commit %.7s matches %s; see where it has moved", c.Commit, patterns[i]))
 		}
 		wanted = append(wanted, matches...)
 	}
 	slices.Sort(wanted)
 	wanted = slices.Compact(wanted)
 	for _, name := range wanted {
-		c.Files = append(c.Files, File{Name: name, Relative: name, Named: slices.Contains(patterns, name), in: &c.Remote})
+		c.Files = append(c.Files, File{Name: name, Relative: name, Named: slices.Contains(patterns, name), in: c})
+		c.downloaded[name] = true
 	}
 	return c.Download(ctx, wanted)
 }
@@ -79,19 +98,40 @@ func isSelected(pattern, name string) bool {
 // openInCommit resolves a reference against a file of a repository, which can never name a local file.
 func (r *Runner) openInCommit(ctx context.Context, f File, reference string) ([]byte, error) {
 	if IsURL(reference) {
-		return r.openRemote(ctx, urlProbe(reference), reference)
+		return r.openAnywhere(ctx, "", reference)
 	}
-	name := path.Join(path.Dir(f.Name), reference)
+	name := f.Beside(reference)
 	if path.IsAbs(reference) || !filepath.IsLocal(name) {
 		return nil, errors.New("it lies outside the repository")
 	}
-	data, err := f.in.Read(ctx, name)
-	if err != nil {
+	if err := r.downloadPart(ctx, f.in, name); err != nil {
 		return nil, err
 	}
-	text, err := stream.Text(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
+	return readPart(filepath.Join(f.in.Dir, name))
+}
+
+// downloadPart also gets the data files beside the one that is asked for, since each download is a round trip.
+func (r *Runner) downloadPart(ctx context.Context, c *Checkout, name string) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.downloaded[name] {
+		return nil
 	}
-	return io.ReadAll(stream.Limit(text, maxDocument, "the document"))
+	if !slices.Contains(c.all, name) {
+		return fmt.Errorf("commit %.7s has no such file", c.Commit)
+	}
+	var wanted []string
+	for _, other := range c.all {
+		isNeighbour := path.Dir(other) == path.Dir(name) && IsDataFile(other) && !c.downloaded[other]
+		if other == name || isNeighbour {
+			wanted = append(wanted, other)
+		}
+	}
+	if err := r.retryGit(ctx, c.probe, func(ctx context.Context) error { return c.Download(ctx, wanted) }); err != nil {
+		return err
+	}
+	for _, each := range wanted {
+		c.downloaded[each] = true
+	}
+	return nil
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-var usedHeaders = []string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset", "X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
+var usedHeaders = []string{
+	"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset",
+	"X-Amz-Target", "X-Acs-Action", "X-Tc-Action",
+}
 
 // UsesHeader reports whether a header plays any part in a contract.
 func UsesHeader(name string) bool {

@@ -43,7 +43,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		return nil, err
 	}
 	set := schema.NewSet(schema.CloudFormation)
-	schemas := jsonschema.NewReader(set, r.lookup)
+	schemas := jsonschema.NewReader(set, files{open: doc.Open, read: map[string]*resource{"": r}}.lookup)
 	schemas.BareRefs, set.Reading = true, schema.FullReading
 	contract := &schema.Contract{ID: schema.ResourceSort.Of(r.TypeName), Root: schemas.Node(r.root, jsonschema.Place{Name: r.TypeName})}
 	contract.Identifier = strings.ReplaceAll(strings.Join(r.Identifier, ", "), propertiesPointer, "")
@@ -80,18 +80,71 @@ func decode(doc *document.Document) (*resource, error) {
 	if len(values) != 1 {
 		return nil, errors.New("a CloudFormation file must hold one resource schema; split it")
 	}
-	r, err := jsonschema.Decode[resource](values[0], "the schema")
+	return decodeValue(values[0])
+}
+
+func decodeValue(value jsontext.Value) (*resource, error) {
+	r, err := jsonschema.Decode[resource](value, "the schema")
 	if err != nil {
 		return nil, err
 	}
 	r.TypeName = document.Word(r.TypeName)
-	r.root, err = jsonschema.Decode[jsonschema.Schema](values[0], "the schema")
+	r.root, err = jsonschema.Decode[jsonschema.Schema](value, "the schema")
 	return r, err
 }
 
+// files are a resource's schema, which is the file "", and those that it refers to.
+type files struct {
+	open document.Opener
+	read map[string]*resource
+}
+
 // lookup names each definition after its resource, so that many schemas can share a set.
-func (r *resource) lookup(ref, _ string) (string, *jsonschema.Schema, string, error) {
+func (f files) lookup(ref, base string) (string, *jsonschema.Schema, string, error) {
 	file, pointer, _ := strings.Cut(ref, "#")
+	file = jsonschema.ResolveFile(base, file)
+	own := f.read[""]
+	r, err := f.resource(file)
+	if err != nil {
+		// Schemas refer to themselves under a name that no file has.
+		if target := own.find(pointer); target != nil && pointer != "" {
+			return own.TypeName + "#" + pointer, target, "", nil
+		}
+		return "", nil, "", fmt.Errorf("its $ref to %s: %w", jsonschema.WithoutCredentials(file), err)
+	}
+	if r.TypeName == own.TypeName {
+		file = ""
+	}
+	target := r.find(pointer)
+	if target == nil {
+		return "", nil, "", fmt.Errorf("the $ref %.100q %w", jsonschema.WithoutCredentials(ref), jsonschema.ErrNoTarget)
+	}
+	return own.TypeName + jsonschema.WithoutCredentials(file) + "#" + pointer, target, file, nil
+}
+
+func (f files) resource(file string) (*resource, error) {
+	if r := f.read[file]; r != nil {
+		return r, nil
+	}
+	if len(f.read) > document.MaxParts {
+		return nil, fmt.Errorf("that is past the limit of %d other documents; bundle them", document.MaxParts)
+	}
+	value, err := f.open.JSON(file)
+	if err != nil {
+		return nil, err
+	}
+	r, err := decodeValue(value)
+	if err == nil {
+		f.read[file] = r
+	}
+	return r, err
+}
+
+// find returns the schema at a pointer, or nil.
+func (r *resource) find(pointer string) *jsonschema.Schema {
+	if pointer == "" {
+		return r.root
+	}
 	tokens := slices.Collect(jsontext.Pointer(pointer).Tokens())
 	var target *jsonschema.Schema
 	for at := (&jsonschema.Schema{Properties: r.root.Properties}); len(tokens) > 0 && at != nil; target = at {
@@ -106,14 +159,7 @@ func (r *resource) lookup(ref, _ string) (string, *jsonschema.Schema, string, er
 			at = nil
 		}
 	}
-	switch {
-	case target != nil:
-		// Schemas refer to themselves under a file's name too.
-		return r.TypeName + "#" + pointer, target, "", nil
-	case file != "":
-		return r.TypeName + "#" + pointer, nil, "", nil
-	}
-	return "", nil, "", fmt.Errorf("the $ref %.100q %w", ref, jsonschema.ErrNoTarget)
+	return target
 }
 
 // property returns the node that a pointer names, or nil. What leads to it is no longer shared with other uses of its type.

@@ -84,7 +84,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		return nil, err
 	}
 	r := reader{set: schema.NewSet(schema.CRD)}
-	r.schemas = jsonschema.NewReader(r.set, func(ref, _ string) (string, *jsonschema.Schema, string, error) { return ref, nil, "", nil })
+	r.schemas = jsonschema.NewReader(r.set, refuseReference)
 	r.schemas.DefaultsFill, r.schemas.Constrained, r.set.Reading = true, true, schema.FullReading
 	if err := r.manifests(values, ""); err != nil {
 		return nil, err
@@ -167,4 +167,9 @@ func (r reader) definition(m *manifest) error {
 	}
 	r.set.Add(whole)
 	return nil
+}
+
+func refuseReference(ref, _ string) (string, *jsonschema.Schema, string, error) {
+	const advice = "which Kubernetes does not allow; name the generated CRD, whose schema is written out"
+	return "", nil, "", fmt.Errorf("its schema has the $ref %.100q, %s", jsonschema.WithoutCredentials(ref), advice)
 }

@@ -36,9 +36,8 @@ type Options struct {
 	Routes []string
 	// Recording says where the document is from.
 	traffic.Recording
-	// Open reads the file or URL that an outside $ref names, relative to the
-	// document. It is nil unless the user asked for those to be followed.
-	Open func(reference string) ([]byte, error)
+	// Open reads the file or URL that a $ref names, relative to the document. It may be nil.
+	Open Opener
 }
 
 // Document is one file, download or command output, as UTF-8 text.

@@ -15,7 +15,7 @@ import (
 
 // Lookup finds what a $ref points to, from within the document called base.
 // name must be the same for every way of writing one target. A nil schema
-// with no error is a target that is not followed.
+// with no error is a type of another package, which is no part of this one.
 type Lookup func(ref, base string) (name string, target *Schema, targetBase string, err error)
 
 // Library finds what a Lookup cannot.
@@ -43,17 +43,20 @@ type Reader struct {
 	// Library is set for a dialect that has inheritance and shared properties.
 	Library Library
 
-	pending    map[string]func() *schema.Node
-	depth      int
-	blends     int
-	unfollowed map[string]bool
-	unread     map[string]bool
-	err        error
+	pending map[string]func() *schema.Node
+	depth   int
+	blends  int
+	foreign map[string]bool
+	unread  map[string]bool
+	err     error
 }
 
 // NewReader returns a Reader that adds its definitions to set.
 func NewReader(set *schema.Set, lookup Lookup) *Reader {
-	return &Reader{set: set, lookup: lookup, pending: map[string]func() *schema.Node{}, unfollowed: map[string]bool{}, unread: map[string]bool{}}
+	return &Reader{
+		set: set, lookup: lookup,
+		pending: map[string]func() *schema.Node{}, foreign: map[string]bool{}, unread: map[string]bool{},
+	}
 }
 
 // Place is where a schema stands: its document, and a name unique to it.
@@ -149,7 +152,7 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 	return n
 }
 
-// addFields reports false if the fields are behind a reference that is not followed.
+// addFields reports false if the fields are behind a reference that leads nowhere.
 func (r *Reader) addFields(n *schema.Node, s *Schema, at Place) bool {
 	required := map[string]bool{}
 	for _, name := range s.Required {
@@ -179,16 +182,19 @@ func (r *Reader) addFields(n *schema.Node, s *Schema, at Place) bool {
 }
 
 func (r *Reader) sharedProperties(ref, base string) (Properties, Place) {
-	if r.Library == nil {
-		r.NotFollowed(ref)
-		return nil, Place{}
+	const mostHops = 20
+	for hops := 0; r.Library != nil && hops < mostHops; hops++ {
+		name, properties, targetBase, err := r.Library.Properties(ref, base)
+		r.err = cmp.Or(r.err, err)
+		if properties[elsewhere] == nil {
+			return properties, Place{targetBase, name}
+		}
+		ref = properties[elsewhere].Ref
+		base = targetBase
 	}
-	name, properties, base, err := r.Library.Properties(ref, base)
-	if r.err = cmp.Or(r.err, err); properties == nil || properties[elsewhere] != nil {
-		r.NotFollowed(name)
-		return nil, Place{}
-	}
-	return properties, Place{base, name}
+	err := fmt.Errorf("the $ref %.100q does not lead to an object's properties; write them out", WithoutCredentials(ref))
+	r.err = cmp.Or(r.err, err)
+	return nil, Place{}
 }
 
 // values describes the members that have no property, and is nil if nothing does.
@@ -243,7 +249,7 @@ func (r *Reader) exactly(ref, base string) (*schema.Node, *Schema, Place) {
 		return &schema.Node{}, nil, at
 	}
 	if target == nil {
-		r.NotFollowed(name)
+		r.foreign[name] = true
 		return &schema.Node{}, nil, at
 	}
 	return r.define(name, func() *schema.Node {
@@ -257,9 +263,6 @@ func (r *Reader) exactly(ref, base string) (*schema.Node, *Schema, Place) {
 
 // NotCompared notes a part of the document that drift does not read.
 func (r *Reader) NotCompared(part string) { r.unread[part] = true }
-
-// NotFollowed notes an outside reference that was left alone.
-func (r *Reader) NotFollowed(name string) { r.unfollowed[name] = true }
 
 // define returns a reference to name, which build works out when it is first needed.
 func (r *Reader) define(name string, build func() *schema.Node) *schema.Node {
@@ -311,8 +314,9 @@ func (r *Reader) Finish(keep ...*schema.Node) error {
 		})
 	}
 	maps.DeleteFunc(r.set.Definitions, func(name string, _ *schema.Node) bool { return !reached[name] })
-	if names := slices.Sorted(maps.Keys(r.unfollowed)); len(names) > 0 {
-		r.set.Notes = append(r.set.Notes, fmt.Sprintf("outside references were not followed, so what they describe is not inspected (%d, such as %s)", len(names), names[0]))
+	if names := slices.Sorted(maps.Keys(r.foreign)); len(names) > 0 {
+		note := fmt.Sprintf("the types of other packages are not inspected (%d, such as %s)", len(names), names[0])
+		r.set.Notes = append(r.set.Notes, note)
 	}
 	if parts := slices.Sorted(maps.Keys(r.unread)); len(parts) > 0 {
 		r.set.Notes = append(r.set.Notes, "these parts of the description are not compared: "+strings.Join(parts, ", "))

@@ -22,6 +22,9 @@ import (
 // Format is an OpenAPI description, as JSON or YAML.
 var Format = document.Format{Name: "openapi", Matches: matches, Read: read}
 
+// ErrNoOperation is for a description that has only components, if anything.
+var ErrNoOperation = errors.New("this OpenAPI description has no operation to inspect; name the one with the paths")
+
 var (
 	versionNumber = regexp.MustCompile(`^\d+(\.\d+)*(-\w+)?$`)
 	status        = regexp.MustCompile(`^(?i:[1-5](\d\d|XX)|default)$`)
@@ -117,7 +120,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		return nil, err
 	}
 	if len(r.set.Contracts) == 0 {
-		return nil, errors.New("this OpenAPI description has no operation to inspect; if its paths are in other files, pass --follow-refs")
+		return nil, ErrNoOperation
 	}
 	return []*schema.Set{r.set}, r.schemas.Finish()
 }
@@ -130,7 +133,7 @@ func (r reader) note(part string, there present) {
 
 func (r reader) paths(raw jsontext.Value, traits schema.Traits) error {
 	paths, file, err := follow[members](r, raw, "", "the paths")
-	if paths == nil {
+	if err != nil {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(*paths)) {
@@ -147,7 +150,7 @@ func (r reader) paths(raw jsontext.Value, traits schema.Traits) error {
 // path reads the item that a $ref names, and then the operations beside that.
 func (r reader) path(path string, raw jsontext.Value, in setting) error {
 	target, file, err := follow[jsontext.Value](r, raw, in.file, path)
-	if target != nil && err == nil {
+	if err == nil {
 		err = r.item(path, *target, setting{file, in.Traits})
 	}
 	if err != nil || !isReference(raw) {
@@ -193,8 +196,7 @@ func (r reader) item(path string, raw jsontext.Value, in setting) error {
 
 func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) error {
 	op, file, err := follow[operation](r, raw, in.file, call.String())
-	if op == nil {
-		r.unknown(call, in)
+	if err != nil {
 		return err
 	}
 	r.note("parameters", op.Parameters)
@@ -205,8 +207,7 @@ func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) erro
 		in.Since = schema.FullReading
 	}
 	responses, file, err := follow[members](r, op.Responses, file, "the responses of "+call.String())
-	if responses == nil {
-		r.unknown(call, in)
+	if err != nil {
 		return err
 	}
 	if len(*responses) == 0 {
@@ -223,12 +224,6 @@ func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) erro
 	return nil
 }
 
-// unknown records that an operation exists, though its responses are out of reach.
-func (r reader) unknown(call schema.Call, in setting) {
-	id := call.Answered(schema.DefaultStatus)
-	r.set.Contracts[id] = &schema.Contract{ID: id, Traits: in.Traits, Root: &schema.Node{}}
-}
-
 type link struct {
 	Ref string `json:"$ref"`
 }
@@ -239,7 +234,6 @@ func isReference(raw jsontext.Value) bool {
 }
 
 // follow decodes a part of the description, which may be a reference to one.
-// It returns nil for an outside reference that is not followed.
 func follow[T any](r reader, raw jsontext.Value, base, what string) (*T, string, error) {
 	const mostHops = 20
 	if raw == nil {
@@ -254,9 +248,8 @@ func follow[T any](r reader, raw jsontext.Value, base, what string) (*T, string,
 			value, err := jsonschema.Decode[T](raw, what)
 			return value, base, err
 		}
-		var name string
-		if name, raw, base, err = r.files.find(link.Ref, base); raw == nil {
-			r.schemas.NotFollowed(name)
+		_, raw, base, err = r.files.find(link.Ref, base)
+		if err != nil {
 			return nil, "", err
 		}
 	}

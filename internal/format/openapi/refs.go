@@ -4,28 +4,27 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/jsonschema"
 	"github.com/drift/drift/internal/stream"
 )
 
-// maxFiles bounds how many outside documents one description may pull in.
-const maxFiles = 5000
-
 // files resolves references within a description, which is the file "", and
 // into the documents around it.
 type files struct {
-	open    func(reference string) ([]byte, error)
+	open    document.Opener
 	roots   map[string]*value
 	schemas map[string]*jsonschema.Schema
 	// indexes are made for a file when something in it is first sought by name.
 	indexes map[string]*index
+	// err is the first failure to open a file, after which no other is waited for.
+	err error
 }
 
 // value is JSON whose members are split out when a pointer first enters it.
@@ -34,7 +33,7 @@ type value struct {
 	members map[string]*value
 }
 
-func newFiles(root jsontext.Value, open func(string) ([]byte, error)) *files {
+func newFiles(root jsontext.Value, open document.Opener) *files {
 	return &files{open: open, roots: map[string]*value{"": {raw: root}}, schemas: map[string]*jsonschema.Schema{}, indexes: map[string]*index{}}
 }
 
@@ -55,7 +54,7 @@ func (v *value) member(key string) *value {
 	return v.members[key]
 }
 
-// find returns what ref points to, which is nil if it lies outside and is not followed.
+// find returns what ref points to.
 func (f *files) find(ref, base string) (name string, raw jsontext.Value, file string, err error) {
 	file, pointer, _ := strings.Cut(ref, "#")
 	// A schema can give itself an address, which is then no other document.
@@ -66,7 +65,7 @@ func (f *files) find(ref, base string) (name string, raw jsontext.Value, file st
 	if identified {
 		file = base
 	} else {
-		file = resolveFile(base, file)
+		file = jsonschema.ResolveFile(base, file)
 	}
 	if unescaped, err := url.PathUnescape(pointer); err == nil {
 		pointer = unescaped
@@ -77,7 +76,7 @@ func (f *files) find(ref, base string) (name string, raw jsontext.Value, file st
 	} else if target != nil {
 		pointer = cmp.Or(f.index(file).anchors[pointer], pointer)
 	}
-	name = withoutCredentials(file) + "#" + pointer
+	name = jsonschema.WithoutCredentials(file) + "#" + pointer
 	if target == nil {
 		return name, nil, file, err
 	}
@@ -89,46 +88,22 @@ func (f *files) find(ref, base string) (name string, raw jsontext.Value, file st
 	return name, target.raw, file, nil
 }
 
-func resolveFile(base, file string) string {
-	address, err := url.Parse(base)
-	switch {
-	case file == "":
-		return base
-	case err == nil && address.IsAbs():
-		if resolved, err := address.Parse(file); err == nil {
-			return resolved.String()
-		}
-	case !strings.Contains(file, "://") && !path.IsAbs(file):
-		return path.Join(path.Dir(base), file)
-	}
-	return file
-}
-
-func withoutCredentials(file string) string {
-	address, err := url.Parse(file)
-	if err != nil || !address.IsAbs() {
-		return file
-	}
-	address.User, address.RawQuery = nil, ""
-	return address.String()
-}
-
 func (f *files) root(file string) (*value, error) {
-	if root := f.roots[file]; root != nil || f.open == nil {
+	if root := f.roots[file]; root != nil {
 		return root, nil
 	}
-	if len(f.roots) > maxFiles {
-		return nil, fmt.Errorf("it refers to more than the limit of %d other documents; bundle them", maxFiles)
+	if f.err != nil {
+		return nil, f.err
 	}
-	data, err := f.open(file)
-	var values []jsontext.Value
-	if err == nil {
-		values, err = stream.AsJSON(data)
+	if len(f.roots) > document.MaxParts {
+		return nil, fmt.Errorf("it refers to more than the limit of %d other documents; bundle them", document.MaxParts)
 	}
-	if err != nil || len(values) == 0 {
-		return nil, fmt.Errorf("its $ref to %s: %w", withoutCredentials(file), cmp.Or(err, jsonschema.ErrNoTarget))
+	raw, err := f.open.JSON(file)
+	if err != nil {
+		f.err = fmt.Errorf("its $ref to %s: %w", jsonschema.WithoutCredentials(file), err)
+		return nil, f.err
 	}
-	f.roots[file] = &value{raw: values[0]}
+	f.roots[file] = &value{raw: raw}
 	return f.roots[file], nil
 }
 
@@ -168,7 +143,8 @@ func (f *files) Subtypes(name string, discriminator *jsonschema.Discriminator, b
 			target = named
 		}
 		// Published mappings outlive the schemas that they name.
-		if !strings.HasPrefix(target, "#") && strings.ContainsAny(target, "./") || f.has(target, base) {
+		isElsewhere := !strings.HasPrefix(target, "#") && (strings.Contains(target, "/") || jsonschema.NamesFile(target))
+		if isElsewhere || f.has(target, base) {
 			add(target)
 		}
 	}

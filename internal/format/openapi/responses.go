@@ -32,8 +32,7 @@ func (r reader) response(id schema.ID, raw jsontext.Value, in setting) error {
 	contract := &schema.Contract{ID: id, Traits: in.Traits}
 	r.set.Contracts[id] = contract
 	answer, file, err := follow[response](r, raw, in.file, id.String())
-	if answer == nil {
-		contract.Root = &schema.Node{}
+	if err != nil {
 		return err
 	}
 	r.note("response headers", answer.Headers)
@@ -64,8 +63,8 @@ func (r reader) response(id schema.ID, raw jsontext.Value, in setting) error {
 
 func (r reader) body(id schema.ID, raw jsontext.Value, file string) (*schema.Node, error) {
 	m, file, err := follow[media](r, raw, file, id.String())
-	if m == nil || err != nil {
-		return &schema.Node{}, err
+	if err != nil {
+		return nil, err
 	}
 	root := r.output(cmp.Or(m.Schema, m.ItemSchema), file, id)
 	if m.Schema == nil && m.ItemSchema != nil || isReference(raw) {
