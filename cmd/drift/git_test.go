@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -79,6 +80,19 @@ func TestAGitProbeNamesBothCommits(t *testing.T) {
 	w.drift(2, "check").says("no file of commit", "moved.yaml")
 	configure("wrong-canary", "files: [.models/v1]")
 	w.drift(2, "check").says("could not be fetched").hides("canary")
+}
+
+func TestAGitProbeTriesAgain(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("repo/vm.json", `{"id":1}`)
+	w.commit()
+	var requests atomic.Int64
+	server := w.serveGit(func(*http.Request) bool { return requests.Add(1) > 1 })
+	w.configure("probes: [{name: p, retries: 0, git: {url: '%s/repo', files: [vm.json]}}]", server)
+	w.drift(2, "record")
+	requests.Store(0)
+	w.configure("probes: [{name: p, git: {url: '%s/repo', files: [vm.json]}}]", server)
+	w.drift(0, "record")
 }
 
 func TestAGitProbeReadsNoLocalFile(t *testing.T) {
