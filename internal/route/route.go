@@ -171,3 +171,14 @@ func parameterAfter(prefix []string) string {
 	}
 	return "{id}"
 }
+
+// WithoutNames returns a route with a parameter in the place of each segment that is a name.
+func WithoutNames(route string, isName func(segment string) bool) string {
+	segments := Split(route)
+	for i, segment := range segments {
+		if isName(segment) {
+			segments[i] = parameterAfter(segments[:i])
+		}
+	}
+	return "/" + strings.Join(segments, "/")
+}

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// LongestWord is the length of the longest string that can be kept, which is the name of a type.
+const LongestWord = 80
+
 const (
 	maxEnumSize   = 24
 	maxWordLength = 40
@@ -39,9 +42,8 @@ func isWord(s []byte) bool {
 
 // isTypeName also takes the spaces, dots and slashes that the names of types have.
 func isTypeName(s []byte) bool {
-	const longest = 80
 	parts := bytes.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(" ./:#", r) })
-	return len(s) <= longest && len(parts) > 0 && !slices.ContainsFunc(parts, func(part []byte) bool { return !isWord(part) })
+	return len(s) <= LongestWord && len(parts) > 0 && !slices.ContainsFunc(parts, func(part []byte) bool { return !isWord(part) })
 }
 
 // word is one of the few strings that a node has had.
@@ -56,19 +58,29 @@ type word struct {
 
 // sawWord returns the number of s among the words, from 1, or else 0.
 func (t *Tally) sawWord(s []byte, options *Options) uint8 {
-	for i := range t.words {
-		if t.words[i].text == string(s) {
-			return uint8(i + 1)
-		}
+	if number := t.numberOf(string(s)); number > 0 {
+		return number
 	}
+	text := string(s)
 	plain := isWord(s)
-	if t.open = !plain && (t.role != kindRole || !isTypeName(s)) || options.HoldsSecret(string(s)); !t.open {
-		t.addWord(word{text: string(s), label: DigestOf(t.key)*3 ^ digestOfBytes(s), typeName: !plain})
-	}
+	t.open = !plain && (t.role != kindRole || !isTypeName(s)) || options.HoldsSecret(text)
 	if t.open {
 		return 0
 	}
-	return uint8(len(t.words))
+	if options.isUsers(text) {
+		text, plain = Withheld, true
+	}
+	t.addWord(word{text: text, label: DigestOf(t.key)*3 ^ DigestOf(text), typeName: !plain})
+	return t.numberOf(text)
+}
+
+func (t *Tally) numberOf(text string) uint8 {
+	for i := range t.words {
+		if t.words[i].text == text {
+			return uint8(i + 1)
+		}
+	}
+	return 0
 }
 
 func (t *Tally) addWord(w word) {

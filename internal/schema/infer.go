@@ -40,7 +40,11 @@ type Options struct {
 	NoEmbedded bool
 	// Secrets are never kept, even if they come back as a key or a word.
 	Secrets []string
+	// IsUsers, if set, picks out the words that are the user's. Withheld takes their place.
+	IsUsers func(word string) bool
 }
+
+func (o *Options) isUsers(word string) bool { return o.IsUsers != nil && o.IsUsers(word) }
 
 // HoldsSecret reports whether text holds one of the secrets.
 func (o *Options) HoldsSecret(text string) bool {
@@ -252,6 +256,9 @@ func (in *Inferrer) namedMember(n *Node, name string) *Node {
 	}
 	field := in.addChild(n, Field(name))
 	field.Seen.key, field.Seen.role = name, roleOf(name)
+	if field.Seen.role < handleRole && in.options.isUsers(name) {
+		field.Seen.role = noRole // a report names the labels that explain a difference
+	}
 	return field
 }
 
@@ -317,7 +324,7 @@ func (in *Inferrer) text(n *Node, s []byte, repeat packedLook) error {
 // word works out a word's look only once.
 func (in *Inferrer) word(n *Node, s []byte, number uint8, look packedLook) {
 	w := &n.Seen.words[number-1]
-	if w.look == 0 {
+	if w.look == 0 || w.text == Withheld {
 		w.look = packedLook(String) | in.lookOfText(n.Seen, s)
 	}
 	if role := n.Seen.role; role == labelRole || role == kindRole {

@@ -40,9 +40,11 @@ func LooksLikeToken(text string) bool {
 	return len(text) >= shortest && !strings.ContainsAny(text, " :") && (looksRandom(text) || looksGenerated(text))
 }
 
-// isDataKey adds the keys that name a folder or a mount, or quote a value.
+// isDataKey adds the keys that name a folder or a mount, quote a value, or repeat another key.
 func isDataKey(key string) bool {
-	return strings.HasSuffix(key, "/") || strings.Contains(key, `{"`) || IsData(key)
+	// The managedFields of Kubernetes list every key of an object, a map's too, as f:KEY, k:… or v:….
+	repeatsKey := len(key) > 2 && key[1] == ':' && strings.ContainsAny(key[:1], "fkvi")
+	return repeatsKey || strings.HasSuffix(key, "/") || strings.Contains(key, `{"`) || IsData(key)
 }
 
 // looksRandom spots generated ids by their long numbers, or by how often

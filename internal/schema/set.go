@@ -123,6 +123,8 @@ type About struct {
 	BasePaths []string `json:"base_paths,omitempty"`
 	// Waived are the changes that were accepted, and that the trees do not show.
 	Waived []Waiver `json:"accepted,omitempty"`
+	// Unreadable lists the data sources that all_data found, and that the account could not read.
+	Unreadable []string `json:"unreadable,omitempty"`
 	// Reading says how much of a CRD or OpenAPI description was read.
 	Reading Reading `json:"reading,omitzero"`
 }

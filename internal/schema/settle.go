@@ -18,7 +18,10 @@ func (c *Contract) Settle(options Options) {
 	}
 	slices.SortFunc(c.Questions, Question.Compare)
 	c.Questions = slices.Compact(c.Questions)
-	c.Root.settle(place{options: &options, path: make(Path, 0, 16), parent: c.Root, valueless: options.NoEnums, markup: c.XML})
+	c.Root.settle(place{
+		options: &options, path: make(Path, 0, 16), parent: c.Root,
+		valueless: options.NoEnums, markup: c.XML, servesSecrets: c.servesSecrets(),
+	})
 	c.Root.SplitVariants()
 }
 
@@ -32,6 +35,8 @@ type place struct {
 	// valueless forbids keeping words, and secret also the keys of embedded JSON.
 	valueless, secret bool
 	markup            bool
+	// servesSecrets is set if a user's stored secret may lie below, and inPayload within one.
+	servesSecrets, inPayload bool
 }
 
 func (p place) below(n *Node, step Step) place {
@@ -50,6 +55,9 @@ func (n *Node) settle(at place) {
 		return
 	}
 	n.normalise()
+	if at.servesSecrets && at.options.keyingAt(at.path) != keyedByName && n.isSecretPayload(at.path) {
+		at.secret, at.valueless, at.inPayload = true, true, true
+	}
 	n.settleKeys(at)
 	n.settleStrings(at)
 	objects := 0
@@ -77,7 +85,7 @@ func (n *Node) normalise() {
 
 func (n *Node) settleKeys(at place) {
 	switch keys := at.options.keyingAt(at.path); {
-	case keys == keyedByData:
+	case keys == keyedByData, keys == undecided && at.inPayload:
 		n.foldFields()
 	case keys != undecided || n.Seen == nil || n.Seen.keys == keyedByName:
 	case len(n.Fields) > maxFields:
@@ -95,10 +103,12 @@ func (n *Node) settleStrings(at place) {
 	if n.Format == "" {
 		return
 	}
-	if at.secret || n.Seen != nil && n.Format != JSONText {
+	path := at.path
+	// JSON in a label or an annotation is the user's document, and may be a copy of the whole object.
+	inUsersMap := len(path) > 1 && path[len(path)-1].Kind != ElemStep && mapWords.Ends(path[len(path)-2].Key)
+	if at.secret || inUsersMap || n.Seen != nil && n.Format != JSONText {
 		n.Embedded = nil
 	}
-	path := at.path
 	userChosen := len(path) > 0 && path[len(path)-1] == AnyValue && mapWords.Ends(path[:len(path)-1].Key())
 	if userChosen || n.Format.Specific() && !n.Format.Identifies() && IsFreeText(path) {
 		n.Format = Text
