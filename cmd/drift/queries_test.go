@@ -29,7 +29,7 @@ func TestQueriesNarrowAGraphQLSchema(t *testing.T) {
 		"a cassette beside it":     {"new/tape.yaml": cassette(graphQL(vmQuery, `{}`), graphQL("{ __schema { types { name } } }", `{}`))},
 		"operations beside it":     {"new/read.graphql": operation, "new/parts.graphql": fragment},
 		"recordings on each side":  {"old/a.har": har(graphQL(vmQuery, `{"a":1}`)), "new/a.har": har(graphQL(vmQuery, `{"a":1}`))},
-		"a cassette in the source": {"p/testdata/tape.yaml": cassette(graphQL(vmQuery, `{}`)), "p/tags.go": "package main\ntype Q struct{ A int `graphql:\"a\"` }"},
+		"a cassette in the source": {"p/testdata/tape.yaml": cassette(graphQL(vmQuery, `{}`))},
 		"a string in the source":   {"p/query.go": "package main\nconst query = `" + vmQuery + "`"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,6 +46,17 @@ func TestQueriesNarrowAGraphQLSchema(t *testing.T) {
 			equal(t, sorted(r.harmful()), sorted(askedChanges))
 		})
 	}
+}
+
+func TestRecordingsMayNotShowEveryQueryThatIsBuiltAtRunTime(t *testing.T) {
+	w := newWorkspace(t)
+	w.writeSides(map[string]string{"schema.graphql": graph})
+	w.tinyProvider("p")
+	w.write("p/testdata/tape.yaml", cassette(graphQL(vmQuery, `{}`)))
+	w.write("p/tags.go", "package main\ntype Q struct{ A int `graphql:\"a\"` }")
+	r := w.report(1, "diff", "old", "new", "--source", "p")
+	equal(t, sorted(r.of("breaking")), sorted(askedChanges))
+	equal(t, len(r.of("warning")), 3)
 }
 
 func TestQueriesThatAreNotWholeNarrowNothing(t *testing.T) {

@@ -79,6 +79,8 @@ type Verdict struct {
 	Because  string
 	// Unasked says why the provider is known not to depend on what changed, if it is.
 	Unasked string
+	// MayBeUnasked is set if no known query depends on it, but some query is not known.
+	MayBeUnasked bool
 	// serial numbers the verdicts of a comparison, from 1.
 	serial int
 }
@@ -99,7 +101,7 @@ func (v Verdict) Severity() finding.Severity {
 	switch {
 	case v.Standing.IsVariation(), v.Unasked != "":
 		return finding.Info
-	case v.Side == sampled && v.Contract.Failed() && v.questions == nil:
+	case v.MayBeUnasked, v.Side == sampled && v.Contract.Failed() && v.questions == nil:
 		return min(v.Rule.Severity, finding.Warning)
 	}
 	return v.Rule.Severity

@@ -44,7 +44,10 @@ func compareSets(before, after *schema.Set) diff.Comparison {
 		case was.Selects(v.Contract, v.Path):
 			continue // the answers show it, under the query's own path
 		case complete && !was.Sends(v.Contract, v.Path, required) && v.Rule.Severity > finding.Info:
-			v.Unasked = noQueryAsks
+			v.MayBeUnasked = len(unread) > 0
+			if !v.MayBeUnasked {
+				v.Unasked = noQueryAsks
+			}
 		}
 		rest = append(rest, v)
 	}
@@ -71,7 +74,7 @@ func narrowingNotes(operations int, verdicts []diff.Verdict, unread []string, co
 	case !complete:
 		notes = append(notes, "every GraphQL type counts, since the queries in "+phrase.Few(unread, mostNamed)+" are not whole as written; record the provider's calls to narrow it")
 	case len(unread) > 0:
-		notes = append(notes, "the queries in "+phrase.Few(unread, mostNamed)+" are not whole as written, so they count only as far as they were recorded")
+		notes = append(notes, "the queries in "+phrase.Few(unread, mostNamed)+" are not whole as written, so a change to what no recording asks for is a warning")
 	}
 	return notes
 }
