@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -18,7 +19,8 @@ import (
 
 // cloudProvider is what the test binary serves as terraform-provider-cloud. It
 // reads virtual machines with as little care as real providers do. A name that
-// ends in "fixed" guards the image, and one in "wide" has data sources that need no argument.
+// ends in "fixed" guards the image, one in "wide" has data sources that need no argument,
+// and one in "telling" writes down its environment.
 type cloudProvider struct {
 	faultyProvider
 	endpoint string
@@ -140,7 +142,8 @@ func (p *cloudProvider) get(path string, into any) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("status %d for the token %s", response.StatusCode, os.Getenv("CLOUD_TOKEN"))
+		body := must(io.ReadAll(response.Body))
+		return fmt.Errorf("status %d for the token %s, which was refused with %q", response.StatusCode, os.Getenv("CLOUD_TOKEN"), body)
 	}
 	return json.NewDecoder(response.Body).Decode(into)
 }

@@ -68,3 +68,17 @@ func TestTheGateReportsOnlyTheUsesThatAChangeAdds(t *testing.T) {
 	w.write("repo/main.go", w.read("repo/main.go")+"\n// A comment.\n")
 	w.gate(0).says("no schema was compared")
 }
+
+func TestOnlyAForksPullRequestPassesOverAnEncryptedRecording(t *testing.T) {
+	w := gateRepository(t)
+	w.write("repo/drift.yaml", "probes: [{name: estate, refresh: {provider: {build: .}, all_data: true}}]")
+	w.write("repo/saved/estate.recording.json", `{"drift": "recording", "format": 2, "encrypted": "YWdl"}`)
+	w.write("repo/main.go", w.read("repo/main.go")+"\n// A comment.\n")
+	w.setenv("GITHUB_EVENT_PATH", w.path("event.json"))
+	const event = `{"pull_request": {"head": {"repo": {"full_name": %q, "fork": true}}, "base": {"repo": {"full_name": "acme/x"}}}}`
+	// The tiny provider serves no schema, so the gate is incomplete either way.
+	w.write("event.json", fmt.Sprintf(event, "acme/x"))
+	w.gate(2).says("there is no key; set DRIFT_RECORDING_KEY").hides("passed over")
+	w.write("event.json", fmt.Sprintf(event, "ann/x"))
+	w.gate(2).says("estate.recording.json was passed over", "a fork's pull request").hides("there is no key")
+}

@@ -50,17 +50,47 @@ func TestASavedRecordingGatesNewCrashes(t *testing.T) {
 	careless := c.binary
 	c.binary = c.provider("cloudfixed")
 	c.refresh("state: state.json, endpoints: [CLOUD_URL]", "")
-	c.drift(0, "prove", "--save", "saved").says("holds response values")
-	saved := c.read("saved/estate.recording.json")
-	contains(t, saved, "debian")
-	lacks(t, saved, cloudToken, cloudSecret)
+	c.drift(0, "prove", "--save", "saved").says("encrypted with the key in .drift/recording.key")
+	lacks(t, c.read("saved/estate.recording.json"), "debian", "canary")
 
 	requests := c.requests.Load()
-	c.env = []string{"PID_FILE=" + c.path("pid")}
+	c.env = nil
 	c.check(os.Remove(c.path("drift.yaml")))
 	r := c.report(1, "prove", "--from", "saved", "--provider", careless, "--provider", c.binary)
 	equal(t, r.of("breaking", "warning"), []string{"trial-crash-added $.image", "trial-crash-added $.image"})
 	equal(t, fmt.Sprint(r.Findings[0].Releases), fmt.Sprintf("[{%s panic} {%s zero-value}]", careless, c.binary))
 	contains(t, fmt.Sprint(c.report(0, "prove", "--from", "saved", "--provider", c.binary).of("info")), "trial-crash-known $.name")
 	equal(t, c.requests.Load(), requests)
+}
+
+func TestASavedRecordingNeedsItsKey(t *testing.T) {
+	c := newCloud(t)
+	c.drift(0, "prove", "--save", "saved")
+	saved, key := c.read("saved/estate.recording.json"), c.read(".drift/recording.key")
+	equal(t, c.read(".drift/.gitignore"), "*\n")
+
+	// A run that could not read everything, or has another key, leaves the recording alone.
+	c.answers.Delete("/vms/2")
+	c.drift(2, "prove", "--save", "saved").says("is left as it was")
+	c.check(os.RemoveAll(c.path(".drift")))
+	c.drift(2, "prove", "--save", "saved").says("there is no key; set DRIFT_RECORDING_KEY")
+	equal(t, c.read("saved/estate.recording.json"), saved)
+
+	c.drift(2, "prove", "--from", "saved").says("there is no key; set DRIFT_RECORDING_KEY")
+	c.setenv("DRIFT_RECORDING_KEY", "another")
+	c.drift(2, "prove", "--from", "saved").says("does not open it; set DRIFT_RECORDING_KEY")
+	c.setenv("DRIFT_RECORDING_KEY", key)
+	c.drift(0, "prove", "--from", "saved")
+
+	c.drift(2, "prove", "--save", "plain", "--unencrypted").says("holds everything")
+	contains(t, c.read("plain/estate.recording.json"), cloudSecret)
+	lacks(t, c.read("plain/estate.recording.json"), cloudToken)
+}
+
+func TestARecordingOfFormat1StillOpens(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("saved/estate.recording.json", string(must(os.ReadFile("testdata/stored/format-1.recording.json"))))
+	r := w.report(0, "prove", "--from", "saved", "--provider", w.provider("cloud"))
+	equal(t, r.harmful(), nil)
+	contains(t, fmt.Sprint(r.of("info")), "trial-crash-known $.image")
 }

@@ -27,8 +27,13 @@ type faultyProvider struct {
 }
 
 func serveProvider(name string) {
-	if pids, err := os.OpenFile(os.Getenv("PID_FILE"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+	pidFile := filepath.Join(filepath.Dir(os.Args[0]), "pid")
+	if pids, err := os.OpenFile(pidFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 		fmt.Fprintln(pids, os.Getpid())
+	}
+	if strings.HasSuffix(name, "telling") {
+		told := must(os.CreateTemp(filepath.Join(filepath.Dir(os.Args[0]), "told"), ""))
+		fmt.Fprintln(told, strings.Join(os.Environ(), "\n"))
 	}
 	if name == "mute" {
 		time.Sleep(time.Hour)
@@ -86,7 +91,6 @@ func (p *faultyProvider) UpgradeResourceState(_ context.Context, req *tfprotov6.
 
 func (w *workspace) provider(name string) string {
 	w.Helper()
-	w.setenv("PID_FILE", w.path("pid"))
 	w.check(os.Symlink(must(os.Executable()), w.path("terraform-provider-"+name)))
 	return "./terraform-provider-" + name
 }

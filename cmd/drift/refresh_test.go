@@ -20,7 +20,7 @@ const (
 type cloud struct {
 	*workspace
 	url, binary string
-	// answers holds the body for each path.
+	// answers holds the body, or the http.HandlerFunc, for each path.
 	answers  sync.Map
 	requests atomic.Int64
 }
@@ -47,6 +47,18 @@ func (c *cloud) answer(w http.ResponseWriter, r *http.Request) {
 	case !known:
 		w.WriteHeader(http.StatusBadGateway)
 	default:
+		if handler, isHandler := body.(http.HandlerFunc); isHandler {
+			handler(w, r)
+		} else {
+			fmt.Fprint(w, body)
+		}
+	}
+}
+
+// reply answers with a status and a body.
+func reply(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
 		fmt.Fprint(w, body)
 	}
 }
@@ -167,6 +179,7 @@ func TestWhatARefreshCouldNotCheckIsAnError(t *testing.T) {
 	c.answers.Delete("/vms/1")
 	c.answers.Store("/vms/2", strings.Replace(soundVM, `{"name":"debian"}`, "null", 1))
 	c.drift(1, "check").says("cloud_vm.a: the API answered 502", "cloud_vm.b", "panics at")
+	c.answers.Store("/vms/2", soundVM)
 	for keys, message := range map[string]string{
 		"state: state.json": "never reached drift; name the variable or attribute that holds the API's URL under `endpoints`",
 		"state: state.json, endpoints: [CLOUD_URL], env: {CLOUD_TOKEN: wrong-canary}": "the API answered 401; check the credentials",
@@ -222,21 +235,35 @@ func TestAllDataReadsTheDataSourcesThatCanBeRead(t *testing.T) {
 	c.drift(2, "record").says("no data source that can be read without an argument")
 	c.binary = c.provider("cloudwide")
 	c.refresh("all_data: true, endpoints: [CLOUD_URL]", "")
-	c.drift(2, "record").says("no data source could be read; data.cloud_first: the API answered 502").hides("canary")
+	forbidden := reply(http.StatusForbidden, `{}`)
+	for _, name := range []string{"first", "newest", "oldest"} {
+		c.answers.Store("/vms/"+name, forbidden)
+	}
+	c.drift(2, "record").says("no data source could be read; data.cloud_first: the API answered 403").hides("canary")
 
 	c.answers.Store("/vms/newest", soundVM)
 	c.drift(0, "record").says("are not watched: cloud_first, cloud_oldest")
 	contains(t, c.read("snapshots/estate.json"), "GET /account 200", "data.cloud_newest")
 	c.requests.Store(0)
-	c.drift(0, "check", "--fail-on", "info").hides("not watched")
+	c.drift(0, "check", "--fail-on", "info").says("are not watched: cloud_first, cloud_oldest")
 	equal(t, c.requests.Load(), 2)
 
-	c.answers.Store("/vms/newest", strings.Replace(soundVM, `{"name":"debian"}`, "null", 1))
+	crashing := strings.Replace(soundVM, `{"name":"debian"}`, "null", 1)
+	c.answers.Store("/vms/newest", crashing)
 	c.drift(1, "check").says("$.image became null", "proven by reading data.cloud_newest")
-	c.answers.Delete("/vms/newest")
+	c.answers.Store("/vms/newest", forbidden)
 	c.answers.Store("/vms/oldest", soundVM)
-	c.drift(2, "check").says("data.cloud_newest: the API answered 502")
+	c.drift(2, "check").says("data.cloud_newest: the API answered 403")
 	c.drift(0, "record", "--reset").says("are not watched: cloud_first, cloud_newest")
+
+	// Neither an outage nor a crash makes a data source one that needs an argument.
+	c.answers.Delete("/vms/first")
+	c.drift(2, "record").says("data.cloud_first: the API answered 502", "skip_data")
+	c.answers.Store("/vms/first", crashing)
+	c.drift(1, "record").says("data.cloud_first crashes the provider")
+	c.drift(1, "check").says("data.cloud_first crashes the provider")
+	c.refresh("all_data: true, skip_data: [cloud_first], endpoints: [CLOUD_URL]", "")
+	c.drift(0, "record", "--reset")
 }
 
 func TestAnOrdinaryWordInTheEnvironmentHidesNoKey(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rescue"
 )
 
 // version is set by the release build.
@@ -44,7 +45,12 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	chosen, _, _ := root.Find(args) // a wrong name is reported below
 	done := make(chan int, 1)
 	go func() {
-		if cmd, err := root.ExecuteContextC(ctx); err != nil {
+		cmd := cmp.Or(chosen, root)
+		err := rescue.Try(func() (err error) {
+			cmd, err = root.ExecuteContextC(ctx)
+			return err
+		})
+		if err != nil {
 			a.abort(cmd, err)
 		}
 		done <- a.status

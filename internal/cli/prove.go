@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/drift/drift/internal/monitor"
@@ -20,8 +22,11 @@ breaking, and any other crash is a warning.`,
 		Example: `  drift prove --resource vault_policy -o map.html
   drift prove --provider hashicorp/vault@4.8.0 --provider .
   drift prove --save recordings     # once, with credentials
-  drift prove --from recordings     # in each pull request, with none`,
+  drift prove --from recordings     # in each pull request, with only DRIFT_RECORDING_KEY`,
 		RunE: a.configured(func(in *invocation, names []string) error {
+			if how.Unencrypted && how.Save == "" {
+				return errors.New("--unencrypted says how to save a recording; add --save FOLDER")
+			}
 			probes, err := in.SelectRefresh(names, how)
 			if err == nil {
 				in.finish(in.Prove(in.cmd.Context(), probes, how))
@@ -34,7 +39,8 @@ breaking, and any other crash is a warning.`,
 	flags := cmd.Flags()
 	flags.StringSlice("resource", nil, "try only this type or address of `resource`, where * is a wildcard; repeatable")
 	flags.StringArrayVar(&how.Providers, "provider", nil, "repeat the trials on this `binary`, NAMESPACE/TYPE@VERSION or folder to build; repeatable")
-	flags.StringVar(&how.Save, "save", "", "keep the recording, which holds response values, in this `folder`")
+	flags.StringVar(&how.Save, "save", "", "keep the recording, encrypted, in this `folder`")
+	flags.BoolVar(&how.Unencrypted, "unencrypted", false, "save it in the clear, secrets included; for throwaway servers")
 	flags.StringVar(&how.From, "from", "", "replay the recording in this `folder`, and fail only on a crash that is new")
 	flags.String("source", "", "the provider's Go `module`, to list where its analysis and the trials disagree")
 	flags.String("snapshots", "", "`folder` of snapshots (default snapshots, beside the configuration)")

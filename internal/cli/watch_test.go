@@ -46,7 +46,7 @@ func TestWatchIsSteadyOverAThousandCycles(t *testing.T) {
 	}))
 	defer server.Close()
 	config := filepath.Join(t.TempDir(), "drift.yaml")
-	if err := os.WriteFile(config, fmt.Appendf(nil, "probes: [{name: p, http: {url: %s}}]\nslack: {webhook_url: %[1]s}", server.URL), 0o600); err != nil {
+	if err := os.WriteFile(config, fmt.Appendf(nil, "retries: 0\nprobes: [{name: p, http: {url: %s}}]\nslack: {webhook_url: %[1]s}", server.URL), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, args := range [][]string{{"record"}, {"watch", "--interval", "1us"}} {

@@ -29,7 +29,8 @@ type Refresh struct {
 	StateCommand []string     `yaml:"state_command" help:"A program that prints such a state, such as [tofu, state, pull]."`
 	Import       []Import     `yaml:"import" help:"Resources to read by their ids."`
 	Data         []DataSource `yaml:"data" help:"Data sources to read."`
-	AllData      bool         `yaml:"all_data" help:"Also read each data source that needs no argument, and that could be read when the snapshot was recorded."`
+	AllData      bool         `yaml:"all_data" help:"Also read each data source that needs no argument, but for those that the account cannot read."`
+	SkipData     []string     `yaml:"skip_data" help:"Data sources that all_data leaves out."`
 	TrialTimeout Duration     `yaml:"trial_timeout" help:"How long a replayed read may take before it counts as a hang."`
 	Child        `yaml:",inline"`
 	Place        `yaml:"-"`
@@ -55,7 +56,8 @@ type Traffic struct {
 	Place   `yaml:"-"`
 }
 
-func (p *Probe) child() *Child {
+// Child returns the settings of the process that the probe sends through drift, or nil.
+func (p *Probe) Child() *Child {
 	switch {
 	case p.Refresh != nil:
 		return &p.Refresh.Child
@@ -73,22 +75,20 @@ func (c *Child) Getenv(name string) string {
 	return os.Getenv(name)
 }
 
-// EndpointNames replaces each pattern among the endpoints with the variables that match it and hold a URL.
-func (c *Child) EndpointNames() (names []string) {
-	variables := slices.Collect(maps.Keys(c.Env))
-	for _, pair := range os.Environ() {
-		name, _, _ := strings.Cut(pair, "=")
-		variables = append(variables, name)
-	}
-	for _, endpoint := range c.Endpoints {
+// EndpointNames replaces each pattern among a child's endpoints with the variables that match it and hold a URL.
+func (c *Config) EndpointNames(child *Child) []string {
+	var names []string
+	variables := c.shareable().With(child.Env)
+	for _, endpoint := range child.Endpoints {
 		if !strings.Contains(endpoint, "*") {
 			names = append(names, endpoint)
 			continue
 		}
 		pattern := ignore.NewPattern(endpoint)
-		for _, name := range variables {
+		for name, value := range variables {
 			// A proxy is no API, and the answers of a login must not become contracts.
-			if pattern.Matches(name) && isHTTP(c.Getenv(name)) && !slices.Contains(schema.Words(name), "proxy") && !schema.LooksSecret(name) {
+			isAPI := isHTTP(value) && !slices.Contains(schema.Words(name), "proxy") && !schema.LooksSecret(name)
+			if isAPI && pattern.Matches(name) {
 				names = append(names, name)
 			}
 		}

@@ -3,9 +3,11 @@
 package config
 
 import (
+	"cmp"
 	"path/filepath"
 	"time"
 
+	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/ignore"
@@ -26,6 +28,10 @@ type Config struct {
 	Checkout string `yaml:"-"`
 	// SlackUnset is set if a variable that the Slack settings need is missing.
 	SlackUnset error `yaml:"-"`
+
+	// slackVariables and probeVariables are those that the file mentions, under slack and in any probe.
+	slackVariables []string
+	probeVariables map[string]bool
 }
 
 // Settings are the keys that a flag or a DRIFT_ variable can also set.
@@ -103,6 +109,11 @@ func (c *Config) Resolve(path string) string {
 func (c *Config) ResolveProvider(spec Terraform) Terraform {
 	spec.Binary, spec.Build = c.Resolve(spec.Binary), c.Resolve(spec.Build)
 	return spec
+}
+
+// RetriesOf returns how a probe's faults are tried again.
+func (c *Config) RetriesOf(p *Probe) fault.Retries {
+	return fault.Retries{Count: *cmp.Or(p.Retries, &c.Retries), MaxWait: time.Duration(c.MaxWait)}
 }
 
 // Dir is the folder that the configuration's paths are relative to.

@@ -165,6 +165,8 @@ func (c *Config) readFile() (map[string]string, error) {
 	}
 	d.decode(root, reflect.ValueOf(c).Elem(), position{})
 	c.SlackUnset = errors.Join(d.scope.slackUnset...)
+	c.slackVariables = d.scope.slackVariables
+	c.probeVariables = variablesOf(c.Probes)
 	const mostErrors = 20
 	return d.settings, errors.Join(append(d.errs[:min(len(d.errs), mostErrors)], d.scope.unset...)...)
 }

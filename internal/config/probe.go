@@ -147,7 +147,7 @@ func (p *Probe) Off() bool { return p.Enabled != nil && !*p.Enabled }
 // Lacking lists what the probe needs and is not set: each a variable, or several with "or" between.
 func (p *Probe) Lacking() (lacking []string) {
 	for _, need := range p.Needs {
-		names := strings.Fields(strings.ReplaceAll(need, "|", " "))
+		names := alternatives(need)
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(os.Getenv(name)) != "" }) {
 			lacking = append(lacking, strings.Join(names, " or "))
 		}
@@ -166,7 +166,7 @@ func (p *Probe) Secrets() []string {
 	if p.Git != nil {
 		secrets = append(secrets, credentialsIn(p.Git.URL)...)
 	}
-	if child := p.child(); child != nil {
+	if child := p.Child(); child != nil {
 		secrets = slices.Concat(secrets, child.secrets(), p.Refresh.secrets())
 	}
 	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortest })

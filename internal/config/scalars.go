@@ -21,6 +21,8 @@ type scope struct {
 	each string
 	// slackUnset only matters to a run that sends alerts.
 	slackUnset []error
+	// slackVariables are those of the Slack settings, which no child gets.
+	slackVariables []string
 }
 
 func newScope() *scope { return &scope{values: map[string]string{}} }
@@ -41,6 +43,10 @@ func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bo
 		if name == eachVariable && d.scope.each != "" {
 			return d.scope.each
 		}
+		forSlack := strings.HasPrefix(at.key, "slack.")
+		if forSlack {
+			d.scope.slackVariables = append(d.scope.slackVariables, name)
+		}
 		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
 			d.scope.values[name] = value
 			return value
@@ -50,7 +56,7 @@ func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bo
 		}
 		complete = false
 		unset := &d.scope.unset
-		if strings.HasPrefix(at.key, "slack.") {
+		if forSlack {
 			unset = &d.scope.slackUnset
 		}
 		*unset = append(*unset, d.errorAt(node, position{}, "%s needs ${%s}, which is not set; export it, or give a default as ${%s:-value}", at.key, name, name))

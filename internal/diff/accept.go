@@ -17,6 +17,7 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	accepted := schema.NewSet(known.Kind)
 	accepted.About, accepted.Tests = known.About, known.Tests
 	accepted.Commit, accepted.Waived = observed.Commit, nil
+	accepted.Unreadable = observed.Unreadable
 	maps.Copy(accepted.Tests, observed.Tests)
 	oldCalls, oldDocuments := sides(known)
 	newCalls, newDocuments := sides(observed)

@@ -9,41 +9,43 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-// Contracts returns the settled contracts of the recording. Each type of resource counts as a test.
-func (r *Recording) Contracts(options schema.Options, routes []string) (*schema.Set, error) {
-	const shortestSecret = 6
-	options.Secrets = slices.DeleteFunc(slices.Concat(options.Secrets, r.Secrets), func(secret string) bool { return len(secret) < shortestSecret })
+// Contracts returns the settled contracts of the recording, without the user's data.
+// Each type of resource counts as a test.
+func (r *Recording) Contracts(filter Filter, options schema.Options, routes []string) (*schema.Set, error) {
+	options.Secrets = slices.Concat(options.Secrets, r.LongSecrets())
 	recorders := map[string]*traffic.Recorder{}
-	var readers []string
+	var callers []string
 	for _, read := range r.Reads {
 		if read.Unchecked() != nil {
 			continue
 		}
 		names := read.Names()
 		for i, exchange := range read.Exchanges {
-			reader := read.Label()
-			if i < read.Setup {
-				reader = string(schema.ProviderSort)
-			}
-			if recorders[reader] == nil {
-				recorders[reader], readers = traffic.NewRecorder(traffic.Recording{Test: reader}, options, routes), append(readers, reader)
+			caller := read.caller(i)
+			if recorders[caller] == nil {
+				own := options
+				own.IsUsers = filter.isUsers(caller)
+				recorders[caller] = traffic.NewRecorder(traffic.Recording{Test: caller}, own, routes)
+				callers = append(callers, caller)
 			}
 			named := *exchange
 			named.Names = names
-			if err := recorders[reader].Add(named); err != nil {
+			if err := recorders[caller].Add(named); err != nil {
 				return nil, fmt.Errorf("%s: %w", read.Address, err)
 			}
 		}
 	}
 	set := schema.NewSet(schema.Responses)
-	for _, reader := range readers {
-		own := recorders[reader].Set()
+	for _, caller := range callers {
+		own := recorders[caller].Set()
 		for _, contract := range own.Contracts {
-			contract.Resources = []string{reader}
+			contract.Resources = []string{caller}
 		}
 		_ = set.Merge(own) // only declared sets conflict
 	}
 	traffic.LearnRoutes(set, route.Templater{Routes: routes})
+	filter.hideNames(set)
 	set.Settle(options)
+	filter.hideWords(set)
 	return set, nil
 }

@@ -2,21 +2,28 @@ package estate
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"net"
+	"net/http"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/drift/drift/internal/fault"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
 // Discovery has a provider also read the data sources that need no argument. Many cannot be read in a
-// given account, for want of a licence or a permission, so one counts only from the first time that it could.
+// given account, for want of a licence or a permission. Those are passed over, unless they once could be.
 type Discovery struct {
 	// Known has the labels of those that a snapshot has seen read.
 	Known map[string]bool
-	// Explore also tries the others.
-	Explore bool
+	// Skip lists the types that are not to be tried.
+	Skip []string
+	// Unreadable lists those that the account could not read when the snapshot was recorded.
+	Unreadable []string
 }
 
 // subjects returns the data sources to read beside the listed subjects. d may be nil.
@@ -29,7 +36,8 @@ func (d *Discovery) subjects(ctx context.Context, s *Session, listed []*Subject)
 		subject := &Subject{Address: "data." + name, Sort: schema.DataSort, Type: name}
 		subject.tentative = !d.Known[subject.Label()]
 		isListed := slices.ContainsFunc(listed, func(other *Subject) bool { return other.Kind() == subject.Kind() })
-		if isListed || subject.tentative && !d.Explore || needsArgument(declared[name].Block) {
+		isPassedOver := slices.Contains(d.Skip, name) || slices.Contains(d.Unreadable, name)
+		if isListed || isPassedOver || needsArgument(declared[name].Block) {
 			continue
 		}
 		// A schema does not say that one of several arguments is needed.
@@ -54,17 +62,49 @@ func needsArgument(block *tfjson.SchemaBlock) bool {
 	return false
 }
 
-// keep adds a read to the recording, unless it was only tried and showed nothing to rely on.
+// isUnreadable reports whether a data source that was never read has failed for want of an argument, a
+// permission or a feature. A crash, an answer that it cannot decode, or a passing fault is no such reason.
+func (r *Read) isUnreadable() bool {
+	impact := r.Impact()
+	if !r.tentative || r.unconfigured || impact == "" || r.Crash() != nil {
+		return false
+	}
+	if met, ok := errors.AsType[fault.Error](r.unchecked); ok {
+		return met.Kind == fault.Refused || met.Status == http.StatusNotImplemented
+	}
+	if missing, ok := errors.AsType[*net.DNSError](r.unchecked); ok {
+		return missing.IsNotFound // the region does not have the service
+	}
+	if r.unchecked != nil {
+		return !r.reached
+	}
+	last := r.Exchanges[len(r.Exchanges)-1]
+	return impact != finding.DecodeError || !schema.Status(last.Status).Succeeded()
+}
+
+// WayOut is a clause for the error of a data source that nobody asked for by name. It is empty for any other subject.
+func (s *Subject) WayOut() string {
+	if !s.tentative {
+		return ""
+	}
+	return "; if it always fails, list it under `skip_data`"
+}
+
+// keep adds a read to the recording, unless it was only tried and has nothing to show.
 func (r *Recording) keep(read *Read) {
 	if read.Setup > 0 {
 		r.setup = nil
 	}
-	if read.tentative && (read.Outcome.State == nil || len(read.Exchanges) == read.Setup) {
-		if r.setup = append(r.setup, read.Exchanges[:read.Setup]...); read.Outcome.State == nil {
-			r.Unreadable = append(r.Unreadable, read)
-		}
+	madeNoCall := read.tentative && read.Impact() == "" && len(read.Exchanges) == read.Setup
+	if read.isUnreadable() {
+		r.Unreadable = append(r.Unreadable, read)
+	}
+	if madeNoCall || read.isUnreadable() {
+		r.setup = append(r.setup, read.Exchanges[:read.Setup]...)
 		return
 	}
-	read.Exchanges, read.Setup = append(r.setup, read.Exchanges...), read.Setup+len(r.setup)
-	r.Reads, r.setup = append(r.Reads, read), nil
+	read.Exchanges = append(r.setup, read.Exchanges...)
+	read.Setup += len(r.setup)
+	r.Reads = append(r.Reads, read)
+	r.setup = nil
 }

@@ -3,6 +3,7 @@
 package estate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,14 +14,20 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/schema"
 )
 
 // Settings are what it takes to configure a provider, whichever release it is.
 type Settings struct {
-	Config    jsontext.Value    `json:"config,omitzero"`
-	Env       map[string]string `json:"env,omitempty"`
-	Endpoints []string          `json:"endpoints,omitempty"`
+	Config    jsontext.Value      `json:"config,omitzero"`
+	Env       process.Environment `json:"env,omitempty"`
+	Endpoints []string            `json:"endpoints,omitempty"`
+	// Inherited are the variables that it gets from this machine, which are never saved.
+	Inherited process.Environment `json:"-"`
+
+	// mentioned names the variables that the probe uses, and expanded has the values of those in its text.
+	mentioned, expanded []string
 }
 
 // Subject is one thing to read: a stored resource, one to import, or a data source.
@@ -73,14 +80,18 @@ func (s *Subject) Names() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// SettingsOf returns a probe's settings.
-func SettingsOf(probe *config.Refresh) Settings {
-	settings := Settings{Env: map[string]string{}, Endpoints: probe.EndpointNames()}
-	if maps.Copy(settings.Env, probe.Env); probe.Config != "" {
-		settings.Config = jsontext.Value(probe.Config)
+// SettingsOf returns the live settings of a probe's child.
+func SettingsOf(c *config.Config, p *config.Probe) Settings {
+	child := p.Child()
+	settings := Settings{
+		Env: process.Environment(child.Env).With(), Endpoints: c.EndpointNames(child), Inherited: c.Environment(p),
+		mentioned: p.UsedVariables(), expanded: slices.Collect(maps.Values(p.Variables)),
+	}
+	if p.Refresh != nil && p.Refresh.Config != "" {
+		settings.Config = jsontext.Value(p.Refresh.Config)
 	}
 	for _, name := range settings.Endpoints {
-		if value := probe.Getenv(name); value != "" {
+		if value := cmp.Or(child.Env[name], settings.Inherited[name]); value != "" {
 			settings.Env[name] = value
 		}
 	}

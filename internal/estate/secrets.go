@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,14 +11,13 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/drift/drift/internal/edit"
-	"github.com/drift/drift/internal/redact"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
 )
 
-// FindSecrets fills in the recording's secrets: the given ones, what the provider or
+// findSecrets fills in the recording's secrets: the given ones, what the provider or
 // the state marks as sensitive, and what a request or response names as a credential.
-func (r *Recording) FindSecrets(p *Program, given []string) {
+func (r *Recording) findSecrets(p *Program, given []string) {
 	found := slices.Clone(given)
 	if p.declared != nil {
 		found = append(found, sensitiveIn(r.Config, p.declared.ConfigSchema.Block)...)
@@ -97,9 +97,10 @@ func credentialsIn(e *traffic.Exchange) (secrets []string) {
 	return secrets
 }
 
-// Scrub takes every value that the provider was given out of something that it said. read may be nil.
-func (r *Recording) Scrub(text string, read *Read) string {
-	values, documents := slices.Clone(r.Secrets), [][]byte{r.Config}
+// valuesOf returns every value that the provider was given for a read, which may be nil.
+func (r *Recording) valuesOf(read *Read) []string {
+	values := slices.AppendSeq(slices.Clone(r.Secrets), maps.Values(r.Env))
+	documents := [][]byte{r.Config}
 	if read != nil {
 		documents = append(documents, read.Subject.State, read.Config)
 		values = append(values, read.ImportID)
@@ -122,5 +123,11 @@ func (r *Recording) Scrub(text string, read *Read) string {
 			}
 		}
 	}
-	return redact.Said(text, values)
+	return values
+}
+
+// LongSecrets leaves out those that are so short that ordinary keys and words would hold them.
+func (r *Recording) LongSecrets() []string {
+	const shortest = 6
+	return slices.DeleteFunc(slices.Clone(r.Secrets), func(secret string) bool { return len(secret) < shortest })
 }

@@ -3,12 +3,12 @@ package estate
 import (
 	"cmp"
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,8 +20,10 @@ import (
 
 	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 )
 
 // Program is one binary of a provider, with what its sessions have in common.
@@ -36,6 +38,7 @@ type Program struct {
 	declared        *tfjson.ProviderSchema
 	needsSchemaCall bool
 	module          plugin.Module
+	vocabulary      *secret.Vocabulary
 	// upgraded saves asking for the same state again in every trial.
 	upgraded sync.Map
 }
@@ -88,13 +91,40 @@ func (p *Program) learnSchema(ctx context.Context, running *plugin.Provider) (er
 	if p.declared == nil {
 		defer p.mutex.Unlock()
 		p.declared, err = running.Schema(ctx)
-		p.needsSchemaCall, p.module = running.NeedsSchemaCall, plugin.ModuleOf(p.Binary)
-		return err
+		if err != nil {
+			return err
+		}
+		p.needsSchemaCall = running.NeedsSchemaCall
+		p.module = plugin.ModuleOf(p.Binary)
+		p.vocabulary = running.Vocabulary(p.declared)
+		return nil
 	}
 	if p.mutex.Unlock(); p.needsSchemaCall {
 		_, err = running.Schema(ctx)
 	}
 	return err
+}
+
+// Describe starts the provider only to learn its schema and its words, if no session has yet.
+func (p *Program) Describe(ctx context.Context, settings Settings) error {
+	if p.declared != nil {
+		return nil
+	}
+	session, err := p.Start(ctx, settings, http.NewFileTransportFS(embed.FS{})) // which has nothing to answer with
+	if err == nil {
+		session.Close()
+	}
+	return err
+}
+
+// Vocabulary returns the provider's own words.
+func (p *Program) Vocabulary() *secret.Vocabulary {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.vocabulary == nil {
+		return plugin.VocabularyOf(p.Binary)
+	}
+	return p.vocabulary
 }
 
 // SchemaOf returns the subject's block, or nil if the provider has no such type. A session must have started.
@@ -107,7 +137,7 @@ func (p *Program) SchemaOf(subject *Subject) *tfjson.Schema {
 
 // Rerouted is a child's settings, with drift in the place of its API.
 type Rerouted struct {
-	Env    []string
+	Env    process.Environment
 	config []byte
 	// standIns lists each of drift's addresses, and then the one that it stands for.
 	standIns []string
@@ -115,11 +145,12 @@ type Rerouted struct {
 
 // Reroute sends a child through a proxy, and gives each of its endpoints a stand-in.
 func Reroute(between *proxy.Proxy, settings Settings) (Rerouted, error) {
-	r, env := Rerouted{config: settings.Config}, maps.Clone(settings.Env)
+	r := Rerouted{config: settings.Config, Env: settings.Inherited.With(settings.Env, between.Environment())}
+	r.Env["CHECKPOINT_DISABLE"] = "1"
 	for _, name := range settings.Endpoints {
 		body := edit.Parse(r.config)
 		attribute := attributeAt(body, name)
-		address := cmp.Or(attribute.Text, env[name], os.Getenv(name))
+		address := cmp.Or(attribute.Text, settings.Env[name])
 		base, err := url.Parse(address)
 		if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 			return r, fmt.Errorf("endpoints names %s, which holds no URL; set it, in env or config, to one that starts with https:// or http://", name)
@@ -131,14 +162,9 @@ func Reroute(between *proxy.Proxy, settings Settings) (Rerouted, error) {
 		if r.standIns = append(r.standIns, "http://"+standIn.Host, base.Scheme+"://"+base.Host); attribute.Text != "" {
 			r.config = body.With(body.Replace(attribute, body.Quote(standIn.String())))
 		} else {
-			r.Env, env[name] = append(r.Env, name+"="+standIn.String()), address
+			r.Env[name] = standIn.String()
 		}
 	}
-	own := []string{"CHECKPOINT_DISABLE=1"}
-	for name, value := range env {
-		own = append(own, name+"="+value)
-	}
-	r.Env = slices.Concat(own, r.Env, between.Environment())
 	return r, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/secret"
 )
 
 // decodeFailure matches how the decoders of Go and of the SDKs word their errors.
@@ -50,20 +51,21 @@ func (p *Program) Sites(o Outcome, subject *Subject) (sites []finding.Site) {
 // runtimeFault matches the panics that Go itself words, which hold types and lengths but no value.
 var runtimeFault = regexp.MustCompile(`^panic: (?:runtime error: |interface conversion: |assignment to entry in nil map)`)
 
-// Explain says what went wrong, without a value. read may be nil.
-func (r *Recording) Explain(err error, read *Read) string {
+// Explain says what went wrong, in the provider's own words and without a value. read may be nil.
+func (p *Program) Explain(err error, r *Recording, read *Read) string {
+	scrub := func(said string) string { return secret.Scrub(said, r.valuesOf(read), p.Vocabulary()) }
 	crash := Outcome{Err: err}.Crash()
 	switch {
 	case crash == nil:
 		if refusal, refused := errors.AsType[plugin.Refusal](err); refused {
-			return strings.Replace(err.Error(), string(refusal), r.Scrub(string(refusal), read), 1)
+			return strings.Replace(err.Error(), string(refusal), scrub(string(refusal)), 1)
 		}
 		return err.Error()
 	case runtimeFault.MatchString(crash.Panic):
 		firstLine, _, _ := strings.Cut(crash.Panic, "\n")
 		return firstLine
 	case crash.Panic != "":
-		return r.Scrub(crash.Panic, read)
+		return scrub(crash.Panic)
 	}
 	return "the provider stopped: " + crash.Cause
 }

@@ -81,14 +81,19 @@ func Of(e traffic.Exchange) Kind {
 		return Timeout
 	case e.Status >= http.StatusInternalServerError:
 		return Unavailable
-	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.Status == http.StatusGone:
-		return None // these say what has become of the thing that was asked for
+	case SaysGone(e.Status):
+		return None
 	case e.Status >= http.StatusBadRequest:
 		return ofClientError(e)
 	case e.Status >= http.StatusMultipleChoices:
 		return ofRedirect(e)
 	}
 	return ofSuccess(e)
+}
+
+// SaysGone reports whether a status says what has become of the thing, or the call, that was asked for.
+func SaysGone(status int) bool {
+	return status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusGone
 }
 
 func ofClientError(e traffic.Exchange) Kind {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/drift/drift/internal/process"
 )
 
 // Base is the commit that a working tree's change started from, written out to a temporary folder.
@@ -47,7 +49,7 @@ func (r Repository) BaseOf(ctx context.Context, ref string) (base Base, err erro
 	if base.scratch, err = os.MkdirTemp("", "drift-"); err != nil {
 		return Base{}, err
 	}
-	r.env = []string{"GIT_INDEX_FILE=" + filepath.Join(base.scratch, "index")}
+	r.own = process.Environment{"GIT_INDEX_FILE": filepath.Join(base.scratch, "index")}
 	if _, err = r.run(ctx, "", "read-tree", base.Commit); err == nil {
 		_, err = r.run(ctx, "", "checkout-index", "--all", "--prefix="+base.Tree()+string(filepath.Separator))
 	}

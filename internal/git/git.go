@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -17,8 +16,10 @@ import (
 // Repository is a working tree, or a folder in one.
 type Repository struct {
 	Dir string
-	// env adds to the environment of each command.
-	env []string
+	// Env is the environment of each command.
+	Env process.Environment
+	// own adds to it, and may locate the repository.
+	own process.Environment
 }
 
 // locating variables are set inside a hook, and would lead to another repository than the folder's.
@@ -26,15 +27,14 @@ var locating = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJEC
 
 // run returns a command's output. Its error is git's own first complaint.
 func (r Repository) run(ctx context.Context, input string, args ...string) ([]byte, error) {
-	cmd := process.Command(ctx, "git", args...)
+	inherited := r.Env.Where(func(name string) bool { return !slices.Contains(locating, name) })
+	plain := process.Environment{"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+	cmd := process.Command(ctx, inherited.With(plain, r.own), "git", args...)
 	defer cmd.Kill()
-	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(locating, name)
-	})
 	var complaints bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Dir, strings.NewReader(input), &complaints
-	cmd.Env = slices.Concat(inherited, []string{"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1", "LC_ALL=C"}, r.env)
+	cmd.Dir = r.Dir
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &complaints
 	output, err := cmd.Output()
 	switch {
 	case err == nil:
@@ -64,7 +64,7 @@ func (r Repository) names(ctx context.Context, args ...string) ([]string, error)
 
 // Ignores reports whether a file is kept out of the repository. Outside one, none is.
 func (r Repository) Ignores(ctx context.Context, name string) bool {
-	r.env = []string{"GIT_LITERAL_PATHSPECS=0"} // which this command refuses
+	r.own = process.Environment{"GIT_LITERAL_PATHSPECS": "0"} // which this command refuses
 	_, err := r.run(ctx, "", "check-ignore", "--quiet", "--", name)
 	return err == nil
 }

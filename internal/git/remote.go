@@ -5,6 +5,8 @@ import (
 	"context"
 	"os"
 	"strings"
+
+	"github.com/drift/drift/internal/process"
 )
 
 // Remote is one commit of another's repository, in a temporary folder. Only
@@ -15,7 +17,8 @@ type Remote struct {
 }
 
 // Fetch gets a branch, tag or commit; an empty ref is the default branch. The caller removes the result.
-func Fetch(ctx context.Context, url, ref string) (remote Remote, err error) {
+func Fetch(ctx context.Context, env process.Environment, url, ref string) (remote Remote, err error) {
+	remote.Env = env
 	if remote.Dir, err = os.MkdirTemp("", "drift-"); err != nil {
 		return Remote{}, err
 	}

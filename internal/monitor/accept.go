@@ -153,6 +153,7 @@ func (m *Monitor) review(ctx context.Context, observer *observe.Observer, p *con
 func (m *Monitor) findChanges(p *pending) error {
 	name := p.probe.Name
 	known, observed := p.known.set, p.seen.Sets[0]
+	p.seen.Conceal(known)
 	if known.Kind != observed.Kind {
 		return fmt.Errorf("its snapshot holds %s, and it now gives %s, so no single finding can be accepted; "+
 			"`drift record --reset %s` starts again", known.Kind.Phrase(), observed.Kind.Phrase(), name)

@@ -14,6 +14,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -35,7 +36,11 @@ func (m *Monitor) Diff(ctx context.Context, oldArgument, newArgument string) *re
 	m.Progress("reading both sides")
 	var before, after observe.Observation
 	var reading sync.WaitGroup
-	reading.Go(func() { before = observer.Read(ctx, oldArgument) })
+	reading.Go(func() {
+		if err := rescue.Do(func() { before = observer.Read(ctx, oldArgument) }); err != nil {
+			before.Errors = []error{err}
+		}
+	})
 	after = observer.Read(ctx, newArgument)
 	reading.Wait()
 	shareQueries(&before, &after)

@@ -18,6 +18,7 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/trial"
 )
 
@@ -41,7 +42,7 @@ type gate struct {
 func (m *Monitor) Gate(ctx context.Context, ref string) *report.Report {
 	r := &report.Report{}
 	m.Progress("checking out " + ref)
-	base, err := git.Repository{Dir: m.Config.Dir()}.BaseOf(ctx, ref)
+	base, err := git.Repository{Dir: m.Config.Dir(), Env: m.Config.Environment(nil)}.BaseOf(ctx, ref)
 	if r.Fail("", err); err != nil {
 		return r
 	}
@@ -182,11 +183,16 @@ func (g *gate) crashes(ctx context.Context) *report.Report {
 	r.Fail("", probe.Walk(g.Config.Dir(), func(name string) {
 		stem, isSaved := strings.CutSuffix(filepath.Base(name), trial.SavedSuffix)
 		i := slices.IndexFunc(g.Config.Probes, func(p config.Probe) bool { return p.Name == stem && p.Refresh != nil && !p.Off() })
-		if isSaved && i >= 0 {
+		switch {
+		case !isSaved || i < 0:
+		case g.isWithheldFromFork(name):
+			r.Notices = append(r.Notices, fmt.Sprintf("%s was passed over, and the provider was not run on it: it is "+
+				"encrypted, and a fork's pull request does not get %s", name, secret.KeyVariable))
+		default:
 			r.Add(g.Prove(ctx, []*config.Probe{&g.Config.Probes[i]}, Proving{From: filepath.Dir(name), Providers: []string{folder}}))
 		}
 	}))
-	if len(r.Probes) == 0 {
+	if len(r.Probes)+len(r.Notices) == 0 {
 		r.Notices = append(r.Notices, "the provider was not run, for want of a saved recording; commit the one that `drift prove --save recordings` writes")
 	}
 	// What the change does not add is for `drift prove` to list.

@@ -17,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/snapshot"
 )
 
@@ -53,7 +54,10 @@ func (m *Monitor) each(probes []*config.Probe, work func(*config.Probe) *report.
 	m.Progress("running " + phrase.Plural(len(probes), "probe"))
 	for i, p := range probes {
 		group.Go(func() error {
-			reports[i] = work(p)
+			if err := rescue.Do(func() { reports[i] = work(p) }); err != nil {
+				reports[i] = &report.Report{Probes: []report.Probe{{Name: p.Name}}}
+				reports[i].Fail(p.Name, err)
+			}
 			m.Progress(fmt.Sprintf("%d of %d probes done", done.Add(1), len(probes)))
 			return nil
 		})
@@ -83,7 +87,7 @@ func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Rep
 		return r
 	})
 	m.prove(ctx, observer, r, runs, ignores)
-	m.reportSpread(r, runs)
+	r.Fail("", rescue.Do(func() { m.reportSpread(r, runs) }))
 	r.Notices = slices.Concat(r.Notices, stillFailing(r), ignores.expired(), m.orphans())
 	if len(m.Focus.resources) == 0 {
 		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
@@ -108,6 +112,7 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 		r.Probes[0].Types = report.TypeShare{Read: seen.Run.Recording.TypeCount(), Total: seen.Run.Program.TypeCount()}
 	}
 	if len(seen.Sets) > 0 {
+		seen.Conceal(known)
 		m.compare(r, known, seen.Sets[0], ignores)
 		lost := &report.Report{Findings: lostCoverage(r, p, seen, known)}
 		ignores.sortFindings(lost)

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/trial"
 )
@@ -33,38 +35,60 @@ func (m *Monitor) prove(ctx context.Context, observer *observe.Observer, r *repo
 	triable := slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return !isTriable(f) })
 	for i := range m.Config.Probes {
 		p := &m.Config.Probes[i]
-		inquiry := &trial.Inquiry{}
-		for _, f := range triable {
-			if f.Probe == p.Name {
-				inquiry.Own = append(inquiry.Own, f)
-			} else if f.Event != 0 && f.Event != finding.Appeared {
-				inquiry.Foreign = append(inquiry.Foreign, f)
-			}
-		}
-		seen, checked := runs[p.Name]
-		if !checked && p.Refresh != nil && !p.Off() && !p.OnDemand && m.covers(p, inquiry.Foreign) {
-			if seen = observer.Run(ctx, p); seen.Run == nil {
-				r.Notices = append(r.Notices, "probe \""+p.Name+"\" could not be run, so no finding was tried on it")
-			}
-		}
-		if seen.Run == nil {
+		if p.Refresh == nil {
 			continue
 		}
-		// An ignored change is still taken out, and still explains what it breaks.
-		for _, ignored := range r.Ignored {
-			if ignored.Probe == p.Name && isTriable(ignored.Finding) {
-				inquiry.Own = append(inquiry.Own, ignored.Finding)
+		seen, checked := runs[p.Name]
+		r.Fail(p.Name, rescue.Try(func() error {
+			inquiry := inquiryOf(p, triable, r.Ignored)
+			if !checked && !p.Off() && !p.OnDemand && m.covers(p, inquiry.Foreign) {
+				seen = runToTry(ctx, observer, p, r)
 			}
-		}
-		inquiry.Series, inquiry.Upstream = m.series(p, seen), seen.Run.Upstream
-		unexplained, err := inquiry.Judge(ctx)
-		if r.Fail(p.Name, err); checked {
-			live := &report.Report{Findings: failures(p.Name, inquiry.Series, unexplained)}
-			ignores.sortFindings(live)
-			r.Add(live)
-			noteExplained(inquiry.Own, m.failedReads(p, seen))
+			if seen.Run == nil {
+				return nil
+			}
+			inquiry.Series = m.series(p, seen)
+			inquiry.Upstream = seen.Run.Upstream
+			unexplained, err := inquiry.Judge(ctx)
+			note(r, p.Name, observe.Observation{Notices: seen.Run.NewWrites()})
+			if checked {
+				live := &report.Report{Findings: failures(p.Name, inquiry.Series, unexplained)}
+				ignores.sortFindings(live)
+				r.Add(live)
+				noteExplained(inquiry.Own, m.failedReads(p, seen))
+			}
+			return err
+		}))
+	}
+}
+
+// inquiryOf divides the findings into a probe's own and those of others.
+func inquiryOf(p *config.Probe, triable []*finding.Finding, ignored []report.Ignored) *trial.Inquiry {
+	inquiry := &trial.Inquiry{}
+	for _, f := range triable {
+		if f.Probe == p.Name {
+			inquiry.Own = append(inquiry.Own, f)
+		} else if f.Event != 0 && f.Event != finding.Appeared {
+			inquiry.Foreign = append(inquiry.Foreign, f)
 		}
 	}
+	// An ignored change is still taken out, and still explains what it breaks.
+	for _, f := range ignored {
+		if f.Probe == p.Name && isTriable(f.Finding) {
+			inquiry.Own = append(inquiry.Own, f.Finding)
+		}
+	}
+	return inquiry
+}
+
+// runToTry runs a probe that was not asked for, only to try the findings of others on it.
+func runToTry(ctx context.Context, observer *observe.Observer, p *config.Probe, r *report.Report) observe.Observation {
+	seen := observer.Run(ctx, p)
+	note(r, p.Name, observe.Observation{Notices: seen.Notices})
+	if seen.Run == nil {
+		r.Notices = append(r.Notices, fmt.Sprintf("probe %q could not be run, so no finding was tried on it", p.Name))
+	}
+	return seen
 }
 
 // covers reports whether a probe's snapshot has the endpoint of one of the findings.

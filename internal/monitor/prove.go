@@ -13,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/trial"
 )
@@ -23,6 +24,8 @@ type Proving struct {
 	Providers []string
 	// Save and From are folders of recordings; at most one is set.
 	Save, From string
+	// Unencrypted saves them in the clear.
+	Unencrypted bool
 }
 
 // SelectRefresh returns the refresh probes with the given names, or all of them. A
@@ -62,7 +65,7 @@ func (m *Monitor) Prove(ctx context.Context, probes []*config.Probe, how Proving
 	defer observer.Close()
 	for _, p := range probes {
 		part := &report.Report{Probes: []report.Probe{{Name: p.Name, Kind: schema.Responses}}}
-		part.Fail(p.Name, m.proveOne(ctx, observer, p, how, part))
+		part.Fail(p.Name, rescue.Try(func() error { return m.proveOne(ctx, observer, p, how, part) }))
 		if ctx.Err() != nil {
 			part.Errors = []report.Error{{Probe: p.Name, Message: "interrupted before it finished"}}
 		}
@@ -80,12 +83,21 @@ func (m *Monitor) Prove(ctx context.Context, probes []*config.Probe, how Proving
 }
 
 func (m *Monitor) proveOne(ctx context.Context, observer *observe.Observer, p *config.Probe, how Proving, r *report.Report) error {
+	// Before the API is called, so that a wrong key costs nothing.
+	key, err := m.keyToSave(p, how)
+	if err != nil {
+		return err
+	}
 	saved, programs, err := m.material(ctx, observer, p, how, r)
 	if err != nil || saved.Recording == nil {
 		return err
 	}
+	first := programs[0]
+	if err := first.Describe(ctx, saved.Recording.SettingsFor(first.Program)); err != nil {
+		return fmt.Errorf("%s: %s", first.label, first.Explain(err, saved.Recording, nil))
+	}
 	options := m.Config.Options(p)
-	contracts, err := saved.Recording.Contracts(options.Inference, options.Routes)
+	contracts, err := saved.Recording.Contracts(first.Filter(saved.Recording), options.Inference, options.Routes)
 	if err != nil {
 		return err
 	}
@@ -111,11 +123,7 @@ func (m *Monitor) proveOne(ctx context.Context, observer *observe.Observer, p *c
 		return nil
 	}
 	saved.Crashes = outcomes.crashes()
-	name, err := saved.Write(how.Save, p.Name)
-	if err == nil {
-		r.Notices = append(r.Notices, "saved "+name+", which holds response values as a cassette does; known credentials and sensitive attributes are replaced, but read it before you commit it")
-	}
-	return err
+	return m.save(r, saved, trial.SavedName(how.Save, p.Name), key)
 }
 
 // labelled is a binary, as a report names it.
@@ -135,10 +143,12 @@ func (m *Monitor) material(ctx context.Context, observer *observe.Observer, p *c
 		if note(r, p.Name, seen); seen.Run == nil {
 			return saved, nil, nil
 		}
-		if saved.Recording, programs = seen.Run.Recording, []labelled{label(seen.Run.Program)}; how.Save != "" {
-			saved.Recording = saved.Recording.Disguised(seen.Run.Program)
-		}
-	} else if saved, err = trial.ReadSaved(how.From, p.Name); err != nil {
+		saved.Recording = seen.Run.Recording
+		programs = []labelled{label(seen.Run.Program)}
+		// A read that panicked on a fault gets no trials, and is a finding all the same.
+		onFaults := slices.DeleteFunc(failedIn(seen), func(read *estate.Read) bool { return read.Unchecked() == nil })
+		r.Findings = failures(p.Name, m.series(p, seen), onFaults)
+	} else if saved, err = m.readSaved(how.From, p); err != nil {
 		return saved, nil, err
 	} else if len(how.Providers) == 0 {
 		if own == (config.Terraform{}) {

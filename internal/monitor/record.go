@@ -74,7 +74,7 @@ func (m *Monitor) record(
 	case reset:
 		err = m.resetLoses(p, seen)
 	default:
-		set, err = m.updated(p, known, set)
+		set, err = m.updated(p, known, seen)
 	}
 	if err != nil {
 		return err
@@ -113,7 +113,9 @@ func shapeless(set *schema.Set) error {
 }
 
 // updated returns the present snapshot with what was observed. earlier is the one from before the probe ran.
-func (m *Monitor) updated(p *config.Probe, earlier baseline, observed *schema.Set) (*schema.Set, error) {
+func (m *Monitor) updated(p *config.Probe, earlier baseline, seen observe.Observation) (*schema.Set, error) {
+	observed := seen.Sets[0]
+	seen.Conceal(earlier.set)
 	if earlier.set != nil && !m.isOutdated(p, earlier) {
 		return diff.Accept(earlier.set, observed), nil
 	}
@@ -121,6 +123,7 @@ func (m *Monitor) updated(p *config.Probe, earlier baseline, observed *schema.Se
 	if err != nil {
 		return nil, err
 	}
+	seen.Conceal(present.set)
 	if earlier.set == nil {
 		return diff.Accept(present.set, observed), nil
 	}
@@ -158,6 +161,7 @@ func (m *Monitor) resetLoses(p *config.Probe, seen observe.Observation) error {
 	if err != nil {
 		return nil //nolint:nilerr // a snapshot that cannot be read is what --reset is for
 	}
+	seen.Conceal(known)
 	var lost []string
 	for _, c := range known.Sorted() {
 		now := seen.Sets[0].Contracts[c.ID]

@@ -20,6 +20,7 @@ import (
 
 func (m *Monitor) source(dir string) source.Source {
 	s := source.Source{Dir: dir, Timeout: time.Duration(m.Config.SourceTimeout), Progress: m.Progress}
+	s.Env = m.Config.Environment(nil)
 	for _, t := range m.Config.Types {
 		s.Overrides = append(s.Overrides, bind.Override{Contract: t.Contract, Type: t.Type})
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
@@ -104,7 +103,7 @@ func (a liveAnswer) failure(kind fault.Kind) fault.Error {
 }
 
 func (a liveAnswer) unlessUsual(kind fault.Kind) error {
-	if kind == fault.None || isUsual(a.Exchange, a.known) {
+	if kind == fault.None || fault.IsUsual(a.Exchange, a.known) {
 		return nil
 	}
 	return a.failure(kind)
@@ -115,44 +114,4 @@ func hasGraphQLErrors(root *schema.Node) bool {
 	errs := root.Child(schema.Field("errors"))
 	data := root.Child(schema.Field("data"))
 	return errs != nil && (errs.Elem != nil || len(errs.Fields) > 0 || data == nil || data.Types == schema.Null)
-}
-
-// isUsual reports whether an answer that looks like an error has just the shape that is known, which may be nil.
-func isUsual(answer traffic.Exchange, known *schema.Contract) bool {
-	body := fault.Parse(answer)
-	if known == nil || known.Root == nil || body == nil {
-		return false
-	}
-	if body.XML {
-		isKnown := func(top *edit.Value) bool { return known.Root.Fields[top.Key] != nil }
-		return slices.ContainsFunc(body.Root.Children, isKnown)
-	}
-	return fits(body.Root, known.Root)
-}
-
-func fits(value *edit.Value, known *schema.Node) bool {
-	if known == nil || !known.Types.Has(value.Type) && !isNumber(value.Type, known.Types) {
-		return false
-	}
-	if value.Type == schema.String && known.Enum != nil {
-		return slices.Contains(known.Enum, value.Text)
-	}
-	present := map[string]bool{}
-	for _, child := range value.Children {
-		present[child.Key] = true
-		expected := known.Elem
-		if value.Type == schema.Object {
-			expected = cmp.Or(known.Fields[child.Key], known.Values)
-		}
-		if !fits(child, expected) {
-			return false
-		}
-	}
-	isMissing := func(key string) bool { return !known.Fields[key].Optional && !present[key] }
-	return value.Type != schema.Object || !slices.ContainsFunc(known.FieldNames(), isMissing)
-}
-
-func isNumber(a, b schema.Types) bool {
-	const numbers = schema.Integer | schema.Number
-	return a&numbers != 0 && b&numbers != 0
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/stream"
 )
@@ -87,9 +88,10 @@ func (o *Observer) readEach(
 			if f.IsDownload() {
 				read = refusingErrors(read, nil)
 			}
-			err := o.runner.ReadFile(ctx, f, read)
-			if <-mine; err == nil {
-				err = seen.add(sets...)
+			err := rescue.Try(func() error { return o.runner.ReadFile(ctx, f, read) })
+			<-mine
+			if err == nil {
+				err = rescue.Try(func() error { return seen.add(sets...) })
 			}
 			errs[i] = err
 			return nil

@@ -15,11 +15,12 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/terraform"
+	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/proxy"
-	"github.com/drift/drift/internal/redact"
 	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -131,7 +132,7 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	default:
 		seen = o.files(ctx, o.config.Dir(), p.Files, options, o.config.Snapshots)
 	}
-	if seen.Run == nil {
+	if p.Child() == nil {
 		seen.settle(options)
 	}
 	if !o.Afresh && o.store().HoldsResponses(p.Name) {
@@ -147,14 +148,26 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 	for i, err := range seen.Errors {
 		seen.Errors[i] = redacted(err, options.Inference.Secrets)
 	}
+	if len(seen.Errors) > 0 && (p.Child() != nil || len(p.Command) > 0 || p.Git != nil) {
+		seen.noteWithheld(o.config.Withheld(p))
+	}
 	return seen
+}
+
+// noteWithheld points out what a child that failed may have missed.
+func (seen *Observation) noteWithheld(variables []string) {
+	const mostNamed = 10
+	if len(variables) > 0 {
+		seen.Notices = append(seen.Notices, "it ran without "+phrase.Few(variables, mostNamed)+
+			", which other probes use; list under its `needs` any that it uses too")
+	}
 }
 
 // redacted keeps only an error's message and subject, without the secrets.
 func redacted(err error, secrets []string) error {
 	subject := finding.SubjectOf(err)
-	message := redact.Text(err.Error(), secrets)
-	return finding.About(subject.Kind, redact.Text(subject.Name, secrets), errors.New(message))
+	message := secret.Redact(err.Error(), secrets)
+	return finding.About(subject.Kind, secret.Redact(subject.Name, secrets), errors.New(message))
 }
 
 // Read reads one argument of diff. routes add to those of the configuration.

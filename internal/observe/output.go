@@ -50,7 +50,7 @@ func refusingErrors(read probe.Consumer, known *schema.Contract) probe.Consumer 
 			return err
 		}
 		answer := traffic.Exchange{Status: http.StatusOK, Body: head}
-		if kind := fault.OfDocument(answer); kind != fault.None && !isUsual(answer, known) {
+		if kind := fault.OfDocument(answer); kind != fault.None && !fault.IsUsual(answer, known) {
 			return errorDocument{kind}
 		}
 		doc.Reader = buffered

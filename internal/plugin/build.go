@@ -11,12 +11,12 @@ import (
 )
 
 // Build compiles the provider whose main package is in dir, into a temporary folder.
-func Build(ctx context.Context, dir string) (installed Installed, err error) {
+func Build(ctx context.Context, env process.Environment, dir string) (installed Installed, err error) {
 	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
 		return Installed{}, err
 	}
 	installed.Binary = filepath.Join(installed.dir, "terraform-provider-built.exe")
-	cmd := process.Command(ctx, "go", "build", "-buildvcs=false", "-o", installed.Binary, ".")
+	cmd := process.Command(ctx, env, "go", "build", "-buildvcs=false", "-o", installed.Binary, ".")
 	defer cmd.Kill()
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -15,6 +15,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/drift/drift/internal/rescue"
 )
 
 // Schema returns what a CLI that knew every section would dump.
@@ -28,7 +30,12 @@ func (p *Provider) Schema(ctx context.Context) (*tfjson.ProviderSchema, error) {
 	// The provider works on its identities while its schemas are converted.
 	var identities message
 	var asking sync.WaitGroup
-	asking.Go(func() { identities, err = p.ask(ctx, "GetResourceIdentitySchemas", "GetResourceIdentitySchemas") })
+	asking.Go(func() {
+		err = rescue.Try(func() (err error) {
+			identities, err = p.ask(ctx, "GetResourceIdentitySchemas", "GetResourceIdentitySchemas")
+			return err
+		})
+	})
 	c := converter{types: map[string]cty.Type{}}
 	converted := &tfjson.ProviderSchema{
 		ConfigSchema:             c.schema(schemas.child("provider")),

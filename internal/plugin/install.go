@@ -15,6 +15,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/drift/drift/internal/process"
 )
 
 // Requirement is a provider's registry address, with a version constraint.
@@ -48,14 +50,16 @@ var installing sync.Mutex
 
 // Install has the user's own CLI fetch a provider, so that their mirrors,
 // cache and credentials apply. An empty cli is the first on PATH.
-func Install(ctx context.Context, cli string, want Requirement) (installed Installed, err error) {
+func Install(
+	ctx context.Context, env process.Environment, cli string, want Requirement,
+) (installed Installed, err error) {
 	if cli, err = exec.LookPath(cmp.Or(cli, FirstCLI())); err != nil {
 		return Installed{}, fmt.Errorf("fetching %s needs terraform or tofu; put one on PATH, or set terraform_cli", want.Source)
 	}
 	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
 		return Installed{}, err
 	}
-	if err := initialize(ctx, cli, installed.dir, want); err != nil {
+	if err := initialize(ctx, env, cli, installed.dir, want); err != nil {
 		installed.Remove()
 		return Installed{}, fmt.Errorf("%s could not install %s %s: %s", filepath.Base(cli), want.Source, want.Version, strings.Join(strings.Fields(err.Error()), " "))
 	}
@@ -81,7 +85,7 @@ func FirstCLI() string {
 	return "terraform"
 }
 
-func initialize(ctx context.Context, cli, dir string, want Requirement) error {
+func initialize(ctx context.Context, env process.Environment, cli, dir string, want Requirement) error {
 	module, err := json.Marshal(map[string]map[string]map[string]Requirement{"terraform": {"required_providers": {filepath.Base(want.Source): want}}})
 	if err != nil {
 		return err
@@ -93,12 +97,7 @@ func initialize(ctx context.Context, cli, dir string, want Requirement) error {
 	if err != nil {
 		return err
 	}
-	env := map[string]string{}
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		env[name] = value
-	}
-	env["TF_DATA_DIR"], env["CHECKPOINT_DISABLE"] = dir, "1"
+	env = env.With(process.Environment{"TF_DATA_DIR": dir, "CHECKPOINT_DISABLE": "1"})
 	// The CLI runs in another folder.
 	for _, name := range []string{"TF_CLI_CONFIG_FILE", "TF_PLUGIN_CACHE_DIR"} {
 		if env[name] != "" {

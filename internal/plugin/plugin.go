@@ -87,10 +87,16 @@ func (connection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *gr
 type Options struct {
 	// Timeout applies to its start, and to each call.
 	Timeout time.Duration
-	// Env adds to drift's own environment.
-	Env []string
+	// Env adds to the system's few variables. Unless it has a home folder, the provider gets an empty one.
+	Env process.Environment
 	// Dir is its working folder; by default, a temporary one.
 	Dir string
+}
+
+// quiet keeps a provider from writing logs, which hold secrets, and makes a panic print one stack.
+var quiet = process.Environment{
+	"TF_LOG": "off", "TF_LOG_SDK": "off", "TF_LOG_PROVIDER": "off", "TF_LOG_SDK_PROTO_DATA_DIR": "", "TF_LOG_PATH": "",
+	"TF_ACC": "", "GOTRACEBACK": "single",
 }
 
 // Start runs a provider, which the caller closes.
@@ -107,9 +113,11 @@ func Start(ctx context.Context, binary string, options Options) (*Provider, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Provider{name: binary, timeout: timeout, cmd: process.Command(ctx, absolute), stderr: &panicWatcher{}, dir: dir}
+	env := process.System().With(process.Home(dir), options.Env, quiet)
+	env[goplugin.EnvUnixSocketDir] = dir
+	p := &Provider{name: binary, timeout: timeout, stderr: &panicWatcher{}, dir: dir}
+	p.cmd = process.Command(ctx, env, absolute)
 	p.cmd.Dir = cmp.Or(options.Dir, dir)
-	p.cmd.Env = append(append(os.Environ(), options.Env...), goplugin.EnvUnixSocketDir+"="+dir, "TF_LOG=off", "TF_LOG_SDK=off", "TF_LOG_PROVIDER=off", "TF_LOG_SDK_PROTO_DATA_DIR=", "TF_LOG_PATH=", "TF_ACC=", "GOTRACEBACK=single")
 	plugins := goplugin.PluginSet{"provider": connection{}}
 	p.client = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig: handshake, VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
@@ -139,6 +147,15 @@ func (p *Provider) connect() error {
 	return err
 }
 
+// executable names the file that is running. On Linux that is the provider itself, though a script started it.
+func (p *Provider) executable() string {
+	running, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", p.cmd.Process.Pid))
+	if err != nil {
+		return p.cmd.Path
+	}
+	return running
+}
+
 // Close ends the provider and its children. It may be called again.
 func (p *Provider) Close() {
 	p.cmd.Kill()
@@ -159,6 +176,8 @@ func (p *Provider) call(ctx context.Context, method string, request, response me
 		return crash
 	case codes.Unavailable, codes.Canceled, codes.Internal:
 		return p.crashed("the connection broke before it answered")
+	case codes.Unknown:
+		return Refusal(status.Convert(err).Message()) // the provider's own error
 	}
 	return err
 }

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -150,7 +149,7 @@ type statusError struct {
 func newStatusError(response *http.Response) *statusError {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, fault.LongestError)) // the status is enough without it
 	kind := fault.Of(traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body})
-	return &statusError{response.StatusCode, retryAfter(response.Header.Get("Retry-After")), kind}
+	return &statusError{response.StatusCode, fault.RetryAfter(response.Header), kind}
 }
 
 func (e *statusError) Error() string {
@@ -222,16 +221,6 @@ func (c *client) attempt(ctx context.Context, req request, read func(*http.Respo
 		return newStatusError(response)
 	}
 	return c.explain(read(response))
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return time.Until(when)
-	}
-	return 0
 }
 
 // explain rewrites a transport error, which names the whole URL with its

@@ -29,7 +29,7 @@ func (r *Runner) Output(ctx context.Context, probe *config.Probe, command []stri
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
 	program, _, _ := strings.Cut(filepath.Base(command[0]), " ")
-	cmd := process.Command(ctx, command[0], command[1:]...)
+	cmd := process.Command(ctx, r.config.Environment(probe), command[0], command[1:]...)
 	defer cmd.Kill()
 	cmd.Dir = r.config.Dir()
 	output, sink := io.Pipe()

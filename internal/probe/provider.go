@@ -38,10 +38,11 @@ func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, e
 	ctx, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
 	if spec.Build != "" {
-		built, err := plugin.Build(ctx, spec.Build)
+		built, err := plugin.Build(ctx, r.config.Environment(nil), spec.Build)
 		return Provider{Installed: built}, err
 	}
-	installed, err := plugin.Install(ctx, r.config.TerraformCLI, plugin.Requirement{Source: spec.Source, Version: spec.Version})
+	want := plugin.Requirement{Source: spec.Source, Version: spec.Version}
+	installed, err := plugin.Install(ctx, r.config.Environment(nil), r.config.TerraformCLI, want)
 	return Provider{installed, spec.Source}, err
 }
 

@@ -41,7 +41,7 @@ func (r *Runner) Checkout(ctx context.Context, probe *config.Probe) (*Checkout, 
 	}
 	var checkout *Checkout
 	err := r.retryGit(ctx, probe, func(ctx context.Context) error {
-		remote, err := git.Fetch(ctx, address, probe.Git.Branch)
+		remote, err := git.Fetch(ctx, r.config.Environment(probe), address, probe.Git.Branch)
 		if err != nil {
 			return fmt.Errorf("the repository could not be fetched (%w); check its url and branch", err)
 		}

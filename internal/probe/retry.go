@@ -1,15 +1,12 @@
 package probe
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os/exec"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
@@ -30,26 +27,22 @@ func isFinal(err error) bool {
 
 // Retry calls try until it succeeds, fails for good, or the probe's retries are used up.
 func (r *Runner) Retry(ctx context.Context, probe *config.Probe, try func() error) error {
-	maxWait := time.Duration(r.config.MaxWait)
-	pace := &backoff.ExponentialBackOff{
-		InitialInterval: min(200*time.Millisecond, maxWait), RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: maxWait,
-	}
-	retries := *cmp.Or(probe.Retries, &r.config.Retries)
-	var last error // the library would wrap it
-	attempts := 0
-	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
-		attempts++
-		last = try()
-		if isFinal(last) {
-			return struct{}{}, backoff.Permanent(last)
+	retries := r.config.RetriesOf(probe)
+	for tries := 1; ; tries++ {
+		err := try()
+		if err == nil {
+			return nil
 		}
-		if status, ok := errors.AsType[*statusError](last); ok && status.retryAfter > 0 {
-			return struct{}{}, &backoff.RetryAfterError{Duration: min(status.retryAfter, maxWait)}
+		var asked time.Duration
+		if status, ok := errors.AsType[*statusError](err); ok {
+			asked = status.retryAfter
 		}
-		return struct{}{}, last
-	}, backoff.WithBackOff(pace), backoff.WithMaxTries(uint(retries+1)), backoff.WithMaxElapsedTime(0))
-	if last != nil && attempts > 1 {
-		return fmt.Errorf("after %d tries, %w", attempts, last)
+		if !isFinal(err) && tries <= retries.Count && retries.Wait(ctx, tries, asked) == nil {
+			continue
+		}
+		if tries > 1 {
+			return fmt.Errorf("after %d tries, %w", tries, err)
+		}
+		return err
 	}
-	return last
 }

@@ -14,9 +14,11 @@ type Group struct {
 	end func()
 }
 
-// Command is exec.CommandContext, but ends the program's children too. The caller kills it, started or not.
-func Command(ctx context.Context, name string, args ...string) *Group {
+// Command is exec.CommandContext, but gives the program only env, and ends its children too.
+// The caller kills it, started or not.
+func Command(ctx context.Context, env Environment, name string, args ...string) *Group {
 	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Env = env.List()
 	g := &Group{cmd, sync.OnceFunc(isolate(cmd))}
 	cmd.Cancel = func() error {
 		g.Kill()

@@ -12,6 +12,7 @@ import (
 // even when drift is killed outright.
 func isolate(cmd *exec.Cmd) (kill func()) {
 	watchdog := exec.Command("/bin/sh", "-c", "read line; kill -s KILL 0")
+	watchdog.Env = Environment{}.List()
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	leader := cmd

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -20,10 +22,12 @@ const maxRequest = 4 << 20
 // Capture is a transport that passes requests on, and reports each one.
 type Capture struct {
 	Next http.RoundTripper
+	// Sent, if set, is told of each request as it leaves.
+	Sent func()
 	// Saw is given an exchange before the child has all of it, so that they come in the child's order.
 	Saw func(traffic.Exchange)
 	// Failed is told of a request that got no answer, in words that hold no secret.
-	Failed func(error)
+	Failed func(traffic.Request, error)
 }
 
 // ReadRequest describes a request, and leaves it ready to be sent.
@@ -50,18 +54,28 @@ func (c Capture) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	askForGzipAtMost(r.Header)
+	if c.Sent != nil {
+		c.Sent()
+	}
 	response, err := c.Next.RoundTrip(r)
 	if err != nil {
 		if r.Context().Err() == nil {
-			c.Failed(explain(r.URL.Hostname(), err))
+			c.Failed(request, explain(r.URL.Hostname(), err))
 		}
 		return nil, err
 	}
 	if response.StatusCode != http.StatusSwitchingProtocols {
 		exchange := traffic.Exchange{Request: request, Status: response.StatusCode, ResponseHeader: response.Header.Clone()}
-		response.Body = &capturedBody{source: response.Body, length: response.ContentLength, exchange: exchange, saw: c.Saw}
+		body := &capturedBody{ctx: r.Context(), source: response.Body, length: response.ContentLength, exchange: exchange}
+		body.saw = func(e traffic.Exchange) {
+			// The server would recover from a panic in silence, and the child would take the blame.
+			if err := rescue.Do(func() { c.Saw(e) }); err != nil {
+				c.Failed(request, err)
+			}
+		}
+		response.Body = body
 		if response.ContentLength == 0 || r.Method == http.MethodHead || response.StatusCode == http.StatusNoContent {
-			response.Body.(*capturedBody).finish(true)
+			body.finish(true)
 		}
 	}
 	return response, nil
@@ -86,6 +100,8 @@ func explain(host string, err error) error {
 
 // capturedBody keeps a body as it streams by, up to the limit.
 type capturedBody struct {
+	// ctx ends when the child gives up on the request.
+	ctx      context.Context
 	source   io.ReadCloser
 	length   int64
 	read     int64
@@ -102,8 +118,9 @@ func (b *capturedBody) Read(p []byte) (int, error) {
 	} else {
 		b.kept = nil
 	}
-	// A body that the server cut short is whole as far as the child will ever know.
-	if b.read == b.length || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	ended := b.read == b.length || errors.Is(err, io.EOF)
+	b.exchange.Cut = !ended && err != nil && b.ctx.Err() == nil
+	if ended || b.exchange.Cut {
 		b.finish(b.read <= int64(traffic.MaxBody))
 	}
 	return n, err

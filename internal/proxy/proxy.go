@@ -16,6 +16,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
+
+	"github.com/drift/drift/internal/process"
 )
 
 // Proxy is the listeners of one child.
@@ -102,17 +104,16 @@ func (p *Proxy) connect(w http.ResponseWriter, r *http.Request) {
 var trustVariables = []string{"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}
 
 // Environment returns the variables that send a child through the proxy.
-func (p *Proxy) Environment() []string {
-	var env []string
-	for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY"} {
-		address := "=http://drift:" + p.password + "@" + p.address
-		env = append(env, name+address, strings.ToLower(name)+address)
+func (p *Proxy) Environment() process.Environment {
+	// Go leaves loopback out by itself, and other clients would send an endpoint's address here.
+	env := process.Environment{"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+	for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"} {
+		env[name] = "http://drift:" + p.password + "@" + p.address
 	}
 	for _, name := range trustVariables {
-		env = append(env, name+"="+p.authority.file())
+		env[name] = p.authority.file()
 	}
-	// Go leaves loopback out by itself, and other clients would send an endpoint's address here.
-	return append(env, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
+	return env
 }
 
 // Endpoint returns a loopback URL that stands in for base, for a client that cannot use a proxy.

@@ -21,6 +21,7 @@ import (
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 )
 
 const probeName = "rehearse"
@@ -34,8 +35,9 @@ type Rehearsal struct {
 	Timeout  time.Duration
 	Progress func(status string)
 
-	running  *plugin.Provider
-	declared *tfjson.ProviderSchema
+	running    *plugin.Provider
+	declared   *tfjson.ProviderSchema
+	vocabulary *secret.Vocabulary
 }
 
 // fault is one way in which an upgrade went wrong.
@@ -88,6 +90,9 @@ func (h *Rehearsal) ensureRunning(ctx context.Context) (err error) {
 	if h.running, err = plugin.Start(ctx, h.Binary, plugin.Options{Timeout: h.Timeout}); err == nil {
 		h.declared, err = h.running.Schema(ctx)
 	}
+	if err == nil && h.vocabulary == nil {
+		h.vocabulary = h.running.Vocabulary(h.declared)
+	}
 	return err
 }
 
@@ -137,14 +142,14 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 		if crash.Panic == "" {
 			return []fault{{rule: diff.UpgradeDisconnected, text: "was not upgraded: " + crash.Cause}}, nil
 		}
-		return []fault{{diff.UpgradePanicked, "crashed the provider with " + scrub(crash.Panic, instance), crash.Frame}}, nil
+		return []fault{{diff.UpgradePanicked, "crashed the provider with " + h.scrub(crash.Panic, instance), crash.Frame}}, nil
 	}
 	if err != nil {
 		diagnostics = []plugin.Diagnostic{{Text: err.Error()}}
 	}
 	var faults []fault
 	for _, diagnostic := range diagnostics {
-		if text := scrub(diagnostic.Text, instance); diagnostic.Warning {
+		if text := h.scrub(diagnostic.Text, instance); diagnostic.Warning {
 			faults = append(faults, fault{rule: diff.UpgradeWarned, text: "was upgraded with a warning: " + text})
 		} else {
 			faults = append(faults, fault{rule: diff.UpgradeFailed, text: "could not be upgraded: " + text})

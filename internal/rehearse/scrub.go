@@ -6,15 +6,15 @@ import (
 
 	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/redact"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 )
 
 // scrub takes the instance's values out of what a provider said of it.
-func scrub(text string, instance state.Instance) string {
+func (h *Rehearsal) scrub(text string, instance state.Instance) string {
 	values := slices.Collect(maps.Values(instance.Flat))
 	if body := edit.Parse(instance.Attributes); body != nil {
 		values = append(values, body.Root.Texts(schema.String|schema.Integer|schema.Number)...)
 	}
-	return redact.Said(text, values)
+	return secret.Scrub(text, values, h.vocabulary)
 }

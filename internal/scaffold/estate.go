@@ -111,7 +111,7 @@ func (p *plan) addState(ctx context.Context, r *repository, state string, module
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		p.addRefresh(r, refreshProbe{
 			State: literal(filepath.ToSlash(state)), Provider: sources[name], what: phrase.Plural(counts[name], "resource") + " of " + state,
-			unpublished: git.Repository{Dir: "."}.Ignores(ctx, state),
+			unpublished: git.Repository{Dir: ".", Env: config.Defaults().Environment(nil)}.Ignores(ctx, state),
 		}, name, module)
 	}
 }

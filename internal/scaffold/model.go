@@ -144,7 +144,7 @@ func (r *repository) sdks(ctx context.Context) (found []sdk) {
 func download(ctx context.Context, version module.Version) (downloaded sdk, err error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
-	cmd := process.Command(ctx, "go", "mod", "download", "-json", "--", version.String())
+	cmd := process.Command(ctx, config.Defaults().Environment(nil), "go", "mod", "download", "-json", "--", version.String())
 	defer cmd.Kill()
 	cmd.Dir = os.TempDir()
 	output, err := cmd.Output()

@@ -18,6 +18,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"
@@ -28,6 +30,8 @@ import (
 type Source struct {
 	Dir       string
 	Overrides []bind.Override
+	// Env is that of the go command.
+	Env process.Environment
 	// Timeout bounds all the work of one call.
 	Timeout  time.Duration
 	Progress func(string)
@@ -61,7 +65,7 @@ func (s Source) analyseAll(ctx context.Context, w *program.Workspace, use func(*
 	for i, roots := range loads {
 		group.Go(func() error {
 			s.Progress(fmt.Sprintf("following responses through the provider, part %d of %d", i+1, len(loads)))
-			return survive(func() error {
+			return rescue.Try(func() error {
 				a, err := s.analyse(ctx, w, roots)
 				if err == nil {
 					use(a)
@@ -72,16 +76,6 @@ func (s Source) analyseAll(ctx context.Context, w *program.Workspace, use func(*
 		})
 	}
 	return cmp.Or(group.Wait(), cmp.Or(faults...))
-}
-
-// survive turns a fault of the analysis into an error, since the findings must still be reported.
-func survive(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the analysis failed (%v); please report this", cause)
-		}
-	}()
-	return work()
 }
 
 // within runs work, and hands each of its results to take. It returns at the deadline or on
@@ -97,9 +91,9 @@ func within[T any](ctx context.Context, s Source, work func(context.Context, *pr
 		}
 	}
 	go func() {
-		done <- survive(func() error {
+		done <- rescue.Try(func() error {
 			s.Progress("finding the provider's packages, and downloading any that are missing")
-			w, err := program.Open(ctx, s.Dir)
+			w, err := program.Open(ctx, s.Env, s.Dir)
 			if err != nil {
 				return err
 			}

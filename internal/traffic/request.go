@@ -37,6 +37,23 @@ func (r Request) Operation() string {
 // IsGraphQL reports whether the body is a GraphQL document.
 func (r Request) IsGraphQL() bool { return graphQLOperation(r.call().Query) != "" }
 
+var (
+	graphQLWrite = regexp.MustCompile(`\b(?:mutation|subscription)\b`)
+	// readingOperation matches the verbs that no RPC API uses for a write.
+	readingOperation = regexp.MustCompile(`(?:^|\.)(?:Describe|Get|List)[A-Z]\w*$`)
+)
+
+// OnlyReads reports whether the request can be sent twice without harm.
+func (r Request) OnlyReads() bool {
+	switch {
+	case r.Method == http.MethodGet || r.Method == http.MethodHead:
+		return r.Operation() == "" || readingOperation.MatchString(r.Operation())
+	case r.IsGraphQL():
+		return !graphQLWrite.MatchString(r.call().Query)
+	}
+	return readingOperation.MatchString(r.Operation())
+}
+
 func action(form string) string {
 	if !strings.Contains(form, "Action=") {
 		return ""

@@ -85,7 +85,7 @@ func (l *lab) try(ctx context.Context, base *baseline, changed bodies) (finding.
 	case !slices.ContainsFunc(targets, func(e *traffic.Exchange) bool { return p.served[e] }):
 		return unknown("the provider did not make this call again"), err
 	case verdict.Impact == finding.Panic:
-		verdict.Sites, verdict.Said = l.program.Sites(outcome, base.read.Subject), l.recording.Explain(outcome.Err, base.read)
+		verdict.Sites, verdict.Said = l.program.Sites(outcome, base.read.Subject), l.program.Explain(outcome.Err, l.recording, base.read)
 	case verdict.Impact != "":
 	default:
 		verdict.Attributes = slices.DeleteFunc(differingAttributes(base.outcome.State, outcome.State), func(name string) bool { return slices.Contains(base.unstable, name) })

@@ -77,7 +77,7 @@ func (q *Inquiry) explainedByAnswer(read *estate.Read) bool {
 func (s Series) LiveVerdict(read *estate.Read) finding.Verdict {
 	verdict := finding.Verdict{Impact: read.Impact(), Proven: true, Addresses: []string{read.Address}, Sites: s.Program.Sites(read.Outcome, read.Subject)}
 	if read.Err != nil {
-		verdict.Said = s.Recording.Explain(read.Err, read)
+		verdict.Said = s.Program.Explain(read.Err, s.Recording, read)
 	}
 	return verdict
 }
@@ -161,6 +161,9 @@ func (q *Inquiry) hear(ctx context.Context, failed []*estate.Read) ([]*hearing, 
 	l := open(ctx, q.Program, q.Recording, q.Timeout, repaired, 1)
 	defer l.close()
 	for _, read := range failed {
+		if read.Unchecked() != nil {
+			continue // it panicked on a fault, and no change cut it short
+		}
 		if err := q.complete(ctx, l, read); err != nil {
 			return nil, q.explain(err)
 		}
@@ -197,7 +200,7 @@ func (q *Inquiry) complete(ctx context.Context, l *lab, read *estate.Read) error
 	var mutex sync.Mutex
 	var rest []*traffic.Exchange
 	_, err := l.replay(ctx, read.Subject, &playback{own: newTape(read), changed: l.repaired, complete: proxy.Capture{
-		Next: q.Upstream, Failed: func(error) {}, // the replay will then stray
+		Next: q.Upstream, Failed: func(traffic.Request, error) {}, // the replay will then stray
 		Saw: func(e traffic.Exchange) {
 			mutex.Lock()
 			defer mutex.Unlock()

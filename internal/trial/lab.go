@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/estate"
+	"github.com/drift/drift/internal/rescue"
 )
 
 // DefaultTimeout is how long a replayed read may take, where it should take milliseconds.
@@ -62,15 +63,22 @@ func (l *lab) keepSpare(ctx context.Context) {
 	for ctx.Err() == nil {
 		b := &bench{}
 		b.play(l.unchanged())
-		if b.Session, b.err = l.program.Start(ctx, l.recording.Settings, b); b.err == nil {
-			b.err = b.Configure(ctx)
-		}
+		b.err = rescue.Try(func() error { return l.start(ctx, b) })
 		select {
 		case l.spares <- b:
 		case <-ctx.Done():
 			b.close()
 		}
 	}
+}
+
+func (l *lab) start(ctx context.Context, b *bench) error {
+	session, err := l.program.Start(ctx, l.recording.SettingsFor(l.program), b)
+	if err != nil {
+		return err
+	}
+	b.Session = session
+	return b.Configure(ctx)
 }
 
 func (l *lab) unchanged() *playback {
@@ -159,7 +167,9 @@ func each(ctx context.Context, count int, job func(ctx context.Context, i int) e
 	group, stopped := errgroup.WithContext(ctx)
 	group.SetLimit(workers())
 	for i := 0; i < count && stopped.Err() == nil; i++ {
-		group.Go(func() error { return job(ctx, i) })
+		group.Go(func() error {
+			return rescue.Try(func() error { return job(ctx, i) })
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err

@@ -108,7 +108,7 @@ func (s Series) explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("the provider could not be started on the recording: %s", s.Recording.Explain(err, s.Recording.Reads[0]))
+	return fmt.Errorf("the provider could not be started on the recording: %s", s.Program.Explain(err, s.Recording, s.Recording.Reads[0]))
 }
 
 func worstOf(trials []planned, verdicts []finding.Verdict) []Result {

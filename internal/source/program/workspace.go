@@ -20,6 +20,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/source/model"
 )
 
@@ -75,7 +77,7 @@ type file struct {
 }
 
 // Open lists the Go packages in and below dir.
-func Open(ctx context.Context, dir string) (*Workspace, error) {
+func Open(ctx context.Context, env process.Environment, dir string) (*Workspace, error) {
 	absolute, err := filepath.Abs(dir)
 	if err == nil {
 		absolute, err = filepath.EvalSymlinks(absolute)
@@ -86,7 +88,7 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return nil, errors.New("the Go toolchain is needed to read source, and `go` is not on PATH; install it")
 	}
-	roots, err := list(ctx, absolute)
+	roots, err := list(ctx, env, absolute)
 	if err != nil {
 		return nil, err
 	}
@@ -101,13 +103,13 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 	return w, ctx.Err()
 }
 
-func list(ctx context.Context, dir string) ([]*packages.Package, error) {
+func list(ctx context.Context, env process.Environment, dir string) ([]*packages.Package, error) {
 	// -mod=mod in the user's GOFLAGS would let the go command rewrite go.mod.
-	flags := slices.DeleteFunc(strings.Fields(os.Getenv("GOFLAGS")), func(flag string) bool { return flag == "-mod=mod" })
+	flags := slices.DeleteFunc(strings.Fields(env["GOFLAGS"]), func(flag string) bool { return flag == "-mod=mod" })
 	roots, err := packages.Load(&packages.Config{
 		Context: ctx, Dir: dir,
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
-		Env:  append(os.Environ(), "CGO_ENABLED=0", "GOPACKAGESDRIVER=off", "GOFLAGS="+strings.Join(append(flags, "-buildvcs=false"), " ")),
+		Env:  append(env.List(), "CGO_ENABLED=0", "GOPACKAGESDRIVER=off", "GOFLAGS="+strings.Join(append(flags, "-buildvcs=false"), " ")),
 	}, "./...")
 	if err != nil {
 		return nil, fmt.Errorf("the go command could not list its packages: %s", strings.Join(strings.Fields(err.Error()), " "))
@@ -216,16 +218,17 @@ func occurrences(text []byte, needle string) func(yield func(int) bool) {
 	}
 }
 
+// inParallel panics in the caller's goroutine if some work does, since only there can that be recovered.
 func inParallel[T any](ctx context.Context, items []T, do func(T)) {
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for _, item := range items {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				do(item)
-			}
-			return nil
-		})
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error { return rescue.Do(func() { do(item) }) })
 	}
-	_ = group.Wait() // none returns an error
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
 }
