@@ -28,6 +28,10 @@ func (n *Node) conceal(isUsers func(string) bool, isTop bool) {
 	if slices.ContainsFunc(n.Enum, isHidden) {
 		n.Enum = sortedUnion(slices.DeleteFunc(slices.Clone(n.Enum), isHidden), []string{Withheld})
 	}
+	// Words that are all the user's are no closed set. They still count against one that is known.
+	if slices.Equal(n.Enum, []string{Withheld}) {
+		n.Enum = nil
+	}
 }
 
 func (n *Node) concealKeys(isUsers func(string) bool, isTop bool) {

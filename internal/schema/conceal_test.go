@@ -35,7 +35,8 @@ func TestConcealTakesOutTheUsersWords(t *testing.T) {
 	isUsers := func(word string) bool { return strings.HasPrefix(word, "my") }
 	for body, want := range map[string]string{
 		`{"status": "running"}`:                     "$.status=running",
-		`{"status": "myword"}`:                      "$.status=(withheld)",
+		`[{"status": "myword"}, {"status": "up"}]`:  "$[*] $[*].status=(withheld)=up",
+		`{"status": "myword"}`:                      "$.status",
 		`{"data": {"mydb": 1, "myhost": "a"}}`:      "$.data $.data.*",
 		`{"data": {"ttl": 1, "mydb_type": "x"}}`:    "$.data $.data.ttl",
 		`{"id": 1, "size": 2, "mystery": 3}`:        "$.id $.mystery $.size",
