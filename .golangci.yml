@@ -28,10 +28,10 @@ linters:
           deny:
             - {pkg: github.com/drift/drift, desc: everything else depends on the model}
         diffing-does-no-io:
-          files: ["**/internal/diff/*.go", "**/internal/schema/*.go", "**/internal/route/*.go", "!$test"]
+          files: ["**/internal/diff/*.go", "**/internal/schema/*.go", "**/internal/traffic/route/*.go", "!$test"]
           deny:
             - {pkg: os, desc: diffing and judging do no I/O}
-            - {pkg: github.com/drift/drift/internal/stream, desc: diffing and judging do no I/O}
+            - {pkg: github.com/drift/drift/internal/support/stream, desc: diffing and judging do no I/O}
             - {pkg: net/http, desc: diffing and judging do no I/O}
   exclusions:
     rules:

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"maps"
 
-	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/atomicfile"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 const (

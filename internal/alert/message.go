@@ -11,8 +11,8 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // Slack documents 50 blocks and 3,000 characters a section, but refuses a

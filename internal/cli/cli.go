@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/rescue"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // version is set by the release build.

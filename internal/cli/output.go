@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/atomicfile"
 )
 
 // output is a further report, written to a file.

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drift/drift/internal/alert"
+	"github.com/drift/drift/internal/cli/schedule"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/monitor"
 	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/schedule"
 )
 
 func (a *app) watchCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // withoutValue says what each key would do if it were left with no value, for the keys where that is not harmless.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/edit"
-	"github.com/drift/drift/internal/ignore"
+	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 // Child says how a process that a probe starts gets to its API through drift.

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/ignore"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // Config is the whole configuration.

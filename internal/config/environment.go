@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // driftsSecrets are the variables that hold drift's own secrets, whether or not the file mentions them.

@@ -1,6 +1,6 @@
 package config
 
-import "github.com/drift/drift/internal/ignore"
+import "github.com/drift/drift/internal/finding/ignore"
 
 // ReadIgnores returns the ignores of a configuration file.
 func ReadIgnores(file string) ([]Ignore, error) {

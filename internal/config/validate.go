@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/ignore"
+	"github.com/drift/drift/internal/finding/ignore"
 )
 
 // Limits on how much one probe may ask for.

@@ -10,8 +10,8 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/atomicfile"
 )
 
 const configuration = `probes:

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // SpecRoutes returns a spec's URL templates, by which to read its responses.

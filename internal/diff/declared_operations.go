@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // operation is the contracts that a spec has for one method and route.

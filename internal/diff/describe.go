@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // shape names a node's types for the before and after of a finding.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // object is an object at one place of one contract.

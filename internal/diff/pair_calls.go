@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // call is the contracts of one method, route and operation, on one side.

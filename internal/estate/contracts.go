@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Contracts returns the settled contracts of the recording, without the user's data.

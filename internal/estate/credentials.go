@@ -13,11 +13,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/plugin"
-	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // Discovery has a provider also read the data sources that need no argument. Many cannot be read in a

@@ -12,10 +12,10 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Settings are what it takes to configure a provider, whichever release it is.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drift/drift/internal/edit"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // attempt is one try at reading a subject from the live API.

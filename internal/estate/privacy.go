@@ -7,10 +7,10 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/drift/drift/internal/edit"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Privacy says which words in the answers to one type are the user's, unless the provider has them too.

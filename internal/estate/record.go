@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // Recording is what a provider asked and was told while it read.

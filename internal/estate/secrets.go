@@ -10,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -18,12 +18,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/plugin"
-	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Program is one binary of a provider, with what its sessions have in common.

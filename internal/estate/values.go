@@ -14,9 +14,9 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 // typeOf returns the type that a block has on the wire.

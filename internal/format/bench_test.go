@@ -15,7 +15,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 const server = `{"server":{"id":"%08x-e45d-469a-95b5-8cca54af7f60","name":"web-%d","state":%q,"created_at":"2026-01-%02dT10:00:00.123456Z",` +

@@ -25,7 +25,7 @@ import (
 	"github.com/drift/drift/internal/format/tflog"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // formats are tried in order. Plain JSON is what is left when none matches.

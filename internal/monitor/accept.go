@@ -13,10 +13,10 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // pending is one probe's findings, with what it takes to accept some of them.

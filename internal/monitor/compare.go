@@ -8,9 +8,9 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 var errOnlyOpaque = errors.New("no response was JSON or XML, so nothing could be inspected; drift reads only such bodies")

@@ -9,9 +9,9 @@ import (
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 func coverageOf(p report.Probe) string {

@@ -14,8 +14,8 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // diffProbe is the probe's name in the findings of drift diff.

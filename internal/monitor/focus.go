@@ -12,11 +12,11 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/ignore"
+	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/tfconfig"
 )
 
 // Focus is what a user cares about in a large upgrade: some resources by

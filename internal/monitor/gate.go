@@ -12,13 +12,13 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/git"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/git"
 	"github.com/drift/drift/internal/trial"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // addedIgnores has a notice for each ignore that the change adds, widens or extends. An ignore is the

@@ -15,10 +15,10 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // Monitor runs one configuration.

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/trial"
 )
 

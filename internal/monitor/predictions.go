@@ -3,11 +3,11 @@ package monitor
 import (
 	"context"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 var eventOfChange = map[edit.Change]finding.Event{edit.Null: finding.Null, edit.Absent: finding.Absent, edit.NullElement: finding.Null, edit.Retyped: finding.Retyped}

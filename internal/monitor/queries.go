@@ -9,8 +9,8 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/graphql"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 const noQueryAsks = "no query asks for it"

@@ -12,9 +12,9 @@ import (
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // Record runs probes and writes their snapshots. Unless reset is set, a

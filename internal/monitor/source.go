@@ -11,11 +11,11 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
 	"github.com/drift/drift/internal/source/bind"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 func (m *Monitor) source(dir string) source.Source {

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/tfconfig"
 )
 
 // folder is a configuration that --state names.

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // watchers is what the probes' snapshots hold, by probe.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // known returns the contracts of a probe's snapshot, which say what a sound answer looks like.

@@ -13,11 +13,11 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/rescue"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // files reads what the patterns name, leaving out the folder skip.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/drift/drift/internal/fault"
-	"github.com/drift/drift/internal/ignore"
+	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // listener infers each exchange of a command as it passes. It keeps only those that may be passing faults,

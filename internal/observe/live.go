@@ -12,14 +12,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // liveDecoder gathers the responses of one HTTP probe.

@@ -15,14 +15,14 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/terraform"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/proxy"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Observation is what a probe or an argument of diff yielded. With Errors it

@@ -8,11 +8,11 @@ import (
 	"net/http"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // download reads the document that an HTTP probe names.

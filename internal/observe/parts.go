@@ -12,9 +12,9 @@ import (
 	"github.com/drift/drift/internal/format/jsonschema"
 	"github.com/drift/drift/internal/format/openapi"
 	"github.com/drift/drift/internal/format/samples"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 func (o *Observer) formatOf(ctx context.Context, f probe.File) (name document.Name) {

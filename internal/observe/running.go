@@ -11,15 +11,15 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/estate"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/proxy"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/traffic/fault"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Run is what a refresh probe did. It can be replayed until the Observer is closed.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/estate"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/process"
 	"github.com/drift/drift/internal/proxy"
+	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 const trafficTimeout = config.Duration(2 * time.Hour)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/proxy"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // writeLog is a transport that remembers the requests which may change something: all but GET and HEAD.

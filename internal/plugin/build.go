@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Build compiles the provider whose main package is in dir, into a temporary folder.

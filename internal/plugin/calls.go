@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/drift/drift/internal/rescue"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // Schema returns what a CLI that knew every section would dump.

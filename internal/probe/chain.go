@@ -12,9 +12,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 )
 
 // defaultItems is how many items of a list a chained request follows.

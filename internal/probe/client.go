@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 const maxRedirects = 10

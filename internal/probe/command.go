@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/process"
 )
 
 const commandTimeout = config.Duration(2 * time.Minute)

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // maxDocument is the largest download, or file that a document refers to.

@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // Response is one answer to a request of an HTTP probe.

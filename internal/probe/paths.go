@@ -11,8 +11,8 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -16,10 +16,10 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/fault"
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 // Beside returns the name of the file that a relative reference in this one leads to.

@@ -15,7 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/git"
+	"github.com/drift/drift/internal/support/git"
 )
 
 const fetchTimeout = config.Duration(10 * time.Minute)

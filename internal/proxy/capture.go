@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/drift/drift/internal/rescue"
+	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -17,7 +17,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Proxy is the listeners of one child.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/drift/drift/internal/ignore"
+	"github.com/drift/drift/internal/finding/ignore"
 )
 
 // Upstream reaches the real servers as the child would have: through the user's

@@ -17,11 +17,11 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 const probeName = "rehearse"

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 // scrub takes the instance's values out of what a provider said of it.

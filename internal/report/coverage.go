@@ -5,8 +5,8 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // CoverageLost returns the finding that some of the probe's contracts were what predicate says.

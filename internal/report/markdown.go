@@ -9,7 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // markdownBudget leaves room for the closing lines within the 65,536

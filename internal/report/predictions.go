@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // prediction is what the source says of one change, and the worst that its trials did, on any resource.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // mostResults is as many as code scanning shows; it refuses five times that.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // Shard is one of several runs that split the probes between them. The zero value is all of them.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/phrase"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // Watch says how well something is watched.

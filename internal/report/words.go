@@ -9,8 +9,8 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // Printable makes outside text inert on a terminal and in a workflow's log,

@@ -14,8 +14,8 @@ import (
 	"github.com/drift/drift/internal/format/pulumi"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // filesProbe is committed files, which change only when somebody commits.

@@ -15,11 +15,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsimple"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/git"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/git"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // refreshProbe has a provider read a state, or else its data sources.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // listProbes ask the live API for lists that a recording has asked it for.

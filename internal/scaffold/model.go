@@ -19,9 +19,9 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/phrase"
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // modelProbe is what the vendor publishes: files of a git repository, or else a URL.

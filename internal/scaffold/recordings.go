@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // recording is the contracts of some recorded files.

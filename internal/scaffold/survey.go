@@ -12,7 +12,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // plan is what the templates are filled from. Its probes are in order of how well they see upstream.

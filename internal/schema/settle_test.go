@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 )
 
 // settled infers one contract from JSON Lines.

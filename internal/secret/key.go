@@ -13,7 +13,7 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // KeyVariable holds the key of saved recordings.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 func TestAKeyOpensOnlyWhatItEncrypted(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 var (

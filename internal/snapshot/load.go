@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // Load reads a probe's snapshot.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // entry is a contract or a definition, which is never cut in two.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/atomicfile"
 )
 
 // Save writes a probe's snapshot, and reports whether that changed it. A caller that may not be alone holds the Lock.

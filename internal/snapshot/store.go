@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/atomicfile"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/atomicfile"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 const extension = ".json"

@@ -18,12 +18,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/drift/drift/internal/process"
-	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
+	"github.com/drift/drift/internal/support/process"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // Source is one provider's checkout, and how to analyse it.

@@ -8,9 +8,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/codec"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // MaxBody is the largest response body, after decompression.

@@ -6,8 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // history is what one test has done so far. A thing is found again by its URL,

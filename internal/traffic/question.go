@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 )
 
 // pagingWords make up the query keys that choose a page, and not what is on it.

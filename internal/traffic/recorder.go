@@ -12,10 +12,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/codec"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/codec"
+	"github.com/drift/drift/internal/support/stream"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Exchange is one recorded request with its response.

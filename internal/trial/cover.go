@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // answered returns an exchange's identity, with its path for a route.

@@ -1,8 +1,8 @@
 package trial
 
 import (
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 // ShownBy returns a set, of responses or a spec, that has shown or allows what a trial did; or nil.

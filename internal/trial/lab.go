@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/estate"
-	"github.com/drift/drift/internal/rescue"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // DefaultTimeout is how long a replayed read may take, where it should take milliseconds.

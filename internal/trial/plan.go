@@ -1,9 +1,9 @@
 package trial
 
 import (
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
 

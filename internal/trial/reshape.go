@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 )
 
 // A snapshot has no values, so a change is taken out of a live answer by putting

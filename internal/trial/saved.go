@@ -13,10 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/atomicfile"
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/secret"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/atomicfile"
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // MaxParts bounds how many other documents one document may pull in.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // Format is a schema or a part of one in SDL, or a file of operations.

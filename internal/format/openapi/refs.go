@@ -12,7 +12,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/jsonschema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // files resolves references within a description, which is the file "", and

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/format/jsonschema"
-	"github.com/drift/drift/internal/route"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 type servers []struct {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/codec"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // Format is any number of JSON values, one after another.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 )
 
 // selfKeyMark stands, during inference, for the keys that equal their own value.

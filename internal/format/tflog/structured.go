@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 )
 

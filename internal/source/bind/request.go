@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Response is a decoded response, with what is known of its request.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/ignore"
+	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"

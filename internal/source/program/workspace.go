@@ -20,9 +20,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/drift/drift/internal/process"
-	"github.com/drift/drift/internal/rescue"
 	"github.com/drift/drift/internal/source/model"
+	"github.com/drift/drift/internal/support/process"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 // Role says what a package is to the analysis.

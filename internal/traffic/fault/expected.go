@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Snapshot is what an API is known to answer. What looks like a fault can be its usual answer to a

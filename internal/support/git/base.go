@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Base is the commit that a working tree's change started from, written out to a temporary folder.

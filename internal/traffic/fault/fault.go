@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/drift/drift/internal/edit"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 func TestTemplatesWithoutAnswers(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Repository is a working tree, or a folder in one.

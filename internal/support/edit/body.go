@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/codec"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 )
 
 // Body is a response's body, with the place of each value in it.

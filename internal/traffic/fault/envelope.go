@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/edit"
-	"github.com/drift/drift/internal/route"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"github.com/hashicorp/hcl/v2/json"
 
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/stream"
+	"github.com/drift/drift/internal/support/stream"
 )
 
 // Limits on one file. The parser recurses, and would run out of stack.

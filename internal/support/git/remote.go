@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/drift/drift/internal/process"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // Remote is one commit of another's repository, in a temporary folder. Only
