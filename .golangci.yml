@@ -10,6 +10,7 @@ linters:
     - errorlint
     - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -18,7 +19,16 @@ linters:
     - unparam
   settings:
     gocognit:
-      min-complexity: 30
+      min-complexity: 20
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${base-path}/internal/support/lint/rules.go
+          failOn: all
+    lll:
+      line-length: 120
+      tab-width: 1
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     depguard:
@@ -37,5 +47,14 @@ linters:
     rules:
       - linters: [errcheck]
         source: "defer .*Close\\(\\)"
+      # Neither a struct's tag nor a test's raw document can be wrapped.
+      - linters: [lll]
+        source: ' help:"'
+      - linters: [lll]
+        path: _test\.go
+        source: "`"
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable: [gofmt]
