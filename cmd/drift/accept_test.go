@@ -81,7 +81,8 @@ func TestEveryRuleCanBeAccepted(t *testing.T) {
 
 func TestAcceptChangesOnlyTheLinesThatItMust(t *testing.T) {
 	w := changed(t, `{"image":{"id":1},"size":1}`, `{"image":null,"size":"big","new":true}{"image":{"id":null},"size":null}`)
-	before, r := w.read("snapshots/p.json"), w.findings()
+	before := w.read("snapshots/p.json")
+	r := w.findings()
 	id := r.idOf(t, "became-null $.image")
 	w.drift(1, "check", "-o", "r.md", "-o", "r.html").says("[became-null] "+id[:7], "accept with `drift accept "+id[:7]+"`")
 	contains(t, w.read("r.md"), "`"+id[:7]+"`")
@@ -177,7 +178,8 @@ func TestAcceptWritesNothingUnlessItCanTakeAll(t *testing.T) {
 	}
 	body := "{" + strings.Join(keys, ",") + "}"
 	w := changed(t, strings.ReplaceAll(body, "VALUE", "1"), strings.ReplaceAll(body, "VALUE", `"x"`))
-	stored, all := w.files("snapshots"), w.findings().Findings
+	stored := w.files("snapshots")
+	all := w.findings().Findings
 	slices.SortFunc(all, func(a, b finding) int { return strings.Compare(a.ID, b.ID) })
 	// Of seventeen ids, two start alike.
 	for i := range all[1:] {
@@ -196,8 +198,10 @@ func TestAcceptWritesNothingUnlessItCanTakeAll(t *testing.T) {
 
 func TestAcceptNamesTheFindingsThatGoTogether(t *testing.T) {
 	w := changed(t, `{"at":"2026-01-05T10:00:00Z"}{"at":"2026-01-06T10:00:00Z"}`, `{"at":"last week"}{"at":""}`)
-	stored, r := w.files("snapshots"), w.findings()
-	format, empty := r.idOf(t, "format-changed $.at")[:7], r.idOf(t, "string-emptied $.at")[:7]
+	stored := w.files("snapshots")
+	r := w.findings()
+	format := r.idOf(t, "format-changed $.at")[:7]
+	empty := r.idOf(t, "string-emptied $.at")[:7]
 	w.drift(2, "accept", format).says("`drift accept " + format + " " + empty + "`")
 	equal(t, w.files("snapshots"), stored)
 	w.drift(0, "accept", format, empty)

@@ -47,7 +47,8 @@ func (w *workspace) runAction(status int, inputs map[string]string) (map[string]
 	for _, name := range []string{"summary", "path", "env"} {
 		w.write("runner/"+name, "")
 	}
-	last, log := outcome{TB: w.TB}, ""
+	last := outcome{TB: w.TB}
+	log := ""
 	for _, step := range a.Runs.Steps {
 		lacks(w, step.Run, "${{")
 		if step.Run == "" || last.status != 0 || step.If != "" && context["inputs.pull-request"]+context["inputs.issue"] == "falsefalse" {
@@ -55,7 +56,8 @@ func (w *workspace) runAction(status int, inputs map[string]string) (map[string]
 		}
 		w.write("runner/output", "")
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-		cmd.Dir, cmd.Env = w.path("repo"), append(w.environment(), "GITHUB_ACTION_PATH="+repository(), "RUNNER_TEMP="+w.path("runner"),
+		cmd.Dir = w.path("repo")
+		cmd.Env = append(w.environment(), "GITHUB_ACTION_PATH="+repository(), "RUNNER_TEMP="+w.path("runner"),
 			"GITHUB_OUTPUT="+w.path("runner/output"), "GITHUB_STEP_SUMMARY="+w.path("runner/summary"), "GITHUB_PATH="+w.path("runner/path"), "GITHUB_ENV="+w.path("runner/env"))
 		for name, value := range step.Env {
 			cmd.Env = append(cmd.Env, name+"="+fill(value))
@@ -93,7 +95,8 @@ esac
 func actionRepository(t *testing.T) (*workspace, *changingAPI, *slackServer) {
 	t.Helper()
 	w := newWorkspace(t)
-	api, slack := w.serveBody(`{"a":1}`), w.serveSlack()
+	api := w.serveBody(`{"a":1}`)
+	slack := w.serveSlack()
 	w.write("repo/my drift.yaml", "probes: [{name: vms, http: {url: "+api.url+"}}]"+webhookSettings)
 	w.drift(0, "record", "-c", "repo/my drift.yaml")
 	for _, command := range []string{"init -q -b trunk", "init -q -b trunk --bare ../origin", "remote add origin ../origin", "add .", "commit -qm start", "push -q origin trunk"} {

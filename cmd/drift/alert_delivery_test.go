@@ -15,7 +15,8 @@ import (
 func (w *workspace) killedAt(hook *atomic.Pointer[func()], args ...string) bool {
 	w.Helper()
 	cmd := w.command(args...)
-	started, ended := make(chan struct{}), make(chan struct{})
+	started := make(chan struct{})
+	ended := make(chan struct{})
 	var killed atomic.Bool
 	hook.Store(new(func() {
 		<-started
@@ -48,7 +49,8 @@ func TestNewsOutlivesAnOutageAndItsCause(t *testing.T) {
 func TestOnlySlacksOKIsADelivery(t *testing.T) {
 	w, api, slack := monitored(t, `{"a":1}`)
 	api.set(`{"a":null}`)
-	right, page := w.read("drift.yaml"), w.serveBody("")
+	right := w.read("drift.yaml")
+	page := w.serveBody("")
 	for _, settings := range []string{"webhook_url: %s", "token: t, channel: c, api_url: %s"} {
 		w.configure("probes: [{name: vms, http: {url: %s/vms}}]\nslack: {"+settings+"}", api.url, page.url)
 		for _, answer := range []string{"<html>canary</html>", "", "{}"} {
@@ -66,7 +68,8 @@ func TestSlackIsNotAskedAgainBeforeItSaid(t *testing.T) {
 	api.set(`{"a":null}`)
 	var reopens atomic.Pointer[time.Time]
 	w.setenv("SLACK_WEBHOOK_URL", w.serve(func(rw http.ResponseWriter, _ *http.Request) {
-		if reopens.CompareAndSwap(nil, new(time.Now().Add(time.Second))); time.Now().Before(*reopens.Load()) {
+		reopens.CompareAndSwap(nil, new(time.Now().Add(time.Second)))
+		if time.Now().Before(*reopens.Load()) {
 			rw.Header().Set("Retry-After", "1")
 			rw.WriteHeader(http.StatusTooManyRequests)
 			return
@@ -78,7 +81,8 @@ func TestSlackIsNotAskedAgainBeforeItSaid(t *testing.T) {
 
 func TestOverlappingRunsTellEachFindingOnce(t *testing.T) {
 	w := newWorkspace(t)
-	api, slack := w.serveBody(`{"a":1}`), w.serveSlack()
+	api := w.serveBody(`{"a":1}`)
+	slack := w.serveSlack()
 	w.configure("probes: [{name: p, http: {url: %s}}, {name: q, http: {url: %[1]s}}]\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}', failed_runs: 1}", api.url)
 	w.drift(0, "record")
 	api.set(`{"a":null}`)
@@ -128,7 +132,8 @@ func TestWatchFollowsItsConfiguration(t *testing.T) {
 	log := must(os.Create(w.path("log")))
 	defer log.Close()
 	watch := w.command("watch", "--interval", "20ms")
-	watch.Stdout, watch.Stderr = log, log
+	watch.Stdout = log
+	watch.Stderr = log
 	w.check(watch.Start())
 	defer func() { _, _ = watch.Process.Kill(), watch.Wait() }()
 	logs := func(text string, times int) {

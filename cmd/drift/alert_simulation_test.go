@@ -27,8 +27,11 @@ type channel struct {
 }
 
 func (c *channel) finishRun() {
-	if c.quiet++; c.null {
-		c.quiet, c.seen, c.owed = 0, true, c.owed || !c.believed
+	c.quiet++
+	if c.null {
+		c.quiet = 0
+		c.seen = true
+		c.owed = c.owed || !c.believed
 	}
 	c.lapsed = c.lapsed || c.quiet >= runsToClear
 }
@@ -36,7 +39,8 @@ func (c *channel) finishRun() {
 func (c *channel) hear(t *testing.T, message string, confirmed bool) {
 	t.Helper()
 	news, ends, _ := strings.Cut(message, "*Cleared*")
-	alerted, cleared := strings.Contains(news, "$."+c.field), strings.Contains(ends, "$."+c.field)
+	alerted := strings.Contains(news, "$."+c.field)
+	cleared := strings.Contains(ends, "$."+c.field)
 	switch {
 	case alerted && !c.seen:
 		t.Fatalf("an alert that no run gave cause for:\n%s", message)
@@ -48,10 +52,13 @@ func (c *channel) hear(t *testing.T, message string, confirmed bool) {
 		t.Fatalf("cleared, but not open:\n%s", message)
 	}
 	if alerted || cleared {
-		c.believed, c.unconfirmed = !cleared, !confirmed
+		c.believed = !cleared
+		c.unconfirmed = !confirmed
 	}
 	if alerted {
-		c.owed, c.seen, c.lapsed = false, !confirmed, false
+		c.owed = false
+		c.seen = !confirmed
+		c.lapsed = false
 	}
 }
 
@@ -61,7 +68,8 @@ func (c *channel) follow(t *testing.T, messages []string, looked, confirmed bool
 	// Word of dead runs goes out before the check, so a kill there ends the run unseen.
 	if len(messages) > 0 && strings.Contains(messages[0], "killed or interrupted") {
 		c.hear(t, messages[0], confirmed)
-		messages, looked = messages[1:], looked && confirmed
+		messages = messages[1:]
+		looked = looked && confirmed
 	}
 	if looked {
 		c.finishRun()

@@ -31,7 +31,8 @@ func (w *workspace) notify(status, times int) {
 func monitored(t *testing.T, body string) (*workspace, *changingAPI, *slackServer) {
 	t.Helper()
 	w := newWorkspace(t)
-	api, slack := w.serveBody(body), w.serveSlack()
+	api := w.serveBody(body)
+	slack := w.serveSlack()
 	w.configure("probes: [{name: vms, http: {url: %s/vms}}]"+webhookSettings, api.url)
 	w.drift(0, "record")
 	return w, api, slack
@@ -176,7 +177,8 @@ func TestWatchNeverOverlapsSurvivesAndStops(t *testing.T) {
 
 	var output bytes.Buffer
 	watch := w.command("watch", "--interval", "1ms")
-	watch.Stdout, watch.Stderr = &output, &output
+	watch.Stdout = &output
+	watch.Stderr = &output
 	w.check(watch.Start())
 	eventually(t, "a run that stalls", func() bool { return requests.Load() == 6 })
 	w.check(watch.Process.Signal(syscall.SIGTERM))

@@ -75,7 +75,9 @@ func (p *cloudProvider) GetProviderSchema(context.Context, *tfprotov6.GetProvide
 	vm := map[string]*tfprotov6.Schema{"cloud_vm": vmSchema}
 	data := maps.Clone(vm)
 	if strings.HasSuffix(p.name, "wide") {
-		data["cloud_first"], data["cloud_newest"], data["cloud_oldest"] = vmSchema, vmSchema, vmSchema
+		data["cloud_first"] = vmSchema
+		data["cloud_newest"] = vmSchema
+		data["cloud_oldest"] = vmSchema
 	}
 	return &tfprotov6.GetProviderSchemaResponse{Provider: cloudSchema, ResourceSchemas: vm, DataSourceSchemas: data}, nil
 }
@@ -165,7 +167,9 @@ func (p *cloudProvider) readVM(state map[string]string) (map[string]string, erro
 	case vm.Name == "":
 		panic("no name beside " + vm.Login + " for " + os.Getenv("CLOUD_TOKEN"))
 	}
-	state["name"], state["disks"], state["root_login"] = vm.Name, strings.Join(vm.Disks, ","), vm.Login
+	state["name"] = vm.Name
+	state["disks"] = strings.Join(vm.Disks, ",")
+	state["root_login"] = vm.Login
 	if vm.Image != nil || !strings.HasSuffix(p.name, "fixed") {
 		state["image"] = vm.Image.Name // crashes on a null image
 	}

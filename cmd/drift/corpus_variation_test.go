@@ -137,7 +137,8 @@ func randomPath(r *rand.Rand, value any) []string {
 		if keys := slices.Sorted(maps.Keys(v)); len(keys) > 0 {
 			step = keys[r.IntN(len(keys))]
 		}
-		if value = v[step]; !plainKey.MatchString(step) {
+		value = v[step]
+		if !plainKey.MatchString(step) {
 			return nil
 		}
 		if _, isText := value.(string); isText {
@@ -161,13 +162,15 @@ func pickSite(r *rand.Rand, tapes map[string]tape) (site, []string) {
 		if s.path == nil || c.status/100 != 2 {
 			continue
 		}
-		always, tests := true, map[string]bool{}
+		always := true
+		tests := map[string]bool{}
 		for name, calls := range tapes {
 			for _, other := range calls {
 				if other.method == c.method && other.status == c.status && endpointOf(other) == s.endpoint {
 					eachParent(decodeBody(other), s.path, func(parent map[string]any) {
 						_, isText := parent[s.path[len(s.path)-1]].(string)
-						always, tests[name] = always && isText, true
+						always = always && isText
+						tests[name] = true
 					})
 				}
 			}
@@ -203,10 +206,12 @@ func TestCorpusPlantedChangesAreBreaking(t *testing.T) {
 		func(parent map[string]any, key string) { delete(parent, key) },
 		func(parent map[string]any, key string) { parent[key] = []any{1} },
 	}
-	r, caught := rand.New(rand.NewPCG(1, 0)), 0
+	r := rand.New(rand.NewPCG(1, 0))
+	caught := 0
 	for trial := range trials {
 		s, tests := pickSite(r, tapes)
-		scope, planted := []string{"one test", "all", "all, renamed"}[trial%3], map[string]tape{}
+		scope := []string{"one test", "all", "all, renamed"}[trial%3]
+		planted := map[string]tape{}
 		for _, test := range tests {
 			switch change := changes[trial/3%3]; {
 			case scope == "all, renamed":
@@ -231,7 +236,8 @@ func TestCorpusPlantedChangesAreBreaking(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d of %d planted changes were breaking", caught, trials); caught*100 < trials*95 {
+	t.Logf("%d of %d planted changes were breaking", caught, trials)
+	if caught*100 < trials*95 {
 		t.Fail()
 	}
 }

@@ -112,7 +112,8 @@ func (k knownTrial) matches(t trial) bool {
 		return false
 	}
 	path := strings.ReplaceAll(regexp.QuoteMeta(pathNoise.Replace(t.Path)), `\*`, `.+`)
-	contract, call := strings.Fields(t.Contract), strings.Fields(k.Call)
+	contract := strings.Fields(t.Contract)
+	call := strings.Fields(k.Call)
 	route := parameter.ReplaceAllString(regexp.QuoteMeta(contract[1]), `[^/]+`)
 	operation := strings.TrimPrefix(call[len(call)-1], "Action=")
 	return regexp.MustCompile("^"+path+"$").MatchString(pathNoise.Replace(k.Path)) && regexp.MustCompile("^"+route+"/?$").MatchString(call[1]) &&
@@ -141,13 +142,15 @@ func TestIntegrationProveAgreesWithKnownTrials(t *testing.T) {
 				if known.Result == "panic" && !slices.Contains(lines, place) {
 					t.Errorf("%s is not named", place)
 				}
-				if total++; slices.ContainsFunc(r.Trials, func(own trial) bool { return known.matches(own) && knownResults[own.Impact] == known.Result }) {
+				total++
+				if slices.ContainsFunc(r.Trials, func(own trial) bool { return known.matches(own) && knownResults[own.Impact] == known.Result }) {
 					agreed++
 				} else {
 					t.Log("differs: ", line)
 				}
 			}
-			if t.Logf("%d of %d agree", agreed, total); agreed*100 < total*98 {
+			t.Logf("%d of %d agree", agreed, total)
+			if agreed*100 < total*98 {
 				t.Error("fewer than 98% agree")
 			}
 		})
@@ -212,9 +215,11 @@ func BenchmarkTrialVersusRefresh(b *testing.B) {
 				trials += e.report(0, "prove", "--fail-on", "never").Probes[0].Trials
 				proved := time.Now()
 				refresh()
-				proving, refreshing = proving+proved.Sub(started), refreshing+time.Since(proved)
+				proving = proving + proved.Sub(started)
+				refreshing = refreshing + time.Since(proved)
 			}
-			trial, plan := proving.Seconds()/float64(trials), refreshing.Seconds()/float64(b.N)
+			trial := proving.Seconds() / float64(trials)
+			plan := refreshing.Seconds() / float64(b.N)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(trials/b.N), "trials")
 			b.ReportMetric(trial*1000, "trial-ms")

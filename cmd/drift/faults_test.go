@@ -65,7 +65,8 @@ var kills = 20
 func (w *workspace) killAtRandom(status int, args ...string) func() {
 	started := time.Now()
 	w.drift(status, args...)
-	span, random := time.Since(started), rand.New(rand.NewPCG(1, 2))
+	span := time.Since(started)
+	random := rand.New(rand.NewPCG(1, 2))
 	return func() {
 		cmd := w.command(args...)
 		w.check(cmd.Start())
@@ -144,7 +145,8 @@ func TestAPlantedSecretReachesNoFileAndNoOutput(t *testing.T) {
 	body := func(value string) string {
 		return fmt.Sprintf(`{"value":%[1]q,"status":%[1]q,"password":{"type":"canary"},%[1]q:%[2]s,"labels":{"canary":%[1]q},"echo":{"canaryheader":1},"n":%[2]s}`, secret, value)
 	}
-	api, failing := w.serveBody(body("1")), w.serveBody("{}")
+	api := w.serveBody(body("1"))
+	failing := w.serveBody("{}")
 	w.setenv("TOKEN", secret)
 	lay := func(value string) {
 		recorded := strings.ReplaceAll(body(value), "canaryheader", "x")

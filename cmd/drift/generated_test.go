@@ -50,15 +50,19 @@ func TestGeneratedReadsAreJudgedAsTheyRun(t *testing.T) {
 	const count = 120
 	random := rand.New(rand.NewPCG(1, 2))
 	var fields, reads, calls string
-	old, changed := `{"id":1,"spare":`+image, `{"id":1,"spare":`+image
+	old := `{"id":1,"spare":` + image
+	changed := `{"id":1,"spare":` + image
 	for i := range count {
 		name := fmt.Sprintf("%c%cfield", 'A'+i/26, 'a'+i%26)
-		first, second := carriers[random.IntN(len(carriers))], carriers[random.IntN(len(carriers))]
+		first := carriers[random.IntN(len(carriers))]
+		second := carriers[random.IntN(len(carriers))]
 		code := strings.ReplaceAll(first, "P", "s."+name) + "\nq := p\n{\n" + strings.ReplaceAll(second, "P", "q") + "\n" +
 			strings.ReplaceAll(guards[random.IntN(len(guards))], "USE", "use(p.Name)") + "\n}"
-		fields, reads = fields+name+" *Image\n", reads+fmt.Sprintf("func read%s(s *Server) {\n%s\n}\n", name, code)
+		fields = fields + name + " *Image\n"
+		reads = reads + fmt.Sprintf("func read%s(s *Server) {\n%s\n}\n", name, code)
 		calls += fmt.Sprintf("try(%q, func() { read%s(fetch()) })\n", "$."+name, name)
-		old, changed = old+fmt.Sprintf(",%q:%s", name, image), changed+fmt.Sprintf(",%q:null", name)
+		old = old + fmt.Sprintf(",%q:%s", name, image)
+		changed = changed + fmt.Sprintf(",%q:null", name)
 	}
 	w.write("provider/go.mod", "module example.test/generated\n\ngo 1.24\n")
 	w.write("provider/main.go", idiomProgram+generatedHelpers+"type Server struct {\nID int\nSpare *Image\n"+fields+"}\n"+reads+

@@ -131,7 +131,9 @@ func (w *workspace) command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(w.Context(), 5*time.Minute)
 	w.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, must(os.Executable()), args...)
-	cmd.Dir, cmd.Env, cmd.Stdin = w.dir, append(w.environment(), asDrift+"=1"), strings.NewReader(w.stdin)
+	cmd.Dir = w.dir
+	cmd.Env = append(w.environment(), asDrift+"=1")
+	cmd.Stdin = strings.NewReader(w.stdin)
 	return cmd
 }
 
@@ -145,7 +147,8 @@ type outcome struct {
 func (w *workspace) execute(cmd *exec.Cmd) outcome {
 	w.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		w.Fatal(err)
 	}

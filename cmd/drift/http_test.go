@@ -71,7 +71,8 @@ func TestPagination(t *testing.T) {
 			url := w.serve(func(rw http.ResponseWriter, r *http.Request) {
 				requests.Add(1)
 				page, _ := strconv.Atoi(r.URL.Query().Get("page") + string(must(io.ReadAll(r.Body))))
-				switch page = max(page, 1); {
+				page = max(page, 1)
+				switch {
 				case page < 3:
 					rw.Header().Set("Link", fmt.Sprintf(`</vms?page=1>; rel="first", </vms?page=%d>; rel="next"`, page+1))
 					fmt.Fprintf(rw, `{"vms":[{"ip":"a"}],"next":"/vms?page=%d","cursor":%[1]d}`, page+1)

@@ -110,7 +110,9 @@ func TestIdiomsAreJudgedAsTheyRun(t *testing.T) {
 		}
 		return "{" + strings.Join(members, ",") + "}"
 	}
-	fields, reads, cases := "", "", ""
+	fields := ""
+	reads := ""
+	cases := ""
 	for _, name := range names {
 		fields += name + " " + idioms[name].goType + "\n"
 		reads += fmt.Sprintf("func read%s() {\ns := fetch()\nuse(s.ID)\n%s\n}\n", name, strings.ReplaceAll(idioms[name].code, "// here", "// "+name+"."))

@@ -40,7 +40,8 @@ func TestInitRecordCheck(t *testing.T) {
 
 	var log requestLog
 	w.setenv("API_URL", w.serve(func(rw http.ResponseWriter, r *http.Request) {
-		if log.add(r.URL.RequestURI() + " " + r.Header.Get("Authorization")); r.URL.Query().Get("page") == "2" {
+		log.add(r.URL.RequestURI() + " " + r.Header.Get("Authorization"))
+		if r.URL.Query().Get("page") == "2" {
 			fmt.Fprint(rw, `{"vms":[]}`)
 		} else {
 			fmt.Fprint(rw, `{"vms":[{"number":7}]}`)
@@ -153,7 +154,8 @@ func TestInitWrapsTheAcceptanceTestsOfAWorkflow(t *testing.T) {
 
 func TestInitWatchesTheModelThatAScriptNames(t *testing.T) {
 	w := newWorkspace(t)
-	model, other := w.serveBody(spec("Vm: {properties: {id: {type: string}}}")), w.serveBody(`{"a":1}`)
+	model := w.serveBody(spec("Vm: {properties: {id: {type: string}}}"))
+	other := w.serveBody(`{"a":1}`)
 	w.write("Makefile", "spec:\n\tcurl -O "+model.url+"/v1/openapi.yaml\n\tcurl -O "+other.url+"/swagger-config.json\n\tcurl "+model.url+"/openapi.json?key=canary\n")
 	w.drift(0, "init").says("Sees upstream, every six hours:\n  vendor: the vendor's model, " + model.url + "/v1/openapi.yaml\n\n").hides("Nothing sees")
 	w.drift(0, "record")

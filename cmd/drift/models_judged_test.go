@@ -131,7 +131,8 @@ func TestAModelsChangeIsTriedOnTheProvider(t *testing.T) {
 			c.answers.Store("/", soundVM)
 			c.answers.Store("/api", `{"data":{"vm":`+soundVM+`}}`)
 			before, after := sides(tc.model)
-			if c.write("vendor/model", before); tc.variable != "" {
+			c.write("vendor/model", before)
+			if tc.variable != "" {
 				c.setenv(tc.variable, tc.value)
 			}
 			if name == "graphql" {

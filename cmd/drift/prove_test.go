@@ -66,7 +66,8 @@ func TestASavedRecordingGatesNewCrashes(t *testing.T) {
 func TestASavedRecordingNeedsItsKey(t *testing.T) {
 	c := newCloud(t)
 	c.drift(0, "prove", "--save", "saved")
-	saved, key := c.read("saved/estate.recording.json"), c.read(".drift/recording.key")
+	saved := c.read("saved/estate.recording.json")
+	key := c.read(".drift/recording.key")
 	equal(t, c.read(".drift/.gitignore"), "*\n")
 
 	// A run that could not read everything, or has another key, leaves the recording alone.

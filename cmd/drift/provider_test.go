@@ -78,7 +78,8 @@ func (p *faultyProvider) UpgradeResourceState(_ context.Context, req *tfprotov6.
 	case "acme_panics":
 		panic("cannot upgrade " + stored.Password) // the line that a rehearsal must name
 	case "acme_flaky":
-		if p.calls++; p.calls%10 == 0 {
+		p.calls++
+		if p.calls%10 == 0 {
 			os.Exit(0)
 		}
 	case "acme_refuses":

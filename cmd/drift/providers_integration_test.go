@@ -37,7 +37,8 @@ func (w *workspace) mirror(providers ...string) []string {
 func (w *workspace) tofu(args ...string) string {
 	w.Helper()
 	cmd := exec.Command(tool(w, "opentofu-1.11.5", "bin", "tofu"), args...)
-	cmd.Dir, cmd.Env = w.dir, w.environment()
+	cmd.Dir = w.dir
+	cmd.Env = w.environment()
 	return w.execute(cmd).exits(0).stdout
 }
 

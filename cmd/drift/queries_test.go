@@ -37,7 +37,8 @@ func TestQueriesNarrowAGraphQLSchema(t *testing.T) {
 			w.writeSides(map[string]string{"schema.graphql": graph})
 			args := []string{"diff", "old", "new"}
 			for name, content := range files {
-				if w.write(name, content); strings.HasPrefix(name, "p/") {
+				w.write(name, content)
+				if strings.HasPrefix(name, "p/") {
 					w.tinyProvider("p")
 					args = []string{"diff", "old", "new", "--source", "p"}
 				}

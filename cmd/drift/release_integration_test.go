@@ -15,7 +15,8 @@ import (
 func (w *workspace) in(dir, name string, args ...string) outcome {
 	w.Helper()
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = w.path(dir), w.environment()
+	cmd.Dir = w.path(dir)
+	cmd.Env = w.environment()
 	return w.execute(cmd)
 }
 

@@ -40,7 +40,8 @@ func sarifPlaces(w *workspace, text string) []string {
 	w.Helper()
 	var log sarifLog
 	w.check(json.Unmarshal([]byte(text), &log))
-	run, rules := log.Runs[0], map[string]bool{}
+	run := log.Runs[0]
+	rules := map[string]bool{}
 	for _, rule := range run.Tool.Driver.Rules {
 		rules[rule.ID] = rule.ShortDescription.Text != "" && rule.FullDescription.Text != "" && rule.Help.Text != "" && len(rule.FullDescription.Text) <= 1024
 	}
@@ -131,14 +132,16 @@ func TestLargeReportsFitGitHub(t *testing.T) {
 	marks := w.drift(1, "diff", "old", "new", "-o", "r.md", "-o", "r.sarif", "--format", "github").stdout
 	equal(t, strings.Count(marks, "\n"), 10)
 	equal(t, len(sarifPlaces(w, w.read("r.sarif"))), 5000)
-	if contains(t, w.read("r.md"), "6000 breaking", "more, which"); len(w.read("r.md")) > 65_536 {
+	contains(t, w.read("r.md"), "6000 breaking", "more, which")
+	if len(w.read("r.md")) > 65_536 {
 		t.Errorf("the Markdown has %d bytes", len(w.read("r.md")))
 	}
 }
 
 func TestShardsMergeIntoOneReportAndOneMessage(t *testing.T) {
 	w := newWorkspace(t)
-	api, slack := w.serveBody(`{"a":1}`), w.serveSlack()
+	api := w.serveBody(`{"a":1}`)
+	slack := w.serveSlack()
 	w.configure("%s"+webhookSettings, manyProbes(12, api.url))
 	w.drift(0, "record")
 	api.set(`{"a":null}`)

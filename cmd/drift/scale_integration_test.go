@@ -132,7 +132,8 @@ func TestIntegrationLimitsHoldUnderACap(t *testing.T) {
 			capped := func(command string) outcome {
 				return w.in(".", "sh", "-c", `ulimit -d 2000000; ulimit -t 30; exec "$@"`, "sh", built(), command).exits(tc.status)
 			}
-			if capped("record").says(tc.message); tc.status == 0 {
+			capped("record").says(tc.message)
+			if tc.status == 0 {
 				capped("check")
 				if size := len(w.read("snapshots/p.json")); size > 2<<20 {
 					t.Errorf("the snapshot has %d bytes", size)

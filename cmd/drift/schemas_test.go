@@ -115,7 +115,8 @@ func sides(marked string) (before, after string) {
 		var choice string
 		choice, marked, _ = strings.Cut(rest, "»")
 		was, is, _ := strings.Cut(choice, "¦")
-		before, after = before+common+was, after+common+is
+		before = before + common + was
+		after = after + common + is
 	}
 	return before, after
 }

@@ -182,7 +182,8 @@ func (r *plantedRun) watchOnce() {
 	log := must(os.Create(r.path("watch.log")))
 	defer log.Close()
 	watch := r.command("watch")
-	watch.Stdout, watch.Stderr = log, log
+	watch.Stdout = log
+	watch.Stderr = log
 	r.check(watch.Start())
 	eventually(r, "the first run", func() bool { return strings.Contains(r.read("watch.log"), "Next check at") })
 	r.check(watch.Process.Signal(syscall.SIGTERM))

@@ -99,7 +99,9 @@ func (w *workspace) startGitea() (url, token string) {
 	gitea := func(args string) *exec.Cmd {
 		binary := tool(w, "gitea-1.25.5", "bin", "gitea")
 		cmd := exec.Command(binary, append([]string{"--work-path", home, "--config", settings}, strings.Fields(args)...)...)
-		cmd.Dir, cmd.SysProcAttr, cmd.Env = home, user, []string{"HOME=" + home, "PATH=" + filepath.Dir(binary) + ":/usr/bin:/bin"}
+		cmd.Dir = home
+		cmd.SysProcAttr = user
+		cmd.Env = []string{"HOME=" + home, "PATH=" + filepath.Dir(binary) + ":/usr/bin:/bin"}
 		return cmd
 	}
 	w.execute(gitea("migrate")).exits(0)
@@ -107,7 +109,8 @@ func (w *workspace) startGitea() (url, token string) {
 		w.execute(gitea(fmt.Sprintf("admin user create --admin --random-password --must-change-password=false --username %s --email %[1]s@example.com", name))).exits(0)
 	}
 	output := strings.Fields(w.execute(gitea("admin user generate-access-token --username marmot --scopes all --raw")).exits(0).stdout)
-	url, token = "http://"+address, output[len(output)-1]
+	url = "http://" + address
+	token = output[len(output)-1]
 	w.start(gitea("web"), url+"/api/v1/version", "version")
 
 	const repo = "/repos/marmot/burrow"
@@ -125,7 +128,8 @@ func (w *workspace) startGitea() (url, token string) {
 		request.Header = http.Header{"Authorization": {"token " + token}, "Content-Type": {"application/json"}}
 		response, err := http.DefaultClient.Do(request)
 		w.check(err)
-		if _ = response.Body.Close(); response.StatusCode/100 != 2 {
+		_ = response.Body.Close()
+		if response.StatusCode/100 != 2 {
 			w.Fatalf("seeding %s: %s", seed[1], response.Status)
 		}
 	}

@@ -39,7 +39,8 @@ func (w *workspace) serveSlack() *slackServer {
 				fmt.Fprint(rw, `{"ok":false,"error":"invalid_auth"}`)
 				return
 			}
-			payload, ok = fmt.Sprintf(`{"text":%s,"blocks":%s}`, quote(r.FormValue("text")), r.FormValue("blocks")), `{"ok":true}`
+			payload = fmt.Sprintf(`{"text":%s,"blocks":%s}`, quote(r.FormValue("text")), r.FormValue("blocks"))
+			ok = `{"ok":true}`
 		} else if body, err := io.ReadAll(r.Body); err == nil {
 			payload = string(body)
 		} else {

@@ -152,7 +152,8 @@ func crashTest(w *workspace, changes map[string]mutation) map[string]finding {
 		})
 		happened := slices.Collect(strings.Lines(w.execute(exec.Command(w.path("run"), url)).exits(0).stdout))
 		if m.impact == "decode-error" && len(named) == 1 {
-			named, marked = []string{"error"}, []string{"error"}
+			named = []string{"error"}
+			marked = []string{"error"}
 		}
 		got := map[string]string{"impact": found[name].Impact, "named": sortedLines(named), "happened": sortedLines(happened)}
 		if want := sortedLines(marked); got["impact"] != m.impact || got["named"] != want || got["happened"] != want {

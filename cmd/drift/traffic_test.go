@@ -59,7 +59,8 @@ func (w *workspace) serveSecurely(body *atomic.Value) *httptest.Server {
 		defer packed.Close()
 		fmt.Fprint(packed, body.Load())
 	}))
-	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.EnableHTTP2 = true
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	public, private, _ := ed25519.GenerateKey(nil)
 	own := &x509.Certificate{DNSNames: []string{"api.cloud.test"}, IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour)}
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{must(x509.CreateCertificate(rand.Reader, own, own, public, private))}, PrivateKey: private}}}

@@ -55,7 +55,8 @@ var built = sync.OnceValue(func() string {
 func (w *workspace) program(status int, name string, args ...string) contender {
 	return func() float64 {
 		cmd := exec.Command(name, args...)
-		cmd.Dir, cmd.Env = w.dir, w.environment()
+		cmd.Dir = w.dir
+		cmd.Env = w.environment()
 		w.check(cmd.Start())
 		peak := watchPeak(cmd.Process.Pid)
 		_ = cmd.Wait()
@@ -136,7 +137,8 @@ func BenchmarkVersusNilAwayOnScaleway(b *testing.B) {
 
 func BenchmarkVersusYAMLParsingCassettes(b *testing.B) {
 	w := serialWorkspace(b)
-	before, after := corpus(b, "scaleway", "before"), corpus(b, "scaleway", "after")
+	before := corpus(b, "scaleway", "before")
+	after := corpus(b, "scaleway", "after")
 	race(b, w.program(1, built(), "diff", before, after), func() float64 {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 		for _, name := range append(glob(before+"/*"), glob(after+"/*")...) {

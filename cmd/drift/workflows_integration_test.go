@@ -40,10 +40,12 @@ func (w *workspace) runJob(status int, file string, context map[string]string) s
 			return "auto" // what the choice of `notify` comes to on a schedule
 		})
 	}
-	runner, log := &workspace{TB: w.TB, dir: w.dir, env: slices.Clone(w.env)}, ""
+	runner := &workspace{TB: w.TB, dir: w.dir, env: slices.Clone(w.env)}
+	log := ""
 	for _, job := range workflow.Jobs {
 		for _, step := range job.Steps {
-			if equal(w, step.Run, ""); !strings.HasSuffix(step.Uses, "/drift@main") {
+			equal(w, step.Run, "")
+			if !strings.HasSuffix(step.Uses, "/drift@main") {
 				continue
 			}
 			for name, value := range step.Env {

@@ -28,7 +28,8 @@ func (d *damper) seen() {
 
 // missed notes a run without the fault, and reports whether that run ends it.
 func (d *damper) missed(least int) bool {
-	if d.Quiet++; d.Over || d.Quiet < max(d.Needs, least) {
+	d.Quiet++
+	if d.Over || d.Quiet < max(d.Needs, least) {
 		return false
 	}
 	d.Over = true

@@ -25,7 +25,8 @@ func lockMemory(ctx context.Context, name string) (unlock func(), err error) {
 	lock := flock.New(name+".lock", flock.SetPermissions(0o644))
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
-	if err = makeFolder(filepath.Dir(name)); err == nil {
+	err = makeFolder(filepath.Dir(name))
+	if err == nil {
 		_, err = lock.TryLockContext(ctx, lockPoll)
 	}
 	if err != nil {

@@ -209,7 +209,8 @@ func fit[T any](items []T, most, budget int, render func(T) string) []string {
 	var texts []string
 	for _, item := range items[:min(len(items), most)] {
 		text := render(item)
-		if budget -= len(text); budget < 0 {
+		budget -= len(text)
+		if budget < 0 {
 			break
 		}
 		texts = append(texts, text)

@@ -88,11 +88,14 @@ func (v review) keysOf(f *finding.Finding) []string {
 func (v review) recall(keys []string) (told alerted, open bool) {
 	for _, key := range keys {
 		entry := v.earlier[key]
-		told.Damper.Quiet, told.Damper.Needs = max(told.Damper.Quiet, entry.Damper.Quiet), max(told.Damper.Needs, entry.Damper.Needs)
+		told.Damper.Quiet = max(told.Damper.Quiet, entry.Damper.Quiet)
+		told.Damper.Needs = max(told.Damper.Needs, entry.Damper.Needs)
 		if entry.Damper.Over {
 			continue
 		}
-		open, told.Rule, told.Severity = true, entry.Rule, max(told.Severity, entry.Severity)
+		open = true
+		told.Rule = entry.Rule
+		told.Severity = max(told.Severity, entry.Severity)
 		told.Contracts = append(told.Contracts, entry.Contracts...)
 		told.Reach = told.Reach.Union(entry.Reach)
 		told.Parts = append(append(told.Parts, finding.Part{ID: key, Path: entry.Path}), entry.Parts...)
@@ -101,15 +104,21 @@ func (v review) recall(keys []string) (told alerted, open bool) {
 }
 
 func (v review) found(f *finding.Finding, r *report.Report) {
-	keys, crashed := v.keysOf(f), crashOf(f, r)
+	keys := v.keysOf(f)
+	crashed := crashOf(f, r)
 	told, open := v.recall(keys)
 	if causes := v.causesOf(f, r); len(causes) > 0 {
 		// It takes their place, and clears when the read works again.
 		for _, key := range causes {
-			v.present[key], told.Severity = true, max(told.Severity, v.earlier[key].Severity)
+			v.present[key] = true
+			told.Severity = max(told.Severity, v.earlier[key].Severity)
 			told.Reach = told.Reach.Union(v.earlier[key].Reach)
 		}
-		open, told.Rule, told.Contracts, told.Parts, crashed = true, f.Rule, f.Contracts, partsOf(f), v.inherited(f, causes)
+		open = true
+		told.Rule = f.Rule
+		told.Contracts = f.Contracts
+		told.Parts = partsOf(f)
+		crashed = v.inherited(f, causes)
 	}
 	// It has not cleared if it is only judged more mildly than when it was told.
 	milder := open && (f.Standing.IsVariation() || f.Contracts[0].Failed())
@@ -148,7 +157,8 @@ func (v review) takeOver(keys []string, f *finding.Finding) (unsent bool) {
 			if _, stands := v.Findings[key]; !stands {
 				delete(v.Outbox.Fresh, key)
 			}
-			v.Outbox.Fresh[f.ID], unsent = news, true
+			v.Outbox.Fresh[f.ID] = news
+			unsent = true
 		}
 		v.present[key] = true
 	}
@@ -179,7 +189,8 @@ func distinct(parts []finding.Part) []finding.Part {
 	have := map[string]bool{}
 	for _, part := range parts {
 		if !have[part.ID] {
-			have[part.ID], kept = true, append(kept, part)
+			have[part.ID] = true
+			kept = append(kept, part)
 		}
 	}
 	return kept
@@ -190,7 +201,8 @@ func (v review) absent(key string, entry alerted) {
 	if v.couldSee(entry) {
 		least := runsToClear
 		if !entry.Damper.Over && v.recordedSince(entry) {
-			least, entry.Damper.Needs = 1, 0 // it was accepted, so there is no return to wait for
+			least = 1
+			entry.Damper.Needs = 0 // it was accepted, so there is no return to wait for
 		}
 		if entry.Damper.missed(least) {
 			v.Outbox.Cleared[key] = brief{Probe: entry.Probe, Severity: entry.Severity, Headline: entry.Headline}
@@ -202,13 +214,15 @@ func (v review) absent(key string, entry alerted) {
 }
 
 func (v review) noteUncalled(probes []report.Probe) {
-	wasOpen, isOpen := probesWithOpen(v.earlier), probesWithOpen(v.Findings)
+	wasOpen := probesWithOpen(v.earlier)
+	isOpen := probesWithOpen(v.Findings)
 	for _, probe := range probes {
 		uncalled := v.uncalled(probe.Name)
 		if before := v.Uncalled[probe.Name]; wasOpen[probe.Name] {
 			uncalled = slices.DeleteFunc(uncalled, func(id schema.ID) bool { return !slices.Contains(before, id) })
 		}
-		if v.Uncalled[probe.Name] = uncalled; len(uncalled) == 0 || !isOpen[probe.Name] {
+		v.Uncalled[probe.Name] = uncalled
+		if len(uncalled) == 0 || !isOpen[probe.Name] {
 			delete(v.Uncalled, probe.Name)
 		}
 	}

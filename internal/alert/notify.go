@@ -29,7 +29,8 @@ func Begin(ctx context.Context, c *config.Config) (*Run, *Message) {
 		return run, nil
 	}
 	dead := marksOf(c.Memory).abandoned()
-	if run.mark = marksOf(c.Memory).add(); len(dead) == 0 {
+	run.mark = marksOf(c.Memory).add()
+	if len(dead) == 0 {
 		return run, nil
 	}
 	m, _ := loadMemory(c.Memory)
@@ -73,7 +74,8 @@ func (run *Run) Notify(ctx context.Context, r *report.Report, options report.Opt
 		return nil
 	}
 	sent, err := m.send(ctx, c, message)
-	if r.Fail("", err); sent == nil {
+	r.Fail("", err)
+	if sent == nil {
 		r.Fail("", saveErr)
 	}
 	return sent

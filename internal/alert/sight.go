@@ -25,7 +25,8 @@ func sightOf(r *report.Report, snapshots snapshot.Store) sight {
 		s.checked[probe.Name] = len(r.Resources) == 0
 	}
 	for _, err := range r.Errors {
-		if delete(s.checked, err.Probe); err.Probe == wholeRun {
+		delete(s.checked, err.Probe)
+		if err.Probe == wholeRun {
 			clear(s.checked) // without its source, say, a run misses findings of every probe
 		}
 	}

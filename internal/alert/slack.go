@@ -55,7 +55,8 @@ func deliver(ctx context.Context, c *config.Config, m *Message) error {
 	}
 	var last error
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		switch last = post(ctx, client, c.Slack, m); {
+		last = post(ctx, client, c.Slack, m)
+		switch {
 		case answers.saidOK():
 			return struct{}{}, nil
 		case answers.status == http.StatusTooManyRequests:
@@ -98,7 +99,8 @@ func (a *answerKeeper) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	a.status, a.retryAfter = response.StatusCode, retryAfter(response.Header.Get("Retry-After"))
+	a.status = response.StatusCode
+	a.retryAfter = retryAfter(response.Header.Get("Retry-After"))
 	a.body, _ = io.ReadAll(io.LimitReader(response.Body, int64(stream.MiB))) // whatever came will do
 	response.Body = io.NopCloser(bytes.NewReader(a.body))
 	return response, nil

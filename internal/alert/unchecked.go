@@ -27,7 +27,8 @@ func (m *memory) lingering(r *report.Report, s sight, ignores []config.Ignore) (
 		for _, id := range probe.Uncompared {
 			runs[id] = min(m.Unchecked[probe.Name][id]+1, runsUnchecked)
 		}
-		if m.Unchecked[probe.Name] = runs; len(runs) == 0 {
+		m.Unchecked[probe.Name] = runs
+		if len(runs) == 0 {
 			delete(m.Unchecked, probe.Name)
 		}
 		lost := slices.DeleteFunc(schema.SortedIDs(slices.Collect(maps.Keys(runs))), func(id schema.ID) bool {

@@ -20,7 +20,8 @@ written unless every finding can be accepted, with all others still reported.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.configured(func(in *invocation, ids []string) error {
 			for i, id := range ids {
-				if ids[i] = strings.ToLower(strings.TrimSpace(id)); ids[i] == "" || strings.Trim(ids[i], "0123456789abcdef") != "" {
+				ids[i] = strings.ToLower(strings.TrimSpace(id))
+				if ids[i] == "" || strings.Trim(ids[i], "0123456789abcdef") != "" {
 					return fmt.Errorf("%q is no id of a finding; `drift check` shows one for each, such as 1a2b3c4, and `drift record` accepts a whole probe", id)
 				}
 			}

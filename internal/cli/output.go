@@ -29,7 +29,9 @@ func parseOutputs(cmd *cobra.Command) ([]output, error) {
 	for _, spec := range specs {
 		format, file, explicit := strings.Cut(spec, "=")
 		if extension := strings.ToLower(filepath.Ext(spec)); !explicit {
-			if file, format = spec, formatsByExtension[extension]; format == "" {
+			file = spec
+			format = formatsByExtension[extension]
+			if format == "" {
 				format = strings.TrimPrefix(extension, ".")
 			}
 		}
@@ -47,7 +49,8 @@ func parseOutputs(cmd *cobra.Command) ([]output, error) {
 
 // writeOutputs takes the file "-" for standard output.
 func writeOutputs(stdout io.Writer, outputs []output, r *report.Report, options report.Options) {
-	options.Color, options.Errors = false, true
+	options.Color = false
+	options.Errors = true
 	for _, o := range outputs {
 		var content bytes.Buffer
 		err := o.render(&content, r, options)

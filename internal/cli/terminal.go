@@ -35,7 +35,8 @@ func newProgress(out io.Writer) *progress {
 func (p *progress) show(status string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if status = report.Printable(status); status != "" || p.width > 0 {
+	status = report.Printable(status)
+	if status != "" || p.width > 0 {
 		fmt.Fprintf(p.out, "\r%-*s\r", p.width, status)
 	}
 	p.width = len(status)

@@ -67,11 +67,15 @@ func (w *watcher) adopt(c *config.Config) error {
 	}
 	plan := schedule.Every(time.Duration(c.Watch.Interval))
 	if c.Watch.Cron != "" {
-		if plan, err = schedule.Cron(c.Watch.Cron); err != nil {
+		plan, err = schedule.Cron(c.Watch.Cron)
+		if err != nil {
 			return err
 		}
 	}
-	w.Config, w.probes, w.plan, w.render = c, probes, plan, render
+	w.Config = c
+	w.probes = probes
+	w.plan = plan
+	w.render = render
 	w.options.All = isSet(w.cmd, "all") || c.FailOn == finding.Info
 	return nil
 }

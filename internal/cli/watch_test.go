@@ -54,7 +54,8 @@ func TestWatchIsSteadyOverAThousandCycles(t *testing.T) {
 			t.Fatalf("%s exited %d", args[0], status)
 		}
 	}
-	early, late := <-samples, <-samples
+	early := <-samples
+	late := <-samples
 	t.Logf("after 100 cycles %+v, after 1100 %+v, with %d alerts", early, late, alerts.Load())
 	// Connections that are just closing account for a few of each.
 	if late.heapKiB > early.heapKiB+512 || late.goroutines > early.goroutines+12 || late.descriptors > early.descriptors+8 || alerts.Load() < 500 {

@@ -42,7 +42,8 @@ type position struct {
 }
 
 func (p position) at(key string) position {
-	p.key, p.depth = strings.TrimPrefix(p.key+"."+key, "."), p.depth+1
+	p.key = strings.TrimPrefix(p.key+"."+key, ".")
+	p.depth = p.depth + 1
 	p.item = false
 	return p
 }
@@ -56,7 +57,8 @@ func (d *decoder) errorAt(node *yaml.Node, at position, format string, args ...a
 }
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, at position) {
-	if node = stream.Target(node); node.ShortTag() == "!!null" {
+	node = stream.Target(node)
+	if node.ShortTag() == "!!null" {
 		return
 	}
 	if target.Kind() == reflect.Pointer {

@@ -17,7 +17,8 @@ const eachVariable = "each"
 func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
 	items, at := d.items(node, at)
 	for _, item := range items {
-		if item = stream.Target(item); item.ShortTag() == "!!null" {
+		item = stream.Target(item)
+		if item.ShortTag() == "!!null" {
 			continue
 		}
 		mistakes := len(d.errs)
@@ -32,7 +33,8 @@ func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
 				return nil
 			}
 			member := d.probe(item, at, value)
-			member.Family, member.Name = member.Name, member.Name+"-"+value
+			member.Family = member.Name
+			member.Name = member.Name + "-" + value
 			probes = append(probes, member)
 		}
 	}
@@ -47,13 +49,15 @@ func (d *decoder) probe(node *yaml.Node, at position, each string) (probe Probe)
 		}
 	}
 	outer := d.scope
-	d.scope, at.key = newScope(), ""
+	d.scope = newScope()
+	at.key = ""
 	d.scope.each = each
 	d.structure(node, reflect.ValueOf(&probe).Elem(), at)
 	if lacking := probe.Lacking(); len(lacking) > 0 {
 		d.scope.unset = []error{probe.errorf("needs", "it needs %s; export it, or add it to the workflow's secrets", strings.Join(lacking, " and "))}
 	}
-	probe.Variables, probe.Unset = d.scope.values, errors.Join(d.scope.unset...)
+	probe.Variables = d.scope.values
+	probe.Unset = errors.Join(d.scope.unset...)
 	d.scope = outer
 	return probe
 }

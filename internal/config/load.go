@@ -106,7 +106,8 @@ func bindFlag(layers *viper.Viper, flags *pflag.FlagSet, key string) (name strin
 
 func readSettings(layers *viper.Viper, flags *pflag.FlagSet, target reflect.Value, prefix string) error {
 	for name, field := range keysOf(target.Type()) {
-		key, value := prefix+name, target.FieldByIndex(field.Index)
+		key := prefix + name
+		value := target.FieldByIndex(field.Index)
 		if value.Kind() == reflect.Struct {
 			if err := readSettings(layers, flags, value, key+"."); err != nil {
 				return err
@@ -157,7 +158,8 @@ func (c *Config) readFile() (map[string]string, error) {
 		return d.settings, nil
 	}
 	root, length, err := parseFile(c.File)
-	if d.expansion = stream.NewExpansion(length, maxAliasGrowth, maxDepth); err == nil {
+	d.expansion = stream.NewExpansion(length, maxAliasGrowth, maxDepth)
+	if err == nil {
 		err = d.expansion.Admit(root)
 	}
 	if err != nil {

@@ -36,7 +36,8 @@ func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bo
 	complete = true
 	text = variable.ReplaceAllStringFunc(node.Value, func(reference string) string {
 		match := variable.FindStringSubmatch(reference)
-		name, fallback := match[1], match[2]
+		name := match[1]
+		fallback := match[2]
 		if name == "" {
 			return "${"
 		}

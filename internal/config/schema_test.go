@@ -81,7 +81,10 @@ func TestPublishedSchemaAndManualAreInStep(t *testing.T) {
 	}
 	root := definitions["Config"].(object)
 	delete(definitions, "Config")
-	root["$schema"], root["title"], root["$defs"], root["patternProperties"] = "https://json-schema.org/draft/2020-12/schema", "drift.yaml", definitions, object{"^x-": true}
+	root["$schema"] = "https://json-schema.org/draft/2020-12/schema"
+	root["title"] = "drift.yaml"
+	root["$defs"] = definitions
+	root["patternProperties"] = object{"^x-": true}
 	generated := append(must(json.Marshal(root, json.Deterministic(true), jsontext.WithIndent("  "))), '\n')
 	if *update {
 		must(0, os.WriteFile(schemaFile, generated, 0o644))

@@ -15,8 +15,10 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	}
 	matchLoneTests(known, observed)
 	accepted := schema.NewSet(known.Kind)
-	accepted.About, accepted.Tests = known.About, known.Tests
-	accepted.Commit, accepted.Waived = observed.Commit, nil
+	accepted.About = known.About
+	accepted.Tests = known.Tests
+	accepted.Commit = observed.Commit
+	accepted.Waived = nil
 	accepted.Unreadable = observed.Unreadable
 	maps.Copy(accepted.Tests, observed.Tests)
 	oldCalls, oldDocuments := sides(known)
@@ -25,7 +27,8 @@ func Accept(known, observed *schema.Set) *schema.Set {
 		accepted.Add(old)
 	}
 	for _, p := range pairCalls(oldCalls, newCalls) {
-		now, all := outcomesOf(p.new), allOf(p.new)
+		now := outcomesOf(p.new)
+		all := allOf(p.new)
 		for _, old := range p.old.contracts() {
 			if acceptStatuses(old, now, all) {
 				accepted.Add(old)

@@ -68,7 +68,8 @@ func (r *Review) Accept(findings []*finding.Finding, reread func(*schema.Set) (*
 }
 
 func (r *Review) verdictsOf(findings []*finding.Finding) []Verdict {
-	serials, lostCoverage := map[int]bool{}, false
+	serials := map[int]bool{}
+	lostCoverage := false
 	for _, f := range findings {
 		lostCoverage = lostCoverage || f.Rule == CoverageLost
 		for _, change := range f.Changes {
@@ -82,7 +83,8 @@ func (r *Review) verdictsOf(findings []*finding.Finding) []Verdict {
 		case serials[v.serial] || missed && v.Aspect == unobserved:
 			chosen = append(chosen, v)
 		case missed && v.Aspect == opaqueBody:
-			v.Aspect, v.Rule = unobserved, LookUp(Unobserved)
+			v.Aspect = unobserved
+			v.Rule = LookUp(Unobserved)
 			chosen = append(chosen, v)
 		}
 	}
@@ -91,7 +93,8 @@ func (r *Review) verdictsOf(findings []*finding.Finding) []Verdict {
 
 func (r *Review) attempt(chosen []Verdict, how manner, reread func(*schema.Set) (*schema.Set, error)) (Amendment, error) {
 	const mostRounds = 8
-	result, wanted := Amendment{Baseline: r.known}, r.without(chosen)
+	result := Amendment{Baseline: r.known}
+	wanted := r.without(chosen)
 	for next, round := chosen, 0; round < mostRounds; round++ {
 		draft := result.Baseline.Clone()
 		if draft.Kind.Declared() {
@@ -103,11 +106,13 @@ func (r *Review) attempt(chosen []Verdict, how manner, reread func(*schema.Set) 
 			return result, errNothingIn
 		}
 		var err error
-		if result.Baseline, err = reread(draft); err != nil {
+		result.Baseline, err = reread(draft)
+		if err != nil {
 			return result, err
 		}
 		now := NewReview(result.Baseline, r.observed).Verdicts
-		if next = wanted.consequences(now, chosen); len(next) == 0 {
+		next = wanted.consequences(now, chosen)
+		if len(next) == 0 {
 			return result, wanted.check(now, chosen)
 		}
 		for _, v := range next {
@@ -180,7 +185,8 @@ func (wanted facts) check(now, chosen []Verdict) error {
 	}
 	var hidden []finding.Change
 	for key, verdicts := range wanted {
-		was, is := verdicts[0], found[key]
+		was := verdicts[0]
+		is := found[key]
 		counts := was.Rule.Severity > finding.Info || was.Aspect == added && len(was.Path) > 0 && !was.Kind.Declared()
 		if counts && (len(is) < len(verdicts) || is[0].Severity() < was.Severity()) {
 			for _, v := range verdicts {

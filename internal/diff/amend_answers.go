@@ -49,7 +49,8 @@ func ownBaseline(draft, observed *schema.Set, v Verdict) *schema.Contract {
 		return v.OldContract
 	}
 	own := v.OldContract.Clone()
-	if own.ID = v.Contract; draft.Contracts[own.ID] == nil {
+	own.ID = v.Contract
+	if draft.Contracts[own.ID] == nil {
 		draft.Contracts[own.ID] = own.Clone()
 	}
 	return own
@@ -80,7 +81,8 @@ func alignWith(stored []*schema.Contract, aligned *schema.Node, path schema.Path
 	}
 	for _, c := range stored {
 		for depth := range len(path) + 1 {
-			own, read := c.Root.At(path[:depth]), aligned.At(path[:depth])
+			own := c.Root.At(path[:depth])
+			read := aligned.At(path[:depth])
 			if own != nil && read != nil && (own.Facts != read.Facts || own.Support().Union != read.Support().Union || !slices.Equal(own.FieldNames(), read.FieldNames())) {
 				*own = *read.Clone()
 			}
@@ -102,7 +104,8 @@ func amendAnswer(draft *schema.Set, v Verdict) {
 		case v.Aspect == unobserved:
 			delete(draft.Contracts, c.ID)
 		case v.Aspect == added || otherCodec:
-			c.Root, c.XML = v.NewContract.Root.Clone(), v.NewContract.XML
+			c.Root = v.NewContract.Root.Clone()
+			c.XML = v.NewContract.XML
 		case v.Aspect == brokenBody:
 			c.Opaque |= v.Bodies
 		case v.Aspect == nextToken || v.Aspect == nextLink:
@@ -119,10 +122,13 @@ func addStatus(draft *schema.Set, v Verdict) {
 	c := draft.Contracts[id]
 	if c == nil {
 		// Another success is held against the old one's body, whose changes are findings of their own.
-		if c = v.NewContract.Clone(); v.Aspect == successChanged && v.OldContract.Root != nil {
+		c = v.NewContract.Clone()
+		if v.Aspect == successChanged && v.OldContract.Root != nil {
 			c = draft.Contracts[v.OldContract.ID].Clone()
 		}
-		c.ID, c.Questions, c.Legacy = id, nil, v.OldContract.Legacy
+		c.ID = id
+		c.Questions = nil
+		c.Legacy = v.OldContract.Legacy
 		draft.Contracts[id] = c
 	}
 	if !c.Legacy {

@@ -44,7 +44,8 @@ func reachable(set *schema.Set, contracts []*schema.Contract) map[string]bool {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		if name := queue[0]; !reached[name] {
-			reached[name], queue = true, append(queue, refsIn(set.Definitions[name])...)
+			reached[name] = true
+			queue = append(queue, refsIn(set.Definitions[name])...)
 		}
 	}
 	return reached
@@ -89,7 +90,8 @@ func (d *declaredDraft) adopt(n *schema.Node) *schema.Node {
 	return withRefs(n, func(name string) string {
 		known := d.Definitions[name] != nil
 		if d.imported[name] == "" && d.observed.Definitions[name] != nil && (!known || d.how == apart) {
-			if d.imported[name] = name; known {
+			d.imported[name] = name
+			if known {
 				d.imported[name] = d.reserve(name)
 			}
 			d.Definitions[d.imported[name]] = d.adopt(d.observed.Definitions[name])
@@ -111,7 +113,8 @@ func (d *declaredDraft) alongside(old, current *schema.Node, isRead bool, rename
 		return old
 	}
 	resolved := d.observed.Resolve(current)
-	if isRead = isRead || resolved.Output; old.Ref != "" && current.Ref != "" {
+	isRead = isRead || resolved.Output
+	if old.Ref != "" && current.Ref != "" {
 		own := old.Copy()
 		own.Ref = cmp.Or(rename(meeting{d.Target(old.Ref), d.observed.Target(current.Ref), isRead}), old.Ref)
 		return own
@@ -144,13 +147,15 @@ func (d *declaredDraft) meetingsOn(v Verdict) (meetings []meeting) {
 	old, current := d.roots(v)
 	isRead := false
 	for depth := 0; old != nil && current != nil; depth++ {
-		if isRead = isRead || d.observed.Resolve(current).Output; old.Ref != "" && current.Ref != "" {
+		isRead = isRead || d.observed.Resolve(current).Output
+		if old.Ref != "" && current.Ref != "" {
 			meetings = append(meetings, meeting{d.Target(old.Ref), d.observed.Target(current.Ref), isRead})
 		}
 		if depth == len(v.Path) {
 			break
 		}
-		old, current = d.Resolve(old).Child(v.Path[depth]), d.observed.Resolve(current).Child(v.Path[depth])
+		old = d.Resolve(old).Child(v.Path[depth])
+		current = d.observed.Resolve(current).Child(v.Path[depth])
 	}
 	return meetings
 }
@@ -174,7 +179,8 @@ func (d *declaredDraft) unshare(verdicts []Verdict) {
 		if !v.isInTree() || len(d.Definitions) == 0 {
 			continue
 		}
-		if changing = append(changing, d.meetingsOn(v)...); owners[v.OldContract.ID].Rule == nil {
+		changing = append(changing, d.meetingsOn(v)...)
+		if owners[v.OldContract.ID].Rule == nil {
 			owners[v.OldContract.ID] = v
 			old, current := d.roots(v)
 			explore(old, current, meeting{})
@@ -186,7 +192,8 @@ func (d *declaredDraft) unshare(verdicts []Verdict) {
 	copies := map[meeting]string{}
 	for ; len(changing) > 0; changing = changing[1:] {
 		if m := changing[0]; copies[m] == "" && d.Definitions[m.old] != nil {
-			copies[m], changing = d.reserve(m.old), append(changing, users[m]...)
+			copies[m] = d.reserve(m.old)
+			changing = append(changing, users[m]...)
 		}
 	}
 	rename := func(m meeting) string { return copies[m] }

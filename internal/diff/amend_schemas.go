@@ -54,7 +54,8 @@ func (d *declaredDraft) amendContract(v Verdict) {
 	case v.NewContract == nil:
 		delete(d.Contracts, c.ID)
 	case v.Aspect == brokenBody:
-		c.Root, c.Opaque = nil, v.NewContract.Opaque
+		c.Root = nil
+		c.Opaque = v.NewContract.Opaque
 	default:
 		takeTrait(c, v.NewContract, v.Aspect)
 	}
@@ -87,7 +88,8 @@ func (d *declaredDraft) reach(old *schema.Contract, path schema.Path) *schema.No
 	}
 	for _, step := range path {
 		holder := d.open(n)
-		if n = holder.Child(step); n == nil {
+		n = holder.Child(step)
+		if n == nil {
 			return nil
 		}
 		n = n.Copy()
@@ -160,7 +162,8 @@ func (d *declaredDraft) amendNode(n *schema.Node, v Verdict) {
 	case v.Aspect == enum:
 		n.Enum = amendedEnum(n.Enum, v)
 	case v.Aspect == bounds || v.Aspect == checks:
-		was, is := *constraintsOf(d.Resolve(n)), *constraintsOf(v.New)
+		was := *constraintsOf(d.Resolve(n))
+		is := *constraintsOf(v.New)
 		if v.Aspect == bounds {
 			is.Checks = was.Checks
 			was = is
@@ -173,7 +176,8 @@ func (d *declaredDraft) amendNode(n *schema.Node, v Verdict) {
 			takeFact(n, v.New, flag)
 		}
 	default:
-		if takeFact(n, v.New, v.Aspect); v.Aspect == optional && n.Syntax == schema.Block {
+		takeFact(n, v.New, v.Aspect)
+		if v.Aspect == optional && n.Syntax == schema.Block {
 			n.MinItems = v.New.MinItems // which is how a block says that it is required
 		}
 	}
@@ -192,7 +196,8 @@ func amendedEnum(known []string, v Verdict) []string {
 
 // retype gives n the new type, and leaves it all that the comparison reports apart from that.
 func (d *declaredDraft) retype(n *schema.Node, v Verdict) {
-	was, is := n.Copy(), d.adopt(v.New).Copy()
+	was := n.Copy()
+	is := d.adopt(v.New).Copy()
 	n.Types = is.Types
 	if v.Side == output && v.Aspect != unobserved && gainedNull(v.Change) && !was.Types.Has(schema.Null) {
 		n.Types &^= schema.Null
@@ -201,12 +206,19 @@ func (d *declaredDraft) retype(n *schema.Node, v Verdict) {
 		n.Types = n.Types&^schema.Number | schema.Integer
 	}
 	if !v.Old.Types.Kinds().Has(is.Types.Kinds()) || v.Old.Types.IsAny() != is.Types.IsAny() {
-		n.Format, n.Width, n.Enum, n.MinItems, n.MaxItems = is.Format, is.Width, is.Enum, is.MinItems, is.MaxItems
+		n.Format = is.Format
+		n.Width = is.Width
+		n.Enum = is.Enum
+		n.MinItems = is.MinItems
+		n.MaxItems = is.MaxItems
 	}
 	if !is.Types.Covers(v.Old.Types &^ schema.Null) {
 		n.Constraints = is.Constraints
 	}
-	n.Nesting, n.Fields, n.Values, n.Elem = is.Nesting, is.Fields, is.Values, is.Elem
+	n.Nesting = is.Nesting
+	n.Fields = is.Fields
+	n.Values = is.Values
+	n.Elem = is.Elem
 	if v.Old.Types.IsAny() || is.Types.IsAny() || v.Aspect == unobserved {
 		return
 	}

@@ -45,7 +45,8 @@ func acceptOneByOne(r *rand.Rand, known *schema.Set, observed func() *schema.Set
 			chosen = append(chosen, holding(all, entangled.Others)...)
 			amendment, err = review.Accept(chosen, reread)
 		}
-		if count.accepted++; err != nil {
+		count.accepted++
+		if err != nil {
 			return []string{fmt.Sprint(chosen[0].Contracts, " ", chosen[0].Headline, ": ", err)}
 		}
 		known = amendment.Baseline
@@ -85,7 +86,8 @@ func TestAcceptingOneFindingOfResponsesLeavesTheOthers(t *testing.T) {
 	for seed := range *seeds / 10 {
 		r := rand.New(rand.NewPCG(seed, 0))
 		a := newAPI(r, 0)
-		known, later := stored(infer(a.samples(1+r.IntN(8)))), []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
+		known := stored(infer(a.samples(1 + r.IntN(8))))
+		later := []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
 		if complaints := acceptOneByOne(r, known, func() *schema.Set { return infer(later) }, &count); complaints != nil {
 			t.Errorf("seed %d: %q", seed, complaints)
 		}
@@ -113,10 +115,13 @@ var typeNames = []string{"A", "B", "C"}
 
 // members writes an object of JSON Schema, whose references start with prefix, if there is one.
 func (a author) members(prefix string, depth int) object {
-	properties, required := object{}, []string{}
+	properties := object{}
+	required := []string{}
 	for _, name := range []string{"p", "q", "r"} {
 		own := a.fork()
-		present, needed, value := own.pick(5) > 0, own.pick(2) == 0, own.value(prefix, depth)
+		present := own.pick(5) > 0
+		needed := own.pick(2) == 0
+		value := own.value(prefix, depth)
 		if present {
 			properties[name] = value
 		}
@@ -128,7 +133,8 @@ func (a author) members(prefix string, depth int) object {
 }
 
 func (a author) value(prefix string, depth int) object {
-	nullable, variety := a.pick(4) == 0, a.pick(3)
+	nullable := a.pick(4) == 0
+	variety := a.pick(3)
 	switch kind := a.pick(7); {
 	case kind < 2 && prefix != "":
 		return object{"$ref": prefix + typeNames[variety]}
@@ -144,7 +150,8 @@ func (a author) value(prefix string, depth int) object {
 
 func (a author) openAPI() object {
 	const prefix = "#/components/schemas/"
-	paths, schemas := object{}, object{}
+	paths := object{}
+	schemas := object{}
 	for _, name := range typeNames {
 		schemas[name] = a.members(prefix, 0)
 		if body := a.members(prefix, 1); a.pick(6) > 0 || name == "A" {
@@ -156,12 +163,14 @@ func (a author) openAPI() object {
 
 func (a author) pulumi() object {
 	const prefix = "#/types/x:index:"
-	resources, types := object{}, object{}
+	resources := object{}
+	types := object{}
 	for _, name := range typeNames {
 		types["x:index:"+name] = a.members(prefix, 0)
 		resource := a.members(prefix, 0)
 		resource["properties"].(object)["own"] = object{"$ref": prefix + name}
-		resource["inputProperties"], resource["requiredInputs"] = resource["properties"], resource["required"]
+		resource["inputProperties"] = resource["properties"]
+		resource["requiredInputs"] = resource["required"]
 		resources["x:index:R"+name] = resource
 	}
 	return object{"name": "x", "resources": resources, "types": types}
@@ -180,7 +189,8 @@ func (a author) crd() object {
 }
 
 func (a author) block(depth int) object {
-	attributes, blocks := object{}, object{}
+	attributes := object{}
+	blocks := object{}
 	for _, name := range []string{"p", "q", "r"} {
 		switch own := a.fork(); own.pick(5) {
 		case 0:

@@ -66,7 +66,8 @@ func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
 		allowAbsence(n, v.NewContract.Root, v.Path)
 	default:
 		parent.RemoveChild(step)
-		if support.Gone = unionOf(append([]string{}, support.Gone...), []string{step.Key}); support.Union == step.Key {
+		support.Gone = unionOf(append([]string{}, support.Gone...), []string{step.Key})
+		if support.Union == step.Key {
 			support.Union = ""
 		}
 	}
@@ -85,7 +86,8 @@ func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
 func takeFact(n, from *schema.Node, aspect Aspect) {
 	switch aspect {
 	case optional:
-		n.Optional, n.MustSend = from.Optional, from.MustSend
+		n.Optional = from.Optional
+		n.MustSend = from.MustSend
 	case format:
 		n.Format = from.Format
 		support := n.Support()
@@ -153,13 +155,15 @@ func amendTypes(n *schema.Node, v Verdict) {
 	if v.Rule.ID != BecameFraction {
 		takeKinds(n, v.New, gained)
 	}
-	if n.Types = (n.Types | gained).Normal(); n.Types.Has(schema.Number) {
+	n.Types = (n.Types | gained).Normal()
+	if n.Types.Has(schema.Number) {
 		n.Width = schema.Int32
 	}
 	editShapes(n, func(shapes map[string]schema.Shape) {
 		for variant, shape := range shapes {
 			shape.Types = (shape.Types&withIntegers(n.Types) | v.New.Support().Variants[variant].Types&gained).Normal()
-			if shapes[variant] = shape; shape.Types == 0 {
+			shapes[variant] = shape
+			if shape.Types == 0 {
 				shapes[variant] = schema.Shape{Types: n.Types, Optional: shape.Optional}
 			}
 		}
@@ -176,15 +180,25 @@ func takeKinds(n, from *schema.Node, kinds schema.Types) {
 	from = from.Clone()
 	support := n.Support()
 	if kinds.Has(schema.String) {
-		n.Format, n.Enum, n.EmptyString, n.Masked, n.Embedded = from.Format, from.Enum, from.EmptyString, from.Masked, from.Embedded
+		n.Format = from.Format
+		n.Enum = from.Enum
+		n.EmptyString = from.EmptyString
+		n.Masked = from.Masked
+		n.Embedded = from.Embedded
 		support.OneValue = from.Support().OneValue
 	}
 	if kinds.Has(schema.Array) {
-		n.Elem, n.EmptyArray = from.Elem, from.EmptyArray
+		n.Elem = from.Elem
+		n.EmptyArray = from.EmptyArray
 	}
 	if kinds.Has(schema.Object) {
-		n.Fields, n.Values, n.SelfKeyed = from.Fields, from.Values, from.SelfKeyed
-		support.Tests, support.Several, support.Union, support.Gone = from.Support().Tests, from.Support().Several, from.Support().Union, nil
+		n.Fields = from.Fields
+		n.Values = from.Values
+		n.SelfKeyed = from.SelfKeyed
+		support.Tests = from.Support().Tests
+		support.Several = from.Support().Several
+		support.Union = from.Support().Union
+		support.Gone = nil
 	}
 	if kinds.Has(schema.Integer | schema.Number) {
 		n.Width = from.Width

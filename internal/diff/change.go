@@ -153,7 +153,8 @@ func (c Change) Place() finding.Change {
 	place := finding.Change{Contract: c.Contract, Path: c.Path, Old: c.Old, New: c.New, OldContract: c.OldContract, NewContract: c.NewContract}
 	if c.Kind.IsModel() {
 		// A GraphQL server refuses a whole query for one field that it does not have.
-		place.Model, place.Sent = c.sets.before, c.Side == input || c.Kind == schema.GraphQL && c.Aspect == removed
+		place.Model = c.sets.before
+		place.Sent = c.Side == input || c.Kind == schema.GraphQL && c.Aspect == removed
 	}
 	return place
 }

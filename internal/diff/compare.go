@@ -71,7 +71,8 @@ func (c *comparer) responses() {
 		c.statuses(p)
 		pairs = append(pairs, pairStatuses(p)...)
 	}
-	if pairs = append(pairs, pairDocuments(oldDocuments, newDocuments)...); len(oldDocuments)+len(newDocuments) > 0 {
+	pairs = append(pairs, pairDocuments(oldDocuments, newDocuments)...)
+	if len(oldDocuments)+len(newDocuments) > 0 {
 		pairs = pairLoners(pairs)
 	}
 	for _, p := range pairs {
@@ -94,10 +95,15 @@ type comparer struct {
 }
 
 func (c *comparer) report(change Change) {
-	change.Contract, change.Kind, change.AgainstSpec = c.current.id(), c.after.Kind, c.before.Kind != c.after.Kind
-	change.OldContract, change.NewContract = c.current.old, c.current.new
+	change.Contract = c.current.id()
+	change.Kind = c.after.Kind
+	change.AgainstSpec = c.before.Kind != c.after.Kind
+	change.OldContract = c.current.old
+	change.NewContract = c.current.new
 	change.Side = cmp.Or(change.Side, sampled)
-	if change.sets, change.baseline = c.sets, c.current.successes; change.Aspect != brokenBody && c.current.old != nil {
+	change.sets = c.sets
+	change.baseline = c.current.successes
+	if change.Aspect != brokenBody && c.current.old != nil {
 		change.baseline = []*schema.Contract{c.current.old}
 	}
 	c.changes = append(c.changes, change)
@@ -159,7 +165,9 @@ func (c *comparer) bodies(p pair) {
 	var expectsJSON, expectsXML bool
 	for _, old := range p.successes {
 		said := old.Root != nil && (!isBlank(old) || c.before.Kind.Declared())
-		known, expectsJSON, expectsXML = known|old.Opaque, expectsJSON || said && !old.XML, expectsXML || said && old.XML
+		known = known | old.Opaque
+		expectsJSON = expectsJSON || said && !old.XML
+		expectsXML = expectsXML || said && old.XML
 	}
 	seen := p.new.Opaque
 	switch {

@@ -56,15 +56,20 @@ func (c *catalogue) find(call schema.Call) *operation {
 	}
 	segments := route.Split(call.Route)
 	var best *operation
-	bestScore, ambiguous := -1, false
+	bestScore := -1
+	ambiguous := false
 	for _, i := range c.backwards.Prefixes(backwards(call)) {
 		declared := route.Split(c.operations[i].Route)
-		base, score := segments[:len(segments)-len(declared)], len(declared)*100
+		base := segments[:len(segments)-len(declared)]
+		score := len(declared) * 100
 		literals := len(slices.DeleteFunc(declared, schema.IsParameter))
-		switch score += literals; {
+		score += literals
+		switch {
 		case slices.Contains(base, "{id}") || literals == 0 && len(base) > 0:
 		case score > bestScore:
-			best, bestScore, ambiguous = c.operations[i], score, false
+			best = c.operations[i]
+			bestScore = score
+			ambiguous = false
 		case score == bestScore && c.operations[i].service != best.service:
 			ambiguous = true
 		}
@@ -121,7 +126,9 @@ func (c *comparer) promised(promise, seen *schema.Contract) pair {
 	if c.before.Kind == schema.Smithy {
 		traits.Opaque = schema.EmptyBody // which its protocols read as an output without members
 	}
-	if p.old.XML, p.responses = promise.XML, seen.Responses().Values(); seen.ID.Status.Succeeded() {
+	p.old.XML = promise.XML
+	p.responses = seen.Responses().Values()
+	if seen.ID.Status.Succeeded() {
 		p.successes = []*schema.Contract{{ID: promise.ID, Root: promise.Root, Traits: traits}}
 	}
 	return p
@@ -182,7 +189,8 @@ func (c *comparer) expectation(use, seen *schema.Node) *schema.Node {
 	if values != nil && values.Partial {
 		values = nil // a key that fits no pattern may hold anything
 	}
-	n.Elem, n.Values = c.expectation(promised.Elem, seen.Elem), c.expectation(values, seen.Values)
+	n.Elem = c.expectation(promised.Elem, seen.Elem)
+	n.Values = c.expectation(values, seen.Values)
 	if seen.IsMap() {
 		return n // its keys are no longer known
 	}

@@ -31,7 +31,8 @@ type region struct {
 func (r *region) soil() {
 	for queue := []*region{r}; len(queue) > 0; queue = queue[1:] {
 		if next := queue[0]; !next.dirty {
-			next.dirty, queue = true, append(queue, next.entrances...)
+			next.dirty = true
+			queue = append(queue, next.entrances...)
 		}
 	}
 }
@@ -97,16 +98,19 @@ func (w *declaredWalker) tree(before, after *schema.Node, side Side) {
 		for _, change := range v.region.changes {
 			if change.home.owner != "" && w.after.Kind.IsModel() {
 				key := event{change.home, change.Aspect, typesOf(change.Old), typesOf(change.New)}
-				if ways[key]++; ways[key] > mostWays {
+				ways[key]++
+				if ways[key] > mostWays {
 					continue
 				}
 			}
-			change.Path, change.Family = append(w.pathTo(i), change.Path...), v.to.new
+			change.Path = append(w.pathTo(i), change.Path...)
+			change.Family = v.to.new
 			w.report(change)
 		}
 		for j := range v.region.exits {
 			if next := &v.region.exits[j]; next.region.dirty && next.region.walk != w.walks {
-				next.region.walk, w.visits = w.walks, append(w.visits, visit{next, i})
+				next.region.walk = w.walks
+				w.visits = append(w.visits, visit{next, i})
 			}
 		}
 	}
@@ -119,11 +123,13 @@ func (w *declaredWalker) explore(start *region) {
 		r := queue[0]
 		for i := range r.exits {
 			next := &r.exits[i]
-			if next.region = w.regions[next.to]; next.region == nil {
+			next.region = w.regions[next.to]
+			if next.region == nil {
 				next.region = w.region(next.to)
 				queue = append(queue, next.region)
 			}
-			if next.region.entrances = append(next.region.entrances, r); next.region.dirty {
+			next.region.entrances = append(next.region.entrances, r)
+			if next.region.dirty {
 				r.soil()
 			}
 		}
@@ -181,7 +187,8 @@ func (r *region) add(aspect Aspect, path schema.Path, before, after *schema.Node
 }
 
 func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schema.Node, side Side) {
-	before, after := asUsed(w.before, oldUse, side), asUsed(w.after, newUse, side)
+	before := asUsed(w.before, oldUse, side)
+	after := asUsed(w.after, newUse, side)
 	if w.beyond(max(before.Since, after.Since)) || w.isUnused(before, side) && w.isUnused(after, side) {
 		return
 	}
@@ -260,8 +267,10 @@ func isOfType(aspect Aspect, before, after *schema.Node) bool {
 
 // declaredAspects leaves out the differences that another one already explains.
 func declaredAspects(before, after *schema.Node, side Side) []Aspect {
-	was, is := before.Facts, after.Facts
-	was.Origin, was.Constraints = is.Origin, is.Constraints
+	was := before.Facts
+	is := after.Facts
+	was.Origin = is.Origin
+	was.Constraints = is.Constraints
 	changed := aspects(was, is)
 	if !slices.Equal(before.Enum, after.Enum) {
 		changed = append(changed, enum)

@@ -19,7 +19,8 @@ func constraintAspects(before, after *schema.Node) []Aspect {
 		return nil
 	}
 	var changed []Aspect
-	was, is := constraintsOf(before), constraintsOf(after)
+	was := constraintsOf(before)
+	is := constraintsOf(after)
 	if spellBounds(was) != spellBounds(is) {
 		changed = append(changed, bounds)
 	}
@@ -31,7 +32,8 @@ func constraintAspects(before, after *schema.Node) []Aspect {
 
 // boundsTightened goes by the old types, since a bound on a type that is new refuses nothing.
 func boundsTightened(c Change) bool {
-	was, is := constraintsOf(c.Old), constraintsOf(c.New)
+	was := constraintsOf(c.Old)
+	is := constraintsOf(c.New)
 	narrows := func(types schema.Types, old, current schema.Range) bool {
 		return c.Old.Types.Has(types) && old.Intersect(current) != old
 	}

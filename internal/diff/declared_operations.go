@@ -50,9 +50,11 @@ func operations(spec *schema.Set) []*operation {
 		op := byCall[key]
 		if op == nil {
 			op = &operation{serviceCall: key, statuses: map[schema.Status]*schema.Contract{}, bases: strings.Fields(contract.Bases)}
-			byCall[key], all = op, append(all, op)
+			byCall[key] = op
+			all = append(all, op)
 		}
-		if op.contracts = append(op.contracts, contract); contract.ID.Operation == op.Operation {
+		op.contracts = append(op.contracts, contract)
+		if contract.ID.Operation == op.Operation {
 			op.statuses[contract.ID.Status] = contract
 		}
 	}
@@ -92,7 +94,8 @@ func isUnread(c *schema.Contract) bool {
 // pairOperations goes by the whole URL, so that a prefix may move between the
 // server and the path. It falls back on the path, and then on the base paths of the whole description.
 func (s sets) pairOperations() (before, after []*operation) {
-	before, after = operations(s.before), operations(s.after)
+	before = operations(s.before)
+	after = operations(s.after)
 	for _, routes := range []func(*operation, *schema.Set) []string{
 		func(op *operation, _ *schema.Set) []string { return op.under(op.bases) },
 		func(op *operation, _ *schema.Set) []string { return []string{op.Route} },

@@ -35,7 +35,8 @@ func (c *comparer) declaredSets() {
 // goes with its operation, and a GraphQL type with the fields that have it, so those say it.
 func (w *declaredWalker) modelParts() {
 	for _, p := range pairByID(w.before.Contracts, w.after.Contracts) {
-		switch w.current = p; {
+		w.current = p
+		switch {
 		case p.id().IsEndpoint():
 		case p.old != nil && p.new != nil:
 			w.contract(p)

@@ -83,7 +83,8 @@ func describeBody(c Change) description {
 }
 
 func describeNewWords(c Change) description {
-	known, fresh := c.Old.Enum, newWords(c)
+	known := c.Old.Enum
+	fresh := newWords(c)
 	d := description{before: joinWords(known), after: cmp.Or(joinWords(c.New.Words()), "any string")}
 	respelled := !slices.ContainsFunc(fresh, func(word string) bool {
 		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(schema.Words(old), schema.Words(word)) })

@@ -61,8 +61,10 @@ func evidenceOf(verdicts []Verdict) *finding.Evidence {
 	var storedBefore, storedAfter schema.Tests
 	for _, v := range verdicts {
 		was, is := v.sides()
-		before, after = append(before, was...), append(after, is...)
-		storedBefore, storedAfter = append(storedBefore, storedTests(v.OldContract, v.Path)...), append(storedAfter, storedTests(v.NewContract, v.Path)...)
+		before = append(before, was...)
+		after = append(after, is...)
+		storedBefore = append(storedBefore, storedTests(v.OldContract, v.Path)...)
+		storedAfter = append(storedAfter, storedTests(v.NewContract, v.Path)...)
 	}
 	was, is := lead.sides()
 	oldTests := storedTests(lead.OldContract, lead.Path)
@@ -89,7 +91,8 @@ func firstContract(contracts []*schema.Contract) *schema.Contract {
 }
 
 func (v Verdict) sides() (before, after schema.Sightings) {
-	before, after = nearest(cmp.Or(v.OldContract, firstContract(v.baseline)), v.Path), v.Showing
+	before = nearest(cmp.Or(v.OldContract, firstContract(v.baseline)), v.Path)
+	after = v.Showing
 	if v.within != nil {
 		before = before.Where(v.within)
 	}
@@ -138,7 +141,9 @@ func witness(set *schema.Set, contract schema.ID, one schema.Sighting, all schem
 	if one.At == nil {
 		return w
 	}
-	w.File, w.Tests, w.Objects = one.At.File, len(all.Tests()), all.Objects()
+	w.File = one.At.File
+	w.Tests = len(all.Tests())
+	w.Objects = all.Objects()
 	if w.File != "" || one.At.Test != "" {
 		w.Interaction = int(one.First)
 	}

@@ -116,7 +116,8 @@ func (x *kinIndex) file(g *group, leader int) {
 
 // candidates returns the numbers of the leaders that g may be kin of, in order.
 func (x *kinIndex) candidates(g *group) (numbers []int) {
-	if x.several = x.several || slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract != x.contract }); x.several {
+	x.several = x.several || slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract != x.contract })
+	if x.several {
 		for i := range x.leaders {
 			numbers = append(numbers, i)
 		}
@@ -155,7 +156,8 @@ func foldCompanions(groups []*group) []*group {
 		if v := g.lead(); g.canFold() && (g.isAbsence() || g.rule == BecameNull) {
 			key := departure{rule: g.rule, severity: g.severity(), parent: v.Path[:len(v.Path)-1].String(), from: v.Contract, count: v.Showing.Values()}
 			if len(v.Showing) > 0 {
-				key.first, key.last = v.Showing[0].At, v.Showing[len(v.Showing)-1].At
+				key.first = v.Showing[0].At
+				key.last = v.Showing[len(v.Showing)-1].At
 			}
 			together[key] = append(together[key], g)
 		}

@@ -83,12 +83,15 @@ func foldHomes(groups []*group) []*group {
 		rule  finding.RuleID
 		event string
 	}
-	leaders, folded := map[origin]*group{}, map[*group]bool{}
+	leaders := map[origin]*group{}
+	folded := map[*group]bool{}
 	join := func(g *group, sought, offered []home) {
-		leader, event := g, cmp.Or(gainedWords(g.lead()), g.event)
+		leader := g
+		event := cmp.Or(gainedWords(g.lead()), g.event)
 		for _, h := range sought {
 			if known := leaders[origin{h, g.rule, event}]; known != nil {
-				leader, folded[g] = known, true
+				leader = known
+				folded[g] = true
 				leader.kin = append(leader.kin, g)
 				break
 			}
@@ -135,17 +138,23 @@ func (r *Rule) NewFinding(probe string, identity ...string) *finding.Finding {
 }
 
 func (g *group) finding(probe string) *finding.Finding {
-	lead, verdicts := g.lead(), g.withKin()
+	lead := g.lead()
+	verdicts := g.withKin()
 	f := lead.Rule.NewFinding(probe, g.path, g.event)
-	f.Kind, f.Severity, f.Evidence = lead.Kind, g.severity(), evidenceOf(verdicts)
-	if f.Path = lead.Path.Outside(); len(f.Path) < len(lead.Path) {
+	f.Kind = lead.Kind
+	f.Severity = g.severity()
+	f.Evidence = evidenceOf(verdicts)
+	f.Path = lead.Path.Outside()
+	if len(f.Path) < len(lead.Path) {
 		f.Inside = lead.Path[len(f.Path)+1:]
 	}
 	if strongest := slices.MinFunc(verdicts, func(a, b Verdict) int { return cmp.Compare(a.Standing, b.Standing) }); f.Kind == schema.Responses && lead.Rule.Severity > finding.Info {
-		f.Standing, f.Because = strongest.Standing, strongest.Because
+		f.Standing = strongest.Standing
+		f.Because = strongest.Because
 	}
 	g.addParts(f)
-	f.Contracts, f.Also = schema.SortedIDs(f.Contracts), f.Also[1:]
+	f.Contracts = schema.SortedIDs(f.Contracts)
+	f.Also = f.Also[1:]
 	if f.Kind.IsModel() {
 		// Reports show the path under the first contract, and the others may have the type elsewhere.
 		i := slices.IndexFunc(f.Contracts, func(id schema.ID) bool {
@@ -156,19 +165,22 @@ func (g *group) finding(probe string) *finding.Finding {
 
 	whole, rate := sum(verdicts)
 	words := lead.Rule.describe(whole)
-	f.Before, f.After = words.before, words.after
+	f.Before = words.before
+	f.After = words.after
 	if whole.AgainstSpec && whole.Aspect != unmatched && lead.Rule.Severity > finding.Info {
 		words.predicate = fmt.Sprintf("breaks the spec: responses have %s, where it promises %s", words.after, words.before)
 		f.Advice = "Do not rely on the spec here, and tell the API's owner"
 	}
-	if f.Variants = variantsOf(verdicts); f.Variants != nil {
+	f.Variants = variantsOf(verdicts)
+	if f.Variants != nil {
 		words.predicate += " where " + list(f.Variants)
 	}
 	if paths := g.paths(); f.Kind.IsModel() && paths > 1 {
 		words.predicate += fmt.Sprintf(", in a type that shows at %d paths", paths)
 	}
 	if !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Unasked == "" }) {
-		f.Because, f.Event = lead.Unasked, 0
+		f.Because = lead.Unasked
+		f.Event = 0
 	}
 	if len(g.companions) > 0 {
 		var keys []string
@@ -219,7 +231,8 @@ func sum(verdicts []Verdict) (Change, finding.Rate) {
 	whole := verdicts[0].Change
 	rate := finding.Rate{Unit: unit(whole)}
 	for _, v := range verdicts {
-		rate.Count, rate.Total = rate.Count+v.Showing.Values(), rate.Total+v.Chances
+		rate.Count = rate.Count + v.Showing.Values()
+		rate.Total = rate.Total + v.Chances
 	}
 	if rate.Total == 0 {
 		rate = finding.Rate{}
@@ -227,7 +240,8 @@ func sum(verdicts []Verdict) (Change, finding.Rate) {
 	if len(verdicts) == 1 || whole.Side != sampled {
 		return whole, rate
 	}
-	whole.Old, whole.New = nil, nil
+	whole.Old = nil
+	whole.New = nil
 	for _, v := range verdicts {
 		whole.Old, whole.New = schema.Union(whole.Old, leaf(v.Old)), schema.Union(whole.New, leaf(v.New))
 	}

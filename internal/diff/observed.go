@@ -13,7 +13,8 @@ import (
 // sides have evidence, so one cause yields one change. parent is the new
 // object that could have held the node.
 func (c *comparer) observed(path schema.Path, before, after, parent *schema.Node, in unions) {
-	was, is := before.Types.Kinds(), after.Types.Kinds()
+	was := before.Types.Kinds()
+	is := after.Types.Kinds()
 	for _, aspect := range aspects(before.Facts, after.Facts) {
 		change := Change{Aspect: aspect, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, ^schema.Types(0))}
 		if aspect == optional {
@@ -91,10 +92,12 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node, in union
 	if wentEmpty {
 		c.report(Change{Aspect: emptied, Path: slices.Clone(path), Old: before, New: after, Chances: parents})
 	}
-	gone, fresh := onlyIn(before, after), onlyIn(after, before)
+	gone := onlyIn(before, after)
+	fresh := onlyIn(after, before)
 	renames := findRenames(before, after, gone, fresh)
 	for _, name := range before.FieldNames() {
-		was, is := before.Fields[name], after.Fields[name]
+		was := before.Fields[name]
+		is := after.Fields[name]
 		if is != nil {
 			if wentEmpty && !was.Optional {
 				is = withoutAbsence(is)
@@ -157,14 +160,17 @@ func findRenames(before, after *schema.Node, gone, fresh []string) map[string]st
 	if len(gone) == 0 || len(gone)*len(fresh) > mostPairs {
 		return nil
 	}
-	renames, taken := map[string]string{}, map[string]bool{}
+	renames := map[string]string{}
+	taken := map[string]bool{}
 	for _, from := range gone {
 		for _, to := range fresh {
-			was, is := before.Fields[from], after.Fields[to]
+			was := before.Fields[from]
+			is := after.Fields[to]
 			sameShape := was.Types.Kinds() == is.Types.Kinds() && was.Format == is.Format && !was.Optional && !is.Optional
 			distinctive := was.Format.Specific() || len(was.Fields) > 0 && slices.Equal(was.FieldNames(), is.FieldNames())
 			if sameShape && !taken[to] && (namesAlike(from, to) || distinctive && len(gone) == 1 && len(fresh) == 1) {
-				renames[from], taken[to] = to, true
+				renames[from] = to
+				taken[to] = true
 				break
 			}
 		}
@@ -173,7 +179,8 @@ func findRenames(before, after *schema.Node, gone, fresh []string) map[string]st
 }
 
 func namesAlike(a, b string) bool {
-	a, b = strings.Join(schema.Words(a), ""), strings.Join(schema.Words(b), "")
+	a = strings.Join(schema.Words(a), "")
+	b = strings.Join(schema.Words(b), "")
 	if a == "" || b == "" {
 		return false
 	}

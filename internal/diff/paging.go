@@ -28,7 +28,8 @@ func LeadsToNextPage(key string) bool {
 func NextPage(n *schema.Node, path schema.Path) schema.Path {
 	const deepest = 4
 	for _, key := range n.FieldNames() {
-		field, at := n.Fields[key], path.With(schema.Field(key))
+		field := n.Fields[key]
+		at := path.With(schema.Field(key))
 		if LeadsToNextPage(key) && (field.Format != "" || field.Types.Has(schema.Integer|schema.Object)) {
 			return at
 		}

@@ -49,7 +49,8 @@ func (c *call) add(contract *schema.Contract) {
 		return
 	}
 	joined := slices.Concat(known.Joined, contract.Joined, []schema.ID{contract.ID})
-	known, contract = known.Clone(), contract.Clone()
+	known = known.Clone()
+	contract = contract.Clone()
 	known.Joined = joined
 	schema.Align(known, contract)
 	known.Merge(contract)
@@ -99,13 +100,17 @@ type matcher struct {
 
 func pairCalls(before, after []*call) []callPair {
 	m := matcher{calls: slices.Concat(before, after), olds: len(before)}
-	m.exact, m.matched = make([]bool, len(m.calls)), make([]bool, len(m.calls))
-	keys, byKey := make([]schema.Call, len(m.calls)), map[schema.Call]int{}
+	m.exact = make([]bool, len(m.calls))
+	m.matched = make([]bool, len(m.calls))
+	keys := make([]schema.Call, len(m.calls))
+	byKey := map[schema.Call]int{}
 	for i, c := range m.calls {
-		m.leader, keys[i] = append(m.leader, i), anonymous(schema.ID{Call: c.Call}).Call
+		m.leader = append(m.leader, i)
+		keys[i] = anonymous(schema.ID{Call: c.Call}).Call
 		if twin, found := byKey[keys[i]]; found {
 			m.join(twin, i)
-			m.exact[twin], m.exact[i] = true, true
+			m.exact[twin] = true
+			m.exact[i] = true
 		}
 		byKey[keys[i]] = i
 	}
@@ -131,32 +136,40 @@ func (m *matcher) find(i int) int {
 }
 
 func (m *matcher) join(a, b int) {
-	m.matched[a], m.matched[b] = true, true
-	a, b = m.find(a), m.find(b)
+	m.matched[a] = true
+	m.matched[b] = true
+	a = m.find(a)
+	b = m.find(b)
 	m.leader[max(a, b)] = min(a, b)
 }
 
 // overlaps judges two calls of which one has a word where the other has a parameter.
 func (m *matcher) overlaps(match route.Match) bool {
-	i, j := match.Old, m.olds+match.New
-	old, current := m.calls[i], m.calls[j]
+	i := match.Old
+	j := m.olds + match.New
+	old := m.calls[i]
+	current := m.calls[j]
 	general := route.Key(route.Generalise(old.Route, current.Route))
-	oldHasWord, newHasWord := general != route.Key(old.Route), general != route.Key(current.Route)
+	oldHasWord := general != route.Key(old.Route)
+	newHasWord := general != route.Key(current.Route)
 	if oldHasWord && m.exact[i] || newHasWord && m.exact[j] || slices.ContainsFunc(match.Words, route.IsKeyword) {
 		return false
 	}
 	if old.legacy() && !newHasWord {
 		return true // the very responses that it was recorded from may now be read so
 	}
-	was, is := schema.SignatureOf(old.answer()), schema.SignatureOf(current.answer())
+	was := schema.SignatureOf(old.answer())
+	is := schema.SignatureOf(current.answer())
 	couldBeNames := !slices.ContainsFunc(match.Words, func(word string) bool { return !route.CouldBeName(word) })
 	return was.Alike(is) && (couldBeNames || current.answer().Single()) || couldBeNames && !m.exact[i] && !m.exact[j] && !was.Unlike(is)
 }
 
 // areSiblings judges two calls that differ in a word, which neither side knew for a name.
 func (m *matcher) areSiblings(match route.Match) bool {
-	i, j := match.Old, m.olds+match.New
-	old, current := m.calls[i], m.calls[j]
+	i := match.Old
+	j := m.olds + match.New
+	old := m.calls[i]
+	current := m.calls[j]
 	return !m.matched[i] && !m.matched[j] && !slices.ContainsFunc(match.Words, route.IsKeyword) &&
 		old.answer().Single() && schema.SignatureOf(old.answer()).Alike(schema.SignatureOf(current.answer()))
 }
@@ -178,7 +191,8 @@ func (m *matcher) pairs() []callPair {
 		leader := m.find(i)
 		if leader == i {
 			empty := func() *call { return &call{covering[i], map[schema.Status]*schema.Contract{}} }
-			index[i], pairs = len(pairs), append(pairs, callPair{empty(), empty()})
+			index[i] = len(pairs)
+			pairs = append(pairs, callPair{empty(), empty()})
 		}
 		side := pairs[index[leader]].new
 		if i < m.olds {

@@ -23,7 +23,8 @@ func pairDocuments(before, after []*schema.Contract) (pairs []pair) {
 	paired := map[*schema.Contract]bool{}
 	for _, current := range after {
 		if old := byName[current.ID]; old != nil {
-			pairs, paired[old] = append(pairs, pair{old: old, new: current}), true
+			pairs = append(pairs, pair{old: old, new: current})
+			paired[old] = true
 		} else {
 			nameless = append(nameless, current)
 		}
@@ -35,7 +36,8 @@ func pairDocuments(before, after []*schema.Contract) (pairs []pair) {
 	for _, current := range nameless {
 		p := pair{new: current}
 		if home := closest(clusters, schema.SignatureOf(current.Root)); home != nil {
-			p.old, home.paired = home.merged, true
+			p.old = home.merged
+			home.paired = true
 		}
 		pairs = append(pairs, p)
 	}
@@ -72,7 +74,8 @@ func closest(clusters []*cluster, signature schema.Signature) *cluster {
 	bestShared := 0
 	for _, c := range clusters[:min(len(clusters), mostCompared)] {
 		if shared := signature.Shared(c.signature); shared > bestShared && signature.Alike(c.signature) {
-			best, bestShared = c, shared
+			best = c
+			bestShared = shared
 		}
 	}
 	return best

@@ -35,13 +35,16 @@ func newAPI(r *rand.Rand, depth int) api {
 	var usual api
 	switch pick := r.IntN(6); {
 	case depth == 0 || depth < 3 && pick < 2:
-		members, shared := map[string]api{}, newAPI(r, depth+1)
-		alike, flaky := r.IntN(3) == 0, r.IntN(3) == 0
+		members := map[string]api{}
+		shared := newAPI(r, depth+1)
+		alike := r.IntN(3) == 0
+		flaky := r.IntN(3) == 0
 		names := slices.Clone(keys)
 		r.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		names = names[:1+r.IntN(9)]
 		for _, name := range names {
-			if members[name] = shared; !alike {
+			members[name] = shared
+			if !alike {
 				members[name] = newAPI(r, depth+1)
 			}
 		}

@@ -15,7 +15,8 @@ func unwrapDynamic(old, current *schema.Contract) {
 	}
 	isWrapper := func(n *schema.Node) bool { return slices.Equal(n.FieldNames(), []string{"type", "value"}) }
 	for _, path := range current.Unwrapped {
-		was, is := old.Root.At(path), current.Root.At(path)
+		was := old.Root.At(path)
+		is := current.Root.At(path)
 		if was == nil || is == nil {
 			continue
 		}
@@ -28,7 +29,8 @@ func unwrapDynamic(old, current *schema.Contract) {
 		default:
 			continue
 		}
-		inner.Types, inner.Optional = inner.Types|was.Types&schema.Null, was.Optional
+		inner.Types = inner.Types | was.Types&schema.Null
+		inner.Optional = was.Optional
 		*was = *inner
 	}
 }
@@ -39,7 +41,8 @@ func (m *matcher) joinUnnamed(keys []schema.Call) {
 	unnamed := map[schema.Call]int{}
 	for i, key := range keys {
 		operation := key.Operation
-		if key.Operation = ""; m.matched[i] || !isGraphQL(i) {
+		key.Operation = ""
+		if m.matched[i] || !isGraphQL(i) {
 			continue
 		}
 		if old, found := unnamed[key]; found && i >= m.olds {

@@ -118,7 +118,8 @@ func judge(changes []Change) []Verdict {
 				break
 			}
 			if rule.sides&change.Side != 0 && slices.Contains(rule.on, change.Aspect) && (rule.when == nil || rule.when(change)) {
-				verdicts, judged = append(verdicts, newVerdict(rule, change)), true
+				verdicts = append(verdicts, newVerdict(rule, change))
+				judged = true
 			}
 		}
 	}

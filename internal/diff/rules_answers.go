@@ -84,7 +84,8 @@ var answerRules = []*Rule{
 // describeStatus takes a predicate with a place for the new status, and one for the old.
 func describeStatus(predicate string) func(Change) description {
 	return func(c Change) description {
-		was, is := c.OldContract.ID.Status, c.Contract.Status
+		was := c.OldContract.ID.Status
+		is := c.Contract.Status
 		d := description{was.String(), is.String(), fmt.Sprintf(predicate, is, was), was.String() + ">" + is.String()}
 		if c.Aspect == nowFails && (isNotFound(is) || is == statusNotAllowed) {
 			d.cause += " " + c.Contract.Call.String() // one endpoint has gone, where other failures hit many at once

@@ -123,16 +123,20 @@ func newWeighing(v Verdict) weighing {
 		return w.counted(schema.Support{})
 	}
 	var support schema.Support
-	before, after := v.OldContract.Root, v.NewContract.Root
+	before := v.OldContract.Root
+	after := v.NewContract.Root
 	for i, step := range v.Path {
 		if before == nil || after == nil {
 			break
 		}
 		if step.Kind == schema.FieldStep || step.Kind == schema.ValueStep {
-			w.enclosing, support = append(w.enclosing, enclosing{v.Path[:i], before, after}), before.Support()
+			w.enclosing = append(w.enclosing, enclosing{v.Path[:i], before, after})
+			support = before.Support()
 			w.oldTests = support.Tests
 		}
-		if before, after = before.Child(step), after.Child(step); step.Kind == schema.FieldStep {
+		before = before.Child(step)
+		after = after.Child(step)
+		if step.Kind == schema.FieldStep {
 			w.oldField = before.Support()
 		}
 	}
@@ -140,7 +144,8 @@ func newWeighing(v Verdict) weighing {
 }
 
 func (w weighing) counted(object schema.Support) weighing {
-	if w.oldWitnesses = len(w.oldTests); object.Several {
+	w.oldWitnesses = len(w.oldTests)
+	if object.Several {
 		w.oldWitnesses = schema.SeveralObjects
 	}
 	return w
@@ -219,7 +224,8 @@ func (w weighing) asksTheSame(before, after string) bool {
 	if before == after || len(w.sets.after.Tests) > 1 {
 		return before == after
 	}
-	was, is := strings.FieldsFunc(before, isAmpersand), strings.FieldsFunc(after, isAmpersand)
+	was := strings.FieldsFunc(before, isAmpersand)
+	is := strings.FieldsFunc(after, isAmpersand)
 	return len(without(is, was)) == 0 && !slices.ContainsFunc(without(was, is), selectingWords.In)
 }
 

@@ -56,7 +56,8 @@ func (o outcomes) polls() map[schema.Question]poll {
 	for question, statuses := range o {
 		question.Test = ""
 		p := polls[question]
-		if p.tests++; p.got == nil {
+		p.tests++
+		if p.got == nil {
 			p.got = map[schema.Status]int{}
 		}
 		for _, status := range statuses {
@@ -77,8 +78,10 @@ func (c *comparer) statuses(p callPair) {
 	if len(p.old.statuses) == 0 {
 		return
 	}
-	before, after := outcomesOf(p.old), outcomesOf(p.new)
-	oldPolls, newPolls := before.polls(), after.polls()
+	before := outcomesOf(p.old)
+	after := outcomesOf(p.new)
+	oldPolls := before.polls()
+	newPolls := after.polls()
 	for _, contract := range p.new.contracts() {
 		if p.old.legacy() && p.old.statuses[contract.ID.Status] != nil {
 			continue // it may have been the only outcome before, too
@@ -86,17 +89,20 @@ func (c *comparer) statuses(p callPair) {
 		changes := map[Aspect]*Change{}
 		for _, q := range contract.Questions {
 			form := schema.Question{Query: q.Query, After: q.After}
-			was, is := before[q], after[q]
+			was := before[q]
+			is := after[q]
 			switch {
 			case was != nil:
 			case before[schema.Question{}] != nil:
-				was, is = before[schema.Question{}], allOf(p.new)
+				was = before[schema.Question{}]
+				is = allOf(p.new)
 			case q.Test == "":
 				was = allOf(p.old)
 			case q.After != schema.Deleted && before.succeedsFor(q) && !after.succeedsFor(q):
 				was = slices.DeleteFunc(allOf(p.old), func(status schema.Status) bool { return !status.Succeeded() })
 			case min(oldPolls[form].tests, newPolls[form].got[contract.ID.Status]) >= schema.SeveralTests && oldPolls[form].got[contract.ID.Status] == 0:
-				was, is = oldPolls[form].statuses(schema.SeveralTests), newPolls[form].statuses(1)
+				was = oldPolls[form].statuses(schema.SeveralTests)
+				is = newPolls[form].statuses(1)
 			}
 			aspect, from := outcomeChange(p, q, was, is, contract.ID.Status)
 			if aspect == "" {
@@ -109,7 +115,8 @@ func (c *comparer) statuses(p callPair) {
 		}
 		for _, aspect := range []Aspect{nowFails, notFoundChanged, nowFound, successChanged} {
 			if change := changes[aspect]; change != nil {
-				c.current, change.Chances = pair{old: change.OldContract, new: contract}, responsesTo(p.new, change.questions)
+				c.current = pair{old: change.OldContract, new: contract}
+				change.Chances = responsesTo(p.new, change.questions)
 				c.Compared++
 				c.report(*change)
 			}
@@ -140,7 +147,8 @@ func answersOneOf(sorted []schema.Question) func(schema.Sighting) bool {
 
 // outcomeChange judges one status among those that a question now gets, and names the status that it replaces.
 func outcomeChange(p callPair, q schema.Question, was, is []schema.Status, status schema.Status) (Aspect, schema.Status) {
-	success, notFound := slices.IndexFunc(was, schema.Status.Succeeded), slices.IndexFunc(was, isNotFound)
+	success := slices.IndexFunc(was, schema.Status.Succeeded)
+	notFound := slices.IndexFunc(was, isNotFound)
 	failed := status >= statusBadRequest
 	switch {
 	case failed && success >= 0 && !succeeds(is) && q.After != schema.Deleted:

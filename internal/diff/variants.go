@@ -23,8 +23,10 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 	if in.old.Key == "" || in.old.Key != in.new.Key || in.old.Depth != in.new.Depth {
 		return
 	}
-	was, is := before.Support().Variants, after.Support().Variants
-	comesAndGoes, mixed := false, schema.Types(0)
+	was := before.Support().Variants
+	is := after.Support().Variants
+	comesAndGoes := false
+	mixed := schema.Types(0)
 	for _, shape := range was {
 		comesAndGoes = comesAndGoes || shape.Optional
 		if kinds := shape.Types.Kinds() | shape.Types&schema.Null; kinds&(kinds-1) != 0 {
@@ -43,9 +45,12 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 
 		if path[len(path)-1].Kind == schema.FieldStep && before.Optional && !comesAndGoes && (!present || shape.Optional) {
 			absence := change
-			absence.Aspect, absence.Chances, current.Optional = optional, newParent.Sightings().OfType(schema.Object).Where(inVariant).Values(), true
+			absence.Aspect = optional
+			absence.Chances = newParent.Sightings().OfType(schema.Object).Where(inVariant).Values()
+			current.Optional = true
 			if !present {
-				absence.Aspect, absence.New = removed, nil
+				absence.Aspect = removed
+				absence.New = nil
 			}
 			c.report(absence)
 		}
@@ -58,7 +63,9 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 				gained |= schema.Integer
 			}
 			retyped.Types = shape.Types & (gained | old.Types)
-			change.Aspect, change.New, change.Chances = types, retyped, current.Sightings().Values()
+			change.Aspect = types
+			change.New = retyped
+			change.Chances = current.Sightings().Values()
 			c.report(change)
 		}
 	}
@@ -66,7 +73,8 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 
 // hasLoneKeys reports whether each side's objects have one key, which on some side names their variant.
 func hasLoneKeys(path schema.Path, before, after *schema.Node) bool {
-	was, is := before.Support().Union == schema.LoneKey, after.Support().Union == schema.LoneKey
+	was := before.Support().Union == schema.LoneKey
+	is := after.Support().Union == schema.LoneKey
 	wraps := func(n *schema.Node) bool {
 		for _, field := range n.Fields {
 			return len(n.Fields) == 1 && field.Types == schema.Object && !field.Optional

@@ -33,13 +33,15 @@ func (w weighing) everywhere() bool {
 	if w.NewContract.Replies == nil {
 		return (w.New == nil || w.New.Types.Kinds()&w.Old.Types.Kinds() == 0) && min(w.oldWitnesses, len(w.newTests())) > 1 && chance(w.oldWitnesses, len(w.newTests()), len(w.newTests())) <= unlikely
 	}
-	showing, others := w.unexplained(), w.others()
+	showing := w.unexplained()
+	others := w.others()
 	if len(others) == 0 {
 		witnesses := max(len(showing.Tests()), min(showing.Objects(), schema.SeveralObjects))
 		return min(w.oldWitnesses, witnesses) > 1 && chance(w.oldWitnesses, witnesses, witnesses) <= unlikely
 	}
 	// Every field gets this test, and most could pass a looser one.
-	tests, all := len(showing.Tests()), len(showing.Tests().Union(others.Tests()))
+	tests := len(showing.Tests())
+	all := len(showing.Tests().Union(others.Tests()))
 	return showing.Values() > others.Values() && chance(w.oldWitnesses, all, tests) <= remote
 }
 

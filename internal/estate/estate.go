@@ -115,7 +115,8 @@ func Subjects(probe *config.Refresh, instances []state.Instance) []*Subject {
 	}
 	for n, d := range probe.Data {
 		subject := &Subject{Address: fmt.Sprintf("data.%s.data[%d]", d.Type, n), Sort: schema.DataSort, Type: d.Type}
-		if subjects = append(subjects, subject); d.Config != "" {
+		subjects = append(subjects, subject)
+		if d.Config != "" {
 			subject.Config = jsontext.Value(d.Config)
 		}
 	}

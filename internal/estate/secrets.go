@@ -74,7 +74,8 @@ func sensitiveBelow(v *edit.Value, block *tfjson.SchemaBlock) (secrets []string)
 func credentialsIn(e *traffic.Exchange) (secrets []string) {
 	const shortest = 8
 	note := func(key, value string) {
-		if value = value[strings.LastIndexByte(value, ' ')+1:]; len(value) >= shortest && schema.NamesCredential(key) && !schema.FormatOf(value, false).IsTime() {
+		value = value[strings.LastIndexByte(value, ' ')+1:]
+		if len(value) >= shortest && schema.NamesCredential(key) && !schema.FormatOf(value, false).IsTime() {
 			secrets = append(secrets, value)
 		}
 	}
@@ -118,7 +119,8 @@ func (r *Recording) valuesOf(read *Read) []string {
 			continue
 		}
 		for _, value := range body.Root.Texts(schema.String | schema.Integer | schema.Number) {
-			if values = append(values, value); value[0] == '{' || value[0] == '[' {
+			values = append(values, value)
+			if value[0] == '{' || value[0] == '[' {
 				documents = append(documents, []byte(value))
 			}
 		}

@@ -73,13 +73,15 @@ func (s *Session) start(ctx context.Context, settings Settings) error {
 		return err
 	}
 	s.originals = strings.NewReplacer(rerouted.standIns...)
-	if s.provider, err = plugin.Start(ctx, s.program.Binary, plugin.Options{Timeout: s.program.Timeout, Env: rerouted.Env, Dir: s.program.Dir}); err != nil {
+	s.provider, err = plugin.Start(ctx, s.program.Binary, plugin.Options{Timeout: s.program.Timeout, Env: rerouted.Env, Dir: s.program.Dir})
+	if err != nil {
 		return err
 	}
 	if err := s.program.learnSchema(ctx, s.provider); err != nil {
 		return err
 	}
-	if s.config, err = encodeConfig(rerouted.config, s.program.declared.ConfigSchema.Block); err != nil {
+	s.config, err = encodeConfig(rerouted.config, s.program.declared.ConfigSchema.Block)
+	if err != nil {
 		return fmt.Errorf("the provider's config: %w", err)
 	}
 	return nil
@@ -99,7 +101,8 @@ func (p *Program) learnSchema(ctx context.Context, running *plugin.Provider) (er
 		p.vocabulary = running.Vocabulary(p.declared)
 		return nil
 	}
-	if p.mutex.Unlock(); p.needsSchemaCall {
+	p.mutex.Unlock()
+	if p.needsSchemaCall {
 		_, err = running.Schema(ctx)
 	}
 	return err
@@ -159,7 +162,8 @@ func Reroute(between *proxy.Proxy, settings Settings) (Rerouted, error) {
 		if err != nil {
 			return r, err
 		}
-		if r.standIns = append(r.standIns, "http://"+standIn.Host, base.Scheme+"://"+base.Host); attribute.Text != "" {
+		r.standIns = append(r.standIns, "http://"+standIn.Host, base.Scheme+"://"+base.Host)
+		if attribute.Text != "" {
 			r.config = body.With(body.Replace(attribute, body.Quote(standIn.String())))
 		} else {
 			r.Env[name] = standIn.String()

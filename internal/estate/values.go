@@ -23,7 +23,8 @@ import (
 func typeOf(block *tfjson.SchemaBlock) cty.Type {
 	types := map[string]cty.Type{}
 	for name, attribute := range block.Attributes {
-		if types[name] = attribute.AttributeType; attribute.AttributeNestedType != nil {
+		types[name] = attribute.AttributeType
+		if attribute.AttributeNestedType != nil {
 			types[name] = nest(attribute.AttributeNestedType.NestingMode, typeOf(blockOf(attribute)))
 		}
 	}
@@ -73,14 +74,16 @@ func blockValue(written *edit.Value, block *tfjson.SchemaBlock, at string) (cty.
 	if written.Type != schema.Object {
 		return cty.NilVal, fmt.Errorf("%s takes keys with values", cmp.Or(strings.TrimSuffix(at, "."), "it"))
 	}
-	types, values := typeOf(block).AttributeTypes(), map[string]cty.Value{}
+	types := typeOf(block).AttributeTypes()
+	values := map[string]cty.Value{}
 	for _, member := range written.Children {
 		want, known := types[member.Key]
 		if !known {
 			return cty.NilVal, fmt.Errorf("there is no argument %q; %s", at+member.Key, config.Suggest(member.Key, slices.Sorted(maps.Keys(types)), "check the provider's documentation"))
 		}
 		var err error
-		if values[member.Key], err = memberValue(member, block, want, at+member.Key); err != nil {
+		values[member.Key], err = memberValue(member, block, want, at+member.Key)
+		if err != nil {
 			return cty.NilVal, err
 		}
 	}
@@ -121,7 +124,8 @@ func memberValue(written *edit.Value, block *tfjson.SchemaBlock, want cty.Type, 
 	if err != nil {
 		return cty.NilVal, err
 	}
-	if value, err = convert.Convert(value, want); err != nil {
+	value, err = convert.Convert(value, want)
+	if err != nil {
 		return cty.NilVal, fmt.Errorf("%s takes a %s", at, want.FriendlyName())
 	}
 	return value, nil
@@ -143,7 +147,8 @@ func nestedValue(written *edit.Value, block *tfjson.SchemaBlock, want cty.Type, 
 		if err != nil {
 			return cty.NilVal, err
 		}
-		list, byKey[item.Key] = append(list, value), value
+		list = append(list, value)
+		byKey[item.Key] = value
 	}
 	if want.IsMapType() {
 		return cty.ObjectVal(byKey), nil

@@ -131,7 +131,8 @@ func Sort(findings []*Finding) {
 
 // Describe sets the headline and the rate, and from them the message.
 func (f *Finding) Describe(headline string, rate Rate) {
-	f.Headline, f.Message = headline, headline
+	f.Headline = headline
+	f.Message = headline
 	if rate.Count > 0 {
 		f.Rate = rate
 	}

@@ -58,7 +58,8 @@ type Site struct {
 func (s *Site) Quote(lines []string) {
 	const around = 3
 	if s.Line > 0 && s.Line <= len(lines) {
-		s.Code, s.ExcerptLine = strings.Join(strings.Fields(lines[s.Line-1]), " "), max(1, s.Line-around)
+		s.Code = strings.Join(strings.Fields(lines[s.Line-1]), " ")
+		s.ExcerptLine = max(1, s.Line-around)
 		s.Excerpt = lines[s.ExcerptLine-1 : min(s.Line+around, len(lines))]
 	}
 }
@@ -126,20 +127,28 @@ func (f *Finding) Settle(verdict Verdict) {
 	if verdict.Proven && f.Change == "" {
 		f.Change = f.Event.Change(f.Path)
 	}
-	f.Verdict, f.Severity, f.Advice = f.Worst(verdict), f.unjudged.severity, f.unjudged.advice
+	f.Verdict = f.Worst(verdict)
+	f.Severity = f.unjudged.severity
+	f.Advice = f.unjudged.advice
 	switch f.Impact {
 	case Panic:
-		f.Severity, f.Advice = Breaking, "Guard each line"
+		f.Severity = Breaking
+		f.Advice = "Guard each line"
 	case DecodeError:
-		f.Severity, f.Advice = Breaking, "Change the declaration, or upgrade the SDK"
+		f.Severity = Breaking
+		f.Advice = "Change the declaration, or upgrade the SDK"
 	case ReadError, Hang:
-		f.Severity, f.Advice = Breaking, "Make the read take this answer"
+		f.Severity = Breaking
+		f.Advice = "Make the read take this answer"
 	case Vanishes:
-		f.Severity, f.Advice = Breaking, "Keep the resource in state unless the API says that it is gone"
+		f.Severity = Breaking
+		f.Advice = "Keep the resource in state unless the API says that it is gone"
 	case ZeroValue:
-		f.Severity, f.Advice = min(f.Severity, Warning), "Check what ends up in state"
+		f.Severity = min(f.Severity, Warning)
+		f.Advice = "Check what ends up in state"
 	case Unread:
-		f.Severity, f.Advice = Info, ""
+		f.Severity = Info
+		f.Advice = ""
 	case Unknown:
 	}
 	errorBody := f.Kind == schema.Responses && !slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return !id.Failed() })

@@ -93,7 +93,8 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 	var head bytes.Buffer
 	format, err := identify(text, &head)
 	if errors.Is(err, ErrUnknown) && graphQLFile.MatchString(options.File) {
-		format, err = graphql.Format, nil // whose parser can say which line is wrong
+		format = graphql.Format
+		err = nil // whose parser can say which line is wrong
 	}
 	if err != nil {
 		return nil, err

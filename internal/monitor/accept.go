@@ -54,7 +54,8 @@ func (m *Monitor) Accept(ctx context.Context, probes []*config.Probe, prefixes [
 	for _, prefix := range prefixes {
 		r.Fail("", choose(candidates, prefix, len(run.Errors) > 0))
 	}
-	if r.Fail("", context.Cause(ctx)); len(r.Errors) > 0 {
+	r.Fail("", context.Cause(ctx))
+	if len(r.Errors) > 0 {
 		r.Errors = append(run.Errors, r.Errors...)
 		return r
 	}
@@ -152,7 +153,8 @@ func (m *Monitor) review(ctx context.Context, observer *observe.Observer, p *con
 // findChanges finds what check would, under the same ids, but consults no judge.
 func (m *Monitor) findChanges(p *pending) error {
 	name := p.probe.Name
-	known, observed := p.known.set, p.seen.Sets[0]
+	known := p.known.set
+	observed := p.seen.Sets[0]
 	p.seen.Conceal(known)
 	if known.Kind != observed.Kind {
 		return fmt.Errorf("its snapshot holds %s, and it now gives %s, so no single finding can be accepted; "+
@@ -191,7 +193,8 @@ func choose(candidates []*pending, prefix string, incomplete bool) error {
 	var matches []string
 	for _, c := range candidates {
 		for _, f := range c.named(prefix) {
-			if matches = append(matches, fmt.Sprintf("%s (%s)", f.ID, f.Headline)); !slices.Contains(c.chosen, f) {
+			matches = append(matches, fmt.Sprintf("%s (%s)", f.ID, f.Headline))
+			if !slices.Contains(c.chosen, f) {
 				c.chosen = append(c.chosen, f)
 			}
 		}
@@ -227,7 +230,8 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 			return nil, err
 		}
 	}
-	ids, name := strings.Join(shortIDs(p.chosen), " "), p.probe.Name
+	ids := strings.Join(shortIDs(p.chosen), " ")
+	name := p.probe.Name
 	amendment := diff.Amendment{Baseline: p.known.set}
 	var err error
 	if shaped := slices.DeleteFunc(slices.Clone(p.chosen), p.needsWaiver); len(shaped) > 0 {

@@ -39,8 +39,10 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	ignores.sort(r, name, withoutWaived(r, name, before, verdicts))
 	r.Notices = append(r.Notices, comparison.Notes...)
 	m.Focus.note(before, after)
-	outcome.Contracts, outcome.Kind = comparison.Compared, after.Kind
-	if outcome.Uncompared = comparison.Missed; len(comparison.Missed) > 0 && !incomplete {
+	outcome.Contracts = comparison.Compared
+	outcome.Kind = after.Kind
+	outcome.Uncompared = comparison.Missed
+	if len(comparison.Missed) > 0 && !incomplete {
 		r.Notices = append(r.Notices, coverageOf(*outcome))
 	}
 	r.Fail(name, m.unchecked(name, comparison, ignores)...)

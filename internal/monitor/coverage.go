@@ -31,8 +31,10 @@ func coverageOf(p report.Probe) string {
 // A live probe asks the same on every run, so there even one is a loss.
 func lostCoverage(r *report.Report, probe *config.Probe, seen observe.Observation, baseline *schema.Set) []*finding.Finding {
 	const oneIn = 4
-	p, live := r.Probes[0], probe.HTTP != nil || probe.Refresh != nil
-	missed, known := len(p.Uncompared), p.Contracts+len(p.Uncompared)
+	p := r.Probes[0]
+	live := probe.HTTP != nil || probe.Refresh != nil
+	missed := len(p.Uncompared)
+	known := p.Contracts + len(p.Uncompared)
 	explained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, (*finding.Finding).ExplainsGaps) || cutShort(p.Uncompared, seen, baseline)
 	if missed == 0 || missed == 1 && !live || missed*oneIn < known || explained {
 		return nil

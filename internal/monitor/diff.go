@@ -120,7 +120,8 @@ func pairSets(before, after []*schema.Set) []setPair {
 		pair := setPair{before: old}
 		for _, current := range after {
 			if old.Probe == current.Probe && old.Kind == current.Kind {
-				pair.after, paired[current] = current, true
+				pair.after = current
+				paired[current] = true
 			}
 		}
 		pairs = append(pairs, pair)

@@ -43,7 +43,8 @@ func (m *Monitor) Gate(ctx context.Context, ref string) *report.Report {
 	r := &report.Report{}
 	m.Progress("checking out " + ref)
 	base, err := git.Repository{Dir: m.Config.Dir(), Env: m.Config.Environment(nil)}.BaseOf(ctx, ref)
-	if r.Fail("", err); err != nil {
+	r.Fail("", err)
+	if err != nil {
 		return r
 	}
 	defer base.Remove()
@@ -51,7 +52,8 @@ func (m *Monitor) Gate(ctx context.Context, ref string) *report.Report {
 		m.Config.Source = m.Config.Dir()
 	}
 	earlier := *m.Config
-	earlier.File, earlier.Snapshots = base.Path(cmp.Or(m.Config.File, "drift.yaml")), base.Path(m.Config.Snapshots)
+	earlier.File = base.Path(cmp.Or(m.Config.File, "drift.yaml"))
+	earlier.Snapshots = base.Path(m.Config.Snapshots)
 	earlier.Checkout = base.Tree()
 	g := &gate{Monitor: m, base: base, changed: map[string]bool{}, ignores: newIgnores(m.Config.Ignore), then: observe.New(&earlier, nil), now: m.observer()}
 	defer g.then.Close()
@@ -94,8 +96,10 @@ func (g *gate) recordings(ctx context.Context) *report.Report {
 	var accepted sync.Map
 	r := g.each(touched, func(p *config.Probe) *report.Report {
 		r := &report.Report{Probes: []report.Probe{{Name: p.Name}}}
-		before, after := g.then.Run(ctx, p), g.now.Run(ctx, p)
-		switch note(r, p.Name, after); {
+		before := g.then.Run(ctx, p)
+		after := g.now.Run(ctx, p)
+		note(r, p.Name, after)
+		switch {
 		case len(after.Sets) == 0:
 		case len(before.Sets) == 0:
 			r.Notices = append(r.Notices, fmt.Sprintf("probe %q: the base has nothing to compare its files with", p.Name))
@@ -113,7 +117,8 @@ func (g *gate) recordings(ctx context.Context) *report.Report {
 	g.judge(ctx, r)
 	for _, f := range r.Findings {
 		if _, is := accepted.Load(f); is && f.Severity == finding.Breaking && !f.Impact.Fails() {
-			f.Severity, f.Advice = finding.Warning, "The snapshot has accepted it"
+			f.Severity = finding.Warning
+			f.Advice = "The snapshot has accepted it"
 		}
 	}
 	place(r, g.Config.Source, g.Config.File)
@@ -176,7 +181,8 @@ func (g *gate) providerFolder() string {
 
 // crashes replays each saved recording to the provider as it is now.
 func (g *gate) crashes(ctx context.Context) *report.Report {
-	r, folder := &report.Report{}, g.providerFolder()
+	r := &report.Report{}
+	folder := g.providerFolder()
 	if folder == "" {
 		return r
 	}
@@ -196,7 +202,8 @@ func (g *gate) crashes(ctx context.Context) *report.Report {
 		r.Notices = append(r.Notices, "the provider was not run, for want of a saved recording; commit the one that `drift prove --save recordings` writes")
 	}
 	// What the change does not add is for `drift prove` to list.
-	r.Findings, r.Trials = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Severity == finding.Info }), nil
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Severity == finding.Info })
+	r.Trials = nil
 	return r
 }
 
@@ -207,7 +214,8 @@ func withoutProven(predicted, proven *report.Report) *report.Report {
 			shown := false
 			for _, crash := range proven.Findings {
 				if i := slices.IndexFunc(crash.Sites, func(s finding.Site) bool { return s.File == site.File && s.Line == site.Line }); i >= 0 {
-					crash.Sites[i], shown = site, true // the source knows the guard
+					crash.Sites[i] = site
+					shown = true // the source knows the guard
 				}
 			}
 			return shown

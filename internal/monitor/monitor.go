@@ -108,7 +108,8 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 	}
 	known.Settle(m.Config.Options(p).Inference)
 	seen := observer.Run(ctx, p)
-	if note(r, p.Name, seen); seen.Run != nil {
+	note(r, p.Name, seen)
+	if seen.Run != nil {
 		r.Probes[0].Types = report.TypeShare{Read: seen.Run.Recording.TypeCount(), Total: seen.Run.Program.TypeCount()}
 	}
 	if len(seen.Sets) > 0 {

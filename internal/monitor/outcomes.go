@@ -38,7 +38,8 @@ func (o *outcomes) add(label string, proof trial.Proof) {
 	if o.results == nil {
 		o.results = map[trial.Spot][]labelledResult{}
 	}
-	o.labels, o.trials = append(o.labels, label), o.trials+proof.Trials
+	o.labels = append(o.labels, label)
+	o.trials = o.trials + proof.Trials
 	for _, result := range proof.Results {
 		if o.results[result.Spot] == nil {
 			o.spots = append(o.spots, result.Spot)
@@ -107,7 +108,8 @@ var impactPhrases = map[finding.Impact]string{
 }
 
 func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.Finding {
-	rule, because := diff.TrialOutcome, ""
+	rule := diff.TrialOutcome
+	because := ""
 	switch {
 	case o.gate && result.Crashes() && slices.Contains(o.known, result.Spot):
 		rule = diff.CrashKnown
@@ -116,7 +118,9 @@ func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.F
 	case result.Crashes():
 		rule = diff.CrashPossible
 		if set := result.ShownBy(shapes); set != nil {
-			if rule, because = diff.CrashReachable, "seen in "+cmp.Or(set.File, "a recording"); set.Kind.Declared() {
+			rule = diff.CrashReachable
+			because = "seen in " + cmp.Or(set.File, "a recording")
+			if set.Kind.Declared() {
 				because = allowedBy + set.File + set.Kind.Leniency()
 			}
 		}
@@ -124,8 +128,15 @@ func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.F
 		rule = diff.OrderMatters
 	}
 	f := diff.LookUp(rule).NewFinding(o.probe, result.Resource, result.Contract.String(), result.Path, string(result.Change))
-	f.Kind, f.Contracts, f.Path, f.Change = schema.Responses, []schema.ID{result.Contract}, result.At, string(result.Change)
-	f.Verdict, f.Resource, f.Because, f.Before, f.After = result.Verdict, result.Resource, because, "recorded", string(result.Change)
+	f.Kind = schema.Responses
+	f.Contracts = []schema.ID{result.Contract}
+	f.Path = result.At
+	f.Change = string(result.Change)
+	f.Verdict = result.Verdict
+	f.Resource = result.Resource
+	f.Because = because
+	f.Before = "recorded"
+	f.After = string(result.Change)
 	f.Describe(fmt.Sprintf("%s %s with %s %s", result.Resource, impactPhrases[result.Impact], result.Path, changePhrases[result.Change]), finding.Rate{})
 	return f
 }

@@ -14,19 +14,24 @@ var eventOfChange = map[edit.Change]finding.Event{edit.Null: finding.Null, edit.
 
 // questionOf puts a trial to the source as if the API had made its change. ok is false for one that is no change of shape.
 func questionOf(t report.Trial, contracts *schema.Set) (q source.Question, ok bool) {
-	contract, change := contracts.Contracts[t.Contract], edit.Change(t.Change)
+	contract := contracts.Contracts[t.Contract]
+	change := edit.Change(t.Change)
 	old := contract.Root.At(t.Path)
 	if old == nil || contract.XML && change != edit.Absent {
 		return q, false
 	}
-	changed, path := &schema.Node{Facts: schema.Facts{Types: schema.Null}}, t.Path
-	switch q.Event = eventOfChange[change]; change {
+	changed := &schema.Node{Facts: schema.Facts{Types: schema.Null}}
+	path := t.Path
+	q.Event = eventOfChange[change]
+	switch change {
 	case edit.NullElement:
-		old, path = old.Elem, path.With(schema.AnyElem)
+		old = old.Elem
+		path = path.With(schema.AnyElem)
 	case edit.Retyped:
 		changed.Types = edit.OtherType(old.Types)
 	case edit.Empty:
-		changed, q.Event = old, map[schema.Types]finding.Event{schema.Object: finding.EmptyObject, schema.Array: finding.EmptyArray, schema.String: finding.EmptyString}[old.Types&^schema.Null]
+		changed = old
+		q.Event = map[schema.Types]finding.Event{schema.Object: finding.EmptyObject, schema.Array: finding.EmptyArray, schema.String: finding.EmptyString}[old.Types&^schema.Null]
 	default:
 	}
 	q.Changes = []finding.Change{{Contract: t.Contract, Path: path, Old: old, New: changed, OldContract: contract}}
@@ -39,7 +44,8 @@ func (m *Monitor) predict(ctx context.Context, r *report.Report, contracts *sche
 	var asked []*report.Trial
 	for i := range r.Trials {
 		if q, ok := questionOf(r.Trials[i], contracts); ok {
-			questions, asked = append(questions, q), append(asked, &r.Trials[i])
+			questions = append(questions, q)
+			asked = append(asked, &r.Trials[i])
 		}
 	}
 	verdicts, err := m.source(m.Config.Source).Judge(ctx, questions)

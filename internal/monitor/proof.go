@@ -149,7 +149,10 @@ func failures(probe string, series trial.Series, reads []*estate.Read) (findings
 		if i := slices.IndexFunc(findings, func(known *finding.Finding) bool { return known.ID == f.ID }); i >= 0 {
 			f = findings[i]
 		} else {
-			f.Kind, f.Contracts, f.Before, f.After = schema.Responses, []schema.ID{read.Kind()}, "read", string(read.Impact())
+			f.Kind = schema.Responses
+			f.Contracts = []schema.ID{read.Kind()}
+			f.Before = "read"
+			f.After = string(read.Impact())
 			f.Describe(read.Label()+" "+failure.predicate, finding.Rate{})
 			findings = append(findings, f)
 		}

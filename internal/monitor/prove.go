@@ -52,7 +52,8 @@ func (m *Monitor) SelectRefresh(names []string, how Proving) ([]*config.Probe, e
 	if i := slices.IndexFunc(probes, func(p *config.Probe) bool { return p.Refresh == nil }); i >= 0 && len(names) > 0 {
 		return nil, fmt.Errorf("%s: probe %q runs no provider, so there is nothing to prove; name a `refresh` probe", probes[i].Where(), probes[i].Name)
 	}
-	if probes = slices.DeleteFunc(probes, func(p *config.Probe) bool { return p.Refresh == nil }); len(probes) == 0 {
+	probes = slices.DeleteFunc(probes, func(p *config.Probe) bool { return p.Refresh == nil })
+	if len(probes) == 0 {
 		return nil, fmt.Errorf("%s has no `refresh` probe, so there is no provider to run; add one", m.Config.File)
 	}
 	return probes, nil
@@ -140,7 +141,8 @@ func (m *Monitor) material(ctx context.Context, observer *observe.Observer, p *c
 	}
 	if how.From == "" {
 		seen := observer.Run(ctx, p)
-		if note(r, p.Name, seen); seen.Run == nil {
+		note(r, p.Name, seen)
+		if seen.Run == nil {
 			return saved, nil, nil
 		}
 		saved.Recording = seen.Run.Recording

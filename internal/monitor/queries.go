@@ -26,7 +26,8 @@ func compareSets(before, after *schema.Set) diff.Comparison {
 	queries := maps.Clone(before.Queries)
 	maps.Copy(queries, after.Queries)
 	operations := graphql.Parse(queries).Of(before)
-	was, is := operations.Apply(before), operations.Apply(after)
+	was := operations.Apply(before)
+	is := operations.Apply(after)
 
 	whole := diff.Compare(before, after)
 	if len(was.Answers.Contracts) == 0 {
@@ -51,7 +52,8 @@ func compareSets(before, after *schema.Set) diff.Comparison {
 		}
 		rest = append(rest, v)
 	}
-	narrowed.Verdicts, narrowed.Compared = append(narrowed.Verdicts, rest...), whole.Compared
+	narrowed.Verdicts = append(narrowed.Verdicts, rest...)
+	narrowed.Compared = whole.Compared
 	narrowed.Notes = slices.Concat(whole.Notes, narrowingNotes(len(was.Answers.Contracts), rest, unread, complete))
 	return narrowed
 }

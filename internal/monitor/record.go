@@ -23,7 +23,8 @@ func (m *Monitor) Record(ctx context.Context, probes []*config.Probe, reset bool
 	m.store().Sweep()
 	observer := m.observer()
 	defer observer.Close()
-	observer.Explore, observer.Afresh = true, reset
+	observer.Explore = true
+	observer.Afresh = reset
 	return m.each(probes, func(p *config.Probe) *report.Report {
 		r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
 		r.Fail(p.Name, m.record(ctx, observer, p, reset, r))

@@ -106,7 +106,8 @@ func isForksPullRequest() bool {
 	if err != nil || json.Unmarshal(data, &event) != nil {
 		return false
 	}
-	head, base := event.PullRequest.Head.Repo, event.PullRequest.Base.Repo
+	head := event.PullRequest.Head.Repo
+	base := event.PullRequest.Base.Repo
 	// A repository that is itself a fork has its secrets for its own branches.
 	if base.FullName != "" {
 		return head.FullName != base.FullName

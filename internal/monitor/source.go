@@ -52,12 +52,14 @@ func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 	r := &report.Report{}
 	var evidence []*schema.Set
-	if m.Progress("reading snapshots and recordings"); isDir(dir) {
+	m.Progress("reading snapshots and recordings")
+	if isDir(dir) {
 		evidence = m.evidence(ctx, r, dir)
 	}
 	survey, err := m.source(dir).Scan(ctx, evidence)
 	r.Fail("", err)
-	switch r.Findings = survey.Findings(); {
+	r.Findings = survey.Findings()
+	switch {
 	case survey.Responses > 0:
 		r.Notices = append(r.Notices, coverage(survey))
 	case err == nil && len(r.Findings) == 0:
@@ -86,11 +88,13 @@ func isCheckout(dir string) bool {
 func (m *Monitor) addedHazards(ctx context.Context, probe, oldDir, newDir string) *report.Report {
 	r := &report.Report{}
 	older, err := m.source(oldDir).Scan(ctx, nil)
-	if r.Fail("", err); err != nil {
+	r.Fail("", err)
+	if err != nil {
 		return r
 	}
 	newer, err := m.source(newDir).Scan(ctx, nil)
-	if r.Fail("", err); newer.Unfinished > 0 {
+	r.Fail("", err)
+	if newer.Unfinished > 0 {
 		r.Notices = append(r.Notices, coverage(newer))
 	}
 	r.Probes = []report.Probe{{Name: probe, Contracts: newer.Responses}}

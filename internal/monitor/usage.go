@@ -34,7 +34,8 @@ func (f *Focus) addState(ctx context.Context, observer *observe.Observer, name s
 // addFolder reads a configuration, and the state that lies beside it. A file that cannot be read leaves the rest to be used.
 func (f *Focus) addFolder(ctx context.Context, observer *observe.Observer, dir string) error {
 	configuration, errs := tfconfig.Read(dir)
-	if f.unread = append(f.unread, errs...); configuration != nil {
+	f.unread = append(f.unread, errs...)
+	if configuration != nil {
 		f.folders = append(f.folders, folder{configuration, dir})
 	}
 	// A move to a remote backend leaves an empty one behind.
@@ -64,7 +65,8 @@ func (f *Focus) locate(found *finding.Finding, provider string) {
 			for _, b := range folder.Breaks(found.Rule, change, provider) {
 				found.Locations = append(found.Locations, finding.Location{File: folder.spell(root, b.File), Line: b.Line, Note: b.Note, Address: b.Address})
 				if !named[b.Address] {
-					named[b.Address], found.Addresses = true, append(found.Addresses, b.Address)
+					named[b.Address] = true
+					found.Addresses = append(found.Addresses, b.Address)
 				}
 			}
 		}

@@ -19,7 +19,8 @@ const waivedReason = "accepted in its snapshot"
 func waiverOf(rule finding.RuleID, change finding.Change) schema.Waiver {
 	w := schema.Waiver{Rule: string(rule), Contract: change.Contract, Path: change.Path}
 	if change.New != nil {
-		w.Type, w.Enum = change.New.Types, change.New.Enum
+		w.Type = change.New.Types
+		w.Enum = change.New.Enum
 	}
 	return w
 }

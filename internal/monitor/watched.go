@@ -70,10 +70,12 @@ func (m *Monitor) watchers(probes []*config.Probe, r *report.Report) watchers {
 	w := watchers{map[string]*schema.Set{}, map[string]*schema.Set{}, map[string]bool{}}
 	for _, p := range probes {
 		set, err := m.store().Load(p.Name)
-		switch r.Fail(p.Name, err); {
+		r.Fail(p.Name, err)
+		switch {
 		case err != nil:
 		case set.Kind == schema.Responses || set.Kind.IsModel():
-			w.answers[p.Name], w.upstream[p.Name] = set, !slices.ContainsFunc(p.Files, func(name string) bool { return !probe.IsURL(name) })
+			w.answers[p.Name] = set
+			w.upstream[p.Name] = !slices.ContainsFunc(p.Files, func(name string) bool { return !probe.IsURL(name) })
 		case set.Kind == schema.TerraformProvider && p.Terraform != nil:
 			w.schemas[p.Name] = set
 		}
@@ -83,7 +85,8 @@ func (m *Monitor) watchers(probes []*config.Probe, r *report.Report) watchers {
 
 func (m *Monitor) inventory(ctx context.Context, w watchers, r *report.Report) source.Inventory {
 	code, err := m.source(m.Config.Source).Inventory(ctx, w.answers)
-	if r.Fail("", err); err == nil && len(code.Calls) == 0 {
+	r.Fail("", err)
+	if err == nil && len(code.Calls) == 0 {
 		r.Fail("", errors.New("no code in the source was seen to read a response, so no call was counted; name the folder with the provider's go.mod"))
 	}
 	if code.Unfinished > 0 {
@@ -106,15 +109,18 @@ func (m *Monitor) providerTypes(ctx context.Context, probes []*config.Probe, w w
 		asked[p.Refresh.Provider] = true
 		m.Progress("reading the provider's schema")
 		seen := observer.Run(ctx, &config.Probe{Name: p.Name, Terraform: &p.Refresh.Provider, Timeout: p.Timeout})
-		if r.Fail(p.Name, seen.Errors...); len(seen.Sets) > 0 {
-			types, names = append(types, typesIn(seen.Sets[0])...), append(names, p.Name)
+		r.Fail(p.Name, seen.Errors...)
+		if len(seen.Sets) > 0 {
+			types = append(types, typesIn(seen.Sets[0])...)
+			names = append(names, p.Name)
 		}
 	}
 	isRun := len(names) > 0
 	for _, name := range slices.Sorted(maps.Keys(w.schemas)) {
 		own := typesIn(w.schemas[name])
 		if !isRun && (len(inSource) == 0 || slices.ContainsFunc(inSource, func(t string) bool { return slices.Contains(own, fullName(t, own)) })) {
-			types, names = append(types, own...), append(names, name)
+			types = append(types, own...)
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {
@@ -161,9 +167,11 @@ func (w watchers) call(call source.Call, types []string) report.Watched {
 	switch {
 	case len(call.Covered) > 0:
 	case len(call.Empty) > 0:
-		item.Watch, item.Probes = report.Empty, call.Empty
+		item.Watch = report.Empty
+		item.Probes = call.Empty
 	case len(call.Doubtful) > 0:
-		item.Watch, item.Probes = report.Doubtful, call.Doubtful
+		item.Watch = report.Doubtful
+		item.Probes = call.Doubtful
 	}
 	for _, reader := range call.Readers {
 		item.Resources = append(item.Resources, fullName(reader, types))
@@ -238,7 +246,8 @@ func (w watchers) types(types []string, from string, calls *report.Tally) *repor
 		case len(empty) == len(read.filled):
 			item.Watch = report.Empty
 		case len(empty) > 0:
-			item.Watch, item.Missing = report.Partly, empty
+			item.Watch = report.Partly
+			item.Missing = empty
 		}
 		item.Probes = slices.Compact(slices.Sorted(slices.Values(item.Probes)))
 		tally.Add(item)
@@ -255,7 +264,8 @@ func isSpecific(call report.Watched) bool {
 func leastOf(calls []report.Watched) (watch report.Watch, probes []string) {
 	counts := map[report.Watch]int{}
 	for _, call := range calls {
-		if counts[call.Watch]++; call.Watch != report.Doubtful {
+		counts[call.Watch]++
+		if call.Watch != report.Doubtful {
 			probes = append(probes, call.Probes...)
 		}
 	}

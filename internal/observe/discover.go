@@ -81,7 +81,8 @@ func (o *Observer) Models(ctx context.Context, dir string) (models Observation) 
 		if len(seen.Errors) > 0 || len(seen.Sets) == 0 {
 			continue
 		}
-		if seen.Sets[0].File = filepath.Clean(group[0].Path); len(group) > 1 {
+		seen.Sets[0].File = filepath.Clean(group[0].Path)
+		if len(group) > 1 {
 			seen.Sets[0].File = "the GraphQL schema in " + filepath.Clean(dir)
 		}
 		models.Sets = append(models.Sets, seen.Sets[0])

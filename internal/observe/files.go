@@ -77,13 +77,15 @@ func (o *Observer) readEach(
 	turn := make(chan struct{})
 	close(turn)
 	for i, f := range files {
-		mine, next := turn, make(chan struct{})
+		mine := turn
+		next := make(chan struct{})
 		turn = next
 		group.Go(func() error {
 			defer close(next)
 			var sets []*schema.Set
 			own := options
-			own.File, own.Test = f.Name, tests[i]
+			own.File = f.Name
+			own.Test = tests[i]
 			read := decodeInto(&sets, labelOf(f), own)
 			if f.IsDownload() {
 				read = refusingErrors(read, nil)

@@ -101,10 +101,12 @@ func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	sample.ID, sample.Paged = d.Name(spec).Answered(schema.Status(response.Status)), spec.Paginate != nil
+	sample.ID = d.Name(spec).Answered(schema.Status(response.Status))
+	sample.Paged = spec.Paginate != nil
 	traffic.NoteHeaders(sample.Contract, response.Header)
 	page := &livePage{set: d.set, paging: spec.Paginate, sample: sample.Contract, tree: cmp.Or(sample.Root, sample.Markup)}
-	if page.body.Value = bytes.TrimPrefix(kept.Bytes(), []byte("\uFEFF")); sample.Markup != nil && kept.Len() > 0 {
+	page.body.Value = bytes.TrimPrefix(kept.Bytes(), []byte("\uFEFF"))
+	if sample.Markup != nil && kept.Len() > 0 {
 		page.body = codec.XMLValue(page.body.Value)
 	}
 	return page, d.doubt(response, wire, sample.Contract)

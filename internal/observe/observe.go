@@ -139,7 +139,8 @@ func (o *Observer) Run(ctx context.Context, p *config.Probe) Observation {
 		seen.keepToResponses()
 	}
 	o.addSourceQueries(ctx, &seen)
-	if seen.Narrow(); len(seen.Sets) > 1 {
+	seen.Narrow()
+	if len(seen.Sets) > 1 {
 		return failed(fmt.Errorf("its input mixes %s and %s, but a snapshot holds one kind; give each a probe of its own", describeSet(seen.Sets[0]), describeSet(seen.Sets[1])))
 	}
 	if ctx.Err() != nil {
@@ -217,6 +218,7 @@ func (o *Observer) provider(ctx context.Context, spec config.Terraform, timeout 
 	if err != nil {
 		return failed(err)
 	}
-	set.Release, set.Chosen = declared.Release, true
+	set.Release = declared.Release
+	set.Chosen = true
 	return Observation{Sets: []*schema.Set{set}}
 }

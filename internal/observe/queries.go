@@ -24,11 +24,13 @@ var errOnlyOperations = errors.New("GraphQL operations were not inspected, since
 // complete finishes the models that are spread over files, and drops those that cannot be.
 func (seen *Observation) complete() {
 	// A model with a file that could not be read lacks types for that reason.
-	explained, others := len(seen.Errors) > 0, len(seen.Sets) > 1
+	explained := len(seen.Errors) > 0
+	others := len(seen.Sets) > 1
 	seen.Sets = slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool {
 		err := set.Complete()
 		if err == nil && set.Kind.IsModel() && len(set.Contracts) == 0 {
-			if err = fmt.Errorf("this is %s with no operation to inspect; name one that has some", set.Kind.Phrase()); set.Kind == schema.GraphQL {
+			err = fmt.Errorf("this is %s with no operation to inspect; name one that has some", set.Kind.Phrase())
+			if set.Kind == schema.GraphQL {
 				err = errOnlyOperations
 			}
 			if others {
@@ -66,7 +68,8 @@ func (seen *Observation) keepToResponses() {
 
 // Narrow gives a GraphQL schema the queries of the recordings beside it, which then count for nothing else.
 func (seen *Observation) Narrow() {
-	model, recordings := seen.Find(schema.GraphQL), seen.Find(schema.Responses)
+	model := seen.Find(schema.GraphQL)
+	recordings := seen.Find(schema.Responses)
 	if model == nil || recordings == nil || len(recordings.Queries) == 0 {
 		return
 	}

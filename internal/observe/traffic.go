@@ -53,7 +53,8 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, options documen
 }
 
 func (o *Observer) runChild(ctx context.Context, p *config.Probe, env process.Environment) error {
-	timeout, program := cmp.Or(p.Timeout, trafficTimeout), filepath.Base(p.Traffic.Command[0])
+	timeout := cmp.Or(p.Timeout, trafficTimeout)
+	program := filepath.Base(p.Traffic.Command[0])
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
 	cmd := process.Command(ctx, env, p.Traffic.Command[0], p.Traffic.Command[1:]...)

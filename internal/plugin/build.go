@@ -12,7 +12,8 @@ import (
 
 // Build compiles the provider whose main package is in dir, into a temporary folder.
 func Build(ctx context.Context, env process.Environment, dir string) (installed Installed, err error) {
-	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
+	installed.dir, err = os.MkdirTemp("", "drift-")
+	if err != nil {
 		return Installed{}, err
 	}
 	installed.Binary = filepath.Join(installed.dir, "terraform-provider-built.exe")

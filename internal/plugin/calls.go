@@ -49,7 +49,8 @@ func (p *Provider) Schema(ctx context.Context) (*tfjson.ProviderSchema, error) {
 			return &tfjson.ActionSchema{Block: c.schema(m.child("schema")).Block}
 		}),
 	}
-	if asking.Wait(); err != nil && status.Code(err) != codes.Unimplemented {
+	asking.Wait()
+	if err != nil && status.Code(err) != codes.Unimplemented {
 		return nil, err
 	}
 	converted.ResourceIdentitySchemas = entries(identities, "identity_schemas", c.identity)
@@ -85,7 +86,8 @@ type StoredState struct {
 
 // Upgrade sends an instance through UpgradeResourceState, and drops the result.
 func (p *Provider) Upgrade(ctx context.Context, state StoredState) ([]Diagnostic, error) {
-	request, response := p.newMessage("UpgradeResourceState.Request"), p.newMessage("UpgradeResourceState.Response")
+	request := p.newMessage("UpgradeResourceState.Request")
+	response := p.newMessage("UpgradeResourceState.Response")
 	state.fill(request)
 	err := p.call(ctx, "UpgradeResourceState", request, response)
 	return response.diagnostics(), err

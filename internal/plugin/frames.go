@@ -62,7 +62,8 @@ func (m Module) split(f Frame) (pkg, function string) {
 	name, _, _ := strings.Cut(f.Function, "[") // type arguments have slashes too
 	slash := strings.LastIndexByte(name, '/') + 1
 	last, function, _ := strings.Cut(f.Function[slash:], ".")
-	if pkg = strings.ReplaceAll(f.Function[:slash]+last, "%2e", "."); pkg == "main" && strings.HasPrefix(m.main, m.path) && m.path != "" {
+	pkg = strings.ReplaceAll(f.Function[:slash]+last, "%2e", ".")
+	if pkg == "main" && strings.HasPrefix(m.main, m.path) && m.path != "" {
 		pkg = m.main
 	}
 	return pkg, function

@@ -53,10 +53,12 @@ var installing sync.Mutex
 func Install(
 	ctx context.Context, env process.Environment, cli string, want Requirement,
 ) (installed Installed, err error) {
-	if cli, err = exec.LookPath(cmp.Or(cli, FirstCLI())); err != nil {
+	cli, err = exec.LookPath(cmp.Or(cli, FirstCLI()))
+	if err != nil {
 		return Installed{}, fmt.Errorf("fetching %s needs terraform or tofu; put one on PATH, or set terraform_cli", want.Source)
 	}
-	if installed.dir, err = os.MkdirTemp("", "drift-"); err != nil {
+	installed.dir, err = os.MkdirTemp("", "drift-")
+	if err != nil {
 		return Installed{}, err
 	}
 	if err := initialize(ctx, env, cli, installed.dir, want); err != nil {
@@ -69,7 +71,8 @@ func Install(
 		installed.Remove()
 		return Installed{}, errors.New("init installed no binary for " + want.Source + "; with dev_overrides, name the binary instead")
 	}
-	installed.Binary, installed.Release = filepath.Join(installed.dir, binaries[0]), strings.Split(binaries[0], "/")[4]
+	installed.Binary = filepath.Join(installed.dir, binaries[0])
+	installed.Release = strings.Split(binaries[0], "/")[4]
 	return installed, nil
 }
 
@@ -90,7 +93,8 @@ func initialize(ctx context.Context, env process.Environment, cli, dir string, w
 	if err != nil {
 		return err
 	}
-	if cli, err = filepath.Abs(cli); err != nil {
+	cli, err = filepath.Abs(cli)
+	if err != nil {
 		return err
 	}
 	terraform, err := tfexec.NewTerraform(dir, cli)

@@ -26,7 +26,8 @@ func (m message) value(name protoreflect.Name) Value { return m.child(name).get(
 
 // exchange calls a method that has messages of the same name, and returns its errors as a Refusal.
 func (p *Provider) exchange(ctx context.Context, method string, fill func(request message)) (message, error) {
-	request, response := p.newMessage(method+".Request"), p.newMessage(method+".Response")
+	request := p.newMessage(method + ".Request")
+	response := p.newMessage(method + ".Response")
 	fill(request)
 	if err := p.call(ctx, method, request, response); err != nil {
 		return response, err

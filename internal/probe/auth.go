@@ -88,7 +88,8 @@ func sigV4Signer(settings *config.SigV4) (func(*http.Request) error, error) {
 	}
 	isS3 := slices.Contains([]string{"s3", "s3-object-lambda", "s3-outposts", "s3express"}, settings.Service)
 	signer := sigv4.New(func(options *v4.SignerOptions) {
-		options.AddPayloadHashHeader, options.DisableDoublePathEscape = isS3, isS3
+		options.AddPayloadHashHeader = isS3
+		options.DisableDoublePathEscape = isS3
 	})
 	return func(req *http.Request) error {
 		hash := sha256.New()

@@ -47,7 +47,8 @@ func (r *Runner) newClient(ctx context.Context, probe *config.Probe) (*client, e
 	transport := r.transport
 	if probe.HTTP.TLS != (config.TLS{}) {
 		transport = transport.Clone()
-		if transport.TLSClientConfig, err = r.TLSConfig(probe.HTTP.TLS); err != nil {
+		transport.TLSClientConfig, err = r.TLSConfig(probe.HTTP.TLS)
+		if err != nil {
 			return nil, fmt.Errorf("%s: tls: %w", probe.HTTP.Where(), err)
 		}
 	}
@@ -67,7 +68,8 @@ func (r *Runner) TLSConfig(files config.TLS) (*tls.Config, error) {
 	pem := map[string][]byte{}
 	for _, name := range []string{files.CA, files.Cert, files.Key} {
 		var err error
-		if pem[name], err = stream.ReadFile(r.config.Resolve(name), stream.MiB); err != nil && name != "" {
+		pem[name], err = stream.ReadFile(r.config.Resolve(name), stream.MiB)
+		if err != nil && name != "" {
 			return nil, err
 		}
 	}

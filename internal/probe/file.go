@@ -57,7 +57,8 @@ func IsDataFile(name string) bool { return dataExtension.MatchString(name) }
 // in which samples of one thing differ.
 func Stem(relative string) string {
 	dir, name := path.Split(dataExtension.ReplaceAllString(relative, ""))
-	if name = serial.ReplaceAllString(name, "*"); schema.IsData(name) {
+	name = serial.ReplaceAllString(name, "*")
+	if schema.IsData(name) {
 		name = "*"
 	}
 	return dir + name
@@ -73,7 +74,8 @@ func Tests(files []File) []string {
 	}
 	tests := make([]string, len(files))
 	for i, f := range files {
-		if tests[i] = bare(path.Base(f.Relative)); f.Relative == "" || namesakes[tests[i]] > 1 {
+		tests[i] = bare(path.Base(f.Relative))
+		if f.Relative == "" || namesakes[tests[i]] > 1 {
 			tests[i] = bare(f.Relative)
 		}
 	}

@@ -37,7 +37,8 @@ func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first reques
 		if err != nil {
 			return err
 		}
-		structured, digest := p.Structured(), sha256.Sum256(p.Body().Value)
+		structured := p.Structured()
+		digest := sha256.Sum256(p.Body().Value)
 		empty := structured && !p.HasItems(pager.Items)
 		if number > 1 && (empty || seen[digest]) {
 			if number == 2 {

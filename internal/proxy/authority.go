@@ -33,16 +33,20 @@ func NewAuthority() (*Authority, error) {
 		return nil, err
 	}
 	template := newTemplate("drift, for one run")
-	template.IsCA, template.BasicConstraintsValid, template.KeyUsage = true, true, x509.KeyUsageCertSign
+	template.IsCA = true
+	template.BasicConstraintsValid = true
+	template.KeyUsage = x509.KeyUsageCertSign
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
 		return nil, err
 	}
 	a := &Authority{key: key, issued: map[string]*tls.Certificate{}}
-	if a.certificate, err = x509.ParseCertificate(der); err != nil {
+	a.certificate, err = x509.ParseCertificate(der)
+	if err != nil {
 		return nil, err
 	}
-	if a.dir, err = os.MkdirTemp("", "drift-"); err != nil {
+	a.dir, err = os.MkdirTemp("", "drift-")
+	if err != nil {
 		return nil, err
 	}
 	return a, os.WriteFile(a.file(), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600)
@@ -69,7 +73,8 @@ func (a *Authority) certificateFor(host string) (*tls.Certificate, error) {
 		return nil, err
 	}
 	template := newTemplate("drift")
-	template.KeyUsage, template.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	template.KeyUsage = x509.KeyUsageDigitalSignature
+	template.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
 	if ip := net.ParseIP(host); ip != nil {
 		template.IPAddresses = []net.IP{ip}
 	} else {

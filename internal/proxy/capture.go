@@ -38,7 +38,8 @@ func ReadRequest(r *http.Request) (traffic.Request, error) {
 		return request, nil
 	}
 	head, err := io.ReadAll(io.LimitReader(r.Body, maxRequest))
-	r.Body, request.RequestBody = readCloser{io.MultiReader(bytes.NewReader(head), r.Body), r.Body}, string(head)
+	r.Body = readCloser{io.MultiReader(bytes.NewReader(head), r.Body), r.Body}
+	request.RequestBody = string(head)
 	return request, err
 }
 
@@ -113,7 +114,8 @@ type capturedBody struct {
 
 func (b *capturedBody) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
-	if b.read += int64(n); b.read <= int64(traffic.MaxBody) {
+	b.read += int64(n)
+	if b.read <= int64(traffic.MaxBody) {
 		b.kept = append(b.kept, p[:n]...)
 	} else {
 		b.kept = nil
@@ -134,7 +136,8 @@ func (b *capturedBody) Close() error {
 func (b *capturedBody) finish(whole bool) {
 	b.once.Do(func() {
 		plain, err := traffic.PlainBody(b.kept)
-		if b.exchange.Unrecorded = !whole || err != nil; !b.exchange.Unrecorded {
+		b.exchange.Unrecorded = !whole || err != nil
+		if !b.exchange.Unrecorded {
 			b.exchange.Body = plain
 		}
 		if b.exchange.ResponseHeader.Get("Content-Encoding") == "gzip" {

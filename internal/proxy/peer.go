@@ -34,7 +34,8 @@ func isStranger(conn net.Conn) bool {
 // socketOf names the open socket from one port to another, as a descriptor's link does.
 func socketOf(table string, from, to int) string {
 	const local, remote, inode = 1, 2, 9
-	fromPort, toPort := fmt.Sprintf(":%04X", from), fmt.Sprintf(":%04X", to)
+	fromPort := fmt.Sprintf(":%04X", from)
+	toPort := fmt.Sprintf(":%04X", to)
 	for line := range strings.Lines(table) {
 		if !strings.Contains(line, fromPort) {
 			continue

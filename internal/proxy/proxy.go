@@ -123,11 +123,14 @@ func (p *Proxy) Endpoint(base *url.URL) (*url.URL, error) {
 		return nil, err
 	}
 	p.serve(descendantsOnly{listener}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Scheme, r.URL.Host, r.Host = base.Scheme, base.Host, base.Host
+		r.URL.Scheme = base.Scheme
+		r.URL.Host = base.Host
+		r.Host = base.Host
 		p.forward.ServeHTTP(w, r)
 	}))
 	standIn := *base
-	standIn.Scheme, standIn.Host = "http", listener.Addr().String()
+	standIn.Scheme = "http"
+	standIn.Host = listener.Addr().String()
 	return &standIn, nil
 }
 

@@ -34,7 +34,8 @@ func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[str
 	proxyFor := (&httpproxy.Config{HTTPSProxy: either("HTTPS_PROXY"), HTTPProxy: either("HTTP_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
 	u := &Upstream{transport: http.DefaultTransport.(*http.Transport).Clone()}
 	u.transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
-	u.transport.TLSClientConfig, u.transport.DisableCompression = settings, true
+	u.transport.TLSClientConfig = settings
+	u.transport.DisableCompression = true
 	if settings.RootCAs == nil {
 		system, _ := x509.SystemCertPool() // nil where there is none
 		settings.RootCAs = cmp.Or(system, x509.NewCertPool())
@@ -57,7 +58,8 @@ func (u *Upstream) RoundTrip(r *http.Request) (*http.Response, error) {
 	for _, d := range u.detours {
 		if d.hosts.Matches(strings.ToLower(r.URL.Hostname())) || d.hosts.Matches(strings.ToLower(r.URL.Host)) {
 			r = r.Clone(r.Context())
-			r.URL.Scheme, r.URL.Host = d.to.Scheme, d.to.Host
+			r.URL.Scheme = d.to.Scheme
+			r.URL.Host = d.to.Host
 			break
 		}
 	}

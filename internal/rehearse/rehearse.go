@@ -64,7 +64,8 @@ func (h *Rehearsal) Run(ctx context.Context, instances []state.Instance) *report
 	for i, instance := range own {
 		h.Progress(fmt.Sprintf("upgrading resource %d of %d", i+1, len(own)))
 		findings, err := h.rehearse(ctx, instance)
-		if r.Findings = append(r.Findings, findings...); err != nil {
+		r.Findings = append(r.Findings, findings...)
+		if err != nil {
 			r.Fail(probeName, err)
 			break
 		}
@@ -87,7 +88,8 @@ func (h *Rehearsal) ensureRunning(ctx context.Context) (err error) {
 	if h.running != nil {
 		return nil
 	}
-	if h.running, err = plugin.Start(ctx, h.Binary, plugin.Options{Timeout: h.Timeout}); err == nil {
+	h.running, err = plugin.Start(ctx, h.Binary, plugin.Options{Timeout: h.Timeout})
+	if err == nil {
 		h.declared, err = h.running.Schema(ctx)
 	}
 	if err == nil && h.vocabulary == nil {
@@ -160,11 +162,15 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 
 func (f fault) finding(instance state.Instance, rate finding.Rate) *finding.Finding {
 	found := diff.LookUp(f.rule).NewFinding(probeName, instance.Address, f.text)
-	found.Kind, found.Contracts, found.Addresses = schema.State, []schema.ID{instance.Contract()}, []string{instance.Address}
-	found.Before, found.After = fmt.Sprint("schema version ", instance.SchemaVersion), strings.TrimPrefix(string(f.rule), "upgrade-")
+	found.Kind = schema.State
+	found.Contracts = []schema.ID{instance.Contract()}
+	found.Addresses = []string{instance.Address}
+	found.Before = fmt.Sprint("schema version ", instance.SchemaVersion)
+	found.After = strings.TrimPrefix(string(f.rule), "upgrade-")
 	found.Describe(instance.Address+" "+f.text, rate)
 	if f.site.File != "" {
-		found.Impact, found.Sites = finding.Panic, []finding.Site{{File: f.site.File, Line: f.site.Line, Function: f.site.Function}}
+		found.Impact = finding.Panic
+		found.Sites = []finding.Site{{File: f.site.File, Line: f.site.Line, Function: f.site.Function}}
 	}
 	return found
 }

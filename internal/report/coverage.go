@@ -12,7 +12,10 @@ import (
 // CoverageLost returns the finding that some of the probe's contracts were what predicate says.
 func (p Probe) CoverageLost(lost []schema.ID, predicate string) *finding.Finding {
 	f := diff.LookUp(diff.CoverageLost).NewFinding(p.Name)
-	f.Kind, f.Contracts, f.Before, f.After = p.Kind, lost, "compared", "unobserved"
+	f.Kind = p.Kind
+	f.Contracts = lost
+	f.Before = "compared"
+	f.After = "unobserved"
 	verb := "were"
 	if len(lost) == 1 {
 		verb = "was"
@@ -26,7 +29,8 @@ func (r *Report) compared() string {
 	compared, known := 0, 0
 	for _, p := range r.Probes {
 		if p.Kind != "" && p.Trials == 0 {
-			compared, known = compared+p.Contracts, known+p.Contracts+len(p.Uncompared)
+			compared = compared + p.Contracts
+			known = known + p.Contracts + len(p.Uncompared)
 		}
 	}
 	if known == 0 {

@@ -25,7 +25,8 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 	var out strings.Builder
 	counts := map[string]int{}
 	annotate := func(level, properties, message string) {
-		if counts[level]++; counts[level] <= mostAnnotations {
+		counts[level]++
+		if counts[level] <= mostAnnotations {
 			message = Printable(message)
 			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, escapeData.Replace(strings.ToValidUTF8(message[:min(len(message), longestAnnotation)], "")))
 		}

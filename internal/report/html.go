@@ -53,7 +53,8 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 		var before, after *schema.Node
 		for _, change := range g.findings[0].Changes {
 			if change.Contract == g.findings[0].Contracts[0] {
-				before, after = cmp.Or(change.OldContract, &schema.Contract{}).Root, cmp.Or(change.NewContract, &schema.Contract{}).Root
+				before = cmp.Or(change.OldContract, &schema.Contract{}).Root
+				after = cmp.Or(change.NewContract, &schema.Contract{}).Root
 			}
 		}
 		sections = append(sections, section{g.name, g.findings, newBranch("$", before, after, g.findings, 0)})

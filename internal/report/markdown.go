@@ -27,7 +27,8 @@ var (
 
 // span sets outside text as code, where GitHub neither formats, links nor mentions.
 func span(text string) string {
-	if text = Printable(text); len(text) > longestSpan {
+	text = Printable(text)
+	if len(text) > longestSpan {
 		text = strings.ToValidUTF8(text[:longestSpan], "") + "…"
 	}
 	if !unsafeInSpan.MatchString(text) {

@@ -79,7 +79,8 @@ func writeSARIF(w io.Writer, r *Report, options Options) error {
 	var run sarifRun
 	run.Tool.Driver.Name = "drift"
 	for _, rule := range diff.Rules() {
-		summary, help := sarifText{rule.Summary}, sarifText{cmp.Or(rule.Advice, "Nothing needs doing") + "."}
+		summary := sarifText{rule.Summary}
+		help := sarifText{cmp.Or(rule.Advice, "Nothing needs doing") + "."}
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, summary, summary, help, sarifLevel{sarifLevels[rule.Severity]}})
 	}
 	invocation := sarifInvocation{Successful: len(r.Errors) == 0}

@@ -40,7 +40,8 @@ func (s Shard) Has(probe string) bool {
 // and so is each of the expected probes that no report has.
 func Merge(files, expected []string) *Report {
 	whole := &Report{}
-	have, count := map[Shard]bool{}, 0
+	have := map[Shard]bool{}
+	count := 0
 	for _, name := range files {
 		part, err := load(name)
 		switch {
@@ -51,7 +52,8 @@ func Merge(files, expected []string) *Report {
 				name, part.Shard)
 			whole.Fail("", finding.About(finding.FileSubject, name, err))
 		default:
-			have[part.Shard], count = true, max(count, part.Shard.Count)
+			have[part.Shard] = true
+			count = max(count, part.Shard.Count)
 			whole.Add(part)
 			whole.Resources = append(whole.Resources, part.Resources...)
 		}

@@ -31,7 +31,8 @@ type textWriter struct {
 
 // paint is the one way that text reaches the terminal.
 func (t textWriter) paint(s style, text string) string {
-	if text = Printable(text); t.Color && s != plain {
+	text = Printable(text)
+	if t.Color && s != plain {
 		return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
 	return text
@@ -55,7 +56,8 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	hidden := false
 	for _, f := range r.Findings {
 		shown := f.Severity > finding.Info || t.All
-		if hidden = hidden || !shown; shown && !f.Kind.Declared() && f.Resource == "" {
+		hidden = hidden || !shown
+		if shown && !f.Kind.Declared() && f.Resource == "" {
 			t.finding(f, len(r.Probes) > 1)
 		}
 	}

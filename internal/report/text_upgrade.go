@@ -93,8 +93,10 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 
 // tally counts the findings of each rule, with its advice said once.
 func (t textWriter) tally(findings []*finding.Finding) {
-	counts, hit := map[finding.RuleID]int{}, map[string]bool{}
-	lowered, lines := 0, map[finding.Location]bool{}
+	counts := map[finding.RuleID]int{}
+	hit := map[string]bool{}
+	lowered := 0
+	lines := map[finding.Location]bool{}
 	for _, f := range findings {
 		if rule := diff.LookUp(f.Rule); f.Severity == finding.Info && rule != nil && rule.Severity > finding.Info {
 			lowered++

@@ -63,7 +63,8 @@ func (t textWriter) trials(r *Report) {
 		}
 		key := fmt.Sprint(f.Severity, f.Rule, trialHeadline(f))
 		if _, started := index[key]; !started {
-			index[key], groups = len(groups), append(groups, nil)
+			index[key] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[key]] = append(groups[index[key]], f)
 	}
@@ -161,7 +162,8 @@ var mapColumns = []string{"null", "absent", "empty", "type", "null-element", "re
 
 func responseMaps(trials []Trial) []*responseMap {
 	var all []*responseMap
-	maps, rows := map[string]*responseMap{}, map[string]*mapRow{}
+	maps := map[string]*responseMap{}
+	rows := map[string]*mapRow{}
 	for _, trial := range trials {
 		response := fmt.Sprint(trial.Probe, " ", trial.Resource, " ", trial.Contract)
 		if maps[response] == nil {

@@ -57,7 +57,8 @@ type Watched struct {
 
 // Add counts one more.
 func (t *Tally) Add(item Watched) {
-	t.Total, t.Items = t.Total+1, append(t.Items, item)
+	t.Total = t.Total + 1
+	t.Items = append(t.Items, item)
 	switch item.Watch {
 	case Upstream:
 		t.Upstream++
@@ -117,7 +118,8 @@ func (t textWriter) coverage(r *Report) {
 		t.line()
 		summary = append(summary, fmt.Sprintf("%s: %d of %d watched upstream, %d only in recordings, %d not covered.", part.title, part.Upstream, part.Total, part.Recorded, part.Total-part.Upstream-part.Recorded))
 	}
-	if t.asides(r); t.Errors {
+	t.asides(r)
+	if t.Errors {
 		WriteErrors(t.out, r, t.Options)
 	}
 	if len(r.Errors) > 0 {

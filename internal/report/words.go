@@ -33,7 +33,8 @@ func Printable(text string) string {
 
 // Scope says where a finding shows: its first contract, and how many more.
 func Scope(f *finding.Finding) string {
-	first, noun := f.Contracts[0], "more contract"
+	first := f.Contracts[0]
+	noun := "more contract"
 	if first.IsEndpoint() {
 		noun = "more endpoint"
 	}
@@ -194,7 +195,9 @@ func ShortID(f *finding.Finding, options Options) string {
 
 // Summary counts the findings, and never calls a run with errors clean.
 func Summary(r *Report) string {
-	gaps, newlySeen, rest := 0, 0, "harmless change"
+	gaps := 0
+	newlySeen := 0
+	rest := "harmless change"
 	for _, f := range r.Findings {
 		if f.Rule == diff.Trusted {
 			rest = "other trusted field"

@@ -53,7 +53,8 @@ func (p *plan) addAcceptance(r *repository, recordedHosts []string) {
 		if prefix := cmp.Or(r.ownSettings().Prefix, settingsIn(strings.Join(planned.Needs, " "), "").Prefix); prefix != "" {
 			planned.Endpoints = []string{prefix + "*"}
 		}
-		switch planned.rank = rankOf(len(planned.Needs) > 0 || !s.job.Services.IsZero(), s.flow.isScheduled()); {
+		planned.rank = rankOf(len(planned.Needs) > 0 || !s.job.Services.IsZero(), s.flow.isScheduled())
+		switch {
 		case planned.rank < reachesAPI && len(recordedHosts) > 0: // without credentials, the tests only replay the recordings
 		case !planned.takeCommand(s):
 			unwrappable = planned.Step
@@ -111,7 +112,8 @@ func (a *acceptanceProbe) takeEnvironment(env environment) {
 // takeCommand reports false for a script with an expression, other than one dimension of its matrix.
 func (a *acceptanceProbe) takeCommand(s placedStep) bool {
 	const placeholder = "\x00"
-	script, understood := strings.TrimSpace(s.Run.Value), true
+	script := strings.TrimSpace(s.Run.Value)
+	understood := true
 	if s.WorkingDirectory != "" {
 		script = fmt.Sprintf("cd %q\n%s", s.WorkingDirectory, script)
 	}
@@ -120,11 +122,13 @@ func (a *acceptanceProbe) takeCommand(s placedStep) bool {
 		values := s.job.matrixValues(key)
 		understood = understood && inMatrix && len(values) > 0 && (a.Matrix == "" || a.Matrix == key) &&
 			!slices.ContainsFunc(values, func(value string) bool { return !matrixValue.MatchString(value) })
-		a.Matrix, a.Each = key, distinct(values)
+		a.Matrix = key
+		a.Each = distinct(values)
 		return placeholder
 	})
 	script = strings.ReplaceAll(literal(script), placeholder, variable("each"))
-	if a.Command = strings.Fields(script); !needsNoShell.MatchString(script) {
+	a.Command = strings.Fields(script)
+	if !needsNoShell.MatchString(script) {
 		a.Command = []string{"bash", "-ec", script}
 	}
 	return understood

@@ -39,7 +39,8 @@ func isRecording(file observe.Found) bool {
 // addCommitted gives each folder of recordings a probe, and each schema, unless that makes too many to read.
 func (p *plan) addCommitted(ctx context.Context, r *repository, found []observe.Found) (recorded recordings) {
 	const mostProbes = 4
-	tapes, schemas := map[string][]observe.Found{}, map[string][]observe.Found{}
+	tapes := map[string][]observe.Found{}
+	schemas := map[string][]observe.Found{}
 	for _, file := range found {
 		if dir := filepath.Dir(file.Path); isRecording(file) {
 			tapes[dir] = append(tapes[dir], file)
@@ -97,7 +98,8 @@ func patterns(files []observe.Found) (globs []string) {
 		if covered[name] {
 			continue
 		}
-		best, most := name, []string{name}
+		best := name
+		most := []string{name}
 		for _, glob := range globsFor(name) {
 			found, _, _ := probe.Find(".", []string{glob}, "") // a glob that fails is not taken
 			var matches []string
@@ -105,7 +107,8 @@ func patterns(files []observe.Found) (globs []string) {
 				matches = append(matches, filepath.ToSlash(f.Name))
 			}
 			if !slices.ContainsFunc(matches, func(match string) bool { return !wanted[match] }) && (len(matches) > len(most) || len(matches) == 1 && best == name) {
-				best, most = glob, matches
+				best = glob
+				most = matches
 			}
 		}
 		for _, match := range most {

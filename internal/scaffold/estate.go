@@ -132,7 +132,8 @@ func (p *plan) addRefresh(r *repository, planned refreshProbe, provider string, 
 		p.passOver("%s, of the provider %s: add a probe like the others", planned.what, provider)
 		return
 	}
-	planned.Name, planned.providerBlock = p.name(module.dir+" "+provider, "estate"), module.provider(provider)
+	planned.Name = p.name(module.dir+" "+provider, "estate")
+	planned.providerBlock = module.provider(provider)
 	found := r.ambientSettings(provider)
 	if isOwn {
 		found = r.ownSettings()

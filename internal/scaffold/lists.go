@@ -66,7 +66,8 @@ func (p *plan) addLists(r *repository, recorded recordings) {
 		}
 		planned.Name = p.name("live-"+regexp.MustCompile(`\w+/\{[^{}]*\}`).ReplaceAllString(c.list.ID.Route, ""), "live")
 		lists.add(settings{Variables: planned.Needs[1:]})
-		lists.Probes, lists.Origin = append(lists.Probes, planned), originOf(asked[0])
+		lists.Probes = append(lists.Probes, planned)
+		lists.Origin = originOf(asked[0])
 		lists.Header = cmp.Or(lists.Header, headerIn(text))
 	}
 	if len(lists.Probes) == 0 {
@@ -101,7 +102,8 @@ func recordedText(c *schema.Contract) (text string) {
 	var files []string
 	for i := 0; c != nil && i < len(c.Replies) && len(files) < mostFiles; i++ {
 		if file := c.Replies[i].At.File; !slices.Contains(files, file) {
-			files, text = append(files, file), text+readText(file)
+			files = append(files, file)
+			text = text + readText(file)
 		}
 	}
 	return text

@@ -198,7 +198,8 @@ func (s sdk) models(r *repository) (files []string) {
 
 // imports returns the packages of a module that the repository's code names.
 func (r *repository) imports(modulePath string) map[string]bool {
-	imported, mention := map[string]bool{}, regexp.MustCompile(`"(`+regexp.QuoteMeta(modulePath)+`/[^"]*)"`)
+	imported := map[string]bool{}
+	mention := regexp.MustCompile(`"(` + regexp.QuoteMeta(modulePath) + `/[^"]*)"`)
 	for _, name := range r.files {
 		if filepath.Ext(name) == ".go" {
 			for _, match := range mention.FindAllStringSubmatch(readText(name), -1) {

@@ -50,7 +50,8 @@ func (p *plan) addOwnReads(r *repository) {
 		return
 	}
 	planned := refreshProbe{Name: p.name("reads", ""), Provider: config.Terraform{Build: r.module.dir}, AllData: true}
-	if planned.settings = r.ownSettings(); len(planned.Needs()) == 0 {
+	planned.settings = r.ownSettings()
+	if len(planned.Needs()) == 0 {
 		planned.Off = "neither its documentation nor its source names a variable for its credentials; add them under env or config"
 	}
 	p.Refreshes = append(p.Refreshes, planned)

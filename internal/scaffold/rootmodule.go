@@ -64,7 +64,8 @@ func (m *rootModule) note(block *hclsyntax.Block) {
 		provider, _, _ := strings.Cut(block.Labels[0], "_")
 		m.declares[provider] = true
 	case block.Type == "provider" && arguments["alias"] == nil:
-		m.declares[block.Labels[0]], m.providers[block.Labels[0]] = true, block.Body
+		m.declares[block.Labels[0]] = true
+		m.providers[block.Labels[0]] = block.Body
 	case block.Type == "variable" && arguments["default"] != nil && arguments["sensitive"] == nil:
 		if value, problems := arguments["default"].Expr.Value(nil); !problems.HasErrors() {
 			m.variables[block.Labels[0]] = value
@@ -74,7 +75,8 @@ func (m *rootModule) note(block *hclsyntax.Block) {
 
 func (m rootModule) provider(name string) (b providerBlock) {
 	if body := m.providers[name]; body != nil {
-		if b.Config = m.spell(&b, body, prefixOf(name), ""); b.Config == "{}" {
+		b.Config = m.spell(&b, body, prefixOf(name), "")
+		if b.Config == "{}" {
 			b.Config = ""
 		}
 	}

@@ -49,7 +49,8 @@ func Init(ctx context.Context, file string, progress func(string)) (lines []stri
 	for _, t := range targets {
 		switch err := create(filepath.FromSlash(t.name), t.template, p); {
 		case errors.Is(err, fs.ErrExist):
-			lines, configured = append(lines, "Kept "+t.name+", which already exists."), configured || t.name == p.Config
+			lines = append(lines, "Kept "+t.name+", which already exists.")
+			configured = configured || t.name == p.Config
 		case err != nil:
 			return lines, err
 		default:

@@ -26,7 +26,8 @@ var (
 // ownSettingsIn goes by the provider's name or by the commonest prefix, since a provider may shorten its name, and its
 // page also names the variables of other clouds. The one whose first credential has the plainer name, or comes first, wins.
 func ownSettingsIn(text, provider string) settings {
-	named, commonest := settingsIn(text, prefixOf(provider)), settingsIn(text, "")
+	named := settingsIn(text, prefixOf(provider))
+	commonest := settingsIn(text, "")
 	if provider == "" || len(named.Secrets)+len(named.Variables) == 0 {
 		return commonest
 	}
@@ -36,7 +37,8 @@ func ownSettingsIn(text, provider string) settings {
 		})
 	}
 	return slices.MinFunc([]settings{named, commonest}, func(a, b settings) int {
-		x, y := a.Secrets[0], b.Secrets[0]
+		x := a.Secrets[0]
+		y := b.Secrets[0]
 		return cmp.Or(len(schema.Words(x))-len(schema.Words(y)), strings.Index(text, x)-strings.Index(text, y))
 	})
 }
@@ -49,11 +51,13 @@ func prefixOf(provider string) string {
 func settingsIn(text, prefix string) settings {
 	const mostSecrets, mostVariables, mostWords = 3, 5, 4
 	var names []string
-	counts, commonest := map[string]int{}, ""
+	counts := map[string]int{}
+	commonest := ""
 	for _, match := range variableName.FindAllStringSubmatch(text, -1) {
 		if name, start := match[0], match[1]; !slices.Contains(names, name) && start != "TF_" {
 			names = append(names, name)
-			if counts[start]++; counts[start] > counts[commonest] {
+			counts[start]++
+			if counts[start] > counts[commonest] {
 				commonest = start
 			}
 		}
@@ -71,7 +75,8 @@ func settingsIn(text, prefix string) settings {
 			found.Variables = append(found.Variables, name)
 		}
 	}
-	found.Secrets, found.Variables = found.Secrets[:min(len(found.Secrets), mostSecrets)], found.Variables[:min(len(found.Variables), mostVariables)]
+	found.Secrets = found.Secrets[:min(len(found.Secrets), mostSecrets)]
+	found.Variables = found.Variables[:min(len(found.Variables), mostVariables)]
 	return found
 }
 

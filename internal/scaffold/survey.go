@@ -53,8 +53,10 @@ func survey(ctx context.Context, progress func(string)) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{names: map[string]bool{}}
-	r.module, r.flows = findModule(), p.readWorkflows()
-	p.Source, r.ownSettings = r.module.dir, sync.OnceValue(r.findSettings)
+	r.module = findModule()
+	r.flows = p.readWorkflows()
+	p.Source = r.module.dir
+	r.ownSettings = sync.OnceValue(r.findSettings)
 
 	found, err := observe.Discover(".", committedFormats()...)
 	if err != nil {

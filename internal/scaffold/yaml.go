@@ -50,15 +50,18 @@ func mapping(members map[string]string) string {
 // flow breaks a long collection into lines, indented below any key of the templates.
 func flow(opening string, items []string, closing string) string {
 	const width, indent = 96, "\n          "
-	text, column := opening, 0
+	text := opening
+	column := 0
 	for i, item := range items {
 		switch {
 		case i > 0 && column+len(item) > width:
-			text, column = text+","+indent, 0
+			text = text + "," + indent
+			column = 0
 		case i > 0:
 			text += ", "
 		}
-		text, column = text+item, column+len(item)+len(", ")
+		text = text + item
+		column = column + len(item) + len(", ")
 	}
 	return text + closing
 }

@@ -18,7 +18,9 @@ func (c *Contract) Accept(known *Contract) {
 	}
 	root := accept(known.Root, c.Root, acceptance{})
 	c.XML = c.XML || c.Root == nil && known.XML
-	known.Root, c.Root, known.Legacy = nil, nil, false
+	known.Root = nil
+	c.Root = nil
+	known.Legacy = false
 	c.Merge(known)
 	c.Root = root
 	// The sightings describe only part of what is now known.
@@ -97,7 +99,8 @@ func acceptStrings(known, observed *Node) {
 
 // acceptVariants adds the observed shapes to the known ones. observed may be nil.
 func acceptVariants(known, observed *Node, at acceptance) map[string]Shape {
-	shapes, seen := maps.Clone(known.Support().Variants), observed.Support().Variants
+	shapes := maps.Clone(known.Support().Variants)
+	seen := observed.Support().Variants
 	if shapes == nil {
 		return seen
 	}
@@ -142,7 +145,8 @@ func acceptFields(known, observed *Node, at acceptance) []string {
 		known.Values = nil
 	}
 	at.field = false
-	if known.Values = accept(known.Values, observed.Values, at); known.IsMap() || observed.IsMap() && observed.keying() != keyedByName {
+	known.Values = accept(known.Values, observed.Values, at)
+	if known.IsMap() || observed.IsMap() && observed.keying() != keyedByName {
 		known.foldFields()
 		return nil
 	}

@@ -122,7 +122,8 @@ func keysTurnOver(a, b *Node, key string) bool {
 			both.SetChild(Field(strings.Join(Words(key), "")), field)
 		}
 	}
-	came, went := len(both.Fields)-len(a.Fields), len(both.Fields)-len(b.Fields)
+	came := len(both.Fields) - len(a.Fields)
+	went := len(both.Fields) - len(b.Fields)
 	enough := (came+went > 2 || len(a.Fields) > 2) && (both.smallestMember() > 1 || came > 1 && went > 1)
 	return came > 0 && went > 0 && (named || enough) && both.membersAlike()
 }

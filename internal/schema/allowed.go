@@ -30,7 +30,9 @@ func (s *Set) Unfold(root *Node) *Node {
 	for i := 0; i < len(queue); i++ {
 		n := queue[i]
 		declared := *n
-		n.Fields, n.Values, n.Elem = nil, nil, nil
+		n.Fields = nil
+		n.Values = nil
+		n.Elem = nil
 		if len(queue) > mostUnfolded && len(declared.Fields) > 0 || len(queue) > 2*mostUnfolded {
 			n.Types = 0
 			continue

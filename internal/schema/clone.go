@@ -9,11 +9,13 @@ import (
 // shared, since written out they can be vast; Node.Copy is the way to change one.
 func (s *Set) Clone() *Set {
 	clone := *s
-	clone.Definitions, clone.Tests = maps.Clone(s.Definitions), maps.Clone(s.Tests)
+	clone.Definitions = maps.Clone(s.Definitions)
+	clone.Tests = maps.Clone(s.Tests)
 	clone.Contracts = make(map[ID]*Contract, len(s.Contracts))
 	for id, c := range s.Contracts {
 		own := *c
-		if own.Replies = slices.Clone(c.Replies); !s.Kind.Declared() {
+		own.Replies = slices.Clone(c.Replies)
+		if !s.Kind.Declared() {
 			own.Root = c.Root.Clone()
 		}
 		clone.Contracts[id] = &own

@@ -169,15 +169,20 @@ func (c *Contract) Tests() Tests {
 func (c *Contract) Merge(other *Contract) {
 	switch {
 	case c.Root == nil && other.Root != nil, c.XML && other.Root != nil && !other.XML:
-		c.Root, c.XML = other.Root, other.XML
+		c.Root = other.Root
+		c.XML = other.XML
 	case c.XML == other.XML:
 		c.Root = Union(c.Root, other.Root)
 	}
 	c.Resources = sortedUnion(c.Resources, other.Resources)
 	c.Markup = Union(c.Markup, other.Markup)
-	c.Opaque, c.Named = c.Opaque|other.Opaque, c.Named|other.Named
-	c.Deprecated, c.Paged, c.Legacy = c.Deprecated || other.Deprecated, c.Paged || other.Paged, c.Legacy || other.Legacy
-	c.NoItems, c.Unwrapped = c.NoItems || other.NoItems, append(c.Unwrapped, other.Unwrapped...)
+	c.Opaque = c.Opaque | other.Opaque
+	c.Named = c.Named | other.Named
+	c.Deprecated = c.Deprecated || other.Deprecated
+	c.Paged = c.Paged || other.Paged
+	c.Legacy = c.Legacy || other.Legacy
+	c.NoItems = c.NoItems || other.NoItems
+	c.Unwrapped = append(c.Unwrapped, other.Unwrapped...)
 	c.SizeOver = max(c.SizeOver, other.SizeOver)
 	if len(other.Questions) > 0 {
 		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, other.Questions)), Question.Compare))

@@ -131,8 +131,11 @@ func (n *Node) overlay(definition Node) *Node {
 	definition.Output = definition.Output || n.Output
 	definition.Sensitive = definition.Sensitive || n.Sensitive
 	definition.Deprecated = definition.Deprecated || n.Deprecated
-	definition.ReadOnly, definition.WriteOnly = definition.ReadOnly || n.ReadOnly, definition.WriteOnly || n.WriteOnly
-	definition.Computed, definition.CreateOnly, definition.MustSend = n.Computed, n.CreateOnly, n.MustSend
+	definition.ReadOnly = definition.ReadOnly || n.ReadOnly
+	definition.WriteOnly = definition.WriteOnly || n.WriteOnly
+	definition.Computed = n.Computed
+	definition.CreateOnly = n.CreateOnly
+	definition.MustSend = n.MustSend
 	definition.Since = max(definition.Since, n.Since)
 	definition.Constraints = cmp.Or(n.Constraints, definition.Constraints)
 	return &definition

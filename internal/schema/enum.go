@@ -68,7 +68,8 @@ func (t *Tally) sawWord(s []byte, options *Options) uint8 {
 		return 0
 	}
 	if options.isUsers(text) {
-		text, plain = Withheld, true
+		text = Withheld
+		plain = true
 	}
 	t.addWord(word{text: text, label: DigestOf(t.key)*3 ^ DigestOf(text), typeName: !plain})
 	return t.numberOf(text)

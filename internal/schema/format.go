@@ -138,14 +138,16 @@ func classifyID(s []byte) formatID {
 
 // classifyPath wants collections and their members in turn, as in projects/p/zones/z.
 func classifyPath(s []byte) formatID {
-	id, position := lowerPathID, 0
+	id := lowerPathID
+	position := 0
 	for segment := range bytes.SplitSeq(s, []byte("/")) {
 		isCollection := position%2 == 0
 		if len(segment) == 0 || isCollection && bytes.ContainsFunc(segment, func(r rune) bool { return r > 'z' || !isLetter(byte(r)) }) || position == 0 && !bytes.HasSuffix(segment, []byte("s")) {
 			return textID
 		}
 		// Deeper collections differ with the type of resource.
-		if position++; isCollection && position <= 3 && bytes.ContainsFunc(segment, unicode.IsUpper) {
+		position++
+		if isCollection && position <= 3 && bytes.ContainsFunc(segment, unicode.IsUpper) {
 			id = resourcePathID
 		}
 	}
@@ -265,7 +267,8 @@ func classifyAddress(s []byte) formatID {
 	}
 	id := ipID
 	if slash := bytes.IndexByte(s, '/'); slash >= 0 && len(skipDigits(s[slash+1:])) == 0 {
-		s, id = s[:slash], cidrID
+		s = s[:slash]
+		id = cidrID
 	}
 	if isIPv4(s) || isIPv6(s) {
 		return id
@@ -280,7 +283,8 @@ func isIPv4(s []byte) bool {
 		case isDigit(c) && digits < 3:
 			digits++
 		case c == '.' && digits > 0:
-			dots, digits = dots+1, 0
+			dots = dots + 1
+			digits = 0
 		default:
 			return false
 		}

@@ -34,25 +34,38 @@ func looksGenerated(text string) bool {
 		// Names seldom have three consonants in a row, and half of all random letters complete such a run.
 		consonantRun = 0.9
 	)
-	sum, start, previous, consonants := 0.0, 0, separator, 0
+	sum := 0.0
+	start := 0
+	previous := separator
+	consonants := 0
 	for i := 0; i < len(text) && len(text) >= shortest; i++ {
-		c, inName := text[i], 0.0
+		c := text[i]
+		inName := 0.0
 		switch {
 		case isDigit(c):
-			inName, previous, consonants = follows[previous][2]/10, digit, 0
+			inName = follows[previous][2] / 10
+			previous = digit
+			consonants = 0
 		case !isLetter(c):
-			if sum, previous, consonants = max(0, sum-1), separator, 0; sum == 0 {
+			sum = max(0, sum-1)
+			previous = separator
+			consonants = 0
+			if sum == 0 {
 				start = i + 1
 			}
 			continue
 		case c >= 'a':
-			inName, previous = follows[previous][0]*letterShares[c-'a']/100, lower
+			inName = follows[previous][0] * letterShares[c-'a'] / 100
+			previous = lower
 		case previous == capital || previous == capitals:
-			inName, previous = follows[previous][1]*letterShares[c-'A']/100, capitals
+			inName = follows[previous][1] * letterShares[c-'A'] / 100
+			previous = capitals
 		default:
-			inName, previous = follows[previous][1]*letterShares[c-'A']/100, capital
+			inName = follows[previous][1] * letterShares[c-'A'] / 100
+			previous = capital
 		}
-		if consonants++; !isLetter(c) || strings.IndexByte("aeiouy", c|0x20) >= 0 {
+		consonants++
+		if !isLetter(c) || strings.IndexByte("aeiouy", c|0x20) >= 0 {
 			consonants = 0
 		} else if consonants > 2 {
 			sum += consonantRun

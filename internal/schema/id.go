@@ -109,7 +109,8 @@ var (
 // UnmarshalText reads an identity from a stored file. Nothing else parses one.
 func (id *ID) UnmarshalText(text []byte) error {
 	// A name that could not be stored again as it is read stands for itself.
-	if *id = parseID(string(text)); id.String() != string(text) && parseID(id.String()) != *id {
+	*id = parseID(string(text))
+	if id.String() != string(text) && parseID(id.String()) != *id {
 		*id = ID{Subject: string(text)}
 	}
 	return nil
@@ -118,9 +119,11 @@ func (id *ID) UnmarshalText(text []byte) error {
 func parseID(text string) (id ID) {
 	service := ""
 	if parts := serviceText.FindStringSubmatch(text); parts != nil {
-		text, service = parts[1], parts[2]
+		text = parts[1]
+		service = parts[2]
 	}
-	endpoint, named := endpointText.FindStringSubmatch(text), namedText.FindStringSubmatch(text)
+	endpoint := endpointText.FindStringSubmatch(text)
+	named := namedText.FindStringSubmatch(text)
 	file, isFile := strings.CutPrefix(text, string(FileSort)+" ")
 	switch {
 	case endpoint != nil:

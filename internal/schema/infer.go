@@ -120,7 +120,11 @@ type Sample struct {
 // top, which are valid until the next call. After an error root holds part of
 // that value, and must be dropped.
 func (in *Inferrer) Add(root *Node, sample Sample) ([]Name, error) {
-	in.tokens, in.markup, in.depth, in.arrays, in.names = sample.Tokens, sample.Markup(), 0, 0, in.names[:0]
+	in.tokens = sample.Tokens
+	in.markup = sample.Markup()
+	in.depth = 0
+	in.arrays = 0
+	in.names = in.names[:0]
 	in.tape.start(sample.At, sample.Interaction)
 	if err := in.whole(root); err != nil {
 		return nil, err
@@ -155,7 +159,8 @@ func (in *Inferrer) value(n *Node, token Token, spelling []byte, repeat packedLo
 }
 
 func (in *Inferrer) container(n *Node, token Token, repeat packedLook) (err error) {
-	if in.depth++; in.depth > MaxDepth {
+	in.depth++
+	if in.depth > MaxDepth {
 		return LimitError(fmt.Sprintf("the body nests deeper than the limit of %d levels", MaxDepth))
 	}
 	var empty bool
@@ -170,7 +175,8 @@ func (in *Inferrer) container(n *Node, token Token, repeat packedLook) (err erro
 		in.tape.write(n, packedLook(Array)|bitIf(empty, emptyBit)|repeat)
 		in.arrays--
 	}
-	if in.depth--; err == nil && in.paths > MaxPaths {
+	in.depth--
+	if err == nil && in.paths > MaxPaths {
 		return LimitError(fmt.Sprintf("the body has more than the limit of %d distinct paths; list the objects that are keyed by data under `maps`", MaxPaths))
 	}
 	return err
@@ -209,7 +215,8 @@ func (in *Inferrer) members(n *Node) (empty bool, err error) {
 			*expected = member
 		}
 		repeat := bitIf(member.Seen.lastObject == seen.objects, repeatBit)
-		member.Seen.lastObject, expected = seen.objects, &member.Seen.next
+		member.Seen.lastObject = seen.objects
+		expected = &member.Seen.next
 		token, spelling, err := in.tokens.Next()
 		if err == nil {
 			err = in.value(member, token, spelling, repeat)
@@ -227,7 +234,8 @@ func (in *Inferrer) member(n *Node, key []byte) *Node {
 			return field
 		}
 		if field := in.namedMember(n, string(in.tokens.Unescape(key))); field != nil {
-			if field.Seen.spelledKey = field.Seen.key; field.Seen.key != string(key) {
+			field.Seen.spelledKey = field.Seen.key
+			if field.Seen.key != string(key) {
 				field.Seen.spelledKey = string(key)
 			}
 			return field
@@ -255,7 +263,8 @@ func (in *Inferrer) namedMember(n *Node, name string) *Node {
 		return nil
 	}
 	field := in.addChild(n, Field(name))
-	field.Seen.key, field.Seen.role = name, roleOf(name)
+	field.Seen.key = name
+	field.Seen.role = roleOf(name)
 	if field.Seen.role < handleRole && in.options.isUsers(name) {
 		field.Seen.role = noRole // a report names the labels that explain a difference
 	}
@@ -267,10 +276,13 @@ func (in *Inferrer) foldCrowded(n *Node) {
 	in.tape.flush()
 	in.paths -= n.size()
 	n.foldFields()
-	n.Seen.keys, n.Seen.first = keyedByData, nil
+	n.Seen.keys = keyedByData
+	n.Seen.first = nil
 	n.Values.Walk(func(path Path, folded *Node) {
-		if folded.Seen.cursor = (cursor{path: folded.Seen.path, spelledKey: noKey}); len(path) > 0 && path[len(path)-1].Kind == FieldStep {
-			folded.Seen.key, folded.Seen.role = path.Key(), roleOf(path.Key())
+		folded.Seen.cursor = (cursor{path: folded.Seen.path, spelledKey: noKey})
+		if len(path) > 0 && path[len(path)-1].Kind == FieldStep {
+			folded.Seen.key = path.Key()
+			folded.Seen.role = roleOf(path.Key())
 		}
 	})
 	in.paths += n.size()
@@ -293,7 +305,8 @@ func (n *Node) size() int {
 }
 
 func (in *Inferrer) text(n *Node, s []byte, repeat packedLook) error {
-	look, seen := packedLook(String)|repeat, n.Seen
+	look := packedLook(String) | repeat
+	seen := n.Seen
 	switch {
 	case len(s) == 0:
 		in.tape.write(n, look|emptyBit)
@@ -364,12 +377,15 @@ func (in *Inferrer) embedded(n *Node, inside Tokens) error {
 	if n.Embedded == nil {
 		in.addChild(n, Embedded)
 	}
-	outer, markup := in.tokens, in.markup
-	in.tokens, in.markup = inside, false
+	outer := in.tokens
+	markup := in.markup
+	in.tokens = inside
+	in.markup = false
 	in.arrays++ // its names are not those of the response
 	err := in.whole(n.Embedded)
 	in.arrays--
-	in.tokens, in.markup = outer, markup
+	in.tokens = outer
+	in.markup = markup
 	return err
 }
 

@@ -46,7 +46,8 @@ func (n *Node) foldFields() {
 	for _, name := range n.FieldNames() {
 		n.Values = Union(n.Values, n.Fields[name])
 	}
-	if n.Fields = nil; n.Support().Union != "" || n.Support().Gone != nil {
+	n.Fields = nil
+	if n.Support().Union != "" || n.Support().Gone != nil {
 		n.editSupport(func(s *Support) { s.Union, s.Gone = "", nil })
 		n.forgetVariants()
 	}

@@ -52,13 +52,19 @@ func (n *Node) textIntoObject() {
 			if s.Type != String {
 				continue
 			}
-			n.Seen.Sightings[i].Look, n.Seen.Sightings[i].Word = Look{Type: Object, Empty: s.Empty, repeat: s.repeat}, ""
-			if s.repeat = false; !s.Empty {
+			n.Seen.Sightings[i].Look = Look{Type: Object, Empty: s.Empty, repeat: s.repeat}
+			n.Seen.Sightings[i].Word = ""
+			s.repeat = false
+			if !s.Empty {
 				text.Seen.Sightings = append(text.Seen.Sightings, s)
 			}
 		}
 	}
-	n.Types, n.Format, n.EmptyString, n.Enum, n.Embedded = n.Types&^String|Object, "", false, nil, nil
+	n.Types = n.Types&^String | Object
+	n.Format = ""
+	n.EmptyString = false
+	n.Enum = nil
+	n.Embedded = nil
 	if text.Format != "" {
 		n.SetChild(Field(TextKey), Union(n.Fields[TextKey], text))
 	}
@@ -91,7 +97,8 @@ func (n *Node) makeList(key string, depth int) {
 // alignMarkup makes each side read an element as the other does. depth counts the objects around the two.
 func alignMarkup(a, b *Node, depth int) {
 	for _, sides := range [][2]*Node{{a, b}, {b, a}} {
-		n, other := sides[0], sides[1]
+		n := sides[0]
+		other := sides[1]
 		if n.Types.Kinds() == String && other.Types.Has(Object) && other.takesText(n) {
 			n.textIntoObject()
 		}
@@ -105,7 +112,8 @@ func alignMarkup(a, b *Node, depth int) {
 
 // ReadAs makes sampled XML read each element as the model declares it. depth counts the objects around the two.
 func (s *Set) ReadAs(declared, seen *Node, depth int) {
-	if declared = s.Resolve(declared); declared == nil || seen == nil {
+	declared = s.Resolve(declared)
+	if declared == nil || seen == nil {
 		return
 	}
 	if seen.Types.Kinds() == String && declared.Types.Has(Object) && seen.Format == "" {

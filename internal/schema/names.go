@@ -50,24 +50,35 @@ func isDataKey(key string) bool {
 // looksRandom spots generated ids by their long numbers, or by how often
 // letters, digits and cases alternate within one word.
 func looksRandom(text string) bool {
-	digitRun, longestRun, letterToDigit, caseFlips, capitals, word := 0, 0, 0, 0, 0, 0
+	digitRun := 0
+	longestRun := 0
+	letterToDigit := 0
+	caseFlips := 0
+	capitals := 0
+	word := 0
 	for i := range len(text) {
 		c := text[i]
 		switch {
 		case isDigit(c):
-			if digitRun++; digitRun == 1 && word > 0 {
+			digitRun++
+			if digitRun == 1 && word > 0 {
 				letterToDigit++
 			}
 			longestRun = max(longestRun, digitRun)
 		case isLetter(c):
-			if digitRun = 0; c <= 'Z' && word > 0 && text[i-1] >= 'a' {
+			digitRun = 0
+			if c <= 'Z' && word > 0 && text[i-1] >= 'a' {
 				caseFlips++
 			}
 			if c <= 'Z' {
 				capitals++
 			}
 		default:
-			digitRun, letterToDigit, caseFlips, capitals, word = 0, 0, 0, 0, 0
+			digitRun = 0
+			letterToDigit = 0
+			caseFlips = 0
+			capitals = 0
+			word = 0
 			continue
 		}
 		word++
@@ -90,7 +101,8 @@ func Words(name string) []string {
 		for i := 1; i < len(part); i++ {
 			upper := 'A' <= part[i] && part[i] <= 'Z'
 			if upper && (part[i-1] > 'Z' || i+2 < len(part) && part[i+1] > 'Z') {
-				words, start = append(words, strings.ToLower(part[start:i])), i
+				words = append(words, strings.ToLower(part[start:i]))
+				start = i
 			}
 		}
 		words = append(words, strings.ToLower(part[start:]))

@@ -120,7 +120,8 @@ func ParsePath(text string) (Path, error) {
 		if length == 0 {
 			return nil, fmt.Errorf("cannot read the path %q at %q; write it like $.items[*].id, $.labels.* or $['a.b']", text, rest)
 		}
-		path, rest = append(path, step), rest[length:]
+		path = append(path, step)
+		rest = rest[length:]
 	}
 	return path, nil
 }

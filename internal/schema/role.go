@@ -31,7 +31,8 @@ func roleOf(key string) role {
 	for start > 0 && isLetter(key[start-1]) && (start == len(key) || key[start] > 'Z' || key[start-1] <= 'Z') {
 		start--
 	}
-	last, alone := strings.ToLower(key[start:]), start <= 1
+	last := strings.ToLower(key[start:])
+	alone := start <= 1
 	switch {
 	case identifierWords[last] && alone:
 		return ownID

@@ -116,7 +116,8 @@ func valueOf(token Token, spelling []byte) (value Sighting) {
 	case token == TextToken && len(spelling) == 0:
 		value.Look = Look{Type: String, Empty: true}
 	case token == TextToken:
-		if value.Look = (Look{Type: String, format: classify(spelling)}); isWord(spelling) {
+		value.Look = (Look{Type: String, format: classify(spelling)})
+		if isWord(spelling) {
 			value.Word = string(spelling)
 		}
 	default:
@@ -168,7 +169,8 @@ func (s *Sent) Of(key SentKey) (level Echo, values Sightings) {
 			all = false
 			continue
 		}
-		some, all = some || member.filled > 0, all && member.filled >= s.objects[at.parent]
+		some = some || member.filled > 0
+		all = all && member.filled >= s.objects[at.parent]
 		values = append(values, member.values...)
 	}
 	switch {
@@ -193,7 +195,8 @@ func echoOf(n *Node, path Path) (lowest Echo, despiteNull bool) {
 			continue
 		}
 		if last == nil {
-			key, lowest = SentKeyOf(path), AlwaysSent
+			key = SentKeyOf(path)
+			lowest = AlwaysSent
 		}
 		last = s.At.Sent
 		level, values := last.Of(key)
@@ -201,7 +204,8 @@ func echoOf(n *Node, path Path) (lowest Echo, despiteNull bool) {
 		if len(values) > 0 && !slices.ContainsFunc(values, func(v Sighting) bool { return v.Type.Kinds() == s.Type.Kinds() }) {
 			level = Unsent
 		}
-		lowest, despiteNull = min(lowest, level), despiteNull || len(values) > 0 && values[0].Type == Null
+		lowest = min(lowest, level)
+		despiteNull = despiteNull || len(values) > 0 && values[0].Type == Null
 	}
 	return lowest, despiteNull
 }

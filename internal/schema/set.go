@@ -98,7 +98,8 @@ type Draft interface {
 // Complete turns the draft, if there is one, into contracts, once all files have been merged.
 func (s *Set) Complete() error {
 	draft := s.Draft
-	if s.Draft = nil; draft == nil {
+	s.Draft = nil
+	if draft == nil {
 		return nil
 	}
 	return draft.Fill(s)

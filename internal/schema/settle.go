@@ -7,7 +7,8 @@ import "slices"
 // it only applies the overrides in options. Settling twice changes nothing.
 func (c *Contract) Settle(options Options) {
 	if c.Root == nil && c.Markup != nil {
-		c.Root, c.XML = c.Markup, true
+		c.Root = c.Markup
+		c.XML = true
 		c.Root.settleMarkup(0)
 	} else if c.Markup != nil {
 		c.Opaque |= XMLBody
@@ -56,7 +57,9 @@ func (n *Node) settle(at place) {
 	}
 	n.normalise()
 	if at.servesSecrets && at.options.keyingAt(at.path) != keyedByName && n.isSecretPayload(at.path) {
-		at.secret, at.valueless, at.inPayload = true, true, true
+		at.secret = true
+		at.valueless = true
+		at.inPayload = true
 	}
 	n.settleKeys(at)
 	n.settleStrings(at)
@@ -78,7 +81,8 @@ func (n *Node) settle(at place) {
 }
 
 func (n *Node) normalise() {
-	if n.Types = n.Types.Normal(); n.Types.Has(Number) {
+	n.Types = n.Types.Normal()
+	if n.Types.Has(Number) {
 		n.Width = Int32
 	}
 }
@@ -95,7 +99,8 @@ func (n *Node) settleKeys(at place) {
 		at.path = slices.Clone(at.path)
 		folded := &foldedRecord{n.Clone(), at}
 		n.foldFields()
-		n.Seen.keys, n.Seen.folded = keyedByData, folded
+		n.Seen.keys = keyedByData
+		n.Seen.folded = folded
 	}
 }
 
@@ -120,7 +125,8 @@ func (n *Node) settleStrings(at place) {
 		}
 	}
 	if n.Seen != nil {
-		if n.Enum = nil; n.Seen.isEnum(path.Key(), at.parent) {
+		n.Enum = nil
+		if n.Seen.isEnum(path.Key(), at.parent) {
 			n.Enum = n.Words()
 		}
 	}
@@ -139,7 +145,8 @@ func (n *Node) settleSupport(at place) {
 		}
 		support.Tests = objects.Tests()
 		support.Several = len(support.Tests) > 0 && len(support.Tests) < SeveralTests && objects.Objects() >= SeveralObjects
-		if support.Union = n.findUnion(at.depth+1, len(at.path) == 0); support.Union != "" && support.Union != LoneKey {
+		support.Union = n.findUnion(at.depth+1, len(at.path) == 0)
+		if support.Union != "" && support.Union != LoneKey {
 			discriminator := n.Fields[support.Union]
 			discriminator.Enum = discriminator.AllWords()
 		}

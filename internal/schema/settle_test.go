@@ -14,7 +14,8 @@ func settled(t *testing.T, lines string) *schema.Node {
 	t.Helper()
 	inferrer := schema.NewInferrer(schema.Options{})
 	contract := &schema.Contract{Root: inferrer.NewRoot()}
-	tokens, at := codec.JSONOf([]byte(lines)), schema.ContextOf(&schema.Answer{})
+	tokens := codec.JSONOf([]byte(lines))
+	at := schema.ContextOf(&schema.Answer{})
 	for more := true; more; more, _ = tokens.More() {
 		if _, err := inferrer.Add(contract.Root, schema.Sample{Tokens: tokens, At: at}); err != nil {
 			t.Fatal(err)

@@ -67,7 +67,8 @@ type Label struct{ Key, Word string }
 
 // Word returns what the enclosing object at depth had under key, or "".
 func (c *Context) Word(depth int, key string) string {
-	if c = c.Above(depth); c.Depth == depth {
+	c = c.Above(depth)
+	if c.Depth == depth {
 		for _, label := range c.Labels {
 			if label.Key == key {
 				return label.Word
@@ -116,7 +117,8 @@ func (all Sightings) Values() int {
 // Objects counts the independent things behind the values: a server that is
 // polled 200 times is one. Values with no id anywhere around them count singly.
 func (all Sightings) Objects() int {
-	subjects, anonymous := map[Digest]bool{}, 0
+	subjects := map[Digest]bool{}
+	anonymous := 0
 	for _, s := range all {
 		if s.At.Subject == 0 {
 			anonymous += s.Count
@@ -159,7 +161,8 @@ func (all Sightings) Lacking(member *Node, depth int) Sightings {
 	}
 	var lacking Sightings
 	for _, at := range order {
-		object, with := objects[at], present[at]
+		object := objects[at]
+		with := present[at]
 		if object.Count <= with.Count {
 			continue
 		}
@@ -175,7 +178,9 @@ func (s Sighting) plus(other Sighting) Sighting {
 	if s.Count == 0 {
 		return other
 	}
-	s.Count, s.First, s.Last = s.Count+other.Count, min(s.First, other.First), max(s.Last, other.Last)
+	s.Count = s.Count + other.Count
+	s.First = min(s.First, other.First)
+	s.Last = max(s.Last, other.Last)
 	return s
 }
 
@@ -193,7 +198,8 @@ func (all Sightings) merged() Sightings {
 		if i, known := index[k]; known {
 			kept[i] = kept[i].plus(s)
 		} else {
-			index[k], kept = len(kept), append(kept, s)
+			index[k] = len(kept)
+			kept = append(kept, s)
 		}
 	}
 	return kept

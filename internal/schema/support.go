@@ -41,7 +41,8 @@ func (n *Node) Support() Support {
 
 // SetSupport replaces what stands behind n. Clones share a Support, which is therefore never edited.
 func (n *Node) SetSupport(s Support) {
-	if n.support = nil; !s.IsZero() {
+	n.support = nil
+	if !s.IsZero() {
 		kept := s
 		n.support = &kept
 	}
@@ -60,7 +61,8 @@ func (s Support) IsZero() bool {
 
 // unionSupport leaves the variants out, since those of two trees need not be of one union.
 func unionSupport(a, b *Node) Support {
-	x, y := a.Support(), b.Support()
+	x := a.Support()
+	y := b.Support()
 	both := Support{
 		Tests: x.Tests.Union(y.Tests), Several: x.Several || y.Several, Echo: min(x.Echo, y.Echo), Union: x.Union,
 		OneValue:  (x.OneValue || a.Format == "") && (y.OneValue || b.Format == "") && (x.OneValue || y.OneValue),

@@ -78,7 +78,8 @@ func (t *Tally) clone() *Tally {
 		return nil
 	}
 	clone := *t
-	clone.Sightings, clone.words = slices.Clip(t.Sightings), slices.Clone(t.words)
+	clone.Sightings = slices.Clip(t.Sightings)
+	clone.words = slices.Clone(t.words)
 	clone.cursor = cursor{path: t.path}
 	return &clone
 }
@@ -86,12 +87,16 @@ func (t *Tally) clone() *Tally {
 func (t *Tally) add(other *Tally) {
 	// Many samples of one request would otherwise cost memory for each.
 	const mostUnmerged = 4096
-	if t.Sightings = append(t.Sightings, other.Sightings...); len(t.Sightings) > 2*t.distinct+mostUnmerged {
+	t.Sightings = append(t.Sightings, other.Sightings...)
+	if len(t.Sightings) > 2*t.distinct+mostUnmerged {
 		t.Sightings = t.Sightings.merged()
 		t.distinct = len(t.Sightings)
 	}
-	t.slots, t.folded = slots{}, nil
-	t.keys, t.open, t.varied = max(t.keys, other.keys), t.open || other.open, t.varied || other.varied
+	t.slots = slots{}
+	t.folded = nil
+	t.keys = max(t.keys, other.keys)
+	t.open = t.open || other.open
+	t.varied = t.varied || other.varied
 	if other.specimen != 0 {
 		t.sawSpecimen(other.specimen)
 	}
@@ -109,7 +114,9 @@ func (t *Tally) sawSpecimen(specimen Digest) {
 func (n *Node) saw(s Sighting) {
 	n.Seen.Sightings = append(n.Seen.Sightings, s)
 	n.Types |= s.Type
-	n.Format, n.Width, n.Masked = n.Format.union(s.Format()), max(n.Width, s.Width), n.Masked || s.Masked
+	n.Format = n.Format.union(s.Format())
+	n.Width = max(n.Width, s.Width)
+	n.Masked = n.Masked || s.Masked
 	n.EmptyString = n.EmptyString || s.Type == String && s.Empty
 	n.EmptyArray = n.EmptyArray || s.Type == Array && s.Empty
 }

@@ -85,7 +85,9 @@ type contextKey struct {
 }
 
 func (t *tape) start(at *Context, interaction int) {
-	t.entries, t.frames, t.labels = t.entries[:0], append(t.frames[:0], frame{context: at}), append(t.labels[:0], label{})
+	t.entries = t.entries[:0]
+	t.frames = append(t.frames[:0], frame{context: at})
+	t.labels = append(t.labels[:0], label{})
 	t.top, t.interaction = 0, int32(interaction)
 }
 
@@ -125,7 +127,8 @@ func (t *tape) flush() {
 		}
 	}
 	for _, e := range t.entries {
-		key, seen := slot{t.frames[e.frame].context, e.look}, e.node.Seen
+		key := slot{t.frames[e.frame].context, e.look}
+		seen := e.node.Seen
 		if seen.slots.current != key {
 			e.node.turnTo(key, t.interaction)
 		}
@@ -139,7 +142,9 @@ func (t *tape) flush() {
 func (t *tape) keepOpenFrames() {
 	depth := t.frames[t.top].depth
 	if depth == 0 {
-		t.entries, t.frames, t.labels = t.entries[:0], t.frames[:1], t.labels[:1]
+		t.entries = t.entries[:0]
+		t.frames = t.frames[:1]
+		t.labels = t.labels[:1]
 		return
 	}
 	open := make([]frame, 0, depth)
@@ -222,10 +227,12 @@ func (s *slots) find(key slot) int {
 // turnTo finds or starts the node's sighting for a slot, and makes it the latest.
 func (n *Node) turnTo(key slot, interaction int32) {
 	s := &n.Seen.slots
-	if s.current, s.latest = key, s.find(key); s.latest >= 0 {
+	s.current, s.latest = key, s.find(key)
+	if s.latest >= 0 {
 		return
 	}
-	s.latest, s.all = len(s.all), append(s.all, key)
+	s.latest = len(s.all)
+	s.all = append(s.all, key)
 	s.offset = len(n.Seen.Sightings) - s.latest
 	sighting := Sighting{At: key.context, Look: key.look.unpack(), First: interaction}
 	if sighting.word > 0 {

@@ -67,7 +67,8 @@ func (t Types) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // UnmarshalText reads what MarshalText wrote.
 func (t *Types) UnmarshalText(text []byte) error {
-	if *t = Any; string(text) == Any.String() {
+	*t = Any
+	if string(text) == Any.String() {
 		return nil
 	}
 	flags, err := splitFlags(string(text), typeNames)

@@ -26,7 +26,8 @@ func (n *Node) findUnion(depth int, atRoot bool) string {
 			continue
 		}
 		if varying == nil {
-			if varying = n.varyingKeys(0); varying == nil {
+			varying = n.varyingKeys(0)
+			if varying == nil {
 				return ""
 			}
 		}
@@ -47,7 +48,8 @@ func (n *Node) findUnion(depth int, atRoot bool) string {
 			score = 0
 		}
 		if score > bestScore {
-			best, bestScore = key, score
+			best = key
+			bestScore = score
 		}
 	}
 	return best
@@ -76,7 +78,8 @@ func (n *Node) hasLoneKeys() bool {
 	}
 	members := 0
 	for _, field := range n.Fields {
-		if members += field.Seen.Present(); field.Types != Object {
+		members += field.Seen.Present()
+		if field.Types != Object {
 			return false
 		}
 	}
@@ -227,7 +230,8 @@ func (n *Node) shapesIn(scope UnionScope, step Step, objects map[string]int) map
 // alignUnions makes two objects unions over one key, if either is one. The
 // older side's key stands. depth counts the objects around the two.
 func alignUnions(before, after *Node, depth int) {
-	was, is := before.Support().Union, after.Support().Union
+	was := before.Support().Union
+	is := after.Support().Union
 	switch {
 	case was == is || was == LoneKey || is == LoneKey:
 	case was != "" && after.Seen != nil:
@@ -272,12 +276,14 @@ func (n *Node) variantsLike(other *Node, depth int) []string {
 				continue
 			}
 			present := n.Fields[name].countByWord(depth, key, func(Sighting) bool { return true })
-			if like = slices.DeleteFunc(like, func(word string) bool { return present[word] == 0 && objects[word] > 0 }); n.Fields[name] != nil {
+			like = slices.DeleteFunc(like, func(word string) bool { return present[word] == 0 && objects[word] > 0 })
+			if n.Fields[name] != nil {
 				narrow(n.Fields[name], required)
 			}
 		}
 	}
-	if narrow(n, other); len(like) == 0 {
+	narrow(n, other)
+	if len(like) == 0 {
 		return nil
 	}
 	return like

@@ -152,7 +152,8 @@ func (m *message) markOwn(own *Vocabulary) {
 	}
 	// A phrase is a run of words of which each pair is in the executable.
 	for first := 0; first < len(m.words); {
-		last, explainedByValues := first, true
+		last := first
+		explainedByValues := true
 		for last+1 < len(m.words) && own.Has(m.pairAt(last)) {
 			explainedByValues = explainedByValues && m.words[last].pairInValue
 			last++

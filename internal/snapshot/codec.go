@@ -203,7 +203,8 @@ func Decode(data []byte) (*schema.Set, error) {
 	set.About = stored.About
 	maps.Copy(set.Tests, stored.Tests)
 	for name, lines := range stored.Definitions {
-		if set.Definitions[name], err = buildTree(lines, set.Kind); err != nil {
+		set.Definitions[name], err = buildTree(lines, set.Kind)
+		if err != nil {
 			return nil, fmt.Errorf("definition %q: %w", name, err)
 		}
 	}

@@ -46,7 +46,8 @@ func (l Lines) read(name string) {
 		}
 		key, _ := jsontext.AppendUnquote(nil, quoted)
 		if strings.HasPrefix(line, `    "`) {
-			contract, key = string(key), nil
+			contract = string(key)
+			key = nil
 		}
 		l[[2]string{contract, string(key)}] = Line{name, number}
 	}

@@ -27,7 +27,8 @@ func newEntry(words []string, root *schema.Node, addTo func(*schema.Set)) entry 
 	e := entry{lines: 2, addTo: addTo}
 	root.Walk(func(schema.Path, *schema.Node) { e.lines++ })
 	for _, word := range words {
-		if word = strings.Trim(notInFileName.ReplaceAllString(strings.ToLower(word), "_"), "_"); word != "" {
+		word = strings.Trim(notInFileName.ReplaceAllString(strings.ToLower(word), "_"), "_")
+		if word != "" {
 			e.words = append(e.words, word[:min(len(word), longestWord)])
 		}
 	}
@@ -63,7 +64,8 @@ func split(set *schema.Set, mostLines int) map[string]*schema.Set {
 		for _, e := range entries {
 			if parts[name] == nil {
 				parts[name] = schema.NewSet(set.Kind)
-				parts[name].About, parts[name].Tests = set.About, set.Tests
+				parts[name].About = set.About
+				parts[name].Tests = set.Tests
 			}
 			e.addTo(parts[name])
 		}
@@ -103,7 +105,8 @@ func shareOut(set *schema.Set, parts map[string]*schema.Set) {
 		part := parts[name]
 		isFirst := i == 0
 		if !isFirst {
-			part.Release, part.Commit = "", ""
+			part.Release = ""
+			part.Commit = ""
 		}
 		part.Waived = slices.DeleteFunc(slices.Clone(set.Waived), func(w schema.Waiver) bool {
 			if set.Contracts[w.Contract] == nil {

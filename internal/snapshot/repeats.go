@@ -38,7 +38,8 @@ func (r repeats) measure(n *schema.Node, seed maphash.Seed) (shape uint64, size 
 	add := func(step schema.Step, child *schema.Node) {
 		if child != nil {
 			childShape, childSize := r.measure(child, seed)
-			shape, size = shape+maphash.Comparable(seed, member{step, child.Facts, childShape}), size+childSize+1
+			shape = shape + maphash.Comparable(seed, member{step, child.Facts, childShape})
+			size = size + childSize + 1
 		}
 	}
 	for name, field := range n.Fields {
@@ -78,7 +79,9 @@ func unfold(root *schema.Node, lines map[string]line) error {
 		shared[root.At(path)] = root.At(l.SameAs)
 	}
 	for n, original := range shared {
-		n.Fields, n.Values, n.Elem = original.Fields, original.Values, original.Elem
+		n.Fields = original.Fields
+		n.Values = original.Values
+		n.Elem = original.Elem
 	}
 	return nil
 }

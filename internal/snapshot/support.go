@@ -22,7 +22,8 @@ func (w *writer) tests(set *schema.Set) {
 	for _, c := range set.Contracts {
 		mentioned = append(mentioned, c.Tests()...)
 	}
-	if mentioned = mentioned.Union(nil); len(mentioned) == 0 {
+	mentioned = mentioned.Union(nil)
+	if len(mentioned) == 0 {
 		return
 	}
 	slices.SortStableFunc(mentioned, func(a, b schema.TestID) int { return strings.Compare(set.Tests[a], set.Tests[b]) })
@@ -39,7 +40,8 @@ func (w *writer) asked(questions []schema.Question) {
 	var forms []asked
 	for _, question := range questions {
 		test := question.Test
-		if question.Test = ""; len(forms) == 0 || forms[len(forms)-1].Question != question || forms[len(forms)-1].Tests == nil {
+		question.Test = ""
+		if len(forms) == 0 || forms[len(forms)-1].Question != question || forms[len(forms)-1].Tests == nil {
 			forms = append(forms, asked{Question: question})
 		}
 		if test != "" {

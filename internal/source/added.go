@@ -36,7 +36,8 @@ func Added(probe string, old map[string][]finding.Site, after []*Hazard) []*find
 		})
 		if len(fresh) > 0 {
 			f := h.finding(diff.HazardAdded, probe, "is newly trusted without a guard")
-			f.Sites, added = fresh, append(added, f)
+			f.Sites = fresh
+			added = append(added, f)
 		}
 	}
 	return added

@@ -57,7 +57,8 @@ func operandOf(u flow.Use) (operand, asserted string) {
 		case *ast.BinaryExpr:
 			at(n.OpPos, n.Y)
 		case *ast.TypeAssertExpr:
-			if at(n.Lparen, n.X); found == n.X && n.Type != nil {
+			at(n.Lparen, n.X)
+			if found == n.X && n.Type != nil {
 				asserted = types.ExprString(n.Type)
 			}
 		case *ast.CallExpr:

@@ -47,7 +47,8 @@ func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inv
 		give(Inventory{Types: w.Types()})
 		return s.analyseAll(ctx, w, func(a *analysis) { give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)}) })
 	}, func(part Inventory) {
-		whole.Types, whole.Unfinished = append(whole.Types, part.Types...), whole.Unfinished+part.Unfinished
+		whole.Types = append(whole.Types, part.Types...)
+		whole.Unfinished = whole.Unfinished + part.Unfinished
 		for _, call := range part.Calls {
 			byName[call.Name] = call.join(byName[call.Name])
 		}
@@ -60,7 +61,8 @@ func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inv
 func (c Call) join(other Call) Call {
 	both := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
 	if other.File != "" && cmp.Or(strings.Compare(other.File, c.File), other.Line-c.Line) < 0 {
-		c.File, c.Line = other.File, other.Line
+		c.File = other.File
+		c.Line = other.Line
 	}
 	c.Readers, c.Covered, c.Doubtful = both(c.Readers, other.Readers), both(c.Covered, other.Covered), both(c.Doubtful, other.Doubtful)
 	c.Empty = both(c.Empty, other.Empty)
@@ -152,7 +154,8 @@ func (a *analysis) readCall(r *bind.Response) *Call {
 	if !used || own < 0 || isFailure(r) {
 		return nil
 	}
-	call, written := &Call{Name: r.Request()}, false
+	call := &Call{Name: r.Request()}
+	written := false
 	for i, fn := range callers {
 		isOutermost := i == len(callers)-1
 		if owners := a.program.Owners(fn); isRead(fn) {

@@ -22,7 +22,8 @@ type decoder struct {
 // inside returns the decoder of a value's children. declared says whether its type takes the one in question.
 func (d decoder) inside(s wire.Step, declared bool) decoder {
 	if custom := s.Custom(s.Unwrap(s.Type)); custom != nil {
-		d.strict, d.lenient = custom.Strict, d.lenient || custom.Lenient
+		d.strict = custom.Strict
+		d.lenient = d.lenient || custom.Lenient
 		d.uncertain = d.uncertain || !slices.ContainsFunc(custom.Targets, isContainer) || !declared && len(custom.Targets) > 1 && slices.ContainsFunc(custom.Targets, isMap)
 	}
 	// In one of AWS's lists, an unknown name may be that of its elements.
@@ -109,7 +110,8 @@ func decodeWidth(e finding.Event, n *schema.Node, t types.Type) failure {
 	if !ok || basic.Info()&types.IsInteger == 0 {
 		return failure{}
 	}
-	bits, needed := types.SizesFor("gc", "amd64").Sizeof(basic)*8, int64(32)
+	bits := types.SizesFor("gc", "amd64").Sizeof(basic) * 8
+	needed := int64(32)
 	if e == finding.PastInt64 {
 		needed = 64
 	}

@@ -32,10 +32,12 @@ func (e *effects) doubtIf(condition bool, reason string) {
 func (a *analysis) judge(q Question, foci map[schema.ID]*program.Focus, known subjects) finding.Verdict {
 	var all effects
 	for _, change := range q.Changes {
-		if all.doubtIf(change.Sent && q.Event != finding.Appeared, finding.SentDoubt); !isOfResponse(change) {
+		all.doubtIf(change.Sent && q.Event != finding.Appeared, finding.SentDoubt)
+		if !isOfResponse(change) {
 			continue
 		}
-		subject, focus := known.of(change), foci[change.Contract]
+		subject := known.of(change)
+		focus := foci[change.Contract]
 		subject.Operations = focus.Operations
 		ties := a.binder.Tie(subject)
 		all.doubtIf(!slices.ContainsFunc(ties, func(t bind.Tie) bool { return t.Strength >= bind.Likely }), "no Go type was found for "+change.Contract.String()+"; name one under `types`")
@@ -97,7 +99,8 @@ func (a *analysis) blindSpot(focus *program.Focus, ties []bind.Tie, key string) 
 	above := map[*ssa.Function]bool{}
 	for ; len(queue) > 0 && len(a.flow.Unfinished) > 0; queue = queue[1:] {
 		if !above[queue[0]] {
-			above[queue[0]], queue = true, append(queue, a.program.Callers(queue[0])...)
+			above[queue[0]] = true
+			queue = append(queue, a.program.Callers(queue[0])...)
 		}
 	}
 	for _, fn := range a.flow.Unfinished {

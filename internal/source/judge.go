@@ -45,7 +45,8 @@ func (s Source) Judge(ctx context.Context, questions []Question) ([]finding.Verd
 			if verdict, ok := withoutCode(q); ok {
 				give(answer{i, verdict})
 			} else {
-				open, numbers = append(open, q), append(numbers, i)
+				open = append(open, q)
+				numbers = append(numbers, i)
 			}
 		}
 		known := subjects{}
@@ -116,7 +117,8 @@ func locate(ctx context.Context, w *program.Workspace, questions []Question, kno
 				own = append(own, bind.Operation(name))
 			}
 			for _, call := range own {
-				calls, owners = append(calls, call), append(owners, change.Contract)
+				calls = append(calls, call)
+				owners = append(owners, change.Contract)
 			}
 		}
 	}
@@ -141,7 +143,8 @@ func batches(ctx context.Context, w *program.Workspace, questions []Question, fo
 		}
 		n := slices.IndexFunc(all, func(b *batch) bool { return b.roots.Include(focus) })
 		if n < 0 {
-			n, all = len(all), append(all, &batch{roots: &program.Roots{}})
+			n = len(all)
+			all = append(all, &batch{roots: &program.Roots{}})
 			all[n].roots.Include(focus)
 		}
 		all[n].questions = append(all[n].questions, i)

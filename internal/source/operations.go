@@ -46,7 +46,8 @@ func uncalledRoutes(ctx context.Context, w *program.Workspace, questions []Quest
 	var calls []program.Call
 	for _, route := range slices.Sorted(maps.Keys(uncalled)) {
 		if named := bind.Calls(schema.ID{Call: schema.Call{Route: route}}, &schema.Node{}); len(named) > 0 {
-			routes, calls = append(routes, route), append(calls, named[0])
+			routes = append(routes, route)
+			calls = append(calls, named[0])
 		}
 	}
 	for i, is := range w.UncalledRoutes(ctx, calls) {

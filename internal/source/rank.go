@@ -39,12 +39,15 @@ func (a *analysis) gather(ctx context.Context, sets []*schema.Set) evidence {
 			if contract.Root == nil || contract.XML || ctx.Err() != nil {
 				continue
 			}
-			subject, least, model := bind.Subject{ID: contract.ID, Root: contract.Root}, bind.Likely, (*schema.Set)(nil)
+			subject := bind.Subject{ID: contract.ID, Root: contract.Root}
+			least := bind.Likely
+			model := (*schema.Set)(nil)
 			if set.Kind.IsModel() {
 				if contract.ID.Sort == schema.RequestSort {
 					continue
 				}
-				subject.Root, model = set.Unfold(contract.Root), set
+				subject.Root = set.Unfold(contract.Root)
+				model = set
 			}
 			if model != nil && set.Kind != schema.GraphQL {
 				// But for the answers to its own queries, a model has many that the provider never reads, and some are bound to look alike.
@@ -88,9 +91,11 @@ func (a *analysis) assess(h *Hazard, uses []flow.Use, e evidence) {
 	}
 	for _, u := range uses {
 		place := u.Place()
-		top, sightings := place.Origin.Root, e.origins[place.Origin]
+		top := place.Origin.Root
+		sightings := e.origins[place.Origin]
 		if model := a.binder.ModelAbove(place); model != nil {
-			top, sightings = model, e.models[wire.Deref(model.Type)]
+			top = model
+			sightings = e.models[wire.Deref(model.Type)]
 		}
 		for _, s := range sightings {
 			below := place.Path[len(top.Path):]
@@ -101,7 +106,10 @@ func (a *analysis) assess(h *Hazard, uses []flow.Use, e evidence) {
 					h.allow(s, below, state)
 				}
 			case harmful:
-				h.risk, h.path, h.seenAs, h.contracts = seenMissing, slices.Concat(s.path, below), append(h.seenAs, state), append(h.contracts, s.contract)
+				h.risk = seenMissing
+				h.path = slices.Concat(s.path, below)
+				h.seenAs = append(h.seenAs, state)
+				h.contracts = append(h.contracts, s.contract)
 			case observed && h.risk == unobserved:
 				h.risk = alwaysThere
 			}
@@ -112,7 +120,8 @@ func (a *analysis) assess(h *Hazard, uses []flow.Use, e evidence) {
 // declares is false for a field that a model's body lacks, such as one that an SDK fills from a header.
 func declares(n *schema.Node, path schema.Path) bool {
 	for _, step := range path {
-		if n = childFor(n, step); n == nil {
+		n = childFor(n, step)
+		if n == nil {
 			return false
 		}
 	}
@@ -126,7 +135,10 @@ func (h *Hazard) allow(s sighting, below schema.Path, state string) {
 		level = unpromised
 	}
 	if h.risk < level {
-		h.risk, h.path, h.model, h.allowedAs = level, slices.Concat(s.path, below), s.model, nil
+		h.risk = level
+		h.path = slices.Concat(s.path, below)
+		h.model = s.model
+		h.allowedAs = nil
 	}
 	if h.model == s.model {
 		h.allowedAs = append(h.allowedAs, state)
@@ -149,14 +161,17 @@ var riskRules = map[risk]struct {
 // Findings returns a finding for each hazard.
 func (s Survey) Findings() (findings []*finding.Finding) {
 	for _, h := range s.Hazards {
-		rule, predicate := riskRules[h.risk].rule, riskRules[h.risk].predicate
+		rule := riskRules[h.risk].rule
+		predicate := riskRules[h.risk].predicate
 		var f *finding.Finding
 		if rule == diff.TrustedAllowed {
 			by := " by " + h.model.File + h.model.Kind.Leniency()
 			f = h.finding(rule, scanProbe, predicate+either(h.allowedAs)+by)
-			f.After, f.Because = either(h.allowedAs), "allowed"+by
+			f.After = either(h.allowedAs)
+			f.Because = "allowed" + by
 		} else if f = h.finding(rule, scanProbe, predicate+either(h.seenAs)); len(h.seenAs) > 0 {
-			f.Contracts, f.After = schema.SortedIDs(h.contracts), either(h.seenAs)
+			f.Contracts = schema.SortedIDs(h.contracts)
+			f.After = either(h.seenAs)
 		}
 		findings = append(findings, f)
 	}
@@ -170,8 +185,13 @@ func either(states []string) string {
 
 func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.Finding {
 	f := diff.LookUp(rule).NewFinding(probe, h.Field)
-	f.Kind, f.Path, f.Contracts, f.Before, f.After = schema.Responses, h.path, []schema.ID{{Subject: h.Field}}, "trusted", "trusted"
-	f.Impact, f.Sites = finding.Panic, h.Sites
+	f.Kind = schema.Responses
+	f.Path = h.path
+	f.Contracts = []schema.ID{{Subject: h.Field}}
+	f.Before = "trusted"
+	f.After = "trusted"
+	f.Impact = finding.Panic
+	f.Sites = h.Sites
 	f.Describe(h.Field+" "+predicate, finding.Rate{})
 	return f
 }
@@ -188,7 +208,8 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 		}
 		first := byLines[lines]
 		if first == nil {
-			byLines[lines], ranked = f, append(ranked, f)
+			byLines[lines] = f
+			ranked = append(ranked, f)
 			continue
 		}
 		first.Also, first.Verdict = append(first.Also, finding.Part{ID: f.ID, Path: f.Path}), first.Worst(f.Verdict)
@@ -204,7 +225,8 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 				resources[resource] = true
 			}
 		}
-		if delete(resources, ""); f.Rule == diff.RawConfigTrusted {
+		delete(resources, "")
+		if f.Rule == diff.RawConfigTrusted {
 			reach[f] = -1 // no API can cause it
 		} else {
 			reach[f] = len(resources)

@@ -24,7 +24,8 @@ type reading struct {
 }
 
 func (r *reading) start(xml bool) {
-	path, anchor := r.change.Path, r.tie.Anchor
+	path := r.change.Path
+	anchor := r.tie.Anchor
 	switch {
 	case r.event == finding.BrokenBody:
 		r.fail(bind.ViewOf(r.tie.Root, xml), failure{advice: "retry when the body does not decode"})

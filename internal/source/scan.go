@@ -64,8 +64,10 @@ func (s Source) Scan(ctx context.Context, sets []*schema.Set) (Survey, error) {
 	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Survey)) error {
 		return s.analyseAll(ctx, w, func(a *analysis) { give(a.survey(ctx, sets)) })
 	}, func(part Survey) {
-		survey.Responses, survey.Followed = survey.Responses+part.Responses, survey.Followed+part.Followed
-		survey.Entries, survey.Unfinished = survey.Entries+part.Entries, survey.Unfinished+part.Unfinished
+		survey.Responses = survey.Responses + part.Responses
+		survey.Followed = survey.Followed + part.Followed
+		survey.Entries = survey.Entries + part.Entries
+		survey.Unfinished = survey.Unfinished + part.Unfinished
 		for _, h := range part.Hazards {
 			byField[h.Field] = byField[h.Field].join(h)
 		}
@@ -84,13 +86,15 @@ func (h *Hazard) join(other *Hazard) *Hazard {
 	}
 	h.Sites = finding.Verdict{Sites: h.Sites}.Worst(finding.Verdict{Sites: other.Sites}).Sites
 	slices.SortFunc(h.Sites, compareSites)
-	h.seenAs, h.contracts = append(h.seenAs, other.seenAs...), append(h.contracts, other.contracts...)
+	h.seenAs = append(h.seenAs, other.seenAs...)
+	h.contracts = append(h.contracts, other.contracts...)
 	return h
 }
 
 func (a *analysis) survey(ctx context.Context, sets []*schema.Set) Survey {
 	survey := Survey{Entries: a.flow.Entries, Unfinished: len(a.flow.Unfinished)}
-	byField, responses := map[string][]flow.Use{}, map[*flow.Origin]*bind.Response{}
+	byField := map[string][]flow.Use{}
+	responses := map[*flow.Origin]*bind.Response{}
 	for _, r := range a.binder.Responses {
 		responses[r.Origin] = r
 	}
@@ -98,14 +102,17 @@ func (a *analysis) survey(ctx context.Context, sets []*schema.Set) Survey {
 		used, escapes := false, false
 		origin.Root.Walk(func(place *flow.Place) {
 			for _, u := range place.Uses {
-				if used, escapes = true, escapes || u.Kind == flow.Escape; u.Kind.Panics() {
+				used = true
+				escapes = escapes || u.Kind == flow.Escape
+				if u.Kind.Panics() {
 					name := a.fieldName(u, responses[origin])
 					byField[name] = append(byField[name], u)
 				}
 			}
 		})
 		if used && origin.Host == "" {
-			if survey.Responses++; !escapes {
+			survey.Responses++
+			if !escapes {
 				survey.Followed++
 			}
 		}

@@ -13,7 +13,8 @@ import (
 func stateOf(u flow.Use, n *schema.Node, path schema.Path, depth int) (state string, observed bool) {
 	for _, step := range path {
 		parent := n
-		n, depth = childFor(parent, step), depth+1
+		n = childFor(parent, step)
+		depth = depth + 1
 		switch {
 		case n == nil && (step.Kind != schema.FieldStep || !parent.Types.Has(schema.Object)):
 			return "", false
@@ -22,7 +23,8 @@ func stateOf(u flow.Use, n *schema.Node, path schema.Path, depth int) (state str
 		case n == nil:
 			return "", false
 		}
-		if state = shownState(u, n, depth); state != "" {
+		state = shownState(u, n, depth)
+		if state != "" {
 			return state, true
 		}
 	}

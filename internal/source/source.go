@@ -83,7 +83,8 @@ func (s Source) analyseAll(ctx context.Context, w *program.Workspace, use func(*
 func within[T any](ctx context.Context, s Source, work func(context.Context, *program.Workspace, func(T)) error, take func(T)) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("the analysis did not finish in %s; raise source_timeout", s.Timeout))
 	defer cancel()
-	results, done := make(chan T), make(chan error, 1)
+	results := make(chan T)
+	done := make(chan error, 1)
 	give := func(result T) {
 		select {
 		case results <- result:
@@ -109,7 +110,8 @@ func within[T any](ctx context.Context, s Source, work func(context.Context, *pr
 		case err = <-done:
 		case <-ctx.Done():
 		}
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+		if err != nil {
 			return fmt.Errorf("source %s: %w", s.Dir, err)
 		}
 		return nil

@@ -43,15 +43,18 @@ func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, s
 		_, _ = buffered.Discard(len(byteOrderMark)) // already buffered
 	}
 
-	body, kind := Body{Contract: &schema.Contract{}}, opaqueKind(head, contentType)
+	body := Body{Contract: &schema.Contract{}}
+	kind := opaqueKind(head, contentType)
 	if kind == schema.EmptyBody && isCut(err) {
 		kind = schema.CutBody
 	}
 	defer inferrer.Release()
-	root, tree := inferrer.NewRoot(), &body.Root
+	root := inferrer.NewRoot()
+	tree := &body.Root
 	switch {
 	case kind == schema.XMLBody:
-		sample.Tokens, tree = codec.NewXML(buffered), &body.Markup
+		sample.Tokens = codec.NewXML(buffered)
+		tree = &body.Markup
 		body.Names, err = inferrer.Add(root, sample)
 	case looksLikeJSON(head, contentType):
 		body.Names, err = inferJSON(buffered, contentType, inferrer, root, sample)
@@ -60,7 +63,8 @@ func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, s
 	}
 	switch {
 	case err == nil:
-		*tree, kind = root, schema.DecodedBody
+		*tree = root
+		kind = schema.DecodedBody
 	case isCut(err):
 		kind = schema.CutBody
 	case !errors.Is(err, stream.ErrNotJSON) && !errors.Is(err, errUndecodable) && !errors.Is(err, codec.ErrNotXML):
@@ -93,7 +97,8 @@ func inferJSON(source io.Reader, contentType string, inferrer *schema.Inferrer, 
 }
 
 func opaqueKind(head []byte, contentType string) schema.Bodies {
-	switch head = bytes.TrimSpace(head); {
+	head = bytes.TrimSpace(head)
+	switch {
 	case len(head) == 0:
 		return schema.EmptyBody
 	case head[0] != '<':

@@ -48,12 +48,16 @@ type step struct {
 // begin looks up what a request is about.
 func (h *history) begin(request Request, call schema.Call) step {
 	s := step{path: path.Clean(route.PathOf(request.URL)), effect: effectOf(call)}
-	if s.about, s.own = h.find(request, call, s.path); s.about != nil {
-		s.after, s.sent = s.about.after, s.about.sent
+	s.about, s.own = h.find(request, call, s.path)
+	if s.about != nil {
+		s.after = s.about.after
+		s.sent = s.about.sent
 	}
 	creates := s.effect == schema.Written && (!s.own || call.Method == http.MethodPost && call.Operation == "" && s.about == h.byPath[s.path])
 	if creates {
-		s.about, s.after, s.sent = nil, "", nil
+		s.about = nil
+		s.after = ""
+		s.sent = nil
 	}
 	if request.IsGraphQL() {
 		s.sent = request.selection()
@@ -111,7 +115,8 @@ func (h *history) end(s step, names []schema.Name) {
 		}
 		h.byPath[s.path] = listed
 	}
-	changed.sent, changed.after = s.sent, s.effect
+	changed.sent = s.sent
+	changed.after = s.effect
 	for _, name := range names {
 		if known := h.byName[name.Digest]; name.Own && (known == nil || known.after == schema.Deleted) {
 			h.byName[name.Digest] = changed
@@ -129,7 +134,8 @@ func (h *history) named(at string, names []schema.Name) (bits uint64) {
 		for _, name := range names {
 			isName = isName || name.Digest == digest && name.Near
 		}
-		if collection += "/" + segment; isName {
+		collection += "/" + segment
+		if isName {
 			bits |= 1 << i
 		}
 	}

@@ -94,7 +94,8 @@ func (r *Recorder) call(request Request) schema.Call {
 	path := route.PathOf(request.URL)
 	template, cached := r.templates[path]
 	if !cached {
-		if template = r.templater.Spelled(path); len(r.set.Contracts) > mostUndecided {
+		template = r.templater.Spelled(path)
+		if len(r.set.Contracts) > mostUndecided {
 			template = r.templater.Template(path)
 		}
 		r.templates[path] = template
@@ -126,7 +127,8 @@ func (r *Recorder) Add(exchange Exchange) error {
 	for _, name := range exchange.Names {
 		names = append(names, schema.Name{Digest: schema.DigestOf(name), Near: true})
 	}
-	if contract.Named |= r.history.named(step.path, names); id.Status.Succeeded() {
+	contract.Named |= r.history.named(step.path, names)
+	if id.Status.Succeeded() {
 		r.history.end(step, names)
 	}
 	return err

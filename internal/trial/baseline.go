@@ -44,12 +44,16 @@ func (l *lab) measure(ctx context.Context, read *estate.Read) (*baseline, error)
 	for run := 0; run < 2 && (run == 0 || base.sound()); run++ {
 		p := &playback{own: base.tape, changed: l.repaired, varies: base.varies, learning: true}
 		outcome := l.read(ctx, b, read.Subject, p, run == 0)
-		if b.play(l.unchanged()); run == 0 {
-			base.atFirst, b.stale = p.served, false
+		b.play(l.unchanged())
+		if run == 0 {
+			base.atFirst = p.served
+			b.stale = false
 		} else {
 			base.unstable = differingAttributes(base.outcome.State, outcome.State)
 		}
-		base.outcome, base.strayed, base.everyTime = outcome, p.strayed, p.served
+		base.outcome = outcome
+		base.strayed = p.strayed
+		base.everyTime = p.served
 	}
 	l.release(b, base.outcome)
 	return base, ctx.Err()
@@ -85,7 +89,8 @@ func (l *lab) try(ctx context.Context, base *baseline, changed bodies) (finding.
 	case !slices.ContainsFunc(targets, func(e *traffic.Exchange) bool { return p.served[e] }):
 		return unknown("the provider did not make this call again"), err
 	case verdict.Impact == finding.Panic:
-		verdict.Sites, verdict.Said = l.program.Sites(outcome, base.read.Subject), l.program.Explain(outcome.Err, l.recording, base.read)
+		verdict.Sites = l.program.Sites(outcome, base.read.Subject)
+		verdict.Said = l.program.Explain(outcome.Err, l.recording, base.read)
 	case verdict.Impact != "":
 	default:
 		verdict.Attributes = slices.DeleteFunc(differingAttributes(base.outcome.State, outcome.State), func(name string) bool { return slices.Contains(base.unstable, name) })

@@ -117,7 +117,8 @@ func (q *Inquiry) inflicted(e *traffic.Exchange, f *finding.Finding) (body []byt
 	for i, change := range f.Changes {
 		if Covers(change.Contract, f.Kind, answered(e)) {
 			if changed := inflict(body, f.Event, change, contract.Root); changed != nil {
-				body, reached = changed, append(reached, i)
+				body = changed
+				reached = append(reached, i)
 			}
 		}
 	}
@@ -134,7 +135,8 @@ func (q *Inquiry) hearings() (hearings []*hearing) {
 					continue
 				}
 				if body, reached := reshape(e, f); reached != nil {
-					h.changed[e], h.reached = body, append(h.reached, reached...)
+					h.changed[e] = body
+					h.reached = append(h.reached, reached...)
 				}
 			}
 			if h.reached != nil {
@@ -216,9 +218,11 @@ func (q *Inquiry) complete(ctx context.Context, l *lab, read *estate.Read) error
 // settle gives a finding its worst verdict. A harmless one speaks only for the places that were tried.
 func settle(f *finding.Finding, hearings []*hearing) {
 	var worst finding.Verdict
-	reached, doubt := map[int]bool{}, ""
+	reached := map[int]bool{}
+	doubt := ""
 	for _, h := range hearings {
-		worst, doubt = worst.Worst(h.verdict), cmp.Or(doubt, h.verdict.Doubt)
+		worst = worst.Worst(h.verdict)
+		doubt = cmp.Or(doubt, h.verdict.Doubt)
 		for _, i := range h.reached {
 			reached[i] = true
 		}

@@ -17,7 +17,8 @@ func answered(e *traffic.Exchange) schema.ID {
 // Covers reports whether a contract of the given kind of set describes an endpoint,
 // which may have a path or a template for its route. A spec leaves out its server's own path.
 func Covers(contract schema.ID, kind schema.Kind, endpoint schema.ID) bool {
-	template, segments := route.Split(contract.Route), route.Split(endpoint.Route)
+	template := route.Split(contract.Route)
+	segments := route.Split(endpoint.Route)
 	if kind.IsModel() && len(segments) > len(template) && literals(contract) > 0 {
 		segments = segments[len(segments)-len(template):]
 	}

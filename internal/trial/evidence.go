@@ -29,7 +29,8 @@ func allows(set *schema.Set, root *schema.Node, path schema.Path, change edit.Ch
 		if child == nil && step.Kind == schema.FieldStep && set.Kind.IsModel() && n.IsMap() {
 			child = n.Values // a map whose few keys looked like fields
 		}
-		if n = resolve(child); n == nil {
+		n = resolve(child)
+		if n == nil {
 			return false
 		}
 	}

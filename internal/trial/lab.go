@@ -51,7 +51,8 @@ func workers() int {
 
 func open(ctx context.Context, program *estate.Program, recording *estate.Recording, timeout time.Duration, repaired bodies, spares int) *lab {
 	l := &lab{program: program, recording: recording, timeout: timeout, shared: newTape(recording.Reads...), repaired: repaired}
-	l.idle, l.spares = make(chan *bench, workers()), make(chan *bench)
+	l.idle = make(chan *bench, workers())
+	l.spares = make(chan *bench)
 	ctx, l.stop = context.WithCancel(ctx)
 	for range spares {
 		l.starting.Go(func() { l.keepSpare(ctx) })
@@ -114,7 +115,8 @@ func (l *lab) take(ctx context.Context) (*bench, error) {
 	}
 	if b.err == nil && b.stale {
 		b.play(l.unchanged())
-		b.err, b.stale = b.Configure(ctx), false
+		b.err = b.Configure(ctx)
+		b.stale = false
 	}
 	if b.err != nil {
 		b.close()
@@ -148,12 +150,14 @@ func (l *lab) read(ctx context.Context, b *bench, subject *estate.Subject, p *pl
 	if l.program.SchemaOf(subject) == nil {
 		return estate.Outcome{Err: errNoSuchType}
 	}
-	if p.shared = l.shared; p.complete == nil {
+	p.shared = l.shared
+	if p.complete == nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, l.timeout)
 		defer cancel()
 	}
-	if b.play(p); fromTheStart {
+	b.play(p)
+	if fromTheStart {
 		b.stale = true
 		if err := b.Configure(ctx); err != nil {
 			return estate.Outcome{Err: err}

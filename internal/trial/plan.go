@@ -29,7 +29,8 @@ type planned struct {
 }
 
 func (p planned) bodies() bodies {
-	changed, body := bodies{}, p.body.With(p.body.Apply(p.Change, p.value)...)
+	changed := bodies{}
+	body := p.body.With(p.body.Apply(p.Change, p.value)...)
 	for _, exchange := range p.exchanges {
 		changed[exchange] = body
 	}
@@ -52,9 +53,11 @@ type occasion struct {
 
 func (p *planner) plan(read *estate.Read, exchanges []*traffic.Exchange) (trials []planned) {
 	own := newTape(&estate.Read{Exchanges: exchanges})
-	names, requests := read.Names(), map[schema.ID]int{}
+	names := read.Names()
+	requests := map[schema.ID]int{}
 	for _, exchange := range exchanges {
-		answers, contract := own.byKey[keyOf(exchange.Request)], p.contractOf(exchange)
+		answers := own.byKey[keyOf(exchange.Request)]
+		contract := p.contractOf(exchange)
 		if answers[0] != exchange || contract == nil || contract.Root == nil {
 			continue
 		}
@@ -74,7 +77,8 @@ func (p *planner) plan(read *estate.Read, exchanges []*traffic.Exchange) (trials
 			for _, change := range edit.Changes {
 				at := occasion{Spot{read.Label(), contract.ID, path.String(), change}, requests[contract.ID], ownElement}
 				if !p.tried[at] && isTried(change, v) && body.Apply(change, v) != nil {
-					p.tried[at], trials = true, append(trials, planned{at.Spot, path, answers, body, v, v.Holds(names)})
+					p.tried[at] = true
+					trials = append(trials, planned{at.Spot, path, answers, body, v, v.Holds(names)})
 				}
 			}
 			for _, child := range v.Children {

@@ -75,7 +75,8 @@ func (s Series) Prove(ctx context.Context, wanted func(*estate.Subject) bool) (P
 			proof.Failed = append(proof.Failed, &replayed)
 		default:
 			for _, trial := range plans.plan(base.read, base.exchanges(baselines, s.Recording)) {
-				trials, bases = append(trials, trial), append(bases, base)
+				trials = append(trials, trial)
+				bases = append(bases, base)
 			}
 		}
 	}
@@ -90,7 +91,8 @@ func (s Series) Prove(ctx context.Context, wanted func(*estate.Subject) bool) (P
 	if err != nil {
 		return proof, s.explain(err)
 	}
-	proof.Trials, proof.Results = len(trials), worstOf(trials, verdicts)
+	proof.Trials = len(trials)
+	proof.Results = worstOf(trials, verdicts)
 	return proof, nil
 }
 
@@ -119,7 +121,8 @@ func worstOf(trials []planned, verdicts []finding.Verdict) []Result {
 		known, seen := index[trial.Spot]
 		switch {
 		case !seen:
-			index[trial.Spot], results = len(results), append(results, result)
+			index[trial.Spot] = len(results)
+			results = append(results, result)
 		case result.Impact.Compare(results[known].Impact) > 0:
 			results[known] = result
 		}

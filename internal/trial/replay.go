@@ -78,10 +78,12 @@ func (p *playback) find(key requestKey) *traffic.Exchange {
 		answers = p.shared.byKey[key]
 	}
 	if answers == nil && p.complete == nil && (p.learning || p.varies[key.place]) {
-		if answers = p.own.byPlace[key.place]; answers == nil {
+		answers = p.own.byPlace[key.place]
+		if answers == nil {
 			answers = p.shared.byPlace[key.place]
 		}
-		if key = (requestKey{place: key.place}); p.learning && answers != nil {
+		key = (requestKey{place: key.place})
+		if p.learning && answers != nil {
 			p.varies[key.place] = true
 		}
 	}
@@ -113,7 +115,8 @@ func (r *replayer) RoundTrip(request *http.Request) (*http.Response, error) {
 	r.mutex.Lock()
 	p := r.current
 	exchange := p.find(keyOf(asked))
-	p.served[exchange], p.strayed = true, p.strayed || exchange == nil && p.complete == nil
+	p.served[exchange] = true
+	p.strayed = p.strayed || exchange == nil && p.complete == nil
 	r.mutex.Unlock()
 	switch {
 	case exchange == nil && p.complete != nil:

@@ -18,7 +18,8 @@ func undo(data []byte, event finding.Event, c finding.Change) []byte {
 	if body == nil || c.OldContract == nil || c.NewContract == nil || len(c.Path) == 0 {
 		return nil
 	}
-	old, last := c.OldContract.Root.At(c.Path), c.Path[len(c.Path)-1]
+	old := c.OldContract.Root.At(c.Path)
+	last := c.Path[len(c.Path)-1]
 	var splices []edit.Splice
 	if event == finding.Absent || event == finding.EmptyArray && body.XML {
 		for _, parent := range body.At(c.Path[:len(c.Path)-1], c.NewContract.Root) {
@@ -53,7 +54,8 @@ func edited(body *edit.Body, splices []edit.Splice) []byte {
 // shows reports whether an event has happened to a value that used to have the shape old.
 func shows(body *edit.Body, v *edit.Value, event finding.Event, old *schema.Node) bool {
 	const alwaysFitInt32 = 9
-	empty, text := len(v.Children) == 0 && v.Text == "", v.Type == schema.String && v.Text != ""
+	empty := len(v.Children) == 0 && v.Text == ""
+	text := v.Type == schema.String && v.Text != ""
 	switch event {
 	case finding.Null:
 		return v.Type == schema.Null
@@ -119,7 +121,8 @@ func novelty(event finding.Event, c finding.Change) *schema.Node {
 	case finding.NewWord:
 		n.Enum = slices.DeleteFunc(slices.Clone(c.New.AllWords()), func(word string) bool { return slices.Contains(c.Old.Enum, word) })
 	case finding.Reformatted:
-		if n.Enum = nil; n.Seen != nil {
+		n.Enum = nil
+		if n.Seen != nil {
 			_, n.Format = n.Seen.OtherThan(c.Old.Format)
 		}
 	case finding.Masked:

@@ -49,7 +49,8 @@ func (s Schedule) Run(ctx context.Context, job func() Schedule, waiting func(unt
 		case <-time.After(time.Until(due)):
 		}
 		started := time.Now()
-		if s = job(); ctx.Err() != nil {
+		s = job()
+		if ctx.Err() != nil {
 			return
 		}
 		due = s.next(started)

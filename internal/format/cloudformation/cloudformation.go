@@ -44,7 +44,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	set := schema.NewSet(schema.CloudFormation)
 	schemas := jsonschema.NewReader(set, files{open: doc.Open, read: map[string]*resource{"": r}}.lookup)
-	schemas.BareRefs, set.Reading = true, schema.FullReading
+	schemas.BareRefs = true
+	set.Reading = schema.FullReading
 	contract := &schema.Contract{ID: schema.ResourceSort.Of(r.TypeName), Root: schemas.Node(r.root, jsonschema.Place{Name: r.TypeName})}
 	contract.Identifier = strings.ReplaceAll(strings.Join(r.Identifier, ", "), propertiesPointer, "")
 	set.Add(contract)
@@ -150,11 +151,14 @@ func (r *resource) find(pointer string) *jsonschema.Schema {
 	for at := (&jsonschema.Schema{Properties: r.root.Properties}); len(tokens) > 0 && at != nil; target = at {
 		switch key := tokens[0]; {
 		case key == "items":
-			at, tokens = at.Items, tokens[1:]
+			at = at.Items
+			tokens = tokens[1:]
 		case key == "properties" && len(tokens) > 1:
-			at, tokens = at.Properties[tokens[1]], tokens[2:]
+			at = at.Properties[tokens[1]]
+			tokens = tokens[2:]
 		case key == "definitions" && len(tokens) > 1:
-			at, tokens = r.Definitions[tokens[1]], tokens[2:]
+			at = r.Definitions[tokens[1]]
+			tokens = tokens[2:]
 		default:
 			at = nil
 		}
@@ -180,7 +184,8 @@ func property(set *schema.Set, root *schema.Node, pointer string) *schema.Node {
 		if next == nil && token == "*" {
 			next = cmp.Or(n.Elem, n.Values)
 		}
-		if n = next; n == nil {
+		n = next
+		if n == nil {
 			return nil
 		}
 	}

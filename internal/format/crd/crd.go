@@ -85,7 +85,9 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	r := reader{set: schema.NewSet(schema.CRD)}
 	r.schemas = jsonschema.NewReader(r.set, refuseReference)
-	r.schemas.DefaultsFill, r.schemas.Constrained, r.set.Reading = true, true, schema.FullReading
+	r.schemas.DefaultsFill = true
+	r.schemas.Constrained = true
+	r.set.Reading = schema.FullReading
 	if err := r.manifests(values, ""); err != nil {
 		return nil, err
 	}
@@ -149,7 +151,8 @@ func (r reader) definition(m *manifest) error {
 			id := whole.ID
 			id.Version = v.Name
 			root := r.schemas.Node(cmp.Or(v.Schema.Schema, s.Validation.Schema), jsonschema.Place{Name: id.String()})
-			if root.Deprecated = bool(v.Deprecated); root.Fields["status"] != nil {
+			root.Deprecated = bool(v.Deprecated)
+			if root.Fields["status"] != nil {
 				root.Fields["status"].Output = true
 			}
 			r.set.Add(&schema.Contract{ID: id, Root: root})

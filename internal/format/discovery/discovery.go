@@ -100,7 +100,8 @@ func (r *reader) method(name string, m method) error {
 	r.routes[call.String()] = true
 
 	answer := &schema.Contract{ID: call.Answered(document.AnySuccess), Traits: schema.Traits{Deprecated: m.Deprecated}}
-	if answer.ID.Service = r.service; m.Response != nil {
+	answer.ID.Service = r.service
+	if m.Response != nil {
 		answer.Root = r.body(m.Response)
 		answer.Root.Output = true
 	}
@@ -110,13 +111,15 @@ func (r *reader) method(name string, m method) error {
 }
 
 func (r *reader) request(m method) *schema.Node {
-	root, query := document.NewObject(), document.NewObject()
+	root := document.NewObject()
+	query := document.NewObject()
 	for name, parameter := range m.Parameters {
 		if parameter.Location != "path" {
 			query.SetChild(schema.Field(name), r.field(&parameter))
 		}
 	}
-	if root.SetChild(schema.Field(document.Query), query); m.Request != nil {
+	root.SetChild(schema.Field(document.Query), query)
+	if m.Request != nil {
 		body := r.body(m.Request)
 		body.Optional = true
 		root.SetChild(schema.Field(document.Body), body)

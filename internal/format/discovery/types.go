@@ -53,12 +53,15 @@ func (t *types) node(s *shape) *schema.Node {
 		n.Types = schema.Any
 		return n
 	case s.Ref != "":
-		n.Ref, t.pending = t.definition(s.Ref), append(t.pending, s.Ref)
+		n.Ref = t.definition(s.Ref)
+		t.pending = append(t.pending, s.Ref)
 		return n
 	}
-	switch n.Types = cmp.Or(typesByName[s.Type], schema.Any); n.Types {
+	n.Types = cmp.Or(typesByName[s.Type], schema.Any)
+	switch n.Types {
 	case schema.String:
-		n.Format, n.Enum = cmp.Or(formats[s.Format], schema.Text), slices.Compact(slices.Sorted(slices.Values(s.Enum)))
+		n.Format = cmp.Or(formats[s.Format], schema.Text)
+		n.Enum = slices.Compact(slices.Sorted(slices.Values(s.Enum)))
 	case schema.Integer:
 		if s.Format != "int32" {
 			n.Width = schema.Int64
@@ -82,7 +85,10 @@ func (t *types) field(s *shape) *schema.Node {
 	if s.Repeated {
 		n = &schema.Node{Facts: schema.Facts{Types: schema.Array}, Elem: n}
 	}
-	n.Optional, n.MustSend, n.ReadOnly, n.Deprecated = true, s.Required, s.ReadOnly, s.Deprecated
+	n.Optional = true
+	n.MustSend = s.Required
+	n.ReadOnly = s.ReadOnly
+	n.Deprecated = s.Deprecated
 	return n
 }
 

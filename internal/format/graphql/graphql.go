@@ -54,7 +54,9 @@ func keywordOf(text string) (keyword string, ok bool) {
 		}
 		if token.Kind != lexer.Comment && token.Kind != lexer.String && token.Kind != lexer.BlockString {
 			word := cmp.Or(token.Value, token.Kind.String())
-			keyword, start, count = cmp.Or(keyword, word), start+word+" ", count+1
+			keyword = cmp.Or(keyword, word)
+			start = start + word + " "
+			count = count + 1
 		}
 	}
 	return keyword, opening.MatchString(start)
@@ -71,7 +73,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, source := schema.NewSet(schema.GraphQL), &ast.Source{Name: doc.Name(), Input: string(data)}
+	set := schema.NewSet(schema.GraphQL)
+	source := &ast.Source{Name: doc.Name(), Input: string(data)}
 	if IsOperation(source.Input) {
 		if _, err := parser.ParseQuery(source); err != nil {
 			return nil, explain(err, source)
@@ -83,7 +86,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if err != nil {
 		return nil, explain(err, source)
 	}
-	parsed.Position, set.Draft = &ast.Position{Src: source}, draft{parsed}
+	parsed.Position = &ast.Position{Src: source}
+	set.Draft = draft{parsed}
 	return []*schema.Set{set}, nil
 }
 

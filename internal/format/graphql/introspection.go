@@ -63,7 +63,8 @@ func readIntrospection(doc *document.Document) ([]*schema.Set, error) {
 	if described == nil || len(described.Types) == 0 {
 		return nil, errors.New("this GraphQL introspection result lists no types; send the whole introspection query")
 	}
-	parsed, roots := &ast.SchemaDocument{}, &ast.SchemaDefinition{}
+	parsed := &ast.SchemaDocument{}
+	roots := &ast.SchemaDefinition{}
 	for operation, root := range map[ast.Operation]*typeRef{ast.Query: described.Query, ast.Mutation: described.Mutation, ast.Subscription: described.Subscription} {
 		if root != nil {
 			roots.OperationTypes = append(roots.OperationTypes, &ast.OperationTypeDefinition{Operation: operation, Type: root.Name})

@@ -63,7 +63,8 @@ func (s *selector) possible(name string) []string {
 func (s *selector) selections(all ast.SelectionSet, at scope) {
 	at.depth++
 	for _, selection := range all {
-		if s.count++; s.count > mostSelections || at.depth > schema.MaxDepth {
+		s.count++
+		if s.count > mostSelections || at.depth > schema.MaxDepth {
 			s.sound = false
 			return
 		}
@@ -91,14 +92,18 @@ func (at scope) under(directives ast.DirectiveList) scope {
 
 // fragment selects nothing where no object can be of its type.
 func (s *selector) fragment(condition string, selections ast.SelectionSet, at scope) {
-	if at.on = cmp.Or(condition, at.on); at.on != at.actual {
-		actual, wanted, matching := s.possible(at.actual), s.possible(at.on), 0
+	at.on = cmp.Or(condition, at.on)
+	if at.on != at.actual {
+		actual := s.possible(at.actual)
+		wanted := s.possible(at.on)
+		matching := 0
 		for _, name := range actual {
 			if _, found := slices.BinarySearch(wanted, name); found {
 				matching++
 			}
 		}
-		if at.conditional = at.conditional || matching < len(actual); matching == 0 {
+		at.conditional = at.conditional || matching < len(actual)
+		if matching == 0 {
 			return
 		}
 	}
@@ -132,11 +137,15 @@ func (s *selector) field(f *ast.Field, at scope) {
 	// What is selected below is conditional only beside what another selection always brings.
 	below := scope{conditional: at.conditional && (!n.Optional || len(innermost(n).Fields) > 0), depth: at.depth}
 	if !at.conditional {
-		n.Optional, n.Computed = false, false
+		n.Optional = false
+		n.Computed = false
 	}
-	if below.object, below.on = innermost(n), innermost(declared).Named; below.object.Types.Kinds() == schema.Object {
+	below.object = innermost(n)
+	below.on = innermost(declared).Named
+	if below.object.Types.Kinds() == schema.Object {
 		// An object is compared by the fields that are asked of it, whatever its type is called.
-		below.object.Named, below.actual = "", below.on
+		below.object.Named = ""
+		below.actual = below.on
 		s.selections(f.SelectionSet, below)
 	}
 }

@@ -89,14 +89,17 @@ func (b *builder) gather(whole *ast.SchemaDocument) error {
 		case i < len(whole.Definitions) && d.Kind != ast.Scalar:
 			return fmt.Errorf("%s: %s also declares the type %s; name only one schema, or use `extend`", where(d), where(known), d.Name)
 		default:
-			known.Fields, known.EnumValues = append(known.Fields, d.Fields...), append(known.EnumValues, d.EnumValues...)
-			known.Interfaces, known.Types = append(known.Interfaces, d.Interfaces...), append(known.Types, d.Types...)
+			known.Fields = append(known.Fields, d.Fields...)
+			known.EnumValues = append(known.EnumValues, d.EnumValues...)
+			known.Interfaces = append(known.Interfaces, d.Interfaces...)
+			known.Types = append(known.Types, d.Types...)
 		}
 	}
 	b.declared = map[string]bool{}
 	for _, d := range b.types {
 		slices.Sort(d.Interfaces)
-		if b.possible[d.Name] = append(b.possible[d.Name], d.Types...); d.Kind == ast.Object {
+		b.possible[d.Name] = append(b.possible[d.Name], d.Types...)
+		if d.Kind == ast.Object {
 			for _, name := range append(slices.Clip(d.Interfaces), d.Name) {
 				b.possible[name] = append(b.possible[name], d.Name)
 			}
@@ -122,7 +125,8 @@ func (b *builder) roots(whole *ast.SchemaDocument) {
 	for operation, name := range names {
 		if b.types[name] != nil {
 			n := document.NewObject()
-			n.Named, n.Output = name, true
+			n.Named = name
+			n.Output = true
 			root.SetChild(schema.Field(string(operation)), n)
 		}
 	}
@@ -170,12 +174,14 @@ func (b *builder) addField(root *schema.Node, d *ast.Definition, field *ast.Fiel
 		}
 	}
 	add := func(key string, n *schema.Node) {
-		if root.SetChild(schema.Field(key), n); owner != "" {
+		root.SetChild(schema.Field(key), n)
+		if owner != "" {
 			n.Origin = owner + "." + key
 		}
 	}
 	n := b.node(d, field.Type)
-	n.Output, n.Deprecated = true, field.Directives.ForName(deprecated) != nil
+	n.Output = true
+	n.Deprecated = field.Directives.ForName(deprecated) != nil
 	add(field.Name, n)
 	for _, argument := range field.Arguments {
 		add(schema.ArgumentKey(field.Name, argument.Name), b.input(d, argument.Type, argument.DefaultValue, argument.Directives))
@@ -186,7 +192,8 @@ func (b *builder) addField(root *schema.Node, d *ast.Definition, field *ast.Fiel
 func (b *builder) input(in *ast.Definition, t *ast.Type, byDefault *ast.Value, directives ast.DirectiveList) *schema.Node {
 	n := b.node(in, t)
 	n.Types &^= schema.Null
-	n.Optional, n.Deprecated = !t.NonNull || byDefault != nil, directives.ForName(deprecated) != nil
+	n.Optional = !t.NonNull || byDefault != nil
+	n.Deprecated = directives.ForName(deprecated) != nil
 	return n
 }
 
@@ -194,9 +201,11 @@ func (b *builder) node(in *ast.Definition, t *ast.Type) *schema.Node {
 	n := &schema.Node{}
 	switch target := b.types[t.NamedType]; {
 	case t.Elem != nil:
-		n.Types, n.Elem = schema.Array, b.node(in, t.Elem)
+		n.Types = schema.Array
+		n.Elem = b.node(in, t.Elem)
 	case builtIn[t.NamedType] == schema.String:
-		n.Types, n.Format = schema.String, schema.Text
+		n.Types = schema.String
+		n.Format = schema.Text
 	case builtIn[t.NamedType] != 0:
 		n.Types = builtIn[t.NamedType]
 	case target == nil:
@@ -208,7 +217,8 @@ func (b *builder) node(in *ast.Definition, t *ast.Type) *schema.Node {
 	default:
 		n.Types = schema.Object
 	}
-	if n.Named = t.NamedType; !t.NonNull {
+	n.Named = t.NamedType
+	if !t.NonNull {
 		n.Types |= schema.Null
 	}
 	return n

@@ -36,7 +36,8 @@ const anyRoute = "/"
 
 // Parse reads the operations of queries, in a stable order with the recorded ones first.
 func Parse(queries schema.Queries) *Operations {
-	o, shared := &Operations{}, map[string]*ast.FragmentDefinition{}
+	o := &Operations{}
+	shared := map[string]*ast.FragmentDefinition{}
 	for _, query := range slices.SortedFunc(maps.Keys(queries), func(a, b schema.Query) int {
 		return cmp.Or(strings.Compare(b.Call.Method, a.Call.Method), strings.Compare(a.Call.Route, b.Call.Route), strings.Compare(a.Text, b.Text), strings.Compare(a.Call.Operation, b.Call.Operation))
 	}) {
@@ -47,7 +48,8 @@ func Parse(queries schema.Queries) *Operations {
 		}
 		own := map[string]*ast.FragmentDefinition{}
 		for _, fragment := range parsed.Fragments {
-			own[fragment.Name], shared[fragment.Name] = fragment, fragment
+			own[fragment.Name] = fragment
+			shared[fragment.Name] = fragment
 		}
 		recorded := query.Call.Method != ""
 		o.Recorded = o.Recorded || recorded
@@ -108,7 +110,9 @@ const spelledOut = "{}"
 // Apply works out what the operations get from a model.
 func (o *Operations) Apply(model *schema.Set) *Usage {
 	u := &Usage{Answers: schema.NewSet(schema.GraphQL), Unread: slices.Clone(o.Unread), model: model, asked: map[coordinate]bool{}}
-	u.Answers.About, u.Answers.Definitions, u.Answers.File = model.About, model.Definitions, model.File
+	u.Answers.About = model.About
+	u.Answers.Definitions = model.Definitions
+	u.Answers.File = model.File
 	// Traffic tells operations by their name alone, so those that share one share a contract.
 	byName := map[string]*schema.Node{}
 	for _, op := range o.all {
@@ -123,7 +127,8 @@ func (o *Operations) Apply(model *schema.Set) *Usage {
 			continue
 		}
 		root := document.NewObject()
-		root.Output, byName[op.call.Operation] = true, answer
+		root.Output = true
+		byName[op.call.Operation] = answer
 		root.SetChild(schema.Field("data"), answer)
 		u.Answers.Add(&schema.Contract{ID: op.call.Answered(document.AnySuccess), Root: root})
 	}

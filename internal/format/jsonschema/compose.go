@@ -100,7 +100,8 @@ func (r *Reader) withSubtypes(base *schema.Node, discriminator *Discriminator, a
 	whole := r.combine([]part{own}, false, 0)
 	for name, versions := range extra {
 		field := r.blend(versions, true, 0)
-		field.Optional, field.Since = own.Fields[name] == nil || own.Fields[name].Optional, schema.FullReading
+		field.Optional = own.Fields[name] == nil || own.Fields[name].Optional
+		field.Since = schema.FullReading
 		whole.SetChild(schema.Field(name), field)
 	}
 	return whole
@@ -125,7 +126,8 @@ func (r *Reader) combine(parts []part, either bool, level int) *schema.Node {
 	children := map[schema.Step][]version{}
 	objects, unknown := 0, false
 	for _, p := range parts {
-		if unknown = unknown || p.Types == 0; p.Types == 0 || p.Types.IsAny() {
+		unknown = unknown || p.Types == 0
+		if p.Types == 0 || p.Types.IsAny() {
 			continue
 		}
 		combineFacts(whole, p.Node, either)
@@ -164,7 +166,9 @@ func combineFacts(whole, n *schema.Node, either bool) {
 	switch {
 	case n.Types == schema.Null:
 	case first:
-		whole.Enum, whole.MinItems, whole.MaxItems = n.Enum, n.MinItems, n.MaxItems
+		whole.Enum = n.Enum
+		whole.MinItems = n.MinItems
+		whole.MaxItems = n.MaxItems
 	case either && whole.Enum != nil && n.Enum != nil:
 		whole.Enum = slices.Compact(slices.Sorted(slices.Values(slices.Concat(whole.Enum, n.Enum))))
 	case either:
@@ -184,7 +188,8 @@ func combineFacts(whole, n *schema.Node, either bool) {
 	case either && n.Format != "" && n.Format != whole.Format:
 		whole.Format = schema.Text
 	}
-	whole.Width, whole.Since = max(whole.Width, n.Width), max(whole.Since, n.Since)
+	whole.Width = max(whole.Width, n.Width)
+	whole.Since = max(whole.Since, n.Since)
 	if !either {
 		whole.Constraints = cmp.Or(whole.Constraints, n.Constraints)
 	}
@@ -195,7 +200,8 @@ func (r *Reader) blend(versions []version, either bool, level int) *schema.Node 
 	child := r.merge(distinct(versions), either, level)
 	child.Origin = versions[0].origin()
 	for _, v := range versions {
-		child.Since, child.Partial = max(child.Since, v.Since), child.Partial || v.Partial
+		child.Since = max(child.Since, v.Since)
+		child.Partial = child.Partial || v.Partial
 		if v.origin() != child.Origin {
 			child.Origin = schema.SeveralOrigins
 		}
@@ -215,7 +221,8 @@ func distinct(versions []version) []version {
 		if v.Ref == "" {
 			kept = append(kept, v)
 		} else if key := (use{v.Ref, v.Types}); !seen[key] {
-			seen[key], kept = true, append(kept, v)
+			seen[key] = true
+			kept = append(kept, v)
 		}
 	}
 	return kept
@@ -246,7 +253,8 @@ func (r *Reader) merge(versions []version, either bool, level int) *schema.Node 
 		fmt.Fprintln(digest, cmp.Or(v.Ref, v.name()), uint8(v.Types))
 	}
 	return r.define(fmt.Sprintf("combined-%.8x", digest.Sum(nil)), func() *schema.Node {
-		if r.blends++; r.blends > mostBlends && level > 0 {
+		r.blends++
+		if r.blends > mostBlends && level > 0 {
 			return r.tooDeep()
 		}
 		for i, v := range versions {

@@ -94,7 +94,8 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 	if s.Nullable || s.SwaggerNullable {
 		n.Types |= schema.Null
 	}
-	n.Deprecated, n.Sensitive = n.Deprecated || bool(s.Deprecated || s.DeprecationMessage), bool(s.Secret)
+	n.Deprecated = n.Deprecated || bool(s.Deprecated || s.DeprecationMessage)
+	n.Sensitive = bool(s.Secret)
 	return n
 }
 
@@ -116,7 +117,8 @@ func (r *Reader) noteUnread(s *Schema) {
 func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 	n := &schema.Node{Facts: schema.Facts{Types: s.types()}}
 	if n.Types.IsAny() && s.impliedTypes() != 0 {
-		n.Types, n.Since = s.impliedTypes(), schema.FullReading
+		n.Types = s.impliedTypes()
+		n.Since = schema.FullReading
 	}
 	if n.Types.IsAny() {
 		// Beside a $ref or properties, an unknown type loses nothing, and Pulumi writes such.
@@ -127,7 +129,8 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 		}
 		return n
 	}
-	n.MinItems, n.MaxItems = int32(min(s.MinItems, math.MaxInt32)), int32(min(s.MaxItems, math.MaxInt32))
+	n.MinItems = int32(min(s.MinItems, math.MaxInt32))
+	n.MaxItems = int32(min(s.MaxItems, math.MaxInt32))
 	if n.Types.Has(schema.String) {
 		n.Format = cmp.Or(formats[s.Format], schema.Format(s.Format))
 	}
@@ -216,7 +219,8 @@ func (r *Reader) values(s *Schema, at Place) *schema.Node {
 	}
 	n := r.Node(anyOf(alternatives), at)
 	if len(s.PatternProperties) > 0 || values == nil {
-		n.Since, n.Partial = schema.FullReading, rest == nil || rest.boolean && !rest.allowsNothing
+		n.Since = schema.FullReading
+		n.Partial = rest == nil || rest.boolean && !rest.allowsNothing
 	}
 	return n
 }

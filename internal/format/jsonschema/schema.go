@@ -69,7 +69,8 @@ func (s *Schema) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	type keywords Schema
 	switch decoder.PeekKind() {
 	case 't', 'f':
-		s.boolean, s.allowsNothing = true, decoder.PeekKind() == 'f'
+		s.boolean = true
+		s.allowsNothing = decoder.PeekKind() == 'f'
 		return decoder.SkipValue()
 	case '[':
 		return json.UnmarshalDecode(decoder, &s.AnyOf)
@@ -98,7 +99,8 @@ func (p *Properties) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		}
 		property := &Schema{}
 		if name == "$ref" && decoder.PeekKind() == '"' {
-			name, err = elsewhere, json.UnmarshalDecode(decoder, &property.Ref)
+			name = elsewhere
+			err = json.UnmarshalDecode(decoder, &property.Ref)
 		} else {
 			err = json.UnmarshalDecode(decoder, &property)
 		}

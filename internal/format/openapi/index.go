@@ -49,7 +49,8 @@ func (x *index) member(key string, decoder *jsontext.Decoder) {
 	if err != nil {
 		return
 	}
-	value, at := token.String(), decoder.StackPointer()
+	value := token.String()
+	at := decoder.StackPointer()
 	switch key {
 	case "$anchor", "$dynamicAnchor":
 		x.anchors[value] = string(at.Parent())

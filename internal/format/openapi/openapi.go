@@ -108,8 +108,10 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	r := reader{set: schema.NewSet(schema.OpenAPI), files: newFiles(values[0], doc.Open)}
 	r.schemas = jsonschema.NewReader(r.set, r.files.lookup)
 	r.schemas.BareRefs = version == "" || strings.HasPrefix(version, "3.0")
-	r.schemas.Library, r.set.Reading = r.files, schema.FullReading
-	r.set.Release, r.set.BasePaths = strings.Join(spec.Info.Version, ""), spec.basePaths()
+	r.schemas.Library = r.files
+	r.set.Reading = schema.FullReading
+	r.set.Release = strings.Join(spec.Info.Version, "")
+	r.set.BasePaths = spec.basePaths()
 	r.note("webhooks", spec.Webhooks)
 	traits := schema.Traits{Bases: spec.bases()}
 	if err := r.paths(spec.Paths, traits); err != nil {
@@ -177,7 +179,8 @@ func (r reader) item(path string, raw jsontext.Value, in setting) error {
 		operations[method] = (*all)[method]
 	}
 	for _, method := range slices.Sorted(maps.Keys(operations)) {
-		call, in := schema.Call{Method: strings.ToUpper(method), Route: strings.ReplaceAll(path, " ", "%20")}, in
+		call := schema.Call{Method: strings.ToUpper(method), Route: strings.ReplaceAll(path, " ", "%20")}
+		in := in
 		if !slices.Contains(methods, method) || isReference(operations[method]) {
 			in.Since = schema.FullReading
 		}

@@ -81,7 +81,8 @@ func (f *files) find(ref, base string) (name string, raw jsontext.Value, file st
 		return name, nil, file, err
 	}
 	for token := range jsontext.Pointer(pointer).Tokens() {
-		if target = target.member(token); target == nil {
+		target = target.member(token)
+		if target == nil {
 			return name, nil, file, fmt.Errorf("the $ref %q %w", name, jsonschema.ErrNoTarget)
 		}
 	}
@@ -132,10 +133,12 @@ func (f *files) Properties(ref, base string) (string, jsonschema.Properties, str
 // names, and those of the same file that extend the schema, at any remove.
 func (f *files) Subtypes(name string, discriminator *jsonschema.Discriminator, base string) []string {
 	_, pointer, _ := strings.Cut(name, "#")
-	refs, known := []string{"#" + pointer}, map[string]bool{"#" + pointer: true}
+	refs := []string{"#" + pointer}
+	known := map[string]bool{"#" + pointer: true}
 	add := func(ref string) {
 		if !known[ref] {
-			known[ref], refs = true, append(refs, ref)
+			known[ref] = true
+			refs = append(refs, ref)
 		}
 	}
 	for _, target := range discriminator.Targets() {

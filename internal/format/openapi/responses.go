@@ -54,7 +54,8 @@ func (r reader) response(id schema.ID, raw jsontext.Value, in setting) error {
 		if name != plainJSON {
 			contract.Media = name
 		}
-		if contract.Root, err = r.body(id, answer.Content[mediaType], file); err != nil {
+		contract.Root, err = r.body(id, answer.Content[mediaType], file)
+		if err != nil {
 			return err
 		}
 	}

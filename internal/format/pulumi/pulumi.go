@@ -75,7 +75,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	add := func(id schema.ID, inputs, outputs *jsonschema.Schema, deprecated jsonschema.Flag) {
 		sides := properties{schema.Inputs: cmp.Or(inputs, record(nil, nil)), schema.Outputs: cmp.Or(outputs, record(nil, nil))}
 		root := reader.Node(record(sides, nil), jsonschema.Place{Name: id.String()})
-		root.Deprecated, root.Fields[schema.Outputs].Output = bool(deprecated), true
+		root.Deprecated = bool(deprecated)
+		root.Fields[schema.Outputs].Output = true
 		set.Add(&schema.Contract{ID: id, Root: root})
 	}
 	resources := map[schema.ID]resource{{Sort: schema.ProviderSort}: *cmp.Or(p.Provider, &resource{})}

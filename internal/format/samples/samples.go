@@ -58,7 +58,8 @@ func matchesXML(outline *document.Outline) bool {
 }
 
 func readXML(doc *document.Document) ([]*schema.Set, error) {
-	inferrer, tokens := schema.NewInferrer(doc.Inference), codec.NewXML(stream.Limit(doc, document.MaxSize, "the document"))
+	inferrer := schema.NewInferrer(doc.Inference)
+	tokens := codec.NewXML(stream.Limit(doc, document.MaxSize, "the document"))
 	contract := &schema.Contract{ID: doc.Label, Markup: inferrer.NewRoot()}
 	sample := schema.Sample{Tokens: tokens, At: doc.Context(), Interaction: 1}
 	_, err := inferrer.Add(contract.Markup, sample)

@@ -177,7 +177,8 @@ func (m *model) apply() {
 
 // operationsOf lists the operations of a service and of its resources, sorted.
 func (m *model) operationsOf(service *shape) []string {
-	operations, seen := map[string]bool{}, map[*shape]bool{service: true}
+	operations := map[string]bool{}
+	seen := map[*shape]bool{service: true}
 	for queue := []*shape{service}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
 		for _, op := range slices.Concat(s.Operations, s.CollectionOperations, []reference{s.Create, s.Put, s.Read, s.Update, s.Delete, s.List}) {
@@ -185,7 +186,8 @@ func (m *model) operationsOf(service *shape) []string {
 		}
 		for _, child := range s.Resources {
 			if resource := m.shape(child.Target); !seen[resource] {
-				seen[resource], queue = true, append(queue, resource)
+				seen[resource] = true
+				queue = append(queue, resource)
 			}
 		}
 	}

@@ -54,7 +54,8 @@ func (s service) call(name string, op *shape) (schema.Call, error) {
 	path, query, _ := strings.Cut(binding.URI, "?")
 	// x-id only repeats the operation's name, and the server does not read it.
 	literals := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" || strings.HasPrefix(pair, "x-id=") })
-	if slices.Sort(literals); len(literals) > 0 {
+	slices.Sort(literals)
+	if len(literals) > 0 {
 		path += "?" + strings.Join(literals, "&")
 	}
 	return document.NewCall(binding.Method, path)
@@ -64,7 +65,8 @@ func (s service) rpcBody(operation, output string) *schema.Node {
 	body := s.document(output)
 	if s.result {
 		// An output without members need not have the element.
-		body.Optional, body.Computed = len(body.Fields) == 0, len(body.Fields) == 0
+		body.Optional = len(body.Fields) == 0
+		body.Computed = len(body.Fields) == 0
 		body = wrap(operation+"Result", body)
 	}
 	if s.xml {
@@ -75,12 +77,16 @@ func (s service) rpcBody(operation, output string) *schema.Node {
 
 // restBody is nil for an output that has no body, or one that the model does not describe.
 func (s service) restBody(output string, unwrapped bool) (*schema.Node, schema.Bodies) {
-	declared, element := s.shape(output), ""
+	declared := s.shape(output)
+	element := ""
 	body := s.document(output)
 	if name, isPayload := s.payloadOf(output); isPayload {
 		payload := declared.Members[name]
-		output, declared, element = payload.Target, s.shape(payload.Target), valueOf[string](payload.Traits, xmlName)
-		if body = s.node(payload, 0); declared.Traits.has(streaming) || !slices.Contains([]string{"structure", "union", "document", "list", "map"}, strings.ToLower(declared.Type)) {
+		output = payload.Target
+		declared = s.shape(payload.Target)
+		element = valueOf[string](payload.Traits, xmlName)
+		body = s.node(payload, 0)
+		if declared.Traits.has(streaming) || !slices.Contains([]string{"structure", "union", "document", "list", "map"}, strings.ToLower(declared.Type)) {
 			return nil, schema.TextBody
 		}
 	} else if len(body.Fields) == 0 {

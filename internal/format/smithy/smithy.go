@@ -65,7 +65,8 @@ func readService(m *model, set *schema.Set, id string) {
 		ID string `json:"sdkId"`
 	}](declared.Traits, awsService)
 	name := cmp.Or(strings.ToLower(punctuation.ReplaceAllString(cmp.Or(sdk.ID, nameOf(id)), "")), "service")
-	operations, spoken := m.operationsOf(declared), protocolsOf(declared)
+	operations := m.operationsOf(declared)
+	spoken := protocolsOf(declared)
 	if len(spoken) == 0 {
 		spoken = []protocol{unknownProtocol}
 		set.Notes = append(set.Notes, "the service "+name+" has no protocol that drift knows, so its shapes are compared as JSON, and matched to no response")
@@ -73,7 +74,8 @@ func readService(m *model, set *schema.Set, id string) {
 	for i, p := range spoken {
 		s := service{&types{model: m, set: set, protocol: p}, nameOf(id), name}
 		for _, operation := range operations {
-			if s.answer(operation); i == 0 {
+			s.answer(operation)
+			if i == 0 {
 				s.request(operation)
 			}
 		}
@@ -82,10 +84,12 @@ func readService(m *model, set *schema.Set, id string) {
 }
 
 func (s service) answer(id string) {
-	op, name := s.shape(id), nameOf(id)
+	op := s.shape(id)
+	name := nameOf(id)
 	call, err := s.call(name, op)
 	contract := &schema.Contract{ID: call.Answered(document.AnySuccess), Traits: schema.Traits{Name: name, Deprecated: op.Traits.has(deprecated)}}
-	if contract.ID.Service = s.name; err != nil {
+	contract.ID.Service = s.name
+	if err != nil {
 		s.fail(fmt.Errorf("the operation %s: %w", name, err))
 	}
 	// Operations that only a header or the host tells apart share a URL.
@@ -98,7 +102,8 @@ func (s service) answer(id string) {
 		contract.Root = s.rpcBody(name, op.Output.Target)
 	}
 	if contract.Root != nil {
-		contract.Root.Output, contract.XML = true, s.xml
+		contract.Root.Output = true
+		contract.XML = s.xml
 	}
 	s.set.Contracts[contract.ID] = contract
 }

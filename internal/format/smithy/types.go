@@ -58,9 +58,11 @@ func (t *types) scalar(s scalar) *schema.Node {
 	case s.types == 0:
 		n.Types = schema.Any
 	case t.xml || s.types == schema.String:
-		n.Types, n.Format = schema.String, s.format
+		n.Types = schema.String
+		n.Format = s.format
 	default:
-		n.Types, n.Width = s.types, s.width
+		n.Types = s.types
+		n.Width = s.width
 	}
 	return n
 }
@@ -75,7 +77,8 @@ func (t *types) node(m member, depth int) *schema.Node {
 		return &schema.Node{}
 	case kind == "structure" || kind == "union" || kind == "enum" || target.Traits.has(enumList):
 		n := &schema.Node{}
-		n.Ref, t.pending = t.definition(m.Target), append(t.pending, m.Target)
+		n.Ref = t.definition(m.Target)
+		t.pending = append(t.pending, m.Target)
 		return n
 	case kind == "list" || kind == "set":
 		return t.collection(m, cmp.Or(valueOf[string](target.Member.Traits, xmlName), "member"), t.element(target, target.Member, depth))
@@ -121,9 +124,11 @@ func (t *types) field(m member) *schema.Node {
 	mustSend := m.Traits.has(required) && !m.Traits.has(defaultValue)
 	// An empty flattened list leaves no element behind.
 	n.Optional = !m.Traits.has(required) || m.Traits.has(clientOptional) || t.xml && n.Types == schema.Array
-	n.MustSend, n.Deprecated = n.Optional && mustSend, m.Traits.has(deprecated)
+	n.MustSend = n.Optional && mustSend
+	n.Deprecated = m.Traits.has(deprecated)
 	if m.Traits.has(defaultValue) {
-		n.Optional, n.Computed = true, !m.Traits.has(clientOptional) || m.Traits.has(required)
+		n.Optional = true
+		n.Computed = !m.Traits.has(clientOptional) || m.Traits.has(required)
 	}
 	return n
 }
@@ -133,7 +138,8 @@ func (t *types) key(name string, m member) string {
 	switch {
 	case t.xml:
 		name = cmp.Or(valueOf[string](m.Traits, xmlName), name)
-		if name = name[strings.IndexByte(name, ':')+1:]; m.Traits.has(xmlAttribute) {
+		name = name[strings.IndexByte(name, ':')+1:]
+		if m.Traits.has(xmlAttribute) {
 			return schema.AttributePrefix + name
 		}
 	case t.rest:

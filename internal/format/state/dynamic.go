@@ -90,7 +90,8 @@ func (i Instance) Stored(block *tfjson.SchemaBlock) jsontext.Value {
 
 func wrapBlock(object jsontext.Value, block *tfjson.SchemaBlock) jsontext.Value {
 	return mapChildren(object, func(step schema.Step, member jsontext.Value) jsontext.Value {
-		attribute, nested := block.Attributes[step.Key], block.NestedBlocks[step.Key]
+		attribute := block.Attributes[step.Key]
+		nested := block.NestedBlocks[step.Key]
 		switch {
 		case nested != nil && nested.Block != nil:
 			return wrapNested(member, nested.NestingMode, nested.Block)

@@ -48,7 +48,8 @@ func decodeStack(data []byte) ([]Instance, error) {
 		sides := map[string]any{}
 		for side, raw := range map[string]jsontext.Value{schema.Inputs: resource.Inputs, schema.Outputs: resource.Outputs} {
 			// Pulumi leaves an empty side out.
-			if sides[side] = hideSigned(decodeValue(raw)); sides[side] == nil {
+			sides[side] = hideSigned(decodeValue(raw))
+			if sides[side] == nil {
 				sides[side] = map[string]any{}
 			}
 		}

@@ -15,8 +15,10 @@ const selfKeyMark = "\x00self"
 // shapes infers one contract for each type of resource.
 func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
 	set := schema.NewSet(schema.State)
-	options.NoEnums, options.NoEmbedded = true, true
-	inferrer, at := schema.NewInferrer(options), schema.ContextOf(&schema.Answer{})
+	options.NoEnums = true
+	options.NoEmbedded = true
+	inferrer := schema.NewInferrer(options)
+	at := schema.ContextOf(&schema.Answer{})
 	names := fieldNames{}
 	for _, instance := range instances {
 		names.collect(instance.values)

@@ -159,7 +159,8 @@ func anyAt(value any, path schema.Path, holds func(any) bool) bool {
 	if len(path) == 0 || value == schema.Hidden {
 		return holds(value)
 	}
-	step, rest := path[0], path[1:]
+	step := path[0]
+	rest := path[1:]
 	switch v := value.(type) {
 	case []any:
 		if step.Kind == schema.FieldStep {

@@ -12,7 +12,8 @@ import (
 
 func newObject() *schema.Node {
 	n := &schema.Node{}
-	n.Types, n.Nesting = schema.Object, "single"
+	n.Types = schema.Object
+	n.Nesting = "single"
 	return n
 }
 
@@ -32,7 +33,8 @@ func (c *converter) block(block *tfjson.SchemaBlock) *schema.Node {
 			continue
 		}
 		field := c.nest(c.block(nested.Block), nested.NestingMode, nested.MinItems, nested.MaxItems)
-		field.Syntax, field.Optional = schema.Block, nested.MinItems == 0
+		field.Syntax = schema.Block
+		field.Optional = nested.MinItems == 0
 		n.SetChild(schema.Field(name), field)
 	}
 	return n
@@ -52,8 +54,12 @@ func (c *converter) attributes(attributes map[string]*tfjson.SchemaAttribute) *s
 		} else {
 			field = c.value(a.AttributeType)
 		}
-		field.Optional, field.ReadOnly, field.Computed = !a.Required, !a.Required && !a.Optional, a.Computed
-		field.Sensitive, field.WriteOnly, field.Deprecated = a.Sensitive, a.WriteOnly, a.Deprecated
+		field.Optional = !a.Required
+		field.ReadOnly = !a.Required && !a.Optional
+		field.Computed = a.Computed
+		field.Sensitive = a.Sensitive
+		field.WriteOnly = a.WriteOnly
+		field.Deprecated = a.Deprecated
 		n.SetChild(schema.Field(name), field)
 	}
 	return n
@@ -68,17 +74,22 @@ func (c *converter) nest(item *schema.Node, mode tfjson.SchemaNestingMode, least
 		c.fail("it has the unknown nesting mode " + strconv.Quote(string(mode)))
 	}
 	n := collection(schema.Nesting(mode), item)
-	n.MinItems, n.MaxItems = int32(min(least, math.MaxInt32)), int32(min(most, math.MaxInt32))
-	n.Deprecated, item.Deprecated = item.Deprecated, false
+	n.MinItems = int32(min(least, math.MaxInt32))
+	n.MaxItems = int32(min(most, math.MaxInt32))
+	n.Deprecated = item.Deprecated
+	item.Deprecated = false
 	return n
 }
 
 func collection(nesting schema.Nesting, item *schema.Node) *schema.Node {
 	n := &schema.Node{}
-	if n.Nesting = nesting; nesting == "map" {
-		n.Types, n.Values = schema.Object, item
+	n.Nesting = nesting
+	if nesting == "map" {
+		n.Types = schema.Object
+		n.Values = item
 	} else {
-		n.Types, n.Elem = schema.Array, item
+		n.Types = schema.Array
+		n.Elem = item
 	}
 	return n
 }
@@ -100,7 +111,8 @@ func (c *converter) value(t cty.Type) *schema.Node {
 		n = newObject()
 		for name, member := range t.AttributeTypes() {
 			field := c.value(member)
-			field.Syntax, field.Optional = schema.Member, true
+			field.Syntax = schema.Member
+			field.Optional = true
 			n.SetChild(schema.Field(name), field)
 		}
 	case t.IsTupleType():
@@ -117,7 +129,8 @@ func (c *converter) value(t cty.Type) *schema.Node {
 func (c *converter) identity(identity *tfjson.IdentitySchema) (*schema.Node, uint64) {
 	attributes := map[string]*tfjson.SchemaAttribute{}
 	for name, a := range identity.Attributes {
-		if attributes[name] = nil; a != nil {
+		attributes[name] = nil
+		if a != nil {
 			attributes[name] = &tfjson.SchemaAttribute{AttributeType: a.IdentityType, Required: a.RequiredForImport, Optional: !a.RequiredForImport}
 		}
 	}
@@ -133,7 +146,8 @@ func (c *converter) function(f *tfjson.FunctionSignature) (*schema.Node, uint64)
 			return
 		}
 		field := c.value(p.Type)
-		if field.Optional = optional; p.IsNullable {
+		field.Optional = optional
+		if p.IsNullable {
 			field.Types |= schema.Null
 		}
 		n.SetChild(schema.Field(name), field)

@@ -58,7 +58,8 @@ func Convert(schemas *tfjson.ProviderSchemas) (*schema.Set, error) {
 		if schemas.Schemas[address] == nil {
 			return nil, fmt.Errorf("the schema of %s is null; dump it again", address)
 		}
-		if c.convert(schemas.Schemas[address]); c.err != nil {
+		c.convert(schemas.Schemas[address])
+		if c.err != nil {
 			return nil, c.err
 		}
 		if !c.several {
@@ -110,7 +111,8 @@ func addSection[T any](c *converter, sort schema.Sort, section map[string]*T, co
 		c.absent = append(c.absent, sort)
 	}
 	for subject, entry := range section {
-		if c.current = sort.Of(subject); entry == nil {
+		c.current = sort.Of(subject)
+		if entry == nil {
 			c.fail("it is null")
 			continue
 		}

@@ -47,7 +47,8 @@ func (c *Configuration) Breaks(rule finding.RuleID, change finding.Change, provi
 		return nil
 	}
 	id := change.Contract.Sort.Of(change.Contract.Subject)
-	switch provider = path.Base(cmp.Or(change.OldContract.Provider, provider)); id.Sort {
+	provider = path.Base(cmp.Or(change.OldContract.Provider, provider))
+	switch id.Sort {
 	case schema.ProviderSort:
 		id.Subject = provider
 	case schema.FunctionSort:

@@ -127,7 +127,8 @@ func (m *module) fileUnder(c *Configuration) {
 		c.blocks[d.contract] = append(c.blocks[d.contract], &block{d.value, m.prefix + strings.TrimSpace(address)})
 	}
 	for _, r := range m.references {
-		if r.address = m.prefix + r.address; r.contract.Sort == schema.FunctionSort {
+		r.address = m.prefix + r.address
+		if r.contract.Sort == schema.FunctionSort {
 			r.contract.Provider = cmp.Or(m.providerTypes[r.contract.Provider], r.contract.Provider)
 		}
 		c.references[r.contract] = append(c.references[r.contract], r)

@@ -98,7 +98,8 @@ func (c *collector) Enter(node hclsyntax.Node) hcl.Diagnostics {
 		for name, steps := range c.scope {
 			inner[name] = steps
 		}
-		inner[e.KeyVar], inner[e.ValVar] = nil, c.elementOf(e.CollExpr)
+		inner[e.KeyVar] = nil
+		inner[e.ValVar] = c.elementOf(e.CollExpr)
 		c.scope = inner
 	case *hclsyntax.FunctionCallExpr:
 		if parts := strings.Split(e.Name, "::"); len(parts) == 3 && parts[0] == "provider" {
@@ -113,7 +114,8 @@ func (c *collector) Enter(node hclsyntax.Node) hcl.Diagnostics {
 func (c *collector) Exit(node hclsyntax.Node) hcl.Diagnostics {
 	if _, isLoop := node.(*hclsyntax.ForExpr); isLoop {
 		last := len(c.shadowed) - 1
-		c.scope, c.shadowed = c.shadowed[last], c.shadowed[:last]
+		c.scope = c.shadowed[last]
+		c.shadowed = c.shadowed[:last]
 	}
 	return nil
 }
@@ -183,12 +185,14 @@ func stepsOf(traversal hcl.Traversal) (steps []step) {
 func (c *collector) add(steps []step, at position) {
 	sort := schema.ResourceSort
 	if len(steps) > 0 && slices.Contains(typedSorts, schema.Sort(steps[0].name)) {
-		sort, steps = schema.Sort(steps[0].name), steps[1:]
+		sort = schema.Sort(steps[0].name)
+		steps = steps[1:]
 	}
 	if len(steps) < 3 || steps[1].kind != attribute {
 		return
 	}
-	contract, inside := sort.Of(steps[0].name), steps[2:]
+	contract := sort.Of(steps[0].name)
+	inside := steps[2:]
 	for len(inside) > 0 && inside[0].kind != attribute {
 		inside = inside[1:] // which instance
 	}

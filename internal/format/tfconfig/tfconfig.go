@@ -46,7 +46,8 @@ func Read(dir string) (*Configuration, []error) {
 	r := &reader{Configuration: &Configuration{map[schema.ID][]*block{}, map[schema.ID][]reference{}}, visited: map[string]bool{}}
 	// With the separator, a link to a folder is followed too.
 	_ = filepath.WalkDir(dir+string(filepath.Separator), func(name string, entry fs.DirEntry, _ error) error {
-		switch name = filepath.Clean(name); {
+		name = filepath.Clean(name)
+		switch {
 		case entry == nil || !entry.IsDir(): // reading the module reports a folder that cannot be listed
 		case name != filepath.Clean(dir) && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
@@ -71,12 +72,14 @@ type reader struct {
 // module reads one folder, whose addresses start with prefix, and then the modules that it calls.
 func (r *reader) module(dir, prefix string) {
 	resolved, err := filepath.EvalSymlinks(dir)
-	if resolved, _ = filepath.Abs(cmp.Or(resolved, dir)); r.visited[resolved] {
+	resolved, _ = filepath.Abs(cmp.Or(resolved, dir))
+	if r.visited[resolved] {
 		return
 	}
 	r.visited[resolved] = true
 	entries, listing := os.ReadDir(dir)
-	if err = cmp.Or(err, listing); err != nil {
+	err = cmp.Or(err, listing)
+	if err != nil {
 		r.errs = append(r.errs, stream.Locate(dir, err))
 		return
 	}

@@ -115,7 +115,8 @@ func (v *value) addDynamic(name string, dynamic *value) {
 		v.expressions = append(v.expressions, loop.allExpressions()...)
 	}
 	for _, content := range dynamic.members["content"] {
-		content.position, content.labelled = dynamic.position, dynamic.members["labels"] != nil
+		content.position = dynamic.position
+		content.labelled = dynamic.members["labels"] != nil
 		content.open = len(loops) != 1 || loops[0].form != list || loops[0].open || len(loops[0].items) == 0
 		v.members[name] = append(v.members[name], content)
 		for i := 1; !content.open && i < len(loops[0].items); i++ {
@@ -150,7 +151,8 @@ func nativeValues(expr hclsyntax.Expression, at position) []*value {
 	case *hclsyntax.LiteralValueExpr:
 		v.setLiteral(e.Val)
 	case *hclsyntax.TemplateExpr:
-		if v.setLiteral(cty.UnknownVal(cty.String)); len(e.Parts) == 0 || e.IsStringLiteral() {
+		v.setLiteral(cty.UnknownVal(cty.String))
+		if len(e.Parts) == 0 || e.IsStringLiteral() {
 			v.literal, _ = e.Value(nil) // a literal has no error
 		}
 	case *hclsyntax.TupleConsExpr:
@@ -161,12 +163,17 @@ func nativeValues(expr hclsyntax.Expression, at position) []*value {
 		v.open = len(v.items) > len(e.Exprs)
 	case *hclsyntax.ForExpr:
 		if e.KeyExpr == nil {
-			v.form, v.open, v.items = list, true, nativeValues(e.ValExpr, positionOf(e.ValExpr.Range()))
+			v.form = list
+			v.open = true
+			v.items = nativeValues(e.ValExpr, positionOf(e.ValExpr.Range()))
 		} else {
-			v.form, v.open, v.members = object, true, map[string][]*value{"": nativeValues(e.ValExpr, positionOf(e.ValExpr.Range()))}
+			v.form = object
+			v.open = true
+			v.members = map[string][]*value{"": nativeValues(e.ValExpr, positionOf(e.ValExpr.Range()))}
 		}
 	case *hclsyntax.ObjectConsExpr:
-		v.form, v.members = object, map[string][]*value{}
+		v.form = object
+		v.members = map[string][]*value{}
 		for _, item := range e.Items {
 			key := keyOf(item.KeyExpr)
 			v.open = v.open || key == ""
@@ -190,7 +197,9 @@ func keyOf(key hclsyntax.Expression) string {
 }
 
 func (v *value) setLiteral(literal cty.Value) {
-	if v.form, v.literal = scalar, literal; literal.IsNull() {
+	v.form = scalar
+	v.literal = literal
+	if literal.IsNull() {
 		v.form = null
 	}
 }
@@ -198,7 +207,8 @@ func (v *value) setLiteral(literal cty.Value) {
 func jsonValue(expr hcl.Expression, at position) *value {
 	v := &value{position: at, spelling: asJSON}
 	if pairs, diagnostics := hcl.ExprMap(expr); !diagnostics.HasErrors() {
-		v.form, v.members = object, map[string][]*value{}
+		v.form = object
+		v.members = map[string][]*value{}
 		for _, pair := range pairs {
 			key, _ := pair.Key.Value(nil) // a key of JSON is a string
 			v.addJSON(key.AsString(), jsonValue(pair.Value, positionOf(pair.Key.Range())))
@@ -213,7 +223,8 @@ func jsonValue(expr hcl.Expression, at position) *value {
 		return v
 	}
 	literal, _ := expr.Value(nil) // without a context, a string is taken as it is
-	if v.setLiteral(literal); literal.Type() != cty.String {
+	v.setLiteral(literal)
+	if literal.Type() != cty.String {
 		return v
 	}
 	if template, diagnostics := hclsyntax.ParseTemplate([]byte(literal.AsString()), at.file, hcl.InitialPos); !diagnostics.HasErrors() {

@@ -58,7 +58,9 @@ func (d *dumpReader) entry(e entry) error {
 		}
 	}
 	if title := dumpTitle.FindStringSubmatch(e.lines[0]); title != nil && d.framing == noDump && (len(e.lines) == 1 || startLine.MatchString(e.lines[1])) {
-		d.framing, d.address, d.lines = titled, title[1], e.lines[1:]
+		d.framing = titled
+		d.address = title[1]
+		d.lines = e.lines[1:]
 		if len(d.lines) == 0 {
 			return nil // each line is an entry of its own
 		}
@@ -78,7 +80,8 @@ func (d *dumpReader) entry(e entry) error {
 func (d *dumpReader) line(line string) error {
 	switch {
 	case strings.HasPrefix(line, "---[ REQUEST ]---"), strings.HasPrefix(line, "---[ RESPONSE ]---"):
-		d.framing, d.lines = dashed, nil
+		d.framing = dashed
+		d.lines = nil
 	case d.framing == dashed && dumpEnd.MatchString(line):
 		d.framing = noDump
 		if m, ok := parseDump(d.lines); ok {
@@ -128,7 +131,8 @@ func parseDump(lines []string) (m message, ok bool) {
 	if len(lines) == 0 {
 		return m, false
 	}
-	start, header := strings.Fields(lines[0]), http.Header{}
+	start := strings.Fields(lines[0])
+	header := http.Header{}
 	if len(start) < 2 {
 		return m, false
 	}
@@ -141,11 +145,13 @@ func parseDump(lines []string) (m message, ok bool) {
 	}
 	body := strings.Join(lines, "")
 	if !strings.HasPrefix(start[0], "HTTP/") {
-		m.Request, m.isRequest = traffic.Request{Method: start[0], URL: start[1], RequestHeader: header, RequestBody: body}, true
+		m.Request = traffic.Request{Method: start[0], URL: start[1], RequestHeader: header, RequestBody: body}
+		m.isRequest = true
 		return m, true
 	}
 	m.Status, _ = strconv.Atoi(start[1]) // 0 if it is no number
-	m.ResponseHeader, m.Body = header, []byte(strings.TrimSpace(body))
+	m.ResponseHeader = header
+	m.Body = []byte(strings.TrimSpace(body))
 	return m, true
 }
 
@@ -157,7 +163,8 @@ func withoutChunkSizes(lines []string) (data []string) {
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	afterSize := false
 	for i, line := range lines {
-		if afterSize = !afterSize && chunkSize.MatchString(line) && !endsArray(lines, i); !afterSize {
+		afterSize = !afterSize && chunkSize.MatchString(line) && !endsArray(lines, i)
+		if !afterSize {
 			data = append(data, line)
 		}
 	}
@@ -168,6 +175,7 @@ func endsArray(lines []string, i int) bool {
 	if i == 0 || i == len(lines)-1 {
 		return false
 	}
-	before, after := strings.TrimSpace(lines[i-1]), strings.TrimSpace(lines[i+1])
+	before := strings.TrimSpace(lines[i-1])
+	after := strings.TrimSpace(lines[i+1])
 	return strings.HasSuffix(before, ",") && strings.HasPrefix(after, "]") || strings.HasSuffix(before, "[") && (after == "]" || after == "],")
 }

@@ -86,7 +86,8 @@ func (s *splitter) line(line string) error {
 
 func (s *splitter) flush() error {
 	whole := s.open
-	if s.open = (entry{}); whole.lines == nil {
+	s.open = (entry{})
+	if whole.lines == nil {
 		return nil
 	}
 	return s.join(whole)

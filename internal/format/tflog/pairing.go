@@ -29,7 +29,8 @@ func (c *calls) ask(key string, request traffic.Request) {
 func (c *calls) answer(key string, response traffic.Exchange) error {
 	waiting := c.pending[key]
 	err := c.record(&waiting, response)
-	if c.pending[key] = waiting; waiting.count == 0 {
+	c.pending[key] = waiting
+	if waiting.count == 0 {
 		delete(c.pending, key)
 	}
 	return err
@@ -38,7 +39,8 @@ func (c *calls) answer(key string, response traffic.Exchange) error {
 // record takes one request off those that wait, and never guesses which.
 func (c *calls) record(waiting *pendingCall, response traffic.Exchange) error {
 	paired := waiting.count > 0 && !waiting.ambiguous && response.Status > 0
-	if waiting.count = max(0, waiting.count-1); !paired {
+	waiting.count = max(0, waiting.count-1)
+	if !paired {
 		c.unpaired++
 		return nil
 	}
@@ -71,7 +73,8 @@ func (s *sequence) add(m message) error {
 		s.inFlight = max(0, s.inFlight-1)
 		s.overlapped = s.overlapped || len(s.held) > 0 && !s.held[len(s.held)-1].isRequest
 	}
-	if s.held = append(s.held, m); s.inFlight > 0 {
+	s.held = append(s.held, m)
+	if s.inFlight > 0 {
 		return nil
 	}
 	return s.flush()

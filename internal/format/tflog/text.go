@@ -25,7 +25,8 @@ func parseText(lines []string) (fields, error) {
 				break
 			}
 			lastKey = key[strings.LastIndexByte(key, ' ')+1:]
-			if entry[lastKey], rest, found = cutValue(value); !found {
+			entry[lastKey], rest, found = cutValue(value)
+			if !found {
 				return nil, errors.New("a quoted value never ends, so the log is cut short; capture it again")
 			}
 		}
@@ -51,14 +52,16 @@ func unescape(body string) string {
 	if strings.HasPrefix(strings.TrimSpace(markupSpace.Replace(body[:min(len(body), 100)])), "<") {
 		return markupSpace.Replace(body)
 	}
-	plain, inString := make([]byte, 0, len(body)), false
+	plain := make([]byte, 0, len(body))
+	inString := false
 	for i := 0; i < len(body); i++ {
 		if body[i] != '\\' || i+1 == len(body) {
 			inString = inString != (body[i] == '"')
 			plain = append(plain, body[i])
 			continue
 		}
-		switch i++; {
+		i++
+		switch {
 		case !inString && (body[i] == 't' || body[i] == 'r'):
 			plain = append(plain, ' ')
 		case inString && body[i] == 'U':

@@ -46,7 +46,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	scanner.Buffer(nil, int(traffic.MaxBody))
 	line := 0
 	for scanner.Scan() {
-		if line++; line == 1 && afterCarriageReturn.Match(scanner.Bytes()) {
+		line++
+		if line == 1 && afterCarriageReturn.Match(scanner.Bytes()) {
 			return nil, errors.New("the log's lines end in a carriage return alone; save it with LF or CRLF line ends")
 		}
 		if err := entries.line(plain(scanner.Text())); err != nil {
@@ -80,7 +81,8 @@ func (r *reader) entry(e entry) error {
 	pairs := e.fields
 	if pairs == nil && httpTitle.MatchString(e.lines[0]) {
 		var err error
-		if pairs, err = parseText(e.lines); err != nil {
+		pairs, err = parseText(e.lines)
+		if err != nil {
 			return err
 		}
 	}

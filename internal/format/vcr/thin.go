@@ -36,13 +36,15 @@ func thin(data []byte) (kept []byte, bodies [][]byte) {
 			start := bytes.IndexByte(line, '\'')
 			if body, length := unquote(data[start:]); length > 0 {
 				kept = strconv.AppendInt(append(append(kept, line[:start]...), liftedTag+" "...), int64(len(bodies)), 10)
-				bodies, data = append(bodies, body), data[start+length:]
+				bodies = append(bodies, body)
+				data = data[start+length:]
 				end = len(firstLine(data))
 			}
 		case len(value) > 0:
 			end = blockEnd(data, indent) // a scalar's further lines can look like keys
 		}
-		kept, data = append(kept, data[:end]...), data[end:]
+		kept = append(kept, data[:end]...)
+		data = data[end:]
 	}
 	return kept, bodies
 }
@@ -89,7 +91,8 @@ func unquote(data []byte) (text []byte, length int) {
 		if quote < 0 {
 			return nil, 0
 		}
-		if at += quote + 1; at == len(data) || data[at] != '\'' {
+		at += quote + 1
+		if at == len(data) || data[at] != '\'' {
 			return fold(bytes.ReplaceAll(data[1:at-1], []byte("''"), []byte("'"))), at
 		}
 		at++
@@ -102,18 +105,23 @@ func fold(text []byte) []byte {
 	if len(lines) == 1 {
 		return text
 	}
-	folded, blanks := append(make([]byte, 0, len(text)), bytes.TrimRight(lines[0], " \t\r")...), 0
+	folded := append(make([]byte, 0, len(text)), bytes.TrimRight(lines[0], " \t\r")...)
+	blanks := 0
 	for i, line := range lines[1:] {
-		if line = bytes.TrimLeft(line, " \t\r"); i < len(lines)-2 {
-			if line = bytes.TrimRight(line, " \t\r"); len(line) == 0 {
-				folded, blanks = append(folded, '\n'), blanks+1
+		line = bytes.TrimLeft(line, " \t\r")
+		if i < len(lines)-2 {
+			line = bytes.TrimRight(line, " \t\r")
+			if len(line) == 0 {
+				folded = append(folded, '\n')
+				blanks = blanks + 1
 				continue
 			}
 		}
 		if blanks == 0 {
 			folded = append(folded, ' ')
 		}
-		folded, blanks = append(folded, line...), 0
+		folded = append(folded, line...)
+		blanks = 0
 	}
 	return folded
 }

@@ -38,7 +38,8 @@ func FuzzThin(f *testing.F) {
 		part := map[string]any{"body": scalar, "code": 200, "form": scalar, "headers": map[string]any{"Other": []any{scalar}, "Sunset": []any{scalar}}, "url": scalar}
 		var out strings.Builder
 		encoder := yaml.NewEncoder(&out)
-		if encoder.SetIndent(2); style&4 != 0 {
+		encoder.SetIndent(2)
+		if style&4 != 0 {
 			encoder.CompactSeqIndent()
 		}
 		if encoder.Encode(map[string]any{"interactions": []any{map[string]any{"request": part, "response": part}}, "version": 2}) == nil {

@@ -76,7 +76,8 @@ type headers http.Header
 
 func (h *headers) UnmarshalYAML(node *yaml.Node) error {
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		name, value := node.Content[i].Value, node.Content[i+1]
+		name := node.Content[i].Value
+		value := node.Content[i+1]
 		if !traffic.UsesHeader(name) {
 			continue
 		}
@@ -105,7 +106,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	tape, err := parse(thin(data))
 	if err != nil {
 		// A dropped key may have held an anchor, and an error needs its true line.
-		if tape, err = parse(data, nil); err != nil {
+		tape, err = parse(data, nil)
+		if err != nil {
 			return nil, stream.ExplainYAML(err, data)
 		}
 	}
@@ -114,7 +116,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	recorder := doc.NewRecorder()
 	for i, interaction := range tape.Interactions {
-		request, response := interaction.Request, interaction.Response
+		request := interaction.Request
+		response := interaction.Response
 		if request.Method == "" || request.URL == "" || response.Code == 0 {
 			return nil, fmt.Errorf("interaction %d lacks its method, url or code, so the cassette is cut short or not go-vcr's; record it again", i+1)
 		}

@@ -29,7 +29,8 @@ func (r *Response) Request() string {
 			continue
 		}
 		if count := len(literalsOf(segmentsOf(text))); count > most {
-			best, most = text, count
+			best = text
+			most = count
 		}
 	}
 	if best == "" {

@@ -54,7 +54,8 @@ func (f *fit) measure(views []View, n *schema.Node, depth int, envelope bool) {
 	}
 	keyed, others := members(all, n)
 	if !envelope && (len(keyed) > 0 && (len(expected) > 0 || depth == 0) || depth == 0 && n.Elem != nil && len(expected) > 0 && !views[0].XML) {
-		f.observed, f.declared = f.observed+max(len(keyed), 1), f.declared+len(expected)
+		f.observed = f.observed + max(len(keyed), 1)
+		f.declared = f.declared + len(expected)
 	}
 	for _, m := range keyed {
 		switch {
@@ -62,7 +63,8 @@ func (f *fit) measure(views []View, n *schema.Node, depth int, envelope bool) {
 		case envelope || len(expected) == 0:
 			f.measure(m.views, m.node, depth+1, false)
 		default:
-			if f.shared++; depth < deepest {
+			f.shared++
+			if depth < deepest {
 				f.measure(m.views, m.node, depth+1, false)
 			}
 		}
@@ -88,7 +90,8 @@ func members(views []View, n *schema.Node) (keyed, others []member) {
 		switch {
 		case len(taking) == 0 && len(packaging) > 0:
 			innerKeyed, innerOthers := members(packaging, child)
-			keyed, others = append(keyed, innerKeyed...), append(others, innerOthers...)
+			keyed = append(keyed, innerKeyed...)
+			others = append(others, innerOthers...)
 		case step.Kind == schema.FieldStep:
 			keyed = append(keyed, member{child, taking})
 		case len(taking) > 0:

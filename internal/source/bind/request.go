@@ -63,7 +63,8 @@ func segmentsOf(text string) []string {
 		if trimmed := strings.TrimSuffix(strings.TrimSuffix(segment, flow.Hole), "%s"); i == len(segments)-1 && len(trimmed) > 2 {
 			segment = trimmed // a query follows
 		}
-		if segments[i] = segment; wildcard.MatchString(segment) {
+		segments[i] = segment
+		if wildcard.MatchString(segment) {
 			segments[i] = ""
 		}
 	}

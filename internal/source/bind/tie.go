@@ -45,7 +45,8 @@ func New(origins []*flow.Origin, overrides []Override) *Binder {
 	for _, r := range b.Responses {
 		fields := r.Root.Mapper.Fields(r.Root.Type)
 		holdsAnything := len(fields) == 0 && wire.Natural(r.Root.Type).Has(schema.Object) || slices.ContainsFunc(fields, isDynamic)
-		if r.Generic = atPosition[r.Pos] > 1 && holdsAnything && !isIdentified(fields); r.Generic && len(fields) > 0 {
+		r.Generic = atPosition[r.Pos] > 1 && holdsAnything && !isIdentified(fields)
+		if r.Generic && len(fields) > 0 {
 			b.envelopes[wire.Deref(r.Root.Type)] = true
 		}
 	}
@@ -143,14 +144,17 @@ func (b *Binder) find(s Subject) (ties []Tie) {
 			continue
 		}
 		t.anchor(s)
-		if t.Strength = t.strength(); t.Strength != unrelated {
+		t.Strength = t.strength()
+		if t.Strength != unrelated {
 			ties = append(ties, t)
 		}
 	}
-	bestMatch, bestFit := maybe, 0.0
+	bestMatch := maybe
+	bestFit := 0.0
 	for _, t := range ties {
 		if t.Strength >= Likely {
-			bestMatch, bestFit = max(bestMatch, t.match), max(bestFit, t.fit.rank())
+			bestMatch = max(bestMatch, t.match)
+			bestFit = max(bestFit, t.fit.rank())
 		}
 	}
 	for i, t := range ties {
@@ -186,7 +190,8 @@ func (b *Binder) match(r *Response, s Subject) int {
 }
 
 func (t Tie) strength() Strength {
-	score, nothingToCompare := t.fit.score(), t.fit.declared == 0 || t.fit.observed == 0
+	score := t.fit.score()
+	nothingToCompare := t.fit.declared == 0 || t.fit.observed == 0
 	// A sample may be trimmed to a few keys, and one key alone proves little.
 	coversSample := t.fit.shared >= severalKeys && t.fit.shared == t.fit.observed
 	switch {
@@ -219,12 +224,15 @@ func (t *Tie) anchor(s Subject) {
 		f.measure([]View{ViewOf(t.Root, s.XML)}, s.Root.At(path), 0, envelope)
 		return f
 	}
-	if t.Anchor, t.fit = top, fitAt(top); t.fit.score() >= plausibleFit || envelope {
+	t.Anchor = top
+	t.fit = fitAt(top)
+	if t.fit.score() >= plausibleFit || envelope {
 		return
 	}
 	for step := range s.Root.At(top).Children {
 		if f := fitAt(top.With(step)); f.score() > max(t.fit.score(), plausibleFit) && f.shared > t.fit.shared {
-			t.Anchor, t.fit = top.With(step), f
+			t.Anchor = top.With(step)
+			t.fit = f
 		}
 	}
 }

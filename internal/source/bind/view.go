@@ -52,7 +52,8 @@ func (v View) Again(embedded bool) (again []*flow.Place) {
 func (v View) Down(step schema.Step) (below View, ok bool) {
 	var way schema.Path
 	below.Step, way, ok = v.Step.Down(step)
-	below.Places, below.Packaging = v.Places, len(way) == 0
+	below.Places = v.Places
+	below.Packaging = len(way) == 0
 	for _, taken := range way {
 		below.Places = below.childrenAt(taken)
 	}

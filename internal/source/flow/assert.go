@@ -22,7 +22,8 @@ func (f *frame) assert(i *ssa.TypeAssert) {
 			f.use(a, a.when, Use{Kind: Assert, Asserted: i.AssertedType})
 		case isDynamic:
 			// A nil interface enters no typed arm. What comes with false is the zero value.
-			a.typ, a.failed = i.AssertedType, true
+			a.typ = i.AssertedType
+			a.failed = true
 			passed = append(passed, a)
 		case fits(a, i.AssertedType):
 			passed = append(passed, a)

@@ -140,7 +140,8 @@ func (f *frame) targets(call *ssa.CallCommon) (targets []target) {
 			method := f.program.Method(t, call.Method)
 			i := slices.IndexFunc(targets, func(known target) bool { return known.fn == method })
 			if i < 0 {
-				i, targets = len(targets), append(targets, target{fn: method})
+				i = len(targets)
+				targets = append(targets, target{fn: method})
 			}
 			targets[i].receiver = append(targets[i].receiver, a)
 		case a.kind != zeroIf:
@@ -189,7 +190,8 @@ func (f *frame) invoke(c *invocation, t target, args []value) {
 		return
 	}
 	f.sendAlong(t.fn, args)
-	key, given := calleeKey{c.site, t.fn, t.captured}, f.reachable(slices.Concat(args...))
+	key := calleeKey{c.site, t.fn, t.captured}
+	given := f.reachable(slices.Concat(args...))
 	follow := func() {
 		if given.anyTracked() {
 			f.take(c, f.frameFor(key, f.withoutRequests(t.fn, slices.Clone(args))))
@@ -237,21 +239,24 @@ func (f *frame) frameFor(key calleeKey, args []value) *frame {
 
 // privateFrame runs again only if its arguments have grown, or the heap behind them.
 func (f *frame) privateFrame(key calleeKey, args []value) *frame {
-	callee, size := f.callees[key], f.heapSize(slices.Concat(args...))
+	callee := f.callees[key]
+	size := f.heapSize(slices.Concat(args...))
 	if callee == nil || callee.abandoned {
 		callee = f.newFrame(key.fn)
 		callee.callers, f.callees[key] = []*frame{f}, callee
 	} else if callee.ranWith == size && sameArguments(callee.args, args) {
 		return callee
 	}
-	callee.context, callee.ranWith = f.here.facts, size
+	callee.context = f.here.facts
+	callee.ranWith = size
 	callee.run(args)
 	return callee
 }
 
 // take merges a callee's summary into a call, and takes the panics inside a library for this line's.
 func (f *frame) take(c *invocation, callee *frame) {
-	if f.called[callee.fn] = true; !slices.Contains(callee.callers, f) {
+	f.called[callee.fn] = true
+	if !slices.Contains(callee.callers, f) {
 		callee.callers = append(callee.callers, f)
 	}
 	for _, u := range callee.inner {
@@ -280,7 +285,8 @@ func (c *invocation) merge(f *frame, callee summary) {
 	merged := map[bool]situation{}
 	for _, truth := range []bool{true, false} {
 		s := callee.implies[truth]
-		if s.dead = false; c.implies != nil {
+		s.dead = false
+		if c.implies != nil {
 			s = s.or(c.implies[truth])
 		}
 		merged[truth] = s

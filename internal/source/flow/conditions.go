@@ -49,7 +49,8 @@ func (f *frame) impliedByPhi(phi *ssa.Phi, truth bool) situation {
 	if known {
 		return all
 	}
-	f.conditions[condition{phi, truth}], all = situation{}, situation{dead: true}
+	f.conditions[condition{phi, truth}] = situation{}
+	all = situation{dead: true}
 	for i, edge := range phi.Edges {
 		from := phi.Block().Preds[i]
 		if phi.Block().Dominates(from) {
@@ -111,7 +112,9 @@ var (
 )
 
 func (f *frame) compared(c *ssa.BinOp, truth bool) situation {
-	x, y, op := c.X, c.Y, c.Op
+	x := c.X
+	y := c.Y
+	op := c.Op
 	if !truth {
 		op = negated[op]
 	}

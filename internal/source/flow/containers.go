@@ -117,7 +117,8 @@ func knownKeys(keys value) (known []string, complete bool) {
 }
 
 func (f *frame) lookUp(i *ssa.Lookup) {
-	keys, containers := f.get(i.Index), f.get(i.X)
+	keys := f.get(i.Index)
+	containers := f.get(i.X)
 	f.useEach(keys, Whole)
 	known, complete := knownKeys(keys)
 	var found value
@@ -156,16 +157,20 @@ func (f *frame) entries(a atom, keys []string, complete bool, index ssa.Value, e
 		}
 		found = append(found, f.descend(a, childKey{step: schema.Field(key)}, elem)...)
 	}
-	if a.text = ""; !complete {
+	a.text = ""
+	if !complete {
 		for _, guess := range f.descend(a, childKey{step: schema.AnyValue, by: index}, elem) {
-			guess.place.Guessed, found = true, append(found, guess)
+			guess.place.Guessed = true
+			found = append(found, guess)
 		}
 	}
 	return found
 }
 
 func (f *frame) update(i *ssa.MapUpdate) {
-	containers, keys, v := f.get(i.Map), f.merging(i.Key, f.here), f.merging(i.Value, f.here)
+	containers := f.get(i.Map)
+	keys := f.merging(i.Key, f.here)
+	v := f.merging(i.Value, f.here)
 	f.needNonNil(containers, MapWrite)
 	f.useEach(keys, Whole)
 	known, complete := knownKeys(keys)

@@ -36,7 +36,8 @@ func (f *frame) origin(key originKey, t types.Type, d decoder) *Origin {
 		f.places++
 		origin = &Origin{Pos: f.position(), Func: f.fn, Assumed: d.assumed, TakesEmptyBody: d.takesEmptyBody, frame: f}
 		origin.Root = &Place{Origin: origin, Type: t, Mapper: key.mapper, Decoding: Decoding{Decoded: true, Strict: d.strict}, id: f.places}
-		f.origins[key], f.Origins = origin, append(f.Origins, origin)
+		f.origins[key] = origin
+		f.Origins = append(f.Origins, origin)
 	}
 	for _, a := range d.requests {
 		if !slices.Contains(origin.request, a.text) {
@@ -56,7 +57,8 @@ func (f *frame) fill(site ssa.Instruction, d decoder, variable *cell) {
 // decode goes by where the bytes came from: a response, a part of one, or the user.
 func (f *frame) decode(site ssa.CallInstruction, known model.Model, source, target value) {
 	d := decoder{codecs: known.Codec, strict: isStrict(f.program, site), takesEmptyBody: f.program.Can(f.fn, program.ExpectsNoContent)}
-	given, variables := f.reachable(source), decodable(target)
+	given := f.reachable(source)
+	variables := decodable(target)
 	for _, a := range given.only(atom.tracked) {
 		f.decodeAgain(a, d, variables, slices.Contains(source, a))
 	}
@@ -85,7 +87,8 @@ func (f *frame) decodeAgain(a atom, d decoder, variables []*cell, whole bool) {
 	for _, variable := range variables {
 		key.by = variable
 		for _, again := range f.descend(a, key, variable.typ) {
-			again.place.Mapper, again.place.Decoding = f.mappers.Choose(d.codecs, variable.typ)[0], Decoding{Decoded: true, Strict: d.strict}
+			again.place.Mapper = f.mappers.Choose(d.codecs, variable.typ)[0]
+			again.place.Decoding = Decoding{Decoded: true, Strict: d.strict}
 			f.write(variable, value{again})
 		}
 	}
@@ -99,9 +102,11 @@ func decodable(target value) (cells []*cell) {
 		case a.kind != pointer || a.cell.typ == nil || seen[a.cell]:
 		case slices.ContainsFunc(a.cell.contents, func(held atom) bool { return held.kind == pointer && held.cell.typ != nil }) && wire.Natural(a.cell.typ) != schema.Array:
 			// A pointer to a variable that already points somewhere decodes there.
-			seen[a.cell], target = true, append(target, a.cell.contents...)
+			seen[a.cell] = true
+			target = append(target, a.cell.contents...)
 		case !a.cell.parameter:
-			seen[a.cell], cells = true, append(cells, a.cell)
+			seen[a.cell] = true
+			cells = append(cells, a.cell)
 		}
 	}
 	return cells

@@ -153,7 +153,8 @@ func (f *frame) query(expression, document value) (found value) {
 	known, complete := knownKeys(expression)
 	for _, spelled := range known {
 		path, err := schema.ParsePath(strings.TrimSuffix(spelled, "[*]"))
-		if complete = complete && err == nil && !path.HasWildcard(); !complete {
+		complete = complete && err == nil && !path.HasWildcard()
+		if !complete {
 			break
 		}
 		for _, a := range document.of(part) {
@@ -194,7 +195,8 @@ func (f *frame) applyToRawValue(effect model.Effect, c *invocation) {
 // callBack runs the functions that a library is given: a retry loop's, a
 // waiter's Refresh, a pager's, or a set's hash. Only a waiter returns what its function did.
 func (f *frame) callBack(known model.Model, c *invocation) {
-	functions, items := c.all().of(closure), value(nil)
+	functions := c.all().of(closure)
+	items := value(nil)
 	switch known.Effect {
 	case model.Waits:
 		functions = f.reachable(c.args[0]).of(closure)
@@ -208,7 +210,8 @@ func (f *frame) callBack(known model.Model, c *invocation) {
 			continue
 		}
 		inner := &invocation{site: c.site, args: make([]value, len(function.fn.Params)), results: make([]value, function.fn.Signature.Results().Len())}
-		if inner.signature = function.fn.Signature; len(inner.args) > 0 && known.Effect == model.Operates && strings.HasSuffix(function.fn.Params[0].Type().String(), "Output") {
+		inner.signature = function.fn.Signature
+		if len(inner.args) > 0 && known.Effect == model.Operates && strings.HasSuffix(function.fn.Params[0].Type().String(), "Output") {
 			inner.args[0] = value{f.operation(c, function.fn.Params[0].Type())}
 		} else if len(inner.args) == 1 {
 			inner.args[0] = items

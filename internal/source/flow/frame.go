@@ -72,7 +72,8 @@ func (s *solver) newFrame(fn *ssa.Function) *frame {
 
 // run interprets the function until its values stop growing. Without a loop, one pass is enough.
 func (f *frame) run(args []value) {
-	f.args, f.stack = args, append(f.stack, f)
+	f.args = args
+	f.stack = append(f.stack, f)
 	for i, parameter := range f.fn.Params {
 		f.set(parameter, args[i]...)
 	}
@@ -86,11 +87,14 @@ func (f *frame) run(args []value) {
 	})
 	for pass, again := 1, true; again; pass++ {
 		lateWrites := f.lateWrites
-		f.changed, f.conditions, f.implies = false, map[condition]situation{}, map[bool]situation{true: {dead: true}, false: {dead: true}}
+		f.changed = false
+		f.conditions = map[condition]situation{}
+		f.implies = map[bool]situation{true: {dead: true}, false: {dead: true}}
 		for _, block := range order {
 			f.runBlock(block)
 		}
-		if again = (loops || f.reentered) && (f.changed || f.lateWrites != lateWrites); again && pass == maxPasses {
+		again = (loops || f.reentered) && (f.changed || f.lateWrites != lateWrites)
+		if again && pass == maxPasses {
 			f.escape(slices.Concat(slices.Collect(maps.Values(f.values))...))
 			break
 		}

@@ -85,7 +85,8 @@ func (s *solver) filled(a atom) atom { return s.knowing(a, nonNil|nonEmpty|typed
 
 // exposure returns the changes of its own place that a can still have.
 func (a atom) exposure() finding.Event {
-	exposed, checked := anyChange, a.known.of(a.place)
+	exposed := anyChange
+	checked := a.known.of(a.place)
 	switch a.kind {
 	case zeroIf:
 		exposed = a.when

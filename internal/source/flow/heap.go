@@ -51,7 +51,8 @@ func (c *cell) mapKeys() *cell {
 func (c *cell) entry(key string) *cell {
 	i := slices.IndexFunc(c.entries, func(e entry) bool { return e.key == key })
 	if i < 0 {
-		i, c.entries = len(c.entries), append(c.entries, entry{key, &cell{}})
+		i = len(c.entries)
+		c.entries = append(c.entries, entry{key, &cell{}})
 	}
 	return c.entries[i].cell
 }
@@ -106,7 +107,8 @@ func (s *solver) walk(v value, visit func(*cell)) {
 		if c == nil || c.searched == s.searches {
 			return
 		}
-		c.searched, visited = s.searches, visited+1+len(c.contents)
+		c.searched = s.searches
+		visited = visited + 1 + len(c.contents)
 		visit(c)
 		for i := range c.contents {
 			search(c.contents[i].cell)

@@ -68,7 +68,8 @@ func (f *frame) field(structs value, structType types.Type, n int, address bool)
 				f.join(&fields, member)
 			}
 		case a.kind == zeroIf && !wire.Nilable(a.typ):
-			a.typ, a.addressed = layout.Field(n).Type(), address
+			a.typ = layout.Field(n).Type()
+			a.addressed = address
 			f.join(&fields, a)
 		case (a.kind == pointer || a.kind == record) && !slices.Contains(seen, a.cell):
 			seen = append(seen, a.cell)
@@ -89,13 +90,15 @@ func (f *frame) field(structs value, structType types.Type, n int, address bool)
 }
 
 func (f *frame) store(i *ssa.Store) {
-	targets, v := f.dereference(f.get(i.Addr)), f.merging(i.Val, f.here)
+	targets := f.dereference(f.get(i.Addr))
+	v := f.merging(i.Val, f.here)
 	_, isField := i.Addr.(*ssa.FieldAddr)
 	if isField {
 		f.noteTexts(v)
 	}
 	_, isConst := i.Val.(*ssa.Const)
-	isDefault, stored := !isConst && !v.anyTracked(), slices.Concat(v, f.storeSkippedWhen(i))
+	isDefault := !isConst && !v.anyTracked()
+	stored := slices.Concat(v, f.storeSkippedWhen(i))
 	for _, target := range targets {
 		previous := value{target}
 		if target.kind == pointer {

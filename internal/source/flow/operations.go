@@ -57,7 +57,8 @@ func (f *frame) summarise(c *invocation, key calleeKey, args []value, given valu
 		}
 		callee = f.frameFor(key, args)
 	case f.program.Can(fn, program.Fetches|program.GetsRawValue) || f.program.Can(fn, program.Decodes) && takesResponse(fn):
-		if callee = f.sharedFrame(fn, make([]value, len(args))); f.isGeneric(callee, given) {
+		callee = f.sharedFrame(fn, make([]value, len(args)))
+		if f.isGeneric(callee, given) {
 			callee = f.privateFrame(key, f.onlyRequests(args))
 		}
 	}
@@ -216,7 +217,8 @@ func (f *frame) assume(c *invocation, fn *ssa.Function, callee *frame, given val
 			requests = append(requests, atom{kind: request, text: spelled})
 		}
 	}
-	d, t := decoder{codecs: ^model.Smithy, assumed: true, requests: requests}, c.resultType(0)
+	d := decoder{codecs: ^model.Smithy, assumed: true, requests: requests}
+	t := c.resultType(0)
 	if len(f.mappers.Tagging(d.codecs, t)) == 0 {
 		return
 	}

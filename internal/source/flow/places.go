@@ -44,7 +44,8 @@ func (f *frame) descend(a atom, key childKey, t types.Type) value {
 		if parent.children == nil {
 			parent.children = map[childKey]*Place{}
 		}
-		parent.children[key], parent.Children = child, append(parent.Children, child)
+		parent.children[key] = child
+		parent.Children = append(parent.Children, child)
 	}
 	return value{{kind: part, place: child, typ: t, instance: a.instance, known: a.known, text: a.text}}
 }
@@ -99,7 +100,8 @@ func (f *frame) underKey(a atom, key string) atom {
 	owner := a
 	owner.place = a.place.Parent
 	for _, named := range f.descend(owner, childKey{step: schema.Field(key)}, a.place.Type) {
-		named.typ, named.addressed = a.typ, a.addressed
+		named.typ = a.typ
+		named.addressed = a.addressed
 		return f.knowing(named, a.known.of(a.place))
 	}
 	return a

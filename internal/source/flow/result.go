@@ -43,7 +43,8 @@ type Origin struct {
 func (o *Origin) Texts() []string {
 	texts := slices.Clone(o.request)
 	for f := o.frame; !slices.ContainsFunc(texts, IsRoute); f = f.callers[0] {
-		if texts = append(texts, f.texts...); len(f.callers) != 1 || f.program.IsOwn(f.callers[0].fn) || f.callers[0].depth >= f.depth {
+		texts = append(texts, f.texts...)
+		if len(f.callers) != 1 || f.program.IsOwn(f.callers[0].fn) || f.callers[0].depth >= f.depth {
 			break
 		}
 	}

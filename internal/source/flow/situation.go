@@ -144,7 +144,8 @@ func (f *frame) narrow(v value, s situation, loading bool) value {
 		return v
 	}
 	f.spend(len(v) * len(s.facts) / atomsPerStep)
-	narrowed, places := make(value, 0, len(v)), placesOf(v)
+	narrowed := make(value, 0, len(v))
+	places := placesOf(v)
 	for _, a := range v {
 		excluded := false
 		// A slice that a loop is still filling says nothing about the loop's list.
@@ -185,7 +186,8 @@ func passing(v value, kinds guardKind) (s situation) {
 			s.facts = append(s.facts, known.withAncestors(a)...)
 			continue
 		case zeroIf:
-			known.kinds, known.only = nonNil|present|typed|nonEmpty, zeroIf
+			known.kinds = nonNil | present | typed | nonEmpty
+			known.only = zeroIf
 		case sameLength:
 		default:
 			known.only = a.kind
@@ -235,7 +237,8 @@ func failing(v value, besides finding.Event) (s situation) {
 
 // zeroAfter returns a zeroIf for those of the changes that a can still have, or nothing.
 func (a atom) zeroAfter(changes finding.Event) value {
-	if changes &= a.exposure(); changes == 0 || a.addressed {
+	changes &= a.exposure()
+	if changes == 0 || a.addressed {
 		return nil
 	}
 	return value{{kind: zeroIf, when: changes, failed: a.failed, uncertain: a.uncertain, place: a.place, instance: a.instance, known: a.known, text: a.text}}

@@ -48,7 +48,8 @@ func (f *frame) updateSkippedWhen(update *ssa.MapUpdate) value {
 // skippedWhen returns the causes of each way around the current block, from where base is
 // made, that gets to the same code without passing another of the blocks that assign.
 func (f *frame) skippedWhen(base ssa.Value, assigning func() map[*ssa.BasicBlock]bool) (causes value) {
-	born, here := f.fn.Blocks[0], f.at.Block()
+	born := f.fn.Blocks[0]
+	here := f.at.Block()
 	if made, ok := base.(ssa.Instruction); ok {
 		born = made.Block()
 	}
@@ -64,7 +65,8 @@ func (f *frame) skippedWhen(base ssa.Value, assigning func() map[*ssa.BasicBlock
 		}
 		if assigns == nil {
 			f.spend(len(f.fn.Blocks))
-			assigns, after = assigning(), blocksFrom(here, func(next *ssa.BasicBlock) bool { return next == born })
+			assigns = assigning()
+			after = blocksFrom(here, func(next *ssa.BasicBlock) bool { return next == born })
 		}
 		for reached := range blocksFrom(bypass, func(next *ssa.BasicBlock) bool { return next == born || assigns[next] }) {
 			if after[reached] || returnsValue(reached, base) {
@@ -123,7 +125,8 @@ func blocksFrom(start *ssa.BasicBlock, stops func(*ssa.BasicBlock) bool) map[*ss
 	reached := map[*ssa.BasicBlock]bool{}
 	for queue := []*ssa.BasicBlock{start}; len(queue) > 0; queue = queue[1:] {
 		if block := queue[0]; !reached[block] && !stops(block) {
-			reached[block], queue = true, append(queue, block.Succs...)
+			reached[block] = true
+			queue = append(queue, block.Succs...)
 		}
 	}
 	return reached

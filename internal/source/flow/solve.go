@@ -96,7 +96,10 @@ func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Res
 	}
 	for _, f := range s.entered {
 		// What it returns goes to a caller that is not loaded, unless one has turned up since.
-		if s.ctx, s.steps, f.at = context.WithoutCancel(ctx), math.MaxInt, nil; !s.called[f.fn] {
+		s.ctx = context.WithoutCancel(ctx)
+		s.steps = math.MaxInt
+		f.at = nil
+		if !s.called[f.fn] {
 			f.output(slices.Concat(f.results...))
 		}
 	}
@@ -106,11 +109,13 @@ func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Res
 
 // enter runs one entry point on its own budget. A fault of the analysis itself also costs only that entry point.
 func (s *solver) enter(fn *ssa.Function) {
-	s.Entries, s.steps = s.Entries+1, stepsPerEntry
+	s.Entries = s.Entries + 1
+	s.steps = stepsPerEntry
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.abandon(0)
-			s.Unfinished, s.started[fn] = append(s.Unfinished, fn), true
+			s.Unfinished = append(s.Unfinished, fn)
+			s.started[fn] = true
 		}
 	}()
 	s.spend(0)
@@ -119,7 +124,8 @@ func (s *solver) enter(fn *ssa.Function) {
 
 // withinSteps runs a call into a library on a part of the budget, and reports whether it finished.
 func (s *solver) withinSteps(steps int, call func()) (finished bool) {
-	depth, spare := len(s.stack), max(0, s.steps-steps)
+	depth := len(s.stack)
+	spare := max(0, s.steps-steps)
 	s.steps -= spare
 	defer func() {
 		if finished || spare == 0 || s.steps >= 0 {
@@ -147,7 +153,8 @@ var errOutOfWork = errors.New("the entry point is out of work or time")
 
 // spend unwinds to the entry point once that is out of steps, or the analysis is cancelled.
 func (s *solver) spend(steps int) {
-	if s.steps -= steps; s.steps < 0 || s.ctx.Err() != nil {
+	s.steps -= steps
+	if s.steps < 0 || s.ctx.Err() != nil {
 		panic(errOutOfWork)
 	}
 }

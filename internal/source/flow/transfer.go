@@ -144,13 +144,15 @@ func (f *frame) phi(i *ssa.Phi) {
 }
 
 func (f *frame) binary(i *ssa.BinOp) {
-	x, y := f.get(i.X), f.get(i.Y)
+	x := f.get(i.X)
+	y := f.get(i.Y)
 	both := slices.Concat(x, y)
 	if wire.Nilable(i.X.Type()) {
 		f.useEach(both, Read)
 		return
 	}
-	if f.useEach(both, Whole); isBasic(i.Type(), types.IsBoolean) {
+	f.useEach(both, Whole)
+	if isBasic(i.Type(), types.IsBoolean) {
 		return
 	}
 	f.set(i, both.as(derived)...)

@@ -108,7 +108,8 @@ func (u Use) Callers() (functions []*ssa.Function) {
 		functions = append(functions, queue[0].fn)
 		for _, caller := range queue[0].callers {
 			if !seen[caller] {
-				seen[caller], queue = true, append(queue, caller)
+				seen[caller] = true
+				queue = append(queue, caller)
 			}
 		}
 	}
@@ -117,11 +118,13 @@ func (u Use) Callers() (functions []*ssa.Function) {
 
 // use records what the current instruction does with a tracked atom, which the given changes would hurt.
 func (f *frame) use(a atom, hurtBy finding.Event, u Use) {
-	if u.place = a.place; (a.kind == zeroIf || a.kind == sameLength) && (u.Kind == Whole || u.Kind == Set) {
+	u.place = a.place
+	if (a.kind == zeroIf || a.kind == sameLength) && (u.Kind == Whole || u.Kind == Set) {
 		u.Kind = Read // it holds nothing of the part
 	}
 	if u.Kind != Read && u.Kind != Whole {
-		u.Floor, u.Exposed = a.floor(), a.exposure()&hurtBy
+		u.Floor = a.floor()
+		u.Exposed = a.exposure() & hurtBy
 	}
 	if u.Kind == Escape || u.Kind == Parse || u.Kind == InError {
 		u.Pos = f.position()
@@ -143,7 +146,9 @@ func (f *frame) record(u Use) {
 			}
 			return
 		}
-		u.Pos, u.Func, u.frame = f.position(), f.fn, f
+		u.Pos = f.position()
+		u.Func = f.fn
+		u.frame = f
 	}
 	if !f.recorded[u] {
 		f.recorded[u] = true

@@ -97,7 +97,8 @@ func (a atom) zeroOn() finding.Event {
 // as returns an atom of another kind that depends on the same part.
 func (a atom) as(kind atomKind) atom {
 	if a.kind == zeroIf && kind == derived {
-		a.typ, a.addressed = types.Typ[types.String], false
+		a.typ = types.Typ[types.String]
+		a.addressed = false
 		return a
 	}
 	return atom{kind: kind, place: a.place, instance: a.instance, known: a.known, text: a.text}
@@ -152,7 +153,8 @@ func (f *frame) join(v *value, more ...atom) (changed bool) {
 			if !changed {
 				*v = slices.Clip(*v) // values are shared
 			}
-			*v, changed = append(*v, a), true
+			*v = append(*v, a)
+			changed = true
 		}
 	}
 	return changed

@@ -110,12 +110,14 @@ func (u *unit) check(fileSet *token.FileSet, files []*ast.File, entered bool, im
 		Error: func(err error) {
 			// A slice has unused imports and functions without bodies, which are soft errors.
 			if fault, _ := errors.AsType[types.Error](err); !fault.Soft {
-				u.errors, faults = append(u.errors, err), append(faults, fault.Pos)
+				u.errors = append(u.errors, err)
+				faults = append(faults, fault.Pos)
 			}
 		},
 	}
 	if entered {
-		u.syntax, u.info = files, &types.Info{
+		u.syntax = files
+		u.info = &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Implicits: map[ast.Node]types.Object{}, Instances: map[*ast.Ident]types.Instance{}, Scopes: map[ast.Node]*types.Scope{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},

@@ -29,7 +29,8 @@ func split(f *file) (all []*declaration) {
 	finish := func(end int) {
 		open.end = end
 		open.describe()
-		all, open = append(all, open), nil
+		all = append(all, open)
+		open = nil
 	}
 	for i := 0; i < len(f.text); i++ {
 		c := f.text[i]
@@ -38,7 +39,8 @@ func split(f *file) (all []*declaration) {
 			continue
 		case c == '/' && i+1 < len(f.text) && (f.text[i+1] == '/' || f.text[i+1] == '*'):
 			start := i
-			if i = endOfComment(f.text, i); open != nil && depth == 0 && bytes.Contains(f.text[start:i], []byte("\n")) && canEnd(f.text[:last+1]) {
+			i = endOfComment(f.text, i)
+			if open != nil && depth == 0 && bytes.Contains(f.text[start:i], []byte("\n")) && canEnd(f.text[:last+1]) {
 				finish(start)
 			}
 			continue
@@ -50,11 +52,13 @@ func split(f *file) (all []*declaration) {
 		case open == nil:
 			open = &declaration{file: f, start: i}
 		}
-		switch last = i; c {
+		last = i
+		switch c {
 		case '"', '\'', '`':
 			i = endOfLiteral(f.text, i)
 		case '(', '[', '{':
-			if depth++; depth == 1 && c == '{' {
+			depth++
+			if depth == 1 && c == '{' {
 				open.body = i
 			}
 		case ')', ']', '}':
@@ -84,7 +88,8 @@ func canEnd(text []byte) bool {
 func endOfComment(text []byte, start int) int {
 	closing, length := "\n", 0
 	if text[start+1] == '*' {
-		closing, length = "*/", 2
+		closing = "*/"
+		length = 2
 	}
 	if n := bytes.Index(text[start+2:], []byte(closing)); n >= 0 {
 		return start + 1 + n + length
@@ -121,7 +126,8 @@ func nextWord(text []byte) (word string, rest []byte) {
 
 func (d *declaration) describe() {
 	keyword, rest := nextWord(d.text())
-	if d.kind = token.Lookup(keyword); d.kind != token.FUNC || d.body == 0 {
+	d.kind = token.Lookup(keyword)
+	if d.kind != token.FUNC || d.body == 0 {
 		d.body = d.end
 	}
 	rest = bytes.TrimSpace(rest)
@@ -165,7 +171,9 @@ func (d *declaration) describeFunction() {
 
 // namesOfGroup returns the identifiers that each specification of a group starts with.
 func namesOfGroup(text []byte) (names []string) {
-	depth, expected, previous := 0, true, token.SEMICOLON
+	depth := 0
+	expected := true
+	previous := token.SEMICOLON
 	for kind, literal := range tokens(text) {
 		switch kind {
 		case token.IDENT:
@@ -174,7 +182,8 @@ func namesOfGroup(text []byte) (names []string) {
 			}
 			expected = expected && depth == 0
 		case token.LPAREN, token.LBRACK, token.LBRACE:
-			depth, expected = depth+1, false
+			depth = depth + 1
+			expected = false
 		case token.RPAREN, token.RBRACK, token.RBRACE:
 			depth--
 		case token.SEMICOLON:
@@ -183,7 +192,8 @@ func namesOfGroup(text []byte) (names []string) {
 			expected = expected && kind == token.COMMA
 		}
 		if kind == token.IDENT && previous == token.IDENT && expected {
-			names, expected = names[:len(names)-1], false // that was the type
+			names = names[:len(names)-1]
+			expected = false // that was the type
 		}
 		previous = kind
 	}
@@ -209,7 +219,8 @@ var (
 
 // results returns the end of a function's header, or nil for any other declaration.
 func (d *declaration) results() []byte {
-	header, depth := d.header(), 0
+	header := d.header()
+	depth := 0
 	if d.receiver != "" {
 		header = header[bytes.IndexByte(header, ')')+1:]
 	}
@@ -218,7 +229,8 @@ func (d *declaration) results() []byte {
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return header[i+1:]
 			}
 		}

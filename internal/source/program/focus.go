@@ -121,7 +121,8 @@ func (c Call) bestMatch(text []byte) (best int) {
 // matchAt looks at the string literal around an occurrence of the word, which has no space in it.
 func (c Call) matchAt(text []byte, at int) int {
 	const bounds = "\"` \t\n"
-	start, end := bytes.LastIndexAny(text[:at], bounds), at+bytes.IndexAny(text[at:], bounds)
+	start := bytes.LastIndexAny(text[:at], bounds)
+	end := at + bytes.IndexAny(text[at:], bounds)
 	if start < 0 || end <= at || text[start] != text[end] || text[start] != '"' && text[start] != '`' {
 		return 0
 	}
@@ -149,7 +150,8 @@ func (w *Workspace) climb(ctx context.Context, focus *Focus, queue []*declaratio
 		if seen[d] || d.kind == token.TYPE || d.makesClient() {
 			continue
 		}
-		if seen[d] = true; d.file.source.role == Provider {
+		seen[d] = true
+		if d.file.source.role == Provider {
 			focus.makers = append(focus.makers, d)
 		}
 		if d.definesResource() {
@@ -158,7 +160,8 @@ func (w *Workspace) climb(ctx context.Context, focus *Focus, queue []*declaratio
 		for _, name := range d.namesBeside(word) {
 			focus.names = append(focus.names, name)
 			sure, doubtful := sortUsers(d, w.users(d, name), stem)
-			queue, focus.doubtful = append(queue, sure...), append(focus.doubtful, doubtful...)
+			queue = append(queue, sure...)
+			focus.doubtful = append(focus.doubtful, doubtful...)
 		}
 	}
 }
@@ -203,7 +206,9 @@ func (d *declaration) namesBeside(word string) (names []string) {
 // users returns the declarations that may get a value from d. Those that only
 // name a function that yields none, as a resource names its Read, are left out.
 func (w *Workspace) users(d *declaration, name string) (users []*declaration) {
-	pkg, isMethod, yields := d.file.source, d.receiver != "", d.yields()
+	pkg := d.file.source
+	isMethod := d.receiver != ""
+	yields := d.yields()
 	files := slices.Clone(pkg.files())
 	for _, importer := range pkg.importers {
 		if token.IsExported(name) && (importer.role == Library && importer.distance <= 1 || importer.role == Provider && !isMethod) {
@@ -246,7 +251,8 @@ func isWordAt(text []byte, start, end int) bool {
 
 // Join adds what another name of the same call has found.
 func (f *Focus) Join(other *Focus) {
-	f.Operations, f.names = append(f.Operations, other.Operations...), append(f.names, other.names...)
+	f.Operations = append(f.Operations, other.Operations...)
+	f.names = append(f.names, other.names...)
 	f.makers, f.doubtful = append(f.makers, other.makers...), append(f.doubtful, other.doubtful...)
 }
 

@@ -68,7 +68,8 @@ func (p *Program) connect(ctx context.Context, units []*unit) {
 			p.index(p.Package(u.types))
 		}
 	}
-	queue, seen := slices.Clone(p.Functions), map[*ssa.Function]bool{}
+	queue := slices.Clone(p.Functions)
+	seen := map[*ssa.Function]bool{}
 	var able []*ssa.Function
 	for ; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		if fn := queue[0]; !seen[fn] && p.Body(fn) {
@@ -178,7 +179,8 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 		switch i := instruction.(type) {
 		case ssa.CallInstruction:
 			effect := p.Model(i.Common()).Effect
-			if p.abilities[fn] |= abilityOf[effect]; effect == model.Unmodelled {
+			p.abilities[fn] |= abilityOf[effect]
+			if effect == model.Unmodelled {
 				reached = append(reached, p.Targets(i.Common())...)
 			}
 			for _, argument := range i.Common().Args {
@@ -209,7 +211,8 @@ func (p *Program) Model(call *ssa.CallCommon) model.Model {
 	fn := CalledFunc(call)
 	if fn != nil {
 		var found bool
-		if known, found = p.models[fn]; !found {
+		known, found = p.models[fn]
+		if !found {
 			known = model.Of(fn)
 			p.models[fn] = known
 		}
@@ -232,7 +235,8 @@ func (p *Program) isTransport(call *ssa.CallCommon) bool {
 	}
 	takesRequest, takesAny := false, false
 	for parameter := range signature.Params().Variables() {
-		takesRequest, takesAny = takesRequest || IsNamed(parameter.Type(), "net/http", "Request"), takesAny || IsAny(parameter.Type())
+		takesRequest = takesRequest || IsNamed(parameter.Type(), "net/http", "Request")
+		takesAny = takesAny || IsAny(parameter.Type())
 	}
 	return takesRequest && !takesAny || !slices.ContainsFunc(p.Targets(call), p.Body)
 }

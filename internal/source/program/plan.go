@@ -29,13 +29,16 @@ const (
 
 // add takes declarations only if they all fit.
 func (r *Roots) add(more []*declaration, budget int) bool {
-	size, count := r.size, len(r.declarations)
+	size := r.size
+	count := len(r.declarations)
 	if r.has == nil {
 		r.has = map[*declaration]bool{}
 	}
 	for _, d := range more {
 		if !r.has[d] && len(d.names) > 0 {
-			r.has[d], size, r.declarations = true, size+d.end-d.start, append(r.declarations, d)
+			r.has[d] = true
+			size = size + d.end - d.start
+			r.declarations = append(r.declarations, d)
 		}
 	}
 	if size <= budget {
@@ -63,7 +66,8 @@ func (r *Roots) Include(focus *Focus) bool {
 // Widen fills the room that is left: with the whole provider, or else with the code that
 // mentions each key, which finds a reader whose request has no name in the source.
 func (w *Workspace) Widen(ctx context.Context, r *Roots, keys []string) {
-	if r.whole = r.add(declarationsOf(w.own), rootBudget); r.whole {
+	r.whole = r.add(declarationsOf(w.own), rootBudget)
+	if r.whole {
 		return
 	}
 	for _, key := range keys {
@@ -151,7 +155,8 @@ func (w *Workspace) relative(name string) string {
 // findUnlisted returns the Go files of the provider's repository that are in no listed
 // package: those under a build tag, in a nested module, or outside the folder that was named.
 func (w *Workspace) findUnlisted() (unlisted []*file) {
-	top, listed := w.Dir, map[string]bool{}
+	top := w.Dir
+	listed := map[string]bool{}
 	for _, f := range w.own {
 		listed[f.name] = true
 	}
@@ -170,7 +175,8 @@ func (w *Workspace) findUnlisted() (unlisted []*file) {
 		case !listed[name] && strings.HasSuffix(base, ".go") && !strings.HasSuffix(base, "_test.go"):
 			f := &file{name: name}
 			f.text, _ = os.ReadFile(name)
-			if f.declarations = split(f); !f.helpsTests() {
+			f.declarations = split(f)
+			if !f.helpsTests() {
 				unlisted = append(unlisted, f)
 			}
 		}

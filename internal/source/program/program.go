@@ -43,7 +43,8 @@ func (w *Workspace) Load(ctx context.Context, roots *Roots) (*Program, error) {
 	p.Program = ssa.NewProgram(token.NewFileSet(), ssa.InstantiateGenerics)
 	units := p.checkAll(ctx, p.Fset)
 	for _, u := range units {
-		if p.units[u.types] = u; len(u.errors) > 0 && u.role == Provider && p.Broken == nil {
+		p.units[u.types] = u
+		if len(u.errors) > 0 && u.role == Provider && p.Broken == nil {
 			cause := strings.Join(strings.Fields(strings.ReplaceAll(u.errors[0].Error(), p.Dir+string(filepath.Separator), "")), " ")
 			p.Broken = fmt.Errorf("it does not compile: %s; make `go build ./...` pass there", cause)
 		}

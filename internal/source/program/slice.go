@@ -65,7 +65,8 @@ func (s *slice) keep(d *declaration) {
 	if had, known := s.kept[d]; known && (had || !withBody) {
 		return
 	}
-	s.kept[d], s.queue = withBody, append(s.queue, d)
+	s.kept[d] = withBody
+	s.queue = append(s.queue, d)
 	if d.kind == token.FUNC && !withBody {
 		s.functions[pkg] = append(s.functions[pkg], d)
 		s.uncalled[d.names[0]] = append(s.uncalled[d.names[0]], d)
@@ -161,7 +162,8 @@ func (s *slice) call(name string) {
 
 // follow keeps what a declaration mentions.
 func (s *slice) follow(d *declaration) {
-	text, own := d.header(), d.file.source
+	text := d.header()
+	own := d.file.source
 	if s.kept[d] {
 		text = d.text()
 	} else if d.kind == token.TYPE {
@@ -181,7 +183,8 @@ func (s *slice) follow(d *declaration) {
 		case kind != token.IDENT:
 			word = ""
 		case previous == ".":
-			if s.useMethod(word); own.role == Provider && len(d.file.imports()[before]) == 0 {
+			s.useMethod(word)
+			if own.role == Provider && len(d.file.imports()[before]) == 0 {
 				s.call(word)
 			}
 			s.keepImported(d.file.imports()[before], word, enters)
@@ -189,7 +192,8 @@ func (s *slice) follow(d *declaration) {
 			s.keepNamed(own, word)
 			s.keepImported(d.file.imports()["."], word, enters)
 		}
-		before, previous = previous, word
+		before = previous
+		previous = word
 	}
 }
 
@@ -241,8 +245,10 @@ func (s *slice) render(f *file) []byte {
 			continue
 		}
 		text = append(text, strings.Repeat("\n", bytes.Count(f.text[written:d.start], []byte("\n")))...)
-		if written = d.end; !s.kept[d] && d.body < d.end {
-			text, written = append(append(text, d.header()...), noBody...), d.body
+		written = d.end
+		if !s.kept[d] && d.body < d.end {
+			text = append(append(text, d.header()...), noBody...)
+			written = d.body
 		} else if d.kind == token.TYPE {
 			text = append(text, s.pruned(d, false)...)
 		} else {

@@ -31,7 +31,8 @@ func (w *Workspace) Uncalled(ctx context.Context, operations []Operation) map[Op
 			imported[path.Base(s.PkgPath)] = true
 		}
 	}
-	if operations = slices.DeleteFunc(slices.Clone(operations), func(o Operation) bool { return !imported[o.Service] }); len(operations) == 0 {
+	operations = slices.DeleteFunc(slices.Clone(operations), func(o Operation) bool { return !imported[o.Service] })
+	if len(operations) == 0 {
 		return nil
 	}
 	spelled, whole := w.wordsOfCallers(ctx)
@@ -56,7 +57,8 @@ func (w *Workspace) UncalledRoutes(ctx context.Context, calls []Call) []bool {
 	spelled, whole := wordsIn(ctx, own, func(s *source) []string { return s.GoFiles })
 	underTags, wholeUnderTags := wordsIn(ctx, own, func(s *source) []string { return s.IgnoredFiles })
 	for i, seeds := range w.seeds(ctx, calls) {
-		call, focus := calls[i], &Focus{names: strings.FieldsFunc(calls[i].Word, separatesWords)}
+		call := calls[i]
+		focus := &Focus{names: strings.FieldsFunc(calls[i].Word, separatesWords)}
 		ofTheRoute := len(focus.names)
 		seeds = slices.DeleteFunc(seeds, func(d *declaration) bool {
 			return d.file.source.role != Provider && call.bestMatch(d.text()) < call.Whole
@@ -84,7 +86,8 @@ func (w *Workspace) wordsOfCallers(ctx context.Context) (joined string, whole bo
 
 func wordsIn(ctx context.Context, sources []*source, files func(*source) []string) (map[string]bool, bool) {
 	var mutex sync.Mutex
-	words, whole := map[string]bool{}, true
+	words := map[string]bool{}
+	whole := true
 	inParallel(ctx, sources, func(s *source) {
 		for _, name := range files(s) {
 			text, err := os.ReadFile(name)

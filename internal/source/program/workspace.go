@@ -124,24 +124,28 @@ func (w *Workspace) link(roots []*packages.Package) {
 	byPackage := map[*packages.Package]*source{}
 	for pkg := range packages.Postorder(roots) {
 		s := &source{Package: pkg, role: Library, imports: map[string]*source{}}
-		if s.files = sync.OnceValue(s.read); pkg.Module != nil && pkg.Module.Main {
+		s.files = sync.OnceValue(s.read)
+		if pkg.Module != nil && pkg.Module.Main {
 			s.role = Provider
 		} else if model.IsPlumbing(pkg.PkgPath, pkg.Module == nil) {
 			s.role = Plumbing
 		}
 		for path, imported := range pkg.Imports {
 			if target := byPackage[imported]; target != nil { // nil in a cycle, which does not compile
-				s.imports[path], target.importers = target, append(target.importers, s)
+				s.imports[path] = target
+				target.importers = append(target.importers, s)
 			}
 		}
-		byPackage[pkg], w.sources = s, append(w.sources, s)
+		byPackage[pkg] = s
+		w.sources = append(w.sources, s)
 	}
 	for _, s := range slices.Backward(w.sources) {
 		if s.role != Provider {
 			s.distance = len(w.sources)
 		}
 		for _, importer := range s.importers {
-			if s.distance = min(s.distance, importer.distance+1); importer.Module != nil && s.Module != nil && importer.Module.Path == s.Module.Path {
+			s.distance = min(s.distance, importer.distance+1)
+			if importer.Module != nil && s.Module != nil && importer.Module.Path == s.Module.Path {
 				s.distance = min(s.distance, importer.distance)
 			}
 		}
@@ -150,7 +154,8 @@ func (w *Workspace) link(roots []*packages.Package) {
 
 // read leaves out a file that cannot be read, so that what it declares is undefined.
 func (s *source) read() (files []*file) {
-	s.declared, s.methods = map[string][]*declaration{}, map[string][]*declaration{}
+	s.declared = map[string][]*declaration{}
+	s.methods = map[string][]*declaration{}
 	for _, name := range s.GoFiles {
 		text, err := os.ReadFile(name)
 		if err != nil {
@@ -211,7 +216,8 @@ func occurrences(text []byte, needle string) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		for at, wanted := 0, []byte(needle); ; at++ {
 			n := bytes.Index(text[at:], wanted)
-			if at += n; n < 0 || !yield(at) {
+			at += n
+			if n < 0 || !yield(at) {
 				return
 			}
 		}

@@ -82,7 +82,8 @@ func (xmlCodec) Field(owner types.Type, i int) (Field, bool) {
 	case slices.Contains(tag[1:], "attr"):
 		field.Key = "@" + field.Key
 	case slices.Contains(tag[1:], "chardata") || slices.Contains(tag[1:], "innerxml") || slices.Contains(tag[1:], "any"):
-		field.Key, field.takesRest = "", true
+		field.Key = ""
+		field.takesRest = true
 	}
 	return field, ok && field.Name() != "XMLName"
 }
@@ -135,7 +136,8 @@ func (mapstructureCodec) Field(owner types.Type, i int) (Field, bool) {
 		tag = tagOf(owner, i, "json") // a decoder may be configured to read that instead
 	}
 	field, ok := tagged(owner, i, tag)
-	if field.takesRest = slices.Contains(tag[1:], "remain"); field.takesRest || slices.Contains(tag[1:], "squash") {
+	field.takesRest = slices.Contains(tag[1:], "remain")
+	if field.takesRest || slices.Contains(tag[1:], "squash") {
 		field.Key = ""
 	}
 	return field, ok

@@ -58,11 +58,13 @@ func (c *smithyCodec) keysOf(pkg *types.Package) map[string]string {
 	for line := range strings.Lines(string(text)) {
 		switch {
 		case strings.HasPrefix(line, "func "):
-			owner, key = submatch(deserializer, line), ""
+			owner = submatch(deserializer, line)
+			key = ""
 		case strings.Contains(line, "case "):
 			key = cmp.Or(submatch(keyCase, line), key)
 		case key != "" && strings.Contains(line, "sv."):
-			c.keys[dir][owner+"."+submatch(filledField, line)], key = key, ""
+			c.keys[dir][owner+"."+submatch(filledField, line)] = key
+			key = ""
 		}
 	}
 	return c.keys[dir]

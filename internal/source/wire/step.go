@@ -24,7 +24,8 @@ type Step struct {
 // Down returns the step below, and the way there through the Go value, which is
 // empty for mere packaging. ok is false if the decoder drops what is there.
 func (s Step) Down(step schema.Step) (below Step, way schema.Path, ok bool) {
-	if below, ok = s.child(step); ok {
+	below, ok = s.child(step)
+	if ok {
 		if below.Field.Key != "" {
 			step = schema.Field(below.Field.Key)
 		}
@@ -35,14 +36,16 @@ func (s Step) Down(step schema.Step) (below Step, way schema.Path, ok bool) {
 	case s.XML && step == schema.AnyElem:
 		return s, nil, true // the type takes one of the elements
 	case s.XML && isList && step.Kind == schema.FieldStep:
-		if below, way, ok = element.Down(step); ok {
+		below, way, ok = element.Down(step)
+		if ok {
 			return below, slices.Insert(way, 0, schema.AnyElem), true // an element that happens to be alone
 		}
 		return s, nil, s.isElementName(step.Key, element.Type)
 	case step.Kind != schema.FieldStep:
 		return below, nil, false
 	}
-	if way, ok = s.Packaging(s.Type, step.Key); ok && len(way) > 0 {
+	way, ok = s.Packaging(s.Type, step.Key)
+	if ok && len(way) > 0 {
 		return s.Down(way[0])
 	}
 	return s, nil, ok
@@ -80,6 +83,7 @@ func (s Step) child(step schema.Step) (child Step, ok bool) {
 	if i < 0 || step.Kind != schema.FieldStep {
 		return child, false
 	}
-	child.Type, child.Field = fields[i].Type(), fields[i]
+	child.Type = fields[i].Type()
+	child.Field = fields[i]
 	return child, true
 }

@@ -45,7 +45,9 @@ func NewMappers(p *program.Program) Mappers {
 		{kind: model.Smithy, Codec: &smithyCodec{p, map[string]map[string]string{}}},
 	}
 	for _, m := range all {
-		m.program, m.customs, m.keys = p, map[types.Type]*Custom{}, map[types.Type][]Field{}
+		m.program = p
+		m.customs = map[types.Type]*Custom{}
+		m.keys = map[types.Type][]Field{}
 	}
 	return all
 }
@@ -108,7 +110,8 @@ func (m *Mapper) Fields(t types.Type) []Field {
 		roots = custom.Targets
 	}
 	for _, root := range roots {
-		taken, seen := map[string]bool{}, map[types.Type]bool{}
+		taken := map[string]bool{}
+		seen := map[types.Type]bool{}
 		for level := []types.Type{root}; len(level) > 0; {
 			var named []Field
 			named, level = m.level(level, seen)
@@ -137,9 +140,11 @@ func (m *Mapper) level(owners []types.Type, seen map[types.Type]bool) (named []F
 
 // dominant returns the fields of one depth that get their keys, and marks the keys as taken.
 func dominant(level []Field, taken map[string]bool) (winners []Field) {
-	all, tagged := map[string]int{}, map[string]int{}
+	all := map[string]int{}
+	tagged := map[string]int{}
 	for _, field := range level {
-		if all[field.Key]++; field.tagged {
+		all[field.Key]++
+		if field.tagged {
 			tagged[field.Key]++
 		}
 	}

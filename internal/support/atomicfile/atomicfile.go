@@ -21,8 +21,10 @@ func Write(name string, data []byte) (err error) {
 	mode := fs.FileMode(0o644)
 	switch info, err := os.Stat(name); {
 	case err == nil && info.Mode().IsRegular():
-		if mode = info.Mode().Perm(); isLink(name) {
-			if name, err = filepath.EvalSymlinks(name); err != nil {
+		mode = info.Mode().Perm()
+		if isLink(name) {
+			name, err = filepath.EvalSymlinks(name)
+			if err != nil {
 				return err
 			}
 		}
@@ -37,7 +39,8 @@ func Write(name string, data []byte) (err error) {
 		return err
 	}
 	_, err = temporary.Write(data)
-	if err = errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err == nil {
+	err = errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close())
+	if err == nil {
 		err = atomic.ReplaceFile(temporary.Name(), name)
 	}
 	if err != nil {

@@ -93,7 +93,8 @@ func (j *JSON) Next() (schema.Token, []byte, error) {
 		case c == ':' && j.expect == aColon:
 			j.expect = aValue
 		case c == ',' && j.expect == aCommaOrEnd:
-			if j.expect = aValue; j.closers[len(j.closers)-1] == '}' {
+			j.expect = aValue
+			if j.closers[len(j.closers)-1] == '}' {
 				j.expect = aKey
 			}
 		case !isSpace(c):
@@ -107,7 +108,8 @@ func (j *JSON) Next() (schema.Token, []byte, error) {
 func (j *JSON) ended() error { return cmp.Or(j.failure, io.ErrUnexpectedEOF) }
 
 func (j *JSON) valueEnded() {
-	if j.expect = aCommaOrEnd; len(j.closers) == 0 {
+	j.expect = aCommaOrEnd
+	if len(j.closers) == 0 {
 		j.expect = aValue
 	}
 }
@@ -121,7 +123,8 @@ func (j *JSON) text() (schema.Token, []byte, error) {
 		return 0, nil, j.fault(length)
 	}
 	spelling := j.buffer[j.at+1 : j.at+length-1]
-	if j.at += length; j.expect >= aKey {
+	j.at += length
+	if j.expect >= aKey {
 		j.expect = aColon
 	} else {
 		j.valueEnded()
@@ -140,16 +143,21 @@ func (j *JSON) fault(length int) error {
 func (j *JSON) other(c byte) (schema.Token, []byte, error) {
 	switch mayEnd := j.expect == aValueOrEnd || j.expect == aKeyOrEnd || j.expect == aCommaOrEnd; {
 	case mayEnd && c == j.closers[len(j.closers)-1]:
-		j.at, j.closers = j.at+1, j.closers[:len(j.closers)-1]
+		j.at = j.at + 1
+		j.closers = j.closers[:len(j.closers)-1]
 		j.valueEnded()
 		return schema.Close, nil, nil
 	case j.expect > aValueOrEnd:
 		return 0, nil, stream.ErrNotJSON
 	case c == '{':
-		j.at, j.closers, j.expect = j.at+1, append(j.closers, '}'), aKeyOrEnd
+		j.at = j.at + 1
+		j.closers = append(j.closers, '}')
+		j.expect = aKeyOrEnd
 		return schema.OpenObject, nil, nil
 	case c == '[':
-		j.at, j.closers, j.expect = j.at+1, append(j.closers, ']'), aValueOrEnd
+		j.at = j.at + 1
+		j.closers = append(j.closers, ']')
+		j.expect = aValueOrEnd
 		return schema.OpenArray, nil, nil
 	}
 	token, length := scalar(j.buffer[j.at:])
@@ -171,7 +179,8 @@ func (j *JSON) fill() bool {
 	const smallest, usual = 1 << 10, 64 << 10
 	pending := j.buffer[j.at:]
 	if len(pending) > int(maxToken) {
-		j.source, j.failure = nil, schema.LimitError(fmt.Sprintf("one JSON value is longer than the limit of %s", maxToken))
+		j.source = nil
+		j.failure = schema.LimitError(fmt.Sprintf("one JSON value is longer than the limit of %s", maxToken))
 	}
 	if j.source == nil {
 		return false
@@ -184,13 +193,16 @@ func (j *JSON) fill() bool {
 	filled := copy(space, pending)
 	for filled < min(2*len(pending)+1, len(space)) && j.source != nil {
 		n, err := j.source.Read(space[filled:])
-		if filled += n; errors.Is(err, io.EOF) {
+		filled += n
+		if errors.Is(err, io.EOF) {
 			j.source = nil
 		} else if err != nil {
-			j.source, j.failure = nil, err
+			j.source = nil
+			j.failure = err
 		}
 	}
-	j.buffer, j.at = space[:filled], 0
+	j.buffer = space[:filled]
+	j.at = 0
 	return filled > len(pending)
 }
 

@@ -85,7 +85,8 @@ func numberLength(data []byte) int {
 		i = digitsEnd(data, i+1)
 	}
 	if i > 0 && i < len(data) && data[i]|0x20 == 'e' {
-		if i++; i < len(data) && (data[i] == '+' || data[i] == '-') {
+		i++
+		if i < len(data) && (data[i] == '+' || data[i] == '-') {
 			i++
 		}
 		i = digitsEnd(data, i)

@@ -96,7 +96,9 @@ func (x *XML) take(token xml.Token) {
 			x.emit(schema.TextToken, x.pending.Name.Local)
 			x.openObject(attributesOf(x.pending))
 		}
-		x.pending, x.text, x.depth = &t, x.text[:0], x.depth+1
+		x.pending = &t
+		x.text = x.text[:0]
+		x.depth = x.depth + 1
 	case xml.CharData:
 		if x.pending != nil {
 			x.text = append(x.text, t...)
@@ -107,7 +109,9 @@ func (x *XML) take(token xml.Token) {
 		} else {
 			x.emit(schema.Close, "")
 		}
-		if x.pending, x.depth = nil, x.depth-1; x.depth == 0 {
+		x.pending = nil
+		x.depth = x.depth - 1
+		if x.depth == 0 {
 			x.emit(schema.Close, "")
 		}
 	}
@@ -126,7 +130,8 @@ func (x *XML) leaf(element *xml.StartElement, text string) {
 		x.emit(schema.TextToken, text)
 		return
 	}
-	if x.openObject(attributes); text != "" {
+	x.openObject(attributes)
+	if text != "" {
 		x.emit(schema.TextToken, schema.TextKey)
 		x.emit(schema.TextToken, text)
 	}

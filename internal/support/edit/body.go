@@ -59,24 +59,32 @@ func parseJSON(data []byte) *Value {
 			return nil
 		}
 		if token == schema.Close {
-			open.inner.end, open.outer.end = end, end
-			open, depth = open.Parent, depth-1
+			open.inner.end = end
+			open.outer.end = end
+			open = open.Parent
+			depth = depth - 1
 			continue
 		}
 		at := span{end - max(1, len(spelling)), end}
 		if token == schema.TextToken {
-			at.start, spelling = end-len(spelling)-len(`""`), tokens.Unescape(spelling)
+			at.start = end - len(spelling) - len(`""`)
+			spelling = tokens.Unescape(spelling)
 		}
 		if member == nil {
 			member = &Value{Parent: open, outer: at}
-			if open.Children = append(open.Children, member); open.Type == schema.Object {
+			open.Children = append(open.Children, member)
+			if open.Type == schema.Object {
 				member.Key = string(spelling)
 				continue
 			}
 		}
-		member.Type, member.Text, member.inner, member.outer.end = typeOf(token, spelling), string(spelling), at, end
+		member.Type = typeOf(token, spelling)
+		member.Text = string(spelling)
+		member.inner = at
+		member.outer.end = end
 		if member.Type.Has(schema.Object | schema.Array) {
-			open, depth = member, depth+1
+			open = member
+			depth = depth + 1
 		}
 		member = nil
 	}
@@ -111,13 +119,16 @@ func parseXML(data []byte) *Value {
 			if !element.addAttributes(data, t.Attr) {
 				return nil
 			}
-			open.Type, open.Children = schema.Object, append(open.Children, element)
-			open, depth = element, depth+1
+			open.Type = schema.Object
+			open.Children = append(open.Children, element)
+			open = element
+			depth = depth + 1
 		case xml.CharData:
 			open.Text += string(t)
 		case xml.EndElement:
 			open.inner.end, open.outer.end, open.Text = start, end, strings.TrimSpace(open.Text)
-			open, depth = open.Parent, depth-1
+			open = open.Parent
+			depth = depth - 1
 		}
 	}
 	return root
@@ -125,7 +136,8 @@ func parseXML(data []byte) *Value {
 
 // addAttributes reports false for one with no space before it, which XML forbids and the decoder takes.
 func (v *Value) addAttributes(data []byte, attributes []xml.Attr) bool {
-	tag, from := data[:v.outer.end], v.outer.start
+	tag := data[:v.outer.end]
+	from := v.outer.start
 	for _, attribute := range attributes {
 		// The decoder has checked the tag, in which each attribute has an = and then two like quotes.
 		equals := from + bytes.IndexByte(tag[from:], '=')
@@ -135,8 +147,10 @@ func (v *Value) addAttributes(data []byte, attributes []xml.Attr) bool {
 		if name < from {
 			return false
 		}
-		if from = closing + 1; attribute.Name.Space != "xmlns" && attribute.Name.Local != "xmlns" {
-			v.Type, v.Children = schema.Object, append(v.Children, &Value{
+		from = closing + 1
+		if attribute.Name.Space != "xmlns" && attribute.Name.Local != "xmlns" {
+			v.Type = schema.Object
+			v.Children = append(v.Children, &Value{
 				Key: schema.AttributePrefix + attribute.Name.Local, Type: schema.String, Parent: v, Text: attribute.Value,
 				inner: span{opening + 1, closing}, outer: span{name, closing + 1},
 			})
@@ -185,7 +199,8 @@ func (b *Body) At(path schema.Path, shape *schema.Node) []*Value {
 				}
 			}
 		}
-		values, shape = below, shape.Child(step)
+		values = below
+		shape = shape.Child(step)
 	}
 	return values
 }
@@ -199,14 +214,16 @@ func (b *Body) PathOf(v *Value, shape *schema.Node) schema.Path {
 	if v.Parent == nil {
 		return schema.Path{}
 	}
-	path, step := b.PathOf(v.Parent, shape), schema.Field(v.Key)
+	path := b.PathOf(v.Parent, shape)
+	step := schema.Field(v.Key)
 	switch {
 	case v.Parent.Type == schema.Array:
 		step = schema.AnyElem
 	case shape.At(path).Child(step) == nil:
 		step = schema.AnyValue
 	}
-	if path = path.With(step); b.XML && shape.At(path).Child(schema.AnyElem) != nil {
+	path = path.With(step)
+	if b.XML && shape.At(path).Child(schema.AnyElem) != nil {
 		return path.With(schema.AnyElem)
 	}
 	return path

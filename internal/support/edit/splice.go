@@ -25,7 +25,8 @@ func (b *Body) With(splices ...Splice) []byte {
 	at := 0
 	for _, s := range splices {
 		if s.start >= at {
-			edited, at = append(append(edited, b.data[at:s.start]...), s.with...), s.end
+			edited = append(append(edited, b.data[at:s.start]...), s.with...)
+			at = s.end
 		}
 	}
 	return append(edited, b.data[at:]...)

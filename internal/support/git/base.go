@@ -35,7 +35,8 @@ func (r Repository) BaseOf(ctx context.Context, ref string) (base Base, err erro
 	if err != nil {
 		return Base{}, fmt.Errorf("this checkout has no commit %s; fetch it, or check out with a greater depth", ref)
 	}
-	if base.Commit, err = r.line(ctx, "merge-base", tip, "HEAD"); err != nil {
+	base.Commit, err = r.line(ctx, "merge-base", tip, "HEAD")
+	if err != nil {
 		base.Commit = tip // a shallow checkout does not know where they part
 	}
 	tracked, trackedErr := r.names(ctx, "diff", "--name-only", "-z", "--no-renames", base.Commit, "--")
@@ -46,11 +47,13 @@ func (r Repository) BaseOf(ctx context.Context, ref string) (base Base, err erro
 	for _, name := range slices.Concat(tracked, untracked) {
 		base.Changed = append(base.Changed, filepath.Join(base.Top, name))
 	}
-	if base.scratch, err = os.MkdirTemp("", "drift-"); err != nil {
+	base.scratch, err = os.MkdirTemp("", "drift-")
+	if err != nil {
 		return Base{}, err
 	}
 	r.own = process.Environment{"GIT_INDEX_FILE": filepath.Join(base.scratch, "index")}
-	if _, err = r.run(ctx, "", "read-tree", base.Commit); err == nil {
+	_, err = r.run(ctx, "", "read-tree", base.Commit)
+	if err == nil {
 		_, err = r.run(ctx, "", "checkout-index", "--all", "--prefix="+base.Tree()+string(filepath.Separator))
 	}
 	if err != nil {

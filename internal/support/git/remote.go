@@ -19,7 +19,8 @@ type Remote struct {
 // Fetch gets a branch, tag or commit; an empty ref is the default branch. The caller removes the result.
 func Fetch(ctx context.Context, env process.Environment, url, ref string) (remote Remote, err error) {
 	remote.Env = env
-	if remote.Dir, err = os.MkdirTemp("", "drift-"); err != nil {
+	remote.Dir, err = os.MkdirTemp("", "drift-")
+	if err != nil {
 		return Remote{}, err
 	}
 	for _, args := range [][]string{
@@ -29,7 +30,8 @@ func Fetch(ctx context.Context, env process.Environment, url, ref string) (remot
 		{"fetch", "--quiet", "--depth=1", "--no-tags", "--filter=blob:none", "--", "origin", cmp.Or(ref, "HEAD")},
 		{"rev-parse", "FETCH_HEAD^{commit}"},
 	} {
-		if remote.Commit, err = remote.line(ctx, args...); err != nil {
+		remote.Commit, err = remote.line(ctx, args...)
+		if err != nil {
 			remote.Remove()
 			return Remote{}, err
 		}

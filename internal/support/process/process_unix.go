@@ -17,7 +17,8 @@ func isolate(cmd *exec.Cmd) (kill func()) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	leader := cmd
 	if _, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
-		leader, cmd.SysProcAttr.Pgid = watchdog, watchdog.Process.Pid
+		leader = watchdog
+		cmd.SysProcAttr.Pgid = watchdog.Process.Pid
 	}
 	return func() {
 		if leader.Process != nil {

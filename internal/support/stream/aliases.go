@@ -29,7 +29,8 @@ func NewExpansion(length int, growth Size, mostLevels int) *Expansion {
 // Admit counts a node towards the limit, and fails once that is passed, or if the node holds itself.
 func (e *Expansion) Admit(node *yaml.Node) error {
 	whole := e.measure(node)
-	if e.left -= whole.size; e.left >= 0 && whole.levels <= e.mostLevels {
+	e.left -= whole.size
+	if e.left >= 0 && whole.levels <= e.mostLevels {
 		return nil
 	}
 	limit := fmt.Sprintf("with its aliases expanded, the YAML is past the limit of %s of growth or %d levels; write the repeated parts out", e.growth, e.mostLevels)
@@ -86,7 +87,8 @@ func Members(mapping *yaml.Node, name func(string) string, repeated func(again, 
 				case member.Key.ShortTag() == "!!merge":
 					merged = append(merged, member.Value)
 				case !known:
-					members, origins[member.Name] = append(members, member), origin{node, member.Key}
+					members = append(members, member)
+					origins[member.Name] = origin{node, member.Key}
 				case first.mapping == node && first.key != member.Key:
 					repeated(member.Key, first.key)
 				}

@@ -75,7 +75,8 @@ var kindNames = map[jsontext.Kind]string{'"': "text", '0': "a number", 't': "a b
 
 // Mismatch says how a value differs from what its format requires, without quoting it.
 func Mismatch(err *json.SemanticError) string {
-	found, wanted := kindNames[err.JSONKind], wantedKind(err.GoType)
+	found := kindNames[err.JSONKind]
+	wanted := wantedKind(err.GoType)
 	// With a cause of its own, the value is of the right kind, or its type decodes itself.
 	if found == "" || wanted == "" || found == wanted || err.Err != nil && err.JSONKind != '0' {
 		return "is not one that the format allows; correct it, or write the file again"

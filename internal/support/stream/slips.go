@@ -80,11 +80,13 @@ func (p Place) jsonSlip() string {
 // it often notices a slip only on the next, or names the line before it.
 func yamlSlip(data []byte, near int) (line int, advice string) {
 	for text := range bytes.Lines(data) {
-		if line++; line > near+1 {
+		line++
+		if line > near+1 {
 			break
 		}
 		if line >= near-1 {
-			if advice = adviceFor(yamlSlips, text); advice != "" {
+			advice = adviceFor(yamlSlips, text)
+			if advice != "" {
 				return line, advice
 			}
 		}

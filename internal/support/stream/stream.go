@@ -60,7 +60,8 @@ func (l *Limited) Read(p []byte) (n int, err error) {
 		return 0, l.err
 	}
 	n, l.err = l.source.Read(p)
-	if l.count += int64(n); l.count > int64(l.limit) {
+	l.count += int64(n)
+	if l.count > int64(l.limit) {
 		l.err = schema.LimitError(fmt.Sprintf("%s is larger than the limit of %s", l.what, l.limit))
 	}
 	return n, l.err

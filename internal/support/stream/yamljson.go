@@ -64,7 +64,8 @@ type Spelling struct {
 
 // AppendJSON takes a node that an Expansion has admitted.
 func (s Spelling) AppendJSON(out []byte, node *yaml.Node) []byte {
-	switch node = Target(node); node.Kind {
+	node = Target(node)
+	switch node.Kind {
 	case yaml.MappingNode:
 		out = append(out, '{')
 		for _, member := range Members(node, func(key string) string { return key }, s.Repeated) {

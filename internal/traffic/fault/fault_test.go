@@ -9,7 +9,8 @@ import (
 
 func answer(status int, body string, header ...string) traffic.Exchange {
 	e := traffic.Exchange{Status: status, Body: []byte(body), ResponseHeader: http.Header{}}
-	e.Method, e.URL = http.MethodGet, "https://api.example.test/vms/1"
+	e.Method = http.MethodGet
+	e.URL = "https://api.example.test/vms/1"
 	for i := 0; i < len(header); i += 2 {
 		e.ResponseHeader.Set(header[i], header[i+1])
 	}
@@ -18,7 +19,8 @@ func answer(status int, body string, header ...string) traffic.Exchange {
 
 func graphQL(body string) traffic.Exchange {
 	e := answer(200, body)
-	e.Method, e.RequestBody = http.MethodPost, `{"query": "query Machine { vm { id } }"}`
+	e.Method = http.MethodPost
+	e.RequestBody = `{"query": "query Machine { vm { id } }"}`
 	return e
 }
 

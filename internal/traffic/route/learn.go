@@ -142,7 +142,8 @@ func (l level) compareWithSiblings(calls []*call) (alike, unlike bool) {
 				continue
 			}
 			alike = alike || c.ID.Method == "GET" && len(c.keys()) >= leastKeys && c.keys().Alike(sibling.keys())
-			if compared++; c.keys().Unlike(sibling.keys()) {
+			compared++
+			if c.keys().Unlike(sibling.keys()) {
 				differing++
 			}
 		}

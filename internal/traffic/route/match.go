@@ -76,7 +76,8 @@ func Overlapping(before, after []schema.Call) []Match {
 	}
 	widen := func(others []mask) func(schema.Call) []mask {
 		return func(call schema.Call) (masks []mask) {
-			own, length := parametersOf(call), len(Split(call.Route))
+			own := parametersOf(call)
+			length := len(Split(call.Route))
 			for _, other := range others {
 				if other>>length == 0 {
 					masks = append(masks, own|other)
@@ -91,7 +92,8 @@ func Overlapping(before, after []schema.Call) []Match {
 // Siblings lists the calls that differ in one word, which follows another.
 func Siblings(before, after []schema.Call) []Match {
 	eachWord := func(call schema.Call) (masks []mask) {
-		own, segments := parametersOf(call), Split(call.Route)
+		own := parametersOf(call)
+		segments := Split(call.Route)
 		for i := range segments {
 			if own&(1<<i) == 0 && FollowsWord(segments, i) {
 				masks = append(masks, own|1<<i)
@@ -147,7 +149,8 @@ func differingWords(a, b string) (words []string) {
 
 // Generalise returns the template that covers two of one length. Where both have a parameter, it is named as in a.
 func Generalise(a, b string) string {
-	segments, other := Split(a), Split(b)
+	segments := Split(a)
+	other := Split(b)
 	for i, segment := range segments {
 		switch {
 		case segment == other[i] || schema.IsParameter(segment):

@@ -111,9 +111,11 @@ func (t Templater) fixedPrefix(segments []string) []string {
 	var best []string
 	bestParameters := 0
 	for _, i := range t.Indexed().tree.Prefixes(segments) {
-		parts, parameters := Split(t.Routes[i]), strings.Count(t.Routes[i], "{")
+		parts := Split(t.Routes[i])
+		parameters := strings.Count(t.Routes[i], "{")
 		if len(parts) > len(best) || len(parts) == len(best) && parameters < bestParameters {
-			best, bestParameters = parts, parameters
+			best = parts
+			bestParameters = parameters
 		}
 	}
 	return best

@@ -75,7 +75,8 @@ func TestRoutesThatMayBeOne(t *testing.T) {
 		{"/users/{}", "/users/ann/keys", 0, 0},
 		{"/users/{}.json", "/users/ann", 0, 0},
 	} {
-		before, after := []schema.Call{{Route: tc.old}}, []schema.Call{{Route: tc.new}}
+		before := []schema.Call{{Route: tc.old}}
+		after := []schema.Call{{Route: tc.new}}
 		if len(route.Overlapping(before, after)) != tc.overlapping || len(route.Siblings(before, after)) != tc.siblings {
 			t.Errorf("%+v: got %v and %v", tc, route.Overlapping(before, after), route.Siblings(before, after))
 		}
