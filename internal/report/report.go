@@ -77,17 +77,17 @@ type Probe struct {
 	// Snapshot is the probe's file, if it has one.
 	Snapshot string `json:"snapshot,omitzero"`
 	// Recorded says what record did to that file.
-	Recorded Recording `json:"recorded,omitzero"`
+	Recorded RecordOutcome `json:"recorded,omitzero"`
 }
 
-// Recording is what record did to a snapshot.
-type Recording string
+// RecordOutcome is what record did to a snapshot.
+type RecordOutcome string
 
 // The outcomes of recording.
 const (
-	Created   Recording = "created"
-	Updated   Recording = "updated"
-	Unchanged Recording = "unchanged"
+	Created   RecordOutcome = "created"
+	Updated   RecordOutcome = "updated"
+	Unchanged RecordOutcome = "unchanged"
 )
 
 // Exit statuses, the same in every format.
