@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/report"
 )
 
 func (a *app) acceptCommand() *cobra.Command {
@@ -41,11 +43,12 @@ written unless every finding can be accepted, with all others still reported.`,
 
 // offerAccept has reports say how to accept a finding into the snapshots of this invocation.
 func (in *invocation) offerAccept() {
-	in.options.Accept = "drift accept"
+	commands := &report.Commands{}
 	if in.cmd.Flags().Changed("config") {
-		in.options.Accept += " --config " + in.Config.File
+		commands.Flags = append(commands.Flags, "--config", in.Config.File)
 	}
 	if in.cmd.Flags().Changed("snapshots") {
-		in.options.Accept += " --snapshots " + in.cmd.Flag("snapshots").Value.String()
+		commands.Flags = append(commands.Flags, "--snapshots", in.cmd.Flag("snapshots").Value.String())
 	}
+	in.options.Commands = commands
 }

@@ -102,11 +102,6 @@ var changePhrases = map[edit.Change]string{
 	edit.NullElement: "with a null element", edit.Reversed: "in reverse order",
 }
 
-var impactPhrases = map[finding.Impact]string{
-	finding.Panic: "panics", finding.Vanishes: "is dropped from state", finding.Hang: "hangs", finding.DecodeError: "fails to decode",
-	finding.ReadError: "fails", finding.ZeroValue: "gets other state", finding.Unknown: "could not be judged",
-}
-
 func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.Finding {
 	rule := diff.TrialOutcome
 	because := ""
@@ -137,7 +132,8 @@ func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.F
 	f.Because = because
 	f.Before = "recorded"
 	f.After = string(result.Change)
-	f.Describe(fmt.Sprintf("%s %s with %s %s", result.Resource, impactPhrases[result.Impact], result.Path, changePhrases[result.Change]), finding.Rate{})
+	outcome := report.TrialOutcome(result.Resource, result.Impact)
+	f.Describe(fmt.Sprintf("%s with %s %s", outcome, result.Path, changePhrases[result.Change]), finding.Rate{})
 	return f
 }
 

@@ -147,9 +147,22 @@ type Options struct {
 	Color bool
 	// Errors puts the errors in a text report too, for one that is read apart from standard error.
 	Errors bool
-	// Accept is the command that accepts a finding, up to its id.
-	// It is empty where there are no snapshots.
-	Accept string
+	// Commands is nil where the run has no snapshots that could take a finding.
+	Commands *Commands
+}
+
+// Commands spells the commands that a report suggests for updating snapshots.
+type Commands struct {
+	// Flags lead drift to the same snapshots again, as --config FILE does.
+	Flags []string
+}
+
+func (c Commands) accept(f *finding.Finding) string { return c.spell("accept", f.ShortID()) }
+
+func (c Commands) record(probe string) string { return c.spell("record", probe) }
+
+func (c Commands) spell(command, argument string) string {
+	return strings.Join(slices.Concat([]string{"drift", command}, c.Flags, []string{argument}), " ")
 }
 
 // Renderer writes a report in one format.

@@ -53,9 +53,9 @@ func (t textWriter) upgrade(probe Probe, findings []*finding.Finding) {
 		}
 		t.line()
 	}
-	if t.Accept != "" && len(groups) > 0 {
-		record := strings.Replace(t.Accept, "accept", "record", 1)
-		t.printf(plain, "Accept one by its id, as with `%s %s`, or all with `%s %s`.", t.Accept, groups[0].findings[0].ShortID(), record, probe.Name)
+	if t.Commands != nil && len(groups) > 0 {
+		t.printf(plain, "Accept one by its id, as with `%s`, or all with `%s`.",
+			t.Commands.accept(groups[0].findings[0]), t.Commands.record(probe.Name))
 	}
 }
 

@@ -85,8 +85,22 @@ func trialHeadline(f *finding.Finding) string {
 	if f.Rule == diff.OrderMatters {
 		return f.Resource + " would show a permanent diff if the API changed its order"
 	}
-	whole, _, _ := strings.Cut(f.Headline, " with $")
-	return whole
+	return TrialOutcome(f.Resource, f.Impact)
+}
+
+var outcomeVerbs = map[finding.Impact]string{
+	finding.Panic:       "panics",
+	finding.Vanishes:    "is dropped from state",
+	finding.Hang:        "hangs",
+	finding.DecodeError: "fails to decode",
+	finding.ReadError:   "fails",
+	finding.ZeroValue:   "gets other state",
+	finding.Unknown:     "could not be judged",
+}
+
+// TrialOutcome says what a trial did to a type of resource, as in "acme_vm panics".
+func TrialOutcome(resource string, impact finding.Impact) string {
+	return resource + " " + outcomeVerbs[impact]
 }
 
 func (t textWriter) trialGroup(group []*finding.Finding) {

@@ -182,12 +182,12 @@ func Advice(f *finding.Finding, options Options) string {
 	case ShortID(f, options) == "":
 		return f.Advice + "."
 	}
-	return fmt.Sprintf("%s, then accept with `%s %s`.", f.Advice, options.Accept, f.ShortID())
+	return fmt.Sprintf("%s, then accept with `%s`.", f.Advice, options.Commands.accept(f))
 }
 
 // ShortID is what a finding is accepted by. It is empty where there is no snapshot that could take it.
 func ShortID(f *finding.Finding, options Options) string {
-	if rule := diff.LookUp(f.Rule); options.Accept == "" || rule == nil || !rule.Acceptable() {
+	if rule := diff.LookUp(f.Rule); options.Commands == nil || rule == nil || !rule.Acceptable() {
 		return ""
 	}
 	return f.ShortID()
