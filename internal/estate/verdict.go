@@ -38,7 +38,7 @@ func (p *Program) Sites(o Outcome, subject *Subject) (sites []finding.Site) {
 		return nil
 	}
 	for i, frame := range p.module.Blame(o.Crash().Stack) {
-		site := finding.Site{File: frame.File, Line: frame.Line, Function: frame.Function, Resource: subject.Kind().String(), InSDK: i > 0}
+		site := finding.Site{File: frame.File, Line: frame.Line, Function: frame.Function, Readers: finding.Readers{subject.Kind()}, InSDK: i > 0}
 		if p.Source != "" && !site.InSDK {
 			text, _ := os.ReadFile(filepath.Join(p.Source, frame.File)) // without it, the site only lacks its code
 			site.Quote(strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"))

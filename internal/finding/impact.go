@@ -44,8 +44,8 @@ type Site struct {
 	// Excerpt is the code with the lines around it, the first of which is ExcerptLine.
 	Excerpt     []string `json:"excerpt,omitempty"`
 	ExcerptLine int      `json:"excerpt_line,omitzero"`
-	// Resource lists the resources and data sources that the line serves.
-	Resource string `json:"resource,omitzero"`
+	// Readers are the resources and data sources that the line serves.
+	Readers Readers `json:"resource,omitzero"`
 	// Guard is the test to add before a panic, or what to change about a declaration.
 	Guard string `json:"guard,omitzero"`
 	// InSDK marks the line where a panic began, after the provider's own that called it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
@@ -49,7 +50,7 @@ func (m *Monitor) Coverage(ctx context.Context, probes []*config.Probe) *report.
 		}
 	}
 	if len(types) > 0 {
-		coverage.Types = w.types(types, from, coverage.Calls)
+		coverage.Types = w.types(types.Names(), from, coverage.Calls)
 	}
 	switch {
 	case coverage.Types == nil && coverage.Calls == nil:
@@ -97,7 +98,7 @@ func (m *Monitor) inventory(ctx context.Context, w watchers, r *report.Report) s
 
 // providerTypes prefers the schema of a provider that is run. A terraform probe may watch
 // another provider than the source's, so it counts only if the two have a type in common.
-func (m *Monitor) providerTypes(ctx context.Context, probes []*config.Probe, w watchers, inSource []string, r *report.Report) (types []string, from string) {
+func (m *Monitor) providerTypes(ctx context.Context, probes []*config.Probe, w watchers, inSource finding.Readers, r *report.Report) (types finding.Readers, from string) {
 	observer := m.observer()
 	defer observer.Close()
 	var names []string
@@ -118,7 +119,7 @@ func (m *Monitor) providerTypes(ctx context.Context, probes []*config.Probe, w w
 	isRun := len(names) > 0
 	for _, name := range slices.Sorted(maps.Keys(w.schemas)) {
 		own := typesIn(w.schemas[name])
-		if !isRun && (len(inSource) == 0 || slices.ContainsFunc(inSource, func(t string) bool { return slices.Contains(own, fullName(t, own)) })) {
+		if !isRun && (len(inSource) == 0 || slices.ContainsFunc(inSource, func(t schema.ID) bool { return slices.Contains(own, fullName(t, own)) })) {
 			types = append(types, own...)
 			names = append(names, name)
 		}
@@ -126,24 +127,23 @@ func (m *Monitor) providerTypes(ctx context.Context, probes []*config.Probe, w w
 	if len(names) == 0 {
 		return inSource, "the source"
 	}
-	slices.Sort(types)
-	return slices.Compact(types), "the provider of probe " + strings.Join(names, ", ")
+	return types.Sorted(), "the provider of probe " + strings.Join(names, ", ")
 }
 
-func typesIn(set *schema.Set) (types []string) {
+func typesIn(set *schema.Set) (types finding.Readers) {
 	for _, c := range set.Sorted() {
 		if c.ID.Sort == schema.ResourceSort || c.ID.Sort == schema.DataSort {
-			types = append(types, c.ID.Sort.Of(c.ID.Subject).String())
+			types = append(types, c.ID.Sort.Of(c.ID.Subject))
 		}
 	}
 	return types
 }
 
 // fullName fills in the provider's name, where the source has a * for it.
-func fullName(name string, types []string) string {
-	if sort, suffix, unnamed := strings.Cut(name, "*_"); unnamed {
+func fullName(name schema.ID, types finding.Readers) schema.ID {
+	if suffix, unnamed := strings.CutPrefix(name.Subject, "*_"); unnamed {
 		for _, known := range types {
-			if _, rest, _ := strings.Cut(known, "_"); rest == suffix && strings.HasPrefix(known, sort) {
+			if _, rest, _ := strings.Cut(known.Subject, "_"); rest == suffix && known.Sort == name.Sort {
 				return known
 			}
 		}
@@ -162,7 +162,7 @@ func (w watchers) watch(probes []string) report.Watch {
 	return report.Unwatched
 }
 
-func (w watchers) call(call source.Call, types []string) report.Watched {
+func (w watchers) call(call source.Call, types finding.Readers) report.Watched {
 	item := report.Watched{Name: call.Name, Watch: w.watch(call.Covered), Probes: call.Covered, File: call.File, Line: call.Line}
 	switch {
 	case len(call.Covered) > 0:
@@ -174,7 +174,7 @@ func (w watchers) call(call source.Call, types []string) report.Watched {
 		item.Probes = call.Doubtful
 	}
 	for _, reader := range call.Readers {
-		item.Resources = append(item.Resources, fullName(reader, types))
+		item.Resources = append(item.Resources, fullName(reader, types).String())
 	}
 	return item
 }

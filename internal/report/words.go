@@ -127,8 +127,8 @@ func SiteLine(f *finding.Finding, site finding.Site) string {
 		verb = "by its source, also panics at"
 	}
 	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
-	if site.Resource != "" {
-		line += " (" + phrase.Few(strings.Split(site.Resource, ", "), 2) + ")"
+	if len(site.Readers) > 0 {
+		line += " (" + phrase.Few(site.Readers.Names(), 2) + ")"
 	}
 	return line
 }

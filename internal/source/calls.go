@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
@@ -23,8 +24,8 @@ type Call struct {
 	// File and Line are those of the provider's own function that is nearest to it.
 	File string
 	Line int
-	// Readers are the resources and data sources whose reads make it, such as "resource acme_vm".
-	Readers []string
+	// Readers are the resources and data sources whose reads make it.
+	Readers finding.Readers
 	// Covered names the probes that have its answer, and Doubtful those that have one which only looks like it.
 	Covered, Doubtful []string
 	// Empty names those that have its answer only as an empty list.
@@ -33,7 +34,7 @@ type Call struct {
 
 // Inventory is what a provider's code declares and asks.
 type Inventory struct {
-	Types []string
+	Types finding.Readers
 	Calls []Call
 	// Unfinished counts the entry points that the analysis gave up on.
 	Unfinished int
@@ -44,7 +45,7 @@ func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inv
 	var whole Inventory
 	byName := map[string]Call{}
 	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Inventory)) error {
-		give(Inventory{Types: w.Types()})
+		give(Inventory{Types: finding.Readers(w.Types()).Sorted()})
 		return s.analyseAll(ctx, w, func(a *analysis) { give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)}) })
 	}, func(part Inventory) {
 		whole.Types = append(whole.Types, part.Types...)
@@ -64,7 +65,9 @@ func (c Call) join(other Call) Call {
 		c.File = other.File
 		c.Line = other.Line
 	}
-	c.Readers, c.Covered, c.Doubtful = both(c.Readers, other.Readers), both(c.Covered, other.Covered), both(c.Doubtful, other.Doubtful)
+	c.Readers = slices.Concat(c.Readers, other.Readers).Sorted()
+	c.Covered = both(c.Covered, other.Covered)
+	c.Doubtful = both(c.Doubtful, other.Doubtful)
 	c.Empty = both(c.Empty, other.Empty)
 	return c
 }
@@ -115,7 +118,7 @@ func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema
 	}
 	// A run has shown whose read asked for it.
 	for _, label := range c.Resources {
-		reader := schema.ReaderOf(label).String()
+		reader := schema.ReaderOf(label)
 		for _, r := range a.binder.Responses {
 			if call := calls[r.Origin]; call != nil && slices.Contains(call.Readers, reader) && r.Allows(c.ID.Call) {
 				answered(call)

@@ -219,13 +219,12 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 	}
 	reach := map[*finding.Finding]int{}
 	for _, f := range ranked {
-		resources := map[string]bool{}
+		resources := map[schema.ID]bool{}
 		for _, site := range f.Sites {
-			for resource := range strings.SplitSeq(site.Resource, ", ") {
+			for _, resource := range site.Readers {
 				resources[resource] = true
 			}
 		}
-		delete(resources, "")
 		if f.Rule == diff.RawConfigTrusted {
 			reach[f] = -1 // no API can cause it
 		} else {

@@ -33,7 +33,7 @@ func (a *analysis) sites(uses []flow.Use) []finding.Site {
 		number int
 	}
 	byLine := map[line]finding.Site{}
-	resources := map[line][]string{}
+	resources := map[line]finding.Readers{}
 	for _, u := range uses {
 		site := a.site(u.Pos, functionName(u.Func))
 		site.Guard = guardFor(u)
@@ -47,8 +47,7 @@ func (a *analysis) sites(uses []flow.Use) []finding.Site {
 	}
 	var sites []finding.Site
 	for at, site := range byLine {
-		slices.Sort(resources[at])
-		site.Resource = strings.Join(slices.Compact(resources[at]), ", ")
+		site.Readers = resources[at].Sorted()
 		sites = append(sites, site)
 	}
 	slices.SortFunc(sites, compareSites)

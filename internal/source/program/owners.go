@@ -7,6 +7,8 @@ import (
 	"regexp"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/drift/drift/internal/schema"
 )
 
 // functionKey names a function of a package, or with a receiver all the methods of a type.
@@ -20,7 +22,7 @@ var (
 )
 
 // Owners returns the resources and data sources for which Terraform calls fn, such as "resource acme_vm".
-func (p *Program) Owners(fn *ssa.Function) []string {
+func (p *Program) Owners(fn *ssa.Function) []schema.ID {
 	if fn.Object() == nil || !p.IsOwn(fn) {
 		return nil
 	}
@@ -32,8 +34,8 @@ func (p *Program) Owners(fn *ssa.Function) []string {
 	return p.owners()[key]
 }
 
-func (w *Workspace) findOwners() map[functionKey][]string {
-	owned := map[functionKey][]string{}
+func (w *Workspace) findOwners() map[functionKey][]schema.ID {
+	owned := map[functionKey][]schema.ID{}
 	provider := "*"
 	var named []*declaration
 	for _, d := range declarationsOf(w.own) {
@@ -52,7 +54,7 @@ func (w *Workspace) findOwners() map[functionKey][]string {
 			name = provider + name
 		}
 		key := functionKey{pkg: d.file.source.PkgPath, receiver: d.receiver}
-		owned[key] = append(owned[key], sortOf(d.header())+name)
+		owned[key] = append(owned[key], sortOf(d.header()).Of(name))
 	}
 	return owned
 }
@@ -64,15 +66,15 @@ func (d *declaration) textIfNamed(name string) []byte {
 	return nil
 }
 
-func sortOf(hint []byte) string {
+func sortOf(hint []byte) schema.Sort {
 	if bytes.Contains(bytes.ToLower(hint), []byte("datasource")) {
-		return "data "
+		return schema.DataSort
 	}
-	return "resource "
+	return schema.ResourceSort
 }
 
 // ownCallbacks reads the entries of the plugin SDK's tables of resources and data sources.
-func (d *declaration) ownCallbacks(owned map[functionKey][]string) {
+func (d *declaration) ownCallbacks(owned map[functionKey][]schema.ID) {
 	if !bytes.Contains(d.text(), []byte(`":`)) || callback.Match(d.text()[:min(d.end-d.start, 400)]) {
 		return // a resource's own schema
 	}
@@ -87,7 +89,7 @@ func (d *declaration) ownCallbacks(owned map[functionKey][]string) {
 		for _, constructor := range pkg.declared[string(entry[3])] {
 			for _, field := range callback.FindAllSubmatch(constructor.text(), -1) {
 				key := functionKey{pkg: pkg.PkgPath, name: string(field[1])}
-				owned[key] = append(owned[key], sortOf(table)+string(entry[1]))
+				owned[key] = append(owned[key], sortOf(table).Of(string(entry[1])))
 			}
 		}
 	}

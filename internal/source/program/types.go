@@ -2,14 +2,15 @@ package program
 
 import (
 	"regexp"
-	"slices"
+
+	"github.com/drift/drift/internal/schema"
 )
 
 // otherMetadata matches the method by which the framework's other sorts of thing name themselves.
 var otherMetadata = regexp.MustCompile(`\b(?:action|ephemeral|function|statestore)\.MetadataRe`)
 
 // Types lists the resources and data sources that the provider's code was seen to declare, as Owners names them.
-func (w *Workspace) Types() (names []string) {
+func (w *Workspace) Types() (names []schema.ID) {
 	others := map[functionKey]bool{}
 	for _, d := range declarationsOf(w.own) {
 		if d.textIfNamed("Metadata") != nil && otherMetadata.Match(d.header()) {
@@ -21,6 +22,5 @@ func (w *Workspace) Types() (names []string) {
 			names = append(names, owned...)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/rescue"
@@ -47,7 +48,7 @@ type Workspace struct {
 	own []*file
 
 	unlisted func() []*file
-	owners   func() map[functionKey][]string
+	owners   func() map[functionKey][]schema.ID
 }
 
 // source is one package, as text.
