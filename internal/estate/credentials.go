@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
@@ -153,7 +153,7 @@ func (w *withholding) mayRead(name, value string) bool {
 	if process.IsSystem(name) || process.IsHome(name) {
 		return false
 	}
-	hasPrefix := strings.HasPrefix(name, strings.ToUpper(plugin.TypeOf(w.program.declared))+"_")
+	hasPrefix := strings.HasPrefix(name, strings.ToUpper(terraform.TypeOf(w.program.declared))+"_")
 	wasSent := len(value) >= shortestEvidence && strings.Contains(w.sent.places+w.sent.rest, value)
 	return hasPrefix || wasSent || slices.Contains(w.live.mentioned, name) || w.program.vocabulary.Has(name)
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/fault"
 )
@@ -109,7 +109,7 @@ func (r *recorder) record(ctx context.Context, recording *Recording) error {
 		return err
 	}
 	err := r.session.provider.Validate(ctx, r.session.config)
-	if errors.As(err, new(plugin.Refusal)) || errors.As(err, new(*plugin.Crash)) {
+	if errors.As(err, new(terraform.Refusal)) || errors.As(err, new(*terraform.Crash)) {
 		return fmt.Errorf("the provider refused its config: %w", err)
 	}
 	subjects, errs := r.program.own(r.Subjects)
@@ -143,7 +143,7 @@ func (r *recorder) nothingToRead() error {
 
 // own leaves out the resources of other providers, and names the types that this one should have and lacks.
 func (p *Program) own(subjects []*Subject) (own []*Subject, errs []error) {
-	providerType := plugin.TypeOf(p.declared)
+	providerType := terraform.TypeOf(p.declared)
 	for _, subject := range subjects {
 		declared := p.SchemaOf(subject)
 		switch {

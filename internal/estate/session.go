@@ -18,7 +18,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
@@ -37,7 +37,7 @@ type Program struct {
 	mutex           sync.Mutex
 	declared        *tfjson.ProviderSchema
 	needsSchemaCall bool
-	module          plugin.Module
+	module          terraform.Module
 	vocabulary      *secret.Vocabulary
 	// upgraded saves asking for the same state again in every trial.
 	upgraded sync.Map
@@ -46,9 +46,9 @@ type Program struct {
 // Session is a running provider, whose requests go to one transport.
 type Session struct {
 	program  *Program
-	provider *plugin.Provider
+	provider *terraform.Provider
 	proxy    *proxy.Proxy
-	config   plugin.Value
+	config   terraform.Value
 	// originals turns the session's own addresses back into those that they stand for.
 	originals *strings.Replacer
 }
@@ -73,7 +73,7 @@ func (s *Session) start(ctx context.Context, settings Settings) error {
 		return err
 	}
 	s.originals = strings.NewReplacer(rerouted.standIns...)
-	s.provider, err = plugin.Start(ctx, s.program.Binary, plugin.Options{Timeout: s.program.Timeout, Env: rerouted.Env, Dir: s.program.Dir})
+	s.provider, err = terraform.Start(ctx, s.program.Binary, terraform.Options{Timeout: s.program.Timeout, Env: rerouted.Env, Dir: s.program.Dir})
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s *Session) start(ctx context.Context, settings Settings) error {
 }
 
 // learnSchema asks only once where it may, since a large schema takes seconds.
-func (p *Program) learnSchema(ctx context.Context, running *plugin.Provider) (err error) {
+func (p *Program) learnSchema(ctx context.Context, running *terraform.Provider) (err error) {
 	p.mutex.Lock()
 	if p.declared == nil {
 		defer p.mutex.Unlock()
@@ -97,7 +97,7 @@ func (p *Program) learnSchema(ctx context.Context, running *plugin.Provider) (er
 			return err
 		}
 		p.needsSchemaCall = running.NeedsSchemaCall
-		p.module = plugin.ModuleOf(p.Binary)
+		p.module = terraform.ModuleOf(p.Binary)
 		p.vocabulary = running.Vocabulary(p.declared)
 		return nil
 	}
@@ -125,7 +125,7 @@ func (p *Program) Vocabulary() *secret.Vocabulary {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.vocabulary == nil {
-		return plugin.VocabularyOf(p.Binary)
+		return terraform.VocabularyOf(p.Binary)
 	}
 	return p.vocabulary
 }
@@ -210,8 +210,8 @@ type Outcome struct {
 }
 
 // Crash returns the crash that ended the session, or nil.
-func (o Outcome) Crash() *plugin.Crash {
-	crash, _ := errors.AsType[*plugin.Crash](o.Err)
+func (o Outcome) Crash() *terraform.Crash {
+	crash, _ := errors.AsType[*terraform.Crash](o.Err)
 	return crash
 }
 
@@ -224,7 +224,7 @@ func (s *Session) Read(ctx context.Context, subject *Subject) Outcome {
 	}
 	state, err := msgpack.Unmarshal(encoded, typeOf(block))
 	if err != nil {
-		return Outcome{Err: plugin.Refusal("its answer does not fit its own schema")}
+		return Outcome{Err: terraform.Refusal("its answer does not fit its own schema")}
 	}
 	if state.IsNull() {
 		return Outcome{}
@@ -247,7 +247,7 @@ func (s *Session) withOriginalAddresses(state cty.Value, encoded []byte) cty.Val
 	return state
 }
 
-func (s *Session) read(ctx context.Context, subject *Subject, block *tfjson.SchemaBlock) (plugin.Value, error) {
+func (s *Session) read(ctx context.Context, subject *Subject, block *tfjson.SchemaBlock) (terraform.Value, error) {
 	switch {
 	case subject.Sort == schema.DataSort:
 		arguments, err := encodeConfig(subject.Config, block)
@@ -264,11 +264,11 @@ func (s *Session) read(ctx context.Context, subject *Subject, block *tfjson.Sche
 	}
 	state, known := s.program.upgraded.Load(subject)
 	if !known {
-		upgraded, err := s.provider.Upgraded(ctx, plugin.StoredState{Type: subject.Type, Version: subject.Version, JSON: subject.State, Flat: subject.Flat})
+		upgraded, err := s.provider.Upgraded(ctx, terraform.StoredState{Type: subject.Type, Version: subject.Version, JSON: subject.State, Flat: subject.Flat})
 		if err != nil {
 			return nil, err
 		}
 		state, _ = s.program.upgraded.LoadOrStore(subject, upgraded)
 	}
-	return s.provider.Read(ctx, plugin.Instance{Type: subject.Type, State: state.(plugin.Value), Private: subject.Private})
+	return s.provider.Read(ctx, terraform.Instance{Type: subject.Type, State: state.(terraform.Value), Private: subject.Private})
 }

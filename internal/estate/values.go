@@ -14,7 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
 )
@@ -53,7 +53,7 @@ func nest(mode tfjson.SchemaNestingMode, object cty.Type) cty.Type {
 
 // encodeConfig spells a block's arguments as Terraform would send them: every
 // attribute is there, null if unset, and a list of blocks is empty if there are none.
-func encodeConfig(text []byte, block *tfjson.SchemaBlock) (plugin.Value, error) {
+func encodeConfig(text []byte, block *tfjson.SchemaBlock) (terraform.Value, error) {
 	written := &edit.Value{Type: schema.Object}
 	if len(text) > 0 {
 		body := edit.Parse(text)

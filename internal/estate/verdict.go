@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/secret"
 )
 
@@ -57,7 +57,7 @@ func (p *Program) Explain(err error, r *Recording, read *Read) string {
 	crash := Outcome{Err: err}.Crash()
 	switch {
 	case crash == nil:
-		if refusal, refused := errors.AsType[plugin.Refusal](err); refused {
+		if refusal, refused := errors.AsType[terraform.Refusal](err); refused {
 			return strings.Replace(err.Error(), string(refusal), scrub(string(refusal)), 1)
 		}
 		return err.Error()

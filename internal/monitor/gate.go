@@ -13,8 +13,8 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/plugin"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
@@ -173,7 +173,7 @@ func (g *gate) providerFolder() string {
 			return g.Config.Resolve(p.Refresh.Provider.Build)
 		}
 	}
-	if plugin.IsSource(g.Config.Source) {
+	if terraform.IsSource(g.Config.Source) {
 		return g.Config.Source
 	}
 	return ""

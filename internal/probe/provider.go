@@ -8,14 +8,14 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 )
 
 const installTimeout = 15 * time.Minute
 
 // Provider is a provider's binary, ready to run.
 type Provider struct {
-	plugin.Installed
+	terraform.Installed
 	// Source is its registry address, or as much of that as is known.
 	Source string
 }
@@ -23,26 +23,26 @@ type Provider struct {
 // ProviderFor reads an argument as a registry address or a provider's binary.
 // ok is false if it is neither.
 func ProviderFor(argument string) (spec config.Terraform, ok bool) {
-	if want, isAddress := plugin.ParseRequirement(argument); isAddress && !exists(argument) {
+	if want, isAddress := terraform.ParseRequirement(argument); isAddress && !exists(argument) {
 		return config.Terraform{Source: want.Source, Version: want.Version}, true
 	}
-	return config.Terraform{Binary: argument}, plugin.IsBinary(argument)
+	return config.Terraform{Binary: argument}, terraform.IsBinary(argument)
 }
 
 // Locate installs a provider if need be. The caller removes it.
 func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, error) {
 	if spec.Binary != "" {
-		providerType, release := plugin.Identify(spec.Binary)
-		return Provider{plugin.Installed{Binary: spec.Binary, Release: release}, providerType}, nil
+		providerType, release := terraform.Identify(spec.Binary)
+		return Provider{terraform.Installed{Binary: spec.Binary, Release: release}, providerType}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
 	if spec.Build != "" {
-		built, err := plugin.Build(ctx, r.config.Environment(nil), spec.Build)
+		built, err := terraform.Build(ctx, r.config.Environment(nil), spec.Build)
 		return Provider{Installed: built}, err
 	}
-	want := plugin.Requirement{Source: spec.Source, Version: spec.Version}
-	installed, err := plugin.Install(ctx, r.config.Environment(nil), r.config.TerraformCLI, want)
+	want := terraform.Requirement{Source: spec.Source, Version: spec.Version}
+	installed, err := terraform.Install(ctx, r.config.Environment(nil), r.config.TerraformCLI, want)
 	return Provider{installed, spec.Source}, err
 }
 
@@ -60,7 +60,7 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 		return Declared{}, err
 	}
 	defer located.Remove()
-	running, err := plugin.Start(ctx, located.Binary, plugin.Options{Timeout: time.Duration(cmp.Or(timeout, r.config.Timeout))})
+	running, err := terraform.Start(ctx, located.Binary, terraform.Options{Timeout: time.Duration(cmp.Or(timeout, r.config.Timeout))})
 	if err != nil {
 		return Declared{}, err
 	}
@@ -69,7 +69,7 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 	if err != nil {
 		return Declared{}, err
 	}
-	source := cmp.Or(located.Source, plugin.TypeOf(declared))
+	source := cmp.Or(located.Source, terraform.TypeOf(declared))
 	return Declared{&tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}}, located.Release}, nil
 }
 

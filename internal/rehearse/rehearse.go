@@ -17,7 +17,7 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
@@ -35,7 +35,7 @@ type Rehearsal struct {
 	Timeout  time.Duration
 	Progress func(status string)
 
-	running    *plugin.Provider
+	running    *terraform.Provider
 	declared   *tfjson.ProviderSchema
 	vocabulary *secret.Vocabulary
 }
@@ -44,7 +44,7 @@ type Rehearsal struct {
 type fault struct {
 	rule finding.RuleID
 	text string
-	site plugin.Frame
+	site terraform.Frame
 }
 
 // Run upgrades each of the provider's own instances Repeat times.
@@ -79,7 +79,7 @@ func (h *Rehearsal) Run(ctx context.Context, instances []state.Instance) *report
 
 func (h *Rehearsal) owns(instance state.Instance) bool {
 	return instance.Sort == schema.ResourceSort &&
-		(h.declared.ResourceSchemas[instance.Type] != nil || instance.Provider == path.Base(cmp.Or(h.Source, plugin.TypeOf(h.declared))))
+		(h.declared.ResourceSchemas[instance.Type] != nil || instance.Provider == path.Base(cmp.Or(h.Source, terraform.TypeOf(h.declared))))
 }
 
 // ensureRunning asks for the schema first, as Terraform does, because some
@@ -88,7 +88,7 @@ func (h *Rehearsal) ensureRunning(ctx context.Context) (err error) {
 	if h.running != nil {
 		return nil
 	}
-	h.running, err = plugin.Start(ctx, h.Binary, plugin.Options{Timeout: h.Timeout})
+	h.running, err = terraform.Start(ctx, h.Binary, terraform.Options{Timeout: h.Timeout})
 	if err == nil {
 		h.declared, err = h.running.Schema(ctx)
 	}
@@ -135,11 +135,11 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 	if err := h.ensureRunning(ctx); err != nil {
 		return nil, err
 	}
-	diagnostics, err := h.running.Upgrade(ctx, plugin.StoredState{Type: instance.Type, Version: instance.SchemaVersion, JSON: instance.Stored(declared.Block), Flat: instance.Flat})
+	diagnostics, err := h.running.Upgrade(ctx, terraform.StoredState{Type: instance.Type, Version: instance.SchemaVersion, JSON: instance.Stored(declared.Block), Flat: instance.Flat})
 	if ctx.Err() != nil {
 		return nil, errors.New("interrupted before it finished")
 	}
-	if crash, ok := errors.AsType[*plugin.Crash](err); ok {
+	if crash, ok := errors.AsType[*terraform.Crash](err); ok {
 		h.stop()
 		if crash.Panic == "" {
 			return []fault{{rule: diff.UpgradeDisconnected, text: "was not upgraded: " + crash.Cause}}, nil
@@ -147,7 +147,7 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 		return []fault{{diff.UpgradePanicked, "crashed the provider with " + h.scrub(crash.Panic, instance), crash.Frame}}, nil
 	}
 	if err != nil {
-		diagnostics = []plugin.Diagnostic{{Text: err.Error()}}
+		diagnostics = []terraform.Diagnostic{{Text: err.Error()}}
 	}
 	var faults []fault
 	for _, diagnostic := range diagnostics {

@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsimple"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/git"
 	"github.com/drift/drift/internal/support/phrase"
@@ -220,4 +220,4 @@ func (p *plan) Backends() (dirs []string) {
 }
 
 // CLI is the user's own: the first on PATH.
-func (*plan) CLI() string { return strings.TrimSuffix(filepath.Base(plugin.FirstCLI()), ".exe") }
+func (*plan) CLI() string { return strings.TrimSuffix(filepath.Base(terraform.FirstCLI()), ".exe") }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/plugin"
+	"github.com/drift/drift/internal/provider/terraform"
 )
 
 // providerModule is the Go module of the provider that the repository holds. It is zero if there is none.
@@ -35,7 +35,7 @@ func findModule() (m providerModule) {
 		if err != nil || file.Module == nil || !pluginLibrary.MatchString(text) {
 			continue
 		}
-		m = providerModule{dir: dir, builds: plugin.IsSource(dir), file: file}
+		m = providerModule{dir: dir, builds: terraform.IsSource(dir), file: file}
 		top, _ := os.Getwd() // without it, only the module names the provider
 		if match := providerName.FindStringSubmatch(file.Module.Mod.Path + " " + filepath.Base(top)); match != nil {
 			m.name = strings.ToLower(match[1])

@@ -1,4 +1,4 @@
-package plugin
+package terraform
 
 import (
 	"cmp"
@@ -97,7 +97,7 @@ func initialize(ctx context.Context, env process.Environment, cli, dir string, w
 	if err != nil {
 		return err
 	}
-	terraform, err := tfexec.NewTerraform(dir, cli)
+	command, err := tfexec.NewTerraform(dir, cli)
 	if err != nil {
 		return err
 	}
@@ -108,10 +108,10 @@ func initialize(ctx context.Context, env process.Environment, cli, dir string, w
 			env[name], _ = filepath.Abs(env[name]) // fails only without a working directory
 		}
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(dir, "main.tf.json"), module, 0o600), terraform.SetEnv(tfexec.CleanEnv(env))); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, "main.tf.json"), module, 0o600), command.SetEnv(tfexec.CleanEnv(env))); err != nil {
 		return err
 	}
 	installing.Lock()
 	defer installing.Unlock()
-	return terraform.Init(ctx, tfexec.Backend(false))
+	return command.Init(ctx, tfexec.Backend(false))
 }

@@ -1,6 +1,6 @@
-// Package plugin talks to a provider binary over plugin protocol 5 or 6, with
+// Package terraform talks to a provider binary over plugin protocol 5 or 6, with
 // no Terraform CLI in between.
-package plugin
+package terraform
 
 import (
 	"cmp"
