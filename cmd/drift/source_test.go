@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // responses are what the test providers' API answers until it changes.
@@ -167,7 +169,7 @@ func sortedLines(lines []string) string {
 	for i := range lines {
 		lines[i] = strings.TrimSpace(lines[i])
 	}
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "; ")
+	return strings.Join(collect.SortedUnion(lines), "; ")
 }
 
 func TestPredictedLinesAreTheLinesThatPanic(t *testing.T) {

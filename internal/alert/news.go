@@ -9,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // review is one run's findings, held against the memory.
@@ -143,7 +144,8 @@ func (v review) found(f *finding.Finding, r *report.Report) {
 		}
 		entry.Contracts, entry.Parts = slices.Concat(entry.Contracts, f.Contracts), slices.Concat(entry.Parts, partsOf(f))
 	}
-	entry.Contracts, entry.Parts = schema.SortedIDs(entry.Contracts), distinct(entry.Parts)
+	entry.Contracts = schema.SortedIDs(entry.Contracts)
+	entry.Parts = collect.DistinctBy(entry.Parts, func(part finding.Part) string { return part.ID })
 	entry.Damper.seen()
 	v.Findings[f.ID] = entry
 }
@@ -182,18 +184,6 @@ func hasNewKey(f *finding.Finding, told alerted) bool {
 		old[part.Path.Outside().Key()] = true
 	}
 	return slices.ContainsFunc(partsOf(f), func(part finding.Part) bool { return !old[part.Path.Outside().Key()] })
-}
-
-func distinct(parts []finding.Part) []finding.Part {
-	var kept []finding.Part
-	have := map[string]bool{}
-	for _, part := range parts {
-		if !have[part.ID] {
-			have[part.ID] = true
-			kept = append(kept, part)
-		}
-	}
-	return kept
 }
 
 // absent counts the run towards clearing a finding, if it could have seen it.

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/support/stream"
+	"github.com/drift/drift/internal/traffic/fault"
 )
 
 const (
@@ -100,22 +100,13 @@ func (a *answerKeeper) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	defer response.Body.Close()
 	a.status = response.StatusCode
-	a.retryAfter = retryAfter(response.Header.Get("Retry-After"))
+	a.retryAfter = fault.RetryAfter(response.Header, time.Second)
 	a.body, _ = io.ReadAll(io.LimitReader(response.Body, int64(stream.MiB))) // whatever came will do
 	response.Body = io.NopCloser(bytes.NewReader(a.body))
 	return response, nil
 }
 
 // retryAfter reads seconds or a date. Without either, it is Slack's pace of one message a second.
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return max(time.Until(date), 0)
-	}
-	return time.Second
-}
 
 // saidOK knows a webhook's word for it, and the Web API's.
 func (a *answerKeeper) saidOK() bool {

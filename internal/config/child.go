@@ -10,6 +10,8 @@ import (
 
 	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
 )
 
@@ -87,7 +89,7 @@ func (c *Config) EndpointNames(child *Child) []string {
 		pattern := ignore.NewPattern(endpoint)
 		for name, value := range variables {
 			// A proxy is no API, and the answers of a login must not become contracts.
-			isAPI := isHTTP(value) && !slices.Contains(schema.Words(name), "proxy") && !schema.LooksSecret(name)
+			isAPI := isHTTP(value) && !slices.Contains(naming.Words(name), "proxy") && !secret.LooksSecret(name)
 			if isAPI && pattern.Matches(name) {
 				names = append(names, name)
 			}
@@ -104,7 +106,7 @@ var plainWord = regexp.MustCompile(`^[A-Za-z][a-z]{0,11}$`)
 func (c *Child) secrets() []string {
 	inherited := map[string]string{}
 	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); schema.NamesCredential(name) && !filepath.IsAbs(value) && !plainWord.MatchString(value) {
+		if name, value, _ := strings.Cut(pair, "="); secret.NamesCredential(name) && !filepath.IsAbs(value) && !plainWord.MatchString(value) {
 			inherited[name] = value
 		}
 	}
@@ -117,7 +119,7 @@ func (r *Refresh) secrets() (secrets []string) {
 	}
 	if body := edit.Parse([]byte(r.Config)); body != nil {
 		body.Root.Walk(func(v *edit.Value) {
-			if v.Type == schema.String && schema.NamesCredential(v.Key) {
+			if v.Type == schema.String && secret.NamesCredential(v.Key) {
 				secrets = append(secrets, v.Text)
 			}
 		})

@@ -11,6 +11,7 @@ import (
 	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic/fault"
 )
 
@@ -121,7 +122,7 @@ func (c *Config) Dir() string { return filepath.Dir(c.File) }
 
 // Options returns how documents are read for a probe, which may be nil.
 func (c *Config) Options(probe *Probe) document.Options {
-	options := document.Options{Inference: schema.Options{NoEnums: !c.Enums}}
+	options := document.Options{Inference: infer.Options{NoEnums: !c.Enums}}
 	shapes := []Shapes{c.Shapes}
 	if probe != nil {
 		shapes = append(shapes, probe.Shapes)

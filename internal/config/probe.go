@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 )
 
 // Probe is one thing to observe. Exactly one of its kinds is set.
@@ -175,7 +176,7 @@ func (p *Probe) Secrets() []string {
 func credentialsAmong(named map[string]string) []string {
 	var secrets []string
 	for name, value := range named {
-		if schema.LooksSecret(name) {
+		if secret.LooksSecret(name) {
 			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:]) // without "Bearer "
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 )
 
 // Accept returns the baseline in which observed is no change, and which still
@@ -38,7 +39,7 @@ func Accept(known, observed *schema.Set) *schema.Set {
 	}
 	for _, current := range newDocuments {
 		if old := accepted.Contracts[current.ID]; old != nil {
-			current.Accept(old)
+			infer.Accept(old, current)
 		}
 		accepted.Contracts[current.ID] = current
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Review is a comparison of which single changes can be accepted.
@@ -228,5 +229,5 @@ func unionOf(a, b []string) []string {
 	if a == nil || b == nil {
 		return nil // an open set stays open
 	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+	return collect.SortedUnion(a, b)
 }

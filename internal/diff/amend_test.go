@@ -15,11 +15,12 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 )
 
 func reread(set *schema.Set) (*schema.Set, error) {
 	set = stored(set)
-	set.Settle(schema.Options{})
+	infer.Finish(set, infer.Options{})
 	return set, nil
 }
 
@@ -86,9 +87,9 @@ func TestAcceptingOneFindingOfResponsesLeavesTheOthers(t *testing.T) {
 	for seed := range *seeds / 10 {
 		r := rand.New(rand.NewPCG(seed, 0))
 		a := newAPI(r, 0)
-		known := stored(infer(a.samples(1 + r.IntN(8))))
+		known := stored(inferSet(a.samples(1 + r.IntN(8))))
 		later := []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
-		if complaints := acceptOneByOne(r, known, func() *schema.Set { return infer(later) }, &count); complaints != nil {
+		if complaints := acceptOneByOne(r, known, func() *schema.Set { return inferSet(later) }, &count); complaints != nil {
 			t.Errorf("seed %d: %q", seed, complaints)
 		}
 	}

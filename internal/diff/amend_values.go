@@ -159,12 +159,12 @@ func amendTypes(n *schema.Node, v Verdict) {
 	if n.Types.Has(schema.Number) {
 		n.Width = schema.Int32
 	}
-	editShapes(n, func(shapes map[string]schema.Shape) {
+	editShapes(n, func(shapes map[string]schema.VariantShape) {
 		for variant, shape := range shapes {
 			shape.Types = (shape.Types&withIntegers(n.Types) | v.New.Support().Variants[variant].Types&gained).Normal()
 			shapes[variant] = shape
 			if shape.Types == 0 {
-				shapes[variant] = schema.Shape{Types: n.Types, Optional: shape.Optional}
+				shapes[variant] = schema.VariantShape{Types: n.Types, Optional: shape.Optional}
 			}
 		}
 	})
@@ -207,7 +207,7 @@ func takeKinds(n, from *schema.Node, kinds schema.Types) {
 }
 
 // editShapes changes a node's shapes in the variants of the union around it, if there is one.
-func editShapes(n *schema.Node, edit func(map[string]schema.Shape)) {
+func editShapes(n *schema.Node, edit func(map[string]schema.VariantShape)) {
 	if support := n.Support(); support.Variants != nil {
 		support.Variants = maps.Clone(support.Variants)
 		edit(support.Variants)
@@ -224,11 +224,11 @@ func allowAbsence(n, newRoot *schema.Node, path schema.Path) {
 			scope = scope.Below(above, path[:depth].Depth())
 		}
 	}
-	editShapes(n, func(shapes map[string]schema.Shape) {
+	editShapes(n, func(shapes map[string]schema.VariantShape) {
 		for _, variant := range scope.Variants {
 			was, wasThere := shapes[variant]
 			if is, isThere := newRoot.At(path).Support().Variants[variant]; wasThere && (!isThere || is.Optional) {
-				shapes[variant] = schema.Shape{Types: was.Types, Optional: true}
+				shapes[variant] = schema.VariantShape{Types: was.Types, Optional: true}
 			}
 		}
 	})
@@ -236,7 +236,7 @@ func allowAbsence(n, newRoot *schema.Node, path schema.Path) {
 
 // amendVariant changes a value's shape in one variant. The merged shape has allowed it all along.
 func amendVariant(n *schema.Node, v Verdict) {
-	editShapes(n, func(shapes map[string]schema.Shape) {
+	editShapes(n, func(shapes map[string]schema.VariantShape) {
 		shape := shapes[v.Variant.Word]
 		switch {
 		case v.Aspect == removed:
@@ -256,7 +256,7 @@ func amendVariant(n *schema.Node, v Verdict) {
 // learnVariants says which of a union's known values its new variants always have, so that those are watched too.
 func learnVariants(union, observed *schema.Node, variants []string) {
 	union.Walk(func(path schema.Path, n *schema.Node) {
-		editShapes(n, func(shapes map[string]schema.Shape) {
+		editShapes(n, func(shapes map[string]schema.VariantShape) {
 			for _, variant := range variants {
 				if is, isThere := observed.At(path).Support().Variants[variant]; isThere && len(path) > 0 && !is.Optional && n.Types.Covers(is.Types) {
 					shapes[variant] = is

@@ -115,7 +115,7 @@ type Change struct {
 	WasXML bool
 	// Variant is the one variant of a union that the change is in, and within picks out its sightings.
 	Variant schema.Label
-	within  func(schema.Sighting) bool
+	within  func(schema.Observation) bool
 	// questions are those whose status changed, sorted.
 	questions []schema.Question
 	// baseline are the old contracts whose questions count as asked before.

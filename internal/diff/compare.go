@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 )
 
 // Comparison is every change between two sets, judged.
@@ -144,7 +145,7 @@ func (c *comparer) contract(p pair) {
 	} else if p.new.Root != nil && p.old.XML == p.new.XML {
 		c.Compared++
 		if c.before.Kind == c.after.Kind {
-			schema.Align(p.old, p.new)
+			infer.Align(p.old, p.new)
 		}
 		if !p.id().IsEndpoint() || !isBlank(p.old) || !isBlank(p.new) {
 			c.observed(nil, p.old.Root, p.new.Root, nil, unions{})

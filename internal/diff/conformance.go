@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -116,7 +118,7 @@ func (c *comparer) promised(promise, seen *schema.Contract) pair {
 		return p
 	}
 	if promise.XML && seen.XML {
-		c.before.ReadAs(promise.Root, seen.Root, 0)
+		infer.ReadAs(c.before, promise.Root, seen.Root, 0)
 	}
 	p.old = &schema.Contract{ID: promise.ID, Traits: seen.Traits, Root: c.expectation(promise.Root, cmp.Or(seen.Root, &schema.Node{}))}
 	if c.before.Kind == schema.GraphQL && seen.Root.Child(schema.Field("errors")) != nil {
@@ -195,7 +197,7 @@ func (c *comparer) expectation(use, seen *schema.Node) *schema.Node {
 		return n // its keys are no longer known
 	}
 	for name, field := range promised.Fields {
-		if !schema.IsData(name) {
+		if !naming.IsData(name) {
 			n.SetChild(schema.Field(name), c.expectation(field, seen.Fields[name]))
 		}
 	}

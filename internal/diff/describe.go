@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -87,7 +88,7 @@ func describeNewWords(c Change) description {
 	fresh := newWords(c)
 	d := description{before: joinWords(known), after: cmp.Or(joinWords(c.New.Words()), "any string")}
 	respelled := !slices.ContainsFunc(fresh, func(word string) bool {
-		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(schema.Words(old), schema.Words(word)) })
+		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(naming.Words(old), naming.Words(word)) })
 	})
 	switch {
 	case len(fresh) == 0 && c.Side != sampled:

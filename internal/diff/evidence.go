@@ -9,8 +9,8 @@ import (
 )
 
 // showing returns the new side's values that show a change under a rule.
-func showing(rule *Rule, c Change) schema.Sightings {
-	var all schema.Sightings
+func showing(rule *Rule, c Change) schema.Observations {
+	var all schema.Observations
 	switch last := len(c.Path) - 1; {
 	case c.Side != sampled || c.NewContract == nil || rule.Severity == finding.Info:
 	case c.questions != nil:
@@ -21,12 +21,12 @@ func showing(rule *Rule, c Change) schema.Sightings {
 			all = c.NewContract.Responses(schema.DecodedBody) // in the other codec
 		}
 	case rule.shows != nil:
-		all = c.New.Sightings().Where(func(s schema.Sighting) bool { return rule.shows(c, s) })
+		all = c.New.Observations().Where(func(s schema.Observation) bool { return rule.shows(c, s) })
 	case c.Aspect == nextToken:
-		all = c.New.Sightings().Where(func(s schema.Sighting) bool { return s.Type != schema.Null && !s.Empty })
+		all = c.New.Observations().Where(func(s schema.Observation) bool { return s.Type != schema.Null && !s.Empty })
 	case rule.event == finding.Absent || c.Aspect == removed:
 		parent := c.NewContract.Root.At(c.Path[:last])
-		all = parent.Sightings().Lacking(parent.Child(c.Path[last]), c.Path.Depth())
+		all = parent.Observations().Lacking(parent.Child(c.Path[last]), c.Path.Depth())
 	default:
 		all = c.NewContract.Responses()
 	}
@@ -37,12 +37,12 @@ func showing(rule *Rule, c Change) schema.Sightings {
 }
 
 // nearest returns what was seen at a path, or else at the nearest place above it.
-func nearest(contract *schema.Contract, path schema.Path) schema.Sightings {
+func nearest(contract *schema.Contract, path schema.Path) schema.Observations {
 	if contract == nil {
 		return nil
 	}
 	for length := len(path); length >= 0; length-- {
-		if sightings := contract.Root.At(path[:length]).Sightings(); len(sightings) > 0 {
+		if sightings := contract.Root.At(path[:length]).Observations(); len(sightings) > 0 {
 			return sightings
 		}
 	}
@@ -57,7 +57,7 @@ func evidenceOf(verdicts []Verdict) *finding.Evidence {
 	lead := slices.MinFunc(verdicts, func(a, b Verdict) int {
 		return cmp.Or(cmp.Compare(a.Standing, b.Standing), len(a.Path)-len(b.Path), a.Contract.Compare(b.Contract))
 	})
-	var before, after schema.Sightings
+	var before, after schema.Observations
 	var storedBefore, storedAfter schema.Tests
 	for _, v := range verdicts {
 		was, is := v.sides()
@@ -68,10 +68,10 @@ func evidenceOf(verdicts []Verdict) *finding.Evidence {
 	}
 	was, is := lead.sides()
 	oldTests := storedTests(lead.OldContract, lead.Path)
-	current := firstOf(is, func(s schema.Sighting) bool { return oldTests.Has(s.At.Test) })
-	previous := firstOf(was, func(s schema.Sighting) bool { return current.At != nil && s.At.Question == current.At.Question })
+	current := firstOf(is, func(s schema.Observation) bool { return oldTests.Has(s.At.Test) })
+	previous := firstOf(was, func(s schema.Observation) bool { return current.At != nil && s.At.Question == current.At.Question })
 	if current.At != nil && previous.At != nil && previous.At.Test != current.At.Test {
-		previous = firstOf(was, func(s schema.Sighting) bool { return s.At.Test == current.At.Test })
+		previous = firstOf(was, func(s schema.Observation) bool { return s.At.Test == current.At.Test })
 	}
 	evidence := &finding.Evidence{}
 	if old := cmp.Or(lead.OldContract, firstContract(lead.baseline)); old != nil {
@@ -90,7 +90,7 @@ func firstContract(contracts []*schema.Contract) *schema.Contract {
 	return contracts[0]
 }
 
-func (v Verdict) sides() (before, after schema.Sightings) {
+func (v Verdict) sides() (before, after schema.Observations) {
 	before = nearest(cmp.Or(v.OldContract, firstContract(v.baseline)), v.Path)
 	after = v.Showing
 	if v.within != nil {
@@ -121,19 +121,19 @@ func storedTests(contract *schema.Contract, path schema.Path) schema.Tests {
 }
 
 // firstOf picks the earliest sighting, and of those that are preferred if there are any.
-func firstOf(sightings schema.Sightings, prefer func(schema.Sighting) bool) schema.Sighting {
+func firstOf(sightings schema.Observations, prefer func(schema.Observation) bool) schema.Observation {
 	if preferred := sightings.Where(prefer); len(preferred) > 0 {
 		sightings = preferred
 	}
 	if len(sightings) == 0 {
-		return schema.Sighting{}
+		return schema.Observation{}
 	}
-	return slices.MinFunc(sightings, func(a, b schema.Sighting) int {
+	return slices.MinFunc(sightings, func(a, b schema.Observation) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.First, b.First))
 	})
 }
 
-func witness(set *schema.Set, contract schema.ID, one schema.Sighting, all schema.Sightings, stored schema.Tests) *finding.Witness {
+func witness(set *schema.Set, contract schema.ID, one schema.Observation, all schema.Observations, stored schema.Tests) *finding.Witness {
 	w := &finding.Witness{File: set.File, Tests: len(stored.Union(nil))}
 	if contract.IsEndpoint() {
 		w.Request = contract.Call.String()

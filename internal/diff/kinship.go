@@ -6,6 +6,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -44,7 +45,7 @@ func (o object) names() []string {
 }
 
 func singular(name string) string {
-	name = strings.Join(schema.Words(name), "")
+	name = strings.Join(naming.Words(name), "")
 	for _, ending := range []string{"ies", "es", "s", "y", "e"} {
 		if stem, found := strings.CutSuffix(name, ending); found {
 			return stem

@@ -7,6 +7,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // observed compares two inferred nodes. It looks below a node only where both
@@ -179,8 +180,8 @@ func findRenames(before, after *schema.Node, gone, fresh []string) map[string]st
 }
 
 func namesAlike(a, b string) bool {
-	a = strings.Join(schema.Words(a), "")
-	b = strings.Join(schema.Words(b), "")
+	a = strings.Join(naming.Words(a), "")
+	b = strings.Join(naming.Words(b), "")
 	if a == "" || b == "" {
 		return false
 	}

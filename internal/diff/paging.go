@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // tokenWords say, alone or after "next", that a key leads to another page.
-var tokenWords = schema.NewVocabulary(`token page link marker cursor url uri href offset continuation continue key id`)
+var tokenWords = naming.NewWordList(`token page link marker cursor url uri href offset continuation continue key id`)
 
 // LeadsToNextPage reports whether a key is named like one that holds a cursor, or the URL of the next page.
 func LeadsToNextPage(key string) bool {
-	words := schema.Words(key)
+	words := naming.Words(key)
 	for len(words) > 1 && words[0] != "next" && slices.Contains(words, "next") {
 		words = words[1:] // as in @odata.nextLink
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -52,7 +53,7 @@ func (c *call) add(contract *schema.Contract) {
 	known = known.Clone()
 	contract = contract.Clone()
 	known.Joined = joined
-	schema.Align(known, contract)
+	infer.Align(known, contract)
 	known.Merge(contract)
 	c.statuses[contract.ID.Status] = known
 }
@@ -161,7 +162,7 @@ func (m *matcher) overlaps(match route.Match) bool {
 	was := schema.SignatureOf(old.answer())
 	is := schema.SignatureOf(current.answer())
 	couldBeNames := !slices.ContainsFunc(match.Words, func(word string) bool { return !route.CouldBeName(word) })
-	return was.Alike(is) && (couldBeNames || current.answer().Single()) || couldBeNames && !m.exact[i] && !m.exact[j] && !was.Unlike(is)
+	return was.Alike(is) && (couldBeNames || infer.IsSingle(current.answer())) || couldBeNames && !m.exact[i] && !m.exact[j] && !was.Unlike(is)
 }
 
 // areSiblings judges two calls that differ in a word, which neither side knew for a name.
@@ -171,7 +172,7 @@ func (m *matcher) areSiblings(match route.Match) bool {
 	old := m.calls[i]
 	current := m.calls[j]
 	return !m.matched[i] && !m.matched[j] && !slices.ContainsFunc(match.Words, route.IsKeyword) &&
-		old.answer().Single() && schema.SignatureOf(old.answer()).Alike(schema.SignatureOf(current.answer()))
+		infer.IsSingle(old.answer()) && schema.SignatureOf(old.answer()).Alike(schema.SignatureOf(current.answer()))
 }
 
 // pairs merges each group's calls side by side, under the route that covers them all.

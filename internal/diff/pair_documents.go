@@ -2,6 +2,7 @@ package diff
 
 import (
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 )
 
 // cluster is plain JSON files that look like samples of one response. Nothing
@@ -58,7 +59,7 @@ func clustersOf(files []*schema.Contract, paired map[*schema.Contract]bool) (clu
 			clusters = append(clusters, home)
 		} else {
 			sibling := old.Clone()
-			schema.Align(home.merged, sibling)
+			infer.Align(home.merged, sibling)
 			home.merged.Merge(sibling)
 			home.merged.Joined = append(home.merged.Joined, old.ID)
 		}

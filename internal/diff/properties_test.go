@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
 )
 
@@ -95,9 +96,9 @@ func lines(samples []any) []byte {
 	return text
 }
 
-func infer(samples []any) *schema.Set {
+func inferSet(samples []any) *schema.Set {
 	set := must(format.Read(bytes.NewReader(lines(samples)), schema.ID{Subject: "body"}, document.Options{}))[0]
-	set.Settle(schema.Options{})
+	infer.Finish(set, infer.Options{})
 	return set
 }
 
@@ -139,35 +140,35 @@ func differ(a, b *schema.Set) []string {
 
 func TestAShapeAgainstItselfIsClean(t *testing.T) {
 	property(t, func(_ *rand.Rand, _ api, samples []any) []string {
-		return findings(stored(infer(samples)), infer(samples), finding.Info)
+		return findings(stored(inferSet(samples)), inferSet(samples), finding.Info)
 	})
 }
 
 func TestSampleOrderIsIrrelevant(t *testing.T) {
 	property(t, func(r *rand.Rand, _ api, samples []any) []string {
-		inOrder := infer(samples)
+		inOrder := inferSet(samples)
 		r.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
-		return differ(inOrder, infer(samples))
+		return differ(inOrder, inferSet(samples))
 	})
 }
 
 func TestASubsetIsNeverBreaking(t *testing.T) {
 	property(t, func(r *rand.Rand, _ api, samples []any) []string {
-		return findings(stored(infer(samples)), infer(samples[r.IntN(len(samples)):]), finding.Breaking)
+		return findings(stored(inferSet(samples)), inferSet(samples[r.IntN(len(samples)):]), finding.Breaking)
 	})
 }
 
 func TestASnapshotSurvivesARoundTrip(t *testing.T) {
 	property(t, func(_ *rand.Rand, _ api, samples []any) []string {
-		return differ(infer(samples), stored(infer(samples)))
+		return differ(inferSet(samples), stored(inferSet(samples)))
 	})
 }
 
 func TestAfterRecordTheSameInputIsCleanAndStable(t *testing.T) {
 	property(t, func(r *rand.Rand, a api, samples []any) []string {
 		later := []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
-		accepted := stored(diff.Accept(stored(infer(samples)), infer(later)))
-		return append(differ(accepted, diff.Accept(stored(accepted), infer(later))), findings(accepted, infer(later), finding.Warning)...)
+		accepted := stored(diff.Accept(stored(inferSet(samples)), inferSet(later)))
+		return append(differ(accepted, diff.Accept(stored(accepted), inferSet(later))), findings(accepted, inferSet(later), finding.Warning)...)
 	})
 }
 
@@ -200,11 +201,11 @@ func plant(r *rand.Rand, value any, n *schema.Node, path schema.Path) (any, sche
 
 func TestOnePlantedChangeIsFoundAtItsPath(t *testing.T) {
 	property(t, func(r *rand.Rand, _ api, samples []any) []string {
-		baseline := stored(infer(samples))
+		baseline := stored(inferSet(samples))
 		var copied any
 		must(0, json.Unmarshal(lines(samples[:1]), &copied))
 		changed, path := plant(r, copied, baseline.Sorted()[0].Root, nil)
-		found := findings(baseline, infer(append(samples, changed)), finding.Breaking)
+		found := findings(baseline, inferSet(append(samples, changed)), finding.Breaking)
 		if path == nil && len(found) == 0 || len(found) == 1 && strings.HasSuffix(found[0], " "+path.String()) {
 			return nil
 		}

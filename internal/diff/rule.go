@@ -25,7 +25,7 @@ type Rule struct {
 	when     func(Change) bool
 	describe func(Change) description
 	// shows picks out the sampled values that the rule is about; nil means the key's absence, or the whole answer.
-	shows func(Change, schema.Sighting) bool
+	shows func(Change, schema.Observation) bool
 }
 
 // description is a change in words.
@@ -74,7 +74,7 @@ type Verdict struct {
 	Rule *Rule
 	Change
 	// Showing are the new values that show it, where they were sampled.
-	Showing  schema.Sightings
+	Showing  schema.Observations
 	Standing finding.Standing
 	Because  string
 	// Unasked says why the provider is known not to depend on what changed, if it is.

@@ -51,7 +51,7 @@ var answerRules = []*Rule{
 		ID: VariantAdded, Severity: finding.Warning, event: finding.NewWord, Advice: "Check that the SDK and the provider take a variant that they do not know",
 		Summary: "A union has a new variant.",
 		sides:   sampled, on: on(newVariant), describe: describeVariant,
-		shows: func(c Change, s schema.Sighting) bool {
+		shows: func(c Change, s schema.Observation) bool {
 			return c.Old == nil || s.Word != "" && isNewWord(c.Old, s.Word)
 		},
 	},
@@ -71,7 +71,7 @@ var answerRules = []*Rule{
 		Summary: "A string that came in the clear is now blanked out, as by asterisks.",
 		sides:   sampled, on: on(masked), describe: says("clear", "masked", "is now masked (always came in the clear)"),
 		when:  func(c Change) bool { return c.New.Masked && c.Old.Format != "" && !c.isLegacy() && !c.AgainstSpec },
-		shows: func(_ Change, s schema.Sighting) bool { return s.Masked },
+		shows: func(_ Change, s schema.Observation) bool { return s.Masked },
 	},
 	{
 		ID: "id-form-changed", Severity: finding.Warning, event: finding.Reformatted, Advice: "Check wherever the provider parses or compares it",

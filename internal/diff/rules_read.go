@@ -7,6 +7,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // The ids of the rules that other packages treat specially.
@@ -174,7 +175,7 @@ var readRules = []*Rule{
 		Summary: "Any other string is now empty, unless its key marks it as free text, such as a description.",
 		shows:   showsEmpty(schema.String),
 		sides:   read, on: on(emptyString), describe: describeEmptyString,
-		when: func(c Change) bool { return wentEmpty(c) && !isParsed(c) && !schema.IsFreeText(c.Path) },
+		when: func(c Change) bool { return wentEmpty(c) && !isParsed(c) && !naming.IsFreeText(c.Path) },
 	},
 	{
 		ID: EnumValueAdded, Severity: finding.Warning, event: finding.NewWord, Advice: "Check the SDK's enum, and any switch or waiter on it",
@@ -254,7 +255,7 @@ func wentEmpty(c Change) bool { return c.New.EmptyString && c.Old.Format != "" }
 
 func isParsed(c Change) bool {
 	formatted := c.Old.Format.Specific() && !c.Old.Support().OneValue
-	return formatted || c.Old.Enum != nil || schema.IsIdentifier(c.Path)
+	return formatted || c.Old.Enum != nil || naming.IsIdentifier(c.Path)
 }
 
 func bodyIs(kinds schema.Bodies) func(Change) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // This file tells a change from variation. A verdict says that the new side
@@ -76,7 +77,7 @@ func (s *scales) standing(v Verdict) (finding.Standing, string) {
 	switch {
 	case v.Rule.ID == VariantAdded:
 		return finding.Changed, ""
-	case v.Rule.ID == FormatChanged && v.Old.Support().OneValue && !schema.IsIdentifier(v.Path),
+	case v.Rule.ID == FormatChanged && v.Old.Support().OneValue && !naming.IsIdentifier(v.Path),
 		v.Rule.ID == EnumValueAdded && len(v.Old.Enum) == 1:
 		return finding.NewlySeen, "only one distinct value had been seen"
 	}
@@ -191,7 +192,7 @@ func (w weighing) newTests() schema.Tests {
 	return w.enclosing[len(w.enclosing)-1].new.Support().Tests
 }
 
-func (w weighing) excuse(s schema.Sighting) excuse {
+func (w weighing) excuse(s schema.Observation) excuse {
 	if e := w.newSubject(s); e.kind != noExcuse {
 		return e
 	}
@@ -216,7 +217,7 @@ func (w weighing) excuse(s schema.Sighting) excuse {
 }
 
 // selectingWords make up the query keys that ask for more of a resource.
-var selectingWords = schema.NewVocabulary(`expand include includes embed fields select with view detail details full verbose`)
+var selectingWords = naming.NewWordList(`expand include includes embed fields select with view detail details full verbose`)
 
 // asksTheSame compares the keys of two queries. Two single recordings are the same
 // question by the user's word, unless a key is new, or one went that asked for more.
@@ -232,7 +233,7 @@ func (w weighing) asksTheSame(before, after string) bool {
 func isAmpersand(r rune) bool { return r == '&' }
 
 // echoes reports whether the value is what the request made it, where it always has been.
-func (w weighing) echoes(s schema.Sighting) bool {
+func (w weighing) echoes(s schema.Observation) bool {
 	level, sent := s.At.Sent.Of(w.sentKey)
 	if w.Rule.ID == BecameNull && len(sent) > 0 && sent[0].Type == schema.Null && !w.oldField.Defaulted {
 		return true
@@ -243,5 +244,5 @@ func (w weighing) echoes(s schema.Sighting) bool {
 	if w.Rule.event.Has(finding.Absent|finding.Null|finding.EmptyArray|finding.EmptyString|finding.EmptyObject) && level < w.oldField.Echo {
 		return true
 	}
-	return w.Rule.shows != nil && slices.ContainsFunc(sent, func(value schema.Sighting) bool { return w.Rule.shows(w.Change, value) })
+	return w.Rule.shows != nil && slices.ContainsFunc(sent, func(value schema.Observation) bool { return w.Rule.shows(w.Change, value) })
 }

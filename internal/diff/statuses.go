@@ -138,8 +138,8 @@ func responsesTo(c *call, questions []schema.Question) (count int) {
 	return count
 }
 
-func answersOneOf(sorted []schema.Question) func(schema.Sighting) bool {
-	return func(s schema.Sighting) bool {
+func answersOneOf(sorted []schema.Question) func(schema.Observation) bool {
+	return func(s schema.Observation) bool {
 		_, found := slices.BinarySearchFunc(sorted, s.At.Question, schema.Question.Compare)
 		return found
 	}

@@ -7,12 +7,13 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // The subject is what answered: an object's variant, and its stage of life.
 
 // newSubject looks for a variant or stage around the sighting that the old side never had.
-func (w weighing) newSubject(s schema.Sighting) (found excuse) {
+func (w weighing) newSubject(s schema.Observation) (found excuse) {
 	for i, object := range w.enclosing {
 		context := s.At.Above(i + 1)
 		if context.Depth != i+1 {
@@ -27,9 +28,9 @@ func (w weighing) newSubject(s schema.Sighting) (found excuse) {
 			// Where the value was alike under several words, only a proven union or one object's own life speaks for the new one.
 			alikeUnderSeveral := len(old.AllWords()) > 1
 			switch union := cmp.Or(object.old.Support().Union, object.new.Support().Union); {
-			case union == label.Key || schema.NamesKind(label.Key) && !alikeUnderSeveral && w.isVariant(object, i+1, label):
+			case union == label.Key || naming.IsKind(label.Key) && !alikeUnderSeveral && w.isVariant(object, i+1, label):
 				return excuse{inNewVariant, label, path}
-			case schema.NamesStage(label.Key) && (!alikeUnderSeveral || passesThrough(object, context, label)):
+			case naming.IsStage(label.Key) && (!alikeUnderSeveral || passesThrough(object, context, label)):
 				found = excuse{newStage, label, path}
 			}
 		}
@@ -39,7 +40,7 @@ func (w weighing) newSubject(s schema.Sighting) (found excuse) {
 
 func isNewWord(old *schema.Node, word string) bool {
 	known := old.AllWords()
-	return known != nil && !slices.ContainsFunc(known, func(k string) bool { return slices.Equal(schema.Words(k), schema.Words(word)) })
+	return known != nil && !slices.ContainsFunc(known, func(k string) bool { return slices.Equal(naming.Words(k), naming.Words(word)) })
 }
 
 // isVariant judges a new word under a key that only its name marks as a kind, since
@@ -50,7 +51,7 @@ func (w weighing) isVariant(object enclosing, depth int, label schema.Label) boo
 	if known {
 		return is
 	}
-	oldWordStands := slices.ContainsFunc(w.others(), func(s schema.Sighting) bool {
+	oldWordStands := slices.ContainsFunc(w.others(), func(s schema.Observation) bool {
 		return slices.Contains(object.old.Fields[label.Key].AllWords(), s.At.Word(depth, label.Key))
 	})
 	switch {
@@ -61,7 +62,7 @@ func (w weighing) isVariant(object enclosing, depth int, label schema.Label) boo
 	default:
 		object.new.Walk(func(path schema.Path, n *schema.Node) {
 			if !is && len(path) > 0 && path[len(path)-1].Kind == schema.FieldStep && object.old.At(path) == nil && n.Optional {
-				is = slices.ContainsFunc(n.Sightings(), func(s schema.Sighting) bool { return s.At.Word(depth, label.Key) == label.Word })
+				is = slices.ContainsFunc(n.Observations(), func(s schema.Observation) bool { return s.At.Word(depth, label.Key) == label.Word })
 			}
 		})
 	}
@@ -71,7 +72,7 @@ func (w weighing) isVariant(object enclosing, depth int, label schema.Label) boo
 
 // passesThrough reports whether the same object was also seen in another stage.
 func passesThrough(object enclosing, in *schema.Context, label schema.Label) bool {
-	return in.Subject != 0 && slices.ContainsFunc(object.new.Fields[label.Key].Sightings(), func(s schema.Sighting) bool {
+	return in.Subject != 0 && slices.ContainsFunc(object.new.Fields[label.Key].Observations(), func(s schema.Observation) bool {
 		return s.At.Subject == in.Subject && s.Word != label.Word
 	})
 }

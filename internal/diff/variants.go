@@ -37,16 +37,16 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 		if !slices.Contains(in.new.Variants, variant) {
 			continue
 		}
-		inVariant := func(s schema.Sighting) bool { return in.new.Holds(s, variant) }
+		inVariant := func(s schema.Observation) bool { return in.new.Holds(s, variant) }
 		old := &schema.Node{Facts: schema.Facts{Types: was[variant].Types}}
 		shape, present := is[variant]
-		current := schema.Showing(after.Sightings().Where(inVariant))
+		current := schema.NodeOf(after.Observations().Where(inVariant))
 		change := Change{Path: slices.Clone(path), Old: old, New: current, Variant: schema.Label{Key: in.old.Key, Word: variant}, within: inVariant}
 
 		if path[len(path)-1].Kind == schema.FieldStep && before.Optional && !comesAndGoes && (!present || shape.Optional) {
 			absence := change
 			absence.Aspect = optional
-			absence.Chances = newParent.Sightings().OfType(schema.Object).Where(inVariant).Values()
+			absence.Chances = newParent.Observations().OfType(schema.Object).Where(inVariant).Values()
 			current.Optional = true
 			if !present {
 				absence.Aspect = removed
@@ -58,14 +58,14 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 		known := before.Types.Kinds() | before.Types&schema.Null
 		gained := (shape.Types.Kinds() | shape.Types&schema.Null) &^ old.Types.Kinds() &^ old.Types &^ mixed.Kinds() &^ mixed & known
 		if gained != 0 && old.Types.Kinds() != 0 {
-			retyped := schema.Showing(current.Sightings())
+			retyped := schema.NodeOf(current.Observations())
 			if gained.Has(schema.Number) {
 				gained |= schema.Integer
 			}
 			retyped.Types = shape.Types & (gained | old.Types)
 			change.Aspect = types
 			change.New = retyped
-			change.Chances = current.Sightings().Values()
+			change.Chances = current.Observations().Values()
 			c.report(change)
 		}
 	}

@@ -11,14 +11,14 @@ import (
 // Enough independent witnesses make a change of what no one question shows.
 
 // others returns the new side's values that could have shown the change, apart from those that do.
-func (w weighing) others() schema.Sightings {
+func (w weighing) others() schema.Observations {
 	switch {
 	case w.Aspect == brokenBody:
 		return w.NewContract.Responses(schema.DecodedBody)
 	case w.Rule.shows == nil:
-		return w.New.Sightings()
+		return w.New.Observations()
 	}
-	return w.New.Sightings().Where(func(s schema.Sighting) bool {
+	return w.New.Observations().Where(func(s schema.Observation) bool {
 		// A null or an empty string has no type or format to agree or disagree with.
 		silent := w.Rule.event.Has(finding.Retyped|finding.Revalued) && (s.Type == schema.Null || s.Type == schema.String && s.Empty)
 		return !silent && !w.Rule.shows(w.Change, s)
@@ -45,14 +45,14 @@ func (w weighing) everywhere() bool {
 	return showing.Values() > others.Values() && chance(w.oldWitnesses, all, tests) <= remote
 }
 
-func (w weighing) unexplained() schema.Sightings {
-	return w.Showing.Where(func(s schema.Sighting) bool { return w.excuse(s).kind <= newTest })
+func (w weighing) unexplained() schema.Observations {
+	return w.Showing.Where(func(s schema.Observation) bool { return w.excuse(s).kind <= newTest })
 }
 
 // prevails reports whether most values show the change, like for like, in two or more tests.
 // What another endpoint has shown of other objects does not explain that.
 func (w weighing) prevails() bool {
-	likeForLike := w.Showing.Where(func(s schema.Sighting) bool { return w.excuse(s).kind == noExcuse })
+	likeForLike := w.Showing.Where(func(s schema.Observation) bool { return w.excuse(s).kind == noExcuse })
 	return len(likeForLike.Tests()) >= 2 && 2*w.Showing.Values() >= w.Chances
 }
 
@@ -62,8 +62,8 @@ func (w weighing) sinceSomeDay() bool {
 	if w.oldWitnesses < schema.SeveralTests || w.Rule.ID == EnumValueAdded || len(showing.Tests()) < 2 {
 		return false
 	}
-	first := slices.MinFunc(showing, func(a, b schema.Sighting) int { return a.At.Date.Compare(b.At.Date) }).At.Date
-	return !first.IsZero() && !slices.ContainsFunc(slices.Concat(w.others(), w.Old.Sightings()), func(s schema.Sighting) bool {
+	first := slices.MinFunc(showing, func(a, b schema.Observation) int { return a.At.Date.Compare(b.At.Date) }).At.Date
+	return !first.IsZero() && !slices.ContainsFunc(slices.Concat(w.others(), w.Old.Observations()), func(s schema.Observation) bool {
 		return s.At.Date.IsZero() || first.Sub(s.At.Date) < 24*time.Hour
 	})
 }

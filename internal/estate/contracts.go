@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Contracts returns the settled contracts of the recording, without the user's data.
 // Each type of resource counts as a test.
-func (r *Recording) Contracts(filter Filter, options schema.Options, routes []string) (*schema.Set, error) {
+func (r *Recording) Contracts(filter Filter, options infer.Options, routes []string) (*schema.Set, error) {
 	options.Secrets = slices.Concat(options.Secrets, r.LongSecrets())
 	recorders := map[string]*traffic.Recorder{}
 	var callers []string
@@ -25,7 +26,7 @@ func (r *Recording) Contracts(filter Filter, options schema.Options, routes []st
 			if recorders[caller] == nil {
 				own := options
 				own.IsUsers = filter.isUsers(caller)
-				recorders[caller] = traffic.NewRecorder(traffic.Recording{Test: caller}, own, routes)
+				recorders[caller] = traffic.NewRecorder(traffic.Origin{Test: caller}, own, routes)
 				callers = append(callers, caller)
 			}
 			named := *exchange
@@ -45,7 +46,7 @@ func (r *Recording) Contracts(filter Filter, options schema.Options, routes []st
 	}
 	traffic.LearnRoutes(set, route.Templater{Routes: routes})
 	filter.hideNames(set)
-	set.Settle(options)
+	infer.Finish(set, options)
 	filter.hideWords(set)
 	return set, nil
 }

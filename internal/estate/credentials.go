@@ -15,6 +15,7 @@ import (
 
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/support/process"
@@ -171,7 +172,7 @@ var (
 
 // roleOf goes from the strongest evidence to the weakest. What nothing explains is a credential.
 func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
-	isMarked := schema.NamesCredential(name) || slices.Contains(w.sensitive, value)
+	isMarked := secret.NamesCredential(name) || slices.Contains(w.sensitive, value)
 	switch {
 	case switchValue.MatchString(value) || isPlainURL(value) && !isMarked:
 		return setting
@@ -180,15 +181,15 @@ func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
 			return setting
 		}
 		return local
-	case schema.NamesCredential(name):
+	case secret.NamesCredential(name):
 		return credential
 	case strings.Contains(w.sent.places, value):
 		return setting
-	case isMarked || schema.LooksSecret(name) && !isWrittenOut && !w.program.vocabulary.Has(value):
+	case isMarked || secret.LooksSecret(name) && !isWrittenOut && !w.program.vocabulary.Has(value):
 		return credential
 	case isWrittenOut || w.program.vocabulary.Has(value):
 		return setting
-	case shortName.MatchString(value) && !schema.IsData(value) && !strings.Contains(w.sent.rest, value):
+	case shortName.MatchString(value) && !naming.IsData(value) && !strings.Contains(w.sent.rest, value):
 		if w.program.vocabulary.Has(name) {
 			return local
 		}

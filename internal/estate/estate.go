@@ -14,6 +14,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/support/process"
 )
@@ -71,7 +72,7 @@ func (s *Subject) Names() []string {
 	for _, text := range []jsontext.Value{s.State, s.Config} {
 		if body := edit.Parse(text); body != nil {
 			for _, attribute := range body.Root.Children {
-				if attribute.Type == schema.String && schema.NamesIdentity(attribute.Key) {
+				if attribute.Type == schema.String && naming.IsIdentity(attribute.Key) {
 					names = append(names, attribute.Text)
 				}
 			}

@@ -56,7 +56,7 @@ func (a attempt) judge(snapshot fault.Snapshot) judgement {
 			continue
 		}
 		result.retry = true
-		result.wait = max(result.wait, fault.RetryAfter(e.ResponseHeader))
+		result.wait = max(result.wait, fault.RetryAfter(e.ResponseHeader, 0))
 		if !snapshot.MayBeUsual(e.Request, kind) && read.unchecked == nil {
 			read.unchecked = fault.Error{Kind: kind, Status: e.Status}
 		}

@@ -8,7 +8,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -53,8 +55,8 @@ func (r *Recording) findPrivacy(p *Program) {
 		r.Privacy[read.Label()] = privacy
 	}
 	for label, privacy := range r.Privacy {
-		privacy.Words = slices.Compact(slices.Sorted(slices.Values(privacy.Words)))
-		privacy.Names = slices.Compact(slices.Sorted(slices.Values(privacy.Names)))
+		privacy.Words = collect.SortedUnion(privacy.Words)
+		privacy.Names = collect.SortedUnion(privacy.Names)
 		r.Privacy[label] = privacy
 	}
 }
@@ -108,7 +110,7 @@ func wordsOf(root *edit.Value) []string {
 		if v.Type != schema.String {
 			return
 		}
-		if len(v.Text) <= schema.LongestWord {
+		if len(v.Text) <= infer.LongestWord {
 			words = append(words, v.Text)
 		}
 		if !isDocument(v.Text) {
@@ -192,7 +194,7 @@ func (f Filter) Apply(snapshot *schema.Set) {
 // hideWords needs a settled set.
 func (f Filter) hideWords(set *schema.Set) {
 	for _, contract := range set.Contracts {
-		contract.Conceal(f.isUsers(contract.Resources...))
+		infer.Conceal(contract, f.isUsers(contract.Resources...))
 	}
 }
 

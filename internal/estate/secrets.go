@@ -11,6 +11,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -75,7 +76,7 @@ func credentialsIn(e *traffic.Exchange) (secrets []string) {
 	const shortest = 8
 	note := func(key, value string) {
 		value = value[strings.LastIndexByte(value, ' ')+1:]
-		if len(value) >= shortest && schema.NamesCredential(key) && !schema.FormatOf(value, false).IsTime() {
+		if len(value) >= shortest && secret.NamesCredential(key) && !schema.FormatOf(value, false).IsTime() {
 			secrets = append(secrets, value)
 		}
 	}
@@ -89,7 +90,7 @@ func credentialsIn(e *traffic.Exchange) (secrets []string) {
 	for _, text := range [][]byte{[]byte(e.RequestBody), e.Body} {
 		if body := edit.Parse(text); body != nil {
 			body.Root.Walk(func(v *edit.Value) {
-				if v.Type == schema.String && len(v.Text) >= shortest && schema.NamesCredential(v.Key) && !schema.FormatOf(v.Text, false).IsTime() {
+				if v.Type == schema.String && len(v.Text) >= shortest && secret.NamesCredential(v.Key) && !schema.FormatOf(v.Text, false).IsTime() {
 					secrets = append(secrets, v.Text)
 				}
 			})

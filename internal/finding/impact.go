@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Impact is what a change does to the provider.
@@ -110,13 +111,9 @@ func (v Verdict) Worst(other Verdict) Verdict {
 			v.Sites[i] = site // the source knows more about the line
 		}
 	}
-	v.Addresses, v.Attributes = union(v.Addresses, other.Addresses), union(v.Attributes, other.Attributes)
+	v.Addresses, v.Attributes = collect.SortedUnion(v.Addresses, other.Addresses), collect.SortedUnion(v.Attributes, other.Attributes)
 	v.Doubt, v.Said = cmp.Or(v.Doubt, other.Doubt), cmp.Or(v.Said, other.Said)
 	return v
-}
-
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // Settle gives a finding a judge's verdict, and the severity that follows. Of two verdicts, the worse stands.

@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -34,10 +35,10 @@ func responses(size int) []byte {
 	return data
 }
 
-func infer(source io.Reader) error {
+func inferAll(source io.Reader) error {
 	sets, err := format.Read(source, schema.FileSort.Of("bench"), document.Options{})
 	if err == nil {
-		sets[0].Settle(schema.Options{})
+		infer.Finish(sets[0], infer.Options{})
 	}
 	return err
 }
@@ -70,7 +71,7 @@ func BenchmarkInference(b *testing.B) {
 	data := responses(20 << 20)
 	var took [3]time.Duration
 	for b.Loop() {
-		for i, read := range []func(io.Reader) error{infer, decodeIntoAny, walkTokens} {
+		for i, read := range []func(io.Reader) error{inferAll, decodeIntoAny, walkTokens} {
 			started := time.Now()
 			if err := read(bytes.NewReader(data)); err != nil {
 				b.Fatal(err)
@@ -88,7 +89,7 @@ func TestInferenceAllocatesNoMoreForMoreInput(t *testing.T) {
 		data := responses(size)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		if err := infer(bytes.NewReader(data)); err != nil {
+		if err := inferAll(bytes.NewReader(data)); err != nil {
 			t.Fatal(err)
 		}
 		runtime.ReadMemStats(&after)

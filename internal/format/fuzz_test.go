@@ -12,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
 )
 
@@ -48,7 +49,7 @@ func checkRead(t *testing.T, data []byte) {
 	if err != nil || sets[0].Complete() != nil || len(sets[0].Contracts) == 0 {
 		return
 	}
-	sets[0].Settle(schema.Options{})
+	infer.Finish(sets[0], infer.Options{})
 	stored, err := snapshot.Decode(snapshot.Encode(sets[0]))
 	if err != nil {
 		t.Fatal(err)

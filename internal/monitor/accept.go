@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -295,7 +296,7 @@ func (m *Monitor) reread(p *config.Probe, set *schema.Set) (*schema.Set, error) 
 	}
 	stored, err := scratch.Load(p.Name)
 	if err == nil {
-		stored.Settle(m.Config.Options(p).Inference)
+		infer.Finish(stored, m.Config.Options(p).Inference)
 	}
 	return stored, err
 }

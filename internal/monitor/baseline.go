@@ -3,6 +3,7 @@ package monitor
 import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 )
 
 // baseline is a probe's snapshot as it was when it was loaded. Probes run without the
@@ -20,7 +21,7 @@ func (m *Monitor) loadBaseline(p *config.Probe) (baseline, error) {
 	if err != nil {
 		return baseline{}, err
 	}
-	set.Settle(m.Config.Options(p).Inference)
+	infer.Finish(set, m.Config.Options(p).Inference)
 	return baseline{set, digest}, nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // Focus is what a user cares about in a large upgrade: some resources by
@@ -43,7 +44,7 @@ func NewFocus(ctx context.Context, resources []string, states []string, stdin io
 		switch {
 		case name == "":
 			continue // as from a variable that is not set
-		case isDir(name):
+		case disk.IsDir(name):
 			add = f.addFolder
 		case tfconfig.IsFile(name):
 			return f, fmt.Errorf("--state %s: this is one file of a configuration; name its folder", name)

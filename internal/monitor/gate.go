@@ -17,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/git"
 	"github.com/drift/drift/internal/trial"
@@ -150,7 +151,7 @@ func (g *gate) inSnapshot(p *config.Probe, observed *schema.Set, findings []*fin
 	if err != nil || len(findings) == 0 || !diff.Comparable(known.Kind, observed.Kind) {
 		return nil
 	}
-	known.Settle(g.Config.Options(p).Inference)
+	infer.Finish(known, g.Config.Options(p).Inference)
 	comparison := diff.Compare(known, observed)
 	open := map[string]bool{}
 	for _, verdict := range comparison.Verdicts {

@@ -8,6 +8,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // place gives each finding its lines in the repository: those that crash, or
@@ -21,7 +22,7 @@ func place(r *report.Report, sourceDir, fallback string) {
 	lines := map[string]snapshot.Lines{}
 	for _, f := range r.Findings {
 		for _, site := range f.Sites {
-			if name := filepath.Join(sourceDir, site.File); isFile(name) {
+			if name := filepath.Join(sourceDir, site.File); disk.IsFile(name) {
 				f.Locations = append(f.Locations, finding.Location{File: relativeTo(root, name), Line: site.Line, Note: strings.TrimSuffix("It "+report.SiteLine(f, site)+"; "+report.Remedy(f, site), "; ")})
 			}
 		}
@@ -38,16 +39,6 @@ func place(r *report.Report, sourceDir, fallback string) {
 		}
 		f.Locations = []finding.Location{at}
 	}
-}
-
-func isFile(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && !info.IsDir()
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 func repositoryRoot() string {

@@ -16,6 +16,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/rescue"
@@ -106,7 +107,7 @@ func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *conf
 		r.Fail(p.Name, err)
 		return r, observe.Observation{}
 	}
-	known.Settle(m.Config.Options(p).Inference)
+	infer.Finish(known, m.Config.Options(p).Inference)
 	seen := observer.Run(ctx, p)
 	note(r, p.Name, seen)
 	if seen.Run != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/trial"
 )
@@ -167,7 +168,7 @@ func (m *Monitor) material(ctx context.Context, observer *observe.Observer, p *c
 		if err != nil {
 			return saved, nil, err
 		}
-		if !isDir(argument) {
+		if !disk.IsDir(argument) {
 			program.Source = "" // the configured source is that of another release
 		}
 		programs = append(programs, labelled{program, cmp.Or(program.Release, argument)})

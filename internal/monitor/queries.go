@@ -10,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/graphql"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -36,7 +37,7 @@ func compareSets(before, after *schema.Set) diff.Comparison {
 	}
 	narrowed := diff.Compare(was.Answers, is.Answers)
 	// Queries that the source puts together at run time may ask for anything, unless they were recorded.
-	unread := slices.Compact(slices.Sorted(slices.Values(slices.Concat(was.Unread, is.Unread))))
+	unread := collect.SortedUnion(was.Unread, is.Unread)
 	complete := len(unread) == 0 || operations.Recorded
 	var rest []diff.Verdict
 	for _, v := range whole.Verdicts {

@@ -12,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/trial"
 )
 
@@ -19,7 +20,7 @@ func (m *Monitor) findKey() (*secret.Key, error) { return secret.FindKey(m.keyDi
 
 // keyDir is the configuration's folder, or the working one if there is no such file.
 func (m *Monitor) keyDir() string {
-	if !isFile(m.Config.File) {
+	if !disk.IsFile(m.Config.File) {
 		return "."
 	}
 	return m.Config.Dir()
@@ -27,7 +28,7 @@ func (m *Monitor) keyDir() string {
 
 func (m *Monitor) readSaved(dir string, p *config.Probe) (trial.Saved, error) {
 	name := trial.SavedName(dir, p.Name)
-	if !isFile(name) {
+	if !disk.IsFile(name) {
 		return trial.Saved{}, fmt.Errorf("%s: there is no such recording; make it with `drift prove %s --save %s`",
 			name, p.Name, dir)
 	}
@@ -55,7 +56,7 @@ func (m *Monitor) keyToSave(p *config.Probe, how Proving) (*secret.Key, error) {
 // r is the report of its probe, and key is nil to save it in the clear.
 func (m *Monitor) save(r *report.Report, saved trial.Saved, name string, key *secret.Key) error {
 	isPartial := len(r.Errors) > 0 || slices.ContainsFunc(saved.Recording.Reads, (*estate.Read).Failed)
-	if isPartial && isFile(name) {
+	if isPartial && disk.IsFile(name) {
 		return fmt.Errorf("%s is left as it was, since not everything could be read and tried; "+
 			"mend that, or delete the file", name)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
 	"github.com/drift/drift/internal/source/bind"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -53,7 +54,7 @@ func (m *Monitor) Scan(ctx context.Context, dir string) *report.Report {
 	r := &report.Report{}
 	var evidence []*schema.Set
 	m.Progress("reading snapshots and recordings")
-	if isDir(dir) {
+	if disk.IsDir(dir) {
 		evidence = m.evidence(ctx, r, dir)
 	}
 	survey, err := m.source(dir).Scan(ctx, evidence)

@@ -13,7 +13,9 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/source"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -212,7 +214,7 @@ func (w watchers) readings() map[string]reading {
 					r.filled = map[schema.Call]bool{}
 				}
 				r.probes = append(r.probes, probe)
-				r.filled[c.ID.Call] = r.filled[c.ID.Call] || !c.IsEmptyList()
+				r.filled[c.ID.Call] = r.filled[c.ID.Call] || !infer.IsEmptyList(c)
 				readings[name] = r
 			}
 		}
@@ -249,7 +251,7 @@ func (w watchers) types(types []string, from string, calls *report.Tally) *repor
 			item.Watch = report.Partly
 			item.Missing = empty
 		}
-		item.Probes = slices.Compact(slices.Sorted(slices.Values(item.Probes)))
+		item.Probes = collect.SortedUnion(item.Probes)
 		tally.Add(item)
 	}
 	return tally

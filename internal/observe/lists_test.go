@@ -5,19 +5,20 @@ import (
 	"testing"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic"
 )
 
 // contractOf infers the contract of one answer to a GET.
 func contractOf(t *testing.T, route, body string) *schema.Contract {
 	t.Helper()
-	sample := schema.Sample{At: schema.ContextOf(&schema.Answer{})}
-	read, err := traffic.ReadBody(strings.NewReader(body), "", schema.NewInferrer(schema.Options{}), sample)
+	sample := infer.Sample{At: schema.ContextOf(&schema.Answer{})}
+	read, err := traffic.ReadBody(strings.NewReader(body), "", infer.New(infer.Options{}), sample)
 	if err != nil {
 		t.Fatal(err)
 	}
 	read.ID = schema.Call{Method: "GET", Route: route}.Answered(200)
-	read.Settle(schema.Options{})
+	infer.FinishContract(read.Contract, infer.Options{})
 	return read.Contract
 }
 
@@ -39,7 +40,7 @@ func TestAnEmptyListIsToldFromAnObjectThatHasOne(t *testing.T) {
 		{"/settings", `{"errors": [], "result": {"mode": "strict"}}`, false},
 	}
 	for _, test := range tests {
-		if got := contractOf(t, test.route, test.body).IsEmptyList(); got != test.want {
+		if got := infer.IsEmptyList(contractOf(t, test.route, test.body)); got != test.want {
 			t.Errorf("%s %s: got %t", test.route, test.body, got)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/codec"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/fault"
@@ -27,7 +28,7 @@ type liveDecoder struct {
 	probe    *config.Probe
 	options  document.Options
 	set      *schema.Set
-	inferrer *schema.Inferrer
+	inferrer *infer.Inferrer
 	// at is the context of every response, since a live probe always asks the same.
 	at    *schema.Context
 	count int
@@ -42,7 +43,7 @@ type liveDecoder struct {
 const rateSamples = 10
 
 func (o *Observer) call(ctx context.Context, p *config.Probe, options document.Options) Observation {
-	decoder := &liveDecoder{probe: p, options: options, set: schema.NewSet(schema.Responses), inferrer: schema.NewInferrer(options.Inference)}
+	decoder := &liveDecoder{probe: p, options: options, set: schema.NewSet(schema.Responses), inferrer: infer.New(options.Inference)}
 	decoder.at = schema.ContextOf(&schema.Answer{})
 	decoder.known = o.known(p)
 	decoder.measuresRates = p.HTTP.Samples >= rateSamples && !o.Explore
@@ -97,7 +98,7 @@ func (d *liveDecoder) Decode(response probe.Response) (probe.Page, error) {
 		body = io.TeeReader(body, &kept)
 	}
 	d.count++
-	sample, err := traffic.ReadBody(body, response.Header.Get("Content-Type"), d.inferrer, schema.Sample{At: d.at, Interaction: d.count})
+	sample, err := traffic.ReadBody(body, response.Header.Get("Content-Type"), d.inferrer, infer.Sample{At: d.at, Interaction: d.count})
 	if err != nil {
 		return nil, err
 	}

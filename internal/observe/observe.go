@@ -18,8 +18,10 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
@@ -58,20 +60,12 @@ func (seen *Observation) settle(options document.Options) {
 		if set.Kind == schema.Responses && len(set.Tests) > 0 && set.Probe == "" {
 			traffic.LearnRoutes(set, route.Templater{Routes: options.Routes}.Indexed())
 		}
-		set.Settle(options.Inference)
-		seen.Notices = append(seen.Notices, distinct(set.Notes)...)
+		infer.Finish(set, options.Inference)
+		seen.Notices = append(seen.Notices, collect.Distinct(set.Notes)...)
 	}
 }
 
 // distinct drops the notes that every file of a folder repeats.
-func distinct(notes []string) []string {
-	said := map[string]bool{}
-	return slices.DeleteFunc(notes, func(note string) bool {
-		repeated := said[note]
-		said[note] = true
-		return repeated
-	})
-}
 
 // Observer runs the probes of one run.
 type Observer struct {

@@ -30,7 +30,7 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, options documen
 		return failed(err)
 	}
 	known := o.snapshotOf(p)
-	recorder := traffic.NewRecorder(traffic.Recording{Test: p.Name}, options.Inference, options.Routes)
+	recorder := traffic.NewRecorder(traffic.Origin{Test: p.Name}, options.Inference, options.Routes)
 	l := newListener(recorder, p.Traffic.Only, known)
 	writes := newWriteLog(upstream)
 	retrying := fault.Transport{Next: writes, Retries: o.config.RetriesOf(p), Snapshot: known}

@@ -151,7 +151,7 @@ type statusError struct {
 func newStatusError(response *http.Response) *statusError {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, fault.LongestError)) // the status is enough without it
 	kind := fault.Of(traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body})
-	return &statusError{response.StatusCode, fault.RetryAfter(response.Header), kind}
+	return &statusError{response.StatusCode, fault.RetryAfter(response.Header, 0), kind}
 }
 
 func (e *statusError) Error() string {

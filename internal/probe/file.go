@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 const standardInput = "standard input"
@@ -58,7 +58,7 @@ func IsDataFile(name string) bool { return dataExtension.MatchString(name) }
 func Stem(relative string) string {
 	dir, name := path.Split(dataExtension.ReplaceAllString(relative, ""))
 	name = serial.ReplaceAllString(name, "*")
-	if schema.IsData(name) {
+	if naming.IsData(name) {
 		name = "*"
 	}
 	return dir + name

@@ -13,6 +13,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // Find lists, in order and once each, the files that patterns name, leaving out the
@@ -56,7 +57,7 @@ func (s *search) findFiles(dir, pattern, skip string) ([]File, error) {
 		return nil, fmt.Errorf("%s: there is no such file or folder; check the path", name)
 	}
 	base := filepath.Dir(name)
-	for ; !isDir(base) && base != filepath.Dir(base); base = filepath.Dir(base) {
+	for ; !disk.IsDir(base) && base != filepath.Dir(base); base = filepath.Dir(base) {
 		continue
 	}
 	rest, err := filepath.Rel(base, name)
@@ -64,16 +65,6 @@ func (s *search) findFiles(dir, pattern, skip string) ([]File, error) {
 		return nil, err
 	}
 	return s.glob(base, filepath.ToSlash(rest), skip)
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 func (s *search) glob(base, pattern, skip string) ([]File, error) {
@@ -85,7 +76,7 @@ func (s *search) glob(base, pattern, skip string) ([]File, error) {
 	}
 	var files []File
 	for _, match := range matches {
-		if name := filepath.Join(base, match); !isDir(name) && !isIn(name, skip) {
+		if name := filepath.Join(base, match); !disk.IsDir(name) && !isIn(name, skip) {
 			files = append(files, File{Name: name, Relative: match, root: base})
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // search remembers the linked folders that globs pass by. They do not enter
@@ -26,7 +28,7 @@ func (s *search) noteLinks(base, pattern string) {
 		}
 		// The search for the files reports any error.
 		_ = doublestar.GlobWalk(os.DirFS(base), folders, func(match string, entry fs.DirEntry) error {
-			if name := filepath.Join(base, match); entry.Type()&fs.ModeSymlink != 0 && isDir(name) {
+			if name := filepath.Join(base, match); entry.Type()&fs.ModeSymlink != 0 && disk.IsDir(name) {
 				s.links = append(s.links, name)
 			}
 			return nil

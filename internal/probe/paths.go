@@ -12,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -184,7 +185,7 @@ func locate(v *edit.Value, path schema.Path, markup bool) (best location) {
 
 func isSlipFor(typed, key string) bool {
 	const mostSlips = 2
-	distance := levenshtein.ComputeDistance(strings.Join(schema.Words(typed), ""), strings.Join(schema.Words(key), ""))
+	distance := levenshtein.ComputeDistance(strings.Join(naming.Words(typed), ""), strings.Join(naming.Words(key), ""))
 	return distance == 0 || distance <= mostSlips && diff.LeadsToNextPage(key)
 }
 
@@ -206,7 +207,7 @@ func (p *page) hasMore() bool {
 	var visit func(object *edit.Value)
 	visit = func(object *edit.Value) {
 		for _, member := range object.Children {
-			name := strings.Join(schema.Words(member.Key), " ")
+			name := strings.Join(naming.Words(member.Key), " ")
 			switch {
 			case moreFlag.MatchString(name):
 				affirmed = affirmed || member.Text == "true"

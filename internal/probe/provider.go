@@ -9,6 +9,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 const installTimeout = 15 * time.Minute
@@ -23,7 +24,7 @@ type Provider struct {
 // ProviderFor reads an argument as a registry address or a provider's binary.
 // ok is false if it is neither.
 func ProviderFor(argument string) (spec config.Terraform, ok bool) {
-	if want, isAddress := terraform.ParseRequirement(argument); isAddress && !exists(argument) {
+	if want, isAddress := terraform.ParseRequirement(argument); isAddress && !disk.Exists(argument) {
 		return config.Terraform{Source: want.Source, Version: want.Version}, true
 	}
 	return config.Terraform{Binary: argument}, terraform.IsBinary(argument)
@@ -75,7 +76,7 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 
 // ProviderOrFolder also takes a folder, as a provider to build, and anything else as a binary.
 func ProviderOrFolder(argument string) config.Terraform {
-	if isDir(argument) {
+	if disk.IsDir(argument) {
 		return config.Terraform{Build: argument}
 	}
 	spec, _ := ProviderFor(argument)

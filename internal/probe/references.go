@@ -17,6 +17,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/fault"
@@ -82,7 +83,7 @@ func (r *Runner) boundsOf(dir string, f File) string {
 		return resolved(r.config.Checkout)
 	}
 	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if exists(filepath.Join(top, ".git")) {
+		if disk.Exists(filepath.Join(top, ".git")) {
 			return top
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/git"
 )
 
@@ -36,7 +37,7 @@ type Checkout struct {
 // Checkout gets the files that a git probe names.
 func (r *Runner) Checkout(ctx context.Context, probe *config.Probe) (*Checkout, error) {
 	address := probe.Git.URL
-	if local := r.config.Resolve(address); isDir(local) {
+	if local := r.config.Resolve(address); disk.IsDir(local) {
 		address, _ = filepath.Abs(local) // fails only without a working folder
 	}
 	var checkout *Checkout

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // acceptanceProbe is the traffic of the acceptance tests that a workflow runs.
@@ -99,10 +100,10 @@ func (a *acceptanceProbe) takeEnvironment(env environment) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		switch value := env[name]; {
 		case strings.Contains(value, "${{"):
-			if schema.NamesCredential(name) && !strings.Contains(strings.ToLower(value), "github.token") && !strings.Contains(value, "secrets.GITHUB_TOKEN") {
+			if secret.NamesCredential(name) && !strings.Contains(strings.ToLower(value), "github.token") && !strings.Contains(value, "secrets.GITHUB_TOKEN") {
 				a.Needs = append(a.Needs, name)
 			}
-		case schema.LooksSecret(name), strings.Contains(value, "@"), schema.LooksLikeToken(value), debugVariable.MatchString(name), path.IsAbs(value), name == "GOFLAGS":
+		case secret.LooksSecret(name), strings.Contains(value, "@"), secret.LooksLikeToken(value), debugVariable.MatchString(name), path.IsAbs(value), name == "GOFLAGS":
 		default:
 			a.Env[name] = literal(value)
 		}
@@ -123,7 +124,7 @@ func (a *acceptanceProbe) takeCommand(s placedStep) bool {
 		understood = understood && inMatrix && len(values) > 0 && (a.Matrix == "" || a.Matrix == key) &&
 			!slices.ContainsFunc(values, func(value string) bool { return !matrixValue.MatchString(value) })
 		a.Matrix = key
-		a.Each = distinct(values)
+		a.Each = collect.Distinct(values)
 		return placeholder
 	})
 	script = strings.ReplaceAll(literal(script), placeholder, variable("each"))

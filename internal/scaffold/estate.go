@@ -17,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/git"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/stream"
@@ -216,7 +217,7 @@ func (p *plan) Backends() (dirs []string) {
 			dirs = append(dirs, probe.StateDir)
 		}
 	}
-	return distinct(dirs)
+	return collect.Distinct(dirs)
 }
 
 // CLI is the user's own: the first on PATH.

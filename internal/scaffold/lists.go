@@ -11,6 +11,8 @@ import (
 
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -54,7 +56,7 @@ func (p *plan) addLists(r *repository, recorded recordings) {
 			continue
 		}
 		planned.Path = parameter.ReplaceAllStringFunc(c.list.ID.Route, func(reference string) string {
-			name := "API_" + strings.ToUpper(strings.Join(schema.Words(reference), "_"))
+			name := "API_" + strings.ToUpper(strings.Join(naming.Words(reference), "_"))
 			planned.Needs = append(planned.Needs, name)
 			return variable(name)
 		})
@@ -84,7 +86,7 @@ func (p *plan) addLists(r *repository, recorded recordings) {
 
 // hasCredential tells a token in the query from the cursor, which the contract's questions do not.
 func hasCredential(address *url.URL, cursor string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), func(key string) bool { return key != cursor && schema.LooksSecret(key) })
+	return slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), func(key string) bool { return key != cursor && secret.LooksSecret(key) })
 }
 
 func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
@@ -119,7 +121,7 @@ func itemsOf(root *schema.Node) (items schema.Path) {
 	}
 	for _, key := range root.FieldNames() {
 		switch {
-		case schema.NamesIdentity(key):
+		case naming.IsIdentity(key):
 			return nil // it is one thing
 		case !isList(root.Fields[key]):
 		case items != nil:
@@ -152,7 +154,7 @@ func idOf(item *schema.Node, itemRoute, text string) string {
 	return ""
 }
 
-var cursorWords = schema.NewVocabulary(`cursor token marker after continuation continue`)
+var cursorWords = naming.NewWordList(`cursor token marker after continuation continue`)
 
 // pagingOf returns nil unless the recordings show how the next page is reached.
 func pagingOf(list *schema.Contract, items schema.Path, asked []*url.URL) map[string]string {
@@ -165,7 +167,7 @@ func pagingOf(list *schema.Contract, items schema.Path, asked []*url.URL) map[st
 	}
 	for _, address := range asked {
 		for _, key := range slices.Sorted(maps.Keys(address.Query())) {
-			switch words := strings.Join(schema.Words(key), " "); {
+			switch words := strings.Join(naming.Words(key), " "); {
 			case next != nil && cursorWords.In(key):
 				return map[string]string{"cursor": next.String(), "param": key}
 			case words == "page" || words == "page number":

@@ -20,6 +20,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/process"
 )
@@ -60,7 +61,7 @@ func (p *plan) addModels(ctx context.Context, r *repository) {
 			}
 		}
 	}
-	addresses = distinct(addresses)
+	addresses = collect.Distinct(addresses)
 	for _, address := range addresses[:min(len(addresses), mostURLs)] {
 		p.addModel(ctx, r, modelProbe{URL: address, what: address}, &config.Probe{Files: []string{address}})
 	}

@@ -14,7 +14,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 )
 
 // rootModule is what a folder of .tf files says about reaching its providers.
@@ -124,7 +124,7 @@ func (m rootModule) argument(b *providerBlock, attribute *hclsyntax.Attribute, p
 		source = "TF_VAR_" + input
 	}
 	switch {
-	case known && value.Type() != cty.Bool && (schema.LooksSecret(at) || holdsCredential(value)), !known && isInput && schema.LooksSecret(at):
+	case known && value.Type() != cty.Bool && (secret.LooksSecret(at) || holdsCredential(value)), !known && isInput && secret.LooksSecret(at):
 		b.Secrets = append(b.Secrets, source)
 		return scalar(variable(source))
 	case !known && isInput:
@@ -157,7 +157,7 @@ func holdsCredential(value cty.Value) (found bool) {
 		}
 		address, err := url.Parse(v.AsString())
 		isURL := err == nil && address.Host != ""
-		found = found || slices.ContainsFunc(at, namesSecret) || isURL && (address.User != nil || address.RawQuery != "") || !isURL && schema.LooksLikeToken(v.AsString())
+		found = found || slices.ContainsFunc(at, namesSecret) || isURL && (address.User != nil || address.RawQuery != "") || !isURL && secret.LooksLikeToken(v.AsString())
 		return true, nil
 	})
 	return found
@@ -165,5 +165,5 @@ func holdsCredential(value cty.Value) (found bool) {
 
 func namesSecret(step cty.PathStep) bool {
 	attribute, is := step.(cty.GetAttrStep)
-	return is && schema.LooksSecret(attribute.Name)
+	return is && secret.LooksSecret(attribute.Name)
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // settings are the environment variables that lead a provider to its API.
@@ -20,7 +22,7 @@ type settings struct {
 var (
 	variableName = regexp.MustCompile(`\b([A-Z][A-Z0-9]*_)[A-Z0-9_]*[A-Z0-9]\b`)
 	// placeWords end the names of the settings that say which server or account to ask.
-	placeWords = schema.NewVocabulary(`addr address url uri host hostname endpoint server domain site region zone id user username email`)
+	placeWords = naming.NewWordList(`addr address url uri host hostname endpoint server domain site region zone id user username email`)
 )
 
 // ownSettingsIn goes by the provider's name or by the commonest prefix, since a provider may shorten its name, and its
@@ -39,7 +41,7 @@ func ownSettingsIn(text, provider string) settings {
 	return slices.MinFunc([]settings{named, commonest}, func(a, b settings) int {
 		x := a.Secrets[0]
 		y := b.Secrets[0]
-		return cmp.Or(len(schema.Words(x))-len(schema.Words(y)), strings.Index(text, x)-strings.Index(text, y))
+		return cmp.Or(len(naming.Words(x))-len(naming.Words(y)), strings.Index(text, x)-strings.Index(text, y))
 	})
 }
 
@@ -68,10 +70,10 @@ func settingsIn(text, prefix string) settings {
 	for _, name := range names {
 		switch {
 		case !strings.HasPrefix(name, found.Prefix):
-		case len(schema.Words(name[len(found.Prefix):])) >= mostWords: // a sentence, such as a switch has for a name
-		case schema.NamesCredential(name) || strings.HasSuffix(name, "_AUTH"):
+		case len(naming.Words(name[len(found.Prefix):])) >= mostWords: // a sentence, such as a switch has for a name
+		case secret.NamesCredential(name) || strings.HasSuffix(name, "_AUTH"):
 			found.Secrets = append(found.Secrets, name)
-		case placeWords.Ends(name) && !slices.Contains(schema.Words(name), "proxy"):
+		case placeWords.Ends(name) && !slices.Contains(naming.Words(name), "proxy"):
 			found.Variables = append(found.Variables, name)
 		}
 	}
@@ -89,18 +91,10 @@ func (s settings) Needs() []string {
 }
 
 func (s *settings) add(other settings) {
-	s.Secrets, s.Variables = distinct(slices.Concat(s.Secrets, other.Secrets)), distinct(slices.Concat(s.Variables, other.Variables))
+	s.Secrets, s.Variables = collect.Distinct(slices.Concat(s.Secrets, other.Secrets)), collect.Distinct(slices.Concat(s.Variables, other.Variables))
 }
 
 // distinct keeps the first of each.
-func distinct(items []string) (kept []string) {
-	for _, item := range items {
-		if !slices.Contains(kept, item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
 
 // Settings gathers what the scheduled workflow must pass to its probes.
 func (p *plan) Settings() (all settings) {

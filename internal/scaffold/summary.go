@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // account sorts a plan's probes by what they see.
@@ -90,7 +91,7 @@ func (p *plan) firstStep(a account) string {
 	const record = "`drift record`, and commit and push what it writes."
 	switch {
 	case len(a.waiting) > 0:
-		return fmt.Sprintf("Export credentials that can only read (%s), and whatever else the provider needs. Then run %s", strings.Join(distinct(a.lacking), ", "), record)
+		return fmt.Sprintf("Export credentials that can only read (%s), and whatever else the provider needs. Then run %s", strings.Join(collect.Distinct(a.lacking), ", "), record)
 	case len(a.upstream) > 0:
 		return "Run " + record
 	case p.Acceptance != nil:

@@ -23,7 +23,7 @@ func (c *Contract) Accept(known *Contract) {
 	known.Legacy = false
 	c.Merge(known)
 	c.Root = root
-	// The sightings describe only part of what is now known.
+	// The observations describe only part of what is now known.
 	c.Root.Walk(func(_ Path, n *Node) { n.Seen = nil })
 	c.Root.SplitVariants()
 }
@@ -98,7 +98,7 @@ func acceptStrings(known, observed *Node) {
 }
 
 // acceptVariants adds the observed shapes to the known ones. observed may be nil.
-func acceptVariants(known, observed *Node, at acceptance) map[string]Shape {
+func acceptVariants(known, observed *Node, at acceptance) map[string]VariantShape {
 	shapes := maps.Clone(known.Support().Variants)
 	seen := observed.Support().Variants
 	if shapes == nil {
@@ -107,9 +107,9 @@ func acceptVariants(known, observed *Node, at acceptance) map[string]Shape {
 	for _, variant := range at.scope.Variants {
 		was, wasThere := shapes[variant]
 		if is, isThere := seen[variant]; isThere {
-			shapes[variant] = Shape{(was.Types | is.Types).Normal(), was.Optional || is.Optional}
+			shapes[variant] = VariantShape{(was.Types | is.Types).Normal(), was.Optional || is.Optional}
 		} else if wasThere && at.field {
-			shapes[variant] = Shape{was.Types, true}
+			shapes[variant] = VariantShape{was.Types, true}
 		}
 	}
 	return shapes

@@ -7,22 +7,23 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic"
 )
 
 // stored lists what a snapshot would keep of one answer: each path below the top, with its enum.
 func stored(t *testing.T, route, body string, isUsers func(string) bool) string {
 	t.Helper()
-	options := schema.Options{IsUsers: isUsers}
-	recorder := traffic.NewRecorder(traffic.Recording{Test: "t"}, options, nil)
+	options := infer.Options{IsUsers: isUsers}
+	recorder := traffic.NewRecorder(traffic.Origin{Test: "t"}, options, nil)
 	exchange := traffic.Exchange{Request: traffic.Request{Method: "GET", URL: route}, Status: 200, Body: []byte(body)}
 	if err := recorder.Add(exchange); err != nil {
 		t.Fatal(err)
 	}
 	contract := recorder.Set().Sorted()[0]
-	contract.Settle(options)
+	infer.FinishContract(contract, options)
 	if isUsers != nil {
-		contract.Conceal(isUsers)
+		infer.Conceal(contract, isUsers)
 	}
 	var paths []string
 	contract.Root.Walk(func(path schema.Path, n *schema.Node) {

@@ -43,7 +43,7 @@ func ReaderOf(label string) ID {
 
 // Reply counts the responses of one answer that had one kind of body.
 type Reply struct {
-	Sighting
+	Observation
 	Body Bodies
 }
 
@@ -129,29 +129,30 @@ func (c *Contract) SawSize(bytes int64) {
 	}
 }
 
-// Count records one response.
-func (c *Contract) Count(sample Sample, body Bodies) {
-	c.addReply(Reply{Sighting{At: sample.At, Count: 1, First: int32(sample.Interaction), Last: int32(sample.Interaction)}, body})
+// Count records one response. interaction numbers it in its file, from 1.
+func (c *Contract) Count(at *Context, interaction int, body Bodies) {
+	number := int32(interaction)
+	c.addReply(Reply{Observation: Observation{At: at, Count: 1, First: number, Last: number}, Body: body})
 }
 
 func (c *Contract) addReply(reply Reply) {
 	c.Opaque |= reply.Body
 	if last := len(c.Replies) - 1; last >= 0 && c.Replies[last].At == reply.At && c.Replies[last].Body == reply.Body {
-		c.Replies[last].Sighting = c.Replies[last].plus(reply.Sighting)
+		c.Replies[last].Observation = c.Replies[last].plus(reply.Observation)
 	} else {
 		c.Replies = append(c.Replies, reply)
 	}
 }
 
 // Responses returns the replies with one of the given kinds of body, or all of them for none.
-func (c *Contract) Responses(bodies ...Bodies) Sightings {
-	var sightings Sightings
+func (c *Contract) Responses(bodies ...Bodies) Observations {
+	var observations Observations
 	for _, reply := range c.Replies {
 		if len(bodies) == 0 || slices.Contains(bodies, reply.Body) {
-			sightings = append(sightings, reply.Sighting)
+			observations = append(observations, reply.Observation)
 		}
 	}
-	return sightings
+	return observations
 }
 
 // Tests lists those that got this answer.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -26,6 +27,14 @@ func (c Call) Segments() []string { return strings.Split(strings.Trim(c.Route, "
 
 // Answered returns the identity of the call's contract under one status.
 func (c Call) Answered(status Status) ID { return ID{Call: c, Status: status} }
+
+// methodPattern matches an HTTP method, extensions such as M-SEARCH included.
+const methodPattern = `[A-Z][A-Z-]*`
+
+var methodText = regexp.MustCompile(`^` + methodPattern + `$`)
+
+// IsMethod reports whether name can be the method of a Call.
+func IsMethod(name string) bool { return methodText.MatchString(name) }
 
 // IsParameter reports whether a route's segment stands for data.
 func IsParameter(segment string) bool { return strings.Contains(segment, "{") }

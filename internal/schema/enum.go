@@ -133,7 +133,7 @@ func (t *Tally) isEnum(key string, parent *Node) bool {
 	const longestCode = 2
 	return len(t.words) > 1 && !personalWords.In(key) && !slices.ContainsFunc(t.words, func(w word) bool {
 		constant := w.text == strings.ToUpper(w.text) && strings.Contains(w.text, "_")
-		return len(w.text) > longestCode && !constant || t.Count(func(s Sighting) bool { return s.Word == w.text }) < 2
+		return len(w.text) > longestCode && !constant || t.Count(func(s Observation) bool { return s.Word == w.text }) < 2
 	})
 }
 

@@ -101,8 +101,8 @@ func SortedIDs(ids []ID) []ID {
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
 var (
-	endpointText = regexp.MustCompile(`^([A-Z][A-Z-]*) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
-	serviceText  = regexp.MustCompile(`^((?:[A-Z][A-Z-]* /|request ).*) in (\S+)$`)
+	endpointText = regexp.MustCompile(`^(` + methodPattern + `) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
+	serviceText  = regexp.MustCompile(`^((?:` + methodPattern + ` /|request ).*) in (\S+)$`)
 	namedText    = regexp.MustCompile(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
 )
 

@@ -115,7 +115,7 @@ func (n *Node) keysAreFixed(key string) bool {
 		least = SeveralObjects
 	}
 	// Samples with no id may all be of one object.
-	identified := n.Seen.Sightings.Where(func(s Sighting) bool { return s.Type == Object && s.At.Subject != 0 })
+	identified := n.Seen.Observations.Where(func(s Observation) bool { return s.Type == Object && s.At.Subject != 0 })
 	return n.Values == nil && len(n.Fields) > 1 && identified.Objects() >= least
 }
 

@@ -27,7 +27,7 @@ func (n *Node) settleMarkup(depth int) {
 			continue
 		}
 		child.settleMarkup(DepthBelow(depth, step))
-		repeats := slices.ContainsFunc(child.Seen.Sightings, func(s Sighting) bool { return s.repeat })
+		repeats := slices.ContainsFunc(child.Seen.Observations, func(s Observation) bool { return s.repeat })
 		if step.Kind == FieldStep && child.Types != Array && (repeats || depth > 0 && slices.Contains(listItems, step.Key)) {
 			n.makeList(step.Key, depth+1)
 		}
@@ -46,17 +46,17 @@ func (n *Node) textIntoObject() {
 	text := &Node{Facts: Facts{Types: String, Format: n.Format, Optional: n.EmptyString}, Enum: n.Enum, Embedded: n.Embedded}
 	if n.Seen != nil {
 		text.Seen = n.Seen.clone()
-		text.Seen.Sightings = nil
-		n.Seen.Sightings = slices.Clone(n.Seen.Sightings)
-		for i, s := range n.Seen.Sightings {
+		text.Seen.Observations = nil
+		n.Seen.Observations = slices.Clone(n.Seen.Observations)
+		for i, s := range n.Seen.Observations {
 			if s.Type != String {
 				continue
 			}
-			n.Seen.Sightings[i].Look = Look{Type: Object, Empty: s.Empty, repeat: s.repeat}
-			n.Seen.Sightings[i].Word = ""
+			n.Seen.Observations[i].Shape = Shape{Type: Object, Empty: s.Empty, repeat: s.repeat}
+			n.Seen.Observations[i].Word = ""
 			s.repeat = false
 			if !s.Empty {
-				text.Seen.Sightings = append(text.Seen.Sightings, s)
+				text.Seen.Observations = append(text.Seen.Observations, s)
 			}
 		}
 	}
@@ -77,13 +77,13 @@ func (n *Node) makeList(key string, depth int) {
 	list := &Node{Facts: Facts{Types: Array, EmptyArray: item == nil || item.Optional}, Elem: item}
 	if n.Seen != nil {
 		list.Seen = &Tally{open: true}
-		for _, s := range n.Seen.Sightings.Lacking(item, depth) {
-			s.Look = Look{Type: Array, Empty: true}
+		for _, s := range n.Seen.Observations.Lacking(item, depth) {
+			s.Shape = Shape{Type: Array, Empty: true}
 			list.saw(s)
 		}
-		for _, s := range item.Sightings() {
+		for _, s := range item.Observations() {
 			if !s.repeat {
-				list.saw(Sighting{At: s.At.Above(depth), Look: Look{Type: Array}, Count: s.Count, First: s.First, Last: s.Last})
+				list.saw(Observation{At: s.At.Above(depth), Shape: Shape{Type: Array}, Count: s.Count, First: s.First, Last: s.Last})
 			}
 		}
 	}

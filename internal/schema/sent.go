@@ -20,7 +20,7 @@ type sentKey struct{ parent, key string }
 type sentMember struct {
 	// filled counts the times that it had a value that was filled.
 	filled int
-	values []Sighting
+	values []Observation
 }
 
 // Echo says how far a value depends on having been sent.
@@ -109,14 +109,14 @@ func (s *Sent) container(tokens Tokens, opened Token, at sentKey, depth int) (fi
 	return filled
 }
 
-func valueOf(token Token, spelling []byte) (value Sighting) {
+func valueOf(token Token, spelling []byte) (value Observation) {
 	switch {
 	case token == NumberToken:
-		value.Look = numberLook(spelling).unpack()
+		value.Shape = numberLook(spelling).unpack()
 	case token == TextToken && len(spelling) == 0:
-		value.Look = Look{Type: String, Empty: true}
+		value.Shape = Shape{Type: String, Empty: true}
 	case token == TextToken:
-		value.Look = (Look{Type: String, format: classify(spelling)})
+		value.Shape = (Shape{Type: String, format: classify(spelling)})
 		if isWord(spelling) {
 			value.Word = string(spelling)
 		}
@@ -156,7 +156,7 @@ func SentKeyOf(path Path) SentKey {
 }
 
 // Of says how fully the writes held the key, and lists the values that they gave it, the latest first.
-func (s *Sent) Of(key SentKey) (level Echo, values Sightings) {
+func (s *Sent) Of(key SentKey) (level Echo, values Observations) {
 	const mostWrites = 16
 	some, all := false, true
 	for writes := 0; s != nil && writes < mostWrites; s, writes = s.Previous, writes+1 {
@@ -183,14 +183,14 @@ func (s *Sent) Of(key SentKey) (level Echo, values Sightings) {
 }
 
 // filled leaves out null, "" and [], but not {}, which often switches something on.
-func (l Look) filled() bool { return l.Type != Null && (!l.Empty || l.Type == Object) }
+func (l Shape) filled() bool { return l.Type != Null && (!l.Empty || l.Type == Object) }
 
 // echoOf returns, among the answers that followed a write, the lowest level at which
 // the node at path had a value, and whether it had one though a write gave it null.
 func echoOf(n *Node, path Path) (lowest Echo, despiteNull bool) {
 	var last *Sent
 	var key SentKey
-	for _, s := range n.Seen.Sightings {
+	for _, s := range n.Seen.Observations {
 		if s.At.Sent == nil || s.At.Sent == last || !s.filled() {
 			continue
 		}
@@ -201,7 +201,7 @@ func echoOf(n *Node, path Path) (lowest Echo, despiteNull bool) {
 		last = s.At.Sent
 		level, values := last.Of(key)
 		// What comes back in another type than it was sent in is no echo.
-		if len(values) > 0 && !slices.ContainsFunc(values, func(v Sighting) bool { return v.Type.Kinds() == s.Type.Kinds() }) {
+		if len(values) > 0 && !slices.ContainsFunc(values, func(v Observation) bool { return v.Type.Kinds() == s.Type.Kinds() }) {
 			level = Unsent
 		}
 		lowest = min(lowest, level)

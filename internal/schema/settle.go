@@ -139,7 +139,7 @@ func (n *Node) settleSupport(at place) {
 		support.Echo, support.Defaulted = echoOf(n, at.path)
 	}
 	if n.Types.Has(Object) {
-		objects := n.Seen.Sightings
+		objects := n.Seen.Observations
 		if n.Types != Object {
 			objects = objects.OfType(Object)
 		}

@@ -6,22 +6,23 @@ import (
 	"testing"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/codec"
 )
 
 // settled infers one contract from JSON Lines.
 func settled(t *testing.T, lines string) *schema.Node {
 	t.Helper()
-	inferrer := schema.NewInferrer(schema.Options{})
+	inferrer := infer.New(infer.Options{})
 	contract := &schema.Contract{Root: inferrer.NewRoot()}
 	tokens := codec.JSONOf([]byte(lines))
 	at := schema.ContextOf(&schema.Answer{})
 	for more := true; more; more, _ = tokens.More() {
-		if _, err := inferrer.Add(contract.Root, schema.Sample{Tokens: tokens, At: at}); err != nil {
+		if _, err := inferrer.Add(contract.Root, infer.Sample{Tokens: tokens, At: at}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	contract.Settle(schema.Options{})
+	infer.FinishContract(contract, infer.Options{})
 	return contract.Root
 }
 
@@ -78,7 +79,7 @@ func TestTheDiscriminatorOfAUnion(t *testing.T) {
 func TestAListLongerThanTheTapeKeepsItsVariants(t *testing.T) {
 	root := settled(t, `{"list":[`+strings.Repeat(`{"x":1,"type":"a"},{"type":"b"},`, 5000)+`{"type":"b"}]}`)
 	x := root.Fields["list"].Elem.Fields["x"]
-	if x.Seen.Total() != 5000 || len(x.Support().Variants) != 1 || x.Support().Variants["a"] != (schema.Shape{Types: schema.Integer}) {
+	if x.Seen.Total() != 5000 || len(x.Support().Variants) != 1 || x.Support().Variants["a"] != (schema.VariantShape{Types: schema.Integer}) {
 		t.Errorf("%d values, in %v", x.Seen.Total(), x.Support().Variants)
 	}
 }

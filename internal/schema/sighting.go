@@ -12,8 +12,8 @@ func DigestOf(text string) Digest { return Digest(maphash.String(digestSeed, tex
 
 func digestOfBytes(text []byte) Digest { return Digest(maphash.Bytes(digestSeed, text)) }
 
-// Look is all that inference keeps of one value.
-type Look struct {
+// Shape is all that inference keeps of one value.
+type Shape struct {
 	// Type is one type, or none where a key was absent.
 	Type   Types
 	Width  Width
@@ -28,17 +28,17 @@ type Look struct {
 }
 
 // Format returns the format of a string with content, and is empty for any other value.
-func (l Look) Format() Format {
+func (l Shape) Format() Format {
 	if l.Type != String || l.Empty {
 		return ""
 	}
 	return formats[l.format]
 }
 
-// Sighting counts the values of one look that a node had in one context.
-type Sighting struct {
+// Observation counts the values of one look that a node had in one context.
+type Observation struct {
 	At *Context
-	Look
+	Shape
 	// Word is the string itself, if it could be a member of an enum.
 	Word  string
 	Count int
@@ -86,12 +86,12 @@ func (c *Context) Above(depth int) *Context {
 	return c
 }
 
-// Sightings is the evidence for something.
-type Sightings []Sighting
+// Observations is the evidence for something.
+type Observations []Observation
 
 // Where returns those that satisfy keep.
-func (all Sightings) Where(keep func(Sighting) bool) Sightings {
-	var kept Sightings
+func (all Observations) Where(keep func(Observation) bool) Observations {
+	var kept Observations
 	for _, s := range all {
 		if keep(s) {
 			kept = append(kept, s)
@@ -101,12 +101,12 @@ func (all Sightings) Where(keep func(Sighting) bool) Sightings {
 }
 
 // OfType returns those with one of the given types.
-func (all Sightings) OfType(types Types) Sightings {
-	return all.Where(func(s Sighting) bool { return s.Type.Has(types) })
+func (all Observations) OfType(types Types) Observations {
+	return all.Where(func(s Observation) bool { return s.Type.Has(types) })
 }
 
 // Values counts the values.
-func (all Sightings) Values() int {
+func (all Observations) Values() int {
 	total := 0
 	for _, s := range all {
 		total += s.Count
@@ -116,7 +116,7 @@ func (all Sightings) Values() int {
 
 // Objects counts the independent things behind the values: a server that is
 // polled 200 times is one. Values with no id anywhere around them count singly.
-func (all Sightings) Objects() int {
+func (all Observations) Objects() int {
 	subjects := map[Digest]bool{}
 	anonymous := 0
 	for _, s := range all {
@@ -130,7 +130,7 @@ func (all Sightings) Objects() int {
 }
 
 // Tests lists the tests behind the values.
-func (all Sightings) Tests() Tests {
+func (all Observations) Tests() Tests {
 	var tests Tests
 	for i, s := range all {
 		if s.At.Test != "" && (i == 0 || all[i-1].At.Test != s.At.Test) {
@@ -142,14 +142,14 @@ func (all Sightings) Tests() Tests {
 
 // Lacking returns, with no type, the objects among all that did not have
 // member. Those objects lie at depth. member may be nil.
-func (all Sightings) Lacking(member *Node, depth int) Sightings {
-	present := map[*Context]Sighting{}
-	for _, s := range member.Sightings() {
+func (all Observations) Lacking(member *Node, depth int) Observations {
+	present := map[*Context]Observation{}
+	for _, s := range member.Observations() {
 		if at := s.At.Above(depth); !s.repeat {
 			present[at] = present[at].plus(s)
 		}
 	}
-	objects := map[*Context]Sighting{}
+	objects := map[*Context]Observation{}
 	var order []*Context
 	for _, s := range all {
 		if s.Type == Object {
@@ -159,7 +159,7 @@ func (all Sightings) Lacking(member *Node, depth int) Sightings {
 			objects[s.At] = objects[s.At].plus(s)
 		}
 	}
-	var lacking Sightings
+	var lacking Observations
 	for _, at := range order {
 		object := objects[at]
 		with := present[at]
@@ -169,12 +169,12 @@ func (all Sightings) Lacking(member *Node, depth int) Sightings {
 		if with.Count > 0 && with.First == object.First && with.Last < object.Last {
 			object.First = object.Last // the key went while the object was polled
 		}
-		lacking = append(lacking, Sighting{At: at, Count: object.Count - with.Count, First: object.First, Last: object.Last})
+		lacking = append(lacking, Observation{At: at, Count: object.Count - with.Count, First: object.First, Last: object.Last})
 	}
 	return lacking
 }
 
-func (s Sighting) plus(other Sighting) Sighting {
+func (s Observation) plus(other Observation) Observation {
 	if s.Count == 0 {
 		return other
 	}
@@ -184,17 +184,17 @@ func (s Sighting) plus(other Sighting) Sighting {
 	return s
 }
 
-// merged adds up the sightings that differ only in their count.
-func (all Sightings) merged() Sightings {
+// merged adds up the observations that differ only in their count.
+func (all Observations) merged() Observations {
 	type key struct {
 		at   *Context
-		look Look
+		look Shape
 		word string
 	}
 	index := make(map[key]int, len(all))
 	kept := all[:0:0]
 	for _, s := range all {
-		k := key{s.At, s.Look, s.Word}
+		k := key{s.At, s.Shape, s.Word}
 		if i, known := index[k]; known {
 			kept[i] = kept[i].plus(s)
 		} else {

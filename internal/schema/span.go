@@ -57,8 +57,8 @@ func (s Span) Fits(bits int64, signed bool) bool {
 
 // Spans lists those of the integers that a node has just been inferred from.
 func (n *Node) Spans() (spans []Span) {
-	for i := 0; n != nil && n.Seen != nil && i < len(n.Seen.Sightings); i++ {
-		if s := n.Seen.Sightings[i]; s.Type == Integer && !slices.Contains(spans, s.Span) {
+	for i := 0; n != nil && n.Seen != nil && i < len(n.Seen.Observations); i++ {
+		if s := n.Seen.Observations[i]; s.Type == Integer && !slices.Contains(spans, s.Span) {
 			spans = append(spans, s.Span)
 		}
 	}

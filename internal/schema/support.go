@@ -26,7 +26,7 @@ type Support struct {
 	// Union is the key that names the object's variant, or LoneKey.
 	Union string `json:"union,omitzero"`
 	// Variants holds the value's shape in each variant, of the nearest union around it, that has it.
-	Variants map[string]Shape `json:"variants,omitzero"`
+	Variants map[string]VariantShape `json:"variants,omitzero"`
 	// Gone lists the keys whose removal was accepted. One that returns is optional.
 	Gone []string `json:"gone,omitzero"`
 }
@@ -125,8 +125,8 @@ func (t *Tests) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Shape is how a value looks in one variant.
-type Shape struct {
+// VariantShape is how a value looks in one variant.
+type VariantShape struct {
 	Types    Types
 	Optional bool
 }
@@ -134,7 +134,7 @@ type Shape struct {
 const orAbsent = "|absent"
 
 // MarshalText writes the shape as "string|null|absent".
-func (s Shape) MarshalText() ([]byte, error) {
+func (s VariantShape) MarshalText() ([]byte, error) {
 	if s.Optional {
 		return []byte(s.Types.String() + orAbsent), nil
 	}
@@ -142,7 +142,7 @@ func (s Shape) MarshalText() ([]byte, error) {
 }
 
 // UnmarshalText reads what MarshalText wrote.
-func (s *Shape) UnmarshalText(text []byte) error {
+func (s *VariantShape) UnmarshalText(text []byte) error {
 	types, optional := strings.CutSuffix(string(text), orAbsent)
 	s.Optional = optional
 	return s.Types.UnmarshalText([]byte(types))

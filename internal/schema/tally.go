@@ -4,8 +4,8 @@ import "slices"
 
 // Tally is the evidence behind an inferred node. It is never stored.
 type Tally struct {
-	Sightings Sightings
-	// distinct is how many sightings there were when like ones were last added up.
+	Observations Observations
+	// distinct is how many observations there were when like ones were last added up.
 	distinct int
 
 	words []word
@@ -22,18 +22,18 @@ type Tally struct {
 	cursor
 }
 
-// Sightings returns the evidence behind n, which may be nil or come from a snapshot.
-func (n *Node) Sightings() Sightings {
+// Observations returns the evidence behind n, which may be nil or come from a snapshot.
+func (n *Node) Observations() Observations {
 	if n == nil || n.Seen == nil {
 		return nil
 	}
-	return n.Seen.Sightings
+	return n.Seen.Observations
 }
 
 // Count counts the values that satisfy keep.
-func (t *Tally) Count(keep func(Sighting) bool) int {
+func (t *Tally) Count(keep func(Observation) bool) int {
 	total := 0
-	for _, s := range t.Sightings {
+	for _, s := range t.Observations {
 		if keep(s) {
 			total += s.Count
 		}
@@ -43,25 +43,25 @@ func (t *Tally) Count(keep func(Sighting) bool) int {
 
 // Of counts the values that had one of the given types.
 func (t *Tally) Of(types Types) int {
-	return t.Count(func(s Sighting) bool { return s.Type.Has(types) })
+	return t.Count(func(s Observation) bool { return s.Type.Has(types) })
 }
 
 // Empty counts the empty values of a type.
 func (t *Tally) Empty(of Types) int {
-	return t.Count(func(s Sighting) bool { return s.Type == of && s.Empty })
+	return t.Count(func(s Observation) bool { return s.Type == of && s.Empty })
 }
 
 // Total counts all values.
-func (t *Tally) Total() int { return t.Sightings.Values() }
+func (t *Tally) Total() int { return t.Observations.Values() }
 
 // Present counts the parent objects that had this key.
-func (t *Tally) Present() int { return t.Count(func(s Sighting) bool { return !s.repeat }) }
+func (t *Tally) Present() int { return t.Count(func(s Observation) bool { return !s.repeat }) }
 
 // OtherThan counts the strings with content that are not in format, and names
 // the commonest format among them.
 func (t *Tally) OtherThan(format Format) (count int, commonest Format) {
 	var counts [formatCount]int
-	for _, s := range t.Sightings {
+	for _, s := range t.Observations {
 		if s.Format() != "" && !format.Covers(s.Format()) {
 			counts[s.format] += s.Count
 			count += s.Count
@@ -78,7 +78,7 @@ func (t *Tally) clone() *Tally {
 		return nil
 	}
 	clone := *t
-	clone.Sightings = slices.Clip(t.Sightings)
+	clone.Observations = slices.Clip(t.Observations)
 	clone.words = slices.Clone(t.words)
 	clone.cursor = cursor{path: t.path}
 	return &clone
@@ -87,10 +87,10 @@ func (t *Tally) clone() *Tally {
 func (t *Tally) add(other *Tally) {
 	// Many samples of one request would otherwise cost memory for each.
 	const mostUnmerged = 4096
-	t.Sightings = append(t.Sightings, other.Sightings...)
-	if len(t.Sightings) > 2*t.distinct+mostUnmerged {
-		t.Sightings = t.Sightings.merged()
-		t.distinct = len(t.Sightings)
+	t.Observations = append(t.Observations, other.Observations...)
+	if len(t.Observations) > 2*t.distinct+mostUnmerged {
+		t.Observations = t.Observations.merged()
+		t.distinct = len(t.Observations)
 	}
 	t.slots = slots{}
 	t.folded = nil
@@ -110,9 +110,9 @@ func (t *Tally) sawSpecimen(specimen Digest) {
 	t.specimen = specimen
 }
 
-// saw adds a sighting to the node's evidence, and what it shows to the node's facts.
-func (n *Node) saw(s Sighting) {
-	n.Seen.Sightings = append(n.Seen.Sightings, s)
+// saw adds a observation to the node's evidence, and what it shows to the node's facts.
+func (n *Node) saw(s Observation) {
+	n.Seen.Observations = append(n.Seen.Observations, s)
 	n.Types |= s.Type
 	n.Format = n.Format.union(s.Format())
 	n.Width = max(n.Width, s.Width)
@@ -121,10 +121,10 @@ func (n *Node) saw(s Sighting) {
 	n.EmptyArray = n.EmptyArray || s.Type == Array && s.Empty
 }
 
-// Showing returns a childless node that has seen only the given sightings.
-func Showing(sightings Sightings) *Node {
+// NodeOf returns a childless node that has seen only the given observations.
+func NodeOf(observations Observations) *Node {
 	n := &Node{Seen: &Tally{open: true}}
-	for _, s := range sightings {
+	for _, s := range observations {
 		n.saw(s)
 	}
 	n.Types = n.Types.Normal()

@@ -4,7 +4,7 @@ import "slices"
 
 // An object may give its type or its id last, so the context of a value is not
 // known when the value is read. Values therefore go on a tape, which is turned
-// into sightings at the end of the sample, or earlier if it grows long. An object
+// into observations at the end of the sample, or earlier if it grows long. An object
 // that is still open then is taken with the labels that it has shown so far.
 const maxTape = 1 << 12
 
@@ -26,7 +26,7 @@ type tape struct {
 	contexts map[contextKey]*Context
 }
 
-// packedLook is a Look in one word, which the hot path can keep in a register.
+// packedLook is a Shape in one word, which the hot path can keep in a register.
 // Its lowest byte is the type.
 type packedLook uint32
 
@@ -40,8 +40,8 @@ const (
 	wordShift   = 24
 )
 
-func (p packedLook) unpack() Look {
-	return Look{
+func (p packedLook) unpack() Shape {
+	return Shape{
 		Type: Types(p), Empty: p&emptyBit != 0, Masked: p&maskedBit != 0, repeat: p&repeatBit != 0,
 		Width: Width(p >> widthShift & 3), Span: Span(p >> spanShift & 7), format: formatID(p >> formatShift), word: uint8(p >> wordShift),
 	}
@@ -132,9 +132,9 @@ func (t *tape) flush() {
 		if seen.slots.current != key {
 			e.node.turnTo(key, t.interaction)
 		}
-		sighting := &seen.Sightings[seen.slots.offset+seen.slots.latest]
-		sighting.Count++
-		sighting.Last = t.interaction
+		observation := &seen.Observations[seen.slots.offset+seen.slots.latest]
+		observation.Count++
+		observation.Last = t.interaction
 	}
 	t.keepOpenFrames()
 }
@@ -185,13 +185,13 @@ func (t *tape) contextOf(f *frame) *Context {
 	return context
 }
 
-// slot is what tells a node's sightings apart.
+// slot is what tells a node's observations apart.
 type slot struct {
 	context *Context
 	look    packedLook
 }
 
-// slots finds the sightings that the Inferrer is still adding to: those from offset on.
+// slots finds the observations that the Inferrer is still adding to: those from offset on.
 type slots struct {
 	offset int
 	// all is searched from the latest hit, and index takes over once that is too long a way.
@@ -224,7 +224,7 @@ func (s *slots) find(key slot) int {
 	return -1
 }
 
-// turnTo finds or starts the node's sighting for a slot, and makes it the latest.
+// turnTo finds or starts the node's observation for a slot, and makes it the latest.
 func (n *Node) turnTo(key slot, interaction int32) {
 	s := &n.Seen.slots
 	s.current, s.latest = key, s.find(key)
@@ -233,10 +233,10 @@ func (n *Node) turnTo(key slot, interaction int32) {
 	}
 	s.latest = len(s.all)
 	s.all = append(s.all, key)
-	s.offset = len(n.Seen.Sightings) - s.latest
-	sighting := Sighting{At: key.context, Look: key.look.unpack(), First: interaction}
-	if sighting.word > 0 {
-		sighting.Word = n.Seen.words[sighting.word-1].text
+	s.offset = len(n.Seen.Observations) - s.latest
+	observation := Observation{At: key.context, Shape: key.look.unpack(), First: interaction}
+	if observation.word > 0 {
+		observation.Word = n.Seen.words[observation.word-1].text
 	}
-	n.saw(sighting)
+	n.saw(observation)
 }

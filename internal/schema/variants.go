@@ -64,7 +64,7 @@ func canDiscriminate(key string) bool {
 func wordsRepeat(field *Node) bool {
 	repeated := 0
 	for _, w := range field.Seen.words {
-		if field.Seen.Sightings.Where(func(s Sighting) bool { return s.Word == w.text }).Objects() > 1 {
+		if field.Seen.Observations.Where(func(s Observation) bool { return s.Word == w.text }).Objects() > 1 {
 			repeated++
 		}
 	}
@@ -106,8 +106,8 @@ func (n *Node) varyingKeys(below int) []varyingKey {
 
 // determinedBy returns the words under key that always have the varying key, or nil if one has it only sometimes.
 func (v varyingKey) determinedBy(depth int, key string) (words []string) {
-	objects := v.parent.countByWord(depth, key, func(s Sighting) bool { return s.Type == Object })
-	for word, present := range v.field.countByWord(depth, key, func(s Sighting) bool { return !s.repeat }) {
+	objects := v.parent.countByWord(depth, key, func(s Observation) bool { return s.Type == Object })
+	for word, present := range v.field.countByWord(depth, key, func(s Observation) bool { return !s.repeat }) {
 		if word != "" && present < objects[word] {
 			return nil
 		}
@@ -130,9 +130,9 @@ func diverge(owners [][]string) bool {
 	return false
 }
 
-func (n *Node) countByWord(depth int, key string, keep func(Sighting) bool) map[string]int {
+func (n *Node) countByWord(depth int, key string, keep func(Observation) bool) map[string]int {
 	counts := map[string]int{}
-	for _, s := range n.Sightings() {
+	for _, s := range n.Observations() {
 		if keep(s) {
 			counts[s.At.Word(depth, key)] += s.Count
 		}
@@ -163,19 +163,19 @@ func (u UnionScope) Below(n *Node, depth int) UnionScope {
 	return u
 }
 
-// Holds reports whether a sighting lies in the given variant.
-func (u UnionScope) Holds(s Sighting, variant string) bool {
+// Holds reports whether a observation lies in the given variant.
+func (u UnionScope) Holds(s Observation, variant string) bool {
 	return s.At.Word(u.Depth, u.Key) == variant
 }
 
 // Uniform returns the variants of a node that looks the same in all of them.
-func (u UnionScope) Uniform(n *Node) map[string]Shape {
+func (u UnionScope) Uniform(n *Node) map[string]VariantShape {
 	if u.Key == "" {
 		return nil
 	}
-	shapes := map[string]Shape{}
+	shapes := map[string]VariantShape{}
 	for _, variant := range u.Variants {
-		shapes[variant] = Shape{n.Types, n.Optional}
+		shapes[variant] = VariantShape{n.Types, n.Optional}
 	}
 	return shapes
 }
@@ -189,7 +189,7 @@ func DepthBelow(depth int, step Step) int {
 }
 
 // SplitVariants gives each node below a union its shape in each variant: from
-// its sightings, or for a stored node that does not say, the same in all.
+// its observations, or for a stored node that does not say, the same in all.
 func (n *Node) SplitVariants() {
 	if n != nil {
 		n.splitChildren(UnionScope{}, 0)
@@ -200,7 +200,7 @@ func (n *Node) splitChildren(scope UnionScope, depth int) {
 	scope = scope.Below(n, depth)
 	var objects map[string]int
 	if scope.Key != "" && len(n.Fields) > 0 {
-		objects = n.countByWord(scope.Depth, scope.Key, func(s Sighting) bool { return s.Type == Object })
+		objects = n.countByWord(scope.Depth, scope.Key, func(s Observation) bool { return s.Type == Object })
 	}
 	for step, child := range n.unsortedChildren {
 		switch support := child.Support(); {
@@ -216,12 +216,12 @@ func (n *Node) splitChildren(scope UnionScope, depth int) {
 	}
 }
 
-func (n *Node) shapesIn(scope UnionScope, step Step, objects map[string]int) map[string]Shape {
-	present := n.countByWord(scope.Depth, scope.Key, func(s Sighting) bool { return !s.repeat })
-	shapes := map[string]Shape{}
-	for _, s := range n.Seen.Sightings {
+func (n *Node) shapesIn(scope UnionScope, step Step, objects map[string]int) map[string]VariantShape {
+	present := n.countByWord(scope.Depth, scope.Key, func(s Observation) bool { return !s.repeat })
+	shapes := map[string]VariantShape{}
+	for _, s := range n.Seen.Observations {
 		if word := s.At.Word(scope.Depth, scope.Key); slices.Contains(scope.Variants, word) {
-			shapes[word] = Shape{(shapes[word].Types | s.Type).Normal(), step.Kind == FieldStep && present[word] < objects[word]}
+			shapes[word] = VariantShape{(shapes[word].Types | s.Type).Normal(), step.Kind == FieldStep && present[word] < objects[word]}
 		}
 	}
 	return shapes
@@ -270,12 +270,12 @@ func (n *Node) variantsLike(other *Node, depth int) []string {
 	like := slices.Clone(n.Fields[key].Enum)
 	var narrow func(n, other *Node)
 	narrow = func(n, other *Node) {
-		objects := n.countByWord(depth, key, func(s Sighting) bool { return s.Type == Object })
+		objects := n.countByWord(depth, key, func(s Observation) bool { return s.Type == Object })
 		for name, required := range other.Fields {
 			if required.Optional {
 				continue
 			}
-			present := n.Fields[name].countByWord(depth, key, func(Sighting) bool { return true })
+			present := n.Fields[name].countByWord(depth, key, func(Observation) bool { return true })
 			like = slices.DeleteFunc(like, func(word string) bool { return present[word] == 0 && objects[word] > 0 })
 			if n.Fields[name] != nil {
 				narrow(n.Fields[name], required)

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 const redacted = "[redacted]"
@@ -51,7 +51,7 @@ func Scrub(text string, values []string, own *Vocabulary) string {
 	text = replaceAll(text, withSymbols(values), hole)
 	text = byteList.ReplaceAllString(text, hole)
 	text = encodedRun.ReplaceAllStringFunc(text, func(run string) string {
-		if schema.IsData(run) {
+		if naming.IsData(run) {
 			return hole
 		}
 		return run

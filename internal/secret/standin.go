@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 )
 
@@ -66,7 +67,7 @@ func blankOut(text string) string {
 func standInDocument(body *edit.Body) string {
 	var splices []edit.Splice
 	body.Root.Walk(func(v *edit.Value) {
-		if v.Type == schema.String && !schema.NamesKind(v.Key) {
+		if v.Type == schema.String && !naming.IsKind(v.Key) {
 			splices = append(splices, body.Replace(v, body.Quote(StandIn(v.Text))))
 		}
 	})

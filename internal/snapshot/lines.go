@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -25,7 +26,7 @@ type Lines map[[2]string]Line
 func ReadLines(path string) Lines {
 	lines := Lines{}
 	names := []string{path}
-	if isDir(path) {
+	if disk.IsDir(path) {
 		names = jsonFiles(path)
 	}
 	for _, name := range slices.Backward(names) {

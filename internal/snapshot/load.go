@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -54,7 +55,7 @@ func LoadPath(path string) (*schema.Set, error) {
 
 func load(path, probe string) (set *schema.Set, err error) {
 	l := loader{probe}
-	if isDir(path) {
+	if disk.IsDir(path) {
 		set, err = l.folder(path)
 	} else {
 		set, err = l.single(path)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -37,11 +38,11 @@ func newEntry(words []string, root *schema.Node, addTo func(*schema.Set)) entry 
 
 func entriesOf(set *schema.Set) (entries []entry) {
 	for id, c := range set.Contracts {
-		words := slices.Concat([]string{id.Service}, route.Literals(id.Route), schema.Words(id.Operation), schema.Words(id.Subject))
+		words := slices.Concat([]string{id.Service}, route.Literals(id.Route), naming.Words(id.Operation), naming.Words(id.Subject))
 		entries = append(entries, newEntry(words, c.Root, func(part *schema.Set) { part.Contracts[id] = c }))
 	}
 	for name, definition := range set.Definitions {
-		words := append([]string{"types"}, schema.Words(name[strings.LastIndexAny(name, "/# ")+1:])...)
+		words := append([]string{"types"}, naming.Words(name[strings.LastIndexAny(name, "/# ")+1:])...)
 		entries = append(entries, newEntry(words, definition, func(part *schema.Set) { part.Definitions[name] = definition }))
 	}
 	return entries

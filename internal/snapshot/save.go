@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/atomicfile"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // Save writes a probe's snapshot, and reports whether that changed it. A caller that may not be alone holds the Lock.
@@ -75,7 +76,7 @@ func (s Store) plan(set *schema.Set) []step {
 	case len(steps) > 0:
 		interim := step{name: file, data: encode(set, interimRole)}
 		return slices.Concat([]step{interim}, steps, []step{last})
-	case last.remove && !exists(file), !last.remove && holds(file, last.data):
+	case last.remove && !disk.Exists(file), !last.remove && holds(file, last.data):
 		return nil
 	}
 	return []step{last}
@@ -107,7 +108,7 @@ func (s Store) ownFiles(probe string) []string {
 	names := partsIn(dir, probe)
 	if old, err := readList(dir); err == nil {
 		for _, name := range old.names() {
-			if path := filepath.Join(dir, name); exists(path) {
+			if path := filepath.Join(dir, name); disk.Exists(path) {
 				names = append(names, path)
 			}
 		}

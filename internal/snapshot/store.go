@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/support/atomicfile"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -28,7 +29,7 @@ func (s Store) folder(probe string) string { return filepath.Join(s.Dir, probe) 
 // Path returns the name of a probe's snapshot, whether or not there is one yet.
 func (s Store) Path(probe string) string {
 	dir := s.folder(probe)
-	if !exists(s.file(probe)) && (hasList(dir) || len(partsIn(dir, probe)) > 0) {
+	if !disk.Exists(s.file(probe)) && (hasList(dir) || len(partsIn(dir, probe)) > 0) {
 		return dir
 	}
 	return s.file(probe)
@@ -40,7 +41,7 @@ func (s Store) HoldsResponses(probe string) bool {
 }
 
 // Has reports whether a probe has a snapshot.
-func (s Store) Has(probe string) bool { return exists(s.Path(probe)) }
+func (s Store) Has(probe string) bool { return disk.Exists(s.Path(probe)) }
 
 // files lists those that hold a probe's contracts.
 func (s Store) files(probe string) []string {
@@ -51,7 +52,7 @@ func (s Store) files(probe string) []string {
 	return partsIn(dir, cmp.Or(headOf(filepath.Join(dir, listName)).probe, probe))
 }
 
-func hasList(dir string) bool { return exists(filepath.Join(dir, listName)) }
+func hasList(dir string) bool { return disk.Exists(filepath.Join(dir, listName)) }
 
 // partsIn lists a probe's parts in a folder. A folder of that name may also hold the user's own
 // files, such as the probe's input, or the snapshots of another configuration.
@@ -69,16 +70,6 @@ func jsonFiles(dir string) (names []string) {
 		}
 	}
 	return names
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // Sweep removes the temporary files that a killed run left behind.

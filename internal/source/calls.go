@@ -12,10 +12,13 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"
 	"github.com/drift/drift/internal/source/wire"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Call is one request whose response the provider decodes and uses.
@@ -60,7 +63,7 @@ func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inv
 
 // join takes the same request from another place in the code.
 func (c Call) join(other Call) Call {
-	both := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	both := func(a, b []string) []string { return collect.SortedUnion(a, b) }
 	if other.File != "" && cmp.Or(strings.Compare(other.File, c.File), other.Line-c.Line) < 0 {
 		c.File = other.File
 		c.Line = other.Line
@@ -95,7 +98,7 @@ func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (call
 // cover notes one contract on the calls that it answers, or may. A spec's is tried under each of its base paths.
 func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema.Set, c *schema.Contract) {
 	root := set.Resolve(c.Root)
-	isEmpty := !set.Kind.Declared() && c.IsEmptyList()
+	isEmpty := !set.Kind.Declared() && infer.IsEmptyList(c)
 	answered := func(call *Call) {
 		if isEmpty {
 			call.Empty = append(call.Empty, probe)
@@ -128,17 +131,17 @@ func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema
 }
 
 // writingWords are what the plugin SDKs call the operations that write.
-var writingWords = schema.NewVocabulary(`create update delete`)
+var writingWords = naming.NewWordList(`create update delete`)
 
 // isFailure reports whether a response is the body of an error, which belongs to whichever call failed.
 func isFailure(r *bind.Response) bool {
 	if types.NewMethodSet(types.NewPointer(wire.Deref(r.Root.Type))).Lookup(nil, "Error") != nil {
 		return true
 	}
-	return r.Request() == "" && !r.IsOperation && slices.ContainsFunc(r.Callers(), func(fn *ssa.Function) bool { return slices.Contains(schema.Words(fn.Name()), "error") })
+	return r.Request() == "" && !r.IsOperation && slices.ContainsFunc(r.Callers(), func(fn *ssa.Function) bool { return slices.Contains(naming.Words(fn.Name()), "error") })
 }
 
-func isRead(fn *ssa.Function) bool { return slices.Contains(schema.Words(fn.Name()), "read") }
+func isRead(fn *ssa.Function) bool { return slices.Contains(naming.Words(fn.Name()), "read") }
 
 // answerOf stands in for a request whose URL is not known.
 func answerOf(r *bind.Response) string {

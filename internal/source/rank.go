@@ -14,6 +14,7 @@ import (
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/wire"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // sighting is a contract's node for the top of a response or for a resource's struct.
@@ -180,7 +181,7 @@ func (s Survey) Findings() (findings []*finding.Finding) {
 }
 
 func either(states []string) string {
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(states))), " or ")
+	return strings.Join(collect.SortedUnion(states), " or ")
 }
 
 func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.Finding {

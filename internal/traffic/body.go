@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/codec"
 	"github.com/drift/drift/internal/support/stream"
 )
@@ -25,13 +26,13 @@ const byteOrderMark = "\xef\xbb\xbf"
 type Body struct {
 	// Contract is nameless, and has that one sample.
 	*schema.Contract
-	Names []schema.Name
+	Names []infer.Name
 }
 
 // ReadBody streams one response body through inferrer, as the given sample.
 // A body that is cut short or cannot be decoded is a fact about the contract;
 // an error means that the body could not be read, or is past a limit.
-func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, sample schema.Sample) (Body, error) {
+func ReadBody(source io.Reader, contentType string, inferrer *infer.Inferrer, sample infer.Sample) (Body, error) {
 	limited := stream.Limit(source, MaxBody, "the response body")
 	buffered := bufio.NewReader(limited)
 	head, err := buffered.Peek(sniffLength)
@@ -70,14 +71,14 @@ func ReadBody(source io.Reader, contentType string, inferrer *schema.Inferrer, s
 	case !errors.Is(err, stream.ErrNotJSON) && !errors.Is(err, errUndecodable) && !errors.Is(err, codec.ErrNotXML):
 		return Body{}, stream.Cause(err)
 	}
-	body.Count(sample, kind)
+	body.Count(sample.At, sample.Interaction, kind)
 	body.SawSize(limited.Count())
 	return body, nil
 }
 
 var errUndecodable = errors.New("the body is not one JSON value")
 
-func inferJSON(source io.Reader, contentType string, inferrer *schema.Inferrer, root *schema.Node, sample schema.Sample) ([]schema.Name, error) {
+func inferJSON(source io.Reader, contentType string, inferrer *infer.Inferrer, root *schema.Node, sample infer.Sample) ([]infer.Name, error) {
 	decoder := codec.NewJSON(source)
 	sample.Tokens = decoder
 	manyValues := strings.Contains(contentType, "ndjson") || strings.Contains(contentType, "jsonl")

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -98,7 +100,7 @@ func nameOf(segment string) schema.Digest {
 }
 
 // end notes a request that succeeded, and the names in its response.
-func (h *history) end(s step, names []schema.Name) {
+func (h *history) end(s step, names []infer.Name) {
 	for _, name := range names {
 		h.members[member{s.path, name.Digest}] = true
 	}
@@ -126,7 +128,7 @@ func (h *history) end(s step, names []schema.Name) {
 
 // named returns a bit for each segment of a path that a response gave as a name:
 // the path's own response, or one of the collection that the segment follows.
-func (h *history) named(at string, names []schema.Name) (bits uint64) {
+func (h *history) named(at string, names []infer.Name) (bits uint64) {
 	collection := ""
 	for i, segment := range route.Split(at) {
 		digest := nameOf(segment)
@@ -143,13 +145,13 @@ func (h *history) named(at string, names []schema.Name) (bits uint64) {
 }
 
 var (
-	readingVerbs  = schema.NewVocabulary(`describe get list query search lookup head read show batch scan`)
-	deletingVerbs = schema.NewVocabulary(`delete terminate destroy`)
+	readingVerbs  = naming.NewWordList(`describe get list query search lookup head read show batch scan`)
+	deletingVerbs = naming.NewWordList(`delete terminate destroy`)
 )
 
 // effectOf goes by the method, or in an RPC API, by the verb of the operation.
 func effectOf(call schema.Call) schema.History {
-	if words := schema.Words(call.Operation[strings.LastIndexByte(call.Operation, '.')+1:]); len(words) > 0 {
+	if words := naming.Words(call.Operation[strings.LastIndexByte(call.Operation, '.')+1:]); len(words) > 0 {
 		switch {
 		case readingVerbs[words[0]]:
 			return ""

@@ -7,26 +7,28 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/codec"
 )
 
 // pagingWords make up the query keys that choose a page, and not what is on it.
-var pagingWords = schema.NewVocabulary(`page pagesize perpage per size limit offset cursor token next marker after before
+var pagingWords = naming.NewWordList(`page pagesize perpage per size limit offset cursor token next marker after before
 	start starting number max results count continuation skip top items`)
 
 var digits = regexp.MustCompile(`\d+`)
 
 // queryKeys spells the keys of the URL's query, without those of paging and any that is data.
-func (r Request) queryKeys(options *schema.Options) string {
+func (r Request) queryKeys(options *infer.Options) string {
 	_, query, _ := strings.Cut(r.URL, "?")
 	query, _, _ = strings.Cut(query, "#")
 	values, _ := url.ParseQuery(query) // keeps the pairs that do parse
 	var keys []string
 	for key := range values {
 		switch {
-		case options.HoldsSecret(key) || schema.IsData(key) || slices.ContainsFunc(strings.FieldsFunc(key, isBracket), schema.IsData):
+		case options.HoldsSecret(key) || naming.IsData(key) || slices.ContainsFunc(strings.FieldsFunc(key, isBracket), naming.IsData):
 			keys = append(keys, "*")
-		case slices.ContainsFunc(schema.Words(key), func(word string) bool { return !pagingWords[word] }):
+		case slices.ContainsFunc(naming.Words(key), func(word string) bool { return !pagingWords[word] }):
 			keys = append(keys, digits.ReplaceAllString(key, "N"))
 		}
 	}

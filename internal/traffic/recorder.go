@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/codec"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic/route"
@@ -38,20 +39,20 @@ type Exchange struct {
 	Names []string
 }
 
-// Recording names the source of exchanges that one test made, in order.
-type Recording struct {
+// Origin names the source of exchanges that one test made, in order.
+type Origin struct {
 	// File is shown as evidence, and Test is what the same test is called in every recording of it.
 	File, Test string
 }
 
 // Recorder gathers the exchanges of one recording into a contract per endpoint and status.
 type Recorder struct {
-	recording Recording
+	recording Origin
 	test      schema.TestID
 	templater route.Templater
-	inferrer  *schema.Inferrer
+	inferrer  *infer.Inferrer
 	// scratch reads the bodies that may turn out broken.
-	scratch   *schema.Inferrer
+	scratch   *infer.Inferrer
 	set       *schema.Set
 	templates map[string]string
 	history   *history
@@ -67,13 +68,13 @@ type answerKey struct {
 }
 
 // NewRecorder returns an empty Recorder.
-func NewRecorder(recording Recording, options schema.Options, routes []string) *Recorder {
+func NewRecorder(recording Origin, options infer.Options, routes []string) *Recorder {
 	return &Recorder{
 		recording: recording,
 		test:      schema.TestNamed(recording.Test),
 		templater: route.Templater{Routes: routes, Secrets: options.Secrets}.Indexed(),
-		inferrer:  schema.NewInferrer(options),
-		scratch:   schema.NewInferrer(options),
+		inferrer:  infer.New(options),
+		scratch:   infer.New(options),
 		set:       schema.NewSet(schema.Responses),
 		templates: map[string]string{},
 		history:   newHistory(),
@@ -122,10 +123,10 @@ func (r *Recorder) Add(exchange Exchange) error {
 		r.set.Queries[schema.Query{Text: exchange.call().Query, Call: id.Call}] = r.recording.File
 	}
 	step := r.history.begin(exchange.Request, id.Call)
-	sample := schema.Sample{At: r.contextOf(exchange, id.Call, step), Interaction: cmp.Or(exchange.Number, r.count)}
+	sample := infer.Sample{At: r.contextOf(exchange, id.Call, step), Interaction: cmp.Or(exchange.Number, r.count)}
 	names, err := r.readBody(contract, exchange, sample)
 	for _, name := range exchange.Names {
-		names = append(names, schema.Name{Digest: schema.DigestOf(name), Near: true})
+		names = append(names, infer.Name{Digest: schema.DigestOf(name), Near: true})
 	}
 	contract.Named |= r.history.named(step.path, names)
 	if id.Status.Succeeded() {
@@ -149,9 +150,9 @@ func (r *Recorder) contextOf(exchange Exchange, call schema.Call, s step) *schem
 	return r.answers[key]
 }
 
-func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample schema.Sample) ([]schema.Name, error) {
+func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample infer.Sample) ([]infer.Name, error) {
 	if exchange.Unrecorded {
-		contract.Count(sample, schema.UnrecordedBody)
+		contract.Count(sample.At, sample.Interaction, schema.UnrecordedBody)
 		return nil, nil
 	}
 	body, err := PlainBody(exchange.Body)
@@ -161,7 +162,7 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 	contract.SawSize(int64(len(body)))
 	contentType := exchange.ResponseHeader.Get("Content-Type")
 	if len(body) == 0 {
-		contract.Count(sample, schema.EmptyBody)
+		contract.Count(sample.At, sample.Interaction, schema.EmptyBody)
 		return nil, nil
 	}
 	if !looksLikeJSON(body, contentType) || !jsontext.Value(body).IsValid(stream.Lenient...) {
@@ -171,7 +172,7 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 			return nil, err
 		}
 		if exchange.Abridged && read.Opaque != schema.DecodedBody && (read.Opaque&(schema.CutBody|schema.XMLBody) != 0 || looksLikeJSON(body, "")) {
-			contract.Count(sample, schema.UnrecordedBody)
+			contract.Count(sample.At, sample.Interaction, schema.UnrecordedBody)
 			return nil, nil
 		}
 		contract.Merge(read.Contract)
@@ -180,7 +181,7 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 	if contract.Root == nil {
 		contract.Root = r.inferrer.NewRoot()
 	}
-	contract.Count(sample, schema.DecodedBody)
+	contract.Count(sample.At, sample.Interaction, schema.DecodedBody)
 	sample.Tokens = codec.JSONOf(body)
 	return r.inferrer.Add(contract.Root, sample)
 }

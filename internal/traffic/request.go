@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // Request is as much of a request as naming its contract takes.
@@ -28,7 +28,7 @@ func (r Request) Operation() string {
 	_, query, _ := strings.Cut(r.URL, "?")
 	name := cmp.Or(r.RequestHeader.Get("X-Amz-Target"), r.RequestHeader.Get("X-Acs-Action"), r.RequestHeader.Get("X-Tc-Action"),
 		action(query), r.operationInBody())
-	if !operationName.MatchString(name) || schema.IsData(name[strings.LastIndex(name, ".")+1:]) {
+	if !operationName.MatchString(name) || naming.IsData(name[strings.LastIndex(name, ".")+1:]) {
 		return ""
 	}
 	return name

@@ -10,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // Series is a recording, and a binary to replay it to.
@@ -117,7 +118,7 @@ func worstOf(trials []planned, verdicts []finding.Verdict) []Result {
 	var results []Result
 	index := map[Spot]int{}
 	for i, trial := range trials {
-		result := Result{trial.Spot, trial.path, verdicts[i], verdicts[i].Impact == finding.Vanishes && (trial.identifies || schema.IsIdentifier(trial.path))}
+		result := Result{trial.Spot, trial.path, verdicts[i], verdicts[i].Impact == finding.Vanishes && (trial.identifies || naming.IsIdentifier(trial.path))}
 		known, seen := index[trial.Spot]
 		switch {
 		case !seen:

@@ -10,7 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/proxy"
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -131,7 +131,7 @@ func (r *replayer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return respond(request, exchange.Status, exchange.ResponseHeader.Clone(), body), nil
 }
 
-var digestWords = schema.NewVocabulary(`crc32 crc32c md5 checksum digest`)
+var digestWords = naming.NewWordList(`crc32 crc32c md5 checksum digest`)
 
 func respond(request *http.Request, status int, header http.Header, body []byte) *http.Response {
 	if header == nil {

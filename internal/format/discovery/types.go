@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // shape is a schema, property or parameter.
@@ -61,7 +62,7 @@ func (t *types) node(s *shape) *schema.Node {
 	switch n.Types {
 	case schema.String:
 		n.Format = cmp.Or(formats[s.Format], schema.Text)
-		n.Enum = slices.Compact(slices.Sorted(slices.Values(s.Enum)))
+		n.Enum = collect.SortedUnion(s.Enum)
 	case schema.Integer:
 		if s.Format != "int32" {
 			n.Width = schema.Int64

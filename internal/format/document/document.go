@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -31,11 +32,11 @@ type Format struct {
 
 // Options are the user's settings for reading documents.
 type Options struct {
-	Inference schema.Options
+	Inference infer.Options
 	// Routes override how URLs are templated.
 	Routes []string
-	// Recording says where the document is from.
-	traffic.Recording
+	// Origin says where the document is from.
+	traffic.Origin
 	// Open reads the file or URL that a $ref names, relative to the document. It may be nil.
 	Open Opener
 }
@@ -67,7 +68,7 @@ func ExplainRead(err error) error {
 
 // NewRecorder returns a recorder that follows the document's options.
 func (d *Document) NewRecorder() *traffic.Recorder {
-	return traffic.NewRecorder(d.Recording, d.Inference, d.Routes)
+	return traffic.NewRecorder(d.Origin, d.Inference, d.Routes)
 }
 
 // DecodeJSON decodes the whole document into a T.

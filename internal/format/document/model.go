@@ -2,13 +2,10 @@ package document
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 )
-
-var methodName = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
 
 // AnySuccess is the status of a model's answer, since generated clients take any 2xx.
 const AnySuccess schema.Status = 2
@@ -19,7 +16,7 @@ func Word(name string) string { return strings.Join(strings.Fields(name), "") }
 // NewCall returns the call that a model describes with an HTTP method and a path.
 func NewCall(method, path string) (schema.Call, error) {
 	call := schema.Call{Method: strings.ToUpper(method), Route: "/" + strings.Join(strings.Fields(strings.TrimPrefix(path, "/")), "%20")}
-	if !methodName.MatchString(call.Method) {
+	if !schema.IsMethod(call.Method) {
 		return call, fmt.Errorf("%.40q is no HTTP method; correct it, or get the document again", method)
 	}
 	return call, nil

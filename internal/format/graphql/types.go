@@ -12,6 +12,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 const (
@@ -134,7 +135,7 @@ func (b *builder) roots(whole *ast.SchemaDocument) {
 }
 
 func enumOf(words []string) *schema.Node {
-	return &schema.Node{Facts: schema.Facts{Types: schema.String, Format: schema.Text}, Enum: slices.Compact(slices.Sorted(slices.Values(words)))}
+	return &schema.Node{Facts: schema.Facts{Types: schema.String, Format: schema.Text}, Enum: collect.SortedUnion(words)}
 }
 
 func (b *builder) define(d *ast.Definition) {

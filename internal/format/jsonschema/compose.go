@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // maxBlend is how many levels deep two schemas for one property are combined.
@@ -170,7 +171,7 @@ func combineFacts(whole, n *schema.Node, either bool) {
 		whole.MinItems = n.MinItems
 		whole.MaxItems = n.MaxItems
 	case either && whole.Enum != nil && n.Enum != nil:
-		whole.Enum = slices.Compact(slices.Sorted(slices.Values(slices.Concat(whole.Enum, n.Enum))))
+		whole.Enum = collect.SortedUnion(whole.Enum, n.Enum)
 	case either:
 		whole.Enum = nil
 	case n.Enum != nil:

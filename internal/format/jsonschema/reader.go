@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Lookup finds what a $ref points to, from within the document called base.
@@ -142,7 +143,7 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 			n.Enum = append(n.Enum, text(member))
 		}
 	}
-	n.Enum = slices.Compact(slices.Sorted(slices.Values(n.Enum)))
+	n.Enum = collect.SortedUnion(n.Enum)
 	if known := r.addFields(n, s, at); !known {
 		return &schema.Node{}
 	}

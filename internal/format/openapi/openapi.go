@@ -29,7 +29,6 @@ var (
 	versionNumber = regexp.MustCompile(`^\d+(\.\d+)*(-\w+)?$`)
 	status        = regexp.MustCompile(`^(?i:[1-5](\d\d|XX)|default)$`)
 	methods       = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
-	methodName    = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
 )
 
 func matches(outline *document.Outline) bool {
@@ -186,7 +185,7 @@ func (r reader) item(path string, raw jsontext.Value, in setting) error {
 		}
 		switch {
 		case operations[method] == nil:
-		case !methodName.MatchString(call.Method):
+		case !schema.IsMethod(call.Method):
 			r.schemas.NotCompared("the method " + method)
 		default:
 			if err := r.operation(call, operations[method], in); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/codec"
 	"github.com/drift/drift/internal/support/stream"
 )
@@ -23,16 +24,16 @@ func matches(outline *document.Outline) bool {
 }
 
 func read(doc *document.Document) ([]*schema.Set, error) {
-	inferrer := schema.NewInferrer(doc.Inference)
+	inferrer := infer.New(doc.Inference)
 	contract := &schema.Contract{ID: doc.Label, Root: inferrer.NewRoot()}
 	decoder := codec.NewJSON(doc)
-	sample := schema.Sample{Tokens: decoder, At: doc.Context()}
+	sample := infer.Sample{Tokens: decoder, At: doc.Context()}
 	for more := true; more; {
 		start := decoder.Offset()
 		sample.Interaction++
 		_, err := inferrer.Add(contract.Root, sample)
 		if err == nil {
-			contract.Count(sample, schema.DecodedBody)
+			contract.Count(sample.At, sample.Interaction, schema.DecodedBody)
 			contract.SawSize(decoder.Offset() - start)
 			more, err = decoder.More()
 		}
@@ -58,10 +59,10 @@ func matchesXML(outline *document.Outline) bool {
 }
 
 func readXML(doc *document.Document) ([]*schema.Set, error) {
-	inferrer := schema.NewInferrer(doc.Inference)
+	inferrer := infer.New(doc.Inference)
 	tokens := codec.NewXML(stream.Limit(doc, document.MaxSize, "the document"))
 	contract := &schema.Contract{ID: doc.Label, Markup: inferrer.NewRoot()}
-	sample := schema.Sample{Tokens: tokens, At: doc.Context(), Interaction: 1}
+	sample := infer.Sample{Tokens: tokens, At: doc.Context(), Interaction: 1}
 	_, err := inferrer.Add(contract.Markup, sample)
 	if errors.Is(err, codec.ErrNotXML) {
 		err = fmt.Errorf("%w; correct it, or save the file again", err)
@@ -69,6 +70,6 @@ func readXML(doc *document.Document) ([]*schema.Set, error) {
 	if err != nil {
 		return nil, &stream.LineError{Line: tokens.Line(), Err: document.ExplainRead(err)}
 	}
-	contract.Count(sample, schema.DecodedBody)
+	contract.Count(sample.At, sample.Interaction, schema.DecodedBody)
 	return setOf(contract), nil
 }

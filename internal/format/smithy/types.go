@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // types converts shapes into their form in one protocol. Structures, unions and
@@ -174,6 +175,6 @@ func (t *types) define(s *shape) *schema.Node {
 	}](s.Traits, enumList) {
 		n.Enum = append(n.Enum, entry.Value)
 	}
-	n.Enum = slices.Compact(slices.Sorted(slices.Values(n.Enum)))
+	n.Enum = collect.SortedUnion(n.Enum)
 	return n
 }

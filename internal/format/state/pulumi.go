@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -62,7 +63,7 @@ func hideSigned(value any) any {
 	switch v := value.(type) {
 	case string:
 		if v == unknownValue {
-			return schema.Hidden
+			return infer.Hidden
 		}
 	case []any:
 		for i := range v {
@@ -70,7 +71,7 @@ func hideSigned(value any) any {
 		}
 	case map[string]any:
 		if _, signed := v[signatureKey]; signed {
-			return schema.Hidden
+			return infer.Hidden
 		}
 		for key := range v {
 			v[key] = hideSigned(v[key])

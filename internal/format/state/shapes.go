@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/codec"
 )
 
@@ -13,11 +14,11 @@ import (
 const selfKeyMark = "\x00self"
 
 // shapes infers one contract for each type of resource.
-func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
+func shapes(instances []Instance, options infer.Options) (*schema.Set, error) {
 	set := schema.NewSet(schema.State)
 	options.NoEnums = true
 	options.NoEmbedded = true
-	inferrer := schema.NewInferrer(options)
+	inferrer := infer.New(options)
 	at := schema.ContextOf(&schema.Answer{})
 	names := fieldNames{}
 	for _, instance := range instances {
@@ -36,7 +37,7 @@ func shapes(instances []Instance, options schema.Options) (*schema.Set, error) {
 		sample, _ := json.Marshal(names.mask(instance.values, 0, instance.Attributes != nil, false)) // just decoded from JSON
 		contract.Unwrapped = append(contract.Unwrapped, instance.unwrapped...)
 		contract.SawSize(int64(len(instance.Attributes)))
-		if _, err := inferrer.Add(contract.Root, schema.Sample{Tokens: codec.JSONOf(sample), At: at}); err != nil {
+		if _, err := inferrer.Add(contract.Root, infer.Sample{Tokens: codec.JSONOf(sample), At: at}); err != nil {
 			return nil, fmt.Errorf("%s: %w", instance.Address, err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -32,7 +33,7 @@ type Instance struct {
 	Private    []byte
 	// Deposed marks the old half of a replacement.
 	Deposed bool
-	// values is Attributes decoded, with each secret replaced by schema.Hidden.
+	// values is Attributes decoded, with each secret replaced by infer.Hidden.
 	values any
 	// plain is Attributes without the wrappers of dynamic values, which were at unwrapped.
 	plain     jsontext.Value
@@ -49,7 +50,7 @@ func (i Instance) Secrets() []string { return revealed(decodeValue(i.plain), i.v
 
 // revealed lists the strings of plain that lie where masked has hidden them.
 func revealed(plain, masked any, hidden bool) (texts []string) {
-	hidden = hidden || masked == schema.Hidden
+	hidden = hidden || masked == infer.Hidden
 	switch v := plain.(type) {
 	case string:
 		if hidden {
@@ -156,7 +157,7 @@ func isSet(value any) bool {
 // anyAt looks through lists where the path has none, and the reverse, since
 // the state may be older than the schema's nesting.
 func anyAt(value any, path schema.Path, holds func(any) bool) bool {
-	if len(path) == 0 || value == schema.Hidden {
+	if len(path) == 0 || value == infer.Hidden {
 		return holds(value)
 	}
 	step := path[0]

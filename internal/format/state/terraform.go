@@ -14,6 +14,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -121,7 +122,7 @@ func (raw rawInstance) hideIn(values any) any {
 // hide replaces each part of value that marks has true for, unless it is null.
 func hide(value, marks any) any {
 	if marks == true && value != nil {
-		return schema.Hidden
+		return infer.Hidden
 	}
 	byKey, _ := marks.(map[string]any)
 	byIndex, _ := marks.([]any)

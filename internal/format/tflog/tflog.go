@@ -63,7 +63,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	set := r.calls.recorder.Set()
 	if r.calls.unpaired > 0 {
 		contract := &schema.Contract{ID: schema.ID{Subject: "responses that the log does not pair with a request (log with -parallelism=1)"}}
-		contract.Count(schema.Sample{At: doc.Context()}, schema.UnrecordedBody)
+		contract.Count(doc.Context(), 0, schema.UnrecordedBody)
 		set.Add(contract)
 	}
 	if len(set.Contracts) == 0 {

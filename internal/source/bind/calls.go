@@ -6,6 +6,7 @@ import (
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // ByRequest reports whether the contract is known to be the answer to this very call, and not only to look like it.
@@ -38,6 +39,6 @@ func (r *Response) Request() string {
 	}
 	// A query may hold a value, and is no part of a contract's name.
 	best, _, _ = strings.Cut(strings.ReplaceAll(best, flow.Hole, "{}"), "?")
-	methods := slices.Compact(slices.Sorted(slices.Values(r.methods)))
+	methods := collect.SortedUnion(r.methods)
 	return strings.TrimSpace(strings.Join(methods, "|") + " " + best)
 }

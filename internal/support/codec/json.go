@@ -84,8 +84,8 @@ func (j *JSON) More() (bool, error) {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
 
-// Next implements schema.Tokens.
-func (j *JSON) Next() (schema.Token, []byte, error) {
+// Next implements Tokens.
+func (j *JSON) Next() (Token, []byte, error) {
 	for j.at < len(j.buffer) || j.fill() {
 		switch c := j.buffer[j.at]; {
 		case c == '"' && j.expect <= aKeyOrEnd:
@@ -114,7 +114,7 @@ func (j *JSON) valueEnded() {
 	}
 }
 
-func (j *JSON) text() (schema.Token, []byte, error) {
+func (j *JSON) text() (Token, []byte, error) {
 	length := textLength(j.buffer[j.at:])
 	for length == unfinished && j.fill() {
 		length = textLength(j.buffer[j.at:])
@@ -129,7 +129,7 @@ func (j *JSON) text() (schema.Token, []byte, error) {
 	} else {
 		j.valueEnded()
 	}
-	return schema.TextToken, spelling, nil
+	return TextToken, spelling, nil
 }
 
 func (j *JSON) fault(length int) error {
@@ -140,25 +140,25 @@ func (j *JSON) fault(length int) error {
 }
 
 // other reads a bracket, a number or a literal, which starts with c.
-func (j *JSON) other(c byte) (schema.Token, []byte, error) {
+func (j *JSON) other(c byte) (Token, []byte, error) {
 	switch mayEnd := j.expect == aValueOrEnd || j.expect == aKeyOrEnd || j.expect == aCommaOrEnd; {
 	case mayEnd && c == j.closers[len(j.closers)-1]:
 		j.at = j.at + 1
 		j.closers = j.closers[:len(j.closers)-1]
 		j.valueEnded()
-		return schema.Close, nil, nil
+		return Close, nil, nil
 	case j.expect > aValueOrEnd:
 		return 0, nil, stream.ErrNotJSON
 	case c == '{':
 		j.at = j.at + 1
 		j.closers = append(j.closers, '}')
 		j.expect = aKeyOrEnd
-		return schema.OpenObject, nil, nil
+		return OpenObject, nil, nil
 	case c == '[':
 		j.at = j.at + 1
 		j.closers = append(j.closers, ']')
 		j.expect = aValueOrEnd
-		return schema.OpenArray, nil, nil
+		return OpenArray, nil, nil
 	}
 	token, length := scalar(j.buffer[j.at:])
 	// A number that reaches the end of the buffer may go on.
@@ -206,7 +206,7 @@ func (j *JSON) fill() bool {
 	return filled > len(pending)
 }
 
-// Unescape implements schema.Tokens. Bad UTF-8 is replaced.
+// Unescape implements Tokens. Bad UTF-8 is replaced.
 func (*JSON) Unescape(spelling []byte) []byte {
 	if bytes.IndexByte(spelling, '\\') < 0 && utf8.Valid(spelling) {
 		return spelling
@@ -215,14 +215,14 @@ func (*JSON) Unescape(spelling []byte) []byte {
 	return text
 }
 
-// Inside implements schema.Tokens.
-func (j *JSON) Inside(spelling []byte) schema.Tokens { return jsonInside(j.Unescape(spelling)) }
+// Inside implements Tokens.
+func (j *JSON) Inside(spelling []byte) Tokens { return jsonInside(j.Unescape(spelling)) }
 
-// Markup implements schema.Tokens.
+// Markup implements Tokens.
 func (*JSON) Markup() bool { return false }
 
 // jsonInside also reads JSON that is URL-encoded, as IAM's policies are.
-func jsonInside(text []byte) schema.Tokens {
+func jsonInside(text []byte) Tokens {
 	if text[0] == '%' {
 		decoded, _ := url.QueryUnescape(string(text)) // empty on failure, which is no JSON
 		text = []byte(decoded)

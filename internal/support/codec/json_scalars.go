@@ -3,8 +3,6 @@ package codec
 import (
 	"bytes"
 	"strings"
-
-	"github.com/drift/drift/internal/schema"
 )
 
 // What a scan returns in place of a length.
@@ -49,16 +47,16 @@ func escapeLength(data []byte) int {
 }
 
 // scalar measures the number or literal that data starts with.
-func scalar(data []byte) (schema.Token, int) {
+func scalar(data []byte) (Token, int) {
 	switch data[0] {
 	case 't':
-		return schema.BoolToken, literalLength(data, "true")
+		return BoolToken, literalLength(data, "true")
 	case 'f':
-		return schema.BoolToken, literalLength(data, "false")
+		return BoolToken, literalLength(data, "false")
 	case 'n':
-		return schema.NullToken, literalLength(data, "null")
+		return NullToken, literalLength(data, "null")
 	}
-	return schema.NumberToken, numberLength(data)
+	return NumberToken, numberLength(data)
 }
 
 func literalLength(data []byte, literal string) int {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -28,14 +27,14 @@ func scan(j *JSON) (tokens []string, err error) {
 }
 
 func decode(data []byte) (tokens []string, err error) {
-	kinds := map[jsontext.Kind]schema.Token{
-		'{': schema.OpenObject, '[': schema.OpenArray, '}': schema.Close, ']': schema.Close,
-		'"': schema.TextToken, '0': schema.NumberToken, 't': schema.BoolToken, 'f': schema.BoolToken, 'n': schema.NullToken,
+	kinds := map[jsontext.Kind]Token{
+		'{': OpenObject, '[': OpenArray, '}': Close, ']': Close,
+		'"': TextToken, '0': NumberToken, 't': BoolToken, 'f': BoolToken, 'n': NullToken,
 	}
 	for decoder := jsontext.NewDecoder(bytes.NewBuffer(data), stream.Lenient...); ; {
 		var spelling []byte
 		kind := decoder.PeekKind()
-		if kinds[kind] > schema.Close {
+		if kinds[kind] > Close {
 			spelling, err = decoder.ReadValue()
 		} else {
 			_, err = decoder.ReadToken()

@@ -31,13 +31,13 @@ func XMLValue(document []byte) Value {
 }
 
 // jsonToken spells the tokens that XML has.
-func jsonToken(token schema.Token, text []byte) jsontext.Token {
+func jsonToken(token Token, text []byte) jsontext.Token {
 	switch token {
-	case schema.OpenObject:
+	case OpenObject:
 		return jsontext.BeginObject
-	case schema.Close:
+	case Close:
 		return jsontext.EndObject
-	case schema.TextToken:
+	case TextToken:
 		return jsontext.String(string(text))
 	}
 	return jsontext.Null

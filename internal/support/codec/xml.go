@@ -39,13 +39,13 @@ type XML struct {
 }
 
 type xmlToken struct {
-	token schema.Token
+	token Token
 	text  string
 }
 
 // NewXML returns the tokens of the document in source.
 func NewXML(source io.Reader) *XML {
-	return &XML{decoder: NewXMLDecoder(source), queue: []xmlToken{{token: schema.OpenObject}}}
+	return &XML{decoder: NewXMLDecoder(source), queue: []xmlToken{{token: OpenObject}}}
 }
 
 // NewXMLDecoder returns a decoder that knows the encodings which a document can declare.
@@ -63,8 +63,8 @@ func NewXMLDecoder(source io.Reader) *xml.Decoder {
 // ErrNotXML is a document that is not well formed.
 var ErrNotXML = errors.New("this is not valid XML")
 
-// Next implements schema.Tokens.
-func (x *XML) Next() (schema.Token, []byte, error) {
+// Next implements Tokens.
+func (x *XML) Next() (Token, []byte, error) {
 	for len(x.queue) == 0 {
 		token, err := x.decoder.Token()
 		syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
@@ -93,7 +93,7 @@ func (x *XML) take(token xml.Token) {
 	switch t := token.(type) {
 	case xml.StartElement:
 		if x.pending != nil {
-			x.emit(schema.TextToken, x.pending.Name.Local)
+			x.emit(TextToken, x.pending.Name.Local)
 			x.openObject(attributesOf(x.pending))
 		}
 		x.pending = &t
@@ -107,42 +107,42 @@ func (x *XML) take(token xml.Token) {
 		if x.pending != nil {
 			x.leaf(x.pending, string(bytes.TrimSpace(x.text)))
 		} else {
-			x.emit(schema.Close, "")
+			x.emit(Close, "")
 		}
 		x.pending = nil
 		x.depth = x.depth - 1
 		if x.depth == 0 {
-			x.emit(schema.Close, "")
+			x.emit(Close, "")
 		}
 	}
 }
 
 func (x *XML) leaf(element *xml.StartElement, text string) {
-	x.emit(schema.TextToken, element.Name.Local)
+	x.emit(TextToken, element.Name.Local)
 	attributes := attributesOf(element)
 	for _, attribute := range attributes {
 		if attribute.Name.Local == "nil" && attribute.Name.Space != "" && attribute.Value == "true" {
-			x.emit(schema.NullToken, "")
+			x.emit(NullToken, "")
 			return
 		}
 	}
 	if len(attributes) == 0 {
-		x.emit(schema.TextToken, text)
+		x.emit(TextToken, text)
 		return
 	}
 	x.openObject(attributes)
 	if text != "" {
-		x.emit(schema.TextToken, schema.TextKey)
-		x.emit(schema.TextToken, text)
+		x.emit(TextToken, schema.TextKey)
+		x.emit(TextToken, text)
 	}
-	x.emit(schema.Close, "")
+	x.emit(Close, "")
 }
 
 func (x *XML) openObject(attributes []xml.Attr) {
-	x.emit(schema.OpenObject, "")
+	x.emit(OpenObject, "")
 	for _, attribute := range attributes {
-		x.emit(schema.TextToken, schema.AttributePrefix+attribute.Name.Local)
-		x.emit(schema.TextToken, attribute.Value)
+		x.emit(TextToken, schema.AttributePrefix+attribute.Name.Local)
+		x.emit(TextToken, attribute.Value)
 	}
 }
 
@@ -155,13 +155,13 @@ func attributesOf(element *xml.StartElement) (attributes []xml.Attr) {
 	return attributes
 }
 
-func (x *XML) emit(token schema.Token, text string) { x.queue = append(x.queue, xmlToken{token, text}) }
+func (x *XML) emit(token Token, text string) { x.queue = append(x.queue, xmlToken{token, text}) }
 
-// Unescape implements schema.Tokens; the decoder has done it already.
+// Unescape implements Tokens; the decoder has done it already.
 func (*XML) Unescape(spelling []byte) []byte { return spelling }
 
-// Inside implements schema.Tokens.
-func (*XML) Inside(spelling []byte) schema.Tokens { return jsonInside(spelling) }
+// Inside implements Tokens.
+func (*XML) Inside(spelling []byte) Tokens { return jsonInside(spelling) }
 
-// Markup implements schema.Tokens.
+// Markup implements Tokens.
 func (*XML) Markup() bool { return true }

@@ -58,7 +58,7 @@ func parseJSON(data []byte) *Value {
 		if err != nil || depth > schema.MaxDepth {
 			return nil
 		}
-		if token == schema.Close {
+		if token == codec.Close {
 			open.inner.end = end
 			open.outer.end = end
 			open = open.Parent
@@ -66,7 +66,7 @@ func parseJSON(data []byte) *Value {
 			continue
 		}
 		at := span{end - max(1, len(spelling)), end}
-		if token == schema.TextToken {
+		if token == codec.TextToken {
 			at.start = end - len(spelling) - len(`""`)
 			spelling = tokens.Unescape(spelling)
 		}
@@ -92,13 +92,13 @@ func parseJSON(data []byte) *Value {
 	return holder.Children[0]
 }
 
-func typeOf(token schema.Token, spelling []byte) schema.Types {
-	if token == schema.NumberToken && bytes.ContainsAny(spelling, ".eE") {
+func typeOf(token codec.Token, spelling []byte) schema.Types {
+	if token == codec.NumberToken && bytes.ContainsAny(spelling, ".eE") {
 		return schema.Number
 	}
 	return [...]schema.Types{
-		schema.OpenObject: schema.Object, schema.OpenArray: schema.Array, schema.TextToken: schema.String,
-		schema.NumberToken: schema.Integer, schema.BoolToken: schema.Bool, schema.NullToken: schema.Null,
+		codec.OpenObject: schema.Object, codec.OpenArray: schema.Array, codec.TextToken: schema.String,
+		codec.NumberToken: schema.Integer, codec.BoolToken: schema.Bool, codec.NullToken: schema.Null,
 	}[token]
 }
 

@@ -9,20 +9,21 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
 var (
-	errorWords   = schema.NewVocabulary(`error errors err errcode errmsg errno fault exception`)
-	messageWords = schema.NewVocabulary(`message msg detail`)
+	errorWords   = naming.NewWordList(`error errors err errcode errmsg errno fault exception`)
+	messageWords = naming.NewWordList(`message msg detail`)
 	// envelopeWords make up the other keys that surround an error.
-	envelopeWords = schema.NewVocabulary(`code status ok success result type title reason description messages details
+	envelopeWords = naming.NewWordList(`code status ok success result type title reason description messages details
 		request trace correlation id timestamp time path instance documentation docs help more info url uri
 		retry after http jsonrpc extensions meta`)
 	failedStatus = regexp.MustCompile(`^(?i:false|error|fail(?:ed|ure)?|[45]\d\d)$`)
-	statusWords  = schema.NewVocabulary(`ok success status code result`)
+	statusWords  = naming.NewWordList(`ok success status code result`)
 )
 
 // Parse returns the top of a body that is short enough to be an error, or nil.
@@ -97,7 +98,7 @@ func isEnvelope(object *edit.Value) bool {
 	isRPC := slices.ContainsFunc(object.Children, func(member *edit.Value) bool { return member.Key == "jsonrpc" })
 	return object.Type == schema.Object && !slices.ContainsFunc(object.Children, func(member *edit.Value) bool {
 		isPayload := member.Key == "id" && !isRPC || member.Key == "result" && len(member.Children) > 0
-		return !isHollow(member) && (isPayload || slices.ContainsFunc(schema.Words(member.Key), isForeign))
+		return !isHollow(member) && (isPayload || slices.ContainsFunc(naming.Words(member.Key), isForeign))
 	})
 }
 

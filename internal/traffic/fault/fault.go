@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -163,7 +164,7 @@ func ofEnvelope(e traffic.Exchange) Kind {
 			said = append(said, member.Texts(schema.String)...)
 		case key == "data":
 			hasData = member.Type != schema.Null
-		case schema.NamesIdentity(member.Key) && key != "code":
+		case naming.IsIdentity(member.Key) && key != "code":
 			return None
 		}
 	}

@@ -3,6 +3,7 @@ package fault
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -30,16 +31,18 @@ func (r Retries) Wait(ctx context.Context, retry int, asked time.Duration) error
 	}
 }
 
-// RetryAfter returns how long an answer asks its client to wait, or 0.
-func RetryAfter(header http.Header) time.Duration {
+// RetryAfter returns how long an answer asks its client to wait, or fallback if it does not say.
+func RetryAfter(header http.Header, fallback time.Duration) time.Duration {
 	text := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
+	// A number that is too large parses as the largest, which is still a request to wait.
+	seconds, err := strconv.ParseUint(text, 10, 32)
+	if err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
 	if when, err := http.ParseTime(text); err == nil {
-		return time.Until(when)
+		return max(time.Until(when), 0)
 	}
-	return 0
+	return fallback
 }
 
 // Transport sends a request again after a fault, for a client that cannot be run again.
@@ -78,7 +81,7 @@ func (t Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 		var asked time.Duration
 		if response != nil {
-			asked = RetryAfter(response.Header)
+			asked = RetryAfter(response.Header, 0)
 			_ = response.Body.Close() // it is thrown away
 		}
 		if err := t.Retries.Wait(r.Context(), retry, asked); err != nil {

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // Many APIs report every error as a 400, or even a 200, and only its wording tells a passing fault from
@@ -32,7 +32,7 @@ var wordings = []struct {
 
 // ofWording returns the fault that an error's code or message names.
 func ofWording(text string) Kind {
-	words := strings.Join(schema.Words(text), " ")
+	words := strings.Join(naming.Words(text), " ")
 	for _, wording := range wordings {
 		if wording.pattern.MatchString(words) {
 			return wording.kind

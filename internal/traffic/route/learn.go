@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 )
 
 // Learn decides, from what the calls answered, which of the words that Spelled
@@ -117,7 +118,7 @@ func (l level) isName(calls []*call) bool {
 	}
 	isLast := some(func(c *call) bool { return l.position+1 == len(c.segments) })
 	single := some(func(c *call) bool {
-		return l.position+1 == len(c.segments) && c.ID.Method == "GET" && c.answer().Single()
+		return l.position+1 == len(c.segments) && c.ID.Method == "GET" && infer.IsSingle(c.answer())
 	})
 	alike, unlike := l.compareWithSiblings(calls)
 	switch {
@@ -138,7 +139,7 @@ func (l level) compareWithSiblings(calls []*call) (alike, unlike bool) {
 		siblings := l.siblings[l.rest(c)]
 		for _, sibling := range siblings[:min(len(siblings), mostCompared)] {
 			word := sibling.segments[l.position]
-			if word == c.segments[l.position] || len(c.keys()) == 0 || !schema.IsParameter(word) && (IsKeyword(word) || isPlural(word) && !sibling.answer().Single()) {
+			if word == c.segments[l.position] || len(c.keys()) == 0 || !schema.IsParameter(word) && (IsKeyword(word) || isPlural(word) && !infer.IsSingle(sibling.answer())) {
 				continue
 			}
 			alike = alike || c.ID.Method == "GET" && len(c.keys()) >= leastKeys && c.keys().Alike(sibling.keys())

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Key strips the names from a template's parameters, for comparing templates.
@@ -72,7 +73,7 @@ func Overlapping(before, after []schema.Call) []Match {
 		for _, call := range calls {
 			all = append(all, parametersOf(call))
 		}
-		return slices.Compact(slices.Sorted(slices.Values(all)))
+		return collect.SortedUnion(all)
 	}
 	widen := func(others []mask) func(schema.Call) []mask {
 		return func(call schema.Call) (masks []mask) {
@@ -83,7 +84,7 @@ func Overlapping(before, after []schema.Call) []Match {
 					masks = append(masks, own|other)
 				}
 			}
-			return slices.Compact(slices.Sorted(slices.Values(masks)))
+			return collect.SortedUnion(masks)
 		}
 	}
 	return join(before, after, widen(layouts(after)), widen(layouts(before)), func(a, b, blanked mask) bool { return a != b && a|b == blanked })

@@ -8,20 +8,21 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 var (
 	// keywords follow a collection without naming one of its members.
-	keywords = schema.NewVocabulary(`search list find query filter lookup me self my current default latest all any
+	keywords = naming.NewWordList(`search list find query filter lookup me self my current default latest all any
 		count total detail summary info status health config configuration schema metadata usage quota history
 		create new update delete get set batch bulk import export validate verify check sync refresh action
 		availability available active public private global admin api rest graphql rpc token auth login logout
 		compatibility stream feed preview recent top type billing pricing`)
 	// uncountable words end in s without naming a collection.
-	uncountable = schema.NewVocabulary(`status settings stats statistics analytics metrics apis dns aws tls https
+	uncountable = naming.NewWordList(`status settings stats statistics analytics metrics apis dns aws tls https
 		access address kubernetes preferences ops devops options compute services actions`)
 	// forges address a repository by two names, its owner's and its own.
-	forges = schema.NewVocabulary(`repos repositories`)
+	forges = naming.NewWordList(`repos repositories`)
 	places = map[string]string{"zones": "{zone}", "regions": "{region}", "locations": "{location}"}
 
 	version     = regexp.MustCompile(`^(?i)(?:v\d{1,3}(?:[._]\d+)*(?:[a-z]+\d*){0,2}|v?\d{4}-?\d\d-?\d\d(?:-?(?:preview|beta))|v\d{4}-?\d\d-?\d\d|beta|alpha)$`)
@@ -127,14 +128,14 @@ func isData(prefix []string, segment string, all []string) bool {
 	switch {
 	case segment == "" || version.MatchString(segment) || atStart && bareVersion.MatchString(segment):
 		return false
-	case schema.IsData(segment) || numbered.MatchString(segment) || strings.ContainsAny(segment, "%@=("):
+	case naming.IsData(segment) || numbered.MatchString(segment) || strings.ContainsAny(segment, "%@=("):
 		return true
 	case places[previous] != "" && !isPlural(segment):
 		return true
 	case forges[previous]:
 		return !keywords.In(segment) && len(all) > len(prefix)+1 || CouldBeName(segment)
 	case forges[last(prefix, 2)] && schema.IsParameter(previous):
-		return !schema.IsData(all[len(prefix)-1]) || CouldBeName(segment)
+		return !naming.IsData(all[len(prefix)-1]) || CouldBeName(segment)
 	}
 	return false
 }
@@ -150,7 +151,7 @@ func CouldBeName(segment string) bool {
 
 // IsKeyword reports whether a segment is one that routes, not users, choose.
 func IsKeyword(segment string) bool {
-	words := schema.Words(segment)
+	words := naming.Words(segment)
 	return len(words) == 0 || version.MatchString(segment) || !slices.ContainsFunc(words, func(word string) bool { return !keywords[word] })
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -44,7 +45,7 @@ func TestRoutesAreLearnedFromAnswers(t *testing.T) {
 		{"lists in one envelope", []exchange{{"/account/events", `{"data":[],"page":1}`}, {"/account/logins", `{"data":[],"page":1}`}}, "/account/events /account/logins"},
 		{"a word after a collection, for want of evidence", []exchange{{"/users/ann", `{"a":1}`}}, "/users/{id}"},
 	} {
-		recorder := traffic.NewRecorder(traffic.Recording{}, schema.Options{}, nil)
+		recorder := traffic.NewRecorder(traffic.Origin{}, infer.Options{}, nil)
 		for _, e := range tc.exchanges {
 			if err := recorder.Add(traffic.Exchange{Request: traffic.Request{Method: "GET", URL: e.url}, Status: 200, Body: []byte(e.body)}); err != nil {
 				t.Fatal(err)
