@@ -38,7 +38,13 @@ linters:
           deny:
             - {pkg: github.com/drift/drift, desc: everything else depends on the model}
         diffing-does-no-io:
-          files: ["**/internal/diff/*.go", "**/internal/schema/*.go", "**/internal/traffic/route/*.go", "!$test"]
+          files:
+            - "**/internal/accept/*.go"
+            - "**/internal/diff/**"
+            - "**/internal/rules/*.go"
+            - "**/internal/schema/*.go"
+            - "**/internal/traffic/route/*.go"
+            - "!$test"
           deny:
             - {pkg: os, desc: diffing and judging do no I/O}
             - {pkg: github.com/drift/drift/internal/support/stream, desc: diffing and judging do no I/O}

@@ -40,7 +40,7 @@ func (v review) causesOf(f *finding.Finding, r *report.Report) []string {
 		if !slices.Contains(entry.Crash.Reads, f.ID) {
 			return true
 		}
-		return key != f.ID && (!v.recordedSince(entry) || slices.ContainsFunc(r.Findings, func(other *finding.Finding) bool { return other.GoesBy(key) }))
+		return key != f.ID && (!v.recordedSince(entry) || slices.ContainsFunc(r.Findings, func(other *finding.Finding) bool { return other.HasID(key) }))
 	})
 }
 

@@ -122,7 +122,7 @@ func (v review) found(f *finding.Finding, r *report.Report) {
 		crashed = v.inherited(f, causes)
 	}
 	// It has not cleared if it is only judged more mildly than when it was told.
-	milder := open && (f.Standing.IsVariation() || f.Contracts[0].Failed())
+	milder := open && (f.Classification.IsVariation() || f.Contracts[0].Failed())
 	if f.Severity < v.threshold && !milder {
 		return
 	}

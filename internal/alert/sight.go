@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/snapshot"
 )
@@ -43,11 +43,13 @@ func sightOf(r *report.Report, snapshots snapshot.Store) sight {
 	return s
 }
 
-func isGap(f *finding.Finding) bool { return f.Rule == diff.Unobserved || f.Rule == diff.NotInspected }
+func isGap(f *finding.Finding) bool {
+	return f.Rule == rules.Unobserved || f.Rule == rules.NotInspected
+}
 
 // cutsOff reports whether a change leaves nothing below its path to look at.
 func cutsOff(f *finding.Finding) bool {
-	return !f.Rate.Intermittent() && (f.Rule == diff.FieldRemoved || diff.LookUp(f.Rule).Severity == finding.Breaking)
+	return !f.Rate.Intermittent() && (f.Rule == rules.FieldRemoved || rules.LookUp(f.Rule).Severity == finding.Breaking)
 }
 
 // couldSee reports whether the run would have shown a finding, wherever it has shown before.
@@ -73,7 +75,7 @@ func (a alerted) hiddenAt(path schema.Path, spot *finding.Finding, above schema.
 		return false
 	case len(path) > len(above) || len(path) == 0:
 		return true
-	case spot.Rule != diff.Unobserved:
+	case spot.Rule != rules.Unobserved:
 		return false // the value itself was seen, with another fault
 	case path[len(path)-1].Kind != schema.FieldStep:
 		return true // an empty list or map
@@ -86,7 +88,7 @@ func (a alerted) hiddenAt(path schema.Path, spot *finding.Finding, above schema.
 
 // event is what happened to the value, if the entry's rule is known.
 func (a alerted) event() (event finding.Event) {
-	if rule := diff.LookUp(a.Rule); rule != nil {
+	if rule := rules.LookUp(a.Rule); rule != nil {
 		event = rule.NewFinding(a.Probe).Event
 	}
 	return event
@@ -96,7 +98,7 @@ func (a alerted) event() (event finding.Event) {
 func (s sight) uncalled(probe string) []schema.ID {
 	var contracts []schema.ID
 	for _, spot := range s.blindSpots[probe] {
-		if spot.Rule == diff.Unobserved && len(spot.Path) == 0 {
+		if spot.Rule == rules.Unobserved && len(spot.Path) == 0 {
 			contracts = append(contracts, spot.Contracts...)
 		}
 	}

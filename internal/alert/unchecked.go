@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -33,7 +33,7 @@ func (m *memory) lingering(r *report.Report, s sight, ignores []config.Ignore) (
 		}
 		lost := slices.DeleteFunc(schema.SortedIDs(slices.Collect(maps.Keys(runs))), func(id schema.ID) bool {
 			return runs[id] < runsUnchecked || slices.ContainsFunc(ignores, func(ignore config.Ignore) bool {
-				return ignore.Silences(probe.Name, diff.CoverageLost, finding.Change{Contract: id}, time.Now())
+				return ignore.Silences(probe.Name, rules.CoverageLost, finding.Change{Contract: id}, time.Now())
 			})
 		})
 		explained := slices.ContainsFunc(r.Findings, func(f *finding.Finding) bool { return f.Probe == probe.Name && f.ExplainsGaps() })

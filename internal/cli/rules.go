@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -18,31 +18,31 @@ func (a *app) rulesCommand() *cobra.Command {
 		Use:       "rules [ID]",
 		Short:     "List the rules, or explain one",
 		Args:      arguments(0, 1),
-		ValidArgs: diff.RuleIDs(),
+		ValidArgs: rules.IDs(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			rules := diff.Rules()
+			shown := rules.All()
 			if len(args) == 1 {
-				rule := diff.LookUp(finding.RuleID(strings.ToLower(args[0])))
+				rule := rules.LookUp(finding.RuleID(strings.ToLower(args[0])))
 				if rule == nil {
-					return fmt.Errorf("no rule is called %q; %s", args[0], config.Suggest(args[0], diff.RuleIDs(), "`drift rules` lists them"))
+					return fmt.Errorf("no rule is called %q; %s", args[0], config.Suggest(args[0], rules.IDs(), "`drift rules` lists them"))
 				}
-				rules = []*diff.Rule{rule}
+				shown = []*rules.Rule{rule}
 			}
 			if format, _ := cmd.Flags().GetString("format"); strings.EqualFold(format, "json") {
-				return report.WriteIndented(a.Out, rules)
+				return report.WriteIndented(a.Out, shown)
 			}
-			return a.printRules(rules)
+			return a.printRules(shown)
 		},
 	}
 }
 
-func (a *app) printRules(rules []*diff.Rule) error {
+func (a *app) printRules(shown []*rules.Rule) error {
 	table := tabwriter.NewWriter(a.Out, 0, 0, 2, ' ', 0)
-	for _, rule := range rules {
+	for _, rule := range shown {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Severity, rule.Summary)
 	}
-	if len(rules) == 1 && rules[0].Advice != "" {
-		fmt.Fprintf(table, "\nWhat to do: %s.\n", rules[0].Advice)
+	if len(shown) == 1 && shown[0].Advice != "" {
+		fmt.Fprintf(table, "\nWhat to do: %s.\n", shown[0].Advice)
 	}
 	return table.Flush()
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding/ignore"
+	"github.com/drift/drift/internal/rules"
 )
 
 // Limits on how much one probe may ask for.
@@ -140,7 +140,7 @@ func (a Auth) validate() error {
 }
 
 func (i Ignore) validate() error {
-	ids := diff.RuleIDs()
+	ids := rules.IDs()
 	switch {
 	case i.Filter == ignore.Filter{}:
 		return i.errorf("", "this would ignore everything; add a rule, probe, contract or path")

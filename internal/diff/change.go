@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -86,24 +87,29 @@ const (
 	anySide  = sampled | output | input
 )
 
-// Change is one fact that differs, with no verdict on it.
-type Change struct {
-	Aspect   Aspect
-	Kind     schema.Kind
-	Side     Side
-	Contract schema.ID
-	Path     schema.Path
-	// Old and New are the nodes at Path; either is nil where there is none.
-	Old, New *schema.Node
-	// OldContract and NewContract are the contracts that the nodes belong to.
-	OldContract, NewContract *schema.Contract
+// Difference is one fact that differs, with no verdict on it.
+type Difference struct {
+	Aspect Aspect
+	Kind   schema.Kind
+	Side   Side
+	// Rule is the rule that the difference falls under.
+	Rule *rules.Rule
+	finding.Change
+	// Showing are the new values that show it, where they were sampled.
+	Showing        schema.Observations
+	Classification finding.Classification
+	Because        string
+	// Unasked says why the provider is known not to depend on what changed, if it is.
+	Unasked string
+	// MayBeUnasked is set if no known query depends on it, but some query is not known.
+	MayBeUnasked bool
 	// Chances counts the new samples that could have shown the change.
 	Chances int
 	// Family names what several contracts have in common as the place of the
 	// change: a shared type, an operation or a CRD.
 	Family string
 	// home is where a declared change was made, if that is in a named type.
-	home home
+	Home home
 	// AgainstSpec means that Old is what a spec promises, not what was there before.
 	AgainstSpec bool
 	// KeyedByValue means that the new parent has keys equal to their own values.
@@ -115,11 +121,11 @@ type Change struct {
 	WasXML bool
 	// Variant is the one variant of a union that the change is in, and within picks out its sightings.
 	Variant schema.Label
-	within  func(schema.Observation) bool
+	Within  func(schema.Observation) bool
 	// questions are those whose status changed, sorted.
-	questions []schema.Question
+	Questions []schema.Question
 	// baseline are the old contracts whose questions count as asked before.
-	baseline []*schema.Contract
+	Baseline []*schema.Contract
 	sets     sets
 }
 
@@ -148,18 +154,52 @@ func (r *aspectReporter) Report(result cmp.Result) {
 	}
 }
 
-// Place returns what a finding keeps of the change.
-func (c Change) Place() finding.Change {
-	place := finding.Change{Contract: c.Contract, Path: c.Path, Old: c.Old, New: c.New, OldContract: c.OldContract, NewContract: c.NewContract}
-	if c.Kind.IsModel() {
-		// A GraphQL server refuses a whole query for one field that it does not have.
-		place.Model = c.sets.before
-		place.Sent = c.Side == input || c.Kind == schema.GraphQL && c.Aspect == removed
-	}
-	return place
+// isLegacy reports whether the old side is from a snapshot that did not keep what was asked.
+func (c Difference) isLegacy() bool {
+	return slices.ContainsFunc(c.Baseline, func(old *schema.Contract) bool { return old.Legacy })
 }
 
-// isLegacy reports whether the old side is from a snapshot that did not keep what was asked.
-func (c Change) isLegacy() bool {
-	return slices.ContainsFunc(c.baseline, func(old *schema.Contract) bool { return old.Legacy })
-}
+// The aspects that accept needs.
+const (
+	AspectAdded          = added
+	AspectRemoved        = removed
+	AspectRenamed        = renamed
+	AspectEmptied        = emptied
+	AspectUnobserved     = unobserved
+	AspectEnum           = enum
+	AspectBrokenBody     = brokenBody
+	AspectOpaqueBody     = opaqueBody
+	AspectNewVariant     = newVariant
+	AspectNextToken      = nextToken
+	AspectNextLink       = nextLink
+	AspectNowFails       = nowFails
+	AspectSuccessChanged = successChanged
+	AspectMoved          = moved
+	AspectBounds         = bounds
+	AspectChecks         = checks
+	AspectTypes          = types
+	AspectOptional       = optional
+	AspectFormat         = format
+	AspectWidth          = width
+	AspectEmptyString    = emptyString
+	AspectEmptyArray     = emptyArray
+	AspectDeprecated     = deprecated
+	AspectSize           = size
+	AspectMasked         = masked
+	AspectSelfKeyed      = selfKeyed
+	AspectSensitive      = sensitive
+	AspectNesting        = nesting
+	AspectSyntax         = syntax
+	AspectMinItems       = minItems
+	AspectMaxItems       = maxItems
+	AspectReadOnly       = readOnly
+	AspectComputed       = computed
+	AspectWriteOnly      = writeOnly
+	AspectVersion        = version
+	AspectStorage        = storage
+	AspectScope          = scope
+	AspectIdentifier     = identifier
+	AspectCreateOnly     = createOnly
+	AspectNamed          = named
+	Output               = output
+)

@@ -3,15 +3,16 @@ package diff
 import (
 	"cmp"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 )
 
 // Comparison is every change between two sets, judged.
 type Comparison struct {
-	Verdicts []Verdict
+	Differences []Difference
 	// Latent are the changes that are none unless the provider's source says so.
-	Latent []Verdict
+	Latent []Difference
 	// Compared counts the contracts that both sides had something to say about.
 	Compared int
 	// Missed lists the old answers of success that the new side did not show in a form that could be compared.
@@ -46,7 +47,7 @@ func Compare(before, after *schema.Set) Comparison {
 	default:
 		c.responses()
 	}
-	var changes, latent []Change
+	var changes, latent []Difference
 	for _, change := range c.changes {
 		if change.Aspect == newSpan {
 			latent = append(latent, change)
@@ -56,19 +57,19 @@ func Compare(before, after *schema.Set) Comparison {
 	}
 	verdicts := weigh(before, judge(changes))
 	for i := range verdicts {
-		verdicts[i].serial = i + 1
+		verdicts[i].Serial = i + 1
 	}
-	c.Verdicts = verdicts
+	c.Differences = verdicts
 	c.Latent = judge(latent)
 	return c.Comparison
 }
 
 func (c *comparer) responses() {
-	matchLoneTests(c.before, c.after)
-	oldCalls, oldDocuments := sides(c.before)
-	newCalls, newDocuments := sides(c.after)
+	MatchLoneTests(c.before, c.after)
+	oldCalls, oldDocuments := Sides(c.before)
+	newCalls, newDocuments := Sides(c.after)
 	var pairs []pair
-	for _, p := range pairCalls(oldCalls, newCalls) {
+	for _, p := range PairCalls(oldCalls, newCalls) {
 		c.statuses(p)
 		pairs = append(pairs, pairStatuses(p)...)
 	}
@@ -90,12 +91,12 @@ type sets struct{ before, after *schema.Set }
 type comparer struct {
 	Comparison
 	sets
-	changes []Change
+	changes []Difference
 	// current is the pair being walked.
 	current pair
 }
 
-func (c *comparer) report(change Change) {
+func (c *comparer) report(change Difference) {
 	change.Contract = c.current.id()
 	change.Kind = c.after.Kind
 	change.AgainstSpec = c.before.Kind != c.after.Kind
@@ -103,9 +104,13 @@ func (c *comparer) report(change Change) {
 	change.NewContract = c.current.new
 	change.Side = cmp.Or(change.Side, sampled)
 	change.sets = c.sets
-	change.baseline = c.current.successes
+	if change.Kind.IsModel() {
+		change.Model = c.before
+		change.Sent = change.Side == input || change.Kind == schema.GraphQL && change.Aspect == removed
+	}
+	change.Baseline = c.current.successes
 	if change.Aspect != brokenBody && c.current.old != nil {
-		change.baseline = []*schema.Contract{c.current.old}
+		change.Baseline = []*schema.Contract{c.current.old}
 	}
 	c.changes = append(c.changes, change)
 }
@@ -129,18 +134,18 @@ func (c *comparer) contract(p pair) {
 	c.current = p
 	c.noteMissed(p)
 	if p.new == nil {
-		c.report(Change{Aspect: unobserved, Old: p.old.Root})
+		c.report(Difference{Aspect: unobserved, Change: finding.Change{Old: p.old.Root}})
 		return
 	}
 	if p.new.NoItems && p.new.Root == nil && p.new.Opaque == 0 && p.old != nil {
 		c.Compared++
-		c.report(Change{Aspect: unobserved, Old: p.old.Root})
+		c.report(Difference{Aspect: unobserved, Change: finding.Change{Old: p.old.Root}})
 		return
 	}
 	c.bodies(p)
 	if p.old == nil || p.old.Root == nil {
 		if p.new.Root != nil {
-			c.report(Change{Aspect: added, New: p.new.Root})
+			c.report(Difference{Aspect: added, Change: finding.Change{New: p.new.Root}})
 		}
 	} else if p.new.Root != nil && p.old.XML == p.new.XML {
 		c.Compared++
@@ -154,7 +159,7 @@ func (c *comparer) contract(p pair) {
 	}
 	if p.old != nil {
 		for _, aspect := range aspects(p.old.Traits, p.new.Traits) {
-			c.report(Change{Aspect: aspect})
+			c.report(Difference{Aspect: aspect})
 		}
 	}
 }
@@ -184,10 +189,10 @@ func (c *comparer) bodies(p pair) {
 	for body := schema.EmptyBody; body <= broken; body <<= 1 {
 		if broken&body != 0 {
 			c.Compared++
-			c.report(Change{Aspect: brokenBody, Bodies: body, Chances: p.responses, WasXML: !expectsJSON})
+			c.report(Difference{Aspect: brokenBody, Bodies: body, Chances: p.responses, WasXML: !expectsJSON})
 		}
 	}
 	if rest := seen &^ broken; rest != 0 {
-		c.report(Change{Aspect: opaqueBody, Bodies: rest})
+		c.report(Difference{Aspect: opaqueBody, Bodies: rest})
 	}
 }

@@ -100,13 +100,13 @@ func (c *comparer) conformance() {
 		}
 		c.contract(c.promised(promise, seen))
 	}
-	c.changes = slices.DeleteFunc(c.changes, func(change Change) bool { return change.Aspect == unobserved })
+	c.changes = slices.DeleteFunc(c.changes, func(change Difference) bool { return change.Aspect == unobserved })
 	c.noteUnchecked("match no operation of the spec", strangers)
 	c.noteUnchecked("have a status or body that their operation does not describe", undeclared)
 	if 2*len(strangers) > len(c.after.Contracts) {
 		for _, seen := range strangers {
 			c.current = pair{new: seen}
-			c.report(Change{Aspect: unmatched})
+			c.report(Difference{Aspect: unmatched})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -16,7 +17,7 @@ type typePair struct {
 // region is the comparison of two trees as far as the next named types. That
 // of a typePair is worked out once, however many ways lead to it.
 type region struct {
-	changes []Change
+	changes []Difference
 	exits   []exit
 	// walk is the last walk that came here.
 	walk int
@@ -38,23 +39,23 @@ func (r *region) soil() {
 }
 
 // home is a named type and a place in it, however that type is reached.
-type home struct{ owner, place string }
+type home struct{ Owner, place string }
 
 // isDefinite is false for a member that several alternatives declare, where any of them may have changed.
-func (h home) isDefinite() bool { return h.owner != "" && h.owner != schema.SeveralOrigins }
+func (h home) isDefinite() bool { return h.Owner != "" && h.Owner != schema.SeveralOrigins }
 
 func (h home) definiteOwner() string {
 	if h.isDefinite() {
-		return h.owner
+		return h.Owner
 	}
 	return ""
 }
 
 // settle gives a home to the changes that have none yet. Their paths lead into owner from depth on.
-func settle(changes []Change, owner string, depth int) {
+func settle(changes []Difference, owner string, depth int) {
 	for i := range changes {
-		if c := &changes[i]; c.home.owner == "" && owner != "" {
-			c.home = home{owner, c.Path[depth:].String()}
+		if c := &changes[i]; c.Home.Owner == "" && owner != "" {
+			c.Home = home{owner, c.Path[depth:].String()}
 		}
 	}
 }
@@ -96,8 +97,8 @@ func (w *declaredWalker) tree(before, after *schema.Node, side Side) {
 	for i := 0; i < len(w.visits); i++ {
 		v := w.visits[i]
 		for _, change := range v.region.changes {
-			if change.home.owner != "" && w.after.Kind.IsModel() {
-				key := event{change.home, change.Aspect, typesOf(change.Old), typesOf(change.New)}
+			if change.Home.Owner != "" && w.after.Kind.IsModel() {
+				key := event{change.Home, change.Aspect, typesOf(change.Old), typesOf(change.New)}
 				ways[key]++
 				if ways[key] > mostWays {
 					continue
@@ -164,7 +165,7 @@ func typesOf(n *schema.Node) schema.Types {
 func (w *declaredWalker) region(pair typePair) *region {
 	r := &region{}
 	w.regions[pair] = r
-	w.children(r, nil, w.before.Resolve(reference(pair.old)), w.after.Resolve(reference(pair.new)), pair.side)
+	w.children(r, nil, w.before.Resolve(Reference(pair.old)), w.after.Resolve(Reference(pair.new)), pair.side)
 	settle(r.changes, pair.new, 0)
 	return r
 }
@@ -176,14 +177,14 @@ func (w *declaredWalker) beyond(since schema.Reading) bool {
 	return later
 }
 
-func reference(name string) *schema.Node {
+func Reference(name string) *schema.Node {
 	n := &schema.Node{}
 	n.Ref = name
 	return n
 }
 
 func (r *region) add(aspect Aspect, path schema.Path, before, after *schema.Node, side Side) {
-	r.changes = append(r.changes, Change{Aspect: aspect, Path: slices.Clone(path), Old: before, New: after, Side: side})
+	r.changes = append(r.changes, Difference{Aspect: aspect, Side: side, Change: finding.Change{Path: slices.Clone(path), Old: before, New: after}})
 }
 
 func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schema.Node, side Side) {
@@ -306,7 +307,7 @@ func (w *declaredWalker) children(r *region, path schema.Path, before, after *sc
 	if before.Nesting != after.Nesting {
 		// Terraform's attributes are still there when the nesting around them changes.
 		for ; before.Nesting != "single" && cmp.Or(before.Elem, before.Values) != nil; before = cmp.Or(before.Elem, before.Values) {
-			path = append(path, stepInto(before))
+			path = append(path, StepInto(before))
 		}
 		for after.Nesting != "single" && cmp.Or(after.Elem, after.Values) != nil {
 			after = cmp.Or(after.Elem, after.Values)
@@ -327,7 +328,7 @@ func (w *declaredWalker) children(r *region, path schema.Path, before, after *sc
 	}
 }
 
-func stepInto(collection *schema.Node) schema.Step {
+func StepInto(collection *schema.Node) schema.Step {
 	if collection.Elem != nil {
 		return schema.AnyElem
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-func constraintsOf(n *schema.Node) *schema.Constraints {
+func ConstraintsOf(n *schema.Node) *schema.Constraints {
 	return cmp.Or(n.Constraints, &schema.Constraints{})
 }
 
@@ -19,8 +19,8 @@ func constraintAspects(before, after *schema.Node) []Aspect {
 		return nil
 	}
 	var changed []Aspect
-	was := constraintsOf(before)
-	is := constraintsOf(after)
+	was := ConstraintsOf(before)
+	is := ConstraintsOf(after)
 	if spellBounds(was) != spellBounds(is) {
 		changed = append(changed, bounds)
 	}
@@ -31,9 +31,9 @@ func constraintAspects(before, after *schema.Node) []Aspect {
 }
 
 // boundsTightened goes by the old types, since a bound on a type that is new refuses nothing.
-func boundsTightened(c Change) bool {
-	was := constraintsOf(c.Old)
-	is := constraintsOf(c.New)
+func boundsTightened(c Difference) bool {
+	was := ConstraintsOf(c.Old)
+	is := ConstraintsOf(c.New)
 	narrows := func(types schema.Types, old, current schema.Range) bool {
 		return c.Old.Types.Has(types) && old.Intersect(current) != old
 	}
@@ -50,22 +50,22 @@ func enumFits(enum []string, allowed schema.Range) bool {
 	})
 }
 
-func newChecks(c Change) []string {
-	return without(constraintsOf(c.New).Checks, constraintsOf(c.Old).Checks)
+func newChecks(c Difference) []string {
+	return Without(ConstraintsOf(c.New).Checks, ConstraintsOf(c.Old).Checks)
 }
 
-func describeBounds(c Change) description {
-	return fromTo("tightened its bounds", spellBounds(constraintsOf(c.Old)), spellBounds(constraintsOf(c.New)))
+func describeBounds(c Difference) description {
+	return fromTo("tightened its bounds", spellBounds(ConstraintsOf(c.Old)), spellBounds(ConstraintsOf(c.New)))
 }
 
-func describeChecks(c Change) description {
+func describeChecks(c Difference) description {
 	const longest = 200
 	gained := strings.Join(newChecks(c), "; ")
 	shown := gained
 	if letters := []rune(gained); len(letters) > longest {
 		shown = string(letters[:longest]) + "…"
 	}
-	lost := strings.Join(without(constraintsOf(c.Old).Checks, constraintsOf(c.New).Checks), "; ")
+	lost := strings.Join(Without(ConstraintsOf(c.Old).Checks, ConstraintsOf(c.New).Checks), "; ")
 	return description{before: cmp.Or(lost, "unchecked"), after: gained, predicate: "is now checked for " + shown, cause: gained}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -154,7 +155,7 @@ func (w *declaredWalker) operations() {
 				continue
 			}
 			w.current = pair{old: old}
-			w.report(Change{Aspect: withdrawn, Side: input, Family: "The service " + op.service})
+			w.report(Difference{Aspect: withdrawn, Side: input, Family: "The service " + op.service})
 		}
 	}
 	for _, op := range after {
@@ -162,7 +163,7 @@ func (w *declaredWalker) operations() {
 			known := op.partner != nil && (op.partner.answer(current) != nil || current.ID.Operation == "" && op.partner.statuses[current.ID.Status] != nil)
 			if !known && !w.beyond(current.Since) {
 				w.current = pair{new: current}
-				w.report(Change{Aspect: added, Side: input, New: w.after.Resolve(current.Root)})
+				w.report(Difference{Aspect: added, Side: input, Change: finding.Change{New: w.after.Resolve(current.Root)}})
 			}
 		}
 	}
@@ -180,16 +181,16 @@ func (w *declaredWalker) answer(op *operation, old *schema.Contract) {
 	switch {
 	case w.beyond(old.Since):
 	case op.partner == nil:
-		w.report(Change{Aspect: withdrawn, Side: input, Family: op.String()})
+		w.report(Difference{Aspect: withdrawn, Side: input, Family: op.String()})
 	case isUnread(old) || isUnread(w.current.new) || op.partner.isUnknown():
 		w.Unread = append(w.Unread, old.ID)
 		w.Missed = append(w.Missed, old.ID)
 	case w.current.new == nil:
-		w.report(Change{Aspect: partWithdrawn, Side: input})
+		w.report(Difference{Aspect: partWithdrawn, Side: input})
 	case w.beyond(w.current.new.Since):
 	default:
 		if op.hasMoved() {
-			w.report(Change{Aspect: moved, Side: input, Family: "servers"})
+			w.report(Difference{Aspect: moved, Side: input, Family: "servers"})
 		}
 		w.contract(w.current)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -42,9 +43,9 @@ func (w *declaredWalker) modelParts() {
 			w.contract(p)
 		case p.id().Sort != schema.ResourceSort:
 		case p.new == nil:
-			w.report(Change{Aspect: withdrawn, Side: input})
+			w.report(Difference{Aspect: withdrawn, Side: input})
 		default:
-			w.report(Change{Aspect: added, Side: input, New: w.after.Resolve(p.new.Root)})
+			w.report(Difference{Aspect: added, Side: input, Change: finding.Change{New: w.after.Resolve(p.new.Root)}})
 		}
 	}
 }
@@ -63,16 +64,16 @@ func (w *declaredWalker) namedContracts() {
 		case p.old != nil && p.new != nil:
 			w.contract(p)
 		case p.new == nil && !families[c.family(p.old)] && (c.family(p.old) != p.old.ID || !slices.Contains(c.after.Omitted, sort)):
-			c.report(Change{Aspect: withdrawn, Side: input, Family: c.familyName(p.old)})
+			c.report(Difference{Aspect: withdrawn, Side: input, Family: c.familyName(p.old)})
 		case p.new == nil && slices.Contains(c.after.Omitted, sort),
 			p.old == nil && slices.Contains(c.before.Omitted, sort) && !slices.Contains(alwaysDumped, sort):
 			skipped[sort]++
 		case p.new == nil && c.after.Kind == schema.TerraformProvider:
-			c.report(Change{Aspect: withdrawn, Side: input})
+			c.report(Difference{Aspect: withdrawn, Side: input})
 		case p.new == nil:
-			c.report(Change{Aspect: partWithdrawn, Side: input})
+			c.report(Difference{Aspect: partWithdrawn, Side: input})
 		default:
-			c.report(Change{Aspect: added, Side: input, New: c.after.Resolve(p.new.Root)})
+			c.report(Difference{Aspect: added, Side: input, Change: finding.Change{New: c.after.Resolve(p.new.Root)}})
 		}
 	}
 	for _, sort := range slices.Sorted(maps.Keys(skipped)) {
@@ -83,7 +84,7 @@ func (w *declaredWalker) namedContracts() {
 func (w *declaredWalker) contract(p pair) {
 	w.Compared++
 	for _, aspect := range aspects(p.old.Traits, p.new.Traits) {
-		w.report(Change{Aspect: aspect, Side: input, Family: w.familyName(p.new)})
+		w.report(Difference{Aspect: aspect, Side: input, Family: w.familyName(p.new)})
 	}
 	switch {
 	case p.old.Root != nil && p.new.Root != nil:
@@ -92,9 +93,9 @@ func (w *declaredWalker) contract(p pair) {
 		}
 		w.tree(underNewRoot(p), p.new.Root, input)
 	case p.old.Root != nil && p.id().Status.Succeeded():
-		w.report(Change{Aspect: brokenBody, Side: output, Bodies: cmp.Or(p.new.Opaque, schema.EmptyBody)})
+		w.report(Difference{Aspect: brokenBody, Side: output, Bodies: cmp.Or(p.new.Opaque, schema.EmptyBody)})
 	case p.new.Opaque != 0:
-		w.report(Change{Aspect: opaqueBody, Side: output, Bodies: p.new.Opaque, Family: "opaque"})
+		w.report(Difference{Aspect: opaqueBody, Side: output, Bodies: p.new.Opaque, Family: "opaque"})
 	}
 }
 
@@ -115,7 +116,7 @@ func (w *declaredWalker) unusedTypes() {
 		if token, isType := strings.CutPrefix(name, "type "); isType && w.after.Definitions[name] != nil && !used {
 			unused := &schema.Contract{ID: schema.TypeSort.Of(token)}
 			w.current = pair{old: unused, new: unused}
-			w.tree(reference(name), reference(name), input)
+			w.tree(Reference(name), Reference(name), input)
 		}
 	}
 }

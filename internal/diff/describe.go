@@ -43,7 +43,7 @@ func always(n *schema.Node) string {
 	return "always " + article(n.Types)
 }
 
-func describeNull(c Change) description {
+func describeNull(c Difference) description {
 	verb := "became null"
 	if c.Side == output {
 		return description{before: shape(c.Old), after: shape(c.New), predicate: "can now be null"}
@@ -54,13 +54,13 @@ func describeNull(c Change) description {
 	return description{shape(c.Old), shape(c.New), fmt.Sprintf("%s (was %s)", verb, always(c.Old)), ""}
 }
 
-func describeWidth(outgrown schema.Width) func(Change) description {
-	return func(c Change) description {
+func describeWidth(outgrown schema.Width) func(Difference) description {
+	return func(c Difference) description {
 		return description{c.Old.Width.String(), c.New.Width.String(), "no longer fits an " + outgrown.String(), ""}
 	}
 }
 
-func describeEmptyString(c Change) description {
+func describeEmptyString(c Difference) description {
 	return description{string(c.Old.Format), "empty string", "can now be an empty string (never was)", ""}
 }
 
@@ -72,7 +72,7 @@ var bodyPhrases = map[schema.Bodies]string{
 	schema.TextBody:  "is not JSON",
 }
 
-func describeBody(c Change) description {
+func describeBody(c Difference) description {
 	if c.WasXML {
 		phrase := bodyPhrases[c.Bodies]
 		if c.Bodies&(schema.XMLBody|schema.TextBody) != 0 {
@@ -83,7 +83,7 @@ func describeBody(c Change) description {
 	return description{"json", c.Bodies.String(), bodyPhrases[c.Bodies] + " (was always whole JSON)", c.Bodies.String()}
 }
 
-func describeNewWords(c Change) description {
+func describeNewWords(c Difference) description {
 	known := c.Old.Enum
 	fresh := newWords(c)
 	d := description{before: joinWords(known), after: cmp.Or(joinWords(c.New.Words()), "any string")}
@@ -131,7 +131,7 @@ func declaredType(n *schema.Node) string {
 
 func joinWords(words []string) string { return strings.Join(words, "|") }
 
-func describeFormat(c Change) description {
+func describeFormat(c Difference) description {
 	to := c.New.Format
 	if c.New.Seen != nil {
 		_, to = c.New.Seen.OtherThan(c.Old.Format)

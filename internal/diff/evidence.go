@@ -5,33 +5,34 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
 // showing returns the new side's values that show a change under a rule.
-func showing(rule *Rule, c Change) schema.Observations {
+func showing(rule *rules.Rule, c Difference) schema.Observations {
 	var all schema.Observations
 	switch last := len(c.Path) - 1; {
 	case c.Side != sampled || c.NewContract == nil || rule.Severity == finding.Info:
-	case c.questions != nil:
-		all = c.NewContract.Responses().Where(answersOneOf(c.questions))
+	case c.Questions != nil:
+		all = c.NewContract.Responses().Where(answersOneOf(c.Questions))
 	case c.Aspect == brokenBody:
 		all = c.NewContract.Responses(c.Bodies)
 		if len(all) == 0 {
 			all = c.NewContract.Responses(schema.DecodedBody) // in the other codec
 		}
-	case rule.shows != nil:
-		all = c.New.Observations().Where(func(s schema.Observation) bool { return rule.shows(c, s) })
+	case conditionOf[rule.ID].shows != nil:
+		all = c.New.Observations().Where(func(s schema.Observation) bool { return conditionOf[rule.ID].shows(c, s) })
 	case c.Aspect == nextToken:
 		all = c.New.Observations().Where(func(s schema.Observation) bool { return s.Type != schema.Null && !s.Empty })
-	case rule.event == finding.Absent || c.Aspect == removed:
+	case rule.Event == finding.Absent || c.Aspect == removed:
 		parent := c.NewContract.Root.At(c.Path[:last])
 		all = parent.Observations().Lacking(parent.Child(c.Path[last]), c.Path.Depth())
 	default:
 		all = c.NewContract.Responses()
 	}
-	if c.within != nil {
-		return all.Where(c.within)
+	if c.Within != nil {
+		return all.Where(c.Within)
 	}
 	return all
 }
@@ -50,12 +51,12 @@ func nearest(contract *schema.Contract, path schema.Path) schema.Observations {
 }
 
 // evidenceOf names one witness on each side, of the same test where there is one, and counts them all.
-func evidenceOf(verdicts []Verdict) *finding.Evidence {
+func evidenceOf(verdicts []Difference) *finding.Evidence {
 	if verdicts[0].Kind != schema.Responses {
 		return nil
 	}
-	lead := slices.MinFunc(verdicts, func(a, b Verdict) int {
-		return cmp.Or(cmp.Compare(a.Standing, b.Standing), len(a.Path)-len(b.Path), a.Contract.Compare(b.Contract))
+	lead := slices.MinFunc(verdicts, func(a, b Difference) int {
+		return cmp.Or(cmp.Compare(a.Classification, b.Classification), len(a.Path)-len(b.Path), a.Contract.Compare(b.Contract))
 	})
 	var before, after schema.Observations
 	var storedBefore, storedAfter schema.Tests
@@ -74,7 +75,7 @@ func evidenceOf(verdicts []Verdict) *finding.Evidence {
 		previous = firstOf(was, func(s schema.Observation) bool { return s.At.Test == current.At.Test })
 	}
 	evidence := &finding.Evidence{}
-	if old := cmp.Or(lead.OldContract, firstContract(lead.baseline)); old != nil {
+	if old := cmp.Or(lead.OldContract, FirstContract(lead.Baseline)); old != nil {
 		evidence.Before = witness(lead.sets.before, old.ID, previous, before, storedBefore)
 	}
 	if lead.NewContract != nil {
@@ -83,18 +84,18 @@ func evidenceOf(verdicts []Verdict) *finding.Evidence {
 	return evidence
 }
 
-func firstContract(contracts []*schema.Contract) *schema.Contract {
+func FirstContract(contracts []*schema.Contract) *schema.Contract {
 	if len(contracts) == 0 {
 		return nil
 	}
 	return contracts[0]
 }
 
-func (v Verdict) sides() (before, after schema.Observations) {
-	before = nearest(cmp.Or(v.OldContract, firstContract(v.baseline)), v.Path)
+func (v Difference) sides() (before, after schema.Observations) {
+	before = nearest(cmp.Or(v.OldContract, FirstContract(v.Baseline)), v.Path)
 	after = v.Showing
-	if v.within != nil {
-		before = before.Where(v.within)
+	if v.Within != nil {
+		before = before.Where(v.Within)
 	}
 	if len(after) == 0 {
 		after = nearest(v.NewContract, v.Path)
@@ -133,8 +134,8 @@ func firstOf(sightings schema.Observations, prefer func(schema.Observation) bool
 	})
 }
 
-func witness(set *schema.Set, contract schema.ID, one schema.Observation, all schema.Observations, stored schema.Tests) *finding.Witness {
-	w := &finding.Witness{File: set.File, Tests: len(stored.Union(nil))}
+func witness(set *schema.Set, contract schema.ID, one schema.Observation, all schema.Observations, stored schema.Tests) *finding.Example {
+	w := &finding.Example{File: set.File, Tests: len(stored.Union(nil))}
 	if contract.IsEndpoint() {
 		w.Request = contract.Call.String()
 	}

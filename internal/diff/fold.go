@@ -7,24 +7,25 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
 // group is the verdicts of one rule at one path.
 type group struct {
 	cause
-	verdicts []Verdict
+	verdicts []Difference
 	// kin are the groups of the same field of the same resource under other
 	// parents, and companions those of the keys that left with this one.
 	kin, companions []*group
 }
 
 func (g *group) severity() finding.Severity {
-	return slices.MaxFunc(g.verdicts, func(a, b Verdict) int { return cmp.Compare(a.Severity(), b.Severity()) }).Severity()
+	return slices.MaxFunc(g.verdicts, func(a, b Difference) int { return cmp.Compare(a.Severity(), b.Severity()) }).Severity()
 }
 
 // withKin returns the group's verdicts, and those of its kin.
-func (g *group) withKin() []Verdict {
+func (g *group) withKin() []Difference {
 	verdicts := slices.Clip(g.verdicts)
 	for _, other := range g.kin {
 		verdicts = append(verdicts, other.verdicts...)
@@ -32,14 +33,16 @@ func (g *group) withKin() []Verdict {
 	return verdicts
 }
 
-func (g *group) lead() Verdict { return g.verdicts[0] }
+func (g *group) lead() Difference { return g.verdicts[0] }
 
-func (g *group) isAbsence() bool { return g.rule == FieldRemoved || g.rule == BecameOptional }
+func (g *group) isAbsence() bool {
+	return g.rule == rules.FieldRemoved || g.rule == rules.BecameOptional
+}
 
 // canFold leaves alone what format 1 recorded, whose findings keep their ids.
 func (g *group) canFold() bool {
 	v := g.lead()
-	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0 && !slices.ContainsFunc(g.verdicts, Verdict.isLegacy)
+	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0 && !slices.ContainsFunc(g.verdicts, Difference.isLegacy)
 }
 
 // remoteness puts a request behind any response, whose paths are those that the provider's code has.
@@ -62,13 +65,13 @@ func fold(byCause map[cause]*group) []*group {
 func foldKin(groups []*group) []*group {
 	leaders := map[cause]*kinIndex{}
 	return slices.DeleteFunc(groups, func(g *group) bool {
-		own, rest := objectAround(g.lead().Change)
+		own, rest := objectAround(g.lead())
 		if !g.canFold() || own.Node == nil {
 			return false
 		}
 		field := cause{g.rule, rest.String(), g.event}
 		if g.isAbsence() {
-			field.rule = FieldRemoved
+			field.rule = rules.FieldRemoved
 		}
 		if leaders[field] == nil {
 			leaders[field] = &kinIndex{contract: own.contract, byName: map[string][]int{}}
@@ -100,7 +103,7 @@ type kinIndex struct {
 
 func (g *group) objectNames() (names []string) {
 	for _, v := range g.verdicts {
-		around, _ := objectAround(v.Change)
+		around, _ := objectAround(v)
 		names = append(names, around.names()...)
 	}
 	return names
@@ -116,7 +119,7 @@ func (x *kinIndex) file(g *group, leader int) {
 
 // candidates returns the numbers of the leaders that g may be kin of, in order.
 func (x *kinIndex) candidates(g *group) (numbers []int) {
-	x.several = x.several || slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract != x.contract })
+	x.several = x.several || slices.ContainsFunc(g.verdicts, func(v Difference) bool { return v.Contract != x.contract })
 	if x.several {
 		for i := range x.leaders {
 			numbers = append(numbers, i)
@@ -130,10 +133,10 @@ func (x *kinIndex) candidates(g *group) (numbers []int) {
 	return slices.Compact(numbers)
 }
 
-func (g *group) isKinOf(other Verdict) bool {
-	theirs, _ := objectAround(other.Change)
-	return slices.ContainsFunc(g.verdicts, func(v Verdict) bool {
-		own, _ := objectAround(v.Change)
+func (g *group) isKinOf(other Difference) bool {
+	theirs, _ := objectAround(other)
+	return slices.ContainsFunc(g.verdicts, func(v Difference) bool {
+		own, _ := objectAround(v)
 		return own.Node != nil && theirs.Node != nil && own.isKin(theirs)
 	})
 }
@@ -153,7 +156,7 @@ func foldCompanions(groups []*group) []*group {
 	}
 	together := map[departure][]*group{}
 	for _, g := range groups {
-		if v := g.lead(); g.canFold() && (g.isAbsence() || g.rule == BecameNull) {
+		if v := g.lead(); g.canFold() && (g.isAbsence() || g.rule == rules.BecameNull) {
 			key := departure{rule: g.rule, severity: g.severity(), parent: v.Path[:len(v.Path)-1].String(), from: v.Contract, count: v.Showing.Values()}
 			if len(v.Showing) > 0 {
 				key.first = v.Showing[0].At
@@ -164,9 +167,9 @@ func foldCompanions(groups []*group) []*group {
 	}
 	folded := map[*group]bool{}
 	for _, keys := range together {
-		parent, _ := objectAround(keys[0].lead().Change)
+		parent, _ := objectAround(keys[0].lead())
 		whole := len(keys) > 1 && len(parent.path) > 0 && len(keys) == len(parent.Fields)
-		if keys[0].isAbsence() && len(keys) >= severalKeys || keys[0].rule == BecameNull && whole {
+		if keys[0].isAbsence() && len(keys) >= severalKeys || keys[0].rule == rules.BecameNull && whole {
 			keys[0].companions = keys[1:]
 			for _, companion := range keys[1:] {
 				folded[companion] = true

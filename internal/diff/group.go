@@ -2,13 +2,12 @@ package diff
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -17,8 +16,8 @@ type cause struct {
 	path, event string
 }
 
-func causeOf(v Verdict) cause {
-	key := cause{v.Rule.ID, v.Path.String(), v.Rule.describe(v.Change).cause}
+func causeOf(v Difference) cause {
+	key := cause{v.Rule.ID, v.Path.String(), conditionOf[v.Rule.ID].describe(v).cause}
 	if !v.Kind.Declared() {
 		return key
 	}
@@ -28,7 +27,7 @@ func causeOf(v Verdict) cause {
 	}
 	// Two types may change alike at one path. For OpenAPI that has always been one finding, whose id must last.
 	if len(v.Path) > 0 && v.Kind.IsModel() && v.Kind != schema.OpenAPI {
-		key.event += "\x00" + cmp.Or(v.home.definiteOwner(), v.Contract.String())
+		key.event += "\x00" + cmp.Or(v.Home.definiteOwner(), v.Contract.String())
 	}
 	// A Pulumi property is declared as an input and again as an output.
 	if v.Kind == schema.PulumiPackage && len(v.Path) > 1 && (v.Path[0].Key == schema.Inputs || v.Path[0].Key == schema.Outputs) {
@@ -38,15 +37,15 @@ func causeOf(v Verdict) cause {
 }
 
 // gainedWords spells the values that an enum of a model gained, and is empty for any other change.
-func gainedWords(v Verdict) string {
-	if !v.Kind.IsModel() || v.Rule.ID != EnumValueAdded {
+func gainedWords(v Difference) string {
+	if !v.Kind.IsModel() || v.Rule.ID != rules.EnumValueAdded {
 		return ""
 	}
-	return fmt.Sprintf("%q", newWords(v.Change))
+	return fmt.Sprintf("%q", newWords(v))
 }
 
 // Group makes one finding of the verdicts that share a cause.
-func Group(probe string, verdicts []Verdict) []*finding.Finding {
+func Group(probe string, verdicts []Difference) []*finding.Finding {
 	groups := map[cause]*group{}
 	for _, verdict := range verdicts {
 		key := causeOf(verdict)
@@ -62,7 +61,7 @@ func Group(probe string, verdicts []Verdict) []*finding.Finding {
 	// A key that is gone from one endpoint and only sometimes missing from
 	// another has one cause.
 	for key, g := range groups {
-		if partly := groups[cause{BecameOptional, key.path, ""}]; key.rule == FieldRemoved && partly != nil {
+		if partly := groups[cause{rules.BecameOptional, key.path, ""}]; key.rule == rules.FieldRemoved && partly != nil {
 			partly.verdicts = append(partly.verdicts, g.verdicts...)
 			delete(groups, key)
 		}
@@ -121,21 +120,15 @@ func (g *group) homes() (definite []home, inAlternatives bool) {
 		return nil, false
 	}
 	for _, v := range g.verdicts {
-		if v.home.isDefinite() {
-			definite = append(definite, v.home)
+		if v.Home.isDefinite() {
+			definite = append(definite, v.Home)
 		}
-		inAlternatives = inAlternatives || v.home.owner == schema.SeveralOrigins
+		inAlternatives = inAlternatives || v.Home.Owner == schema.SeveralOrigins
 	}
 	return slices.Compact(definite), inAlternatives
 }
 
 func (g *group) anyHome() home { return home{schema.SeveralOrigins, g.lead().Path.Key()} }
-
-// NewFinding starts a finding of this rule, with an id derived from what identifies it.
-func (r *Rule) NewFinding(probe string, identity ...string) *finding.Finding {
-	sum := sha256.Sum256([]byte(strings.Join(append([]string{probe, string(r.ID)}, identity...), "\x00")))
-	return &finding.Finding{ID: hex.EncodeToString(sum[:8]), Rule: r.ID, Severity: r.Severity, Advice: r.Advice, Probe: probe, Event: r.event}
-}
 
 func (g *group) finding(probe string) *finding.Finding {
 	lead := g.lead()
@@ -148,8 +141,8 @@ func (g *group) finding(probe string) *finding.Finding {
 	if len(f.Path) < len(lead.Path) {
 		f.Inside = lead.Path[len(f.Path)+1:]
 	}
-	if strongest := slices.MinFunc(verdicts, func(a, b Verdict) int { return cmp.Compare(a.Standing, b.Standing) }); f.Kind == schema.Responses && lead.Rule.Severity > finding.Info {
-		f.Standing = strongest.Standing
+	if strongest := slices.MinFunc(verdicts, func(a, b Difference) int { return cmp.Compare(a.Classification, b.Classification) }); f.Kind == schema.Responses && lead.Rule.Severity > finding.Info {
+		f.Classification = strongest.Classification
 		f.Because = strongest.Because
 	}
 	g.addParts(f)
@@ -158,13 +151,13 @@ func (g *group) finding(probe string) *finding.Finding {
 	if f.Kind.IsModel() {
 		// Reports show the path under the first contract, and the others may have the type elsewhere.
 		i := slices.IndexFunc(f.Contracts, func(id schema.ID) bool {
-			return slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.Contract == id })
+			return slices.ContainsFunc(g.verdicts, func(v Difference) bool { return v.Contract == id })
 		})
 		f.Contracts = slices.Concat(f.Contracts[i:i+1], f.Contracts[:i], f.Contracts[i+1:])
 	}
 
 	whole, rate := sum(verdicts)
-	words := lead.Rule.describe(whole)
+	words := conditionOf[lead.Rule.ID].describe(whole)
 	f.Before = words.before
 	f.After = words.after
 	if whole.AgainstSpec && whole.Aspect != unmatched && lead.Rule.Severity > finding.Info {
@@ -178,7 +171,7 @@ func (g *group) finding(probe string) *finding.Finding {
 	if paths := g.paths(); f.Kind.IsModel() && paths > 1 {
 		words.predicate += fmt.Sprintf(", in a type that shows at %d paths", paths)
 	}
-	if !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Unasked == "" }) {
+	if !slices.ContainsFunc(verdicts, func(v Difference) bool { return v.Unasked == "" }) {
 		f.Because = lead.Unasked
 		f.Event = 0
 	}
@@ -206,7 +199,7 @@ func (g *group) paths() int {
 func (g *group) addParts(f *finding.Finding) {
 	f.Also = append(f.Also, finding.Part{ID: g.lead().Rule.NewFinding(f.Probe, g.path, g.event).ID, Path: g.lead().Path})
 	for _, verdict := range g.verdicts {
-		f.Contracts, f.Changes = append(f.Contracts, verdict.Contract), append(f.Changes, verdict.Place())
+		f.Contracts, f.Changes = append(f.Contracts, verdict.Contract), append(f.Changes, verdict.Change)
 	}
 	for _, part := range slices.Concat(g.kin, g.companions) {
 		part.addParts(f)
@@ -214,7 +207,7 @@ func (g *group) addParts(f *finding.Finding) {
 }
 
 // variantsOf names the variants that the verdicts are confined to, or is nil if they are not.
-func variantsOf(verdicts []Verdict) []string {
+func variantsOf(verdicts []Difference) []string {
 	var names []string
 	for _, v := range verdicts {
 		if v.Variant.Key == "" {
@@ -227,8 +220,8 @@ func variantsOf(verdicts []Verdict) []string {
 }
 
 // sum adds up the same change in several contracts.
-func sum(verdicts []Verdict) (Change, finding.Rate) {
-	whole := verdicts[0].Change
+func sum(verdicts []Difference) (Difference, finding.Rate) {
+	whole := verdicts[0]
 	rate := finding.Rate{Unit: unit(whole)}
 	for _, v := range verdicts {
 		rate.Count = rate.Count + v.Showing.Values()
@@ -246,9 +239,9 @@ func sum(verdicts []Verdict) (Change, finding.Rate) {
 		whole.Old, whole.New = schema.Union(whole.Old, leaf(v.Old)), schema.Union(whole.New, leaf(v.New))
 	}
 	for _, v := range verdicts {
-		if v.Rule.event == finding.NewWord && v.Old != nil {
+		if v.Rule.Event == finding.NewWord && v.Old != nil {
 			// A value is new if it is new to any one contract.
-			whole.Old.Enum = without(whole.Old.AllWords(), without(v.New.AllWords(), v.Old.AllWords()))
+			whole.Old.Enum = Without(whole.Old.AllWords(), Without(v.New.AllWords(), v.Old.AllWords()))
 		}
 	}
 	return whole, rate
@@ -261,10 +254,10 @@ func leaf(n *schema.Node) *schema.Node {
 	return (&schema.Node{Facts: n.Facts, Enum: n.Enum, Seen: n.Seen}).Clone()
 }
 
-func subject(c Change) string {
+func subject(c Difference) string {
 	switch {
-	case c.Kind == schema.GraphQL && c.Contract.IsEndpoint() && c.home.isDefinite():
-		return c.Path.String() + " (" + c.home.owner + ")"
+	case c.Kind == schema.GraphQL && c.Contract.IsEndpoint() && c.Home.isDefinite():
+		return c.Path.String() + " (" + c.Home.Owner + ")"
 	case c.Kind == schema.GraphQL && c.Contract.Sort == schema.TypeSort && len(c.Path) > 0:
 		return c.Contract.Subject + "." + c.Path[0].Key + strings.TrimPrefix(c.Path[1:].String(), "$")
 	case len(c.Path) > 0:
@@ -273,7 +266,7 @@ func subject(c Change) string {
 		return "The base path"
 	case c.Aspect == unmatched:
 		return "Most endpoints"
-	case c.questions != nil:
+	case c.Questions != nil:
 		return "The request"
 	case c.Kind == schema.Responses:
 		return "The body"
@@ -283,7 +276,7 @@ func subject(c Change) string {
 	return c.Contract.String()
 }
 
-func unit(c Change) string {
+func unit(c Difference) string {
 	switch {
 	case c.Path.HasWildcard():
 		return "values"

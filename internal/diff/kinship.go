@@ -18,7 +18,7 @@ type object struct {
 }
 
 // objectAround returns the old side's nearest object around a change, and the path from there.
-func objectAround(c Change) (_ object, rest schema.Path) {
+func objectAround(c Difference) (_ object, rest schema.Path) {
 	for i, step := range slices.Backward(c.Path) {
 		if step.Kind == schema.FieldStep && c.OldContract != nil {
 			return object{c.OldContract.Root.At(c.Path[:i]), c.Contract, c.Path[:i]}, c.Path[i:]
@@ -100,8 +100,8 @@ func (k *kinship) having(key string) []object {
 
 // alreadyShows finds another endpoint under which the same resource has looked as it now does.
 // A key that some endpoint never has proves nothing, since lists often give summaries.
-func (k *kinship) alreadyShows(v Verdict) (schema.Call, bool) {
-	own, rest := objectAround(v.Change)
+func (k *kinship) alreadyShows(v Difference) (schema.Call, bool) {
+	own, rest := objectAround(v)
 	if own.Node == nil || v.Variant.Word != "" {
 		return schema.Call{}, false
 	}
@@ -113,8 +113,8 @@ func (k *kinship) alreadyShows(v Verdict) (schema.Call, bool) {
 	return schema.Call{}, false
 }
 
-func looksSo(n *schema.Node, v Verdict) bool {
-	switch v.Rule.event {
+func looksSo(n *schema.Node, v Difference) bool {
+	switch v.Rule.Event {
 	case finding.Null:
 		return n.Types.Has(schema.Null)
 	case finding.Absent:
@@ -126,7 +126,7 @@ func looksSo(n *schema.Node, v Verdict) bool {
 	case finding.EmptyString:
 		return n.EmptyString
 	case finding.NewWord:
-		return v.New.Words() != nil && len(without(newWords(v.Change), n.Enum)) == 0
+		return v.New.Words() != nil && len(Without(newWords(v), n.Enum)) == 0
 	case finding.PastInt32, finding.PastInt64:
 		return n.Width >= v.New.Width
 	case finding.Reformatted:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 )
@@ -17,7 +18,7 @@ func (c *comparer) observed(path schema.Path, before, after, parent *schema.Node
 	was := before.Types.Kinds()
 	is := after.Types.Kinds()
 	for _, aspect := range aspects(before.Facts, after.Facts) {
-		change := Change{Aspect: aspect, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, ^schema.Types(0))}
+		change := Difference{Aspect: aspect, Chances: total(after, ^schema.Types(0)), Change: finding.Change{Path: slices.Clone(path), Old: before, New: after}}
 		if aspect == optional {
 			change.Chances = total(parent, schema.Object)
 		}
@@ -26,13 +27,13 @@ func (c *comparer) observed(path schema.Path, before, after, parent *schema.Node
 		}
 	}
 	if before.Enum != nil && after.Format != "" && !slices.Equal(before.Enum, after.AllWords()) {
-		c.report(Change{Aspect: enum, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, schema.String)})
+		c.report(Difference{Aspect: enum, Chances: total(after, schema.String), Change: finding.Change{Path: slices.Clone(path), Old: before, New: after}})
 	}
 	if before.Types.Has(schema.Integer) && before.Width == after.Width && leavesSpan(before.Spans(), after.Spans()) {
-		c.report(Change{Aspect: newSpan, Path: slices.Clone(path), Old: before, New: after, Chances: total(after, schema.Integer)})
+		c.report(Difference{Aspect: newSpan, Chances: total(after, schema.Integer), Change: finding.Change{Path: slices.Clone(path), Old: before, New: after}})
 	}
 	if is == 0 && before.Types.Has(schema.Null) && was.Has(schema.Object|schema.Array) {
-		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before, New: after})
+		c.report(Difference{Aspect: unobserved, Change: finding.Change{Path: slices.Clone(path), Old: before, New: after}})
 	}
 	c.variants(path, before, after, parent, in)
 	in = in.below(before, after, path)
@@ -77,9 +78,9 @@ func (c *comparer) collection(path schema.Path, before, after *schema.Node, in u
 	case before != nil && after != nil:
 		c.observed(path, before, after, nil, in)
 	case before != nil:
-		c.report(Change{Aspect: unobserved, Path: slices.Clone(path), Old: before})
+		c.report(Difference{Aspect: unobserved, Change: finding.Change{Path: slices.Clone(path), Old: before}})
 	case after != nil:
-		c.report(Change{Aspect: added, Path: slices.Clone(path), New: after})
+		c.report(Difference{Aspect: added, Change: finding.Change{Path: slices.Clone(path), New: after}})
 	}
 }
 
@@ -91,7 +92,7 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node, in union
 	parents := total(after, schema.Object)
 	wentEmpty := !after.SelfKeyed && emptiedObjects(before, after)
 	if wentEmpty {
-		c.report(Change{Aspect: emptied, Path: slices.Clone(path), Old: before, New: after, Chances: parents})
+		c.report(Difference{Aspect: emptied, Chances: parents, Change: finding.Change{Path: slices.Clone(path), Old: before, New: after}})
 	}
 	gone := onlyIn(before, after)
 	fresh := onlyIn(after, before)
@@ -106,7 +107,7 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node, in union
 			c.observed(append(path, schema.Field(name)), was, is, after, in)
 			continue
 		}
-		change := Change{Aspect: removed, Path: path.With(schema.Field(name)), Old: was, Chances: parents, NewName: renames[name], KeyedByValue: after.SelfKeyed}
+		change := Difference{Aspect: removed, Chances: parents, NewName: renames[name], KeyedByValue: after.SelfKeyed, Change: finding.Change{Path: path.With(schema.Field(name)), Old: was}}
 		switch {
 		case wentEmpty:
 			continue
@@ -120,7 +121,7 @@ func (c *comparer) fields(path schema.Path, before, after *schema.Node, in union
 		c.report(change)
 	}
 	for _, name := range fresh {
-		c.report(Change{Aspect: added, Path: path.With(schema.Field(name)), New: after.Fields[name]})
+		c.report(Difference{Aspect: added, Change: finding.Change{Path: path.With(schema.Field(name)), New: after.Fields[name]}})
 	}
 }
 

@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 )
@@ -55,8 +56,8 @@ func (c *comparer) paging(p pair) {
 	}
 	switch token := NextPage(p.new.Root, nil); {
 	case token != nil && holdsList(p.new.Root):
-		c.report(Change{Aspect: nextToken, Path: token, Old: p.old.Root.At(token), New: p.new.Root.At(token), Chances: p.new.Responses().Values()})
+		c.report(Difference{Aspect: nextToken, Chances: p.new.Responses().Values(), Change: finding.Change{Path: token, Old: p.old.Root.At(token), New: p.new.Root.At(token)}})
 	case p.new.Paged && !p.old.Legacy:
-		c.report(Change{Aspect: nextLink})
+		c.report(Difference{Aspect: nextLink})
 	}
 }

@@ -20,28 +20,28 @@ type pair struct {
 func (p pair) id() schema.ID { return cmp.Or(p.new, p.old).ID }
 
 func pairStatuses(p callPair) []pair {
-	success := pair{successes: p.old.successes()}
+	success := pair{successes: p.Old.successes()}
 	// moved is an old success with a tree, whose status is no longer seen.
 	var moved *schema.Contract
 	for _, old := range success.successes {
-		if old.Root != nil && p.new.statuses[old.ID.Status] == nil {
+		if old.Root != nil && p.New.statuses[old.ID.Status] == nil {
 			moved = old
 		}
 	}
-	for _, current := range p.new.successes() {
+	for _, current := range p.New.successes() {
 		success.responses += current.Responses().Values()
 	}
 
 	var pairs []pair
-	for _, current := range p.new.contracts() {
-		next := pair{old: p.old.statuses[current.ID.Status]}
+	for _, current := range p.New.Contracts() {
+		next := pair{old: p.Old.statuses[current.ID.Status]}
 		if !current.ID.Failed() {
 			next = pair{old: cmp.Or(next.old, moved), successes: success.successes, responses: success.responses}
 		}
 		next.new = current
 		pairs = append(pairs, next)
 	}
-	for _, old := range p.old.contracts() {
+	for _, old := range p.Old.Contracts() {
 		if !slices.ContainsFunc(pairs, func(p pair) bool { return p.old == old }) {
 			pairs = append(pairs, pair{old: old})
 		}
@@ -82,4 +82,11 @@ func pairByID(before, after map[schema.ID]*schema.Contract) []pair {
 		}
 	}
 	return pairs
+}
+
+// MatchLoneTests takes two single recordings for the same test, whatever they are called.
+func MatchLoneTests(before, after *schema.Set) {
+	if len(before.Tests) == 1 && len(after.Tests) == 1 && !maps.Equal(before.Tests, after.Tests) {
+		before.RenameTest(after)
+	}
 }

@@ -16,7 +16,7 @@ type call struct {
 }
 
 // contracts returns them in order of status.
-func (c *call) contracts() []*schema.Contract {
+func (c *call) Contracts() []*schema.Contract {
 	var contracts []*schema.Contract
 	for _, status := range slices.Sorted(maps.Keys(c.statuses)) {
 		contracts = append(contracts, c.statuses[status])
@@ -25,7 +25,7 @@ func (c *call) contracts() []*schema.Contract {
 }
 
 func (c *call) successes() []*schema.Contract {
-	return slices.DeleteFunc(c.contracts(), func(contract *schema.Contract) bool { return contract.ID.Failed() })
+	return slices.DeleteFunc(c.Contracts(), func(contract *schema.Contract) bool { return contract.ID.Failed() })
 }
 
 // answer returns the tree of a success, or nil.
@@ -39,7 +39,7 @@ func (c *call) answer() *schema.Node {
 }
 
 func (c *call) legacy() bool {
-	return slices.ContainsFunc(c.contracts(), func(contract *schema.Contract) bool { return contract.Legacy })
+	return slices.ContainsFunc(c.Contracts(), func(contract *schema.Contract) bool { return contract.Legacy })
 }
 
 // add leaves the contract itself as it is.
@@ -59,7 +59,7 @@ func (c *call) add(contract *schema.Contract) {
 }
 
 // sides splits a set into its calls and the contracts that are no endpoints.
-func sides(set *schema.Set) (calls []*call, documents []*schema.Contract) {
+func Sides(set *schema.Set) (calls []*call, documents []*schema.Contract) {
 	byKey := map[schema.Call]*call{}
 	for _, contract := range set.Sorted() {
 		if !contract.ID.IsEndpoint() {
@@ -85,7 +85,7 @@ func anonymous(id schema.ID) schema.ID {
 }
 
 // callPair is one call on both sides, either of which may have no contracts.
-type callPair struct{ old, new *call }
+type callPair struct{ Old, New *call }
 
 // matcher finds the calls that are the same. Each side decided from its own
 // evidence which words are names, so one call of a side may be several of the other.
@@ -99,7 +99,7 @@ type matcher struct {
 	exact, matched []bool
 }
 
-func pairCalls(before, after []*call) []callPair {
+func PairCalls(before, after []*call) []callPair {
 	m := matcher{calls: slices.Concat(before, after), olds: len(before)}
 	m.exact = make([]bool, len(m.calls))
 	m.matched = make([]bool, len(m.calls))
@@ -195,11 +195,11 @@ func (m *matcher) pairs() []callPair {
 			index[i] = len(pairs)
 			pairs = append(pairs, callPair{empty(), empty()})
 		}
-		side := pairs[index[leader]].new
+		side := pairs[index[leader]].New
 		if i < m.olds {
-			side = pairs[index[leader]].old
+			side = pairs[index[leader]].Old
 		}
-		for _, contract := range c.contracts() {
+		for _, contract := range c.Contracts() {
 			renamed := *contract
 			renamed.ID.Call = side.Call
 			side.add(&renamed)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drift/drift/internal/accept"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
@@ -106,7 +107,7 @@ func stored(set *schema.Set) *schema.Set { return must(snapshot.Decode(snapshot.
 
 func findings(before, after *schema.Set, least finding.Severity) []string {
 	var list []string
-	for _, f := range diff.Group("p", diff.Compare(before, after).Verdicts) {
+	for _, f := range diff.Group("p", diff.Compare(before, after).Differences) {
 		if f.Severity >= least {
 			list = append(list, fmt.Sprint(f.Rule, " ", f.Path))
 		}
@@ -167,8 +168,8 @@ func TestASnapshotSurvivesARoundTrip(t *testing.T) {
 func TestAfterRecordTheSameInputIsCleanAndStable(t *testing.T) {
 	property(t, func(r *rand.Rand, a api, samples []any) []string {
 		later := []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
-		accepted := stored(diff.Accept(stored(inferSet(samples)), inferSet(later)))
-		return append(differ(accepted, diff.Accept(stored(accepted), inferSet(later))), findings(accepted, inferSet(later), finding.Warning)...)
+		accepted := stored(accept.All(stored(inferSet(samples)), inferSet(later)))
+		return append(differ(accepted, accept.All(stored(accepted), inferSet(later))), findings(accepted, inferSet(later), finding.Warning)...)
 	})
 }
 

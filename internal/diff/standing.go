@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 )
@@ -35,7 +36,7 @@ const (
 	inNewVariant
 )
 
-func (e excuse) standing() (finding.Standing, string) {
+func (e excuse) standing() (finding.Classification, string) {
 	switch e.kind {
 	case newTest:
 		return finding.NewlySeen, "no earlier run of the same test got this far"
@@ -56,29 +57,29 @@ type scales struct {
 	before *schema.Set
 	kin    *kinship
 	// variants are the new ones that have excused something, by the place of their key.
-	variants []Change
+	variants []Difference
 }
 
 // weigh gives each verdict its standing, and adds a verdict for each new variant.
-func weigh(before *schema.Set, verdicts []Verdict) []Verdict {
+func weigh(before *schema.Set, verdicts []Difference) []Difference {
 	s := &scales{before: before, kin: &kinship{set: before}}
 	for i := range verdicts {
 		v := &verdicts[i]
-		v.Standing = finding.Changed
-		if v.Kind == schema.Responses && !v.AgainstSpec && v.Rule.Severity > finding.Info && v.questions == nil && !v.isLegacy() {
-			v.Standing, v.Because = s.standing(*v)
+		v.Classification = finding.Changed
+		if v.Kind == schema.Responses && !v.AgainstSpec && v.Rule.Severity > finding.Info && v.Questions == nil && !v.isLegacy() {
+			v.Classification, v.Because = s.standing(*v)
 		}
 	}
 	return s.announceVariants(verdicts)
 }
 
-func (s *scales) standing(v Verdict) (finding.Standing, string) {
+func (s *scales) standing(v Difference) (finding.Classification, string) {
 	w := newWeighing(v)
 	switch {
-	case v.Rule.ID == VariantAdded:
+	case v.Rule.ID == rules.VariantAdded:
 		return finding.Changed, ""
-	case v.Rule.ID == FormatChanged && v.Old.Support().OneValue && !naming.IsIdentifier(v.Path),
-		v.Rule.ID == EnumValueAdded && len(v.Old.Enum) == 1:
+	case v.Rule.ID == rules.FormatChanged && v.Old.Support().OneValue && !naming.IsIdentifier(v.Path),
+		v.Rule.ID == rules.EnumValueAdded && len(v.Old.Enum) == 1:
 		return finding.NewlySeen, "only one distinct value had been seen"
 	}
 	best := w.bestExcuse(s)
@@ -96,7 +97,7 @@ func (s *scales) standing(v Verdict) (finding.Standing, string) {
 
 // weighing is one verdict, with the objects around its value on each side.
 type weighing struct {
-	Verdict
+	Difference
 	// enclosing are those objects, outermost first.
 	enclosing []enclosing
 	// oldTests are the tests that showed the value's object before; none means any.
@@ -115,9 +116,9 @@ type enclosing struct {
 	old, new *schema.Node
 }
 
-func newWeighing(v Verdict) weighing {
-	w := weighing{Verdict: v, sentKey: schema.SentKeyOf(v.Path), variants: map[schema.Label]bool{}}
-	for _, contract := range v.baseline {
+func newWeighing(v Difference) weighing {
+	w := weighing{Difference: v, sentKey: schema.SentKeyOf(v.Path), variants: map[schema.Label]bool{}}
+	for _, contract := range v.Baseline {
 		w.oldTests = w.oldTests.Union(contract.Tests())
 	}
 	if v.OldContract == nil || v.Aspect == brokenBody {
@@ -172,7 +173,7 @@ func (w weighing) bestExcuse(s *scales) excuse {
 		}
 	}
 	for _, e := range variants {
-		s.noteVariant(w.Change, e)
+		s.noteVariant(w.Difference, e)
 	}
 	return weakest
 }
@@ -203,7 +204,7 @@ func (w weighing) excuse(s schema.Observation) excuse {
 		return excuse{}
 	}
 	kind := newQuery
-	for _, contract := range w.baseline {
+	for _, contract := range w.Baseline {
 		for _, q := range contract.Questions {
 			switch {
 			case q.Test == "" || q.Test == s.At.Test && w.asksTheSame(q.Query, s.At.Query) && (w.oldTests == nil || w.oldTests.Has(q.Test)):
@@ -227,7 +228,7 @@ func (w weighing) asksTheSame(before, after string) bool {
 	}
 	was := strings.FieldsFunc(before, isAmpersand)
 	is := strings.FieldsFunc(after, isAmpersand)
-	return len(without(is, was)) == 0 && !slices.ContainsFunc(without(was, is), selectingWords.In)
+	return len(Without(is, was)) == 0 && !slices.ContainsFunc(Without(was, is), selectingWords.In)
 }
 
 func isAmpersand(r rune) bool { return r == '&' }
@@ -235,14 +236,14 @@ func isAmpersand(r rune) bool { return r == '&' }
 // echoes reports whether the value is what the request made it, where it always has been.
 func (w weighing) echoes(s schema.Observation) bool {
 	level, sent := s.At.Sent.Of(w.sentKey)
-	if w.Rule.ID == BecameNull && len(sent) > 0 && sent[0].Type == schema.Null && !w.oldField.Defaulted {
+	if w.Rule.ID == rules.BecameNull && len(sent) > 0 && sent[0].Type == schema.Null && !w.oldField.Defaulted {
 		return true
 	}
 	if w.oldField.Echo == schema.Unsent || s.At.Sent == nil {
 		return false
 	}
-	if w.Rule.event.Has(finding.Absent|finding.Null|finding.EmptyArray|finding.EmptyString|finding.EmptyObject) && level < w.oldField.Echo {
+	if w.Rule.Event.Has(finding.Absent|finding.Null|finding.EmptyArray|finding.EmptyString|finding.EmptyObject) && level < w.oldField.Echo {
 		return true
 	}
-	return w.Rule.shows != nil && slices.ContainsFunc(sent, func(value schema.Observation) bool { return w.Rule.shows(w.Change, value) })
+	return conditionOf[w.Rule.ID].shows != nil && slices.ContainsFunc(sent, func(value schema.Observation) bool { return conditionOf[w.Rule.ID].shows(w.Difference, value) })
 }

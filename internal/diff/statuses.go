@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -16,12 +17,14 @@ const (
 )
 
 // outcomes is the statuses that each question got from one call.
+type Outcomes = outcomes
+
 type outcomes map[schema.Question][]schema.Status
 
 // outcomesOf files a contract that does not know its questions under the empty one, which stands for any.
-func outcomesOf(c *call) outcomes {
+func OutcomesOf(c *call) outcomes {
 	all := outcomes{}
-	for _, contract := range c.contracts() {
+	for _, contract := range c.Contracts() {
 		for _, question := range contract.Questions {
 			all[question] = append(all[question], contract.ID.Status)
 		}
@@ -32,17 +35,17 @@ func outcomesOf(c *call) outcomes {
 	return all
 }
 
-func succeeds(statuses []schema.Status) bool {
+func Succeeds(statuses []schema.Status) bool {
 	return slices.ContainsFunc(statuses, schema.Status.Succeeded)
 }
 
-func isNotFound(status schema.Status) bool {
+func IsNotFound(status schema.Status) bool {
 	return status == statusNotFound || status == statusGone
 }
 
 // succeedsFor reports whether a test got a success with a query, before any deletion.
 func (o outcomes) succeedsFor(q schema.Question) bool {
-	return succeeds(o[schema.Question{Test: q.Test, Query: q.Query}]) || succeeds(o[schema.Question{Test: q.Test, Query: q.Query, After: schema.Written}])
+	return Succeeds(o[schema.Question{Test: q.Test, Query: q.Query}]) || Succeeds(o[schema.Question{Test: q.Test, Query: q.Query, After: schema.Written}])
 }
 
 // poll counts the tests that asked one form of question, and those that got each status.
@@ -75,18 +78,18 @@ func (p poll) statuses(least int) []schema.Status {
 
 // statuses reports the questions whose outcome changed: in one test, or in all of several on each side.
 func (c *comparer) statuses(p callPair) {
-	if len(p.old.statuses) == 0 {
+	if len(p.Old.statuses) == 0 {
 		return
 	}
-	before := outcomesOf(p.old)
-	after := outcomesOf(p.new)
+	before := OutcomesOf(p.Old)
+	after := OutcomesOf(p.New)
 	oldPolls := before.polls()
 	newPolls := after.polls()
-	for _, contract := range p.new.contracts() {
-		if p.old.legacy() && p.old.statuses[contract.ID.Status] != nil {
+	for _, contract := range p.New.Contracts() {
+		if p.Old.legacy() && p.Old.statuses[contract.ID.Status] != nil {
 			continue // it may have been the only outcome before, too
 		}
-		changes := map[Aspect]*Change{}
+		changes := map[Aspect]*Difference{}
 		for _, q := range contract.Questions {
 			form := schema.Question{Query: q.Query, After: q.After}
 			was := before[q]
@@ -95,11 +98,11 @@ func (c *comparer) statuses(p callPair) {
 			case was != nil:
 			case before[schema.Question{}] != nil:
 				was = before[schema.Question{}]
-				is = allOf(p.new)
+				is = AllOf(p.New)
 			case q.Test == "":
-				was = allOf(p.old)
+				was = AllOf(p.Old)
 			case q.After != schema.Deleted && before.succeedsFor(q) && !after.succeedsFor(q):
-				was = slices.DeleteFunc(allOf(p.old), func(status schema.Status) bool { return !status.Succeeded() })
+				was = slices.DeleteFunc(AllOf(p.Old), func(status schema.Status) bool { return !status.Succeeded() })
 			case min(oldPolls[form].tests, newPolls[form].got[contract.ID.Status]) >= schema.SeveralTests && oldPolls[form].got[contract.ID.Status] == 0:
 				was = oldPolls[form].statuses(schema.SeveralTests)
 				is = newPolls[form].statuses(1)
@@ -109,14 +112,14 @@ func (c *comparer) statuses(p callPair) {
 				continue
 			}
 			if changes[aspect] == nil {
-				changes[aspect] = &Change{Aspect: aspect, OldContract: p.old.statuses[from]}
+				changes[aspect] = &Difference{Aspect: aspect, Change: finding.Change{OldContract: p.Old.statuses[from]}}
 			}
-			changes[aspect].questions = append(changes[aspect].questions, q)
+			changes[aspect].Questions = append(changes[aspect].Questions, q)
 		}
 		for _, aspect := range []Aspect{nowFails, notFoundChanged, nowFound, successChanged} {
 			if change := changes[aspect]; change != nil {
 				c.current = pair{old: change.OldContract, new: contract}
-				change.Chances = responsesTo(p.new, change.questions)
+				change.Chances = responsesTo(p.New, change.Questions)
 				c.Compared++
 				c.report(*change)
 			}
@@ -124,8 +127,8 @@ func (c *comparer) statuses(p callPair) {
 	}
 }
 
-func allOf(c *call) (statuses []schema.Status) {
-	for _, contract := range c.contracts() {
+func AllOf(c *call) (statuses []schema.Status) {
+	for _, contract := range c.Contracts() {
 		statuses = append(statuses, contract.ID.Status)
 	}
 	return statuses
@@ -148,18 +151,18 @@ func answersOneOf(sorted []schema.Question) func(schema.Observation) bool {
 // outcomeChange judges one status among those that a question now gets, and names the status that it replaces.
 func outcomeChange(p callPair, q schema.Question, was, is []schema.Status, status schema.Status) (Aspect, schema.Status) {
 	success := slices.IndexFunc(was, schema.Status.Succeeded)
-	notFound := slices.IndexFunc(was, isNotFound)
+	notFound := slices.IndexFunc(was, IsNotFound)
 	failed := status >= statusBadRequest
 	switch {
-	case failed && success >= 0 && !succeeds(is) && q.After != schema.Deleted:
+	case failed && success >= 0 && !Succeeds(is) && q.After != schema.Deleted:
 		return nowFails, was[success]
 	case notFound >= 0 && !slices.Contains(is, was[notFound]) && failed && !slices.Contains(was, status) && status != statusThrottled:
 		return notFoundChanged, was[notFound]
 	case notFound >= 0 && !slices.ContainsFunc(is, func(s schema.Status) bool { return !s.Succeeded() }):
 		return nowFound, was[notFound]
-	case status.Succeeded() && success >= 0 && !slices.Contains(was, status) && (p.old.statuses[status] == nil || !slices.Contains(is, was[success])):
+	case status.Succeeded() && success >= 0 && !slices.Contains(was, status) && (p.Old.statuses[status] == nil || !slices.Contains(is, was[success])):
 		// A body that went with the status is a finding of its own.
-		if isBlank(p.new.statuses[status]) && !isBlank(p.old.statuses[was[success]]) && p.new.statuses[status].Root == nil {
+		if isBlank(p.New.statuses[status]) && !isBlank(p.Old.statuses[was[success]]) && p.New.statuses[status].Root == nil {
 			break
 		}
 		return successChanged, was[success]
@@ -174,18 +177,4 @@ func isBlank(c *schema.Contract) bool {
 	}
 	root := c.Root
 	return len(root.Fields) == 0 && root.Values == nil && root.Format == "" && !root.Types.Has(schema.Array|schema.Integer|schema.Number|schema.Bool)
-}
-
-// acceptStatuses takes from an old contract the questions that no longer get its status.
-// It reports whether anything is left of the contract.
-func acceptStatuses(old *schema.Contract, now outcomes, all []schema.Status) bool {
-	replaced := func(is []schema.Status) bool {
-		status := old.ID.Status
-		return is != nil && !slices.Contains(is, status) && (status.Succeeded() && !succeeds(is) || isNotFound(status))
-	}
-	if len(old.Questions) == 0 {
-		return !replaced(all)
-	}
-	old.Questions = slices.DeleteFunc(slices.Clone(old.Questions), func(q schema.Question) bool { return replaced(now[q]) })
-	return len(old.Questions) > 0
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 )
@@ -57,7 +58,7 @@ func (w weighing) isVariant(object enclosing, depth int, label schema.Label) boo
 	switch {
 	case !oldWordStands:
 		is = !schema.SignatureOf(object.old).Alike(schema.SignatureOf(object.new))
-	case w.Rule.event.Has(finding.Absent | finding.EmptyObject | finding.Retyped):
+	case w.Rule.Event.Has(finding.Absent | finding.EmptyObject | finding.Retyped):
 		is = true
 	default:
 		object.new.Walk(func(path schema.Path, n *schema.Node) {
@@ -77,46 +78,43 @@ func passesThrough(object enclosing, in *schema.Context, label schema.Label) boo
 	})
 }
 
-func (s *scales) noteVariant(c Change, e excuse) {
-	s.variants = append(s.variants, Change{
-		Aspect: enum, Kind: c.Kind, Side: c.Side, Contract: c.Contract, Path: e.path, OldContract: c.OldContract, NewContract: c.NewContract, sets: c.sets,
-		Old: c.OldContract.Root.At(e.path), New: c.NewContract.Root.At(e.path),
-	})
+func (s *scales) noteVariant(c Difference, e excuse) {
+	s.variants = append(s.variants, Difference{Aspect: enum, Kind: c.Kind, Side: c.Side, sets: c.sets, Change: finding.Change{Contract: c.Contract, Path: e.path, OldContract: c.OldContract, NewContract: c.NewContract, Old: c.OldContract.Root.At(e.path), New: c.NewContract.Root.At(e.path)}})
 }
 
 // announceVariants makes one warning of each key's new variants, in place of its new words.
-func (s *scales) announceVariants(verdicts []Verdict) []Verdict {
+func (s *scales) announceVariants(verdicts []Difference) []Difference {
 	type place struct {
 		contract schema.ID
 		path     string
 	}
 	announced := map[place]bool{}
 	for _, v := range verdicts {
-		if v.Rule.ID == EnumValueAdded && v.namesVariant() && !v.isLegacy() {
-			s.variants = append(s.variants, v.Change)
+		if v.Rule.ID == rules.EnumValueAdded && v.namesVariant() && !v.isLegacy() {
+			s.variants = append(s.variants, v)
 		}
 	}
-	var warnings []Verdict
+	var warnings []Difference
 	for _, c := range s.variants {
 		if at := (place{c.Contract, c.Path.String()}); !announced[at] && len(newVariants(c)) > 0 {
 			announced[at], c.Aspect, c.Chances = true, newVariant, total(c.New, schema.String)
-			warning := newVerdict(LookUp(VariantAdded), c)
-			warning.Standing = finding.Changed
+			warning := newVerdict(rules.LookUp(rules.VariantAdded), c)
+			warning.Classification = finding.Changed
 			warnings = append(warnings, warning)
 		}
 	}
-	return append(slices.DeleteFunc(verdicts, func(v Verdict) bool {
-		return v.Rule.ID == EnumValueAdded && announced[place{v.Contract, v.Path.String()}]
+	return append(slices.DeleteFunc(verdicts, func(v Difference) bool {
+		return v.Rule.ID == rules.EnumValueAdded && announced[place{v.Contract, v.Path.String()}]
 	}), warnings...)
 }
 
-func (c Change) namesVariant() bool {
+func (c Difference) namesVariant() bool {
 	last := len(c.Path) - 1
 	return c.Side == sampled && !c.AgainstSpec && last >= 0 && c.Path[last].Kind == schema.FieldStep &&
 		c.NewContract.Root.At(c.Path[:last]).Support().Union == c.Path[last].Key
 }
 
-func newVariants(c Change) []string {
+func newVariants(c Difference) []string {
 	return slices.DeleteFunc(slices.Clone(c.New.AllWords()), func(word string) bool { return !isNewWord(c.Old, word) })
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -41,7 +42,7 @@ func (c *comparer) variants(path schema.Path, before, after, newParent *schema.N
 		old := &schema.Node{Facts: schema.Facts{Types: was[variant].Types}}
 		shape, present := is[variant]
 		current := schema.NodeOf(after.Observations().Where(inVariant))
-		change := Change{Path: slices.Clone(path), Old: old, New: current, Variant: schema.Label{Key: in.old.Key, Word: variant}, within: inVariant}
+		change := Difference{Variant: schema.Label{Key: in.old.Key, Word: variant}, Within: inVariant, Change: finding.Change{Path: slices.Clone(path), Old: old, New: current}}
 
 		if path[len(path)-1].Kind == schema.FieldStep && before.Optional && !comesAndGoes && (!present || shape.Optional) {
 			absence := change
@@ -90,6 +91,6 @@ func (c *comparer) loneKeys(path schema.Path, before, after *schema.Node, in uni
 			c.observed(append(path, step), withoutAbsence(was), withoutAbsence(is), after, in)
 			continue
 		}
-		c.report(Change{Aspect: newVariant, Path: path.With(step), New: is, Chances: total(after, schema.Object), Variant: schema.Label{Word: step.Key}})
+		c.report(Difference{Aspect: newVariant, Chances: total(after, schema.Object), Variant: schema.Label{Word: step.Key}, Change: finding.Change{Path: path.With(step), New: is}})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -15,19 +16,19 @@ func (w weighing) others() schema.Observations {
 	switch {
 	case w.Aspect == brokenBody:
 		return w.NewContract.Responses(schema.DecodedBody)
-	case w.Rule.shows == nil:
+	case conditionOf[w.Rule.ID].shows == nil:
 		return w.New.Observations()
 	}
 	return w.New.Observations().Where(func(s schema.Observation) bool {
 		// A null or an empty string has no type or format to agree or disagree with.
-		silent := w.Rule.event.Has(finding.Retyped|finding.Revalued) && (s.Type == schema.Null || s.Type == schema.String && s.Empty)
-		return !silent && !w.Rule.shows(w.Change, s)
+		silent := w.Rule.Event.Has(finding.Retyped|finding.Revalued) && (s.Type == schema.Null || s.Type == schema.String && s.Empty)
+		return !silent && !conditionOf[w.Rule.ID].shows(w.Difference, s)
 	})
 }
 
 // everywhere reports whether every answer shows the change, with several witnesses on each side, or most do with many.
 func (w weighing) everywhere() bool {
-	if w.Rule.ID == EnumValueAdded {
+	if w.Rule.ID == rules.EnumValueAdded {
 		return false
 	}
 	if w.NewContract.Replies == nil {
@@ -59,7 +60,7 @@ func (w weighing) prevails() bool {
 // sinceSomeDay reports whether two or more recordings show the change, and all that do not are from before them.
 func (w weighing) sinceSomeDay() bool {
 	showing := w.unexplained()
-	if w.oldWitnesses < schema.SeveralTests || w.Rule.ID == EnumValueAdded || len(showing.Tests()) < 2 {
+	if w.oldWitnesses < schema.SeveralTests || w.Rule.ID == rules.EnumValueAdded || len(showing.Tests()) < 2 {
 		return false
 	}
 	first := slices.MinFunc(showing, func(a, b schema.Observation) int { return a.At.Date.Compare(b.At.Date) }).At.Date

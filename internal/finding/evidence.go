@@ -7,13 +7,13 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// Standing says whether a difference is a change in the API. Every one is true of
+// Classification says whether a difference is a change in the API. Every one is true of
 // the API, so one that is shown to crash the code is breaking whatever its standing.
-type Standing uint8
+type Classification uint8
 
 // The standings. A finding that no comparison of responses made has none.
 const (
-	Changed Standing = iota + 1
+	Changed Classification = iota + 1
 	// Explained follows from the request, or was known from another endpoint.
 	Explained
 	// NewlySeen answers a question that was not asked before.
@@ -23,29 +23,29 @@ const (
 var standingNames = []string{"", "changed", "explained", "newly-seen"}
 
 // IsVariation reports whether the difference is no change.
-func (s Standing) IsVariation() bool { return s == Explained || s == NewlySeen }
+func (s Classification) IsVariation() bool { return s == Explained || s == NewlySeen }
 
 // MarshalText writes the standing's name.
-func (s Standing) MarshalText() ([]byte, error) { return []byte(standingNames[s]), nil }
+func (s Classification) MarshalText() ([]byte, error) { return []byte(standingNames[s]), nil }
 
 // UnmarshalText reads what MarshalText wrote.
-func (s *Standing) UnmarshalText(text []byte) error {
+func (s *Classification) UnmarshalText(text []byte) error {
 	i := slices.Index(standingNames, string(text))
 	if i < 0 {
 		return fmt.Errorf("%q is no standing", text)
 	}
-	*s = Standing(i)
+	*s = Classification(i)
 	return nil
 }
 
 // Evidence is where each side can be looked at. A side that has nothing is nil.
 type Evidence struct {
-	Before *Witness `json:"before,omitzero"`
-	After  *Witness `json:"after,omitzero"`
+	Before *Example `json:"before,omitzero"`
+	After  *Example `json:"after,omitzero"`
 }
 
-// Witness is one place that shows a side, and how much else does. It holds no value.
-type Witness struct {
+// Example is one place that shows a side, and how much else does. It holds no value.
+type Example struct {
 	// File is the recording or the snapshot, and is empty for a live probe.
 	File string `json:"file,omitzero"`
 	// Interaction counts from 1.

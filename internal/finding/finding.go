@@ -41,9 +41,9 @@ type Finding struct {
 	// Also lists the other paths with this cause.
 	Also []Part `json:"also,omitempty"`
 	// Because says why the standing is not Changed.
-	Standing Standing  `json:"standing,omitzero"`
-	Because  string    `json:"because,omitzero"`
-	Evidence *Evidence `json:"evidence,omitzero"`
+	Classification Classification `json:"standing,omitzero"`
+	Because        string         `json:"because,omitzero"`
+	Evidence       *Evidence      `json:"evidence,omitzero"`
 	// Verdict is set once a judge has been consulted, but for its addresses.
 	Verdict
 	unjudged judgement
@@ -69,8 +69,8 @@ func (f *Finding) ShortID() string {
 	return f.ID[:min(len(f.ID), length)]
 }
 
-// GoesBy reports whether the finding's id, or that of one of its parts, starts with prefix.
-func (f *Finding) GoesBy(prefix string) bool {
+// HasID reports whether the finding's id, or that of one of its parts, starts with prefix.
+func (f *Finding) HasID(prefix string) bool {
 	return strings.HasPrefix(f.ID, prefix) || slices.ContainsFunc(f.Also, func(part Part) bool { return strings.HasPrefix(part.ID, prefix) })
 }
 

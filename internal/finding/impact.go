@@ -116,8 +116,8 @@ func (v Verdict) Worst(other Verdict) Verdict {
 	return v
 }
 
-// Settle gives a finding a judge's verdict, and the severity that follows. Of two verdicts, the worse stands.
-func (f *Finding) Settle(verdict Verdict) {
+// ApplyVerdict gives a finding a judge's verdict, and the severity that follows. Of two verdicts, the worse stands.
+func (f *Finding) ApplyVerdict(verdict Verdict) {
 	if f.Impact == "" {
 		f.unjudged = judgement{f.Severity, f.Advice}
 	}

@@ -54,7 +54,7 @@ func checkRead(t *testing.T, data []byte) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, found := range diff.Group("p", diff.Compare(stored, sets[0]).Verdicts) {
+	for _, found := range diff.Group("p", diff.Compare(stored, sets[0]).Differences) {
 		if found.Severity > finding.Info {
 			t.Error(found.Message)
 		}

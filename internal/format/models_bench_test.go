@@ -63,7 +63,7 @@ func BenchmarkModels(b *testing.B) {
 			after := strings.ReplaceAll(before, "size", "bytes")
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
-					if found := diff.Group("p", diff.Compare(readModel(b, before), readModel(b, after)).Verdicts); len(found) != 2*n {
+					if found := diff.Group("p", diff.Compare(readModel(b, before), readModel(b, after)).Differences); len(found) != 2*n {
 						b.Fatalf("%d findings, want %d", len(found), 2*n)
 					}
 				}

@@ -9,11 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drift/drift/internal/accept"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
@@ -26,9 +28,9 @@ type pending struct {
 	seen   observe.Observation
 	failed []failedRead
 	known  baseline
-	review *diff.Review
+	review *accept.Review
 	// verdicts are the review's, and those of GraphQL queries.
-	verdicts []diff.Verdict
+	verdicts []diff.Difference
 	findings []*finding.Finding
 	chosen   []*finding.Finding
 }
@@ -161,10 +163,10 @@ func (m *Monitor) findChanges(p *pending) error {
 		return fmt.Errorf("its snapshot holds %s, and it now gives %s, so no single finding can be accepted; "+
 			"`drift record --reset %s` starts again", known.Kind.Phrase(), observed.Kind.Phrase(), name)
 	}
-	p.review = diff.NewReview(known, observed)
-	p.verdicts = slices.Concat(p.review.Verdicts, p.review.Latent)
+	p.review = accept.NewReview(known, observed)
+	p.verdicts = slices.Concat(p.review.Differences, p.review.Latent)
 	if known.Kind == schema.GraphQL {
-		p.verdicts = compareSets(known, observed).Verdicts
+		p.verdicts = compareSets(known, observed).Differences
 	}
 	all := &report.Report{}
 	newIgnores(m.Config.Ignore).sort(all, name, withoutWaived(all, name, known, slices.Clone(p.verdicts)))
@@ -185,7 +187,7 @@ func (m *Monitor) findChanges(p *pending) error {
 }
 
 func (p *pending) named(prefix string) []*finding.Finding {
-	return slices.DeleteFunc(slices.Clone(p.findings), func(f *finding.Finding) bool { return !f.GoesBy(prefix) })
+	return slices.DeleteFunc(slices.Clone(p.findings), func(f *finding.Finding) bool { return !f.HasID(prefix) })
 }
 
 // choose marks the one finding that a prefix names.
@@ -216,9 +218,9 @@ func (p *pending) obstacle(f *finding.Finding) error {
 	switch {
 	case len(p.seen.Errors) > 0:
 		return fmt.Errorf("%s cannot be accepted from an incomplete run; mend this first: %w", f.ShortID(), p.seen.Errors[0])
-	case !diff.LookUp(f.Rule).Acceptable():
+	case !rules.LookUp(f.Rule).Acceptable:
 		return fmt.Errorf("%s (%s) is no part of a snapshot, so it cannot be accepted; mend its cause, or add an `ignore` for the rule %s", f.ShortID(), f.Headline, f.Rule)
-	case f.Rule == diff.CoverageLost && len(p.failed) > 0:
+	case f.Rule == rules.CoverageLost && len(p.failed) > 0:
 		return fmt.Errorf("%s cannot be accepted while a read fails, since that hides the calls that come after; mend the read first", f.ShortID())
 	}
 	return nil
@@ -233,12 +235,12 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 	}
 	ids := strings.Join(shortIDs(p.chosen), " ")
 	name := p.probe.Name
-	amendment := diff.Amendment{Baseline: p.known.set}
+	amendment := accept.Amendment{Baseline: p.known.set}
 	var err error
 	if shaped := slices.DeleteFunc(slices.Clone(p.chosen), p.needsWaiver); len(shaped) > 0 {
 		amendment, err = p.review.Accept(shaped, func(draft *schema.Set) (*schema.Set, error) { return m.reread(p.probe, draft) })
 	}
-	if entangled, ok := errors.AsType[diff.EntangledError](err); ok {
+	if entangled, ok := errors.AsType[accept.EntangledError](err); ok {
 		others := strings.Join(shortIDs(p.holding(entangled.Others)), " ")
 		return nil, fmt.Errorf("%s cannot be accepted alone, since that would also hide %s; accept them together with `drift accept %s %s`", ids, others, ids, others)
 	}
@@ -255,7 +257,7 @@ func (m *Monitor) amend(p *pending, r *report.Report) (*schema.Set, error) {
 		r.Notices = append(r.Notices, fmt.Sprintf("%s is accepted too, since only the new value excused it: %s", f.ShortID(), f.Headline))
 	}
 	for _, f := range slices.Concat(after.Findings, lostCoverage(after, p.probe, p.seen, amendment.Baseline)) {
-		if f.Severity > finding.Info && (len(p.named(f.ID)) == 0 || f.Rule == diff.CoverageLost) {
+		if f.Severity > finding.Info && (len(p.named(f.ID)) == 0 || f.Rule == rules.CoverageLost) {
 			r.Notices = append(r.Notices, fmt.Sprintf("`drift check` now reports %s: %s", f.ShortID(), f.Headline))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -30,11 +31,11 @@ func (m *Monitor) compare(r *report.Report, before, after *schema.Set, ignores *
 	}
 	comparison := compareSets(before, after)
 	if m.Config.Source != "" && after.Kind == schema.Responses {
-		comparison.Verdicts = append(comparison.Verdicts, comparison.Latent...)
+		comparison.Differences = append(comparison.Differences, comparison.Latent...)
 	}
-	verdicts := slices.DeleteFunc(comparison.Verdicts, func(v diff.Verdict) bool {
+	verdicts := slices.DeleteFunc(comparison.Differences, func(v diff.Difference) bool {
 		// An error already says what went unobserved.
-		return incomplete && v.Rule.ID == diff.Unobserved || !m.Focus.includes(v.Contract)
+		return incomplete && v.Rule.ID == rules.Unobserved || !m.Focus.includes(v.Contract)
 	})
 	ignores.sort(r, name, withoutWaived(r, name, before, verdicts))
 	r.Notices = append(r.Notices, comparison.Notes...)
@@ -69,7 +70,7 @@ func (m *Monitor) unchecked(probe string, comparison diff.Comparison, ignores *i
 	fail := func(ids []schema.ID, why string) {
 		var names []string
 		for _, id := range ids {
-			if m.Focus.includes(id) && ignores.match(probe, diff.NotInspected, finding.Change{Contract: id}) < 0 {
+			if m.Focus.includes(id) && ignores.match(probe, rules.NotInspected, finding.Change{Contract: id}) < 0 {
 				names = append(names, id.String())
 			}
 		}
@@ -78,7 +79,7 @@ func (m *Monitor) unchecked(probe string, comparison diff.Comparison, ignores *i
 		}
 	}
 	fail(comparison.Unsaved, "the body was not saved, or not whole; record again with the responses' content "+
-		"(a log with TF_LOG=JSON), or ignore the rule "+string(diff.NotInspected)+" for that contract")
+		"(a log with TF_LOG=JSON), or ignore the rule "+string(rules.NotInspected)+" for that contract")
 	fail(comparison.Unread, "the snapshot was recorded without the files that the description refers to; "+
 		"`drift record` brings it up to date")
 	return errs

@@ -9,13 +9,13 @@ import (
 	"sync/atomic"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/disk"
 )
@@ -102,7 +102,7 @@ func (f *Focus) addresses(found *finding.Finding) []string {
 		return nil
 	}
 	hits := state.Instance.Holds
-	if diff.LookUp(found.Rule).HitsUnset() {
+	if rules.LookUp(found.Rule).HitsUnset {
 		hits = state.Instance.Lacks
 	}
 	var addresses []string

@@ -154,7 +154,7 @@ func (g *gate) inSnapshot(p *config.Probe, observed *schema.Set, findings []*fin
 	infer.Finish(known, g.Config.Options(p).Inference)
 	comparison := diff.Compare(known, observed)
 	open := map[string]bool{}
-	for _, verdict := range comparison.Verdicts {
+	for _, verdict := range comparison.Differences {
 		open[verdict.Path.String()] = open[verdict.Path.String()] || verdict.Severity() > finding.Info
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool {

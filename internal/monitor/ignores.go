@@ -24,11 +24,11 @@ func newIgnores(all []config.Ignore) *ignores {
 }
 
 // sort adds each verdict to r's findings, or to those ignored.
-func (s *ignores) sort(r *report.Report, probe string, verdicts []diff.Verdict) {
-	var kept []diff.Verdict
-	silenced := make([][]diff.Verdict, len(s.all))
+func (s *ignores) sort(r *report.Report, probe string, verdicts []diff.Difference) {
+	var kept []diff.Difference
+	silenced := make([][]diff.Difference, len(s.all))
 	for _, verdict := range verdicts {
-		if first := s.match(probe, verdict.Rule.ID, verdict.Place()); first < 0 {
+		if first := s.match(probe, verdict.Rule.ID, verdict.Change); first < 0 {
 			kept = append(kept, verdict)
 		} else {
 			silenced[first] = append(silenced[first], verdict)

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/support/phrase"
@@ -103,26 +103,26 @@ var changePhrases = map[edit.Change]string{
 }
 
 func (o *outcomes) finding(result trial.Result, shapes []*schema.Set) *finding.Finding {
-	rule := diff.TrialOutcome
+	rule := rules.TrialOutcome
 	because := ""
 	switch {
 	case o.gate && result.Crashes() && slices.Contains(o.known, result.Spot):
-		rule = diff.CrashKnown
+		rule = rules.CrashKnown
 	case o.gate && result.Crashes():
-		rule = diff.CrashAdded
+		rule = rules.CrashAdded
 	case result.Crashes():
-		rule = diff.CrashPossible
+		rule = rules.CrashPossible
 		if set := result.ShownBy(shapes); set != nil {
-			rule = diff.CrashReachable
+			rule = rules.CrashReachable
 			because = "seen in " + cmp.Or(set.File, "a recording")
 			if set.Kind.Declared() {
 				because = allowedBy + set.File + set.Kind.Leniency()
 			}
 		}
 	case result.Change == edit.Reversed && result.Impact == finding.ZeroValue:
-		rule = diff.OrderMatters
+		rule = rules.OrderMatters
 	}
-	f := diff.LookUp(rule).NewFinding(o.probe, result.Resource, result.Contract.String(), result.Path, string(result.Change))
+	f := rules.LookUp(rule).NewFinding(o.probe, result.Resource, result.Contract.String(), result.Path, string(result.Change))
 	f.Kind = schema.Responses
 	f.Contracts = []schema.ID{result.Contract}
 	f.Path = result.At

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/trial"
@@ -27,7 +27,7 @@ func trialTimeout(p *config.Probe) time.Duration {
 }
 
 func isTriable(f *finding.Finding) bool {
-	return (f.Kind == schema.Responses || f.Kind.IsModel()) && len(f.Changes) > 0 && f.Rule != diff.OutOfRange && (f.Event != 0 || f.Severity > finding.Info)
+	return (f.Kind == schema.Responses || f.Kind.IsModel()) && len(f.Changes) > 0 && f.Rule != rules.OutOfRange && (f.Event != 0 || f.Severity > finding.Info)
 }
 
 // prove tries the findings wherever a refresh probe covers their endpoint. runs has the probes that were checked.
@@ -108,11 +108,11 @@ var failureRules = map[finding.Impact]struct {
 	rule      finding.RuleID
 	predicate string
 }{
-	finding.Panic:       {diff.ReadPanicked, "crashes the provider"},
-	finding.Vanishes:    {diff.ResourceVanished, "is dropped from state"},
-	finding.Hang:        {diff.ReadHung, "is not read in time"},
-	finding.DecodeError: {diff.ReadFailed, "cannot be read"},
-	finding.ReadError:   {diff.ReadFailed, "cannot be read"},
+	finding.Panic:       {rules.ReadPanicked, "crashes the provider"},
+	finding.Vanishes:    {rules.ResourceVanished, "is dropped from state"},
+	finding.Hang:        {rules.ReadHung, "is not read in time"},
+	finding.DecodeError: {rules.ReadFailed, "cannot be read"},
+	finding.ReadError:   {rules.ReadFailed, "cannot be read"},
 }
 
 func failedIn(seen observe.Observation) []*estate.Read {
@@ -145,7 +145,7 @@ func noteExplained(changes, failed []*finding.Finding) {
 func failures(probe string, series trial.Series, reads []*estate.Read) (findings []*finding.Finding) {
 	for _, read := range reads {
 		failure := failureRules[read.Impact()]
-		f := diff.LookUp(failure.rule).NewFinding(probe, read.Label())
+		f := rules.LookUp(failure.rule).NewFinding(probe, read.Label())
 		if i := slices.IndexFunc(findings, func(known *finding.Finding) bool { return known.ID == f.ID }); i >= 0 {
 			f = findings[i]
 		} else {

@@ -39,8 +39,8 @@ func compareSets(before, after *schema.Set) diff.Comparison {
 	// Queries that the source puts together at run time may ask for anything, unless they were recorded.
 	unread := collect.SortedUnion(was.Unread, is.Unread)
 	complete := len(unread) == 0 || operations.Recorded
-	var rest []diff.Verdict
-	for _, v := range whole.Verdicts {
+	var rest []diff.Difference
+	for _, v := range whole.Differences {
 		required := v.New != nil && !v.New.Optional && (v.Old == nil || v.Old.Optional)
 		switch {
 		case was.Selects(v.Contract, v.Path):
@@ -53,13 +53,13 @@ func compareSets(before, after *schema.Set) diff.Comparison {
 		}
 		rest = append(rest, v)
 	}
-	narrowed.Verdicts = append(narrowed.Verdicts, rest...)
+	narrowed.Differences = append(narrowed.Differences, rest...)
 	narrowed.Compared = whole.Compared
 	narrowed.Notes = slices.Concat(whole.Notes, narrowingNotes(len(was.Answers.Contracts), rest, unread, complete))
 	return narrowed
 }
 
-func narrowingNotes(operations int, verdicts []diff.Verdict, unread []string, complete bool) (notes []string) {
+func narrowingNotes(operations int, verdicts []diff.Difference, unread []string, complete bool) (notes []string) {
 	const mostNamed = 5
 	lowered := 0
 	for _, f := range diff.Group("", verdicts) {

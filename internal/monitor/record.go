@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/drift/drift/internal/accept"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/estate"
@@ -118,7 +119,7 @@ func (m *Monitor) updated(p *config.Probe, earlier baseline, seen observe.Observ
 	observed := seen.Sets[0]
 	seen.Conceal(earlier.set)
 	if earlier.set != nil && !m.isOutdated(p, earlier) {
-		return diff.Accept(earlier.set, observed), nil
+		return accept.All(earlier.set, observed), nil
 	}
 	present, err := m.loadBaseline(p)
 	if err != nil {
@@ -126,12 +127,12 @@ func (m *Monitor) updated(p *config.Probe, earlier baseline, seen observe.Observ
 	}
 	seen.Conceal(present.set)
 	if earlier.set == nil {
-		return diff.Accept(present.set, observed), nil
+		return accept.All(present.set, observed), nil
 	}
 	// What this run saw may be older than what the other took in.
 	foreseen := changesBetween(p.Name, earlier.set, observed)
 	for _, f := range changesBetween(p.Name, present.set, observed) {
-		isForeseen := slices.ContainsFunc(foreseen, func(other *finding.Finding) bool { return other.GoesBy(f.ID) })
+		isForeseen := slices.ContainsFunc(foreseen, func(other *finding.Finding) bool { return other.HasID(f.ID) })
 		if f.Severity > finding.Info && !isForeseen {
 			return nil, fmt.Errorf("another run changed its snapshot meanwhile, and this one would undo that (%s), "+
 				"so nothing was written; record it again", f.Headline)
@@ -140,7 +141,7 @@ func (m *Monitor) updated(p *config.Probe, earlier baseline, seen observe.Observ
 	added := slices.DeleteFunc(slices.Clone(present.set.Waived), func(w schema.Waiver) bool {
 		return slices.ContainsFunc(earlier.set.Waived, func(old schema.Waiver) bool { return reflect.DeepEqual(old, w) })
 	})
-	set := diff.Accept(present.set, observed)
+	set := accept.All(present.set, observed)
 	set.Waived = added
 	return set, nil
 }
@@ -149,7 +150,7 @@ func changesBetween(probe string, before, after *schema.Set) []*finding.Finding 
 	if before.Kind != after.Kind {
 		return nil
 	}
-	return diff.Group(probe, compareSets(before.Clone(), after.Clone()).Verdicts)
+	return diff.Group(probe, compareSets(before.Clone(), after.Clone()).Differences)
 }
 
 // resetLoses refuses to forget the calls that a read may have lacked only because it failed before them.

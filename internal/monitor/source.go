@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
 	"github.com/drift/drift/internal/source/bind"
@@ -42,10 +42,10 @@ func (m *Monitor) judge(ctx context.Context, r *report.Report) {
 	r.Fail("", finding.About(finding.SourceSubject, "", err))
 	for i, f := range judged {
 		if verdicts[i].Impact != "" {
-			f.Settle(verdicts[i])
+			f.ApplyVerdict(verdicts[i])
 		}
 	}
-	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Rule == diff.OutOfRange && f.Impact != finding.DecodeError })
+	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Rule == rules.OutOfRange && f.Impact != finding.DecodeError })
 }
 
 // Scan lists what the provider in dir trusts without a guard, ranked by what

@@ -34,14 +34,14 @@ func waives(w schema.Waiver, rule finding.RuleID, change finding.Change) bool {
 }
 
 // waiverFor returns the index of the waiver that covers a verdict, or -1.
-func waiverFor(waivers []schema.Waiver, v diff.Verdict) int {
-	return slices.IndexFunc(waivers, func(w schema.Waiver) bool { return waives(w, v.Rule.ID, v.Place()) })
+func waiverFor(waivers []schema.Waiver, v diff.Difference) int {
+	return slices.IndexFunc(waivers, func(w schema.Waiver) bool { return waives(w, v.Rule.ID, v.Change) })
 }
 
 // withoutWaived moves to r's ignored findings the verdicts that a snapshot has waived.
-func withoutWaived(r *report.Report, probe string, known *schema.Set, verdicts []diff.Verdict) []diff.Verdict {
-	var waived []diff.Verdict
-	verdicts = slices.DeleteFunc(verdicts, func(v diff.Verdict) bool {
+func withoutWaived(r *report.Report, probe string, known *schema.Set, verdicts []diff.Difference) []diff.Difference {
+	var waived []diff.Difference
+	verdicts = slices.DeleteFunc(verdicts, func(v diff.Difference) bool {
 		is := waiverFor(known.Waived, v) >= 0
 		if is {
 			waived = append(waived, v)
@@ -74,7 +74,7 @@ func (p *pending) outgrown(f *finding.Finding) bool {
 func (p *pending) waive(baseline *schema.Set, findings []*finding.Finding) {
 	baseline.Waived = slices.Clone(baseline.Waived)
 	for _, v := range p.verdicts {
-		isOwn := func(c finding.Change) bool { return c.Serial == v.Place().Serial && c.Contract == v.Contract }
+		isOwn := func(c finding.Change) bool { return c.Serial == v.Change.Serial && c.Contract == v.Contract }
 		hasIt := func(f *finding.Finding) bool { return slices.ContainsFunc(f.Changes, isOwn) }
 		if !slices.ContainsFunc(findings, hasIt) {
 			continue
@@ -82,9 +82,9 @@ func (p *pending) waive(baseline *schema.Set, findings []*finding.Finding) {
 		i := waiverFor(baseline.Waived, v)
 		if i < 0 {
 			i = len(baseline.Waived)
-			baseline.Waived = append(baseline.Waived, waiverOf(v.Rule.ID, v.Place()))
+			baseline.Waived = append(baseline.Waived, waiverOf(v.Rule.ID, v.Change))
 		}
-		extend(&baseline.Waived[i], placesBehind(p.failed, v.Place()))
+		extend(&baseline.Waived[i], placesBehind(p.failed, v.Change))
 	}
 }
 

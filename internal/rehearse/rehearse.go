@@ -14,11 +14,11 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/phrase"
@@ -127,10 +127,10 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 	declared := h.declared.ResourceSchemas[instance.Type]
 	switch {
 	case declared == nil:
-		return []fault{{rule: diff.ResourceRemoved, text: "is of a type that this provider no longer has"}}, nil
+		return []fault{{rule: rules.ResourceRemoved, text: "is of a type that this provider no longer has"}}, nil
 	case int64(declared.Version) < instance.SchemaVersion:
 		// Terraform refuses this without asking the provider.
-		return []fault{{rule: diff.UpgradeFailed, text: fmt.Sprintf("has schema version %d, which is newer than this provider's %d", instance.SchemaVersion, declared.Version)}}, nil
+		return []fault{{rule: rules.UpgradeFailed, text: fmt.Sprintf("has schema version %d, which is newer than this provider's %d", instance.SchemaVersion, declared.Version)}}, nil
 	}
 	if err := h.ensureRunning(ctx); err != nil {
 		return nil, err
@@ -142,9 +142,9 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 	if crash, ok := errors.AsType[*terraform.Crash](err); ok {
 		h.stop()
 		if crash.Panic == "" {
-			return []fault{{rule: diff.UpgradeDisconnected, text: "was not upgraded: " + crash.Cause}}, nil
+			return []fault{{rule: rules.UpgradeDisconnected, text: "was not upgraded: " + crash.Cause}}, nil
 		}
-		return []fault{{diff.UpgradePanicked, "crashed the provider with " + h.scrub(crash.Panic, instance), crash.Frame}}, nil
+		return []fault{{rules.UpgradePanicked, "crashed the provider with " + h.scrub(crash.Panic, instance), crash.Frame}}, nil
 	}
 	if err != nil {
 		diagnostics = []terraform.Diagnostic{{Text: err.Error()}}
@@ -152,16 +152,16 @@ func (h *Rehearsal) upgrade(ctx context.Context, instance state.Instance) ([]fau
 	var faults []fault
 	for _, diagnostic := range diagnostics {
 		if text := h.scrub(diagnostic.Text, instance); diagnostic.Warning {
-			faults = append(faults, fault{rule: diff.UpgradeWarned, text: "was upgraded with a warning: " + text})
+			faults = append(faults, fault{rule: rules.UpgradeWarned, text: "was upgraded with a warning: " + text})
 		} else {
-			faults = append(faults, fault{rule: diff.UpgradeFailed, text: "could not be upgraded: " + text})
+			faults = append(faults, fault{rule: rules.UpgradeFailed, text: "could not be upgraded: " + text})
 		}
 	}
 	return faults, nil
 }
 
 func (f fault) finding(instance state.Instance, rate finding.Rate) *finding.Finding {
-	found := diff.LookUp(f.rule).NewFinding(probeName, instance.Address, f.text)
+	found := rules.LookUp(f.rule).NewFinding(probeName, instance.Address, f.text)
 	found.Kind = schema.State
 	found.Contracts = []schema.ID{instance.Contract()}
 	found.Addresses = []string{instance.Address}

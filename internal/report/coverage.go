@@ -3,15 +3,15 @@ package report
 import (
 	"fmt"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
 // CoverageLost returns the finding that some of the probe's contracts were what predicate says.
 func (p Probe) CoverageLost(lost []schema.ID, predicate string) *finding.Finding {
-	f := diff.LookUp(diff.CoverageLost).NewFinding(p.Name)
+	f := rules.LookUp(rules.CoverageLost).NewFinding(p.Name)
 	f.Kind = p.Kind
 	f.Contracts = lost
 	f.Before = "compared"

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -70,7 +70,7 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 	}{r, Summary(r), r.compared(), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections, responseMaps(r.Trials), mapColumns, trialSummary(r.Trials)})
 }
 
-func isOnTheMap(f *finding.Finding) bool { return f.Rule == diff.TrialOutcome }
+func isOnTheMap(f *finding.Finding) bool { return f.Rule == rules.TrialOutcome }
 
 // newBranch opens the tree only along the paths of findings, with their
 // unchanged neighbours around them.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -65,7 +65,7 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 	section("Could not be checked", errs, markdownBudget/4)
 	items := map[finding.Severity][]string{}
 	for _, f := range r.Findings {
-		if f.Severity > finding.Info || options.All || f.Rule == diff.NotInspected {
+		if f.Severity > finding.Info || options.All || f.Rule == rules.NotInspected {
 			items[f.Severity] = append(items[f.Severity], markdownFinding(f, options))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -78,7 +78,7 @@ func message(level, text string) sarifMessage {
 func writeSARIF(w io.Writer, r *Report, options Options) error {
 	var run sarifRun
 	run.Tool.Driver.Name = "drift"
-	for _, rule := range diff.Rules() {
+	for _, rule := range rules.All() {
 		summary := sarifText{rule.Summary}
 		help := sarifText{cmp.Or(rule.Advice, "Nothing needs doing") + "."}
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, summary, summary, help, sarifLevel{sarifLevels[rule.Severity]}})

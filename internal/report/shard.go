@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -104,7 +104,7 @@ func load(name string) (*Report, error) {
 	if err := stream.Unmarshal(data, &stored); err != nil {
 		return nil, err
 	}
-	malformed := func(f *finding.Finding) bool { return f == nil || len(f.Contracts) == 0 || diff.LookUp(f.Rule) == nil }
+	malformed := func(f *finding.Finding) bool { return f == nil || len(f.Contracts) == 0 || rules.LookUp(f.Rule) == nil }
 	if stored.Format != jsonFormat || stored.Findings == nil || slices.ContainsFunc(stored.Findings, malformed) || slices.ContainsFunc(stored.Ignored, func(i Ignored) bool { return malformed(i.Finding) }) {
 		return nil, errors.New("this is not a report of this drift; write it with `drift check --format json`")
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -130,7 +130,7 @@ func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
 func (t textWriter) asides(r *Report) {
 	var lines []string
 	for _, f := range r.Findings {
-		if f.Rule == diff.NotInspected && f.After != schema.EmptyBody.String() && !t.All {
+		if f.Rule == rules.NotInspected && f.After != schema.EmptyBody.String() && !t.All {
 			lines = append(lines, fmt.Sprintf("not inspected (%s): %s", f.After, Scope(f)))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -98,7 +98,7 @@ func (t textWriter) tally(findings []*finding.Finding) {
 	lowered := 0
 	lines := map[finding.Location]bool{}
 	for _, f := range findings {
-		if rule := diff.LookUp(f.Rule); f.Severity == finding.Info && rule != nil && rule.Severity > finding.Info {
+		if rule := rules.LookUp(f.Rule); f.Severity == finding.Info && rule != nil && rule.Severity > finding.Info {
 			lowered++
 		} else {
 			counts[f.Rule]++
@@ -110,7 +110,7 @@ func (t textWriter) tally(findings []*finding.Finding) {
 			hit[address] = true
 		}
 	}
-	for _, rule := range diff.Rules() {
+	for _, rule := range rules.All() {
 		if counts[rule.ID] > 0 {
 			t.line(t.paint(severityStyles[rule.Severity], fmt.Sprintf("%6d", counts[rule.ID])), strings.TrimRight(fmt.Sprintf("  %-23s  %s", rule.ID, rule.Advice), " "))
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -58,7 +58,7 @@ func (t textWriter) trials(r *Report) {
 	var groups [][]*finding.Finding
 	index := map[string]int{}
 	for _, f := range r.Findings {
-		if f.Resource == "" || f.Severity == finding.Info && !t.All && f.Rule != diff.OrderMatters {
+		if f.Resource == "" || f.Severity == finding.Info && !t.All && f.Rule != rules.OrderMatters {
 			continue
 		}
 		key := fmt.Sprint(f.Severity, f.Rule, trialHeadline(f))
@@ -82,7 +82,7 @@ func trialHeadline(f *finding.Finding) string {
 		site := f.Sites[0]
 		return fmt.Sprintf("%s panics at %s:%d, in %s", f.Resource, site.File, site.Line, site.Function)
 	}
-	if f.Rule == diff.OrderMatters {
+	if f.Rule == rules.OrderMatters {
 		return f.Resource + " would show a permanent diff if the API changed its order"
 	}
 	return TrialOutcome(f.Resource, f.Impact)

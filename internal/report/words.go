@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -69,20 +69,20 @@ func Support(f *finding.Finding) []string {
 	if len(paths) > 0 {
 		lines = append(lines, "also at "+phrase.Few(paths, mostPaths))
 	}
-	switch f.Standing {
+	switch f.Classification {
 	case finding.NewlySeen:
 		lines = append(lines, "newly seen: "+f.Because)
 	case finding.Explained:
 		lines = append(lines, "explained: "+f.Because)
 	case finding.Changed:
 	}
-	if f.Evidence != nil && f.Standing != 0 {
+	if f.Evidence != nil && f.Classification != 0 {
 		lines = slices.Concat(lines, witnessLine("before: ", f.Evidence.Before), witnessLine("after:  ", f.Evidence.After))
 	}
 	return lines
 }
 
-func witnessLine(side string, w *finding.Witness) []string {
+func witnessLine(side string, w *finding.Example) []string {
 	if w == nil {
 		return nil
 	}
@@ -187,7 +187,7 @@ func Advice(f *finding.Finding, options Options) string {
 
 // ShortID is what a finding is accepted by. It is empty where there is no snapshot that could take it.
 func ShortID(f *finding.Finding, options Options) string {
-	if rule := diff.LookUp(f.Rule); options.Commands == nil || rule == nil || !rule.Acceptable() {
+	if rule := rules.LookUp(f.Rule); options.Commands == nil || rule == nil || !rule.Acceptable {
 		return ""
 	}
 	return f.ShortID()
@@ -199,16 +199,16 @@ func Summary(r *Report) string {
 	newlySeen := 0
 	rest := "harmless change"
 	for _, f := range r.Findings {
-		if f.Rule == diff.Trusted {
+		if f.Rule == rules.Trusted {
 			rest = "other trusted field"
 		}
 		if f.Resource != "" {
 			rest = "other outcome"
 		}
-		if f.Rule == diff.Unobserved || f.Rule == diff.NotInspected {
+		if f.Rule == rules.Unobserved || f.Rule == rules.NotInspected {
 			gaps++
 		}
-		if f.Standing == finding.NewlySeen && f.Severity == finding.Info {
+		if f.Classification == finding.NewlySeen && f.Severity == finding.Info {
 			newlySeen++
 		}
 	}

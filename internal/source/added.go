@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 )
 
 // SitesByField is what Added needs to know of the older checkout.
@@ -35,7 +35,7 @@ func Added(probe string, old map[string][]finding.Site, after []*Hazard) []*find
 			})
 		})
 		if len(fresh) > 0 {
-			f := h.finding(diff.HazardAdded, probe, "is newly trusted without a guard")
+			f := h.finding(rules.HazardAdded, probe, "is newly trusted without a guard")
 			f.Sites = fresh
 			added = append(added, f)
 		}

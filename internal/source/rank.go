@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
@@ -150,13 +150,13 @@ var riskRules = map[risk]struct {
 	rule      finding.RuleID
 	predicate string
 }{
-	unobserved:  {diff.TrustedUnobserved, "is trusted without a guard, and no probe has observed it"},
-	nullElement: {diff.Trusted, "is trusted to hold no null"},
-	alwaysThere: {diff.Trusted, "is trusted without a guard, and has always been there"},
-	unpromised:  {diff.TrustedAllowed, "is trusted without a guard, but is allowed to be "},
-	allowed:     {diff.TrustedAllowed, "is trusted without a guard, but is allowed to be "},
-	seenMissing: {diff.TrustedSeenMissing, "is trusted without a guard, but has been seen "},
-	rawValue:    {diff.RawConfigTrusted, "goes into GetAttr unchecked, which panics where the host leaves it null"},
+	unobserved:  {rules.TrustedUnobserved, "is trusted without a guard, and no probe has observed it"},
+	nullElement: {rules.Trusted, "is trusted to hold no null"},
+	alwaysThere: {rules.Trusted, "is trusted without a guard, and has always been there"},
+	unpromised:  {rules.TrustedAllowed, "is trusted without a guard, but is allowed to be "},
+	allowed:     {rules.TrustedAllowed, "is trusted without a guard, but is allowed to be "},
+	seenMissing: {rules.TrustedSeenMissing, "is trusted without a guard, but has been seen "},
+	rawValue:    {rules.RawConfigTrusted, "goes into GetAttr unchecked, which panics where the host leaves it null"},
 }
 
 // Findings returns a finding for each hazard.
@@ -165,7 +165,7 @@ func (s Survey) Findings() (findings []*finding.Finding) {
 		rule := riskRules[h.risk].rule
 		predicate := riskRules[h.risk].predicate
 		var f *finding.Finding
-		if rule == diff.TrustedAllowed {
+		if rule == rules.TrustedAllowed {
 			by := " by " + h.model.File + h.model.Kind.Leniency()
 			f = h.finding(rule, scanProbe, predicate+either(h.allowedAs)+by)
 			f.After = either(h.allowedAs)
@@ -185,7 +185,7 @@ func either(states []string) string {
 }
 
 func (h *Hazard) finding(rule finding.RuleID, probe, predicate string) *finding.Finding {
-	f := diff.LookUp(rule).NewFinding(probe, h.Field)
+	f := rules.LookUp(rule).NewFinding(probe, h.Field)
 	f.Kind = schema.Responses
 	f.Path = h.path
 	f.Contracts = []schema.ID{{Subject: h.Field}}
@@ -204,7 +204,7 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 	byLines := map[string]*finding.Finding{}
 	for _, f := range findings {
 		lines := string(f.Rule)
-		for i := 0; i < len(f.Sites) && f.Rule != diff.RawConfigTrusted; i++ {
+		for i := 0; i < len(f.Sites) && f.Rule != rules.RawConfigTrusted; i++ {
 			lines += fmt.Sprint(f.Sites[i].File, f.Sites[i].Line)
 		}
 		first := byLines[lines]
@@ -214,7 +214,7 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 			continue
 		}
 		first.Also, first.Verdict = append(first.Also, finding.Part{ID: f.ID, Path: f.Path}), first.Worst(f.Verdict)
-		if f.Rule == diff.RawConfigTrusted {
+		if f.Rule == rules.RawConfigTrusted {
 			first.Describe(fmt.Sprintf("%d raw values go into GetAttr unchecked, which panics where the host leaves them null", len(first.Also)+1), finding.Rate{})
 		}
 	}
@@ -226,7 +226,7 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 				resources[resource] = true
 			}
 		}
-		if f.Rule == diff.RawConfigTrusted {
+		if f.Rule == rules.RawConfigTrusted {
 			reach[f] = -1 // no API can cause it
 		} else {
 			reach[f] = len(resources)
@@ -239,7 +239,7 @@ func Rank(findings []*finding.Finding) (ranked []*finding.Finding) {
 }
 
 func hearsay(f *finding.Finding) int {
-	if f.Rule == diff.TrustedAllowed {
+	if f.Rule == rules.TrustedAllowed {
 		return 1
 	}
 	return 0

@@ -66,7 +66,7 @@ func (q *Inquiry) explainedByAnswer(read *estate.Read) bool {
 		if len(f.Path) == 0 && f.Severity > finding.Info && slices.ContainsFunc(read.Exchanges, func(e *traffic.Exchange) bool {
 			return slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return q.isOwn(id, e) })
 		}) {
-			f.Settle(q.LiveVerdict(read))
+			f.ApplyVerdict(q.LiveVerdict(read))
 			return true
 		}
 	}
@@ -235,5 +235,5 @@ func settle(f *finding.Finding, hearings []*hearing) {
 	case (doubt != "" || len(reached) < len(f.Changes)) && !worst.Impact.Fails():
 		worst = finding.Verdict{Impact: finding.Unknown, Doubt: cmp.Or(doubt, "the reads that were run survive it, but it also shows where none was")}
 	}
-	f.Settle(worst)
+	f.ApplyVerdict(worst)
 }

@@ -1,4 +1,4 @@
-package diff
+package accept
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -135,7 +136,7 @@ func (d *declaredDraft) alongside(old, current *schema.Node, isRead bool, rename
 }
 
 // roots returns the two trees of a verdict: those of its contracts, or of a type that nothing uses.
-func (d *declaredDraft) roots(v Verdict) (old, current *schema.Node) {
+func (d *declaredDraft) roots(v diff.Difference) (old, current *schema.Node) {
 	if c := d.Contracts[v.OldContract.ID]; c != nil {
 		return c.Root, v.NewContract.Root
 	}
@@ -143,7 +144,7 @@ func (d *declaredDraft) roots(v Verdict) (old, current *schema.Node) {
 }
 
 // meetingsOn lists those on the way to a verdict's change.
-func (d *declaredDraft) meetingsOn(v Verdict) (meetings []meeting) {
+func (d *declaredDraft) meetingsOn(v diff.Difference) (meetings []meeting) {
 	old, current := d.roots(v)
 	isRead := false
 	for depth := 0; old != nil && current != nil; depth++ {
@@ -162,8 +163,8 @@ func (d *declaredDraft) meetingsOn(v Verdict) (meetings []meeting) {
 
 // unshare gives the verdicts' contracts their own copies of the definitions that are about to change, and of those
 // that lead there. One copy serves all ways to a meeting, so recursive types stay finite.
-func (d *declaredDraft) unshare(verdicts []Verdict) {
-	owners := map[schema.ID]Verdict{}
+func (d *declaredDraft) unshare(verdicts []diff.Difference) {
+	owners := map[schema.ID]diff.Difference{}
 	var changing, met []meeting
 	users := map[meeting][]meeting{}
 	explore := func(old, current *schema.Node, from meeting) {
@@ -176,7 +177,7 @@ func (d *declaredDraft) unshare(verdicts []Verdict) {
 		})
 	}
 	for _, v := range verdicts {
-		if !v.isInTree() || len(d.Definitions) == 0 {
+		if !isInTree(v) || len(d.Definitions) == 0 {
 			continue
 		}
 		changing = append(changing, d.meetingsOn(v)...)

@@ -1,29 +1,26 @@
-package diff
+package accept
 
 import (
 	"cmp"
 	"errors"
 	"slices"
 
+	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
 )
 
 // Review is a comparison of which single changes can be accepted.
 type Review struct {
-	Comparison
+	diff.Comparison
 	known, observed *schema.Set
 }
 
 // NewReview compares two settled sets of one kind, and leaves both as they are.
 func NewReview(known, observed *schema.Set) *Review {
-	return &Review{Compare(known.Clone(), observed.Clone()), known, observed}
-}
-
-// Acceptable reports whether a snapshot can take in what the rule finds.
-func (r *Rule) Acceptable() bool {
-	return r.ID == CoverageLost || len(r.on) > 0 && r.ID != NotInspected && r.ID != OutOfRange
+	return &Review{diff.Compare(known.Clone(), observed.Clone()), known, observed}
 }
 
 // Amendment is a baseline that has taken in some findings.
@@ -68,31 +65,31 @@ func (r *Review) Accept(findings []*finding.Finding, reread func(*schema.Set) (*
 	return Amendment{}, err
 }
 
-func (r *Review) verdictsOf(findings []*finding.Finding) []Verdict {
+func (r *Review) verdictsOf(findings []*finding.Finding) []diff.Difference {
 	serials := map[int]bool{}
 	lostCoverage := false
 	for _, f := range findings {
-		lostCoverage = lostCoverage || f.Rule == CoverageLost
+		lostCoverage = lostCoverage || f.Rule == rules.CoverageLost
 		for _, change := range f.Changes {
 			serials[change.Serial] = true
 		}
 	}
-	var chosen []Verdict
-	for _, v := range r.Verdicts {
+	var chosen []diff.Difference
+	for _, v := range r.Differences {
 		missed := lostCoverage && len(v.Path) == 0 && v.OldContract != nil && slices.Contains(r.Missed, v.OldContract.ID)
 		switch {
-		case serials[v.serial] || missed && v.Aspect == unobserved:
+		case serials[v.Serial] || missed && v.Aspect == diff.AspectUnobserved:
 			chosen = append(chosen, v)
-		case missed && v.Aspect == opaqueBody:
-			v.Aspect = unobserved
-			v.Rule = LookUp(Unobserved)
+		case missed && v.Aspect == diff.AspectOpaqueBody:
+			v.Aspect = diff.AspectUnobserved
+			v.Rule = rules.LookUp(rules.Unobserved)
 			chosen = append(chosen, v)
 		}
 	}
 	return chosen
 }
 
-func (r *Review) attempt(chosen []Verdict, how manner, reread func(*schema.Set) (*schema.Set, error)) (Amendment, error) {
+func (r *Review) attempt(chosen []diff.Difference, how manner, reread func(*schema.Set) (*schema.Set, error)) (Amendment, error) {
 	const mostRounds = 8
 	result := Amendment{Baseline: r.known}
 	wanted := r.without(chosen)
@@ -111,14 +108,14 @@ func (r *Review) attempt(chosen []Verdict, how manner, reread func(*schema.Set) 
 		if err != nil {
 			return result, err
 		}
-		now := NewReview(result.Baseline, r.observed).Verdicts
+		now := NewReview(result.Baseline, r.observed).Differences
 		next = wanted.consequences(now, chosen)
 		if len(next) == 0 {
 			return result, wanted.check(now, chosen)
 		}
 		for _, v := range next {
 			for _, was := range wanted[factOf(v)] {
-				result.Along = append(result.Along, was.Place())
+				result.Along = append(result.Along, was.Change)
 			}
 			delete(wanted, factOf(v))
 		}
@@ -129,14 +126,14 @@ func (r *Review) attempt(chosen []Verdict, how manner, reread func(*schema.Set) 
 // fact identifies a verdict from one baseline to the next.
 type fact struct {
 	rule     finding.RuleID
-	aspect   Aspect
+	aspect   diff.Aspect
 	contract schema.ID
 	path     string
 	variant  schema.Label
 	bodies   schema.Bodies
 }
 
-func factOf(v Verdict) fact {
+func factOf(v diff.Difference) fact {
 	path := v.Path
 	if v.Kind.Declared() {
 		// An attribute stays the same one when the nesting around it is accepted.
@@ -145,9 +142,9 @@ func factOf(v Verdict) fact {
 	return fact{v.Rule.ID, v.Aspect, v.Contract, path.String(), v.Variant, v.Bodies}
 }
 
-type facts map[fact][]Verdict
+type facts map[fact][]diff.Difference
 
-func factsOf(verdicts []Verdict) facts {
+func factsOf(verdicts []diff.Difference) facts {
 	all := facts{}
 	for _, v := range verdicts {
 		all[factOf(v)] = append(all[factOf(v)], v)
@@ -155,43 +152,43 @@ func factsOf(verdicts []Verdict) facts {
 	return all
 }
 
-func (r *Review) without(chosen []Verdict) facts {
+func (r *Review) without(chosen []diff.Difference) facts {
 	serials := map[int]bool{}
 	for _, v := range chosen {
-		serials[v.serial] = true
+		serials[v.Serial] = true
 	}
-	return factsOf(slices.DeleteFunc(slices.Clone(r.Verdicts), func(v Verdict) bool { return serials[v.serial] }))
+	return factsOf(slices.DeleteFunc(slices.Clone(r.Differences), func(v diff.Difference) bool { return serials[v.Serial] }))
 }
 
 // consequences picks the verdicts that belong to the chosen ones: further ways to the same change of a named
 // type, and what was excused only because its variant or stage was new, which would now raise an alarm.
-func (wanted facts) consequences(now, chosen []Verdict) []Verdict {
-	return slices.DeleteFunc(slices.Clone(now), func(v Verdict) bool {
+func (wanted facts) consequences(now, chosen []diff.Difference) []diff.Difference {
+	return slices.DeleteFunc(slices.Clone(now), func(v diff.Difference) bool {
 		if was := wanted[factOf(v)]; was != nil {
-			return !was[0].Standing.IsVariation() || v.Standing.IsVariation()
+			return !was[0].Classification.IsVariation() || v.Classification.IsVariation()
 		}
 		if v.Contract.Sort == schema.TypeSort {
 			return false // the type has lost its last use, and only for that reason is compared by itself
 		}
-		return v.home.owner == "" || !slices.ContainsFunc(chosen, func(c Verdict) bool { return c.home == v.home && c.Rule == v.Rule })
+		return v.Home.Owner == "" || !slices.ContainsFunc(chosen, func(c diff.Difference) bool { return c.Home == v.Home && c.Rule == v.Rule })
 	})
 }
 
 // check holds the verdicts after an amendment against those that should be left. A harmless
 // one may come or go, since most only describe the same value, but no new key may slip in.
-func (wanted facts) check(now, chosen []Verdict) error {
+func (wanted facts) check(now, chosen []diff.Difference) error {
 	found := factsOf(now)
-	if slices.ContainsFunc(chosen, func(v Verdict) bool { return len(found[factOf(v)]) > len(wanted[factOf(v)]) }) {
+	if slices.ContainsFunc(chosen, func(v diff.Difference) bool { return len(found[factOf(v)]) > len(wanted[factOf(v)]) }) {
 		return errStays
 	}
 	var hidden []finding.Change
 	for key, verdicts := range wanted {
 		was := verdicts[0]
 		is := found[key]
-		counts := was.Rule.Severity > finding.Info || was.Aspect == added && len(was.Path) > 0 && !was.Kind.Declared()
+		counts := was.Rule.Severity > finding.Info || was.Aspect == diff.AspectAdded && len(was.Path) > 0 && !was.Kind.Declared()
 		if counts && (len(is) < len(verdicts) || is[0].Severity() < was.Severity()) {
 			for _, v := range verdicts {
-				hidden = append(hidden, v.Place())
+				hidden = append(hidden, v.Change)
 			}
 		}
 	}
@@ -199,28 +196,28 @@ func (wanted facts) check(now, chosen []Verdict) error {
 		slices.SortFunc(hidden, func(a, b finding.Change) int { return cmp.Compare(a.Serial, b.Serial) })
 		return EntangledError{hidden}
 	}
-	if slices.ContainsFunc(now, func(v Verdict) bool { return v.Severity() > finding.Info && wanted[factOf(v)] == nil }) {
+	if slices.ContainsFunc(now, func(v diff.Difference) bool { return v.Severity() > finding.Info && wanted[factOf(v)] == nil }) {
 		return errUncovers
 	}
 	return nil
 }
 
 // takeTrait gives a contract the one trait of another that an aspect names.
-func takeTrait(c, from *schema.Contract, aspect Aspect) {
+func takeTrait(c, from *schema.Contract, aspect diff.Aspect) {
 	switch aspect {
-	case deprecated:
+	case diff.AspectDeprecated:
 		c.Deprecated = from.Deprecated
-	case size:
+	case diff.AspectSize:
 		c.SizeOver = from.SizeOver
-	case version:
+	case diff.AspectVersion:
 		c.Version = from.Version
-	case storage:
+	case diff.AspectStorage:
 		c.Storage = from.Storage
-	case scope:
+	case diff.AspectScope:
 		c.Scope = from.Scope
-	case identifier:
+	case diff.AspectIdentifier:
 		c.Identifier = from.Identifier
-	case moved:
+	case diff.AspectMoved:
 		c.Bases = from.Bases
 	}
 }

@@ -1,4 +1,4 @@
-package diff_test
+package accept_test
 
 import (
 	"bytes"
@@ -10,10 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drift/drift/internal/accept"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 )
@@ -33,15 +35,15 @@ func label(f *finding.Finding) string {
 // It counts those that it accepted, and those that could only go together with another.
 func acceptOneByOne(r *rand.Rand, known *schema.Set, observed func() *schema.Set, count *tally) []string {
 	for range 500 {
-		review := diff.NewReview(known, observed())
-		all := diff.Group("p", review.Verdicts)
+		review := accept.NewReview(known, observed())
+		all := diff.Group("p", review.Differences)
 		harmful := slices.DeleteFunc(slices.Clone(all), func(f *finding.Finding) bool { return f.Severity == finding.Info })
 		if len(harmful) == 0 {
 			return nil
 		}
 		chosen := []*finding.Finding{harmful[r.IntN(len(harmful))]}
 		amendment, err := review.Accept(chosen, reread)
-		if entangled, ok := errors.AsType[diff.EntangledError](err); ok {
+		if entangled, ok := errors.AsType[accept.EntangledError](err); ok {
 			count.entangled++
 			chosen = append(chosen, holding(all, entangled.Others)...)
 			amendment, err = review.Accept(chosen, reread)
@@ -51,11 +53,11 @@ func acceptOneByOne(r *rand.Rand, known *schema.Set, observed func() *schema.Set
 			return []string{fmt.Sprint(chosen[0].Contracts, " ", chosen[0].Headline, ": ", err)}
 		}
 		known = amendment.Baseline
-		left := diff.Group("p", diff.Compare(stored(known), observed()).Verdicts)
+		left := diff.Group("p", diff.Compare(stored(known), observed()).Differences)
 		for _, f := range all {
-			byID := slices.ContainsFunc(left, func(now *finding.Finding) bool { return now.GoesBy(f.ID) })
+			byID := slices.ContainsFunc(left, func(now *finding.Finding) bool { return now.HasID(f.ID) })
 			moved := f.Kind.Declared() && slices.ContainsFunc(left, func(now *finding.Finding) bool { return label(now) == label(f) })
-			mustStay := f.Severity > finding.Info || f.Rule == diff.Added && !f.Kind.Declared()
+			mustStay := f.Severity > finding.Info || f.Rule == rules.Added && !f.Kind.Declared()
 			if isChosen := slices.Contains(chosen, f); isChosen && byID && f.Severity > finding.Info || !isChosen && mustStay && !byID && !moved {
 				return []string{fmt.Sprintf("after accepting %q, %q is reported: %t", chosen[0].Headline, f.Headline, byID)}
 			}

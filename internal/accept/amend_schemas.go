@@ -1,9 +1,11 @@
-package diff
+package accept
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -20,15 +22,15 @@ type declaredDraft struct {
 }
 
 // amendDeclared gives a draft of a declared set the changes of some verdicts, and no other.
-func amendDeclared(draft, observed *schema.Set, verdicts []Verdict, how manner) {
+func amendDeclared(draft, observed *schema.Set, verdicts []diff.Difference, how manner) {
 	d := &declaredDraft{draft, observed, how, map[string]string{}, map[[2]*schema.Node]bool{}}
 	used := reachable(draft, draft.Sorted())
 	if how == apart {
 		d.unshare(verdicts)
 	}
 	// A path holds only as long as the nesting above it, so the deepest go first.
-	for _, v := range slices.SortedStableFunc(slices.Values(verdicts), func(a, b Verdict) int { return len(b.Path) - len(a.Path) }) {
-		if v.isInTree() {
+	for _, v := range slices.SortedStableFunc(slices.Values(verdicts), func(a, b diff.Difference) int { return len(b.Path) - len(a.Path) }) {
+		if isInTree(v) {
 			d.amendValue(v)
 		} else {
 			d.amendContract(v)
@@ -42,7 +44,7 @@ func amendDeclared(draft, observed *schema.Set, verdicts []Verdict, how manner) 
 	}
 }
 
-func (d *declaredDraft) amendContract(v Verdict) {
+func (d *declaredDraft) amendContract(v diff.Difference) {
 	if v.OldContract == nil {
 		c := *v.NewContract
 		c.Root = d.adopt(c.Root)
@@ -53,7 +55,7 @@ func (d *declaredDraft) amendContract(v Verdict) {
 	case c == nil:
 	case v.NewContract == nil:
 		delete(d.Contracts, c.ID)
-	case v.Aspect == brokenBody:
+	case v.Aspect == diff.AspectBrokenBody:
 		c.Root = nil
 		c.Opaque = v.NewContract.Opaque
 	default:
@@ -64,7 +66,7 @@ func (d *declaredDraft) amendContract(v Verdict) {
 // rootOf returns the tree of a contract, or for a type that nothing uses, a reference to it.
 func rootOf(c *schema.Contract) *schema.Node {
 	if c.Root == nil && c.ID.Sort == schema.TypeSort {
-		return reference(c.ID.String())
+		return diff.Reference(c.ID.String())
 	}
 	return c.Root
 }
@@ -99,7 +101,7 @@ func (d *declaredDraft) reach(old *schema.Contract, path schema.Path) *schema.No
 }
 
 // newUse returns the new side's node as it is written, with its reference.
-func (d *declaredDraft) newUse(v Verdict) *schema.Node {
+func (d *declaredDraft) newUse(v diff.Difference) *schema.Node {
 	n := rootOf(v.NewContract)
 	for _, step := range v.Path {
 		n = d.observed.Resolve(n).Child(step)
@@ -107,7 +109,7 @@ func (d *declaredDraft) newUse(v Verdict) *schema.Node {
 	return cmp.Or(n, v.New) // the path is the old side's, whose nesting may differ
 }
 
-func (d *declaredDraft) amendValue(v Verdict) {
+func (d *declaredDraft) amendValue(v diff.Difference) {
 	if last := len(v.Path) - 1; v.Old == nil || v.New == nil {
 		switch parent := d.reach(v.OldContract, v.Path[:last]); {
 		case parent == nil:
@@ -135,74 +137,74 @@ func (d *declaredDraft) amendValue(v Verdict) {
 }
 
 // belongsToUse reports whether a change is to one use of a named type, rather than to that type.
-func belongsToUse(v Verdict, old, current *schema.Node) bool {
+func belongsToUse(v diff.Difference, old, current *schema.Node) bool {
 	switch v.Aspect {
-	case optional, createOnly:
+	case diff.AspectOptional, diff.AspectCreateOnly:
 		return true
-	case readOnly:
+	case diff.AspectReadOnly:
 		return old.ReadOnly != current.ReadOnly
-	case writeOnly:
+	case diff.AspectWriteOnly:
 		return old.WriteOnly != current.WriteOnly
-	case sensitive:
+	case diff.AspectSensitive:
 		return old.Sensitive != current.Sensitive
-	case deprecated:
+	case diff.AspectDeprecated:
 		return old.Deprecated != current.Deprecated
-	case bounds, checks:
+	case diff.AspectBounds, diff.AspectChecks:
 		return old.Constraints != nil || current.Constraints != nil
 	}
-	return (v.Rule.ID == BecameNull || v.Rule.ID == NullElement) && current.Types.Has(schema.Null)
+	return (v.Rule.ID == rules.BecameNull || v.Rule.ID == rules.NullElement) && current.Types.Has(schema.Null)
 }
 
-func (d *declaredDraft) amendNode(n *schema.Node, v Verdict) {
+func (d *declaredDraft) amendNode(n *schema.Node, v diff.Difference) {
 	switch {
-	case v.Aspect == types && slices.Contains([]*Rule{LookUp(BecameNull), LookUp(NullElement), LookUp(BecameFraction)}, v.Rule):
+	case v.Aspect == diff.AspectTypes && slices.Contains([]*rules.Rule{rules.LookUp(rules.BecameNull), rules.LookUp(rules.NullElement), rules.LookUp(rules.BecameFraction)}, v.Rule):
 		n.Types = (n.Types | gainedTypes(v)).Normal()
-	case v.Aspect == types || v.Aspect == nesting || v.Aspect == unobserved:
+	case v.Aspect == diff.AspectTypes || v.Aspect == diff.AspectNesting || v.Aspect == diff.AspectUnobserved:
 		d.retype(n, v)
-	case v.Aspect == enum:
+	case v.Aspect == diff.AspectEnum:
 		n.Enum = amendedEnum(n.Enum, v)
-	case v.Aspect == bounds || v.Aspect == checks:
-		was := *constraintsOf(d.Resolve(n))
-		is := *constraintsOf(v.New)
-		if v.Aspect == bounds {
+	case v.Aspect == diff.AspectBounds || v.Aspect == diff.AspectChecks:
+		was := *diff.ConstraintsOf(d.Resolve(n))
+		is := *diff.ConstraintsOf(v.New)
+		if v.Aspect == diff.AspectBounds {
 			is.Checks = was.Checks
 			was = is
 		}
 		was.Checks = is.Checks
 		n.Constraints = &was
-	case v.Aspect == syntax && n.Syntax == schema.Member:
+	case v.Aspect == diff.AspectSyntax && n.Syntax == schema.Member:
 		// A member of an object type had no flags that could have changed.
-		for _, flag := range []Aspect{syntax, optional, readOnly, computed, sensitive, writeOnly, deprecated, minItems, maxItems} {
+		for _, flag := range []diff.Aspect{diff.AspectSyntax, diff.AspectOptional, diff.AspectReadOnly, diff.AspectComputed, diff.AspectSensitive, diff.AspectWriteOnly, diff.AspectDeprecated, diff.AspectMinItems, diff.AspectMaxItems} {
 			takeFact(n, v.New, flag)
 		}
 	default:
 		takeFact(n, v.New, v.Aspect)
-		if v.Aspect == optional && n.Syntax == schema.Block {
+		if v.Aspect == diff.AspectOptional && n.Syntax == schema.Block {
 			n.MinItems = v.New.MinItems // which is how a block says that it is required
 		}
 	}
 }
 
 // amendedEnum takes only the values that went, or only those that came, since each has its own rule.
-func amendedEnum(known []string, v Verdict) []string {
-	if v.Rule.ID == EnumValueAdded {
+func amendedEnum(known []string, v diff.Difference) []string {
+	if v.Rule.ID == rules.EnumValueAdded {
 		return unionOf(known, v.New.Enum)
 	}
-	if kept := without(known, lostWords(v.Change)); v.New.Enum != nil && len(kept) > 0 && len(kept) < len(v.Old.Enum) {
+	if kept := diff.Without(known, diff.LostWords(v)); v.New.Enum != nil && len(kept) > 0 && len(kept) < len(v.Old.Enum) {
 		return kept
 	}
 	return v.New.Enum
 }
 
 // retype gives n the new type, and leaves it all that the comparison reports apart from that.
-func (d *declaredDraft) retype(n *schema.Node, v Verdict) {
+func (d *declaredDraft) retype(n *schema.Node, v diff.Difference) {
 	was := n.Copy()
 	is := d.adopt(v.New).Copy()
 	n.Types = is.Types
-	if v.Side == output && v.Aspect != unobserved && gainedNull(v.Change) && !was.Types.Has(schema.Null) {
+	if v.Side == diff.Output && v.Aspect != diff.AspectUnobserved && diff.GainedNull(v) && !was.Types.Has(schema.Null) {
 		n.Types &^= schema.Null
 	}
-	if v.Side == output && onlyIntegers(was) && is.Types.Has(schema.Number) && !is.Types.IsAny() {
+	if v.Side == diff.Output && diff.OnlyIntegers(was) && is.Types.Has(schema.Number) && !is.Types.IsAny() {
 		n.Types = n.Types&^schema.Number | schema.Integer
 	}
 	if !v.Old.Types.Kinds().Has(is.Types.Kinds()) || v.Old.Types.IsAny() != is.Types.IsAny() {
@@ -219,7 +221,7 @@ func (d *declaredDraft) retype(n *schema.Node, v Verdict) {
 	n.Fields = is.Fields
 	n.Values = is.Values
 	n.Elem = is.Elem
-	if v.Old.Types.IsAny() || is.Types.IsAny() || v.Aspect == unobserved {
+	if v.Old.Types.IsAny() || is.Types.IsAny() || v.Aspect == diff.AspectUnobserved {
 		return
 	}
 	inner := n
@@ -229,7 +231,7 @@ func (d *declaredDraft) retype(n *schema.Node, v Verdict) {
 		}
 		for inner.Nesting != "single" && cmp.Or(inner.Elem, inner.Values) != nil {
 			below := cmp.Or(inner.Elem, inner.Values).Copy()
-			inner.SetChild(stepInto(inner), below)
+			inner.SetChild(diff.StepInto(inner), below)
 			inner = below
 		}
 	}

@@ -1,41 +1,42 @@
-package diff
+package accept
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/schema"
 )
 
 // amendObserved gives a draft of an inferred set the changes of some verdicts, and no other.
-func amendObserved(draft, observed *schema.Set, verdicts []Verdict, how manner) {
-	matchLoneTests(draft, observed)
+func amendObserved(draft, observed *schema.Set, verdicts []diff.Difference, how manner) {
+	diff.MatchLoneTests(draft, observed)
 	maps.Copy(draft.Tests, observed.Tests)
 	verdicts = slices.Clone(verdicts)
 	for i := range verdicts {
 		v := &verdicts[i]
 		v.OldContract = ownBaseline(draft, observed, *v)
-		if stored := storedAs(draft, v.OldContract); v.isInTree() {
+		if stored := storedAs(draft, v.OldContract); isInTree(*v) {
 			alignWith(stored, v.OldContract.Root, v.Path)
 		}
 	}
 	// A new status starts from the old one's tree, so that must be amended first.
 	for _, v := range verdicts {
-		if v.isInTree() {
+		if isInTree(v) {
 			for _, c := range storedAs(draft, v.OldContract) {
 				amendTree(c.Root, v, how)
 			}
-		} else if v.questions == nil {
+		} else if v.Questions == nil {
 			amendAnswer(draft, v)
 		}
 	}
 	for _, v := range verdicts {
-		if v.questions != nil {
+		if v.Questions != nil {
 			addStatus(draft, v)
 		}
 	}
 	for _, v := range verdicts {
-		if v.questions != nil {
+		if v.Questions != nil {
 			dropStatus(draft, observed, v)
 		}
 	}
@@ -43,7 +44,7 @@ func amendObserved(draft, observed *schema.Set, verdicts []Verdict, how manner) 
 
 // ownBaseline returns the old contract to amend. A new file that was judged by others like it gets a
 // copy of theirs if they are still there, since its changes are not theirs.
-func ownBaseline(draft, observed *schema.Set, v Verdict) *schema.Contract {
+func ownBaseline(draft, observed *schema.Set, v diff.Difference) *schema.Contract {
 	isObserved := func(c *schema.Contract) bool { return observed.Contracts[c.ID] != nil }
 	if v.Contract.IsEndpoint() || v.OldContract == nil || v.OldContract.ID == v.Contract || !slices.ContainsFunc(storedAs(draft, v.OldContract), isObserved) {
 		return v.OldContract
@@ -57,8 +58,8 @@ func ownBaseline(draft, observed *schema.Set, v Verdict) *schema.Contract {
 }
 
 // isInTree reports whether a change is to a value, rather than to a whole answer.
-func (c Change) isInTree() bool {
-	return c.Aspect != nextToken && (len(c.Path) > 0 || c.Old != nil && c.New != nil)
+func isInTree(c diff.Difference) bool {
+	return c.Aspect != diff.AspectNextToken && (len(c.Path) > 0 || c.Old != nil && c.New != nil)
 }
 
 // storedAs returns the contracts of the draft that a compared one stands for. It may be nil.
@@ -90,25 +91,25 @@ func alignWith(stored []*schema.Contract, aligned *schema.Node, path schema.Path
 	}
 }
 
-func amendAnswer(draft *schema.Set, v Verdict) {
+func amendAnswer(draft *schema.Set, v diff.Difference) {
 	stored := storedAs(draft, v.OldContract)
 	switch {
-	case v.Aspect == added && len(stored) == 0:
+	case v.Aspect == diff.AspectAdded && len(stored) == 0:
 		draft.Contracts[v.Contract] = v.NewContract.Clone()
-	case v.Aspect == brokenBody && len(stored) == 0:
-		stored = storedAs(draft, firstContract(v.baseline))
+	case v.Aspect == diff.AspectBrokenBody && len(stored) == 0:
+		stored = storedAs(draft, diff.FirstContract(v.Baseline))
 	}
 	for _, c := range stored {
-		otherCodec := v.Aspect == brokenBody && v.NewContract.Root != nil && v.NewContract.XML != v.WasXML && v.NewContract.Opaque&v.Bodies == 0
+		otherCodec := v.Aspect == diff.AspectBrokenBody && v.NewContract.Root != nil && v.NewContract.XML != v.WasXML && v.NewContract.Opaque&v.Bodies == 0
 		switch {
-		case v.Aspect == unobserved:
+		case v.Aspect == diff.AspectUnobserved:
 			delete(draft.Contracts, c.ID)
-		case v.Aspect == added || otherCodec:
+		case v.Aspect == diff.AspectAdded || otherCodec:
 			c.Root = v.NewContract.Root.Clone()
 			c.XML = v.NewContract.XML
-		case v.Aspect == brokenBody:
+		case v.Aspect == diff.AspectBrokenBody:
 			c.Opaque |= v.Bodies
-		case v.Aspect == nextToken || v.Aspect == nextLink:
+		case v.Aspect == diff.AspectNextToken || v.Aspect == diff.AspectNextLink:
 			c.Paged = true
 		default:
 			takeTrait(c, v.NewContract, v.Aspect)
@@ -117,13 +118,13 @@ func amendAnswer(draft *schema.Set, v Verdict) {
 }
 
 // addStatus files a verdict's questions under the status that they now get.
-func addStatus(draft *schema.Set, v Verdict) {
+func addStatus(draft *schema.Set, v diff.Difference) {
 	id := v.OldContract.ID.Answered(v.Contract.Status)
 	c := draft.Contracts[id]
 	if c == nil {
 		// Another success is held against the old one's body, whose changes are findings of their own.
 		c = v.NewContract.Clone()
-		if v.Aspect == successChanged && v.OldContract.Root != nil {
+		if v.Aspect == diff.AspectSuccessChanged && v.OldContract.Root != nil {
 			c = draft.Contracts[v.OldContract.ID].Clone()
 		}
 		c.ID = id
@@ -132,22 +133,22 @@ func addStatus(draft *schema.Set, v Verdict) {
 		draft.Contracts[id] = c
 	}
 	if !c.Legacy {
-		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, v.questions)), schema.Question.Compare))
+		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, v.Questions)), schema.Question.Compare))
 	}
 }
 
 // dropStatus takes a verdict's questions from the statuses that they no longer get.
-func dropStatus(draft, observed *schema.Set, v Verdict) {
+func dropStatus(draft, observed *schema.Set, v diff.Difference) {
 	olds := storedAs(draft, v.OldContract)
 	for _, c := range draft.Contracts {
-		if v.Aspect == nowFails && c.ID.Call == v.OldContract.ID.Call && c.ID.Status.Succeeded() {
+		if v.Aspect == diff.AspectNowFails && c.ID.Call == v.OldContract.ID.Call && c.ID.Status.Succeeded() {
 			olds = append(olds, c)
 		}
 	}
 	for _, c := range olds {
 		now := observed.Contracts[v.Contract.Answered(c.ID.Status)]
 		c.Questions = slices.DeleteFunc(slices.Clone(c.Questions), func(q schema.Question) bool {
-			return slices.Contains(v.questions, q) && (now == nil || !slices.Contains(now.Questions, q))
+			return slices.Contains(v.Questions, q) && (now == nil || !slices.Contains(now.Questions, q))
 		})
 		switch {
 		case len(c.Questions) > 0:

@@ -1,16 +1,18 @@
-package diff
+package accept
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
 // amendTree gives an inferred tree the one fact of a verdict.
-func amendTree(root *schema.Node, v Verdict, how manner) {
+func amendTree(root *schema.Node, v diff.Difference, how manner) {
 	n := root.At(v.Path)
-	if last := len(v.Path) - 1; last >= 0 && v.within == nil && (v.Old == nil || v.New == nil) {
+	if last := len(v.Path) - 1; last >= 0 && v.Within == nil && (v.Old == nil || v.New == nil) {
 		if parent := root.At(v.Path[:last]); parent != nil {
 			amendMember(parent, v.Path[last], v, how)
 		}
@@ -18,25 +20,25 @@ func amendTree(root *schema.Node, v Verdict, how manner) {
 	}
 	switch {
 	case n == nil:
-	case v.within != nil:
+	case v.Within != nil:
 		amendVariant(n, v)
-	case v.Aspect == types:
+	case v.Aspect == diff.AspectTypes:
 		amendTypes(n, v)
-	case v.Aspect == emptied:
+	case v.Aspect == diff.AspectEmptied:
 		for name, field := range n.Fields {
 			if !field.Optional {
 				allowAbsence(field, v.NewContract.Root, v.Path.With(schema.Field(name)))
 			}
 		}
-	case v.Aspect == optional && v.New.Optional:
+	case v.Aspect == diff.AspectOptional && v.New.Optional:
 		allowAbsence(n, v.NewContract.Root, v.Path)
-	case v.Aspect == enum:
+	case v.Aspect == diff.AspectEnum:
 		n.Enum = unionOf(n.Enum, v.New.Words())
-	case v.Aspect == newVariant:
+	case v.Aspect == diff.AspectNewVariant:
 		n.Enum = unionOf(n.Enum, v.New.Words())
 		above := v.Path[:len(v.Path)-1]
-		learnVariants(root.At(above), v.NewContract.Root.At(above), without(n.Enum, v.Old.Enum))
-	case v.Aspect == unobserved:
+		learnVariants(root.At(above), v.NewContract.Root.At(above), diff.Without(n.Enum, v.Old.Enum))
+	case v.Aspect == diff.AspectUnobserved:
 		dropKinds(n, n.Types.Kinds())
 	default:
 		takeFact(n, v.New, v.Aspect)
@@ -44,23 +46,23 @@ func amendTree(root *schema.Node, v Verdict, how manner) {
 }
 
 // amendMember adds or removes one child.
-func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
+func amendMember(parent *schema.Node, step schema.Step, v diff.Difference, how manner) {
 	support := parent.Support()
 	switch n := parent.Child(step); {
-	case v.Aspect == added:
+	case v.Aspect == diff.AspectAdded:
 		parent.SetChild(step, v.New.Clone())
 		if slices.Contains(support.Gone, step.Key) {
 			parent.Child(step).Optional = true
 		}
-		support.Gone = without(support.Gone, []string{step.Key})
-	case v.Aspect == newVariant:
+		support.Gone = diff.Without(support.Gone, []string{step.Key})
+	case v.Aspect == diff.AspectNewVariant:
 		parent.SetChild(step, v.New.Clone())
 		for _, field := range parent.Fields {
 			field.Optional = true
 		}
 		support.Union = schema.LoneKey
 	case n == nil:
-	case v.Aspect == unobserved:
+	case v.Aspect == diff.AspectUnobserved:
 		parent.RemoveChild(step)
 	case how == apart:
 		allowAbsence(n, v.NewContract.Root, v.Path)
@@ -71,10 +73,10 @@ func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
 			support.Union = ""
 		}
 	}
-	if v.Aspect == renamed {
+	if v.Aspect == diff.AspectRenamed {
 		to := schema.Field(v.NewName)
 		parent.SetChild(to, v.NewContract.Root.At(v.Path[:len(v.Path)-1]).Child(to).Clone())
-		support.Gone = without(support.Gone, []string{v.NewName})
+		support.Gone = diff.Without(support.Gone, []string{v.NewName})
 	}
 	if len(support.Gone) == 0 {
 		support.Gone = nil
@@ -83,58 +85,58 @@ func amendMember(parent *schema.Node, step schema.Step, v Verdict, how manner) {
 }
 
 // takeFact gives a node the one fact of another that an aspect names.
-func takeFact(n, from *schema.Node, aspect Aspect) {
+func takeFact(n, from *schema.Node, aspect diff.Aspect) {
 	switch aspect {
-	case optional:
+	case diff.AspectOptional:
 		n.Optional = from.Optional
 		n.MustSend = from.MustSend
-	case format:
+	case diff.AspectFormat:
 		n.Format = from.Format
 		support := n.Support()
 		support.OneValue = from.Support().OneValue
 		n.SetSupport(support)
-	case width:
+	case diff.AspectWidth:
 		n.Width = from.Width
-	case emptyString:
+	case diff.AspectEmptyString:
 		n.EmptyString = from.EmptyString
-	case emptyArray:
+	case diff.AspectEmptyArray:
 		n.EmptyArray = from.EmptyArray
-	case masked:
+	case diff.AspectMasked:
 		n.Masked = from.Masked
-	case selfKeyed:
+	case diff.AspectSelfKeyed:
 		n.SelfKeyed = from.SelfKeyed
-	case sensitive:
+	case diff.AspectSensitive:
 		n.Sensitive = from.Sensitive
-	case deprecated:
+	case diff.AspectDeprecated:
 		n.Deprecated = from.Deprecated
-	case syntax:
+	case diff.AspectSyntax:
 		n.Syntax = from.Syntax
-	case minItems:
+	case diff.AspectMinItems:
 		n.MinItems = from.MinItems
-	case maxItems:
+	case diff.AspectMaxItems:
 		n.MaxItems = from.MaxItems
-	case readOnly:
+	case diff.AspectReadOnly:
 		n.ReadOnly = from.ReadOnly
-	case computed:
+	case diff.AspectComputed:
 		n.Computed = from.Computed
-	case writeOnly:
+	case diff.AspectWriteOnly:
 		n.WriteOnly = from.WriteOnly
-	case createOnly:
+	case diff.AspectCreateOnly:
 		n.CreateOnly = from.CreateOnly
-	case named:
+	case diff.AspectNamed:
 		n.Named = from.Named
 	}
 }
 
 // gainedTypes are those that a verdict on types is about. One change of types can fall under three rules.
-func gainedTypes(v Verdict) schema.Types {
+func gainedTypes(v diff.Difference) schema.Types {
 	switch v.Rule.ID {
-	case BecameNull, NullElement:
+	case rules.BecameNull, rules.NullElement:
 		return schema.Null
-	case BecameFraction:
+	case rules.BecameFraction:
 		return schema.Number
 	}
-	return v.New.Types & withIntegers(newKinds(v.Change))
+	return v.New.Types & withIntegers(diff.NewKinds(v))
 }
 
 func withIntegers(kinds schema.Types) schema.Types {
@@ -144,15 +146,15 @@ func withIntegers(kinds schema.Types) schema.Types {
 	return kinds
 }
 
-func amendTypes(n *schema.Node, v Verdict) {
+func amendTypes(n *schema.Node, v diff.Difference) {
 	gained := gainedTypes(v)
-	switch replaced := v.Rule.ID == TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()); {
+	switch replaced := v.Rule.ID == rules.TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()); {
 	case gained == 0: // it has only narrowed
 		dropKinds(n, v.Old.Types.Kinds()&^v.New.Types.Kinds()|schema.Null&^v.New.Types)
 	case replaced:
 		dropKinds(n, v.Old.Types.Kinds())
 	}
-	if v.Rule.ID != BecameFraction {
+	if v.Rule.ID != rules.BecameFraction {
 		takeKinds(n, v.New, gained)
 	}
 	n.Types = (n.Types | gained).Normal()
@@ -235,16 +237,16 @@ func allowAbsence(n, newRoot *schema.Node, path schema.Path) {
 }
 
 // amendVariant changes a value's shape in one variant. The merged shape has allowed it all along.
-func amendVariant(n *schema.Node, v Verdict) {
+func amendVariant(n *schema.Node, v diff.Difference) {
 	editShapes(n, func(shapes map[string]schema.VariantShape) {
 		shape := shapes[v.Variant.Word]
 		switch {
-		case v.Aspect == removed:
+		case v.Aspect == diff.AspectRemoved:
 			delete(shapes, v.Variant.Word)
 			return
-		case v.Aspect == optional:
+		case v.Aspect == diff.AspectOptional:
 			shape.Optional = true
-		case v.Rule.ID == TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()):
+		case v.Rule.ID == rules.TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()):
 			shape.Types = shape.Types&schema.Null | gainedTypes(v)
 		default:
 			shape.Types = (shape.Types | gainedTypes(v)).Normal()

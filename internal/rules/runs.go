@@ -1,0 +1,77 @@
+package rules
+
+import "github.com/drift/drift/internal/finding"
+
+// The ids of the rules about what a running provider does, live or in a trial.
+const (
+	ReadPanicked     finding.RuleID = "read-panicked"
+	ReadFailed       finding.RuleID = "read-failed"
+	ReadHung         finding.RuleID = "read-hung"
+	ResourceVanished finding.RuleID = "read-vanished"
+	CrashReachable   finding.RuleID = "trial-crash-reachable"
+	CrashAdded       finding.RuleID = "trial-crash-added"
+	CrashPossible    finding.RuleID = "trial-crash"
+	CrashKnown       finding.RuleID = "trial-crash-known"
+	OrderMatters     finding.RuleID = "trial-order-matters"
+	TrialOutcome     finding.RuleID = "trial-outcome"
+)
+
+var runRules = []*Rule{
+	{
+		ID:       ReadPanicked,
+		Severity: finding.Breaking,
+		Summary:  "The provider panics on the API's answer as it is, and no change of shape explains that.",
+		Advice:   "Guard each line",
+	},
+	{
+		ID:       ReadFailed,
+		Severity: finding.Breaking,
+		Summary:  "The provider answers a read with an error, and no change of shape explains that.",
+		Advice:   "Run `terraform plan -refresh-only` to see the whole error",
+	},
+	{
+		ID:       ReadHung,
+		Severity: finding.Breaking,
+		Summary:  "The provider does not finish a read in time, and no change of shape explains that.",
+		Advice:   "Find what the read waits for, or raise the probe's timeout",
+	},
+	{
+		ID:       ResourceVanished,
+		Severity: finding.Breaking,
+		Summary:  "The provider drops a resource from state, and no change of shape explains that.",
+		Advice:   "Check that it still exists, or take it out of the state",
+	},
+	{
+		ID:       CrashReachable,
+		Severity: finding.Breaking,
+		Summary:  "In a trial, the provider crashes on something that a snapshot, cassette or spec has shown or allows.",
+		Advice:   "Make the read take this answer",
+	},
+	{
+		ID:       CrashAdded,
+		Severity: finding.Breaking,
+		Summary:  "In a trial, the provider crashes where it did not when the recording was saved.",
+		Advice:   "Make the read take this answer, or save the recording again to accept it",
+	},
+	{
+		ID:       CrashPossible,
+		Severity: finding.Warning,
+		Summary:  "In a trial, the provider panics, hangs or drops a resource on something that the API has not shown.",
+		Advice:   "Make the read take this answer before the API gives it",
+	},
+	{
+		ID:       CrashKnown,
+		Severity: finding.Info,
+		Summary:  "In a trial, the provider crashes as it did when the recording was saved.",
+	},
+	{
+		ID:       OrderMatters,
+		Severity: finding.Info,
+		Summary:  "In a trial, a list in another order changes state, which would be a permanent diff.",
+	},
+	{
+		ID:       TrialOutcome,
+		Severity: finding.Info,
+		Summary:  "A trial ends in an error, in other state or without a verdict, or drops a resource together with its id.",
+	},
+}
