@@ -1,6 +1,7 @@
 package accept
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -121,6 +122,7 @@ func amendAnswer(draft *schema.Set, v diff.Difference) {
 func addStatus(draft *schema.Set, v diff.Difference) {
 	id := v.OldContract.ID.Answered(v.Contract.Status)
 	c := draft.Contracts[id]
+	isAsked := len(cmp.Or(c, v.OldContract).Questions) > 0
 	if c == nil {
 		// Another success is held against the old one's body, whose changes are findings of their own.
 		c = v.NewContract.Clone()
@@ -129,10 +131,10 @@ func addStatus(draft *schema.Set, v diff.Difference) {
 		}
 		c.ID = id
 		c.Questions = nil
-		c.Legacy = v.OldContract.Legacy
+		c.Gaps = v.OldContract.Gaps
 		draft.Contracts[id] = c
 	}
-	if !c.Legacy {
+	if isAsked {
 		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, v.Questions)), schema.Question.Compare))
 	}
 }
@@ -147,6 +149,7 @@ func dropStatus(draft, observed *schema.Set, v diff.Difference) {
 	}
 	for _, c := range olds {
 		now := observed.Contracts[v.Contract.Answered(c.ID.Status)]
+		wasAsked := len(c.Questions) > 0
 		c.Questions = slices.DeleteFunc(slices.Clone(c.Questions), func(q schema.Question) bool {
 			return slices.Contains(v.Questions, q) && (now == nil || !slices.Contains(now.Questions, q))
 		})
@@ -154,7 +157,7 @@ func dropStatus(draft, observed *schema.Set, v diff.Difference) {
 		case len(c.Questions) > 0:
 		case now == nil:
 			delete(draft.Contracts, c.ID)
-		case !c.Legacy:
+		case wasAsked:
 			c.Questions = now.Questions // other questions get it now, and with none it would stand for any
 		}
 	}

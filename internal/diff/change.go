@@ -3,8 +3,6 @@
 package diff
 
 import (
-	"slices"
-
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/drift/drift/internal/finding"
@@ -152,11 +150,6 @@ func (r *aspectReporter) Report(result cmp.Result) {
 	if field, ok := r.path.Last().(cmp.StructField); ok && !result.Equal() {
 		r.changed = append(r.changed, Aspect(field.Name()))
 	}
-}
-
-// isLegacy reports whether the old side is from a snapshot that did not keep what was asked.
-func (c Difference) isLegacy() bool {
-	return slices.ContainsFunc(c.Baseline, func(old *schema.Contract) bool { return old.Legacy })
 }
 
 // The aspects that accept needs.

@@ -41,7 +41,6 @@ func Compare(before, after *schema.Set) Comparison {
 		c.declaredSets()
 	case before.Kind == schema.State:
 		for _, pair := range pairByID(before.Contracts, after.Contracts) {
-			unwrapDynamic(pair.old, pair.new)
 			c.contract(pair)
 		}
 	default:

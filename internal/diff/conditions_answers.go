@@ -58,8 +58,10 @@ var answerConditions = conditions{
 		sides:    sampled,
 		facts:    on(masked),
 		describe: says("clear", "masked", "is now masked (always came in the clear)"),
-		when:     func(c Difference) bool { return c.New.Masked && c.Old.Format != "" && !c.isLegacy() && !c.AgainstSpec },
-		shows:    func(_ Difference, s schema.Observation) bool { return s.Masked },
+		when: func(c Difference) bool {
+			return c.New.Masked && c.Old.Format != "" && !c.OldContract.Gaps.Has(schema.UnknownMasks) && !c.AgainstSpec
+		},
+		shows: func(_ Difference, s schema.Observation) bool { return s.Masked },
 	},
 	rules.IDFormChanged: {
 		sides:    sampled,

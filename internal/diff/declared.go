@@ -170,11 +170,19 @@ func (w *declaredWalker) region(pair typePair) *region {
 	return r
 }
 
-// beyond reports whether something is from a later reading than one of the sides.
-func (w *declaredWalker) beyond(since schema.Reading) bool {
-	later := since > min(w.before.Reading, w.after.Reading)
-	w.unequal = w.unequal || later
-	return later
+// mayLack reports whether only this side was read in part, and notes that something is left out for it.
+func (w *declaredWalker) mayLack(set *schema.Set) bool {
+	lacks := set.PartlyRead && w.before.PartlyRead != w.after.PartlyRead
+	w.unequal = w.unequal || lacks
+	return lacks
+}
+
+func (w *declaredWalker) isUnreadValue(oldUse, newUse, before, after *schema.Node) bool {
+	isOpen := func(n *schema.Node) bool {
+		return n.Types.IsAny() || n.Types.Has(schema.Object) && len(n.Fields) == 0 && n.Values == nil
+	}
+	return (newUse.Merged || isOpen(before) && !isOpen(after)) && w.mayLack(w.before) ||
+		(oldUse.Merged || isOpen(after) && !isOpen(before)) && w.mayLack(w.after)
 }
 
 func Reference(name string) *schema.Node {
@@ -190,7 +198,7 @@ func (r *region) add(aspect Aspect, path schema.Path, before, after *schema.Node
 func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schema.Node, side Side) {
 	before := asUsed(w.before, oldUse, side)
 	after := asUsed(w.after, newUse, side)
-	if w.beyond(max(before.Since, after.Since)) || w.isUnused(before, side) && w.isUnused(after, side) {
+	if w.isUnreadValue(oldUse, newUse, before, after) || w.isUnused(before, side) && w.isUnused(after, side) {
 		return
 	}
 	if after.Output {
@@ -218,7 +226,7 @@ func (w *declaredWalker) node(r *region, path schema.Path, oldUse, newUse *schem
 			settle(r.changes[len(r.changes)-1:], w.after.Target(newUse.Ref), len(path))
 		}
 	}
-	if side == input && cmp.Or(before.Constraints, after.Constraints) != nil && !w.beyond(schema.FullReading) {
+	if side == input && cmp.Or(before.Constraints, after.Constraints) != nil && !w.mayLack(w.before) && !w.mayLack(w.after) {
 		for _, aspect := range constraintAspects(before, after) {
 			r.add(aspect, path, before, after, side)
 		}
@@ -360,7 +368,8 @@ func (w *declaredWalker) member(r *region, path schema.Path, before, after *sche
 	switch {
 	case before != nil && after != nil:
 		w.node(r, path, before, after, side)
-	case w.beyond(cmp.Or(before, after).Since), w.isUnused(cmp.Or(before, after), side):
+	case before == nil && after.Optional && w.mayLack(w.before), after == nil && before.Optional && w.mayLack(w.after):
+	case w.isUnused(cmp.Or(before, after), side):
 	case after == nil:
 		r.add(removed, path, w.before.Resolve(before), nil, side)
 	case after.Output:

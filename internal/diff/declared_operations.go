@@ -161,7 +161,7 @@ func (w *declaredWalker) operations() {
 	for _, op := range after {
 		for _, current := range op.contracts {
 			known := op.partner != nil && (op.partner.answer(current) != nil || current.ID.Operation == "" && op.partner.statuses[current.ID.Status] != nil)
-			if !known && !w.beyond(current.Since) {
+			if !known && !w.mayLack(w.before) {
 				w.current = pair{new: current}
 				w.report(Difference{Aspect: added, Side: input, Change: finding.Change{New: w.after.Resolve(current.Root)}})
 			}
@@ -175,11 +175,11 @@ func (w *declaredWalker) answer(op *operation, old *schema.Contract) {
 	if op.partner != nil {
 		w.current.new = cmp.Or(op.partner.answer(old), op.partner.statuses[old.ID.Status])
 	}
-	if w.before.Reading < schema.FullReading && w.current.new != nil && old.Media == "" {
+	if w.before.PartlyRead && w.current.new != nil && old.Media == "" {
 		w.current.new = op.partner.statuses[old.ID.Status] // that reading did not keep the media type
 	}
 	switch {
-	case w.beyond(old.Since):
+	case w.current.new == nil && w.mayLack(w.after):
 	case op.partner == nil:
 		w.report(Difference{Aspect: withdrawn, Side: input, Family: op.String()})
 	case isUnread(old) || isUnread(w.current.new) || op.partner.isUnknown():
@@ -187,7 +187,6 @@ func (w *declaredWalker) answer(op *operation, old *schema.Contract) {
 		w.Missed = append(w.Missed, old.ID)
 	case w.current.new == nil:
 		w.report(Difference{Aspect: partWithdrawn, Side: input})
-	case w.beyond(w.current.new.Since):
 	default:
 		if op.hasMoved() {
 			w.report(Difference{Aspect: moved, Side: input, Family: "servers"})

@@ -39,10 +39,9 @@ func (g *group) isAbsence() bool {
 	return g.rule == rules.FieldRemoved || g.rule == rules.BecameOptional
 }
 
-// canFold leaves alone what format 1 recorded, whose findings keep their ids.
 func (g *group) canFold() bool {
 	v := g.lead()
-	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0 && !slices.ContainsFunc(g.verdicts, Difference.isLegacy)
+	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0
 }
 
 // remoteness puts a request behind any response, whose paths are those that the provider's code has.

@@ -85,7 +85,7 @@ func (c *comparer) collection(path schema.Path, before, after *schema.Node, in u
 }
 
 func (c *comparer) fields(path schema.Path, before, after *schema.Node, in unions) {
-	if hasLoneKeys(path, before, after) && !c.current.old.Legacy {
+	if hasLoneKeys(path, before, after) && !c.current.old.Gaps.Has(schema.UnknownUnions) {
 		c.loneKeys(path, before, after, in)
 		return
 	}

@@ -57,7 +57,7 @@ func (c *comparer) paging(p pair) {
 	switch token := NextPage(p.new.Root, nil); {
 	case token != nil && holdsList(p.new.Root):
 		c.report(Difference{Aspect: nextToken, Chances: p.new.Responses().Values(), Change: finding.Change{Path: token, Old: p.old.Root.At(token), New: p.new.Root.At(token)}})
-	case p.new.Paged && !p.old.Legacy:
+	case p.new.Paged && !p.old.Gaps.Has(schema.UnknownLinks):
 		c.report(Difference{Aspect: nextLink})
 	}
 }

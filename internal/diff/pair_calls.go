@@ -38,8 +38,8 @@ func (c *call) answer() *schema.Node {
 	return nil
 }
 
-func (c *call) legacy() bool {
-	return slices.ContainsFunc(c.Contracts(), func(contract *schema.Contract) bool { return contract.Legacy })
+func (c *call) lacksQuestions() bool {
+	return slices.ContainsFunc(c.Contracts(), func(contract *schema.Contract) bool { return len(contract.Questions) == 0 })
 }
 
 // add leaves the contract itself as it is.
@@ -156,7 +156,7 @@ func (m *matcher) overlaps(match route.Match) bool {
 	if oldHasWord && m.exact[i] || newHasWord && m.exact[j] || slices.ContainsFunc(match.Words, route.IsKeyword) {
 		return false
 	}
-	if old.legacy() && !newHasWord {
+	if old.lacksQuestions() && !newHasWord {
 		return true // the very responses that it was recorded from may now be read so
 	}
 	was := schema.SignatureOf(old.answer())
@@ -206,4 +206,22 @@ func (m *matcher) pairs() []callPair {
 		}
 	}
 	return pairs
+}
+
+// joinUnnamed pairs an old GraphQL call that names no operation with the new ones at its URL that do.
+func (m *matcher) joinUnnamed(keys []schema.Call) {
+	isGraphQL := func(i int) bool { return m.calls[i].answer().Child(schema.Field("data")) != nil }
+	unnamed := map[schema.Call]int{}
+	for i, key := range keys {
+		operation := key.Operation
+		key.Operation = ""
+		if m.matched[i] || !isGraphQL(i) {
+			continue
+		}
+		if old, found := unnamed[key]; found && i >= m.olds {
+			m.join(old, i)
+		} else if i < m.olds && operation == "" {
+			unnamed[key] = i
+		}
+	}
 }

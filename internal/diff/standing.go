@@ -66,7 +66,7 @@ func weigh(before *schema.Set, verdicts []Difference) []Difference {
 	for i := range verdicts {
 		v := &verdicts[i]
 		v.Classification = finding.Changed
-		if v.Kind == schema.Responses && !v.AgainstSpec && v.Rule.Severity > finding.Info && v.Questions == nil && !v.isLegacy() {
+		if v.Kind == schema.Responses && !v.AgainstSpec && v.Rule.Severity > finding.Info && v.Questions == nil {
 			v.Classification, v.Because = s.standing(*v)
 		}
 	}
@@ -205,6 +205,9 @@ func (w weighing) excuse(s schema.Observation) excuse {
 	}
 	kind := newQuery
 	for _, contract := range w.Baseline {
+		if len(contract.Questions) == 0 {
+			return excuse{}
+		}
 		for _, q := range contract.Questions {
 			switch {
 			case q.Test == "" || q.Test == s.At.Test && w.asksTheSame(q.Query, s.At.Query) && (w.oldTests == nil || w.oldTests.Has(q.Test)):

@@ -86,7 +86,7 @@ func (c *comparer) statuses(p callPair) {
 	oldPolls := before.polls()
 	newPolls := after.polls()
 	for _, contract := range p.New.Contracts() {
-		if p.Old.legacy() && p.Old.statuses[contract.ID.Status] != nil {
+		if p.Old.lacksQuestions() && p.Old.statuses[contract.ID.Status] != nil {
 			continue // it may have been the only outcome before, too
 		}
 		changes := map[Aspect]*Difference{}

@@ -90,7 +90,7 @@ func (s *scales) announceVariants(verdicts []Difference) []Difference {
 	}
 	announced := map[place]bool{}
 	for _, v := range verdicts {
-		if v.Rule.ID == rules.EnumValueAdded && v.namesVariant() && !v.isLegacy() {
+		if v.Rule.ID == rules.EnumValueAdded && v.namesVariant() && !v.OldContract.Gaps.Has(schema.UnknownUnions) {
 			s.variants = append(s.variants, v)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -287,16 +286,7 @@ func shortIDs(findings []*finding.Finding) (ids []string) {
 
 // reread returns a set as the next check would get it from its snapshot.
 func (m *Monitor) reread(p *config.Probe, set *schema.Set) (*schema.Set, error) {
-	dir, err := os.MkdirTemp("", "drift-accept-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }() // it holds only a draft of a snapshot
-	scratch := snapshot.Store{Dir: dir}
-	if _, err := scratch.Save(p.Name, set); err != nil {
-		return nil, err
-	}
-	stored, err := scratch.Load(p.Name)
+	stored, err := snapshot.Reload(set)
 	if err == nil {
 		infer.Finish(stored, m.Config.Options(p).Inference)
 	}

@@ -20,7 +20,7 @@ func (c *Contract) Accept(known *Contract) {
 	c.XML = c.XML || c.Root == nil && known.XML
 	known.Root = nil
 	c.Root = nil
-	known.Legacy = false
+	known.Gaps = 0
 	c.Merge(known)
 	c.Root = root
 	// The observations describe only part of what is now known.

@@ -4,11 +4,12 @@ import "strings"
 
 // Align makes two settled contracts read each place in the same way, so that
 // what still differs is a difference in the API: a map, a union or an XML list
-// on either side becomes one on both.
+// on either side becomes one on both, and a box around a dynamic value is taken off.
 func Align(before, after *Contract) {
 	if before.Root == nil || after.Root == nil {
 		return
 	}
+	unbox(before, after)
 	align(before.Root, after.Root, alignment{markup: before.XML && after.XML})
 	before.Root.SplitVariants()
 	after.Root.SplitVariants()
@@ -43,9 +44,6 @@ func alignMaps(before, after *Node, key string) {
 	if after.Seen != nil && after.Seen.folded.keysFit(before) {
 		*after = *after.Seen.folded.settled()
 		return
-	}
-	if before.Seen == nil && after.Values != nil {
-		before.foldDataKeys()
 	}
 	if before.IsMap() || after.IsMap() && before.fitsMap(after) || keysTurnOver(before, after, key) {
 		before.foldFields()
@@ -85,17 +83,6 @@ func (f *foldedRecord) settled() *Node {
 	record.settle(f.at)
 	record.Seen.keys = undecided
 	return record
-}
-
-// foldDataKeys folds the keys that an earlier drift stored, and that this one knows for data.
-func (n *Node) foldDataKeys() {
-	for key, field := range n.Fields {
-		if isDataKey(key) {
-			delete(n.Fields, key)
-			n.Values = Union(n.Values, field)
-			n.Values.Optional = false
-		}
-	}
 }
 
 // fitsMap reports whether n may be read as the same kind of thing as the map

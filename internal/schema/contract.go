@@ -11,11 +11,13 @@ type Contract struct {
 	Traits
 	// Root is nil when no body could be decoded.
 	Root *Node
-	// Questions are what was asked of the call to get this status, sorted.
+	// Questions are what was asked of the call to get this status, sorted. With none, that is unknown.
 	Questions []Question
 
 	// Resources are the types whose reads make the call, where a provider was run.
 	Resources []string
+	// Boxed are the paths of nodes whose parent may be only a box around them. See [Align].
+	Boxed []Path
 
 	// The rest is only known of a contract that was just inferred.
 
@@ -27,8 +29,8 @@ type Contract struct {
 	Named uint64
 	// NoItems records an answer that only said that the list is empty.
 	NoItems bool
-	// Unwrapped are the paths at which raw state held a dynamic value.
-	Unwrapped []Path
+	// Dynamic are the paths at which state held a value whose type the provider's schema leaves open.
+	Dynamic []Path
 	// Joined are the other contracts that a comparison has merged into this copy.
 	Joined []ID
 }
@@ -55,8 +57,8 @@ type Traits struct {
 	XML bool `json:"xml,omitzero"`
 	// Paged records a link to a next page, or that the probe pages by itself.
 	Paged bool `json:"paged,omitzero"`
-	// Legacy marks a contract from a snapshot of format 1, which did not keep what was asked.
-	Legacy bool `json:"format_1,omitzero"`
+	// Gaps are the things that the contract says nothing about.
+	Gaps Gaps `json:"-"`
 	// Deprecated records a Deprecation or Sunset header.
 	Deprecated bool `json:"deprecated,omitzero"`
 	// SizeOver is the highest size limit, in bytes, that a sample went past.
@@ -75,8 +77,6 @@ type Traits struct {
 	Bases string `json:"bases,omitzero"`
 	// Media is the media type of a declared response, unless that is application/json.
 	Media string `json:"media,omitzero"`
-	// Since is the first reading that saw the contract.
-	Since Reading `json:"since,omitzero"`
 	// Provider is set where a set has more than one.
 	Provider string `json:"provider,omitzero"`
 }
@@ -181,9 +181,9 @@ func (c *Contract) Merge(other *Contract) {
 	c.Named = c.Named | other.Named
 	c.Deprecated = c.Deprecated || other.Deprecated
 	c.Paged = c.Paged || other.Paged
-	c.Legacy = c.Legacy || other.Legacy
+	c.Gaps |= other.Gaps
 	c.NoItems = c.NoItems || other.NoItems
-	c.Unwrapped = append(c.Unwrapped, other.Unwrapped...)
+	c.Dynamic = append(c.Dynamic, other.Dynamic...)
 	c.SizeOver = max(c.SizeOver, other.SizeOver)
 	if len(other.Questions) > 0 {
 		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, other.Questions)), Question.Compare))

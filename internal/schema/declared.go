@@ -28,8 +28,8 @@ type Declaration struct {
 	Named string `json:"named,omitzero"`
 	// Partial marks map values that describe only the keys which fit a pattern.
 	Partial bool `json:"partial,omitzero"`
-	// Since is the first reading that saw the value as it is here.
-	Since Reading `json:"since,omitzero"`
+	// Merged marks elements or map values that stand for several declarations, such as the positions of a tuple.
+	Merged bool `json:"-"`
 	// Origin names the type that a member of a combination was declared in.
 	Origin string `json:"from,omitzero"`
 	// Constraints are kept only for what is written.
@@ -38,13 +38,6 @@ type Declaration struct {
 
 // SeveralOrigins is the Origin of a member that more than one type declares.
 const SeveralOrigins = "*"
-
-// Reading counts the times that drift has learned to read more of a schema.
-// What one side's reading could not see is no change.
-type Reading uint8
-
-// FullReading added subtypes, the keywords of OpenAPI 3.1 and 3.2, further media types and constraints.
-const FullReading Reading = 2
 
 // Constraints are what a value must satisfy, apart from its type.
 type Constraints struct {
@@ -136,7 +129,6 @@ func (n *Node) overlay(definition Node) *Node {
 	definition.Computed = n.Computed
 	definition.CreateOnly = n.CreateOnly
 	definition.MustSend = n.MustSend
-	definition.Since = max(definition.Since, n.Since)
 	definition.Constraints = cmp.Or(n.Constraints, definition.Constraints)
 	return &definition
 }

@@ -126,8 +126,9 @@ type About struct {
 	Waived []Waiver `json:"accepted,omitempty"`
 	// Unreadable lists the data sources that all_data found, and that the account could not read.
 	Unreadable []string `json:"unreadable,omitempty"`
-	// Reading says how much of a CRD or OpenAPI description was read.
-	Reading Reading `json:"reading,omitzero"`
+	// PartlyRead means that the set holds only part of what its schema declares. Where it lacks
+	// an operation, an optional key, a type or a constraint, the schema may still have had one.
+	PartlyRead bool `json:"-"`
 }
 
 // Waiver accepts one change and leaves the shape as it was.

@@ -91,7 +91,16 @@ func (n *Node) settleKeys(at place) {
 	switch keys := at.options.keyingAt(at.path); {
 	case keys == keyedByData, keys == undecided && at.inPayload:
 		n.foldFields()
-	case keys != undecided || n.Seen == nil || n.Seen.keys == keyedByName:
+	case keys == undecided && n.Seen == nil:
+		// Samples lose such keys as they are read. A stored tree has them if `records` once named its object.
+		for key, field := range n.Fields {
+			if isDataKey(key) {
+				delete(n.Fields, key)
+				n.Values = Union(n.Values, field)
+				n.Values.Optional = false
+			}
+		}
+	case keys != undecided || n.Seen.keys == keyedByName:
 	case len(n.Fields) > maxFields:
 		n.foldFields()
 		n.Seen.keys = keyedByData

@@ -34,6 +34,7 @@ type header struct {
 type about struct {
 	header
 	schema.About
+	Reading int `json:"reading,omitzero"`
 }
 
 type file struct {
@@ -45,6 +46,7 @@ type file struct {
 
 type contract struct {
 	schema.Traits
+	olderContract
 	Resources []string        `json:"resources"`
 	Asked     []asked         `json:"asked"`
 	Paths     map[string]line `json:",embed"` //nolint:staticcheck // an option of json v2
@@ -54,6 +56,7 @@ type line struct {
 	schema.Facts
 	Enum []string `json:"enum,omitzero"`
 	schema.Support
+	retired
 	// SameAs is an earlier path of the contract, whose children this one shares.
 	SameAs schema.Path `json:"same_as,omitzero"`
 }
@@ -64,11 +67,12 @@ func Encode(set *schema.Set) []byte { return encode(set, plainRole) }
 func encode(set *schema.Set, as role) []byte {
 	out := writer{foldRepeats: set.Kind == schema.TerraformProvider, spelled: map[schema.Facts][]byte{}}
 	out.WriteByte('{')
-	out.members(about{header{Marker, Version, as}, set.About})
+	out.members(about{header{Marker, Version, as}, set.About, readingOf(set)})
 	out.tests(set)
 	out.open("contracts")
 	for _, c := range set.Sorted() {
 		out.open(c.ID.String())
+		out.members(olderKeysOf(c))
 		out.members(c.Traits)
 		if c.Resources != nil {
 			out.key("resources")
@@ -155,7 +159,7 @@ func (w *writer) node(path schema.Path, n *schema.Node, seen repeats, from inher
 	earlier := seen.earlier(path, n)
 	w.key(path.String())
 	if support := from.elide(n); earlier != nil || n.Enum != nil || !support.IsZero() {
-		_ = json.MarshalWrite(w, line{n.Facts, n.Enum, support, earlier}, oneLine)
+		_ = json.MarshalWrite(w, line{Facts: n.Facts, Enum: n.Enum, Support: support, SameAs: earlier}, oneLine)
 	} else {
 		if w.spelled[n.Facts] == nil {
 			w.spelled[n.Facts], _ = json.Marshal(line{Facts: n.Facts}, oneLine)
@@ -169,6 +173,9 @@ func (w *writer) node(path schema.Path, n *schema.Node, seen repeats, from inher
 		}
 	}
 }
+
+// Reload returns a set as it would be after being saved and loaded, without touching the disk.
+func Reload(set *schema.Set) (*schema.Set, error) { return Decode(Encode(set)) }
 
 // ErrNewer marks a snapshot that a later drift wrote.
 var ErrNewer = errors.New("upgrade drift to read it")
@@ -215,11 +222,11 @@ func Decode(data []byte) (*schema.Set, error) {
 		}
 		read := &schema.Contract{ID: id, Traits: c.Traits, Root: root, Resources: c.Resources}
 		if set.Kind == schema.Responses {
-			read.Legacy = read.Legacy || stored.Format == 1
 			restore(read, c.Asked)
 		}
 		set.Add(read)
 	}
+	migrate(set, &stored)
 	return set, nil
 }
 

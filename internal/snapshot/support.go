@@ -85,9 +85,6 @@ func (i inherited) elide(n *schema.Node) schema.Support {
 
 // restore gives a contract its questions, and its nodes what their lines left out.
 func restore(c *schema.Contract, forms []asked) {
-	if len(forms) == 0 && !c.Legacy {
-		forms = []asked{{}}
-	}
 	for _, form := range forms {
 		if form.Tests == nil {
 			c.Questions = append(c.Questions, form.Question)

@@ -45,7 +45,6 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	set := schema.NewSet(schema.CloudFormation)
 	schemas := jsonschema.NewReader(set, files{open: doc.Open, read: map[string]*resource{"": r}}.lookup)
 	schemas.BareRefs = true
-	set.Reading = schema.FullReading
 	contract := &schema.Contract{ID: schema.ResourceSort.Of(r.TypeName), Root: schemas.Node(r.root, jsonschema.Place{Name: r.TypeName})}
 	contract.Identifier = strings.ReplaceAll(strings.Join(r.Identifier, ", "), propertiesPointer, "")
 	set.Add(contract)

@@ -87,7 +87,6 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	r.schemas = jsonschema.NewReader(r.set, refuseReference)
 	r.schemas.DefaultsFill = true
 	r.schemas.Constrained = true
-	r.set.Reading = schema.FullReading
 	if err := r.manifests(values, ""); err != nil {
 		return nil, err
 	}

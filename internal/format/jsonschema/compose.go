@@ -102,7 +102,6 @@ func (r *Reader) withSubtypes(base *schema.Node, discriminator *Discriminator, a
 	for name, versions := range extra {
 		field := r.blend(versions, true, 0)
 		field.Optional = own.Fields[name] == nil || own.Fields[name].Optional
-		field.Since = schema.FullReading
 		whole.SetChild(schema.Field(name), field)
 	}
 	return whole
@@ -190,7 +189,6 @@ func combineFacts(whole, n *schema.Node, either bool) {
 		whole.Format = schema.Text
 	}
 	whole.Width = max(whole.Width, n.Width)
-	whole.Since = max(whole.Since, n.Since)
 	if !either {
 		whole.Constraints = cmp.Or(whole.Constraints, n.Constraints)
 	}
@@ -201,7 +199,6 @@ func (r *Reader) blend(versions []version, either bool, level int) *schema.Node 
 	child := r.merge(distinct(versions), either, level)
 	child.Origin = versions[0].origin()
 	for _, v := range versions {
-		child.Since = max(child.Since, v.Since)
 		child.Partial = child.Partial || v.Partial
 		if v.origin() != child.Origin {
 			child.Origin = schema.SeveralOrigins

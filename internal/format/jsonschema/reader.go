@@ -85,7 +85,6 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 		n = r.reference(s.Ref, at.Base)
 	case s.DynamicRef != "":
 		n = r.reference(s.DynamicRef, at.Base)
-		n.Since = schema.FullReading
 	default:
 		n = r.plain(s, at)
 	}
@@ -119,7 +118,6 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 	n := &schema.Node{Facts: schema.Facts{Types: s.types()}}
 	if n.Types.IsAny() && s.impliedTypes() != 0 {
 		n.Types = s.impliedTypes()
-		n.Since = schema.FullReading
 	}
 	if n.Types.IsAny() {
 		// Beside a $ref or properties, an unknown type loses nothing, and Pulumi writes such.
@@ -220,7 +218,7 @@ func (r *Reader) values(s *Schema, at Place) *schema.Node {
 	}
 	n := r.Node(anyOf(alternatives), at)
 	if len(s.PatternProperties) > 0 || values == nil {
-		n.Since = schema.FullReading
+		n.Merged = true
 		n.Partial = rest == nil || rest.boolean && !rest.allowsNothing
 	}
 	return n
@@ -232,7 +230,7 @@ func (r *Reader) elements(s *Schema, at Place) *schema.Node {
 		return r.Node(s.Items, at)
 	}
 	n := r.Node(anyOf(append(slices.Clone(s.PrefixItems), s.Items)), at)
-	n.Since = schema.FullReading
+	n.Merged = true
 	return n
 }
 

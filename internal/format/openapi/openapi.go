@@ -108,7 +108,6 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	r.schemas = jsonschema.NewReader(r.set, r.files.lookup)
 	r.schemas.BareRefs = version == "" || strings.HasPrefix(version, "3.0")
 	r.schemas.Library = r.files
-	r.set.Reading = schema.FullReading
 	r.set.Release = strings.Join(spec.Info.Version, "")
 	r.set.BasePaths = spec.basePaths()
 	r.note("webhooks", spec.Webhooks)
@@ -116,7 +115,6 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if err := r.paths(spec.Paths, traits); err != nil {
 		return nil, err
 	}
-	traits.Since = schema.FullReading
 	if err := r.paths(spec.QueryPaths, traits); err != nil {
 		return nil, err
 	}
@@ -157,7 +155,6 @@ func (r reader) path(path string, raw jsontext.Value, in setting) error {
 	if err != nil || !isReference(raw) {
 		return err
 	}
-	in.Since = schema.FullReading
 	return r.item(path, raw, in)
 }
 
@@ -179,10 +176,6 @@ func (r reader) item(path string, raw jsontext.Value, in setting) error {
 	}
 	for _, method := range slices.Sorted(maps.Keys(operations)) {
 		call := schema.Call{Method: strings.ToUpper(method), Route: strings.ReplaceAll(path, " ", "%20")}
-		in := in
-		if !slices.Contains(methods, method) || isReference(operations[method]) {
-			in.Since = schema.FullReading
-		}
 		switch {
 		case operations[method] == nil:
 		case !schema.IsMethod(call.Method):
@@ -205,9 +198,6 @@ func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) erro
 	r.note("request bodies", op.RequestBody)
 	r.note("callbacks", op.Callbacks)
 	in.Deprecated, in.Bases = bool(op.Deprecated), cmp.Or(op.Servers.bases(), in.Bases)
-	if isReference(op.Responses) {
-		in.Since = schema.FullReading
-	}
 	responses, file, err := follow[members](r, op.Responses, file, "the responses of "+call.String())
 	if err != nil {
 		return err

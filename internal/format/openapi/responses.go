@@ -49,7 +49,7 @@ func (r reader) response(id schema.ID, raw jsontext.Value, in setting) error {
 		if i > 0 {
 			id.Operation = name
 			contract = &schema.Contract{ID: id, Traits: in.Traits}
-			contract.Since, r.set.Contracts[id] = schema.FullReading, contract
+			r.set.Contracts[id] = contract
 		}
 		if name != plainJSON {
 			contract.Media = name
@@ -67,11 +67,7 @@ func (r reader) body(id schema.ID, raw jsontext.Value, file string) (*schema.Nod
 	if err != nil {
 		return nil, err
 	}
-	root := r.output(cmp.Or(m.Schema, m.ItemSchema), file, id)
-	if m.Schema == nil && m.ItemSchema != nil || isReference(raw) {
-		root.Since = schema.FullReading
-	}
-	return root, nil
+	return r.output(cmp.Or(m.Schema, m.ItemSchema), file, id), nil
 }
 
 func (r reader) output(s *jsonschema.Schema, file string, id schema.ID) *schema.Node {

@@ -35,7 +35,7 @@ func shapes(instances []Instance, options infer.Options) (*schema.Set, error) {
 			set.Add(contract)
 		}
 		sample, _ := json.Marshal(names.mask(instance.values, 0, instance.Attributes != nil, false)) // just decoded from JSON
-		contract.Unwrapped = append(contract.Unwrapped, instance.unwrapped...)
+		contract.Dynamic = append(contract.Dynamic, instance.unwrapped...)
 		contract.SawSize(int64(len(instance.Attributes)))
 		if _, err := inferrer.Add(contract.Root, infer.Sample{Tokens: codec.JSONOf(sample), At: at}); err != nil {
 			return nil, fmt.Errorf("%s: %w", instance.Address, err)
