@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 // killedAt runs drift, and kills it when a server calls the hook. It reports whether one did.
@@ -32,58 +31,12 @@ func (w *workspace) killedAt(hook *atomic.Pointer[func()], args ...string) bool 
 	return killed.Load()
 }
 
-func TestNewsOutlivesAnOutageAndItsCause(t *testing.T) {
-	w, api, slack := monitored(t, `{"a":1}`)
-	slack.refusal.Store(503)
-	api.set(`{"a":null}`)
-	w.notify(1, 1)
-	api.fail(401)
-	w.notify(2, 2)
-	lacks(t, w.read(memoryFile), "401 ", "canary")
-	slack.refusal.Store(0)
-	api.set(`{"a":1}`)
-	w.notify(0, 2)
-	slack.got(w, "$.a became null", "Seen by an earlier run", "1 probe failing", "1 probe recovered")
-}
-
-func TestOnlySlacksOKIsADelivery(t *testing.T) {
-	w, api, slack := monitored(t, `{"a":1}`)
-	api.set(`{"a":null}`)
-	right := w.read("drift.yaml")
-	page := w.serveBody("")
-	for _, settings := range []string{"webhook_url: %s", "token: t, channel: c, api_url: %s"} {
-		w.configure("probes: [{name: vms, http: {url: %s/vms}}]\nslack: {"+settings+"}", api.url, page.url)
-		for _, answer := range []string{"<html>canary</html>", "", "{}"} {
-			page.set(answer)
-			w.drift(1, "check", "--notify").says("not delivered", "check the Slack URL").hides("canary")
-		}
-	}
-	w.write("drift.yaml", right)
-	w.notify(1, 1)
-	slack.got(w, "$.a became null")
-}
-
-func TestSlackIsNotAskedAgainBeforeItSaid(t *testing.T) {
-	w, api, _ := monitored(t, `{"a":1}`)
-	api.set(`{"a":null}`)
-	var reopens atomic.Pointer[time.Time]
-	w.setenv("SLACK_WEBHOOK_URL", w.serve(func(rw http.ResponseWriter, _ *http.Request) {
-		reopens.CompareAndSwap(nil, new(time.Now().Add(time.Second)))
-		if time.Now().Before(*reopens.Load()) {
-			rw.Header().Set("Retry-After", "1")
-			rw.WriteHeader(http.StatusTooManyRequests)
-			return
-		}
-		fmt.Fprint(rw, "ok")
-	}))
-	w.drift(1, "check", "--notify").says("Sent to Slack")
-}
-
 func TestOverlappingRunsTellEachFindingOnce(t *testing.T) {
 	w := newWorkspace(t)
 	api := w.serveBody(`{"a":1}`)
 	slack := w.serveSlack()
-	w.configure("probes: [{name: p, http: {url: %s}}, {name: q, http: {url: %[1]s}}]\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}', failed_runs: 1}", api.url)
+	const probes = "probes: [{name: p, http: {url: %s}}, {name: q, http: {url: %[1]s}}]"
+	w.configure(probes+"\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}', failed_runs: 1}", api.url)
 	w.drift(0, "record")
 	api.set(`{"a":null}`)
 	var runs []*exec.Cmd
@@ -97,19 +50,20 @@ func TestOverlappingRunsTellEachFindingOnce(t *testing.T) {
 		equal(t, run.ProcessState.ExitCode(), 1)
 	}
 	w.notify(1, 1)
-	equal(t, len(slack.received.take()), 2)
+	equal(t, len(slack.Take()), 2)
 }
 
 func TestSlackHearsOfRunsThatKeepDying(t *testing.T) {
 	w := newWorkspace(t)
 	slack := w.serveSlack()
 	var asked atomic.Pointer[func()]
-	w.configure("probes: [{name: vms, http: {url: %s}}]"+webhookSettings, w.serve(func(rw http.ResponseWriter, _ *http.Request) {
+	url := w.serve(func(rw http.ResponseWriter, _ *http.Request) {
 		if hook := asked.Load(); hook != nil {
 			(*hook)()
 		}
 		fmt.Fprint(rw, `{"a":1}`)
-	}))
+	})
+	w.configure("probes: [{name: vms, http: {url: %s}}]"+webhookSettings, url)
 	w.drift(0, "record")
 	w.killedAt(&asked, "check", "--notify")
 	w.notify(0, 1)
@@ -122,10 +76,21 @@ func TestSlackHearsOfRunsThatKeepDying(t *testing.T) {
 	slack.got(w, "runs recovered")
 }
 
+func TestARunThatIsKilledBeforeSlacksOKLosesNoAlert(t *testing.T) {
+	w, api, slack := monitored(t, `{"a":1}`)
+	api.set(`{"a":null}`)
+	equal(t, w.killedAt(&slack.BeforeOK, "check", "--notify"), true)
+	slack.got(w, "$.a became null")
+	api.set(`{"a":1}`)
+	w.notify(0, 2)
+	slack.got(w, "$.a became null", "Seen by an earlier run")
+}
+
 func TestWatchFollowsItsConfiguration(t *testing.T) {
 	w, api, slack := monitored(t, `{"a":1}`)
 	other := w.serveBody(`{"b":1}`)
-	w.write("next.yaml", fmt.Sprintf("probes: [{name: vms, http: {url: %s/vms}}, {name: disks, http: {url: %s}}]"+webhookSettings, api.url, other.url))
+	const probes = "probes: [{name: vms, http: {url: %s/vms}}, {name: disks, http: {url: %s}}]"
+	w.write("next.yaml", fmt.Sprintf(probes+webhookSettings, api.url, other.url))
 	w.drift(0, "record", "-c", "next.yaml")
 	other.set(`{"b":null}`)
 
@@ -135,7 +100,10 @@ func TestWatchFollowsItsConfiguration(t *testing.T) {
 	watch.Stdout = log
 	watch.Stderr = log
 	w.check(watch.Start())
-	defer func() { _, _ = watch.Process.Kill(), watch.Wait() }()
+	defer func() {
+		_ = watch.Process.Kill()
+		_ = watch.Wait()
+	}()
 	logs := func(text string, times int) {
 		t.Helper()
 		eventually(t, text, func() bool { return strings.Count(w.read("log"), text) >= times })

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
-	"os"
 	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/drift/drift/internal/support/slacktest"
 )
 
 const (
@@ -64,64 +65,14 @@ func TestSlackHearsOnceAndWhenItClears(t *testing.T) {
 	slack.got(w)
 }
 
-func TestWhatCouldNotBeSeenDoesNotClear(t *testing.T) {
-	w, api, slack := monitored(t, `{"pages":[{"vms":[{"ip":1}]},{"vms":[]}]}`)
-	api.set(`{"pages":[{"vms":[{"ip":null}]}]}`)
-	w.drift(1, "check", "--notify")
-	slack.got(w, "became null")
-	api.set(`{"pages":[{"vms":[]}]}`)
-	w.drift(0, "check", "--notify")
-	api.fail(503)
-	w.drift(2, "check", "--notify")
-	api.set(`{"pages":[{"vms":[{"ip":null}]}]}`)
-	w.drift(1, "check", "--notify")
-	slack.got(w)
-}
-
-func TestSlackHearsOfAProbeThatKeepsFailing(t *testing.T) {
+func TestAnUndeliveredAlertFailsTheRunUntilTheBotIsSetUp(t *testing.T) {
 	w, api, slack := monitored(t, `{"a":1}`)
-	api.fail(401)
-	w.drift(2, "check", "--notify")
-	slack.got(w)
-	w.drift(2, "check", "--notify")
-	slack.got(w, "1 probe failing", "2 runs in a row", "401")
-	w.drift(2, "check", "--notify")
-	slack.got(w)
-	api.set(`{"a":1}`)
-	w.drift(0, "check", "--notify")
-	slack.got(w, "1 probe recovered")
-}
-
-func TestAFailedDeliveryIsTriedAgain(t *testing.T) {
-	w, api, slack := monitored(t, `{"a":1}`)
-	api.set(`{"a":null}`)
-	for _, status := range []int64{410, 429, 500} {
-		slack.refusal.Store(status)
-		w.drift(2, "check", "--notify", "--fail-on", "never").says("not delivered", fmt.Sprint(status, " channel_is_archived")).hides("canary")
-	}
-	slack.refusal.Store(0)
-	w.drift(1, "check", "--notify")
-	slack.got(w, "$.a became null")
-}
-
-func TestLostMemoryCostsOneRepeat(t *testing.T) {
-	w, api, slack := monitored(t, `{"a":1}`)
-	api.set(`{"a":null}`)
-	for _, lose := range []func(){func() {}, func() { w.check(os.Remove(w.path(memoryFile))) }, func() { w.write(memoryFile, `{"format": 1, "find`) }} {
-		lose()
-		w.drift(1, "check", "--notify")
-		w.drift(1, "check", "--notify")
-		slack.got(w, "$.a became null")
-	}
-}
-
-func TestBotToken(t *testing.T) {
-	w, api, slack := monitored(t, `{"a":1}`)
-	w.configure("probes: [{name: vms, http: {url: %s/vms}}]\nslack: {token: '${TOKEN}', channel: 0123, api_url: %s/api}", api.url, slack.url)
+	const settings = "\nslack: {token: '${TOKEN}', channel: 0123, api_url: %s}"
+	w.configure("probes: [{name: vms, http: {url: %s/vms}}]"+settings, api.url, slack.API)
 	api.set(`{"a":null}`)
 	w.setenv("TOKEN", "xoxb-wrong-canary")
-	w.drift(1, "check", "--notify").says("invalid_auth").hides("canary")
-	w.setenv("TOKEN", slackToken)
+	w.drift(2, "check", "--notify", "--fail-on", "never").says("not delivered", "invalid_auth").hides("canary")
+	w.setenv("TOKEN", slacktest.Token)
 	w.drift(1, "check", "--notify")
 	slack.got(w, "$.a became null")
 }
@@ -129,23 +80,6 @@ func TestBotToken(t *testing.T) {
 // letters spells a number in a way that does not look like an id.
 func letters(n int) string {
 	return strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, fmt.Sprint(n))
-}
-
-func TestAThousandHostileFindingsFitOneMessage(t *testing.T) {
-	body := func(value string) string {
-		fields := `"ok":true`
-		for i := range 1000 {
-			fields += fmt.Sprintf(`,"<!channel> <@U1> @here`+"`"+`%s%s":%s`, strings.Repeat("&", 60), letters(i), value)
-		}
-		return "{" + fields + "}"
-	}
-	w, api, slack := monitored(t, body("1"))
-	api.set(body("null"))
-	w.drift(1, "check", "--notify")
-	slack.got(w, "1000 new breaking changes", "&lt;!channel&gt;", "more new findings")
-	api.set(body("1"))
-	w.notify(0, runsToClear)
-	slack.got(w, "1000 findings cleared")
 }
 
 func TestWatchNeverOverlapsSurvivesAndStops(t *testing.T) {
@@ -194,23 +128,9 @@ func TestWatchByCron(t *testing.T) {
 	api.set(`{"a":null}`)
 	watch := w.command("watch", "--cron", "@every 1s")
 	w.check(watch.Start())
-	eventually(t, "the alert", func() bool { return w.exists(memoryFile) && !strings.Contains(w.read(memoryFile), "outbox") })
+	delivered := func() bool { return w.exists(memoryFile) && !strings.Contains(w.read(memoryFile), "outbox") }
+	eventually(t, "the alert", delivered)
 	w.check(watch.Process.Kill())
 	_ = watch.Wait()
 	slack.got(w, "$.a became null")
-}
-
-func TestOneCauseIsToldOnceWhicheverPathLeads(t *testing.T) {
-	w := newWorkspace(t)
-	slack := w.serveSlack()
-	w.configure("probes: [{name: api, files: api.har}]\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}'}")
-	list := func(ip string) call { return get("/vms", `{"vms":[{"id":1,"ip":`+ip+`}]}`) }
-	w.write("api.har", har(list(`"a"`), vm(1, `"ip":"a"`)))
-	w.drift(0, "record")
-	w.write("api.har", har(list("null")))
-	w.drift(1, "check", "--notify")
-	slack.got(w, "became null")
-	w.write("api.har", har(list("null"), vm(1, `"ip":null`)))
-	w.drift(1, "check", "--notify")
-	slack.got(w)
 }

@@ -134,7 +134,7 @@ func TestNoAlertIsLostToAKill(t *testing.T) {
 		api.set(strings.Replace(wideBody("1"), key+`":1`, key+`":null`, 1))
 		kill()
 		w.drift(1, "check", "--notify")
-		contains(t, strings.Join(slack.received.take(), ""), key+" became null")
+		contains(t, strings.Join(slack.Take(), ""), key+" became null")
 	}
 }
 

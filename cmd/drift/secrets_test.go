@@ -108,7 +108,7 @@ func TestNoPlantedSecretReachesAFileOrAnOutput(t *testing.T) {
 				return strings.HasPrefix(name, ".git/") || strings.HasPrefix(name, "terraform-provider-")
 			})
 			written["the output"] = r.output.String()
-			written["Slack"] = strings.Join(slack.received.take(), "\n")
+			written["Slack"] = strings.Join(slack.Take(), "\n")
 			contains(t, written["Slack"], "cloud_vm.a")
 			for name, content := range written {
 				for _, secret := range p.planted {

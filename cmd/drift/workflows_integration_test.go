@@ -93,7 +93,7 @@ func TestIntegrationTheScheduledJobSeesVaultChange(t *testing.T) {
 	user.drift(0, "record").hides("canary")
 	w.commit()
 
-	secrets := map[string]string{"secrets.VAULT_TOKEN": vaultToken, "vars.VAULT_ADDR": address, "secrets.SLACK_WEBHOOK_URL": slack.url + "/services/T0/B0/webhook-canary"}
+	secrets := map[string]string{"secrets.VAULT_TOKEN": vaultToken, "vars.VAULT_ADDR": address, "secrets.SLACK_WEBHOOK_URL": slack.Webhook}
 	lacks(t, w.runJob(0, "drift.yml", secrets), "an earlier run built")
 	slack.got(w)
 	drifted.Store(true)
