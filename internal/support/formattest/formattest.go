@@ -83,7 +83,7 @@ func Findings(tb testing.TB, before, after string) []*finding.Finding {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	findings := diff.Group(Probe, diff.Compare(baseline, Read(tb, after)).Verdicts)
+	findings := diff.Group(Probe, diff.Compare(baseline, Read(tb, after)).Differences)
 	finding.Sort(findings)
 	return findings
 }
