@@ -5,27 +5,37 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/report"
 )
 
-// Once a change that fails a live read is recorded, the failure is reported by itself, and no
-// other change to that read can be tried. Neither is news to those who were told of the change,
-// until the failure reaches another resource or line.
+// A change can make a live read crash. Once the user records that change, it is no longer a finding, but the read
+// still crashes and becomes a finding of its own, with another id. And no other change to that read can be tried.
+// Neither is news to those who were told of the change, until the crash reaches another resource or line.
 
 // crash is what is remembered of a finding that made live reads fail.
 type crash struct {
-	// Reads are the ids that the failures have by themselves.
+	// Reads are the ids that the failed reads have as findings of their own.
 	Reads []string `json:"reads,omitempty"`
-	// Judged has the severities that trials gave the probe's other findings.
+	// Judged has the severities that trials gave the probe's other findings, by their ids.
 	Judged map[string]finding.Severity `json:"judged,omitempty"`
 }
 
-func crashOf(f *finding.Finding, r *report.Report) crash {
+// openCrashes returns the ids of the open findings that made live reads fail.
+func openCrashes(told map[string]toldFinding) (ids []string) {
+	for _, id := range slices.Sorted(maps.Keys(told)) {
+		if !told[id].Damper.Over && len(told[id].Crash.Reads) > 0 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// crashOf is zero for a finding that makes no read fail.
+func (v review) crashOf(f *finding.Finding) crash {
 	if len(f.Explains) == 0 {
 		return crash{}
 	}
 	c := crash{Reads: f.Explains, Judged: map[string]finding.Severity{}}
-	for _, other := range r.Findings {
+	for _, other := range v.report.Findings {
 		if other.Probe == f.Probe && other.Proven && other.Severity < finding.Breaking {
 			c.Judged[other.ID] = other.Severity
 		}
@@ -33,32 +43,50 @@ func crashOf(f *finding.Finding, r *report.Report) crash {
 	return c
 }
 
-// causesOf returns the keys of the open entries that explained the failed read f, and have since been accepted.
-func (v review) causesOf(f *finding.Finding, r *report.Report) []string {
-	return slices.DeleteFunc(slices.Clone(v.crashes), func(key string) bool {
-		entry := v.earlier[key]
-		if !slices.Contains(entry.Crash.Reads, f.ID) {
-			return true
+// acceptedCauses returns the ids of the open findings that explained a failed read, and have since been accepted.
+// A read that has already taken their place is its own cause.
+func (v review) acceptedCauses(read *finding.Finding) (ids []string) {
+	for _, id := range v.crashes {
+		explained := slices.Contains(v.earlier[id].Crash.Reads, read.ID)
+		if explained && (id == read.ID || v.wasAccepted(id)) {
+			ids = append(ids, id)
 		}
-		return key != f.ID && (!v.recordedSince(entry) || slices.ContainsFunc(r.Findings, func(other *finding.Finding) bool { return other.HasID(key) }))
-	})
-}
-
-// inherited joins what some earlier entries knew of their crashes, for the failed read f.
-func (v review) inherited(f *finding.Finding, causes []string) crash {
-	c := crash{Reads: []string{f.ID}, Judged: map[string]finding.Severity{}}
-	for _, key := range causes {
-		maps.Copy(c.Judged, v.earlier[key].Crash.Judged)
 	}
-	return c
+	return ids
 }
 
-// asJudged returns f with the severity that it last had, if it can no longer be tried because of a crash that was told.
-func (v review) asJudged(f *finding.Finding, r *report.Report) *finding.Finding {
-	for _, key := range v.crashes {
-		told := v.earlier[key].Crash
-		severity, judged := told.Judged[f.ID]
-		if judged && !f.Proven && f.Impact == finding.Unknown && slices.ContainsFunc(r.Findings, func(other *finding.Finding) bool { return slices.Contains(told.Reads, other.ID) }) {
+func (v review) wasAccepted(id string) bool {
+	isSame := func(f *finding.Finding) bool { return f.HasID(id) }
+	return v.visible.recordedSince(v.earlier[id]) && !slices.ContainsFunc(v.report.Findings, isSame)
+}
+
+// replaceCauses makes a failed read count as told, in the place of its causes. It clears when it works again.
+func (v review) replaceCauses(read *finding.Finding, causes []string, told *history) crash {
+	told.open = true
+	told.Rule = read.Rule
+	told.Contracts = read.Contracts
+	told.Parts = partsOf(read)
+	inherited := crash{Reads: []string{read.ID}, Judged: map[string]finding.Severity{}}
+	for _, id := range causes {
+		cause := v.earlier[id]
+		v.present[id] = true
+		told.Severity = max(told.Severity, cause.Severity)
+		told.Reach = told.Reach.Union(cause.Reach)
+		maps.Copy(inherited.Judged, cause.Crash.Judged)
+	}
+	return inherited
+}
+
+// asLastJudged returns f with the severity that a trial last gave it, if a known crash now keeps it from being tried.
+func (v review) asLastJudged(f *finding.Finding) *finding.Finding {
+	if f.Proven || f.Impact != finding.Unknown {
+		return f
+	}
+	for _, id := range v.crashes {
+		known := v.earlier[id].Crash
+		isFailedRead := func(other *finding.Finding) bool { return slices.Contains(known.Reads, other.ID) }
+		severity, wasJudged := known.Judged[f.ID]
+		if wasJudged && slices.ContainsFunc(v.report.Findings, isFailedRead) {
 			milder := *f
 			milder.Severity = min(f.Severity, severity)
 			return &milder
@@ -67,27 +95,17 @@ func (v review) asJudged(f *finding.Finding, r *report.Report) *finding.Finding 
 	return f
 }
 
-// failsFurther reports whether a failure has reached a resource or line that it had not.
-// An entry with no reach does not say where it was.
-func failsFurther(f *finding.Finding, told alerted) bool {
-	return len(told.Reach) > 0 && !told.Reach.Covers(f.Places()...)
-}
-
-// receded keeps the entry of a crash that had spread beyond what its snapshot accepts, and is back
-// within that, so that one which comes and goes is not told each time. Its end is not announced.
-func (v review) receded(key string) {
-	entry := v.earlier[key]
-	if v.present[key] || len(entry.Reach) == 0 || v.recordedSince(entry) {
+// keepAcceptedCrash is for a crash that had spread beyond what its snapshot accepts, and is back within that.
+// It stays in the memory, so that one which comes and goes is not told each time. Its end is not announced.
+func (v review) keepAcceptedCrash(id string) {
+	told := v.earlier[id]
+	if v.present[id] || len(told.Reach) == 0 || v.visible.recordedSince(told) {
 		return
 	}
-	if v.couldSee(entry) {
-		entry.Damper.missed(runsToClear)
+	if v.visible.couldSee(told) {
+		told.Damper.missed(runsToClear)
 	}
-	if !entry.Damper.forgotten() {
-		v.Findings[key] = entry
+	if !told.Damper.forgotten() {
+		v.memory.Findings[id] = told
 	}
-}
-
-func openCrashes(entries map[string]alerted) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(entries)), func(key string) bool { return entries[key].Damper.Over || len(entries[key].Crash.Reads) == 0 })
 }

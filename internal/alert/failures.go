@@ -15,14 +15,19 @@ type streak struct {
 	Damper  damper `json:"damper,omitzero"`
 }
 
-// failure is that of a probe, or of runs as a whole.
+// failure is what is remembered of a probe that fails, or of runs that fail as a whole.
 type failure struct {
 	streak
-	// Subjects are what fails, so that more of it is news. An entry from before they were kept has none.
+	// Subjects has a streak for each part that fails, so that a failure which spreads is told again.
+	// An older memory has none.
 	Subjects map[finding.Mark]streak `json:"subjects,omitempty"`
 }
 
-// Besides the subjects of errors, what fails can be a contract that went uncompared, or one of these.
+// failingParts is what fails in one probe: the subjects of its errors, such as a resource or a file, and the
+// contracts that those errors left uncompared.
+type failingParts map[finding.Mark]bool
+
+// The parts that stand for a probe that compared nothing, and for a run that died.
 var (
 	everything = finding.MarkOf("everything")
 	killedRun  = finding.MarkOf("killed")
@@ -32,17 +37,17 @@ func markOf(subject finding.Subject) finding.Mark {
 	return finding.MarkOf(string(subject.Kind), subject.Name)
 }
 
-// failingIn returns what fails in each probe of a run, and in the run itself. Nothing does in one that worked.
-func failingIn(r *report.Report) map[string]map[finding.Mark]bool {
-	failing := map[string]map[finding.Mark]bool{wholeRun: {}}
+// failingIn has an entry for each probe of a run, and for wholeRun. That of a probe that worked is empty.
+func failingIn(r *report.Report) map[string]failingParts {
+	failing := map[string]failingParts{wholeRun: {}}
 	outcomes := map[string]report.Probe{}
 	for _, probe := range r.Probes {
-		failing[probe.Name] = map[finding.Mark]bool{}
+		failing[probe.Name] = failingParts{}
 		outcomes[probe.Name] = probe
 	}
 	for _, err := range r.Errors {
 		if failing[err.Probe] == nil {
-			failing[err.Probe] = map[finding.Mark]bool{}
+			failing[err.Probe] = failingParts{}
 		}
 		failing[err.Probe][markOf(err.Subject)] = true
 	}
@@ -72,16 +77,15 @@ func (m *memory) reviewFailures(r *report.Report, threshold int) {
 	}
 }
 
-func (m *memory) fail(probe string, subjects map[finding.Mark]bool, threshold int) {
+// fail counts a failed run, which is news once there have been threshold in a row.
+func (m *memory) fail(probe string, subjects failingParts, threshold int) {
 	f := m.Failures[probe]
 	f.Runs++
 	isFirst := !f.Alerted && f.Runs >= threshold
-	// Nothing is worse than everything, and an entry without subjects does not say what would be.
-	all := f.Subjects[everything]
-	isCovered := f.Alerted && (len(f.Subjects) == 0 || all.Alerted && all.Damper.Quiet == 0)
+	atWorst := f.cannotGetWorse()
 	worse := f.count(subjects, threshold)
-	isWorse := f.Alerted && !isCovered && len(worse) > 0
-	if isFirst || isWorse || isCovered {
+	isWorse := f.Alerted && !atWorst && len(worse) > 0
+	if isFirst || isWorse || atWorst {
 		f.takeAsTold(subjects)
 	}
 	if isFirst || isWorse {
@@ -98,8 +102,16 @@ func (m *memory) fail(probe string, subjects map[finding.Mark]bool, threshold in
 	m.Failures[probe] = f
 }
 
+// cannotGetWorse reports whether Slack has been told that the whole probe fails. An entry of an older memory counts
+// too, since it does not say which parts were told.
+func (f *failure) cannotGetWorse() bool {
+	whole := f.Subjects[everything]
+	whollyFailing := whole.Alerted && whole.Damper.Quiet == 0
+	return f.Alerted && (whollyFailing || len(f.Subjects) == 0)
+}
+
 // count takes in what fails in one run. It returns what has failed for long enough to be told, and has not been.
-func (f *failure) count(subjects map[finding.Mark]bool, threshold int) (due []finding.Mark) {
+func (f *failure) count(subjects failingParts, threshold int) (due []finding.Mark) {
 	if f.Subjects == nil {
 		f.Subjects = map[finding.Mark]streak{}
 	}
@@ -120,7 +132,7 @@ func (f *failure) count(subjects map[finding.Mark]bool, threshold int) (due []fi
 	return due
 }
 
-func (f *failure) takeAsTold(subjects map[finding.Mark]bool) {
+func (f *failure) takeAsTold(subjects failingParts) {
 	for mark := range subjects {
 		s := f.Subjects[mark]
 		s.Alerted = true
@@ -130,14 +142,14 @@ func (f *failure) takeAsTold(subjects map[finding.Mark]bool) {
 }
 
 // missAllBut counts a run towards the end of the other subjects, which is not announced.
-func (f *failure) missAllBut(subjects map[finding.Mark]bool) {
+func (f *failure) missAllBut(subjects failingParts) {
 	for mark, s := range f.Subjects {
 		if subjects[mark] {
 			continue
 		}
 		s.miss(runsToClear)
 		f.Subjects[mark] = s
-		if s.isSpent() {
+		if s.canForget() {
 			delete(f.Subjects, mark)
 		}
 	}
@@ -146,15 +158,18 @@ func (f *failure) missAllBut(subjects map[finding.Mark]bool) {
 // miss notes a run without the failure, and reports whether that ends one that was told.
 func (s *streak) miss(least int) (ended bool) {
 	s.Runs = 0
-	if s.isSpent() || !s.Damper.missed(least) {
+	if s.canForget() || !s.Damper.missed(least) {
 		return false
 	}
 	s.Alerted = false
 	return true
 }
 
-// isSpent reports whether a failure that has stopped need no longer be remembered.
-func (s streak) isSpent() bool { return !s.Alerted && !s.Damper.Over || s.Damper.forgotten() }
+// canForget reports whether a failure that has stopped need no longer be remembered.
+func (s streak) canForget() bool {
+	neverTold := !s.Alerted && !s.Damper.Over
+	return neverTold || s.Damper.forgotten()
+}
 
 func (m *memory) succeed(probe string) {
 	f := m.Failures[probe]
@@ -164,7 +179,7 @@ func (m *memory) succeed(probe string) {
 		m.Outbox.Recovered[probe] = true
 	}
 	m.Failures[probe] = f
-	if f.isSpent() {
+	if f.canForget() {
 		delete(m.Failures, probe)
 	}
 }

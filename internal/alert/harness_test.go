@@ -101,7 +101,7 @@ func (m *monitored) fail(runs int) {
 func (m *monitored) die() {
 	m.Helper()
 	run, _ := Begin(m.Context(), m.config)
-	if err := run.mark.Close(); err != nil {
+	if err := run.marker.Close(); err != nil {
 		m.Fatal(err)
 	}
 }

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,59 +29,20 @@ func lockMemory(ctx context.Context, name string) (unlock func(), err error) {
 		_, err = lock.TryLockContext(ctx, lockPoll)
 	}
 	if err != nil {
-		err = fmt.Errorf("the alert memory %s could not be locked (%w), so overlapping runs may repeat or lose an alert; look for a run that is stuck, or move it with --memory", name, err)
+		err = fmt.Errorf("the alert memory %s could not be locked (%w), "+
+			"so overlapping runs may repeat or lose an alert; "+
+			"look for a run that is stuck, or move it with --memory", name, err)
 	}
 	return func() { _ = lock.Close() }, err // at worst, the lock ends with the process
 }
 
+// makeFolder also keeps git out of the folder, unless the user chose it.
 func makeFolder(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil || filepath.Base(dir) != ownFolder {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
+	if filepath.Base(dir) != ownFolder {
+		return nil
+	}
 	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644)
-}
-
-// marks is a folder with a file for each run under way, which that run keeps
-// locked. One that is not locked was left by a run that died. The memory's lock guards it.
-type marks string
-
-func marksOf(memory string) marks { return marks(memory + ".runs") }
-
-const markSuffix = ".running"
-
-// add returns nil if no mark can be made, which must not keep a run from checking.
-func (dir marks) add() *flock.Flock {
-	if err := os.MkdirAll(string(dir), 0o755); err != nil {
-		return nil
-	}
-	mark := flock.New(filepath.Join(string(dir), rand.Text()+markSuffix), flock.SetPermissions(0o644))
-	if locked, _ := mark.TryLock(); !locked {
-		removeMark(mark)
-		return nil
-	}
-	return mark
-}
-
-// abandoned returns the marks of the runs that died.
-func (dir marks) abandoned() []*flock.Flock {
-	var dead []*flock.Flock
-	entries, _ := os.ReadDir(string(dir)) // none before the first run
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != markSuffix {
-			continue
-		}
-		mark := flock.New(filepath.Join(string(dir), entry.Name()))
-		if locked, _ := mark.TryLock(); locked {
-			dead = append(dead, mark)
-		}
-	}
-	return dead
-}
-
-// removeMark closes first, as Windows requires. A mark that stays costs one failed run.
-func removeMark(mark *flock.Flock) {
-	if mark != nil {
-		_ = mark.Close()
-		_ = os.Remove(mark.Path())
-	}
 }

@@ -1,4 +1,3 @@
-// Package alert decides what is news since the last run, and tells Slack.
 package alert
 
 import (
@@ -24,21 +23,23 @@ const (
 	wholeRun = ""
 )
 
-// memory is what Slack has been told, or is about to be. It holds no error's
-// text and nothing that a provider said, since those may quote a response. Resources and files are in it only as marks.
+// memory is what Slack has been told, or is about to be. It holds no error's text and nothing that a provider said,
+// since those may quote a response. Resources and files are in it only as digests, of the type finding.Mark.
 type memory struct {
 	Format int `json:"format"`
 	// Findings are by id, and Failures by probe.
-	Findings map[string]alerted `json:"findings"`
-	Failures map[string]failure `json:"failures"`
-	// Uncalled has, by probe, the contracts that no run has shown since it has had an open finding.
+	Findings map[string]toldFinding `json:"findings"`
+	Failures map[string]failure     `json:"failures"`
+	// Uncalled has, for each probe with an open finding, the contracts that no run has shown since then.
+	// A finding that later shows in one of them has not spread: it may have been there all along.
 	Uncalled map[string][]schema.ID `json:"uncalled,omitempty"`
 	// Unchecked has, by probe, the runs in a row that have not shown a contract.
 	Unchecked map[string]map[schema.ID]int `json:"unchecked,omitempty"`
 	Outbox    outbox                       `json:"outbox,omitzero"`
 }
 
-type alerted struct {
+// toldFinding is what is remembered of a finding that was alerted. It is open until its damper is over.
+type toldFinding struct {
 	Probe string `json:"probe"`
 	// Rule is empty in an entry of format 1.
 	Rule     finding.RuleID   `json:"rule,omitzero"`
@@ -58,8 +59,12 @@ type alerted struct {
 
 func newMemory() *memory {
 	return &memory{
-		Format: memoryFormat, Findings: map[string]alerted{}, Failures: map[string]failure{}, Uncalled: map[string][]schema.ID{},
-		Unchecked: map[string]map[schema.ID]int{}, Outbox: newOutbox(),
+		Format:    memoryFormat,
+		Findings:  map[string]toldFinding{},
+		Failures:  map[string]failure{},
+		Uncalled:  map[string][]schema.ID{},
+		Unchecked: map[string]map[schema.ID]int{},
+		Outbox:    newOutbox(),
 	}
 }
 
@@ -79,7 +84,8 @@ func loadMemory(name string) (*memory, error) {
 		err = fmt.Errorf("its format is not from 1 to %d", memoryFormat)
 	}
 	if err != nil {
-		return m, fmt.Errorf("%s is damaged or from a newer drift, so it starts afresh and open findings alert once more (%w)", name, err)
+		return m, fmt.Errorf("%s is damaged or from a newer drift, "+
+			"so it starts afresh and open findings alert once more (%w)", name, err)
 	}
 	maps.Copy(m.Findings, stored.Findings)
 	maps.Copy(m.Failures, stored.Failures)
@@ -102,7 +108,7 @@ func (m *memory) forgetAllBut(probes []config.Probe, reported []report.Probe) {
 	for _, probe := range reported {
 		configured[probe.Name] = true
 	}
-	maps.DeleteFunc(m.Findings, func(_ string, entry alerted) bool { return !configured[entry.Probe] })
+	maps.DeleteFunc(m.Findings, func(_ string, entry toldFinding) bool { return !configured[entry.Probe] })
 	maps.DeleteFunc(m.Failures, func(probe string, _ failure) bool { return !configured[probe] })
 	maps.DeleteFunc(m.Unchecked, func(probe string, _ map[schema.ID]int) bool { return !configured[probe] })
 	maps.DeleteFunc(m.Uncalled, func(probe string, _ []schema.ID) bool { return !configured[probe] })
@@ -115,7 +121,8 @@ func (m *memory) save(name string) error {
 		err = atomicfile.Write(name, data.Bytes())
 	}
 	if err != nil {
-		return fmt.Errorf("the alert memory %s could not be written, so the next run will repeat its alerts: %w", name, err)
+		return fmt.Errorf("the alert memory %s could not be written, "+
+			"so the next run will repeat its alerts: %w", name, err)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package alert
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,7 +44,7 @@ func (m *Message) Preview() []string {
 
 // item is a fresh finding. live is nil if this run did not see it.
 type item struct {
-	brief
+	summary
 	live *finding.Finding
 }
 
@@ -54,7 +53,8 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 	title := news.title()
 	m := &Message{Text: title, preview: []string{title}}
 	header := title[:min(len(title), longestHeader)] // it is ASCII
-	m.Blocks.BlockSet = []slack.Block{slack.NewHeaderBlock(slack.NewTextBlockObject(slack.PlainTextType, header, false, false))}
+	headerText := &slack.TextBlockObject{Type: slack.PlainTextType, Text: header, Emoji: new(false)}
+	m.Blocks.BlockSet = []slack.Block{slack.NewHeaderBlock(headerText)}
 	fresh := news.items(r)
 	if len(fresh) > 0 {
 		m.Text += ". " + code(fresh[0].Headline)
@@ -70,17 +70,18 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 	addList(m, "*Not being checked*", slices.Sorted(maps.Keys(news.Failing)), func(probe string) string {
 		return news.failureLine(probe, r)
 	})
-	addList(m, "*Cleared*", slices.SortedFunc(maps.Values(news.Cleared), brief.compare), func(b brief) string { return code(b.Probe) + " " + code(b.Headline) })
-	addList(m, "*Working again*", slices.Sorted(maps.Keys(news.Recovered)), subject)
+	cleared := slices.SortedFunc(maps.Values(news.Cleared), summary.compare)
+	addList(m, "*Cleared*", cleared, func(s summary) string { return code(s.Probe) + " " + code(s.Headline) })
+	addList(m, "*Working again*", slices.Sorted(maps.Keys(news.Recovered)), probeLabel)
 	if open > 0 {
 		m.section("Still open: " + phrase.Plural(open, "earlier finding") + ".")
 	}
 	return m
 }
 
-// failureLine quotes one error, which is of what has begun to fail if that is the news.
+// failureLine quotes one of a probe's errors. If the failure has spread, that is one about a new part.
 func (o outbox) failureLine(probe string, r *report.Report) string {
-	line := fmt.Sprintf("%s has failed %s in a row", subject(probe), phrase.Plural(o.Failing[probe], "run"))
+	line := fmt.Sprintf("%s has failed %s in a row", probeLabel(probe), phrase.Plural(o.Failing[probe], "run"))
 	if len(o.Worse[probe]) > 0 {
 		line += ", and more of it now fails"
 	}
@@ -96,29 +97,25 @@ func (o outbox) failureLine(probe string, r *report.Report) string {
 	return line
 }
 
-func subject(probe string) string {
+func probeLabel(probe string) string {
 	if probe == wholeRun {
 		return "drift itself"
 	}
 	return code(probe)
 }
 
-func (b brief) compare(other brief) int {
-	return cmp.Or(cmp.Compare(other.Severity, b.Severity), strings.Compare(b.Probe, other.Probe), strings.Compare(b.Headline, other.Headline))
-}
-
-// items starts with those that r lacks, since no report will show them again, and then keeps r's order.
+// items lists the fresh findings. Those that r lacks come first, since no report will show them again.
 func (o outbox) items(r *report.Report) []item {
 	var earlier, live []item
 	unseen := maps.Clone(o.Fresh)
 	for _, f := range r.Findings {
 		if b, fresh := unseen[f.ID]; fresh && f.Severity >= b.Severity {
-			live = append(live, item{briefOf(f, b.Reached), f})
+			live = append(live, item{summary: summaryOf(f, b.Reached), live: f})
 			delete(unseen, f.ID)
 		}
 	}
-	for _, b := range slices.SortedFunc(maps.Values(unseen), brief.compare) {
-		earlier = append(earlier, item{brief: b})
+	for _, b := range slices.SortedFunc(maps.Values(unseen), summary.compare) {
+		earlier = append(earlier, item{summary: b})
 	}
 	return append(earlier, live...)
 }
@@ -134,8 +131,9 @@ func (o outbox) title() string {
 			parts = append(parts, phrase.Plural(count, noun)+verb)
 		}
 	}
-	addProbes := func(count int, itself bool, verb string) {
-		if itself {
+	addProbes := func(probes []string, verb string) {
+		count := len(probes)
+		if slices.Contains(probes, wholeRun) {
 			count--
 			parts = append(parts, "runs"+verb)
 		}
@@ -144,9 +142,9 @@ func (o outbox) title() string {
 	add(counts[finding.Breaking], "new breaking change", "")
 	add(counts[finding.Warning], "new warning", "")
 	add(counts[finding.Info], "other change", "")
-	addProbes(len(o.Failing), o.Failing[wholeRun] > 0, " failing")
+	addProbes(slices.Collect(maps.Keys(o.Failing)), " failing")
 	add(len(o.Cleared), "finding", " cleared")
-	addProbes(len(o.Recovered), o.Recovered[wholeRun], " recovered")
+	addProbes(slices.Collect(maps.Keys(o.Recovered)), " recovered")
 	return "drift: " + strings.Join(parts, ", ")
 }
 
@@ -159,16 +157,22 @@ func describe(i item, options report.Options) string {
 		fmt.Sprintf("*%s*  %s", strings.ToUpper(i.Severity.String()), code(i.Headline)),
 		fmt.Sprintf("Probe %s, rule %s: %s", code(i.Probe), code(string(i.Rule)), where),
 	}
-	f := i.live
-	if f != nil && report.ShortID(f, options) != "" {
-		lines[0] += "  " + code(f.ShortID())
-	}
-	if f == nil {
+	if i.live == nil {
 		for _, site := range i.Sites {
 			lines = append(lines, "• "+code(site))
 		}
-		return strings.Join(append(lines, "Seen by an earlier run, whose alert was not confirmed."), "\n")
+		lines = append(lines, "Seen by an earlier run, whose alert was not confirmed.")
+		return strings.Join(lines, "\n")
 	}
+	if id := report.ShortID(i.live, options); id != "" {
+		lines[0] += "  " + code(id)
+	}
+	lines = append(lines, details(i.live, options)...)
+	return strings.Join(lines, "\n")
+}
+
+// details says where a finding crashes, what it hits and what to do.
+func details(f *finding.Finding, options report.Options) (lines []string) {
 	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
 		lines = append(lines, "• "+code(report.SiteLine(f, site)), "    "+code(report.Remedy(f, site)))
 	}
@@ -184,12 +188,13 @@ func describe(i item, options report.Options) string {
 	if advice := report.Advice(f, options); advice != "" {
 		lines = append(lines, escape(advice))
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 // section is verbatim, so that a bare @here or URL is not parsed either.
 func (m *Message) section(text string) {
-	m.Blocks.BlockSet = append(m.Blocks.BlockSet, slack.NewSectionBlock(slack.NewTextBlockObject(slack.MarkdownType, text, false, true), nil, nil))
+	object := &slack.TextBlockObject{Type: slack.MarkdownType, Text: text, Verbatim: true}
+	m.Blocks.BlockSet = append(m.Blocks.BlockSet, slack.NewSectionBlock(object, nil, nil))
 	m.preview = append(m.preview, text)
 }
 

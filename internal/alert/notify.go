@@ -7,15 +7,14 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 )
 
 // Run is a check whose outcome Slack is to hear of. One that reaches neither
-// Notify nor Withdraw counts as failed, once a later run finds its mark.
+// Notify nor Withdraw counts as failed, once a later run finds its marker.
 type Run struct {
 	config *config.Config
-	mark   *flock.Flock
+	marker *flock.Flock
 }
 
 // Begin marks the start of a run. If earlier ones died it tells Slack now, since
@@ -28,18 +27,18 @@ func Begin(ctx context.Context, c *config.Config) (*Run, *Message) {
 	if err != nil {
 		return run, nil
 	}
-	dead := marksOf(c.Memory).abandoned()
-	run.mark = marksOf(c.Memory).add()
+	dead := markersOf(c.Memory).abandoned()
+	run.marker = markersOf(c.Memory).add()
 	if len(dead) == 0 {
 		return run, nil
 	}
-	m, _ := loadMemory(c.Memory)
+	m, _ := loadMemory(c.Memory) // empty after an error
 	for range dead {
-		m.fail(wholeRun, map[finding.Mark]bool{killedRun: true}, c.Slack.FailedRuns)
+		m.fail(wholeRun, failingParts{killedRun: true}, c.Slack.FailedRuns)
 	}
 	_ = m.save(c.Memory)
-	for _, mark := range dead {
-		removeMark(mark)
+	for _, marker := range dead {
+		removeMarker(marker)
 	}
 	if _, isNews := m.Outbox.Failing[wholeRun]; !isNews {
 		return run, nil
@@ -51,7 +50,7 @@ func Begin(ctx context.Context, c *config.Config) (*Run, *Message) {
 }
 
 // Withdraw ends a run that was stopped on purpose.
-func (run *Run) Withdraw() { removeMark(run.mark) }
+func (run *Run) Withdraw() { removeMarker(run.marker) }
 
 // Notify stores the news in r, and sends one message if any news is waiting.
 // It adds its own failures to r, and returns the message that Slack took.
@@ -60,23 +59,23 @@ func (run *Run) Notify(ctx context.Context, r *report.Report, options report.Opt
 	unlock, lockErr := lockMemory(ctx, c.Memory)
 	defer unlock()
 	if lockErr != nil && ctx.Err() != nil {
-		r.Fail("", errors.New("interrupted before Slack was told; run it again"))
+		r.Fail(wholeRun, errors.New("interrupted before Slack was told; run it again"))
 		return nil
 	}
 	m, message := draft(c, r, options)
 	saveErr := m.save(c.Memory)
-	removeMark(run.mark)
+	removeMarker(run.marker)
 	if saveErr == nil && lockErr != nil {
 		r.Notices = append(r.Notices, lockErr.Error())
 	}
 	if message == nil {
-		r.Fail("", Ready(c), saveErr)
+		r.Fail(wholeRun, Ready(c), saveErr)
 		return nil
 	}
 	sent, err := m.send(ctx, c, message)
-	r.Fail("", err)
+	r.Fail(wholeRun, err)
 	if sent == nil {
-		r.Fail("", saveErr)
+		r.Fail(wholeRun, saveErr)
 	}
 	return sent
 }

@@ -97,19 +97,6 @@ func TestSlackIsNotAskedAgainBeforeItSaid(t *testing.T) {
 	}
 }
 
-func TestRetryAfter(t *testing.T) {
-	for header, want := range map[string]time.Duration{
-		"":                              time.Second,
-		"soon":                          time.Second,
-		"30":                            30 * time.Second,
-		"Mon, 02 Jan 2006 15:04:05 GMT": 0,
-	} {
-		if got := retryAfter(header); got != want {
-			t.Errorf("%q: got %s, want %s", header, got, want)
-		}
-	}
-}
-
 func TestLostMemoryCostsOneRepeat(t *testing.T) {
 	m := monitor(t, sound)
 	expectOneAlert := func() {

@@ -1,27 +1,29 @@
 package alert
 
 import (
+	"cmp"
 	"maps"
+	"strings"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 )
 
-// outbox is the news that Slack has not said ok to. A fault's return takes back
-// its unsent end, so that a message that has both means that it is over.
+// outbox is the news that Slack has not said ok to. When a fault comes back, its unsent end is taken out. So a
+// message that tells of both a fault and its end means that the fault is over.
 type outbox struct {
-	// Fresh and Cleared are by finding, Failing and Recovered by probe.
-	Fresh     map[string]brief `json:"fresh,omitempty"`
-	Cleared   map[string]brief `json:"cleared,omitempty"`
-	Failing   map[string]int   `json:"failing,omitempty"`
-	Recovered map[string]bool  `json:"recovered,omitempty"`
+	// Fresh and Cleared are by finding id, Failing and Recovered by probe. Failing counts runs in a row.
+	Fresh     map[string]summary `json:"fresh,omitempty"`
+	Cleared   map[string]summary `json:"cleared,omitempty"`
+	Failing   map[string]int     `json:"failing,omitempty"`
+	Recovered map[string]bool    `json:"recovered,omitempty"`
 	// Worse has what has begun to fail in a probe that was already told of, which is in Failing again.
 	Worse map[string]finding.Reach `json:"worse,omitempty"`
 }
 
-// brief is enough of a finding to tell of it in a later run that does not see it.
-type brief struct {
+// summary is enough of a finding to tell of it in a later run that does not see it.
+type summary struct {
 	Probe    string           `json:"probe"`
 	Rule     finding.RuleID   `json:"rule,omitzero"`
 	Severity finding.Severity `json:"severity"`
@@ -32,17 +34,29 @@ type brief struct {
 	Reached []schema.ID `json:"reached,omitempty"`
 }
 
-func briefOf(f *finding.Finding, reached []schema.ID) brief {
-	b := brief{Probe: f.Probe, Rule: f.Rule, Severity: f.Severity, Headline: f.Headline, Extent: report.Extent(f), Reached: reached}
-	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
-		b.Sites = append(b.Sites, report.SiteLine(f, site))
+func summaryOf(f *finding.Finding, reached []schema.ID) summary {
+	s := summary{
+		Probe: f.Probe, Rule: f.Rule, Severity: f.Severity, Headline: f.Headline,
+		Extent: report.Extent(f), Reached: reached,
 	}
-	return b
+	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
+		s.Sites = append(s.Sites, report.SiteLine(f, site))
+	}
+	return s
+}
+
+// compare puts the most severe first.
+func (s summary) compare(other summary) int {
+	return cmp.Or(
+		cmp.Compare(other.Severity, s.Severity),
+		strings.Compare(s.Probe, other.Probe),
+		strings.Compare(s.Headline, other.Headline),
+	)
 }
 
 func newOutbox() outbox {
 	return outbox{
-		Fresh: map[string]brief{}, Cleared: map[string]brief{},
+		Fresh: map[string]summary{}, Cleared: map[string]summary{},
 		Failing: map[string]int{}, Recovered: map[string]bool{}, Worse: map[string]finding.Reach{},
 	}
 }

@@ -33,13 +33,15 @@ var errorCode = regexp.MustCompile(`^[a-z_]{2,50}$`)
 
 // Ready reports what, if anything, keeps alerts from being sent.
 func Ready(c *config.Config) error {
-	switch s := c.Slack; {
-	case s.WebhookURL != "" || s.Token != "" && s.Channel != "":
+	hasBot := c.Slack.Token != "" && c.Slack.Channel != ""
+	switch {
+	case c.Slack.WebhookURL != "" || hasBot:
 		return nil
 	case c.SlackUnset != nil:
 		return c.SlackUnset
 	}
-	return errors.New("alerts have nowhere to go; set slack.webhook_url, or slack.token and slack.channel, or preview with --dry-run")
+	return errors.New("alerts have nowhere to go; " +
+		"set slack.webhook_url, or slack.token and slack.channel, or preview with --dry-run")
 }
 
 // deliver retries only a rate limit. After any other failure Slack may have
@@ -72,7 +74,8 @@ func deliver(ctx context.Context, c *config.Config, m *Message) error {
 
 func post(ctx context.Context, client *http.Client, settings config.Slack, m *Message) error {
 	if settings.WebhookURL != "" {
-		return slack.PostWebhookCustomHTTPContext(ctx, settings.WebhookURL, client, &slack.WebhookMessage{Text: m.Text, Blocks: &m.Blocks})
+		payload := &slack.WebhookMessage{Text: m.Text, Blocks: &m.Blocks}
+		return slack.PostWebhookCustomHTTPContext(ctx, settings.WebhookURL, client, payload)
 	}
 	options := []slack.Option{slack.OptionHTTPClient(client)}
 	if settings.APIURL != "" {
@@ -108,12 +111,18 @@ func (a *answerKeeper) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // retryAfter reads seconds or a date. Without either, it is Slack's pace of one message a second.
 
-// saidOK knows a webhook's word for it, and the Web API's.
+// saidOK takes a webhook's "ok", and the Web API's {"ok": true}.
 func (a *answerKeeper) saidOK() bool {
+	if a.status != http.StatusOK {
+		return false
+	}
+	if string(bytes.TrimSpace(a.body)) == "ok" {
+		return true
+	}
 	var answer struct {
 		OK bool `json:"ok"`
 	}
-	return a.status == http.StatusOK && (string(bytes.TrimSpace(a.body)) == "ok" || stream.Unmarshal(a.body, &answer) == nil && answer.OK)
+	return stream.Unmarshal(a.body, &answer) == nil && answer.OK
 }
 
 // explain never uses the error's own text, which holds the webhook's URL.
@@ -122,7 +131,8 @@ func (a *answerKeeper) explain(err error) string {
 		return "Slack answered " + refusal.Err + ", so check slack.token and slack.channel"
 	}
 	network, isNetwork := errors.AsType[*net.OpError](err)
-	switch body := bytes.TrimSpace(a.body); {
+	body := bytes.TrimSpace(a.body)
+	switch {
 	case a.status == http.StatusOK:
 		return "the answer was not Slack's `ok`, so check the Slack URL"
 	case errorCode.Match(body):

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -16,30 +15,41 @@ import (
 // runsUnchecked is how long a contract may go unseen before even that small loss of coverage is told.
 const runsUnchecked = 5
 
-// lingering counts the run against each contract that it did not show, and
-// returns a finding for each probe that has left some unchecked for too long.
-func (m *memory) lingering(r *report.Report, s sight, ignores []config.Ignore) (findings []*finding.Finding) {
+// longUnchecked counts the run against each contract that it did not show, and returns a finding for each probe
+// that has left some unchecked for too long.
+func (m *memory) longUnchecked(r *report.Report, visible visibility, ignores []config.Ignore) []*finding.Finding {
+	var findings []*finding.Finding
 	for _, probe := range r.Probes {
-		if !s.checked[probe.Name] {
+		if !visible.checked[probe.Name] {
 			continue
 		}
-		runs := map[schema.ID]int{}
-		for _, id := range probe.Uncompared {
-			runs[id] = min(m.Unchecked[probe.Name][id]+1, runsUnchecked)
-		}
-		m.Unchecked[probe.Name] = runs
-		if len(runs) == 0 {
-			delete(m.Unchecked, probe.Name)
-		}
-		lost := slices.DeleteFunc(schema.SortedIDs(slices.Collect(maps.Keys(runs))), func(id schema.ID) bool {
-			return runs[id] < runsUnchecked || slices.ContainsFunc(ignores, func(ignore config.Ignore) bool {
+		isIgnored := func(id schema.ID) bool {
+			return slices.ContainsFunc(ignores, func(ignore config.Ignore) bool {
 				return ignore.Silences(probe.Name, rules.CoverageLost, finding.Change{Contract: id}, time.Now())
 			})
-		})
-		explained := slices.ContainsFunc(r.Findings, func(f *finding.Finding) bool { return f.Probe == probe.Name && f.ExplainsGaps() })
-		if len(lost) > 0 && !explained {
-			findings = append(findings, probe.CoverageLost(lost, fmt.Sprintf("not checked in the last %d runs", runsUnchecked)))
+		}
+		explainsGaps := func(f *finding.Finding) bool { return f.Probe == probe.Name && f.ExplainsGaps() }
+		lost := slices.DeleteFunc(m.countUnchecked(probe), isIgnored)
+		if len(lost) > 0 && !slices.ContainsFunc(r.Findings, explainsGaps) {
+			predicate := fmt.Sprintf("not checked in the last %d runs", runsUnchecked)
+			findings = append(findings, probe.CoverageLost(lost, predicate))
 		}
 	}
 	return findings
+}
+
+// countUnchecked returns the contracts that have now gone unseen for runsUnchecked runs.
+func (m *memory) countUnchecked(probe report.Probe) (overdue []schema.ID) {
+	runs := map[schema.ID]int{}
+	for _, id := range probe.Uncompared {
+		runs[id] = min(m.Unchecked[probe.Name][id]+1, runsUnchecked)
+		if runs[id] == runsUnchecked {
+			overdue = append(overdue, id)
+		}
+	}
+	m.Unchecked[probe.Name] = runs
+	if len(runs) == 0 {
+		delete(m.Unchecked, probe.Name)
+	}
+	return schema.SortedIDs(overdue)
 }
