@@ -57,3 +57,19 @@ func TestIntegrationHTMLOfAMajorUpgrade(t *testing.T) {
 	page := w.drift(1, "diff", corpus(t, "terraform", "aws-5.100.0.json.gz"), corpus(t, "terraform", "aws-6.46.0.json.gz"), "--format", "html").stdout
 	equal(t, w.browse(page, "OPSWORKS resource-removed"), "seen 970 261 140 17")
 }
+
+var hostileKeys = []string{
+	"<script>alert(1)</script>", "a|b", "::error::x", "##[error]x", "line\n::warning::x", "\x1b[31mred",
+	"`@octocat`", "[x](javascript:y)", "100%0A",
+}
+
+func (w *workspace) writeHostilePair() {
+	w.Helper()
+	for name, value := range map[string]string{"old": "1", "new": "null"} {
+		fields := `"ok":true`
+		for _, key := range hostileKeys {
+			fields += "," + quote(key) + ":" + value
+		}
+		w.write(name, "{"+fields+"}")
+	}
+}

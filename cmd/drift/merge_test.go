@@ -14,7 +14,8 @@ func TestSlackHearsOfProbesThatNoShardChecked(t *testing.T) {
 	w := newWorkspace(t)
 	api := w.serveBody(`{"a":1}`)
 	slack := w.serveSlack()
-	probes := "probes: [{name: idle, enabled: false, files: x.json}, {name: vms, http: {url: %s}}, {name: billing, http: {url: %[1]s}}]"
+	probes := "probes: [{name: idle, enabled: false, files: x.json}, " +
+		"{name: vms, http: {url: %s}}, {name: billing, http: {url: %[1]s}}]"
 	w.configure(probes+"\nslack: {webhook_url: '${SLACK_WEBHOOK_URL}', failed_runs: 1}", api.url)
 	w.drift(0, "record")
 	w.drift(0, "check", "vms", "--shard", "1/1", "-o", "1.json")

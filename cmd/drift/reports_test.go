@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -43,12 +42,15 @@ func sarifPlaces(w *workspace, text string) []string {
 	run := log.Runs[0]
 	rules := map[string]bool{}
 	for _, rule := range run.Tool.Driver.Rules {
-		rules[rule.ID] = rule.ShortDescription.Text != "" && rule.FullDescription.Text != "" && rule.Help.Text != "" && len(rule.FullDescription.Text) <= 1024
+		described := rule.ShortDescription.Text != "" && rule.FullDescription.Text != "" && rule.Help.Text != ""
+		rules[rule.ID] = described && len(rule.FullDescription.Text) <= 1024
 	}
 	var places []string
 	for _, result := range run.Results {
 		at := result.Locations[0].PhysicalLocation
-		if log.Schema == "" || log.Version != "2.1.0" || !rules[result.RuleID] || result.Message.Text == "" || min(at.Region.EndLine, at.Region.StartColumn, at.Region.EndColumn) < 1 {
+		versioned := log.Schema != "" && log.Version == "2.1.0"
+		placed := min(at.Region.EndLine, at.Region.StartColumn, at.Region.EndColumn) >= 1
+		if !versioned || !placed || !rules[result.RuleID] || result.Message.Text == "" {
 			w.Errorf("code scanning would refuse %+v", result)
 		}
 		places = append(places, fmt.Sprint(result.Level, " ", at.ArtifactLocation.URI, ":", at.Region.StartLine))
@@ -66,76 +68,19 @@ func TestOneRunWritesEveryFormat(t *testing.T) {
 	w.dir = w.path("my app")
 	w.drift(0, "record")
 	w.write("vm.har", har(get("/vms/1", `{"name":"a","image":null}`), get("/jobs", `{"a":1}`)))
-	w.drift(1, "check", "-o", "r.sarif", "-o", "r.MD", "-o", "html="+root+"/out/page", "-o", "github=marks", "-o", "r.json").says("BREAKING")
+	w.drift(1, "check", "-o", "r.sarif", "-o", "r.MD", "-o", "html="+root+"/out/page", "-o", "github=marks", "-o", "r.json").
+		says("BREAKING")
 
 	crash := lineWith(tinyProvider, "vm.Image.ID")
 	equal(t, sarifPlaces(w, w.read("r.sarif")), []string{
-		fmt.Sprint("error my%20app/snapshots/vm.json:", lineWith(w.read("snapshots/vm.json"), "$.b")), fmt.Sprint("error my%20app/provider/main.go:", crash),
+		fmt.Sprint("error my%20app/snapshots/vm.json:", lineWith(w.read("snapshots/vm.json"), "$.b")),
+		fmt.Sprint("error my%20app/provider/main.go:", crash),
 	})
-	contains(t, w.read("marks"), fmt.Sprintf("::error file=my app/provider/main.go,line=%d,title=drift became-null::", crash))
+	contains(t, w.read("marks"),
+		fmt.Sprintf("::error file=my app/provider/main.go,line=%d,title=drift became-null::", crash))
 	contains(t, w.read("r.MD"), "## drift: 2 breaking", "`println(vm.Image.ID)`")
 	contains(t, w.read("../out/page"), "println(vm.Image.ID)</mark>", "vm := fetch()", "← became-null")
 	w.drift(2, "check", "-o", "r.pdf").says("FORMAT=FILE")
-}
-
-var hostileKeys = []string{"<script>alert(1)</script>", "a|b", "::error::x", "##[error]x", "line\n::warning::x", "\x1b[31mred", "`@octocat`", "[x](javascript:y)", "100%0A"}
-
-func (w *workspace) writeHostilePair() {
-	w.Helper()
-	for name, value := range map[string]string{"old": "1", "new": "null"} {
-		fields := `"ok":true`
-		for _, key := range hostileKeys {
-			fields += "," + quote(key) + ":" + value
-		}
-		w.write(name, "{"+fields+"}")
-	}
-}
-
-func TestOutsideTextStaysTextInEveryFormat(t *testing.T) {
-	w := newWorkspace(t)
-	w.writeHostilePair()
-	for _, format := range []string{"text", "json", "markdown", "sarif", "html", "github"} {
-		run := w.drift(1, "diff", "old", "new", "--format", format).hides("\x1b", "##[")
-		for line := range strings.Lines(run.output()) {
-			if strings.HasPrefix(strings.TrimSpace(line), "::") && (format != "github" || !strings.HasPrefix(line, "::error file=new,")) {
-				t.Errorf("%s has a workflow command: %s", format, line)
-			}
-		}
-		switch format {
-		case "json":
-			equal(t, len(run.report().Findings), len(hostileKeys))
-		case "markdown":
-			run.hides("<script>", "a|b", "`@octocat`")
-		case "html":
-			run.hides("<script>alert").says("&lt;script&gt;alert")
-		case "sarif":
-			run.hides("](")
-		case "github":
-			run.says("100%250A")
-		}
-	}
-}
-
-func TestLargeReportsFitGitHub(t *testing.T) {
-	w := newWorkspace(t)
-	for name, value := range map[string]string{"old": "1", "new": "null"} {
-		var groups []string
-		for group := range 6 {
-			fields := []string{fmt.Sprintf(`"only_%s":true`, letters(group))}
-			for i := range 1000 {
-				fields = append(fields, fmt.Sprintf(`"key_%s":%s`, letters(i), value))
-			}
-			groups = append(groups, fmt.Sprintf(`"group_%s":{%s}`, letters(group), strings.Join(fields, ",")))
-		}
-		w.write(name, "{"+strings.Join(groups, ",")+"}")
-	}
-	marks := w.drift(1, "diff", "old", "new", "-o", "r.md", "-o", "r.sarif", "--format", "github").stdout
-	equal(t, strings.Count(marks, "\n"), 10)
-	equal(t, len(sarifPlaces(w, w.read("r.sarif"))), 5000)
-	contains(t, w.read("r.md"), "6000 breaking", "more, which")
-	if len(w.read("r.md")) > 65_536 {
-		t.Errorf("the Markdown has %d bytes", len(w.read("r.md")))
-	}
 }
 
 func TestShardsMergeIntoOneReportAndOneMessage(t *testing.T) {
@@ -148,7 +93,8 @@ func TestShardsMergeIntoOneReportAndOneMessage(t *testing.T) {
 	shardOf := func() map[string]int {
 		shards := map[string]int{}
 		for i := 1; i <= 3; i++ {
-			for _, f := range w.report(0, "check", "--shard", fmt.Sprint(i, "/3"), "--fail-on", "never", "-o", fmt.Sprint(i, ".json")).Findings {
+			r := w.report(0, "check", "--shard", fmt.Sprint(i, "/3"), "--fail-on", "never", "-o", fmt.Sprint(i, ".json"))
+			for _, f := range r.Findings {
 				shards[f.Probe] = i
 			}
 		}

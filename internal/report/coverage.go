@@ -1,40 +1,60 @@
 package report
 
-import (
-	"fmt"
+// Watch says how well something is watched.
+type Watch string
 
-	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
-	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/support/phrase"
+// The degrees of watching. Only the first two count as covered.
+const (
+	// Upstream is by a probe that sees the API, or its description, as it is today.
+	Upstream Watch = "upstream"
+	// Recorded is only by committed files, which show a change once someone records them again.
+	Recorded Watch = "recorded"
+	// Partly is for a type of which only some read calls are covered.
+	Partly Watch = "partly"
+	// Empty is for a list of which no element has been seen.
+	Empty Watch = "empty"
+	// Doubtful is for a call that only has an answer which looks like its own.
+	Doubtful  Watch = "doubtful"
+	Unwatched Watch = "none"
 )
 
-// CoverageLost returns the finding that some of the probe's contracts were what predicate says.
-func (p Probe) CoverageLost(lost []schema.ID, predicate string) *finding.Finding {
-	f := rules.LookUp(rules.CoverageLost).NewFinding(p.Name)
-	f.Kind = p.Kind
-	f.Contracts = lost
-	f.Before = "compared"
-	f.After = "unobserved"
-	verb := "were"
-	if len(lost) == 1 {
-		verb = "was"
-	}
-	f.Describe(fmt.Sprintf("%d of the %d contracts in the snapshot %s %s", len(lost), p.Contracts+len(p.Uncompared), verb, predicate), finding.Rate{})
-	return f
+// Coverage is the outcome of drift coverage. A part that could not be told is nil.
+type Coverage struct {
+	Types *Tally `json:"types,omitzero"`
+	Calls *Tally `json:"calls,omitzero"`
 }
 
-// compared says how many of the known contracts were compared. It is empty for a report that compares none.
-func (r *Report) compared() string {
-	compared, known := 0, 0
-	for _, p := range r.Probes {
-		if p.Kind != "" && p.Trials == 0 {
-			compared = compared + p.Contracts
-			known = known + p.Contracts + len(p.Uncompared)
-		}
+// Tally is all of a provider's types, or all of its read calls, with how many are covered.
+type Tally struct {
+	// From says where the list comes from.
+	From     string    `json:"from"`
+	Total    int       `json:"total"`
+	Upstream int       `json:"upstream"`
+	Recorded int       `json:"recorded"`
+	Items    []Watched `json:"items"`
+}
+
+// Watched is one type or call.
+type Watched struct {
+	Name   string   `json:"name"`
+	Watch  Watch    `json:"watch"`
+	Probes []string `json:"probes,omitempty"`
+	// Missing are the read calls that keep a type from being covered, if some others are.
+	Missing []string `json:"missing,omitempty"`
+	// File, Line and Resources say where a call is made, and by the reads of which types.
+	File      string   `json:"file,omitzero"`
+	Line      int      `json:"line,omitzero"`
+	Resources []string `json:"resources,omitempty"`
+}
+
+// Add lists and counts one more type or call.
+func (t *Tally) Add(item Watched) {
+	t.Total++
+	t.Items = append(t.Items, item)
+	switch item.Watch {
+	case Upstream:
+		t.Upstream++
+	case Recorded:
+		t.Recorded++
 	}
-	if known == 0 {
-		return ""
-	}
-	return fmt.Sprintf("Compared %d of %s.", compared, phrase.Plural(known, "contract"))
 }

@@ -27,15 +27,18 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 	annotate := func(level, properties, message string) {
 		counts[level]++
 		if counts[level] <= mostAnnotations {
-			message = Printable(message)
-			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, escapeData.Replace(strings.ToValidUTF8(message[:min(len(message), longestAnnotation)], "")))
+			message = truncate(Printable(message), longestAnnotation)
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, escapeData.Replace(message))
 		}
 	}
 	for _, f := range r.Findings {
+		if f.Severity == finding.Info {
+			continue
+		}
 		for _, at := range f.Locations {
-			if f.Severity > finding.Info {
-				annotate(sarifLevels[f.Severity], fmt.Sprintf("file=%s,line=%d,title=drift %s", escapeProperty.Replace(Printable(at.File)), at.Line, f.Rule), locatedMessage(f, at))
-			}
+			file := escapeProperty.Replace(Printable(at.File))
+			properties := fmt.Sprintf("file=%s,line=%d,title=drift %s", file, at.Line, f.Rule)
+			annotate(sarifLevels[f.Severity], properties, locatedMessage(f, at))
 		}
 	}
 	for _, err := range r.Errors {
@@ -55,6 +58,7 @@ func writeCounts(w io.Writer, r *Report, _ Options) error {
 	if len(r.Probes) > 0 && r.Probes[0].Snapshot != "" {
 		snapshots = Printable(filepath.Dir(r.Probes[0].Snapshot))
 	}
-	_, err := fmt.Fprintf(w, "breaking=%d\nwarnings=%d\ninfo=%d\nerrors=%d\nsnapshots=%s\n", r.Count(finding.Breaking), r.Count(finding.Warning), r.Count(finding.Info), len(r.Errors), snapshots)
+	_, err := fmt.Fprintf(w, "breaking=%d\nwarnings=%d\ninfo=%d\nerrors=%d\nsnapshots=%s\n",
+		r.Count(finding.Breaking), r.Count(finding.Warning), r.Count(finding.Info), len(r.Errors), snapshots)
 	return err
 }

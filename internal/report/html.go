@@ -29,51 +29,82 @@ type branch struct {
 	Hidden int
 }
 
+// section is the findings of one contract, with its shape.
 type section struct {
 	Name     string
 	Findings []*finding.Finding
 	Tree     *branch
 }
 
+// page is what page.html is filled from.
+type page struct {
+	*Report
+	Summary, Compared, TrialSummary string
+	Severities                      []finding.Severity
+	Sections                        []section
+	Maps                            []*responseMap
+	Columns                         []string
+}
+
 func writeHTML(w io.Writer, r *Report, options Options) error {
-	page, err := template.New("page").Funcs(template.FuncMap{
-		"text": Printable, "names": names, "extent": Extent, "support": Support, "broken": brokenLines, "impact": ImpactLine, "siteLine": SiteLine, "remedy": Remedy,
-		"advice": func(f *finding.Finding) string { return Advice(f, options) },
-		"id":     func(f *finding.Finding) string { return ShortID(f, options) },
-		"join":   func(items []string) string { return Printable(strings.Join(items, ", ")) },
-		"add":    func(a, b int) int { return a + b },
-		// Tabs are what a source excerpt is indented with.
-		"code": func(line string) string { return Printable(strings.ReplaceAll(line, "\t", "    ")) },
-	}).Parse(pageSource)
+	layout, err := template.New("page").Funcs(pageFunctions(options)).Parse(pageSource)
 	if err != nil {
 		return err
 	}
-	var sections []section
-	for _, g := range groupByResource(slices.DeleteFunc(slices.Clone(r.Findings), isOnTheMap), true) {
-		var before, after *schema.Node
-		for _, change := range g.findings[0].Changes {
-			if change.Contract == g.findings[0].Contracts[0] {
-				before = cmp.Or(change.OldContract, &schema.Contract{}).Root
-				after = cmp.Or(change.NewContract, &schema.Contract{}).Root
-			}
-		}
-		sections = append(sections, section{g.name, g.findings, newBranch("$", before, after, g.findings, 0)})
-	}
-	return page.Execute(w, struct {
-		*Report
-		Summary, Compared string
-		Severities        []finding.Severity
-		Sections          []section
-		Maps              []*responseMap
-		Columns           []string
-		TrialSummary      string
-	}{r, Summary(r), r.compared(), []finding.Severity{finding.Breaking, finding.Warning, finding.Info}, sections, responseMaps(r.Trials), mapColumns, trialSummary(r.Trials)})
+	return layout.Execute(w, page{
+		Report:       r,
+		Summary:      Summary(r),
+		Compared:     r.compared(),
+		TrialSummary: trialSummary(r.Trials),
+		Severities:   []finding.Severity{finding.Breaking, finding.Warning, finding.Info},
+		Sections:     sectionsOf(r.Findings),
+		Maps:         responseMaps(r.Trials),
+		Columns:      mapColumns,
+	})
 }
 
-func isOnTheMap(f *finding.Finding) bool { return f.Rule == rules.TrialOutcome }
+func pageFunctions(options Options) template.FuncMap {
+	return template.FuncMap{
+		"text":     Printable,
+		"names":    names,
+		"extent":   Extent,
+		"evidence": evidenceLines,
+		"broken":   brokenLines,
+		"impact":   ImpactLine,
+		"siteLine": SiteLine,
+		"remedy":   Remedy,
+		"advice":   func(f *finding.Finding) string { return Advice(f, options) },
+		"id":       func(f *finding.Finding) string { return ShortID(f, options) },
+		"join":     func(items []string) string { return Printable(strings.Join(items, ", ")) },
+		"add":      func(a, b int) int { return a + b },
+		// Printable would escape the tabs that a source excerpt is indented with.
+		"code": func(line string) string { return Printable(strings.ReplaceAll(line, "\t", "    ")) },
+	}
+}
 
-// newBranch opens the tree only along the paths of findings, with their
-// unchanged neighbours around them.
+// sectionsOf leaves out the harmless outcomes of trials, which the response maps show.
+func sectionsOf(findings []*finding.Finding) (sections []section) {
+	isOnAMap := func(f *finding.Finding) bool { return f.Rule == rules.TrialOutcome }
+	for _, g := range groupByContract(slices.DeleteFunc(slices.Clone(findings), isOnAMap)) {
+		before, after := rootsOf(g.findings[0])
+		tree := newBranch("$", before, after, g.findings, 0)
+		sections = append(sections, section{Name: g.name, Findings: g.findings, Tree: tree})
+	}
+	return sections
+}
+
+// rootsOf returns the old and the new shape of a finding's first contract. Either may be nil.
+func rootsOf(f *finding.Finding) (before, after *schema.Node) {
+	for _, change := range f.Changes {
+		if change.Contract == f.Contracts[0] {
+			before = cmp.Or(change.OldContract, &schema.Contract{}).Root
+			after = cmp.Or(change.NewContract, &schema.Contract{}).Root
+		}
+	}
+	return before, after
+}
+
+// newBranch opens the tree only along the paths of findings, with their unchanged neighbours around them.
 func newBranch(name string, before, after *schema.Node, findings []*finding.Finding, depth int) *branch {
 	b := &branch{Name: name}
 	if n := cmp.Or(after, before); n != nil {
@@ -90,16 +121,20 @@ func newBranch(name string, before, after *schema.Node, findings []*finding.Find
 	if len(below) == 0 {
 		return b
 	}
-	changed := len(below)
+	room := len(below) + mostSiblings
 	for step := range cmp.Or(after, before, &schema.Node{}).Children {
-		if _, listed := below[step]; !listed && len(below) < changed+mostSiblings {
+		if _, isChanged := below[step]; isChanged {
+			continue
+		}
+		if len(below) < room {
 			below[step] = nil
-		} else if !listed {
+		} else {
 			b.Hidden++
 		}
 	}
 	for _, step := range slices.SortedFunc(maps.Keys(below), schema.Step.Compare) {
-		b.Children = append(b.Children, newBranch(schema.Path{step}.String()[1:], before.Child(step), after.Child(step), below[step], depth+1))
+		label := strings.TrimPrefix(schema.Path{step}.String(), "$")
+		b.Children = append(b.Children, newBranch(label, before.Child(step), after.Child(step), below[step], depth+1))
 	}
 	return b
 }

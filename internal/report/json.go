@@ -17,7 +17,7 @@ type jsonReport struct {
 }
 
 func writeJSON(w io.Writer, r *Report, _ Options) error {
-	return WriteIndented(w, jsonReport{jsonFormat, r})
+	return WriteIndented(w, jsonReport{Format: jsonFormat, Report: r})
 }
 
 // WriteIndented writes a value as JSON that is safe in a workflow's log.
@@ -26,7 +26,8 @@ func WriteIndented[T any](w io.Writer, value T) error {
 	if err != nil {
 		return err
 	}
-	// The sequence can only occur inside a string, where the escape means the same.
-	_, err = w.Write(append(bytes.ReplaceAll(data, []byte("##["), []byte(`#\u0023[`)), '\n'))
+	// A workflow's runner obeys ##[ anywhere. That can only occur inside a string, where the escape means the same.
+	data = bytes.ReplaceAll(data, []byte("##["), []byte(`#\u0023[`))
+	_, err = w.Write(append(data, '\n'))
 	return err
 }

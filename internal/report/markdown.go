@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
@@ -29,64 +28,73 @@ var (
 func span(text string) string {
 	text = Printable(text)
 	if len(text) > longestSpan {
-		text = strings.ToValidUTF8(text[:longestSpan], "") + "…"
+		text = truncate(text, longestSpan) + "…"
 	}
 	if !unsafeInSpan.MatchString(text) {
 		return "`" + text + "`"
 	}
-	return "<code>" + punctuation.ReplaceAllStringFunc(text, func(mark string) string { return fmt.Sprintf("&#%d;", []rune(mark)[0]) }) + "</code>"
+	entity := func(mark string) string { return fmt.Sprintf("&#%d;", []rune(mark)[0]) }
+	return "<code>" + punctuation.ReplaceAllStringFunc(text, entity) + "</code>"
 }
 
 func writeMarkdown(w io.Writer, r *Report, options Options) error {
-	var page strings.Builder
-	fmt.Fprintf(&page, "## drift: %s\n", Summary(r))
+	var doc markdown
+	fmt.Fprintf(&doc, "## drift: %s\n", Summary(r))
 	if compared := r.compared(); compared != "" {
-		fmt.Fprintf(&page, "\n%s\n", compared)
+		fmt.Fprintf(&doc, "\n%s\n", compared)
 	}
 	for _, line := range r.typesRead() {
-		fmt.Fprintf(&page, "\n%s\n", span(strings.ReplaceAll(line, "`", "")))
-	}
-	section := func(title string, items []string, budget int) {
-		if len(items) > 0 {
-			fmt.Fprintf(&page, "\n### %s\n\n", title)
-		}
-		for i, item := range items {
-			if page.Len()+len(item) > budget {
-				fmt.Fprintf(&page, "- …and %d more, which the JSON and HTML reports list\n", len(items)-i)
-				break
-			}
-			page.WriteString(item)
-		}
+		fmt.Fprintf(&doc, "\n%s\n", span(strings.ReplaceAll(line, "`", "")))
 	}
 	var errs, notes []string
 	for _, err := range r.Errors {
 		errs = append(errs, "- "+span(err.String())+"\n")
 	}
-	section("Could not be checked", errs, markdownBudget/4)
-	items := map[finding.Severity][]string{}
-	for _, f := range r.Findings {
-		if f.Severity > finding.Info || options.All || f.Rule == rules.NotInspected {
-			items[f.Severity] = append(items[f.Severity], markdownFinding(f, options))
-		}
-	}
-	section("Breaking", items[finding.Breaking], markdownBudget*3/4)
-	section("Warnings", items[finding.Warning], markdownBudget*9/10)
-	section("For information", items[finding.Info], markdownBudget*9/10)
 	for _, notice := range r.Notices {
 		notes = append(notes, "- "+span(notice)+"\n")
 	}
-	section("Notes", notes, markdownBudget)
-	_, err := io.WriteString(w, page.String())
+	items := map[finding.Severity][]string{}
+	for _, f := range r.Findings {
+		if options.shows(f) || f.Rule == rules.NotInspected {
+			items[f.Severity] = append(items[f.Severity], markdownFinding(f, options))
+		}
+	}
+	// Each section must end early enough to leave room for those after it.
+	doc.section("Could not be checked", errs, markdownBudget/4)
+	doc.section("Breaking", items[finding.Breaking], markdownBudget*3/4)
+	doc.section("Warnings", items[finding.Warning], markdownBudget*9/10)
+	doc.section("For information", items[finding.Info], markdownBudget*9/10)
+	doc.section("Notes", notes, markdownBudget)
+	_, err := io.WriteString(w, doc.String())
 	return err
+}
+
+type markdown struct{ strings.Builder }
+
+// section adds items until the whole document would be longer than end, and counts the rest.
+func (doc *markdown) section(title string, items []string, end int) {
+	if len(items) > 0 {
+		fmt.Fprintf(doc, "\n### %s\n\n", title)
+	}
+	for i, item := range items {
+		if doc.Len()+len(item) > end {
+			fmt.Fprintf(doc, "- …and %d more, which the JSON and HTML reports list\n", len(items)-i)
+			return
+		}
+		doc.WriteString(item)
+	}
 }
 
 func markdownFinding(f *finding.Finding, options Options) string {
 	const mostListed = 10
-	lines := []string{fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule), fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Extent(f)))}
+	lines := []string{
+		fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule),
+		fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Extent(f))),
+	}
 	if id := ShortID(f, options); id != "" {
 		lines[0] += " " + span(id)
 	}
-	for _, line := range Support(f) {
+	for _, line := range evidenceLines(f) {
 		lines = append(lines, span(line))
 	}
 	var sites, broken []string
@@ -103,7 +111,8 @@ func markdownFinding(f *finding.Finding, options Options) string {
 	for _, line := range brokenLines(f) {
 		broken = append(broken, span(line))
 	}
-	lines = slices.Concat(lines, phrase.FewLines(sites, mostListed, "line"), phrase.FewLines(broken, mostListed, "line"))
+	lines = append(lines, phrase.FewLines(sites, mostListed, "line")...)
+	lines = append(lines, phrase.FewLines(broken, mostListed, "line")...)
 	if len(f.Addresses) > 0 && !f.Proven {
 		lines = append(lines, "Hits "+span(phrase.Few(f.Addresses, mostListed)))
 	}

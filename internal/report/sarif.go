@@ -15,7 +15,11 @@ import (
 // mostResults is as many as code scanning shows; it refuses five times that.
 const mostResults = 5000
 
-var sarifLevels = map[finding.Severity]string{finding.Breaking: "error", finding.Warning: "warning", finding.Info: "note"}
+var sarifLevels = map[finding.Severity]string{
+	finding.Breaking: "error",
+	finding.Warning:  "warning",
+	finding.Info:     "note",
+}
 
 type sarifText struct {
 	Text string `json:"text"`
@@ -70,49 +74,72 @@ type sarifRun struct {
 	Results     []sarifResult     `json:"results"`
 }
 
-func message(level, text string) sarifMessage {
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+func newSARIFMessage(level, text string) sarifMessage {
 	// SARIF reads [text](target) as a link.
-	return sarifMessage{sarifLevel{level}, sarifText{strings.ReplaceAll(Printable(text), "](", `]\(`)}}
+	text = strings.ReplaceAll(Printable(text), "](", `]\(`)
+	return sarifMessage{sarifLevel: sarifLevel{Level: level}, Message: sarifText{Text: text}}
 }
 
 func writeSARIF(w io.Writer, r *Report, options Options) error {
 	var run sarifRun
 	run.Tool.Driver.Name = "drift"
-	for _, rule := range rules.All() {
-		summary := sarifText{rule.Summary}
-		help := sarifText{cmp.Or(rule.Advice, "Nothing needs doing") + "."}
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, summary, summary, help, sarifLevel{sarifLevels[rule.Severity]}})
+	run.Tool.Driver.Rules = sarifRules()
+	for _, f := range r.Findings {
+		if options.shows(f) {
+			run.Results = append(run.Results, sarifResults(f)...)
+		}
 	}
 	invocation := sarifInvocation{Successful: len(r.Errors) == 0}
 	for _, err := range r.Errors {
-		invocation.Notifications = append(invocation.Notifications, message("error", err.String()))
-	}
-	for _, f := range r.Findings {
-		for i, at := range f.Locations {
-			if f.Severity > finding.Info || options.All {
-				run.Results = append(run.Results, newResult(f, at, i))
-			}
-		}
+		invocation.Notifications = append(invocation.Notifications, newSARIFMessage("error", err.String()))
 	}
 	if more := len(run.Results) - mostResults; more > 0 {
 		run.Results = run.Results[:mostResults]
-		invocation.Notifications = append(invocation.Notifications, message("warning", phrase.Plural(more, "result")+" did not fit; the JSON report lists them"))
+		text := phrase.Plural(more, "result") + " did not fit; the JSON report lists them"
+		invocation.Notifications = append(invocation.Notifications, newSARIFMessage("warning", text))
 	}
 	run.Invocations = []sarifInvocation{invocation}
-	return WriteIndented(w, struct {
-		Schema  string     `json:"$schema"`
-		Version string     `json:"version"`
-		Runs    []sarifRun `json:"runs"`
-	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return WriteIndented(w, sarifLog{
+		Schema:  "https://json.schemastore.org/sarif-2.1.0.json",
+		Version: "2.1.0",
+		Runs:    []sarifRun{run},
+	})
 }
 
-func newResult(f *finding.Finding, at finding.Location, index int) sarifResult {
-	var location sarifLocation
-	location.Physical.Artifact.URI = (&url.URL{Path: at.File}).String()
-	location.Physical.Region = map[string]int{"startLine": at.Line, "endLine": at.Line, "startColumn": 1, "endColumn": 2}
-	return sarifResult{
-		RuleID: f.Rule, sarifMessage: message(sarifLevels[f.Severity], locatedMessage(f, at)), Locations: []sarifLocation{location},
-		// The only fingerprint that GitHub heeds; ours survives lines that move.
-		Fingerprints: map[string]string{"primaryLocationLineHash": fmt.Sprintf("%s:%d", f.ID, index+1)},
+func sarifRules() (all []sarifRule) {
+	for _, rule := range rules.All() {
+		all = append(all, sarifRule{
+			ID:       rule.ID,
+			Short:    sarifText{Text: rule.Summary},
+			Full:     sarifText{Text: rule.Summary},
+			Help:     sarifText{Text: cmp.Or(rule.Advice, "Nothing needs doing") + "."},
+			Defaults: sarifLevel{Level: sarifLevels[rule.Severity]},
+		})
 	}
+	return all
+}
+
+// sarifResults has one result for each location, since code scanning shows only a result's first.
+func sarifResults(f *finding.Finding) (results []sarifResult) {
+	for i, at := range f.Locations {
+		var location sarifLocation
+		location.Physical.Artifact.URI = (&url.URL{Path: at.File}).String()
+		location.Physical.Region = map[string]int{
+			"startLine": at.Line, "endLine": at.Line, "startColumn": 1, "endColumn": 2,
+		}
+		results = append(results, sarifResult{
+			RuleID:       f.Rule,
+			sarifMessage: newSARIFMessage(sarifLevels[f.Severity], locatedMessage(f, at)),
+			Locations:    []sarifLocation{location},
+			// The only fingerprint that GitHub heeds; ours survives lines that move.
+			Fingerprints: map[string]string{"primaryLocationLineHash": fmt.Sprintf("%s:%d", f.ID, i+1)},
+		})
+	}
+	return results
 }

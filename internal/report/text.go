@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
@@ -22,7 +21,11 @@ const (
 	faint style = "2"
 )
 
-var severityStyles = map[finding.Severity]style{finding.Breaking: "1;31", finding.Warning: "1;33", finding.Info: "36"}
+var severityStyles = map[finding.Severity]style{
+	finding.Breaking: "1;31", // bold red
+	finding.Warning:  "1;33", // bold yellow
+	finding.Info:     "36",   // cyan
+}
 
 type textWriter struct {
 	out *bufio.Writer
@@ -48,25 +51,23 @@ func (t textWriter) printf(s style, format string, args ...any) {
 
 // writeText leaves the errors themselves to WriteErrors, for standard error.
 func writeText(w io.Writer, r *Report, options Options) error {
-	t := textWriter{bufio.NewWriter(w), options}
+	t := textWriter{out: bufio.NewWriter(w), Options: options}
 	if r.Coverage != nil {
 		t.coverage(r)
 		return t.out.Flush()
 	}
-	hidden := false
 	for _, f := range r.Findings {
-		shown := f.Severity > finding.Info || t.All
-		hidden = hidden || !shown
-		if shown && !f.Kind.Declared() && f.Resource == "" {
-			t.finding(f, len(r.Probes) > 1)
+		if t.shows(f) && !f.Kind.Declared() && !isFromTrial(f) {
+			t.finding(r, f)
 		}
 	}
 	for _, f := range r.Accepted {
-		t.line("accepted ", t.paint(faint, f.ShortID()), "  ", t.paint(bold, f.Headline), "  ", t.paint(plain, "("+Scope(f)+")"))
+		scope := t.paint(plain, "("+Scope(f)+")")
+		t.line("accepted ", t.paint(faint, f.ShortID()), "  ", t.paint(bold, f.Headline), "  ", scope)
 	}
-	t.upgrades(r)
+	t.declaredChanges(r)
 	t.trials(r)
-	t.asides(r)
+	t.leftOut(r)
 	if options.Errors {
 		WriteErrors(t.out, r, options)
 	}
@@ -76,28 +77,56 @@ func writeText(w io.Writer, r *Report, options Options) error {
 	if compared := r.compared(); compared != "" {
 		t.printf(faint, "%s", compared)
 	}
+	t.conclusion(r)
+	return t.out.Flush()
+}
+
+// conclusion is the last line, which says what came of the run.
+func (t textWriter) conclusion(r *Report) {
+	nothingRan := len(r.Probes) == 0 && len(r.Findings) == 0 && len(r.Errors) > 0
+	hidesSome := !t.All && r.Count(finding.Info) > 0
 	switch {
-	case slices.ContainsFunc(r.Probes, func(p Probe) bool { return p.Recorded != "" }):
-		t.recordings(r)
-	case len(r.Probes) == 0 && len(r.Findings) == 0 && len(r.Errors) > 0:
-	case hidden:
+	case r.isRecord():
+		t.recorded(r)
+	case nothingRan: // the errors say it all
+	case hidesSome:
 		t.line(t.paint(bold, Summary(r)), " (--all shows them)")
 	default:
 		t.line(t.paint(bold, Summary(r)))
 	}
-	return t.out.Flush()
 }
 
 func (t textWriter) headline(indent string, f *finding.Finding, s style) {
-	t.line(indent, t.paint(severityStyles[f.Severity], fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))), "  ",
-		t.paint(s, f.Headline), "  ", t.paint(faint, strings.TrimSpace("["+string(f.Rule)+"] "+ShortID(f, t.Options))))
+	severity := fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))
+	tag := strings.TrimSpace("[" + string(f.Rule) + "] " + ShortID(f, t.Options))
+	t.line(indent, t.paint(severityStyles[f.Severity], severity), "  ", t.paint(s, f.Headline), "  ", t.paint(faint, tag))
 }
 
-func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
+// repeatsHeadline reports whether the line below a headline would only say its first words again, as after
+// "acme_vm panics". This decides nothing but the layout.
+func repeatsHeadline(f *finding.Finding) bool {
+	first := f.Contracts[0]
+	return strings.HasPrefix(f.Headline, first.String()+" ") || strings.HasPrefix(f.Headline, first.Subject+" ")
+}
+
+// sites writes each line of the provider that a finding reaches, with its code and what to do there.
+func (t textWriter) sites(indent string, f *finding.Finding) {
+	for _, site := range f.Sites {
+		t.printf(plain, "%s%s", indent, SiteLine(f, site))
+		if site.Code != "" {
+			t.printf(faint, "%s    %s", indent, site.Code)
+		}
+		if site.Guard != "" {
+			t.printf(plain, "%s    %s", indent, Remedy(f, site))
+		}
+	}
+}
+
+func (t textWriter) finding(r *Report, f *finding.Finding) {
 	t.headline("", f, bold)
-	if nameProbe {
+	if len(r.Probes) > 1 {
 		t.printf(plain, "  probe %s: %s", f.Probe, Extent(f))
-	} else if !strings.HasPrefix(f.Headline, f.Contracts[0].String()+" ") && !strings.HasPrefix(f.Headline, f.Contracts[0].Subject+" ") {
+	} else if !repeatsHeadline(f) {
 		t.printf(plain, "  %s", Extent(f))
 	}
 	if t.All && len(f.Contracts) > 1 && f.Severity > finding.Info {
@@ -105,18 +134,10 @@ func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
 			t.printf(faint, "  also %s", contract)
 		}
 	}
-	for _, line := range Support(f) {
+	for _, line := range evidenceLines(f) {
 		t.printf(faint, "  %s", line)
 	}
-	for _, site := range f.Sites {
-		t.printf(plain, "  %s", SiteLine(f, site))
-		if site.Code != "" {
-			t.printf(faint, "      %s", site.Code)
-		}
-		if site.Guard != "" {
-			t.printf(plain, "      %s", Remedy(f, site))
-		}
-	}
+	t.sites("  ", f)
 	if verdict := ImpactLine(f); verdict != "" {
 		t.printf(plain, "  %s", verdict)
 	}
@@ -126,11 +147,12 @@ func (t textWriter) finding(f *finding.Finding, nameProbe bool) {
 	t.line()
 }
 
-// asides are what was left out of the check, which must not pass in silence.
-func (t textWriter) asides(r *Report) {
+// leftOut lists what was left out of the check, which must not pass in silence.
+func (t textWriter) leftOut(r *Report) {
 	var lines []string
 	for _, f := range r.Findings {
-		if f.Rule == rules.NotInspected && f.After != schema.EmptyBody.String() && !t.All {
+		// With All it has been listed in full, and an empty body has nothing to inspect.
+		if f.Rule == rules.NotInspected && !t.All && f.After != schema.EmptyBody.String() {
 			lines = append(lines, fmt.Sprintf("not inspected (%s): %s", f.After, Scope(f)))
 		}
 	}
@@ -150,7 +172,7 @@ func (t textWriter) asides(r *Report) {
 	}
 }
 
-func (t textWriter) recordings(r *Report) {
+func (t textWriter) recorded(r *Report) {
 	changed := 0
 	for _, p := range r.Probes {
 		if p.Recorded != "" {
@@ -161,13 +183,14 @@ func (t textWriter) recordings(r *Report) {
 		}
 	}
 	if changed > 0 {
-		t.printf(bold, "Review and commit %s; `drift check` compares against what is recorded.", phrase.Plural(changed, "snapshot"))
+		t.printf(bold, "Review and commit %s; `drift check` compares against what is recorded.",
+			phrase.Plural(changed, "snapshot"))
 	}
 }
 
 // WriteErrors writes what could not be checked, for a person.
 func WriteErrors(w io.Writer, r *Report, options Options) {
-	t := textWriter{bufio.NewWriter(w), options}
+	t := textWriter{out: bufio.NewWriter(w), Options: options}
 	for _, err := range r.Errors {
 		t.line(t.paint(severityStyles[finding.Breaking], "error:"), " ", t.paint(plain, err.String()))
 	}

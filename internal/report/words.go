@@ -3,33 +3,13 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
-
-// Printable makes outside text inert on a terminal and in a workflow's log,
-// where the runner obeys a leading :: and ##[ anywhere.
-func Printable(text string) string {
-	var safe strings.Builder
-	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
-		if unicode.IsGraphic(r) {
-			safe.WriteRune(r)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	text = strings.ReplaceAll(safe.String(), "##[", `##\[`)
-	if strings.HasPrefix(strings.TrimSpace(text), "::") {
-		return strings.Replace(text, "::", `\::`, 1)
-	}
-	return text
-}
 
 // Scope says where a finding shows: its first contract, and how many more.
 func Scope(f *finding.Finding) string {
@@ -44,21 +24,20 @@ func Scope(f *finding.Finding) string {
 	return first.String() + " and " + phrase.Plural(len(f.Contracts)-1, noun)
 }
 
-// Extent is Scope with the rate or the two releases, where there are any.
+// Extent is Scope with the rate and the two releases, where there are any.
 func Extent(f *finding.Finding) string {
-	switch {
-	case f.Rate.Total > 0 && f.Upgrade != "":
-		return Scope(f) + ", " + f.Rate.String() + ", from " + f.Upgrade
-	case f.Rate.Total > 0:
-		return Scope(f) + ", " + f.Rate.String()
-	case f.Upgrade != "":
-		return Scope(f) + ", from " + f.Upgrade
+	extent := Scope(f)
+	if f.Rate.Total > 0 {
+		extent += ", " + f.Rate.String()
 	}
-	return Scope(f)
+	if f.Upgrade != "" {
+		extent += ", from " + f.Upgrade
+	}
+	return extent
 }
 
-// Support says, a line each, where else a finding shows, why it is no change, and where to look at each side.
-func Support(f *finding.Finding) []string {
+// evidenceLines says where else a finding shows, why it is no change, and where to look at each side.
+func evidenceLines(f *finding.Finding) []string {
 	const mostPaths = 4
 	var lines, paths []string
 	for _, part := range f.Also {
@@ -77,30 +56,32 @@ func Support(f *finding.Finding) []string {
 	case finding.Changed:
 	}
 	if f.Evidence != nil && f.Classification != 0 {
-		lines = slices.Concat(lines, witnessLine("before: ", f.Evidence.Before), witnessLine("after:  ", f.Evidence.After))
+		lines = append(lines, exampleLine("before: ", f.Evidence.Before)...)
+		lines = append(lines, exampleLine("after:  ", f.Evidence.After)...)
 	}
 	return lines
 }
 
-func witnessLine(side string, w *finding.Example) []string {
-	if w == nil {
+// exampleLine gives no line for a side that has no example.
+func exampleLine(side string, example *finding.Example) []string {
+	if example == nil {
 		return nil
 	}
-	place := w.File
+	place := example.File
 	switch {
-	case w.Interaction > 0 && w.Request == "":
-		place += fmt.Sprint(" sample ", w.Interaction)
-	case w.Interaction > 0:
-		place += fmt.Sprint(" interaction ", w.Interaction)
+	case example.Interaction > 0 && example.Request == "":
+		place += fmt.Sprint(" sample ", example.Interaction)
+	case example.Interaction > 0:
+		place += fmt.Sprint(" interaction ", example.Interaction)
 	}
 	var counts []string
-	if w.Tests > 0 {
-		counts = append(counts, phrase.Plural(w.Tests, "test"))
+	if example.Tests > 0 {
+		counts = append(counts, phrase.Plural(example.Tests, "test"))
 	}
-	if w.Objects > 0 {
-		counts = append(counts, phrase.Plural(w.Objects, "object"))
+	if example.Objects > 0 {
+		counts = append(counts, phrase.Plural(example.Objects, "object"))
 	}
-	line := side + strings.Trim(place+", "+w.Request, ", ")
+	line := side + strings.Trim(place+", "+example.Request, ", ")
 	if len(counts) > 0 {
 		line += " (" + strings.Join(counts, ", ") + ")"
 	}
@@ -191,41 +172,6 @@ func ShortID(f *finding.Finding, options Options) string {
 		return ""
 	}
 	return f.ShortID()
-}
-
-// Summary counts the findings, and never calls a run with errors clean.
-func Summary(r *Report) string {
-	gaps := 0
-	newlySeen := 0
-	rest := "harmless change"
-	for _, f := range r.Findings {
-		if f.Rule == rules.Trusted {
-			rest = "other trusted field"
-		}
-		if f.Resource != "" {
-			rest = "other outcome"
-		}
-		if f.Rule == rules.Unobserved || f.Rule == rules.NotInspected {
-			gaps++
-		}
-		if f.Classification == finding.NewlySeen && f.Severity == finding.Info {
-			newlySeen++
-		}
-	}
-	summary := fmt.Sprintf("%d breaking, %s, %s", r.Count(finding.Breaking), phrase.Plural(r.Count(finding.Warning), "warning"), phrase.Plural(r.Count(finding.Info)-gaps-newlySeen, rest))
-	if newlySeen > 0 {
-		summary += fmt.Sprintf(", %d newly seen", newlySeen)
-	}
-	if gaps > 0 {
-		summary += fmt.Sprintf(", %d unobserved or not inspected", gaps)
-	}
-	if len(r.Ignored) > 0 {
-		summary += fmt.Sprintf(", %d ignored", len(r.Ignored))
-	}
-	if len(r.Errors) > 0 {
-		return fmt.Sprintf("Incomplete, with %s. In what was checked: %s", phrase.Plural(len(r.Errors), "error"), summary)
-	}
-	return summary
 }
 
 func names(ids []schema.ID) []string {
