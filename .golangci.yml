@@ -35,6 +35,10 @@ linters:
       rules:
         model-imports-nothing-of-ours:
           files: ["**/internal/schema/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/drift/drift/internal/support/ascii
+            - github.com/drift/drift/internal/support/collect
           deny:
             - {pkg: github.com/drift/drift, desc: everything else depends on the model}
         diffing-does-no-io:
@@ -42,7 +46,7 @@ linters:
             - "**/internal/accept/*.go"
             - "**/internal/diff/**"
             - "**/internal/rules/*.go"
-            - "**/internal/schema/*.go"
+            - "**/internal/schema/**"
             - "**/internal/traffic/route/*.go"
             - "!$test"
           deny:

@@ -33,7 +33,9 @@ func (s *Set) Unfold(root *Node) *Node {
 		n.Fields = nil
 		n.Values = nil
 		n.Elem = nil
-		if len(queue) > mostUnfolded && len(declared.Fields) > 0 || len(queue) > 2*mostUnfolded {
+		// Past the bound no more objects are opened, and past twice that no lists or maps either.
+		isTooLarge := len(queue) > mostUnfolded && len(declared.Fields) > 0 || len(queue) > 2*mostUnfolded
+		if isTooLarge {
 			n.Types = 0
 			continue
 		}

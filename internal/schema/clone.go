@@ -30,11 +30,26 @@ func (n *Node) Copy() *Node {
 	return &own
 }
 
-// RemoveChild takes away the node one step below n.
-func (n *Node) RemoveChild(step Step) {
-	if step.Kind == FieldStep {
-		delete(n.Fields, step.Key)
-	} else {
-		n.SetChild(step, nil)
+// Clone returns a deep copy.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	clone := &Node{Facts: n.Facts, Enum: n.Enum, Seen: n.Seen.Clone(), support: n.support}
+	for step, child := range n.UnsortedChildren {
+		clone.SetChild(step, child.Clone())
+	}
+	return clone
+}
+
+// Clone returns a deep copy of a finished contract.
+func (c *Contract) Clone() *Contract {
+	return &Contract{
+		ID:        c.ID,
+		Traits:    c.Traits,
+		Root:      c.Root.Clone(),
+		Questions: c.Questions,
+		Resources: c.Resources,
+		Replies:   slices.Clone(c.Replies),
 	}
 }

@@ -3,6 +3,8 @@ package schema
 import (
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Contract is a named tree, such as the body of an endpoint under one status.
@@ -16,16 +18,16 @@ type Contract struct {
 
 	// Resources are the types whose reads make the call, where a provider was run.
 	Resources []string
-	// Boxed are the paths of nodes whose parent may be only a box around them. See [Align].
+	// Boxed are the paths of nodes whose parent may be only a box around them. See infer.Align.
 	Boxed []Path
 
 	// The rest is only known of a contract that was just inferred.
 
-	// Markup is the tree of the XML bodies, until it is settled that there are no others.
+	// Markup is the tree of the XML bodies, until infer.Finish knows that no body was JSON.
 	Markup *Node
 	// Replies has an entry for each answer and kind of body.
 	Replies []Reply
-	// Named has a bit for each segment of the route that a response gave as a name.
+	// Named has a bit for each segment of the route that some response gave as an id or name.
 	Named uint64
 	// NoItems records an answer that only said that the list is empty.
 	NoItems bool
@@ -81,47 +83,6 @@ type Traits struct {
 	Provider string `json:"provider,omitzero"`
 }
 
-// Size limits, in bytes.
-const (
-	// AnnotationLimit is what kubectl apply can keep of a manifest.
-	AnnotationLimit = 256 << 10
-	// MessageLimit is gRPC's default, which a provider's reply must fit.
-	MessageLimit = 4 << 20
-	// NearMessageLimit leaves a quarter of that for the rest of the reply.
-	NearMessageLimit = 3 << 20
-)
-
-// Bodies is a set of the kinds of body that drift could not decode.
-type Bodies uint8
-
-// DecodedBody is the absence of any opaque body.
-const DecodedBody Bodies = 0
-
-// The kinds of opaque body.
-const (
-	EmptyBody Bodies = 1 << iota
-	CutBody
-	HTMLBody
-	XMLBody
-	TextBody
-	// UnrecordedBody is one that the recording left out, so it proves nothing.
-	UnrecordedBody
-)
-
-var bodyNames = []string{"empty", "cut", "html", "xml", "text", "unrecorded"}
-
-func (b Bodies) String() string { return joinFlags(uint8(b), bodyNames) }
-
-// MarshalText writes the set as "empty|html".
-func (b Bodies) MarshalText() ([]byte, error) { return []byte(b.String()), nil }
-
-// UnmarshalText reads what MarshalText wrote.
-func (b *Bodies) UnmarshalText(text []byte) error {
-	flags, err := splitFlags(string(text), bodyNames)
-	*b = Bodies(flags)
-	return err
-}
-
 // SawSize records the size of one sample.
 func (c *Contract) SawSize(bytes int64) {
 	if bytes > MessageLimit {
@@ -137,11 +98,14 @@ func (c *Contract) Count(at *Context, interaction int, body Bodies) {
 
 func (c *Contract) addReply(reply Reply) {
 	c.Opaque |= reply.Body
-	if last := len(c.Replies) - 1; last >= 0 && c.Replies[last].At == reply.At && c.Replies[last].Body == reply.Body {
-		c.Replies[last].Observation = c.Replies[last].plus(reply.Observation)
-	} else {
-		c.Replies = append(c.Replies, reply)
+	if len(c.Replies) > 0 {
+		last := &c.Replies[len(c.Replies)-1]
+		if last.At == reply.At && last.Body == reply.Body {
+			last.Observation = last.plus(reply.Observation)
+			return
+		}
 	}
+	c.Replies = append(c.Replies, reply)
 }
 
 // Responses returns the replies with one of the given kinds of body, or all of them for none.
@@ -155,7 +119,7 @@ func (c *Contract) Responses(bodies ...Bodies) Observations {
 	return observations
 }
 
-// Tests lists those that got this answer.
+// Tests lists the tests that got this answer.
 func (c *Contract) Tests() Tests {
 	var tests Tests
 	for _, question := range c.Questions {
@@ -168,17 +132,19 @@ func (c *Contract) Tests() Tests {
 
 // Merge adds the samples of other, which it uses up.
 func (c *Contract) Merge(other *Contract) {
+	// One tree cannot describe both JSON and XML, so JSON wins.
+	takesOthersTree := other.Root != nil && (c.Root == nil || c.XML && !other.XML)
 	switch {
-	case c.Root == nil && other.Root != nil, c.XML && other.Root != nil && !other.XML:
+	case takesOthersTree:
 		c.Root = other.Root
 		c.XML = other.XML
 	case c.XML == other.XML:
 		c.Root = Union(c.Root, other.Root)
 	}
-	c.Resources = sortedUnion(c.Resources, other.Resources)
+	c.Resources = collect.SortedUnion(c.Resources, other.Resources)
 	c.Markup = Union(c.Markup, other.Markup)
-	c.Opaque = c.Opaque | other.Opaque
-	c.Named = c.Named | other.Named
+	c.Opaque |= other.Opaque
+	c.Named |= other.Named
 	c.Deprecated = c.Deprecated || other.Deprecated
 	c.Paged = c.Paged || other.Paged
 	c.Gaps |= other.Gaps
@@ -186,14 +152,9 @@ func (c *Contract) Merge(other *Contract) {
 	c.Dynamic = append(c.Dynamic, other.Dynamic...)
 	c.SizeOver = max(c.SizeOver, other.SizeOver)
 	if len(other.Questions) > 0 {
-		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, other.Questions)), Question.Compare))
+		c.Questions = SortedQuestions(slices.Concat(c.Questions, other.Questions))
 	}
 	for _, reply := range other.Replies {
 		c.addReply(reply)
 	}
-}
-
-// Clone returns a deep copy of a settled contract.
-func (c *Contract) Clone() *Contract {
-	return &Contract{ID: c.ID, Traits: c.Traits, Root: c.Root.Clone(), Questions: c.Questions, Resources: c.Resources, Replies: slices.Clone(c.Replies)}
 }

@@ -62,14 +62,16 @@ type Bound struct {
 
 // Intersect returns the range of what both allow. It keeps r's own ends unless other's are stricter.
 func (r Range) Intersect(other Range) Range {
-	return Range{stricter(r.Min, other.Min, 1), stricter(r.Max, other.Max, -1)}
+	return Range{Min: stricter(r.Min, other.Min, +1), Max: stricter(r.Max, other.Max, -1)}
 }
 
+// stricter picks one of two ends of a range. inward is +1 if a higher value is stricter, and -1 if a lower one is.
 func stricter(a, b *Bound, inward int) *Bound {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	if cmp.Compare(b.At, a.At) == inward || a.At == b.At && b.Exclusive && !a.Exclusive {
+	excludesMore := a.At == b.At && b.Exclusive && !a.Exclusive
+	if cmp.Compare(b.At, a.At) == inward || excludesMore {
 		return b
 	}
 	return a
@@ -107,10 +109,14 @@ func (s *Set) Resolve(n *Node) *Node {
 	return n
 }
 
-// Target returns the name of the definition that name is, in the end, another name for.
+// Target follows a chain of definitions that only refer to another, and returns the name of the last.
 func (s *Set) Target(name string) string {
-	for hops := 0; hops < len(s.Definitions) && s.Definitions[name] != nil && s.Definitions[name].Ref != ""; hops++ {
-		name = s.Definitions[name].Ref
+	for range len(s.Definitions) { // a longer chain is a loop
+		definition := s.Definitions[name]
+		if definition == nil || definition.Ref == "" {
+			break
+		}
+		name = definition.Ref
 	}
 	return name
 }

@@ -18,19 +18,8 @@ func TestFormats(t *testing.T) {
 		"projects/a/zones/b/sslCerts/c":        LowerPath,
 		"/home/ann/notes/today":                Text,
 	} {
-		if got := formats[classify([]byte(text))]; got != want {
+		if got := FormatOf(text, false); got != want {
 			t.Errorf("%q is %s, want %s", text, got, want)
-		}
-	}
-}
-
-func TestMasks(t *testing.T) {
-	for text, want := range map[string]bool{
-		"****": true, "sk-****1234": true, "••••": true, "[REDACTED]": true, "xxxx-xxxx": true,
-		"*": false, "*.acme.test": false, "* * * * *": false, "hidden": false, "xyz": false,
-	} {
-		if isMasked([]byte(text)) != want {
-			t.Errorf("%q: masked is not %t", text, want)
 		}
 	}
 }

@@ -82,7 +82,9 @@ func (id ID) String() string {
 
 // printedSubject quotes a name that would otherwise be read back as something else.
 func (id ID) printedSubject() string {
-	if id.Sort != FileSort && strings.ContainsAny(id.Subject, "(\"\n") || id.Sort == CRDSort && strings.Contains(id.Subject, "/") {
+	looksLikeProvider := id.Sort != FileSort && strings.ContainsAny(id.Subject, "(\"\n")
+	looksLikeVersion := id.Sort == CRDSort && strings.Contains(id.Subject, "/")
+	if looksLikeProvider || looksLikeVersion {
 		return strconv.Quote(id.Subject)
 	}
 	return id.Subject
@@ -101,9 +103,12 @@ func SortedIDs(ids []ID) []ID {
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
 var (
+	// endpointText captures the method, route, operation and status of "POST / (ListVms) 200".
 	endpointText = regexp.MustCompile(`^(` + methodPattern + `) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
-	serviceText  = regexp.MustCompile(`^((?:` + methodPattern + ` /|request ).*) in (\S+)$`)
-	namedText    = regexp.MustCompile(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
+	// serviceText captures the two sides of "GET /queues 200 in sqs".
+	serviceText = regexp.MustCompile(`^((?:` + methodPattern + ` /|request ).*) in (\S+)$`)
+	// namedText captures the sort, subject and provider of "resource acme_vm (acme/acme)".
+	namedText = regexp.MustCompile(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
 )
 
 // UnmarshalText reads an identity from a stored file. Nothing else parses one.
@@ -127,21 +132,30 @@ func parseID(text string) (id ID) {
 	file, isFile := strings.CutPrefix(text, string(FileSort)+" ")
 	switch {
 	case endpoint != nil:
-		id = Call{Method: endpoint[1], Route: endpoint[2], Operation: endpoint[3]}.Answered(ParseStatus(endpoint[4]))
+		call := Call{Method: endpoint[1], Route: endpoint[2], Operation: endpoint[3]}
+		id = call.Answered(ParseStatus(endpoint[4]))
 	case isFile:
 		id = FileSort.Of(file)
 	case named != nil && slices.Contains(sorts, Sort(named[1])):
-		id = ID{Sort: Sort(named[1]), Subject: named[2], Provider: named[3]}
-		if id.Sort == CRDSort {
-			id.Subject, id.Version, _ = strings.Cut(id.Subject, "/")
-		}
-		if quoted, err := strconv.QuotedPrefix(named[2]); err == nil && quoted[0] == '"' {
-			id.Subject, _ = strconv.Unquote(quoted) // it has just been checked
-			id.Version = strings.TrimPrefix(named[2][len(quoted):], "/")
-		}
+		id = parseSubject(Sort(named[1]), named[2])
+		id.Provider = named[3]
 	default:
 		id = ID{Subject: text}
 	}
 	id.Service = service
+	return id
+}
+
+// parseSubject reads a name that may be quoted, and that may be followed by a CRD's version.
+func parseSubject(sort Sort, text string) ID {
+	id := sort.Of(text)
+	quoted, err := strconv.QuotedPrefix(text)
+	switch {
+	case err == nil && quoted[0] == '"':
+		id.Subject, _ = strconv.Unquote(quoted) // it has just been checked
+		id.Version = strings.TrimPrefix(text[len(quoted):], "/")
+	case sort == CRDSort:
+		id.Subject, id.Version, _ = strings.Cut(text, "/")
+	}
 	return id
 }

@@ -1,10 +1,25 @@
-// Package schema is drift's model: contracts, their trees of nodes, typed
-// paths into those trees, and inference of a tree from samples.
 package schema
 
 import (
 	"maps"
 	"slices"
+)
+
+// MaxDepth is the deepest nesting of arrays and objects in a tree.
+const MaxDepth = 1000
+
+// MaxPaths is the most nodes that one input may give.
+const MaxPaths = 500_000
+
+// LimitError says that input went past a stated limit.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+// The keys under which an XML element's attributes and its own text stand.
+const (
+	AttributePrefix = "@"
+	TextKey         = "#text"
 )
 
 // Node describes every value found, or allowed, at one path.
@@ -91,6 +106,15 @@ func (n *Node) SetChild(step Step, child *Node) {
 	}
 }
 
+// RemoveChild takes away the node one step below n.
+func (n *Node) RemoveChild(step Step) {
+	if step.Kind == FieldStep {
+		delete(n.Fields, step.Key)
+	} else {
+		n.SetChild(step, nil)
+	}
+}
+
 // At returns the node at path below n, or nil.
 func (n *Node) At(path Path) *Node {
 	for _, step := range path {
@@ -109,7 +133,8 @@ func (n *Node) Children(yield func(Step, *Node) bool) {
 	n.unnamedChildren(yield)
 }
 
-func (n *Node) unsortedChildren(yield func(Step, *Node) bool) {
+// UnsortedChildren is Children for callers that need no order. It saves sorting the keys.
+func (n *Node) UnsortedChildren(yield func(Step, *Node) bool) {
 	for name, field := range n.Fields {
 		if !yield(Field(name), field) {
 			return
@@ -120,7 +145,8 @@ func (n *Node) unsortedChildren(yield func(Step, *Node) bool) {
 
 func (n *Node) unnamedChildren(yield func(Step, *Node) bool) {
 	for _, step := range [...]Step{AnyValue, AnyElem, Embedded} {
-		if child := n.Child(step); child != nil && !yield(step, child) {
+		child := n.Child(step)
+		if child != nil && !yield(step, child) {
 			return
 		}
 	}
@@ -142,14 +168,22 @@ func (n *Node) walk(path Path, visit func(Path, *Node)) {
 	}
 }
 
-// Clone returns a deep copy.
-func (n *Node) Clone() *Node {
-	if n == nil {
-		return nil
+// Normalise drops the facts that others make needless: a node with fractions needs no integer type or width.
+func (n *Node) Normalise() {
+	n.Types = n.Types.Normal()
+	if n.Types.Has(Number) {
+		n.Width = Int32
 	}
-	clone := &Node{Facts: n.Facts, Enum: n.Enum, Seen: n.Seen.clone(), support: n.support}
-	for step, child := range n.unsortedChildren {
-		clone.SetChild(step, child.Clone())
+}
+
+// Loosen records that the value at path may be null, missing or empty, as a
+// pagination cursor is on whichever page comes last.
+func (n *Node) Loosen(path Path) {
+	node := n.At(path)
+	if node == nil || len(path) == 0 || path.HasWildcard() {
+		return
 	}
-	return clone
+	node.Types |= Null
+	node.Optional = path.EndsInField()
+	node.EmptyString = node.Types.Has(String)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/drift/drift/internal/support/ascii"
 )
 
 // StepKind says how a step descends.
@@ -41,6 +43,14 @@ func (s Step) Compare(other Step) int {
 	return cmp.Or(cmp.Compare(s.Kind, other.Kind), strings.Compare(s.Key, other.Key))
 }
 
+// DepthBelow returns the depth of a node's child, given the node's own. Only a step into an object adds to it.
+func DepthBelow(depth int, step Step) int {
+	if step.Kind == FieldStep || step.Kind == ValueStep {
+		return depth + 1
+	}
+	return depth
+}
+
 // Path locates a node in a contract. The empty path is the whole contract.
 type Path []Step
 
@@ -69,6 +79,9 @@ func (p Path) Key() string {
 	}
 	return ""
 }
+
+// EndsInField reports whether the last step goes to a named member.
+func (p Path) EndsInField() bool { return len(p) > 0 && p[len(p)-1].Kind == FieldStep }
 
 // String renders the path as JSONPath, with no control character left in it.
 func (p Path) String() string {
@@ -99,14 +112,19 @@ var (
 	quotedStep     = regexp.MustCompile(`^\[(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\]`)
 )
 
+// isPlainKey reports whether a key can follow a dot, as an identifier can.
 func isPlainKey(key string) bool {
 	for i := range len(key) {
-		if c := key[i]; c != '_' && !isLetter(c) && (i == 0 || !isDigit(c)) {
+		c := key[i]
+		isAllowed := c == '_' || ascii.IsLetter(c) || i > 0 && ascii.IsDigit(c)
+		if !isAllowed {
 			return false
 		}
 	}
 	return key != ""
 }
+
+const examplePaths = "$.items[*].id, $.labels.* or $['a.b']"
 
 // ParsePath reads a path as String writes it. The leading "$." may be left out.
 func ParsePath(text string) (Path, error) {
@@ -118,7 +136,7 @@ func ParsePath(text string) (Path, error) {
 	for rest != "" {
 		step, length := parseStep(rest)
 		if length == 0 {
-			return nil, fmt.Errorf("cannot read the path %q at %q; write it like $.items[*].id, $.labels.* or $['a.b']", text, rest)
+			return nil, fmt.Errorf("cannot read the path %q at %q; write it like %s", text, rest, examplePaths)
 		}
 		path = append(path, step)
 		rest = rest[length:]

@@ -2,15 +2,12 @@ package schema
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 )
 
-// Question is what was asked of a call. A change is a new answer to an old
-// question; another question's answer is only coverage.
+// Question is the circumstances of a request, as far as they can change the shape of its answer. If the same
+// question gets a new shape, the API has changed. If a new question does, a test merely covers more.
 type Question struct {
 	// Test is empty for a live probe or a plain file, which always ask the same.
 	Test TestID `json:"-"`
@@ -21,7 +18,17 @@ type Question struct {
 
 // Compare orders questions by their form, and then by their test.
 func (q Question) Compare(other Question) int {
-	return cmp.Or(strings.Compare(q.Query, other.Query), cmp.Compare(q.After, other.After), cmp.Compare(q.Test, other.Test))
+	return cmp.Or(
+		cmp.Compare(q.Query, other.Query),
+		cmp.Compare(q.After, other.After),
+		cmp.Compare(q.Test, other.Test),
+	)
+}
+
+// SortedQuestions sorts questions in place, and drops repeats.
+func SortedQuestions(questions []Question) []Question {
+	slices.SortFunc(questions, Question.Compare)
+	return slices.Compact(questions)
 }
 
 // History is what a test last did to the thing that it asks about.
@@ -32,17 +39,6 @@ const (
 	Written History = "write"
 	Deleted History = "delete"
 )
-
-// TestID is a short digest of a test's name. Snapshots list tests by it, so
-// that one more test changes only the lines that it bears on.
-type TestID string
-
-// TestNamed returns the id of the test with the given name.
-func TestNamed(name string) TestID {
-	const fiveDigits = 36 * 36 * 36 * 36 * 36
-	sum := sha256.Sum256([]byte(name))
-	return TestID(strconv.FormatUint(fiveDigits+binary.BigEndian.Uint64(sum[:])%fiveDigits, 36)[1:])
-}
 
 // Answer stands for the responses to one request, however often it was repeated.
 type Answer struct {
@@ -55,7 +51,6 @@ type Answer struct {
 	Target Digest
 	// Sent is what the test had written to that thing, or nil.
 	Sent *Sent
-
-	// contexts counts those that inference has opened below the answer.
-	contexts int
+	// Contexts counts the contexts that inference has opened within the answer, so that it can bound them.
+	Contexts int
 }

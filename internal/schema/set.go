@@ -5,66 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/drift/drift/internal/support/collect"
 )
-
-// Kind says what sort of thing a Set describes.
-type Kind string
-
-// The kinds of Set.
-const (
-	Responses         Kind = "responses"
-	State             Kind = "state"
-	TerraformProvider Kind = "terraform"
-	PulumiPackage     Kind = "pulumi"
-	CRD               Kind = "crd"
-	OpenAPI           Kind = "openapi"
-	Discovery         Kind = "google-discovery"
-	Smithy            Kind = "smithy"
-	CloudFormation    Kind = "cloudformation"
-	GraphQL           Kind = "graphql"
-)
-
-var kindPhrases = map[Kind]string{
-	Responses:         "API responses",
-	State:             "Terraform or Pulumi state",
-	TerraformProvider: "a Terraform provider schema",
-	PulumiPackage:     "a Pulumi package schema",
-	CRD:               "a Kubernetes CRD",
-	OpenAPI:           "an OpenAPI description",
-	Discovery:         "a Google discovery document",
-	Smithy:            "a Smithy model",
-	CloudFormation:    "a CloudFormation resource schema",
-	GraphQL:           "a GraphQL schema",
-}
-
-// Phrase names the kind in a sentence. It is empty for an unknown kind.
-func (k Kind) Phrase() string { return kindPhrases[k] }
-
-// Declared reports whether such a set is a promise, complete in itself,
-// rather than inferred from samples.
-func (k Kind) Declared() bool { return k != Responses && k != State }
-
-// IsModel reports whether such a set is a model that a vendor publishes of its API.
-func (k Kind) IsModel() bool {
-	return k == OpenAPI || k == Discovery || k == Smithy || k == CloudFormation || k == GraphQL
-}
-
-// Leniency is a clause for the models that leave nearly every field optional, whatever the API sends. It is empty for the rest.
-func (k Kind) Leniency() string {
-	if k == Discovery || k == Smithy || k == CloudFormation {
-		return ", which requires hardly any field"
-	}
-	return ""
-}
-
-// OperationOf returns the name by which traffic tells a model's call from others at its URL, or is empty.
-// An OpenAPI contract has a media type in that place.
-func (k Kind) OperationOf(id ID) string {
-	if k == OpenAPI {
-		return ""
-	}
-	return id.Operation
-}
 
 // Set is all that one probe, file or folder yields of one kind.
 type Set struct {
@@ -112,7 +55,7 @@ type About struct {
 	Kind  Kind   `json:"kind"`
 	// Release is the version of what is described, where that is known.
 	Release string `json:"release,omitzero"`
-	// Commit is that of the repository which it was read from, if any.
+	// Commit is the commit that the set was read at, if it came from a repository.
 	Commit string `json:"commit,omitzero"`
 	// Provider is "namespace/type", or just the type, if there is only one.
 	Provider string `json:"provider,omitzero"`
@@ -145,7 +88,13 @@ type Waiver struct {
 
 // NewSet returns an empty set.
 func NewSet(kind Kind) *Set {
-	return &Set{About: About{Kind: kind}, Contracts: map[ID]*Contract{}, Definitions: map[string]*Node{}, Tests: map[TestID]string{}, Queries: Queries{}}
+	return &Set{
+		About:       About{Kind: kind},
+		Contracts:   map[ID]*Contract{},
+		Definitions: map[string]*Node{},
+		Tests:       map[TestID]string{},
+		Queries:     Queries{},
+	}
 }
 
 // Sorted returns the contracts in order of name.
@@ -182,7 +131,7 @@ func (s *Set) Merge(other *Set) error {
 		s.Draft = s.Draft.Join(other.Draft)
 	}
 	s.Draft = cmp.Or(s.Draft, other.Draft)
-	s.BasePaths = slices.Compact(slices.Sorted(slices.Values(append(s.BasePaths, other.BasePaths...))))
+	s.BasePaths = collect.SortedUnion(s.BasePaths, other.BasePaths)
 	for _, c := range other.Sorted() {
 		if s.Kind.Declared() && s.Contracts[c.ID] != nil {
 			return fmt.Errorf("another file also declares %s; name only one of them", c.ID)
@@ -190,17 +139,6 @@ func (s *Set) Merge(other *Set) error {
 		s.Add(c)
 	}
 	return nil
-}
-
-// Settle settles every inferred tree in the set.
-func (s *Set) Settle(options Options) {
-	if s.Kind.Declared() {
-		return
-	}
-	options.NoEnums = options.NoEnums || s.Kind == State
-	for _, c := range s.Contracts {
-		c.Settle(options)
-	}
 }
 
 // HasTree reports whether any contract has a shape to compare.

@@ -6,14 +6,14 @@ type Signature map[string]bool
 
 // SignatureOf returns the signature of the tree at root, which may be nil.
 func SignatureOf(root *Node) Signature {
-	const deepest = 3
+	const deepest = 3 // an envelope, the thing in it, and that thing's parts
 	signature := Signature{}
 	var add func(n *Node, path Path)
 	add = func(n *Node, path Path) {
 		if n == nil || len(path) == deepest {
 			return
 		}
-		for step, child := range n.unsortedChildren {
+		for step, child := range n.UnsortedChildren {
 			if step.Kind == FieldStep {
 				signature[path.With(step).String()] = true
 			}
@@ -43,17 +43,4 @@ func (s Signature) Alike(other Signature) bool {
 // Unlike reports whether neither shares even half of its paths with the other.
 func (s Signature) Unlike(other Signature) bool {
 	return s.Shared(other)*2 < min(len(s), len(other))
-}
-
-// Single reports whether the tree is one thing with an id or name, in an envelope or not.
-func (n *Node) Single() bool {
-	if n == nil || n.Identified() {
-		return n != nil
-	}
-	for _, field := range n.Fields {
-		if len(n.Fields) <= 2 && field.Identified() {
-			return true
-		}
-	}
-	return false
 }

@@ -2,40 +2,67 @@ package schema
 
 import "slices"
 
+// MaxEnumSize is the most words that an inferred enum has. A node with more different strings holds free text.
+const MaxEnumSize = 24
+
 // Tally is the evidence behind an inferred node. It is never stored.
 type Tally struct {
 	Observations Observations
+	// Words are the node's distinct strings, in the order in which they came, for as long as they could be an enum.
+	Words []Word
+	// Open is set once the strings cannot be an enum.
+	Open bool
+	// Varied is set once two different strings have had a format.
+	Varied bool
+	// Keys says whether the object is a map, once that has been decided.
+	Keys Keying
+	// Unfolded is set if the object was judged to be a map on evidence that a comparison may overrule.
+	Unfolded *Unfolded
+	// Cursor belongs to the inferrer that is adding to the tally.
+	Cursor Cursor
+
+	// formatted is the latest string that had a format.
+	formatted Digest
 	// distinct is how many observations there were when like ones were last added up.
 	distinct int
-
-	words []word
-	// open is set once the strings cannot be an enum.
-	open bool
-	// specimen is one string with a format, and varied is set once there was another.
-	specimen Digest
-	varied   bool
-	// keys is the map decision, where the configuration or sheer size made it.
-	keys keying
-	// folded is the object as it was before it was judged to be a map.
-	folded *foldedRecord
-
-	cursor
 }
 
-// Observations returns the evidence behind n, which may be nil or come from a snapshot.
-func (n *Node) Observations() Observations {
-	if n == nil || n.Seen == nil {
-		return nil
-	}
-	return n.Seen.Observations
+// Word is one of the few strings that a node has had.
+type Word struct {
+	Text string
+	// IsTypeName marks a word with spaces, dots or slashes. It is stored only if it turns out to name a variant.
+	IsTypeName bool
+}
+
+// Keying says whether an object's keys are names that the API chose, or data.
+type Keying uint8
+
+// The keyings. Where two tallies disagree, the later one in this list wins.
+const (
+	Undecided Keying = iota
+	KeyedByData
+	KeyedByName
+)
+
+// Unfolded is an object as it was before its fields were folded into a map.
+type Unfolded struct {
+	Raw *Node
+	// AsRecord finishes a copy of it as an object with named fields.
+	AsRecord func() *Node
+}
+
+// Cursor is an inferrer's own bookkeeping on a node.
+type Cursor interface {
+	// ForgetPositions is called when a merge has moved the tally's observations.
+	ForgetPositions()
 }
 
 // Count counts the values that satisfy keep.
 func (t *Tally) Count(keep func(Observation) bool) int {
 	total := 0
-	for _, s := range t.Observations {
-		if keep(s) {
-			total += s.Count
+	for _, o := range t.Observations {
+		if keep(o) {
+			total += o.Count
 		}
 	}
 	return total
@@ -43,28 +70,28 @@ func (t *Tally) Count(keep func(Observation) bool) int {
 
 // Of counts the values that had one of the given types.
 func (t *Tally) Of(types Types) int {
-	return t.Count(func(s Observation) bool { return s.Type.Has(types) })
+	return t.Count(func(o Observation) bool { return o.Type.Has(types) })
 }
 
 // Empty counts the empty values of a type.
 func (t *Tally) Empty(of Types) int {
-	return t.Count(func(s Observation) bool { return s.Type == of && s.Empty })
+	return t.Count(func(o Observation) bool { return o.Type == of && o.Empty })
 }
 
 // Total counts all values.
 func (t *Tally) Total() int { return t.Observations.Values() }
 
 // Present counts the parent objects that had this key.
-func (t *Tally) Present() int { return t.Count(func(s Observation) bool { return !s.repeat }) }
+func (t *Tally) Present() int { return t.Count(Observation.IsFirst) }
 
 // OtherThan counts the strings with content that are not in format, and names
 // the commonest format among them.
 func (t *Tally) OtherThan(format Format) (count int, commonest Format) {
 	var counts [formatCount]int
-	for _, s := range t.Observations {
-		if s.Format() != "" && !format.Covers(s.Format()) {
-			counts[s.format] += s.Count
-			count += s.Count
+	for _, o := range t.Observations {
+		if o.Format() != "" && !format.Covers(o.Format()) {
+			counts[o.Code] += o.Count
+			count += o.Count
 		}
 	}
 	if count == 0 {
@@ -73,60 +100,63 @@ func (t *Tally) OtherThan(format Format) (count int, commonest Format) {
 	return count, formats[slices.Index(counts[:], slices.Max(counts[:]))]
 }
 
-func (t *Tally) clone() *Tally {
+// AddWord adds a word unless it is known. One word too many opens the tally.
+func (t *Tally) AddWord(word Word) {
+	isKnown := slices.ContainsFunc(t.Words, func(known Word) bool { return known.Text == word.Text })
+	if t.Open || isKnown {
+		return
+	}
+	if len(t.Words) >= MaxEnumSize {
+		t.Open = true
+		return
+	}
+	t.Words = append(t.Words, word)
+}
+
+// HasTypeNames reports whether any word is spelled like the name of a type, and not like a constant.
+func (t *Tally) HasTypeNames() bool {
+	return slices.ContainsFunc(t.Words, func(word Word) bool { return word.IsTypeName })
+}
+
+// AddFormatted notes a string that has a format.
+func (t *Tally) AddFormatted(text Digest) {
+	if t.formatted != 0 && t.formatted != text {
+		t.Varied = true
+	}
+	t.formatted = text
+}
+
+// Clone returns a copy that no inferrer is adding to. t may be nil.
+func (t *Tally) Clone() *Tally {
 	if t == nil {
 		return nil
 	}
 	clone := *t
 	clone.Observations = slices.Clip(t.Observations)
-	clone.words = slices.Clone(t.words)
-	clone.cursor = cursor{path: t.path}
+	clone.Words = slices.Clone(t.Words)
+	clone.Cursor = nil
 	return &clone
 }
 
-func (t *Tally) add(other *Tally) {
-	// Many samples of one request would otherwise cost memory for each.
+func (t *Tally) merge(other *Tally) {
+	// Without adding up like observations now and then, many samples of one request would each cost memory.
 	const mostUnmerged = 4096
 	t.Observations = append(t.Observations, other.Observations...)
 	if len(t.Observations) > 2*t.distinct+mostUnmerged {
 		t.Observations = t.Observations.merged()
 		t.distinct = len(t.Observations)
 	}
-	t.slots = slots{}
-	t.folded = nil
-	t.keys = max(t.keys, other.keys)
-	t.open = t.open || other.open
-	t.varied = t.varied || other.varied
-	if other.specimen != 0 {
-		t.sawSpecimen(other.specimen)
+	if t.Cursor != nil {
+		t.Cursor.ForgetPositions()
 	}
-	for _, w := range other.words {
-		t.addWord(w)
+	t.Unfolded = nil
+	t.Keys = max(t.Keys, other.Keys)
+	t.Open = t.Open || other.Open
+	t.Varied = t.Varied || other.Varied
+	if other.formatted != 0 {
+		t.AddFormatted(other.formatted)
 	}
-}
-
-func (t *Tally) sawSpecimen(specimen Digest) {
-	t.varied = t.varied || t.specimen != 0 && t.specimen != specimen
-	t.specimen = specimen
-}
-
-// saw adds a observation to the node's evidence, and what it shows to the node's facts.
-func (n *Node) saw(s Observation) {
-	n.Seen.Observations = append(n.Seen.Observations, s)
-	n.Types |= s.Type
-	n.Format = n.Format.union(s.Format())
-	n.Width = max(n.Width, s.Width)
-	n.Masked = n.Masked || s.Masked
-	n.EmptyString = n.EmptyString || s.Type == String && s.Empty
-	n.EmptyArray = n.EmptyArray || s.Type == Array && s.Empty
-}
-
-// NodeOf returns a childless node that has seen only the given observations.
-func NodeOf(observations Observations) *Node {
-	n := &Node{Seen: &Tally{open: true}}
-	for _, s := range observations {
-		n.saw(s)
+	for _, word := range other.Words {
+		t.AddWord(word)
 	}
-	n.Types = n.Types.Normal()
-	return n
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -35,6 +36,9 @@ func (t Types) Kinds() Types {
 	}
 	return t &^ Null
 }
+
+// IsMixed reports whether t holds more than one kind of value, apart from null.
+func (t Types) IsMixed() bool { return bits.OnesCount8(uint8(t.Kinds())) > 1 }
 
 // Normal drops Integer where Number already covers it.
 func (t Types) Normal() Types {
@@ -73,30 +77,6 @@ func (t *Types) UnmarshalText(text []byte) error {
 	}
 	flags, err := splitFlags(string(text), typeNames)
 	*t = Types(flags)
-	return err
-}
-
-// Width is the smallest integer type that holds every integer seen.
-type Width uint8
-
-// The widths, narrowest first.
-const (
-	Int32 Width = iota
-	Int64
-	BigInt
-)
-
-var widthNames = []string{"int32", "int64", "big"}
-
-func (w Width) String() string { return widthNames[w] }
-
-// MarshalText writes the width's name.
-func (w Width) MarshalText() ([]byte, error) { return []byte(w.String()), nil }
-
-// UnmarshalText reads what MarshalText wrote.
-func (w *Width) UnmarshalText(text []byte) error {
-	i, err := indexOfName(widthNames, text)
-	*w = Width(i)
 	return err
 }
 

@@ -47,16 +47,16 @@ func (r Request) sent(previous *schema.Sent) *schema.Sent {
 	sent := schema.NewSent(previous)
 	switch body[0] {
 	case '{', '[':
-		sent.Read(codec.JSONOf([]byte(body)))
+		infer.ReadSent(sent, codec.JSONOf([]byte(body)))
 	case '<':
-		sent.Read(codec.NewXML(strings.NewReader(body)))
+		infer.ReadSent(sent, codec.NewXML(strings.NewReader(body)))
 	default:
 		form, _ := url.ParseQuery(body) // any other body has no keys to speak of
 		for key := range form {
-			parent := ""
+			var at schema.SentKey
 			for _, part := range strings.FieldsFunc(digits.ReplaceAllString(key, ""), func(r rune) bool { return r == '.' || isBracket(r) }) {
-				sent.Name(parent, part)
-				parent = part
+				at = at.Member(part)
+				sent.AddKey(at)
 			}
 		}
 	}
@@ -69,7 +69,7 @@ var graphQLName = regexp.MustCompile(`\w+`)
 func (r Request) selection() *schema.Sent {
 	sent := schema.NewSent(nil)
 	for _, name := range graphQLName.FindAllString(r.call().Query, -1) {
-		sent.Name("", name)
+		sent.AddKey(schema.SentKey{}.Member(name))
 	}
 	return sent
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
@@ -57,7 +58,7 @@ func read(text string) (*schema.Set, error) {
 	if len(set.Tests) > 0 {
 		traffic.LearnRoutes(set, route.Templater{}.Indexed())
 	}
-	set.Settle(schema.Options{})
+	infer.Finish(set, infer.Options{})
 	return set, nil
 }
 

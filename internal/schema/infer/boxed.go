@@ -1,13 +1,18 @@
-package schema
+package infer
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+)
 
 // unbox puts a boxed node in the place of its parent wherever the other side has a dynamic value, unless
 // that value looks like the parent. Only the other side can tell a box from a real object of the same shape.
-func unbox(c, other *Contract) {
+func unbox(c, other *schema.Contract) {
 	for _, inner := range c.Boxed {
 		path := inner[:len(inner)-1]
-		if !slices.ContainsFunc(other.Dynamic, func(dynamic Path) bool { return slices.Equal(dynamic, path) }) {
+		isHere := func(dynamic schema.Path) bool { return slices.Equal(dynamic, path) }
+		if !slices.ContainsFunc(other.Dynamic, isHere) {
 			continue
 		}
 		box := c.Root.At(path)
@@ -16,13 +21,13 @@ func unbox(c, other *Contract) {
 		if content == nil || value == nil || looksLikeBox(value, box) {
 			continue
 		}
-		content.Types |= box.Types & Null
+		content.Types |= box.Types & schema.Null
 		content.Optional = box.Optional
 		*box = *content
 	}
 }
 
-func looksLikeBox(value, box *Node) bool {
+func looksLikeBox(value, box *schema.Node) bool {
 	if box.IsMap() {
 		return value.Types.Kinds() != box.Values.Types.Kinds()
 	}

@@ -1,4 +1,4 @@
-package schema_test
+package infer_test
 
 import (
 	"fmt"

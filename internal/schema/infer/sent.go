@@ -1,0 +1,118 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
+)
+
+// ReadSent adds the members of a request's body to sent. A body that breaks off has sent what came before.
+func ReadSent(sent *schema.Sent, body codec.Tokens) {
+	token, _, err := body.Next()
+	if err == nil && token.Opens() {
+		reader := sentReader{sent: sent, tokens: body}
+		reader.readValue(schema.SentKey{}, token, nil, 1)
+	}
+}
+
+type sentReader struct {
+	sent   *schema.Sent
+	tokens codec.Tokens
+}
+
+// readValue reads the value that starts with token, and returns its shape.
+func (r sentReader) readValue(at schema.SentKey, token codec.Token, spelling []byte, depth int) schema.Observation {
+	var value schema.Observation
+	switch token {
+	case codec.OpenObject:
+		value.Type = schema.Object
+		value.Empty = r.readMembers(at, depth) == 0
+	case codec.OpenArray:
+		value.Type = schema.Array
+		value.Empty = r.readElements(at, depth) == 0
+	case codec.TextToken:
+		value = sentText(spelling)
+	case codec.NumberToken:
+		value.Shape = numberShape(spelling).unpack()
+	case codec.BoolToken:
+		value.Type = schema.Bool
+	case codec.NullToken:
+		value.Type = schema.Null
+	}
+	return value
+}
+
+func (r sentReader) readMembers(at schema.SentKey, depth int) (count int) {
+	r.sent.AddObject(at)
+	for ; depth <= schema.MaxDepth; count++ {
+		_, key, more := r.next()
+		if !more {
+			break
+		}
+		member := at.Member(string(key))
+		token, spelling, more := r.next()
+		if !more {
+			break
+		}
+		r.sent.AddMember(member, r.readValue(member, token, spelling, depth+1))
+	}
+	return count
+}
+
+func (r sentReader) readElements(at schema.SentKey, depth int) (count int) {
+	for ; depth <= schema.MaxDepth; count++ {
+		token, spelling, more := r.next()
+		if !more {
+			break
+		}
+		r.sent.AddElement(at, r.readValue(at, token, spelling, depth+1))
+	}
+	return count
+}
+
+// next returns the next token, unless the object or array has ended or the body has broken off.
+func (r sentReader) next() (token codec.Token, spelling []byte, more bool) {
+	token, spelling, err := r.tokens.Next()
+	return token, spelling, err == nil && token != codec.Close
+}
+
+func sentText(text []byte) (value schema.Observation) {
+	value.Type = schema.String
+	if len(text) == 0 {
+		value.Empty = true
+		return value
+	}
+	value.Code = schema.Classify(text)
+	if isWord(text) {
+		value.Word = string(text)
+	}
+	return value
+}
+
+// echoOf looks at the answers that followed a write, and in which the node at path had a value. It returns the
+// lowest level at which those writes had sent that value, and whether one of them had sent null for it.
+func echoOf(n *schema.Node, path schema.Path) (lowest schema.Echo, despiteNull bool) {
+	var previous *schema.Sent
+	var key schema.SentKey
+	for _, o := range n.Seen.Observations {
+		write := o.At.Sent
+		if write == nil || write == previous || !o.Filled() {
+			continue
+		}
+		if previous == nil {
+			key = schema.SentKeyOf(path)
+			lowest = schema.AlwaysSent
+		}
+		previous = write
+		level, values := write.Of(key)
+		// What comes back in another type than it was sent in is no echo.
+		hasSameKind := func(sent schema.Observation) bool { return sent.Type.Kinds() == o.Type.Kinds() }
+		if len(values) > 0 && !slices.ContainsFunc(values, hasSameKind) {
+			level = schema.Unsent
+		}
+		lowest = min(lowest, level)
+		despiteNull = despiteNull || len(values) > 0 && values[0].Type == schema.Null
+	}
+	return lowest, despiteNull
+}
