@@ -7,7 +7,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
@@ -53,7 +53,7 @@ func decode(e finding.Event, change finding.Change, s wire.Step) failure {
 	case change.New == nil || e.Has(finding.Absent|finding.EmptyArray|finding.EmptyObject):
 		return failure{}
 	case !s.Traits().Exact:
-		isText := wire.Natural(t) == schema.String && !program.IsNamed(t, "time", "Time") && !e.Has(finding.Retyped)
+		isText := wire.Natural(t) == schema.String && !ssaform.IsNamed(t, "time", "Time") && !e.Has(finding.Retyped)
 		return failure{uncertain: e != finding.Null && !isText && !types.IsInterface(t)}
 	case custom != nil:
 		return decodeCustom(e, change, s, custom, s.Accepts(t))
@@ -95,10 +95,10 @@ func isContainer(t types.Type) bool {
 
 func decodeText(e finding.Event, change finding.Change, t types.Type) failure {
 	switch {
-	case program.IsNamed(t, "time", "Time") && (e != finding.Reformatted || change.New.Format != schema.Timestamp):
+	case ssaform.IsNamed(t, "time", "Time") && (e != finding.Reformatted || change.New.Format != schema.Timestamp):
 		return fails("decode it as a string, and parse it leniently")
-	case program.IsNamed(t, "encoding/json", "Number") && !e.Has(finding.EmptyString) && change.New.Format == schema.IntegerText:
-	case program.IsNamed(t, "encoding/json", "Number"), program.IsNamed(t, "net", "IP") && e == finding.Reformatted:
+	case ssaform.IsNamed(t, "encoding/json", "Number") && !e.Has(finding.EmptyString) && change.New.Format == schema.IntegerText:
+	case ssaform.IsNamed(t, "encoding/json", "Number"), ssaform.IsNamed(t, "net", "IP") && e == finding.Reformatted:
 		return fails("decode it as a string")
 	}
 	return failure{}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/urltext"
 	"github.com/drift/drift/internal/support/collect"
 )
 
@@ -26,7 +26,7 @@ func (r *Response) Allows(endpoint schema.Call) bool {
 func (r *Response) Request() string {
 	best, most := "", 0
 	for _, text := range slices.Sorted(slices.Values(r.texts)) {
-		if !flow.IsRoute(text) {
+		if !urltext.IsRoute(text) {
 			continue
 		}
 		if count := len(literalsOf(segmentsOf(text))); count > most {
@@ -38,7 +38,7 @@ func (r *Response) Request() string {
 		return ""
 	}
 	// A query may hold a value, and is no part of a contract's name.
-	best, _, _ = strings.Cut(strings.ReplaceAll(best, flow.Hole, "{}"), "?")
+	best, _, _ = strings.Cut(strings.ReplaceAll(best, urltext.Hole, "{}"), "?")
 	methods := collect.SortedUnion(r.methods)
 	return strings.TrimSpace(strings.Join(methods, "|") + " " + best)
 }

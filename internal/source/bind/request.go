@@ -11,6 +11,7 @@ import (
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/urltext"
 	"github.com/drift/drift/internal/source/wire"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -33,7 +34,7 @@ var (
 func newResponse(origin *flow.Origin) *Response {
 	r := &Response{Origin: origin, texts: origin.Texts()}
 	for _, text := range r.texts {
-		if flow.IsRoute(text) {
+		if urltext.IsRoute(text) {
 			r.routes = append(r.routes, segmentsOf(text))
 		} else if slices.Contains(httpMethods, text) {
 			r.methods = append(r.methods, text)
@@ -44,11 +45,11 @@ func newResponse(origin *flow.Origin) *Response {
 
 // Route returns a template of the request's URL, or is empty.
 func (r *Response) Route() string {
-	routes := slices.DeleteFunc(slices.Clone(r.texts), func(text string) bool { return !flow.IsRoute(text) })
+	routes := slices.DeleteFunc(slices.Clone(r.texts), func(text string) bool { return !urltext.IsRoute(text) })
 	if len(routes) == 0 {
 		return ""
 	}
-	return strings.ReplaceAll(slices.Min(routes), flow.Hole, "{}")
+	return strings.ReplaceAll(slices.Min(routes), urltext.Hole, "{}")
 }
 
 var baseURL = regexp.MustCompile(`^(?:\x00|%[sv]|\{\{\w+\}\})+`)
@@ -60,7 +61,7 @@ func segmentsOf(text string) []string {
 		if i == 0 {
 			segment = baseURL.ReplaceAllString(segment, "")
 		}
-		if trimmed := strings.TrimSuffix(strings.TrimSuffix(segment, flow.Hole), "%s"); i == len(segments)-1 && len(trimmed) > 2 {
+		if trimmed := strings.TrimSuffix(strings.TrimSuffix(segment, urltext.Hole), "%s"); i == len(segments)-1 && len(trimmed) > 2 {
 			segment = trimmed // a query follows
 		}
 		segments[i] = segment
@@ -101,7 +102,7 @@ func Calls(contract schema.ID, root *schema.Node) (calls []program.Call) {
 	}
 	seen := segmentsOf(contract.Route)
 	for _, word := range slices.Backward(literalsOf(seen)) {
-		if !flow.IsRoute("/" + word) {
+		if !urltext.IsRoute("/" + word) {
 			continue // any URL may have it
 		}
 		calls = append(calls, program.Call{Word: word, Segments: seen, Whole: endScore(len(literalsOf(seen))), Match: func(literal string) int { return matchWindow(segmentsOf(literal), seen, word) }})

@@ -12,7 +12,7 @@ import (
 	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
-	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
@@ -58,7 +58,7 @@ func New(origins []*flow.Origin, overrides []Override) *Binder {
 
 func isDynamic(field wire.Field) bool {
 	entries, isMap := field.Type().Underlying().(*types.Map)
-	return wire.IsRaw(field.Type()) || program.IsAny(field.Type()) || isMap && program.IsAny(entries.Elem())
+	return wire.IsRaw(field.Type()) || ssaform.IsAny(field.Type()) || isMap && ssaform.IsAny(entries.Elem())
 }
 
 // Decodes reports whether some response is decoded into the type of that name.

@@ -7,19 +7,19 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
-func (f *frame) assert(i *ssa.TypeAssert) {
-	passed := f.handedBack(i)
-	for _, a := range f.get(i.X) {
-		isDynamic := a.typ != nil && types.IsInterface(a.typ) && !a.addressed
+func (in *interpreter) assert(i *ssa.TypeAssert) {
+	passed := in.responses.handedBack(i)
+	for _, a := range in.values.get(i.X) {
+		isDynamic := a.isDynamic() && !a.addressed
 		switch {
 		case isDynamic && a.kind == part:
-			passed = append(passed, f.assertPart(i, a)...)
+			passed = append(passed, in.assertPart(i, a)...)
 		case isDynamic && !i.CommaOk:
-			f.use(a, a.when, Use{Kind: Assert, Asserted: i.AssertedType})
+			in.uses.use(a, a.when, Use{Kind: Assert, Asserted: i.AssertedType})
 		case isDynamic:
 			// A nil interface enters no typed arm. What comes with false is the zero value.
 			a.typ = i.AssertedType
@@ -29,28 +29,28 @@ func (f *frame) assert(i *ssa.TypeAssert) {
 			passed = append(passed, a)
 		}
 	}
-	f.result(i, i.CommaOk, passed)
+	in.values.result(i, i.CommaOk, passed)
 }
 
-func (f *frame) assertPart(i *ssa.TypeAssert, a atom) value {
-	f.use(a, anyChange, Use{Kind: Read})
+func (in *interpreter) assertPart(i *ssa.TypeAssert, a atom) value {
+	in.uses.useAs(a, Read)
 	if !i.CommaOk {
-		f.use(a, gone|finding.Retyped, Use{Kind: Assert, Asserted: i.AssertedType})
-		a = f.knowing(a, nonNil|typed)
+		in.uses.use(a, gone|finding.Retyped, Use{Kind: Assert, Asserted: i.AssertedType})
+		a = in.guards.knowing(a, nonNil|typed)
 	}
 	_, isStruct := wire.Deref(i.AssertedType).Underlying().(*types.Struct)
 	contract, isInterface := i.AssertedType.Underlying().(*types.Interface)
 	switch {
 	case isStruct:
-		variants := f.variant(a, i.AssertedType)
+		variants := in.parts.variant(a, i.AssertedType)
 		for n := range variants {
-			variants[n] = f.knowing(variants[n], nonNil)
+			variants[n] = in.guards.knowing(variants[n], nonNil)
 		}
 		if i.CommaOk {
 			return append(variants, failing(value{a}, finding.Retyped).causes.ofType(i.AssertedType).failing()...)
 		}
 		return variants
-	case isInterface && !contract.Empty() && program.IsAny(a.typ):
+	case isInterface && !contract.Empty() && ssaform.IsAny(a.typ):
 		return nil // what a decoder puts there has no methods
 	}
 	a.typ = i.AssertedType
@@ -72,12 +72,18 @@ func dynamicType(a atom) types.Type {
 	return a.cell.typ
 }
 
-// fits keeps apart the values of different types that share an interface.
+// fits reports whether a may pass an assertion. That keeps apart the values of different types that share an interface.
 func fits(a atom, asserted types.Type) bool {
 	t := dynamicType(a)
-	if t == nil || a.isPlain() {
-		return t == nil || !wire.Nilable(asserted) || types.IsInterface(asserted)
+	switch {
+	case t == nil:
+		return true
+	case a.isPlain():
+		return !wire.Nilable(asserted) || types.IsInterface(asserted)
+	case types.Identical(t, asserted), types.IsInterface(asserted) && types.AssignableTo(t, asserted):
+		return true
 	}
-	return types.Identical(t, asserted) || types.IsInterface(asserted) && types.AssignableTo(t, asserted) ||
-		types.IdenticalIgnoreTags(wire.Deref(t).Underlying(), wire.Deref(asserted).Underlying()) && a.kind == part && wire.Nilable(t) == wire.Nilable(asserted)
+	// A part keeps the type that decoded it, though the code may have converted it since.
+	sameLayout := types.IdenticalIgnoreTags(wire.Deref(t).Underlying(), wire.Deref(asserted).Underlying())
+	return a.kind == part && sameLayout && wire.Nilable(t) == wire.Nilable(asserted)
 }

@@ -15,11 +15,31 @@
 // way into a block are written into the atoms that are used there, and so travel
 // with a value through calls and the heap.
 //
+// # Structure
+//
+// Analyse starts from each entry point. A frame is one function in one calling
+// context, and has an interpreter, which hands each instruction to a helper. A
+// helper uses only those above it in this list, except that library calls back:
+//
+//	recorder       notes each use of a part
+//	partTree       goes from a part to the parts inside it
+//	valueTable     holds what each SSA value may be, and joins within the bounds
+//	branches       works out the facts on each edge between blocks
+//	skippedWrites  finds the variables that stay zero when a part changes
+//	memory         pointers and fields
+//	containers     slices, maps and channels
+//	responses      makes an Origin where a response is decoded
+//	library        calls that have a model
+//	calls          all other calls; sdkRules says which are worth entering
+//
+// Questions that need no value are answered outside: by ssaform for the form of
+// code, by sink for what becomes of a parameter, and by urltext for strings.
+//
 // # Escapes
 //
 // Every instruction has a transfer. Where a value goes to code that is neither
 // entered nor modelled, to memory that is not followed, or past one of the bounds
-// in solve.go, it escapes, and a change to it can no longer be called safe. An
+// in budget.go, it escapes, and a change to it can no longer be called safe. An
 // entry point that runs out of work is reported as unfinished.
 //
 // # Assumptions

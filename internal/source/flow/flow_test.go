@@ -13,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program/programtest"
+	"github.com/drift/drift/internal/source/urltext"
 	"github.com/drift/drift/internal/source/wire"
 	"github.com/drift/drift/internal/support/moduletest"
 )
@@ -145,7 +146,7 @@ const requests = `package p
 
 import ("encoding/json"; "fmt"; "io"; "net/http"; "os"; "path")
 
-type ( Joined struct{ A int }; Formatted struct{ A int }; Pathed struct{ A int }; Strict struct{ A int }; Config struct{ A int } )
+type ( Joined struct{ A int }; Formatted Joined; Pathed Joined; Strict Joined; Config Joined )
 
 func do(method, url string, into any) error {
 	request, _ := http.NewRequest(method, url, nil)
@@ -175,7 +176,7 @@ func TestOriginsKnowTheirRequests(t *testing.T) {
 	for _, origin := range flow.Analyse(t.Context(), p, wire.NewMappers(p)).Origins {
 		name := strings.TrimPrefix(origin.Root.Type.String(), moduletest.Path+".")
 		texts := slices.Compact(slices.Sorted(slices.Values(origin.Texts())))
-		got[name] = strings.ReplaceAll(fmt.Sprint(texts, " strict=", origin.Root.Strict), flow.Hole, "{}")
+		got[name] = urltext.Show(fmt.Sprint(texts, " strict=", origin.Root.Strict))
 	}
 	want := map[string]string{
 		"Joined":    "[/vms/{} GET] strict=false",

@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"maps"
+	"hash/maphash"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -9,22 +9,26 @@ import (
 	"github.com/drift/drift/internal/source/program"
 )
 
-// frame is one function in one calling context.
+// frame is one function in one calling context. A shared frame serves every call with the same
+// arguments. A private one serves one call, whose arguments point into the heap.
 type frame struct {
-	*solver
 	summary
-	// activation is nil once a shared frame has finished.
-	*activation
-
-	fn   *ssa.Function
-	args []value
+	fn *ssa.Function
+	// isOwn means that fn is the provider's.
+	isOwn bool
+	args  []value
 	// context holds the caller's facts, for the parts that are behind the heap.
 	context []fact
 	callers []*frame
 	depth   int
-	at      ssa.Instruction
-	// reentered is set by a recursive call, and abandoned if it was still running when its entry point gave up.
-	reentered, abandoned bool
+	// interpreter is nil once a shared frame has finished, since that never runs again.
+	interpreter *interpreter
+	// ranWith is how many atoms the arguments of a private frame reached when it last ran.
+	ranWith int
+	// reentered is set by a recursive call.
+	reentered bool
+	// abandoned is set if it was still running when its budget ran out.
+	abandoned bool
 }
 
 // summary is what a caller takes from a frame.
@@ -38,130 +42,135 @@ type summary struct {
 	texts []string
 }
 
-// activation is what a frame needs while it runs.
-type activation struct {
-	values map[ssa.Value]value
-	tuples map[ssa.Value][]value
-	cells  map[ssa.Value]*cell
-	// predicates holds each call's implies.
-	predicates map[*ssa.Call]map[bool]situation
-	conditions map[condition]situation
-	// exits holds, for each block that has run, what holds on each edge out of it.
-	exits   [][]situation
-	callees map[calleeKey]*frame
-	origins map[originKey]*Origin
-	// postponed are the closures that were deferred or started, which see later writes too.
-	postponed []ssa.CallInstruction
-
-	here    situation
-	changed bool
-	// ranWith is how many atoms its arguments reached when it last ran.
-	ranWith int
+// withCallers lists the frame, and then all that lead to it, nearest first.
+func (f *frame) withCallers() []*frame {
+	all := []*frame{f}
+	seen := map[*frame]bool{f: true}
+	for i := 0; i < len(all); i++ {
+		for _, caller := range all[i].callers {
+			if !seen[caller] {
+				seen[caller] = true
+				all = append(all, caller)
+			}
+		}
+	}
+	return all
 }
 
-func (s *solver) newFrame(fn *ssa.Function) *frame {
-	s.started[fn] = true
-	return &frame{
-		solver: s, fn: fn, depth: len(s.stack), summary: summary{results: make([]value, fn.Signature.Results().Len())},
-		activation: &activation{
-			values: map[ssa.Value]value{}, tuples: map[ssa.Value][]value{}, cells: map[ssa.Value]*cell{},
-			predicates: map[*ssa.Call]map[bool]situation{}, callees: map[calleeKey]*frame{}, origins: map[originKey]*Origin{},
-		},
+// functions lists the function of each frame in withCallers.
+func (f *frame) functions() (functions []*ssa.Function) {
+	for _, each := range f.withCallers() {
+		functions = append(functions, each.fn)
+	}
+	return functions
+}
+
+// isLive reports whether an entry point uses the frame. It is false of one that was only
+// tried, to see what a function returns.
+func (f *frame) isLive() bool {
+	return slices.ContainsFunc(f.withCallers(), func(each *frame) bool { return each.depth == 0 })
+}
+
+// frames makes the frames of an analysis, and keeps the stack of those that are running.
+type frames struct {
+	analysis *analysis
+	stack    []*frame
+	shared   map[sharedKey][]*frame
+	seed     maphash.Seed
+	// started holds the functions that have a frame, and called those whose results some caller has taken.
+	started, called map[*ssa.Function]bool
+	// transport holds the functions that ran out of steps while fetching. Only their summaries are used.
+	transport map[*ssa.Function]bool
+}
+
+type sharedKey struct {
+	fn       *ssa.Function
+	argsHash uint64
+}
+
+func newFrames(s *analysis) *frames {
+	return &frames{
+		analysis:  s,
+		shared:    map[sharedKey][]*frame{},
+		seed:      maphash.MakeSeed(),
+		started:   map[*ssa.Function]bool{},
+		called:    map[*ssa.Function]bool{},
+		transport: map[*ssa.Function]bool{},
 	}
 }
 
-// run interprets the function until its values stop growing. Without a loop, one pass is enough.
-func (f *frame) run(args []value) {
+func (fs *frames) create(fn *ssa.Function) *frame {
+	fs.started[fn] = true
+	f := &frame{fn: fn, isOwn: fs.analysis.program.IsOwn(fn), depth: len(fs.stack)}
+	f.results = make([]value, fn.Signature.Results().Len())
+	f.interpreter = newInterpreter(fs.analysis.scopeOf(f))
+	return f
+}
+
+func (fs *frames) run(f *frame, args []value) {
 	f.args = args
-	f.stack = append(f.stack, f)
-	for i, parameter := range f.fn.Params {
-		f.set(parameter, args[i]...)
-	}
-	for i, captured := range f.fn.FreeVars {
-		f.set(captured, args[len(f.fn.Params)+i]...)
-	}
-	f.exits = make([][]situation, len(f.fn.Blocks))
-	order := reversePostorder(f.fn)
-	loops := slices.ContainsFunc(order, func(block *ssa.BasicBlock) bool {
-		return slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return next.Dominates(block) })
-	})
-	for pass, again := 1, true; again; pass++ {
-		lateWrites := f.lateWrites
-		f.changed = false
-		f.conditions = map[condition]situation{}
-		f.implies = map[bool]situation{true: {dead: true}, false: {dead: true}}
-		for _, block := range order {
-			f.runBlock(block)
-		}
-		again = (loops || f.reentered) && (f.changed || f.lateWrites != lateWrites)
-		if again && pass == maxPasses {
-			f.escape(slices.Concat(slices.Collect(maps.Values(f.values))...))
-			break
-		}
-	}
-	f.stack = f.stack[:len(f.stack)-1]
+	fs.stack = append(fs.stack, f)
+	f.interpreter.run(args)
+	fs.stack = fs.stack[:len(fs.stack)-1]
 }
 
-func (f *frame) runBlock(block *ssa.BasicBlock) {
-	f.spend(len(block.Instrs))
-	f.here = f.entry(block)
-	for _, instruction := range block.Instrs {
-		if !f.here.dead {
-			f.at = instruction
-			f.transfer(instruction)
+// share returns the one frame of a function with those arguments, and runs it if it is new.
+func (fs *frames) share(fn *ssa.Function, args []value) *frame {
+	key := sharedKey{fn: fn}
+	for _, a := range slices.Concat(args...) {
+		key.argsHash += maphash.Comparable(fs.seed, a)
+	}
+	for _, f := range fs.shared[key] {
+		if !f.abandoned && sameArguments(f.args, args) {
+			f.reentered = f.interpreter != nil
+			return f
 		}
 	}
-	f.leave(block)
+	f := fs.create(fn)
+	fs.shared[key] = append(fs.shared[key], f)
+	fs.run(f, args)
+	f.interpreter = nil
+	return f
 }
 
-func (f *frame) set(v ssa.Value, atoms ...atom) {
-	if known := f.values[v]; len(atoms) > 0 && f.join(&known, atoms...) {
-		// A URL that a loop keeps extending is no reason for another pass.
-		f.changed = f.changed || slices.ContainsFunc(known[len(f.values[v]):], func(a atom) bool { return !a.isMarker() && !hasHole(a.text) })
-		f.values[v] = known
-	}
-}
+func sameArguments(a, b []value) bool { return slices.EqualFunc(a, b, slices.Equal[value]) }
 
-// get returns an operand, as narrowed by the guards that hold here.
-func (f *frame) get(v ssa.Value) value { return f.getIn(v, f.here) }
-
-func (f *frame) getIn(v ssa.Value, s situation) value {
-	switch operand := v.(type) {
-	case *ssa.Function:
-		return value{{kind: closure, fn: operand}}
-	case *ssa.Global:
-		return value{{kind: pointer, cell: f.global(operand)}}
-	case *ssa.Const:
-		if spelled, ok := program.StringOf(operand); ok {
-			return literal(spelled)
-		}
-		return nil
-	case *ssa.Extract:
-		if slices.Contains(s.facts, fact{kind: succeeded, tuple: operand.Tuple}) {
-			return f.narrow(f.values[v].succeeding(), s, false)
+// isTooDeep reports whether a call of fn would pass the bound of the stack, or be its third one there.
+func (fs *frames) isTooDeep(fn *ssa.Function) bool {
+	running := 0
+	for _, f := range fs.stack {
+		if f.fn == fn {
+			running++
 		}
 	}
-	return f.narrow(f.values[v], s, false)
+	return len(fs.stack) >= maxStack || running > 1
 }
 
-// merging returns an operand that is about to be joined with others. A literal zero stands
-// for the parts whose being nil led here, and a string of which nothing is known says so.
-func (f *frame) merging(v ssa.Value, s situation) value {
-	atoms := f.getIn(v, s)
-	switch {
-	case isZero(v) && !isError(v.Type()) && !isDiagnostics(v.Type()):
-		return slices.Concat(atoms, s.causes.ofType(v.Type()))
-	case holdsText(v.Type()) && !slices.ContainsFunc(atoms, func(a atom) bool { return a.kind != request }):
-		return append(slices.Clip(atoms), atom{kind: unknown})
-	}
-	return atoms
+// within runs a call into a library on a part of the budget, and reports whether it finished.
+func (fs *frames) within(steps int, call func()) (finished bool) {
+	work := fs.analysis.budget
+	depth := len(fs.stack)
+	spare := max(0, work.steps-steps)
+	work.steps -= spare
+	defer func() {
+		// Any other panic is for the entry point to handle.
+		if ranOutOfPart := !finished && spare > 0 && work.steps < 0; ranOutOfPart {
+			_ = recover()
+			fs.abandon(depth)
+		}
+		work.steps += spare
+	}()
+	call()
+	return true
 }
 
-// isLive reports whether an entry point uses the frame. One that was only tried, to see what a function returns, is not.
-func (f *frame) isLive(seen map[*frame]bool) bool {
-	if seen[f] {
-		return false
+// abandon drops the frames that were running above some depth, so that none is taken for a summary.
+func (fs *frames) abandon(depth int) {
+	for _, f := range fs.stack[depth:] {
+		f.abandoned = true
+		if f.ranWith > 0 && !f.isOwn && fs.analysis.program.Can(f.fn, program.Fetches) {
+			fs.transport[f.fn] = true
+		}
 	}
-	seen[f] = true
-	return f.depth == 0 || slices.ContainsFunc(f.callers, func(caller *frame) bool { return caller.isLive(seen) })
+	fs.stack = fs.stack[:depth]
 }

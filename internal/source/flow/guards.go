@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -18,6 +17,8 @@ const (
 	// typed is a dynamic value whose type has been tested.
 	typed
 	nonEmpty
+
+	everyGuard = nonNil | present | typed | nonEmpty
 )
 
 // keepsOut holds the changes that do not get past each guard.
@@ -31,10 +32,10 @@ type guard struct {
 	kinds guardKind
 }
 
-// knowledge is an interned set of guards, sorted by place, so that atoms stay comparable.
-type knowledge struct{ guards []guard }
+// guardSet is an interned set of guards, sorted by place, so that atoms stay comparable.
+type guardSet struct{ guards []guard }
 
-func (k *knowledge) of(place *Place) guardKind {
+func (k *guardSet) of(place *Place) guardKind {
 	if k != nil {
 		for _, g := range k.guards {
 			if g.place == place {
@@ -45,48 +46,61 @@ func (k *knowledge) of(place *Place) guardKind {
 	return 0
 }
 
-func (k *knowledge) has(place *Place, kinds guardKind) bool { return k.of(place)&kinds == kinds }
+func (k *guardSet) has(place *Place, kinds guardKind) bool { return k.of(place)&kinds == kinds }
 
+// learning is one guard that is added to a set.
 type learning struct {
-	from *knowledge
+	from *guardSet
 	add  guard
 }
 
-// learn forgets a guard that does not fit, which can only add a hazard.
-func (s *solver) learn(k *knowledge, g guard) *knowledge {
+// guardSets makes each guardSet once.
+type guardSets struct {
+	interned map[string]*guardSet
+	learned  map[learning]*guardSet
+}
+
+// learn returns k with one more guard. If k is full it stays as it is, which can only add a hazard.
+func (s *guardSets) learn(k *guardSet, g guard) *guardSet {
 	if k.has(g.place, g.kinds) || k != nil && len(k.guards) >= maxGuards {
 		return k
 	}
-	step := learning{k, g}
+	step := learning{from: k, add: g}
 	if s.learned[step] == nil {
-		guards := []guard{{g.place, g.kinds | k.of(g.place)}}
+		var guards []guard
 		if k != nil {
-			guards = append(guards, slices.DeleteFunc(slices.Clone(k.guards), func(old guard) bool { return old.place == g.place })...)
+			guards = slices.DeleteFunc(slices.Clone(k.guards), func(old guard) bool { return old.place == g.place })
 		}
-		slices.SortFunc(guards, func(a, b guard) int { return a.place.id - b.place.id })
-		var key []byte
-		for _, each := range guards {
-			key = append(binary.AppendUvarint(key, uint64(each.place.id)), byte(each.kinds))
-		}
-		s.knowledge[string(key)] = cmp.Or(s.knowledge[string(key)], &knowledge{guards})
-		s.learned[step] = s.knowledge[string(key)]
+		s.learned[step] = s.intern(append(guards, guard{place: g.place, kinds: g.kinds | k.of(g.place)}))
 	}
 	return s.learned[step]
 }
 
+func (s *guardSets) intern(guards []guard) *guardSet {
+	slices.SortFunc(guards, func(a, b guard) int { return a.place.id - b.place.id })
+	var key []byte
+	for _, g := range guards {
+		key = append(binary.AppendUvarint(key, uint64(g.place.id)), byte(g.kinds))
+	}
+	if s.interned[string(key)] == nil {
+		s.interned[string(key)] = &guardSet{guards: guards}
+	}
+	return s.interned[string(key)]
+}
+
 // knowing returns a with guards on its own place.
-func (s *solver) knowing(a atom, kinds guardKind) atom {
-	a.known = s.learn(a.known, guard{a.place, kinds})
+func (s *guardSets) knowing(a atom, kinds guardKind) atom {
+	a.guards = s.learn(a.guards, guard{place: a.place, kinds: kinds})
 	return a
 }
 
 // filled returns a container as it is once an element has come out of it.
-func (s *solver) filled(a atom) atom { return s.knowing(a, nonNil|nonEmpty|typed) }
+func (s *guardSets) filled(a atom) atom { return s.knowing(a, nonNil|nonEmpty|typed) }
 
 // exposure returns the changes of its own place that a can still have.
 func (a atom) exposure() finding.Event {
 	exposed := anyChange
-	checked := a.known.of(a.place)
+	checked := a.guards.of(a.place)
 	switch a.kind {
 	case zeroIf:
 		exposed = a.when
@@ -105,7 +119,7 @@ func (a atom) exposure() finding.Event {
 // floor returns the length of the longest path down to a that is known not to be nil.
 func (a atom) floor() int {
 	for place := a.place; place != nil; place = place.Parent {
-		checked := a.known.of(place)
+		checked := a.guards.of(place)
 		switch {
 		// Inside a nullable wrapper the same path can be nil again.
 		case checked&(nonNil|nonEmpty) != 0 && (place == a.place || len(place.Path) < len(a.place.Path)):

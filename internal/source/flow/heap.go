@@ -4,10 +4,21 @@ import (
 	"cmp"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/drift/drift/internal/source/urltext"
 )
+
+// heap searches the cells that values point to.
+type heap struct {
+	budget  *budget
+	globals map[*ssa.Global]*cell
+	// searches numbers the searches so far.
+	searches int
+	// lateWrites counts the writes to a cell that had been read already. Each is a reason for another pass.
+	lateWrites int
+}
 
 // cell is a variable, a field of one, or the elements of a slice, map or channel.
 type cell struct {
@@ -52,7 +63,7 @@ func (c *cell) entry(key string) *cell {
 	i := slices.IndexFunc(c.entries, func(e entry) bool { return e.key == key })
 	if i < 0 {
 		i = len(c.entries)
-		c.entries = append(c.entries, entry{key, &cell{}})
+		c.entries = append(c.entries, entry{key: key, cell: &cell{}})
 	}
 	return c.entries[i].cell
 }
@@ -66,25 +77,17 @@ func (c *cell) load() value {
 	return append(slices.Clip(c.contents), atom{kind: record, cell: c})
 }
 
-func (f *frame) write(c *cell, v value) {
-	// Prose is neither a key nor a URL, and a provider's schemas are full of it.
-	if terse := v.only(func(a atom) bool { return a.kind != text || !strings.Contains(a.text, " ") }); len(terse) < len(v) {
-		v = slices.Concat(terse, value{{kind: unknown}})
-	}
-	if f.join(&c.contents, v.succeeding()...) && c.read {
-		f.lateWrites++
-	}
-}
-
-// reachable returns the atoms in v and in the heap behind it that say more than how that is linked.
-func (s *solver) reachable(v value) value {
+// reachable returns the atoms in v, and those in the heap behind it that bear on a request or a response.
+func (h *heap) reachable(v value) value {
 	if !slices.ContainsFunc(v, func(a atom) bool { return a.cell != nil }) {
 		return v
 	}
 	all := slices.Clone(v)
-	s.walk(v, func(c *cell) {
+	h.walk(v, func(c *cell) {
 		for i := range c.contents {
-			if a := &c.contents[i]; a.kind != pointer && a.kind != record && a.kind != unknown && (a.kind != text || describesRequest(*a)) {
+			a := &c.contents[i]
+			saysNothing := a.kind == pointer || a.kind == record || a.kind == unknown
+			if !saysNothing && (a.kind != text || urltext.DescribesRequest(a.text)) {
 				all = append(all, *a)
 			}
 		}
@@ -92,23 +95,23 @@ func (s *solver) reachable(v value) value {
 	return all
 }
 
-// heapSize counts the atoms behind v. It grows with every change that v can see.
-func (s *solver) heapSize(v value) (size int) {
-	s.walk(v, func(c *cell) { size += len(c.contents) })
+// size counts the atoms behind v. It grows with every change that v can see.
+func (h *heap) size(v value) (size int) {
+	h.walk(v, func(c *cell) { size += len(c.contents) })
 	return size
 }
 
 // walk visits each cell behind v once.
-func (s *solver) walk(v value, visit func(*cell)) {
-	s.searches++
+func (h *heap) walk(v value, visit func(*cell)) {
+	h.searches++
 	visited := 0
 	var search func(*cell)
 	search = func(c *cell) {
-		if c == nil || c.searched == s.searches {
+		if c == nil || c.searched == h.searches {
 			return
 		}
-		c.searched = s.searches
-		visited = visited + 1 + len(c.contents)
+		c.searched = h.searches
+		visited += 1 + len(c.contents)
 		visit(c)
 		for i := range c.contents {
 			search(c.contents[i].cell)
@@ -125,14 +128,5 @@ func (s *solver) walk(v value, visit func(*cell)) {
 	for i := range v {
 		search(v[i].cell)
 	}
-	s.spend(visited / 2)
-}
-
-// global returns the cell of a package's variable, as the package's initialiser leaves it.
-func (f *frame) global(variable *ssa.Global) *cell {
-	if initialiser := variable.Pkg.Func("init"); !f.started[initialiser] && f.program.Body(initialiser) {
-		f.sharedFrame(initialiser, nil)
-	}
-	f.globals[variable] = cmp.Or(f.globals[variable], &cell{typ: variable.Type().(*types.Pointer).Elem()})
-	return f.globals[variable]
+	h.budget.spend(visited / 2)
 }

@@ -1,19 +1,27 @@
 package flow
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
+// memory interprets pointers and the fields of structs.
+type memory struct {
+	*scope
+	uses    *recorder
+	parts   *partTree
+	values  *valueTable
+	skipped *skippedWrites
+}
+
 // dereference returns what the pointers in v point to. Cells stay pointers.
-func (f *frame) dereference(v value) (targets value) {
-	f.needNonNil(v, Deref)
+func (m *memory) dereference(v value) (targets value) {
+	m.uses.needNonNil(v, Deref)
 	for _, a := range v {
 		switch {
 		case a.addressed:
@@ -23,10 +31,10 @@ func (f *frame) dereference(v value) (targets value) {
 		case a.kind == part:
 			pointer, isPointer := a.typ.Underlying().(*types.Pointer)
 			if !isPointer {
-				f.escape(value{a})
+				m.uses.escape(value{a})
 				continue
 			}
-			a = f.knowing(a, nonNil)
+			a = m.guards.knowing(a, nonNil)
 			a.typ = pointer.Elem()
 		}
 		targets = append(targets, a)
@@ -34,101 +42,103 @@ func (f *frame) dereference(v value) (targets value) {
 	return targets
 }
 
-func (f *frame) unary(i *ssa.UnOp) {
-	switch i.Op {
-	case token.MUL:
-		if field, ok := i.X.(*ssa.FieldAddr); ok && program.FieldOf(field).Name() == "Body" && program.IsNamed(field.X.Type(), "net/http", "Response") {
-			f.set(i, atom{kind: body})
-		}
-		for _, a := range f.dereference(f.get(i.X)) {
-			if a.kind == pointer {
-				f.set(i, f.narrow(a.cell.load(), f.here, true)...)
-			} else {
-				f.set(i, a)
-			}
-		}
-	case token.ARROW:
-		f.result(i, i.CommaOk, f.elements(f.get(i.X), nil))
-	case token.NOT:
-		f.useEach(f.get(i.X), Read)
-	default:
-		f.set(i, f.get(i.X).as(derived)...)
-	}
-}
-
-// field selects from structs: from their cells, and from whatever struct has been stored in those whole.
-func (f *frame) field(structs value, structType types.Type, n int, address bool) (fields value) {
+// field selects field n from structs: from their cells, and from whatever struct has been stored in those whole.
+func (m *memory) field(structs value, structType types.Type, n int, want selection) (fields value) {
 	layout := wire.Deref(structType).Underlying().(*types.Struct)
+	fieldType := layout.Field(n).Type()
 	var seen []*cell
 	for i := 0; i < len(structs); i++ {
 		switch a := structs[i]; {
 		case a.kind == part && types.IdenticalIgnoreTags(a.typ.Underlying(), layout):
-			for _, member := range f.member(a, n) {
-				member.addressed = address
-				f.join(&fields, member)
+			for _, member := range m.parts.member(a, n) {
+				member.addressed = want == itsAddress
+				m.values.join(&fields, member)
 			}
 		case a.kind == zeroIf && !wire.Nilable(a.typ):
-			a.typ = layout.Field(n).Type()
-			a.addressed = address
-			f.join(&fields, a)
+			a.typ = fieldType
+			a.addressed = want == itsAddress
+			m.values.join(&fields, a)
 		case (a.kind == pointer || a.kind == record) && !slices.Contains(seen, a.cell):
 			seen = append(seen, a.cell)
-			if c := a.cell.field(n, layout.Field(n).Type()); address {
-				f.join(&fields, atom{kind: pointer, cell: c})
-			} else {
-				f.join(&fields, c.load()...)
-			}
+			m.values.join(&fields, a.cell.field(n, fieldType).selected(want)...)
 			a.cell.read = true
-			structs = append(slices.Clip(structs), f.narrow(a.cell.contents, f.here, true).only(func(held atom) bool { return held.kind != pointer })...)
+			storedWhole := m.values.narrow(a.cell.contents, m.here, fromMemory).without(pointer)
+			structs = append(slices.Clip(structs), storedWhole...)
 		case a.isMarker() || a.kind == derived:
-			f.join(&fields, a)
+			m.values.join(&fields, a)
 		case a.tracked():
-			f.escape(value{a})
+			m.uses.escape(value{a})
 		}
 	}
 	return fields
 }
 
-func (f *frame) store(i *ssa.Store) {
-	targets := f.dereference(f.get(i.Addr))
-	v := f.merging(i.Val, f.here)
-	_, isField := i.Addr.(*ssa.FieldAddr)
-	if isField {
-		f.noteTexts(v)
+// selection says what an instruction takes of a field or an element.
+type selection uint8
+
+const (
+	itsValue selection = iota
+	itsAddress
+)
+
+func (c *cell) selected(want selection) value {
+	if want == itsAddress {
+		return value{{kind: pointer, cell: c}}
 	}
-	_, isConst := i.Val.(*ssa.Const)
-	isDefault := !isConst && !v.anyTracked()
-	stored := slices.Concat(v, f.storeSkippedWhen(i))
+	return c.load()
+}
+
+// load interprets *p. The Body of an HTTP response is where bytes from the network begin.
+func (m *memory) load(i *ssa.UnOp) {
+	field, isField := i.X.(*ssa.FieldAddr)
+	if isField && ssaform.FieldOf(field).Name() == "Body" && ssaform.IsNamed(field.X.Type(), "net/http", "Response") {
+		m.values.set(i, atom{kind: body})
+	}
+	for _, a := range m.dereference(m.values.get(i.X)) {
+		if a.kind == pointer {
+			m.values.set(i, m.values.narrow(a.cell.load(), m.here, fromMemory)...)
+		} else {
+			m.values.set(i, a)
+		}
+	}
+}
+
+func (m *memory) store(i *ssa.Store) {
+	targets := m.dereference(m.values.get(i.Addr))
+	v := m.values.merging(i.Val, m.here)
+	if ssaform.Is[*ssa.FieldAddr](i.Addr) {
+		m.uses.noteTexts(v)
+	}
+	isDefault := !ssaform.IsConst(i.Val) && !v.anyTracked()
+	spillsParameter := ssaform.Is[*ssa.Parameter](i.Val) && types.IsInterface(i.Val.Type())
+	stored := slices.Concat(v, m.skipped.storeSkippedWhen(i))
 	for _, target := range targets {
 		previous := value{target}
 		if target.kind == pointer {
 			previous = target.cell.contents
-			f.write(target.cell, stored)
-			_, spilled := i.Val.(*ssa.Parameter)
-			target.cell.parameter = target.cell.parameter || spilled && types.IsInterface(i.Val.Type())
+			m.values.write(target.cell, stored)
+			target.cell.parameter = target.cell.parameter || spillsParameter
 		}
 		if isDefault {
-			f.replace(previous)
+			m.replace(previous)
 		}
 	}
+	if targets.has(pointer) && !ssaform.Is[*ssa.Global](i.Addr) {
+		return
+	}
 	// Memory that is not followed, or that outlives the entry point, may be read by any code that names it.
-	_, isGlobal := i.Addr.(*ssa.Global)
-	switch slot := program.Slot(i.Addr); {
-	case targets.has(pointer) && !isGlobal:
-	case slot != nil && !targets.has(part) && len(f.program.Loads(slot)) > 0:
-		f.escape(v)
-	default:
-		f.output(v)
+	if slot := ssaform.Slot(i.Addr); slot != nil && !targets.has(part) && len(m.program.Loads(slot)) > 0 {
+		m.uses.escape(v)
+	} else {
+		m.uses.output(v)
 	}
 }
 
 // replace notes that a default has taken the place of some parts.
-func (f *frame) replace(previous value) {
+func (m *memory) replace(previous value) {
 	var s situation
-	for _, a := range previous {
-		if a.tracked() {
-			s.facts = append(s.facts, fact{kind: replaced, guard: guard{a.place, nonNil | present | typed | nonEmpty}, instance: a.instance})
-		}
+	for _, a := range previous.only(atom.tracked) {
+		s.facts = append(s.facts, fact{kind: replaced, guard: guard{place: a.place, kinds: everyGuard}, instance: a.instance})
 	}
-	f.here = f.here.and(s)
+	m.here = m.here.and(s)
 }

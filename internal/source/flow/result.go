@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/urltext"
 	"github.com/drift/drift/internal/source/wire"
 )
 
@@ -42,14 +43,18 @@ type Origin struct {
 // Where no URL was seen to go into it, they include those that the code around it hands on.
 func (o *Origin) Texts() []string {
 	texts := slices.Clone(o.request)
-	for f := o.frame; !slices.ContainsFunc(texts, IsRoute); f = f.callers[0] {
+	for f := o.frame; !slices.ContainsFunc(texts, urltext.IsRoute); f = f.callers[0] {
 		texts = append(texts, f.texts...)
-		if len(f.callers) != 1 || f.program.IsOwn(f.callers[0].fn) || f.callers[0].depth >= f.depth {
+		hasOneCallerInSDK := len(f.callers) == 1 && !f.callers[0].isOwn && f.callers[0].depth < f.depth
+		if !hasOneCallerInSDK {
 			break
 		}
 	}
 	return texts
 }
+
+// Callers lists the function that decodes the response, and then all that lead to it, nearest first.
+func (o *Origin) Callers() []*ssa.Function { return o.frame.functions() }
 
 // Place is a part of a response that the code reaches.
 type Place struct {
@@ -95,4 +100,18 @@ func (p *Place) Within(ancestor *Place) bool {
 		p = p.Parent
 	}
 	return p == ancestor
+}
+
+// AllUses lists the uses of p and of every place below it.
+func (p *Place) AllUses() (uses []Use) {
+	p.Walk(func(place *Place) { uses = append(uses, place.Uses...) })
+	return uses
+}
+
+// IsGuessed reports whether p is, or lies below, a map's value under a key that is not known.
+func (p *Place) IsGuessed() bool { return p != nil && (p.Guessed || p.Parent.IsGuessed()) }
+
+// isAddressed reports whether a route or an operation is known of the request.
+func (o *Origin) isAddressed() bool {
+	return o.IsOperation || slices.ContainsFunc(o.Texts(), urltext.IsRoute)
 }

@@ -8,189 +8,190 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/ssaform"
+	"github.com/drift/drift/internal/source/urltext"
 	"github.com/drift/drift/internal/source/wire"
 )
 
 // transfer interprets one instruction.
-func (f *frame) transfer(instruction ssa.Instruction) {
+func (in *interpreter) transfer(instruction ssa.Instruction) {
 	switch i := instruction.(type) {
 	case *ssa.Alloc:
-		f.set(i, f.allocate(i, i.Type().Underlying().(*types.Pointer).Elem()))
+		in.values.set(i, in.values.allocate(i, i.Type().Underlying().(*types.Pointer).Elem()))
 	case *ssa.MakeMap, *ssa.MakeChan:
-		f.set(i.(ssa.Value), f.allocate(i.(ssa.Value), nil))
+		in.values.set(i.(ssa.Value), in.values.allocate(i.(ssa.Value), nil))
 	case *ssa.MakeSlice:
-		f.makeSlice(i)
+		in.containers.makeSlice(i)
 	case *ssa.MakeClosure:
-		captured := f.allocate(i, nil).cell
+		captured := in.values.allocate(i, nil).cell
 		for n, binding := range i.Bindings {
-			f.write(captured.field(n, nil), f.get(binding))
+			in.values.write(captured.field(n, nil), in.values.get(binding))
 		}
-		f.set(i, atom{kind: closure, fn: i.Fn.(*ssa.Function), cell: captured})
+		in.values.set(i, atom{kind: closure, fn: i.Fn.(*ssa.Function), cell: captured})
 	case *ssa.MakeInterface:
-		if isError(i.Type()) {
-			f.useAll(f.get(i.X), InError)
+		if ssaform.IsError(i.Type()) {
+			in.uses.useAll(in.values.get(i.X), InError)
 		} else {
-			f.set(i, f.get(i.X)...)
+			in.values.set(i, in.values.get(i.X)...)
 		}
 	case *ssa.ChangeInterface:
-		f.set(i, f.get(i.X)...)
+		in.values.set(i, in.values.get(i.X)...)
 	case *ssa.ChangeType:
-		f.convert(i, i.X)
+		in.convert(i, i.X)
 	case *ssa.Convert:
-		f.convert(i, i.X)
+		in.convert(i, i.X)
 	case *ssa.Phi:
-		f.phi(i)
+		in.phi(i)
 	case *ssa.Extract:
-		if tuple := f.tuples[i.Tuple]; i.Index < len(tuple) {
-			f.set(i, tuple[i.Index]...)
+		if tuple := in.values.tuples[i.Tuple]; i.Index < len(tuple) {
+			in.values.set(i, tuple[i.Index]...)
 		}
 	case *ssa.BinOp:
-		f.binary(i)
+		in.binary(i)
 	case *ssa.UnOp:
-		f.unary(i)
+		in.unary(i)
 	case *ssa.TypeAssert:
-		f.assert(i)
+		in.assert(i)
 	case *ssa.Return:
-		f.exit(i)
+		in.exit(i)
 	case *ssa.If:
-		f.branch(i)
+		in.branch(i)
 	case *ssa.Panic:
-		f.abort()
+		in.uses.abort()
 	case *ssa.Jump, *ssa.RunDefers, *ssa.DebugRef:
 	case ssa.CallInstruction:
-		f.postpone(i)
-		f.call(i)
+		in.postpone(i)
+		in.calls.call(i)
 	default:
-		f.access(instruction)
+		in.access(instruction)
 	}
 }
 
 // access interprets the instructions that read or write memory. Any other lets its operands escape.
-func (f *frame) access(instruction ssa.Instruction) {
+func (in *interpreter) access(instruction ssa.Instruction) {
 	switch i := instruction.(type) {
 	case *ssa.FieldAddr:
-		f.set(i, f.field(f.dereference(f.get(i.X)), i.X.Type(), i.Field, true)...)
+		structs := in.memory.dereference(in.values.get(i.X))
+		in.values.set(i, in.memory.field(structs, i.X.Type(), i.Field, itsAddress)...)
 	case *ssa.Field:
-		f.set(i, f.field(f.get(i.X), i.X.Type(), i.Field, false)...)
+		in.values.set(i, in.memory.field(in.values.get(i.X), i.X.Type(), i.Field, itsValue)...)
 	case *ssa.IndexAddr:
-		f.index(i, i.X, i.Index, true)
+		in.containers.index(i, i.X, i.Index, itsAddress)
 	case *ssa.Index:
-		f.index(i, i.X, i.Index, false)
+		in.containers.index(i, i.X, i.Index, itsValue)
 	case *ssa.Slice:
-		f.slice(i)
+		in.containers.slice(i)
 	case *ssa.Lookup:
-		f.lookUp(i)
+		in.containers.lookUp(i)
 	case *ssa.Store:
-		f.store(i)
+		in.memory.store(i)
 	case *ssa.MapUpdate:
-		f.update(i)
+		in.containers.update(i)
 	case *ssa.Send:
-		f.send(i.Chan, i.X)
+		in.containers.send(i.Chan, i.X)
 	case *ssa.Range:
-		f.set(i, f.get(i.X)...)
+		in.values.set(i, in.values.get(i.X)...)
 	case *ssa.Next:
-		f.next(i)
+		in.containers.next(i)
 	case *ssa.Select:
-		f.tuples[i] = []value{nil, nil}
+		in.values.tuples[i] = []value{nil, nil}
 		for _, state := range i.States {
 			if state.Send != nil {
-				f.send(state.Chan, state.Send)
+				in.containers.send(state.Chan, state.Send)
 			} else {
-				f.tuples[i] = append(f.tuples[i], f.elements(f.get(state.Chan), nil))
+				in.values.tuples[i] = append(in.values.tuples[i], in.containers.elements(in.values.get(state.Chan), nil))
 			}
 		}
 	default:
 		for _, operand := range instruction.Operands(nil) {
-			f.escape(f.get(*operand))
+			in.uses.escape(in.values.get(*operand))
 		}
 	}
 }
 
-func (f *frame) allocate(v ssa.Value, t types.Type) atom {
-	if f.cells[v] == nil {
-		f.cells[v] = &cell{typ: t}
-	}
-	return atom{kind: pointer, cell: f.cells[v]}
-}
-
-func (f *frame) result(v ssa.Value, commaOk bool, atoms value) {
-	if commaOk {
-		f.tuples[v] = []value{atoms, nil}
-	} else {
-		f.set(v, atoms...)
-	}
-}
-
-func (f *frame) convert(result, from ssa.Value) {
-	for _, a := range f.get(from) {
+func (in *interpreter) convert(result, from ssa.Value) {
+	for _, a := range in.values.get(from) {
 		// A struct keeps the type whose tags decoded it.
 		if a.kind == part && !a.addressed && wire.Natural(a.typ) != schema.Object && !wire.IsRaw(a.typ) {
 			a.typ = result.Type()
 		}
-		f.set(result, a)
+		in.values.set(result, a)
 	}
 }
 
-func (f *frame) phi(i *ssa.Phi) {
+func (in *interpreter) phi(i *ssa.Phi) {
 	for n, edge := range i.Edges {
-		if s := f.edge(i.Block().Preds[n], i.Block()); !s.dead {
-			atoms := f.merging(edge, s)
-			if _, isConst := edge.(*ssa.Const); !isConst && len(atoms) == 0 && wire.Nilable(i.Type()) && !i.Block().Dominates(i.Block().Preds[n]) {
-				atoms = value{{kind: unknown}}
-			}
-			f.set(i, atoms.succeeding()...)
+		from := i.Block().Preds[n]
+		s := in.branches.edge(from, i.Block())
+		if s.dead {
+			continue
 		}
+		atoms := in.values.merging(edge, s)
+		// The phi may then be something other than a part, which a test of it has to know.
+		isOtherPointer := len(atoms) == 0 && !ssaform.IsConst(edge) && wire.Nilable(i.Type())
+		if isBackEdge := i.Block().Dominates(from); isOtherPointer && !isBackEdge {
+			atoms = value{{kind: unknown}}
+		}
+		in.values.set(i, atoms.succeeding()...)
 	}
 }
 
-func (f *frame) binary(i *ssa.BinOp) {
-	x := f.get(i.X)
-	y := f.get(i.Y)
+func (in *interpreter) binary(i *ssa.BinOp) {
+	x := in.values.get(i.X)
+	y := in.values.get(i.Y)
 	both := slices.Concat(x, y)
 	if wire.Nilable(i.X.Type()) {
-		f.useEach(both, Read)
+		in.uses.useEach(both, Read)
 		return
 	}
-	f.useEach(both, Whole)
-	if isBasic(i.Type(), types.IsBoolean) {
+	in.uses.useEach(both, Whole)
+	if ssaform.IsBool(i.Type()) {
 		return
 	}
-	f.set(i, both.as(derived)...)
+	in.values.set(i, both.as(derived)...)
 	switch {
-	case isString(i.Type()):
-		f.set(i, slices.Concat(concatenate(x, y), both.markers())...)
-	case (i.Op == token.QUO || i.Op == token.REM) && isBasic(i.Type(), types.IsInteger):
-		f.needNonZero(y.of(part, zeroIf), Use{Kind: Divide})
-		f.useEach(y.of(derived), Parse)
-		if measured := lengthOf(i.Y); measured != nil {
-			f.needNonZero(f.get(measured), Use{Kind: Divide})
+	case ssaform.IsString(i.Type()):
+		in.values.set(i, slices.Concat(literals(urltext.Concatenate(x.spellings(), y.spellings())...), both.markers())...)
+	case (i.Op == token.QUO || i.Op == token.REM) && ssaform.IsBasic(i.Type(), types.IsInteger):
+		in.uses.needNonZero(y.of(part, zeroIf), Use{Kind: Divide})
+		in.uses.useEach(y.of(derived), Parse)
+		if measured := ssaform.LengthOf(i.Y); measured != nil {
+			in.uses.needNonZero(in.values.get(measured), Use{Kind: Divide})
 		}
 	}
 }
 
-// branch doubts a value whose comparison decides on a panic. A nil test does so through its causes.
-func (f *frame) branch(i *ssa.If) {
-	tested := f.get(i.Cond)
-	f.useEach(tested, Read)
+// branch doubts a value whose comparison decides on a panic, as in `if n > 3 { panic(…) }`. A nil test needs no
+// doubt, since abort finds it among the causes.
+func (in *interpreter) branch(i *ssa.If) {
+	tested := in.values.get(i.Cond)
+	in.uses.useEach(tested, Read)
 	if comparison, ok := i.Cond.(*ssa.BinOp); ok && !wire.Nilable(comparison.X.Type()) {
-		tested = slices.Concat(f.get(comparison.X), f.get(comparison.Y))
+		tested = slices.Concat(in.values.get(comparison.X), in.values.get(comparison.Y))
 	}
 	for _, next := range i.Block().Succs {
-		if _, panics := next.Instrs[len(next.Instrs)-1].(*ssa.Panic); panics {
-			f.useEach(tested, Parse)
+		if _, panics := ssaform.Terminator(next).(*ssa.Panic); panics {
+			in.uses.useEach(tested, Parse)
 		}
 	}
 }
 
-func (f *frame) abort() {
-	for _, cause := range f.here.causes {
-		f.use(cause, anyChange, Use{Kind: Abort})
+func (in *interpreter) postpone(site ssa.CallInstruction) {
+	isDeferOrGo := site.Value() == nil
+	if isDeferOrGo && ssaform.Is[*ssa.MakeClosure](site.Common().Value) && !slices.Contains(in.postponed, site) {
+		in.postponed = append(in.postponed, site)
 	}
-	f.here.dead = true
 }
 
-func (f *frame) postpone(site ssa.CallInstruction) {
-	if _, isClosure := site.Common().Value.(*ssa.MakeClosure); isClosure && site.Value() == nil && !slices.Contains(f.postponed, site) {
-		f.postponed = append(f.postponed, site)
+func (in *interpreter) unary(i *ssa.UnOp) {
+	switch i.Op {
+	case token.MUL:
+		in.memory.load(i)
+	case token.ARROW:
+		in.values.result(i, i.CommaOk, in.containers.elements(in.values.get(i.X), nil))
+	case token.NOT:
+		in.uses.useEach(in.values.get(i.X), Read)
+	default:
+		in.values.set(i, in.values.get(i.X).as(derived)...)
 	}
 }

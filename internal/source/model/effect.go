@@ -88,6 +88,9 @@ const (
 	ProtoJSON
 	// Smithy is AWS's SDKs, which speak both JSON and XML.
 	Smithy
+
+	// Tagged is every codec that goes by struct tags.
+	Tagged = JSON | XML | JSONAPI | Mapstructure | ProtoJSON
 )
 
 // Model is what is known of one function.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/source/model"
+	"github.com/drift/drift/internal/source/ssaform"
 )
 
 // Ability is something that a function does, itself or through what it calls.
@@ -115,16 +116,16 @@ func (p *Program) addOwn(fn *ssa.Function) {
 		return
 	}
 	p.Functions = append(p.Functions, fn)
-	for instruction := range Instructions(fn) {
+	for instruction := range ssaform.Instructions(fn) {
 		switch i := instruction.(type) {
 		case *ssa.Store:
-			if held, slot := FunctionIn(i.Val), Slot(i.Addr); held != nil && slot != nil {
+			if held, slot := ssaform.FunctionIn(i.Val), ssaform.Slot(i.Addr); held != nil && slot != nil {
 				p.stored[slot] = append(p.stored[slot], held)
 			} else if _, inList := i.Addr.(*ssa.IndexAddr); held != nil && inList {
 				p.tabled = append(p.tabled, held)
 			}
 		case *ssa.MapUpdate:
-			if held := FunctionIn(i.Value); held != nil {
+			if held := ssaform.FunctionIn(i.Value); held != nil {
 				p.tabled = append(p.tabled, held)
 			}
 		}
@@ -162,7 +163,7 @@ func (p *Program) heldBy(v ssa.Value) []*ssa.Function {
 	switch from := v.(type) {
 	case *ssa.UnOp:
 		if _, inList := from.X.(*ssa.IndexAddr); !inList {
-			return p.stored[Slot(from.X)]
+			return p.stored[ssaform.Slot(from.X)]
 		}
 	case *ssa.Lookup, *ssa.Extract:
 	default:
@@ -175,7 +176,7 @@ func (p *Program) heldBy(v ssa.Value) []*ssa.Function {
 func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 	reached := slices.Clone(fn.AnonFuncs)
 	var operands []*ssa.Value
-	for instruction := range Instructions(fn) {
+	for instruction := range ssaform.Instructions(fn) {
 		switch i := instruction.(type) {
 		case ssa.CallInstruction:
 			effect := p.Model(i.Common()).Effect
@@ -184,12 +185,12 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 				reached = append(reached, p.Targets(i.Common())...)
 			}
 			for _, argument := range i.Common().Args {
-				if passed := FunctionIn(argument); passed != nil {
+				if passed := ssaform.FunctionIn(argument); passed != nil {
 					reached = append(reached, passed)
 				}
 			}
 		case *ssa.UnOp:
-			if slot := Slot(i.X); slot != nil && i.Op == token.MUL {
+			if slot := ssaform.Slot(i.X); slot != nil && i.Op == token.MUL {
 				p.loads[slot] = append(p.loads[slot], i)
 			}
 		}
@@ -208,7 +209,7 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 // of the provider is judged by its body, unless it sets state by reflection.
 func (p *Program) Model(call *ssa.CallCommon) model.Model {
 	var known model.Model
-	fn := CalledFunc(call)
+	fn := ssaform.CalledFunc(call)
 	if fn != nil {
 		var found bool
 		known, found = p.models[fn]
@@ -230,26 +231,15 @@ func (p *Program) Model(call *ssa.CallCommon) model.Model {
 // it takes a finished request and nothing to decode into, or it cannot be entered.
 func (p *Program) isTransport(call *ssa.CallCommon) bool {
 	signature := call.Signature()
-	if signature.Results().Len() == 0 || !IsNamed(signature.Results().At(0).Type(), "net/http", "Response") {
+	if signature.Results().Len() == 0 || !ssaform.IsNamed(signature.Results().At(0).Type(), "net/http", "Response") {
 		return false
 	}
 	takesRequest, takesAny := false, false
 	for parameter := range signature.Params().Variables() {
-		takesRequest = takesRequest || IsNamed(parameter.Type(), "net/http", "Request")
-		takesAny = takesAny || IsAny(parameter.Type())
+		takesRequest = takesRequest || ssaform.IsNamed(parameter.Type(), "net/http", "Request")
+		takesAny = takesAny || ssaform.IsAny(parameter.Type())
 	}
 	return takesRequest && !takesAny || !slices.ContainsFunc(p.Targets(call), p.Body)
-}
-
-// Slot returns the field or package variable that an address is of, or nil.
-func Slot(address ssa.Value) types.Object {
-	switch a := address.(type) {
-	case *ssa.FieldAddr:
-		return FieldOf(a)
-	case *ssa.Global:
-		return a.Object()
-	}
-	return nil
 }
 
 // Method returns t's method of that name, or nil.
@@ -267,7 +257,7 @@ func meansNoContent(operand *ssa.Value) bool {
 	case *ssa.Const:
 		return v.Value != nil && v.Value.Kind() == constant.Int && constant.Compare(v.Value, token.EQL, constant.MakeInt64(http.StatusNoContent))
 	case *ssa.FieldAddr:
-		return FieldOf(v).Name() == "ContentLength" && IsNamed(v.X.Type(), "net/http", "Response")
+		return ssaform.FieldOf(v).Name() == "ContentLength" && ssaform.IsNamed(v.X.Type(), "net/http", "Response")
 	case *ssa.Call:
 		builtin, ok := v.Call.Value.(*ssa.Builtin)
 		return ok && builtin.Name() == "len" && v.Call.Args[0].Type().String() == "[]byte"

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/source/model"
-	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 )
 
 // Custom is what can be told of a type's own UnmarshalJSON or UnmarshalText.
@@ -44,7 +44,7 @@ func (m *Mapper) Custom(t types.Type) *Custom {
 		return custom
 	}
 	m.customs[t] = nil
-	if program.IsNamed(t, "time", "Time") || program.IsNamed(t, "net", "IP") || IsRaw(t) || types.IsInterface(t) {
+	if ssaform.IsNamed(t, "time", "Time") || ssaform.IsNamed(t, "net", "IP") || IsRaw(t) || types.IsInterface(t) {
 		return nil
 	}
 	if m.kind == model.XML && m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, "UnmarshalXML") != nil {
@@ -102,9 +102,9 @@ type customReader struct {
 
 func (r *customReader) scan(fn *ssa.Function, depth int) {
 	r.seen[fn] = true
-	for instruction := range program.Instructions(fn) {
+	for instruction := range ssaform.Instructions(fn) {
 		for _, operand := range instruction.Operands(nil) {
-			if word, ok := program.StringOf(*operand); ok {
+			if word, ok := ssaform.StringOf(*operand); ok {
 				r.Words = append(r.Words, word)
 			}
 		}
@@ -127,7 +127,7 @@ func (r *customReader) scan(fn *ssa.Function, depth int) {
 }
 
 func (r *customReader) call(call *ssa.Call, depth int) {
-	pkg, name := program.Callee(&call.Call)
+	pkg, name := ssaform.Callee(&call.Call)
 	switch effect := r.program.Model(&call.Call).Effect; {
 	case effect == model.Decodes || name == "Unmarshal" && len(call.Call.Args) == 2:
 		r.target(call)
@@ -150,9 +150,9 @@ func makesError(value ssa.Value) bool {
 	if !ok {
 		return false
 	}
-	pkg, name := program.Callee(&call.Call)
+	pkg, name := ssaform.Callee(&call.Call)
 	if name == "Errorf" {
-		format, _ := program.StringOf(call.Call.Args[0])
+		format, _ := ssaform.StringOf(call.Call.Args[0])
 		return !strings.Contains(format, "%w")
 	}
 	return pkg != nil && pkg.Name() == "errors" && name == "New"
@@ -171,8 +171,8 @@ func (r *customReader) target(call *ssa.Call) {
 		r.Lenient = r.Lenient || isField
 		return
 	case isField && field.X == r.receiver:
-		r.assigned[program.FieldOf(field).Origin()] = ""
-		r.inner = append(r.inner, program.FieldOf(field))
+		r.assigned[ssaform.FieldOf(field).Origin()] = ""
+		r.inner = append(r.inner, ssaform.FieldOf(field))
 	}
 	r.Targets = append(r.Targets, Deref(boxed.X.Type()))
 }
@@ -185,7 +185,7 @@ func isStruct(t types.Type) bool {
 // store notes which key of the shadow struct fills a field of the receiver.
 func (r *customReader) store(store *ssa.Store) {
 	if _, inList := store.Addr.(*ssa.IndexAddr); inList {
-		if word, ok := program.StringOf(store.Val); ok {
+		if word, ok := ssaform.StringOf(store.Val); ok {
 			r.listed = append(r.listed, word)
 		}
 	}
@@ -194,10 +194,10 @@ func (r *customReader) store(store *ssa.Store) {
 		return
 	}
 	if key := r.keyBehind(store.Val, 0); key != "" {
-		r.assigned[program.FieldOf(field).Origin()] = key
+		r.assigned[ssaform.FieldOf(field).Origin()] = key
 	} else if local, isLocal := store.Val.(*ssa.Alloc); isLocal && len(r.Targets) == 1 && Deref(local.Type()) == r.Targets[0] {
-		r.assigned[program.FieldOf(field).Origin()] = ""
-		r.inner = append(r.inner, program.FieldOf(field))
+		r.assigned[ssaform.FieldOf(field).Origin()] = ""
+		r.inner = append(r.inner, ssaform.FieldOf(field))
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"go/types"
 
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 )
 
 // Deref strips pointers.
@@ -31,7 +31,7 @@ func Nilable(t types.Type) bool {
 // IsRaw reports whether t keeps its JSON undecoded.
 func IsRaw(t types.Type) bool {
 	named, ok := Deref(t).(*types.Named)
-	return ok && (named.Obj().Name() == "RawMessage" || program.IsNamed(named, "encoding/json/jsontext", "Value"))
+	return ok && (named.Obj().Name() == "RawMessage" || ssaform.IsNamed(named, "encoding/json/jsontext", "Value"))
 }
 
 // Natural returns the JSON types that a t holds, leaving any UnmarshalJSON aside.
@@ -40,9 +40,9 @@ func Natural(t types.Type) schema.Types {
 	switch {
 	case IsRaw(t):
 		return schema.Any
-	case program.IsNamed(t, "encoding/json", "Number"):
+	case ssaform.IsNamed(t, "encoding/json", "Number"):
 		return schema.Number | schema.String
-	case program.IsNamed(t, "time", "Time"), program.IsNamed(t, "net", "IP"), t.Underlying().String() == "[]byte":
+	case ssaform.IsNamed(t, "time", "Time"), ssaform.IsNamed(t, "net", "IP"), t.Underlying().String() == "[]byte":
 		return schema.String
 	}
 	switch u := t.Underlying().(type) {
@@ -75,7 +75,7 @@ func PayloadFields(t types.Type) (fields []int) {
 
 // Dynamic returns the JSON types that a decoder leaves in an interface as a t. It never makes an int or a []string.
 func Dynamic(t types.Type) schema.Types {
-	if program.IsNamed(t, "encoding/json", "Number") {
+	if ssaform.IsNamed(t, "encoding/json", "Number") {
 		return schema.Number
 	}
 	switch u := types.Unalias(t).(type) {
@@ -84,7 +84,7 @@ func Dynamic(t types.Type) schema.Types {
 			return 0
 		}
 	case *types.Slice, *types.Map:
-		if !program.IsAny(u.(interface{ Elem() types.Type }).Elem()) {
+		if !ssaform.IsAny(u.(interface{ Elem() types.Type }).Elem()) {
 			return 0
 		}
 	}
@@ -98,7 +98,7 @@ func HoldsBody(t types.Type) bool {
 		if list, isList := field.Underlying().(*types.Slice); isList {
 			field = list.Elem()
 		}
-		if inner := structOf(field); program.IsAny(field) || inner != nil && inner.NumFields() > 0 && inner.Tag(0) != "" {
+		if inner := structOf(field); ssaform.IsAny(field) || inner != nil && inner.NumFields() > 0 && inner.Tag(0) != "" {
 			return true
 		}
 	}

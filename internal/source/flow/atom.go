@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/urltext"
 	"github.com/drift/drift/internal/source/wire"
 )
 
@@ -58,8 +59,8 @@ type atom struct {
 	typ   types.Type
 	// instance tells apart the responses of two calls to one function.
 	instance ssa.Instruction
-	// known holds the guards that had been passed where the value came from.
-	known *knowledge
+	// guards holds those that had been passed where the value came from.
+	guards *guardSet
 
 	cell *cell
 	fn   *ssa.Function
@@ -74,6 +75,12 @@ func (a atom) tracked() bool { return a.place != nil }
 func (a atom) isMarker() bool {
 	return a.kind == request || a.kind == body || a.kind == configured || a.kind == unknown
 }
+
+// isRoute reports whether a is a text, or the marker of one, that may be a URL.
+func (a atom) isRoute() bool { return urltext.IsRoute(a.text) }
+
+// isDynamic reports whether a is held in an interface, with a type that only the response decides.
+func (a atom) isDynamic() bool { return a.typ != nil && types.IsInterface(a.typ) }
 
 // isPlain reports whether a is a tracked value that has nothing in it to dereference.
 func (a atom) isPlain() bool {
@@ -101,7 +108,7 @@ func (a atom) as(kind atomKind) atom {
 		a.addressed = false
 		return a
 	}
-	return atom{kind: kind, place: a.place, instance: a.instance, known: a.known, text: a.text}
+	return atom{kind: kind, place: a.place, instance: a.instance, guards: a.guards, text: a.text}
 }
 
 type value []atom
@@ -123,6 +130,10 @@ func (v value) of(kinds ...atomKind) value {
 	return v.only(func(a atom) bool { return slices.Contains(kinds, a.kind) })
 }
 
+func (v value) without(kinds ...atomKind) value {
+	return v.only(func(a atom) bool { return !slices.Contains(kinds, a.kind) })
+}
+
 func (v value) markers() value { return v.of(request, body, configured) }
 
 // succeeding leaves out what is only zero beside an error.
@@ -136,28 +147,6 @@ func (v value) as(kind atomKind) (all value) {
 		}
 	}
 	return all
-}
-
-// join adds more to v, and reports whether that changed it. What does not fit escapes.
-func (f *frame) join(v *value, more ...atom) (changed bool) {
-	f.spend(len(more) * len(*v) / atomsPerStep)
-	for _, a := range more {
-		if a.kind == text && len(*v) >= maxTexts || a.kind == request && len(*v) >= maxAtoms/2 {
-			a = atom{kind: unknown}
-		}
-		switch {
-		case slices.Contains(*v, a):
-		case len(*v) >= maxAtoms && a.kind != unknown:
-			f.escape(value{a})
-		default:
-			if !changed {
-				*v = slices.Clip(*v) // values are shared
-			}
-			*v = append(*v, a)
-			changed = true
-		}
-	}
-	return changed
 }
 
 // failing marks atoms as coming with an error or a false.

@@ -1,0 +1,88 @@
+package ssaform
+
+import (
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// Blocks is a set of blocks.
+type Blocks map[*ssa.BasicBlock]bool
+
+// ReversePostorder lists blocks so that each comes after all that lead to it, loops aside.
+func ReversePostorder(fn *ssa.Function) (order []*ssa.BasicBlock) {
+	seen := make([]bool, len(fn.Blocks))
+	var visit func(*ssa.BasicBlock)
+	visit = func(block *ssa.BasicBlock) {
+		if !seen[block.Index] {
+			seen[block.Index] = true
+			for _, next := range slices.Backward(block.Succs) {
+				visit(next)
+			}
+			order = append(order, block)
+		}
+	}
+	visit(fn.Blocks[0])
+	slices.Reverse(order)
+	return order
+}
+
+// BlocksFrom returns the blocks that can be reached from start without entering one that stops.
+func BlocksFrom(start *ssa.BasicBlock, stops func(*ssa.BasicBlock) bool) Blocks {
+	reached := Blocks{}
+	for queue := []*ssa.BasicBlock{start}; len(queue) > 0; queue = queue[1:] {
+		if block := queue[0]; !reached[block] && !stops(block) {
+			reached[block] = true
+			queue = append(queue, block.Succs...)
+		}
+	}
+	return reached
+}
+
+// ReturnsValue reports whether a block returns a variable, or its address, and no error.
+func ReturnsValue(block *ssa.BasicBlock, variable ssa.Value) bool {
+	exit, returns := block.Instrs[len(block.Instrs)-1].(*ssa.Return)
+	if !returns || len(exit.Results) == 0 {
+		return false
+	}
+	load, isLoad := exit.Results[0].(*ssa.UnOp)
+	last := exit.Results[len(exit.Results)-1]
+	return (exit.Results[0] == variable || isLoad && load.X == variable) && (!IsError(last.Type()) || IsZero(last))
+}
+
+// IsTestedNonNil reports whether a block is only reached once err, or the variable that it is loaded from, was not nil.
+func IsTestedNonNil(err ssa.Value, block *ssa.BasicBlock) bool {
+	for ; block.Idom() != nil; block = block.Idom() {
+		from := block.Preds[0]
+		branch, branches := Terminator(from).(*ssa.If)
+		if !branches || len(block.Preds) > 1 {
+			continue
+		}
+		test, isComparison := branch.Cond.(*ssa.BinOp)
+		if !isComparison || !IsZero(test.Y) || !sameVariable(test.X, err) {
+			continue
+		}
+		isThenBranch := block == from.Succs[0]
+		if isThenBranch == (test.Op == token.NEQ) {
+			return true
+		}
+	}
+	return false
+}
+
+func sameVariable(tested, v ssa.Value) bool {
+	load, isLoad := tested.(*ssa.UnOp)
+	other, isOtherLoad := v.(*ssa.UnOp)
+	return LastStored(tested) == v || isLoad && isOtherLoad && load.X == other.X
+}
+
+// Terminator returns the instruction that ends a block.
+func Terminator(block *ssa.BasicBlock) ssa.Instruction { return block.Instrs[len(block.Instrs)-1] }
+
+// HasLoop reports whether one of the blocks leads back to a block that dominates it.
+func HasLoop(blocks []*ssa.BasicBlock) bool {
+	return slices.ContainsFunc(blocks, func(block *ssa.BasicBlock) bool {
+		return slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return next.Dominates(block) })
+	})
+}
