@@ -14,8 +14,8 @@ import (
 type foreign struct {
 	name   string
 	advice string
-	// signs are the ways to tell it. Each lists keys that must all be there, and
-	// that no ordinary response has together; key=text also needs text in the value.
+	// signs are the ways to tell it. Each lists keys of the outline that must all be there, and that no ordinary
+	// response has together. "type=record name" needs both keys, and "record" within the value of the first.
 	signs []string
 }
 
@@ -24,49 +24,123 @@ const (
 	convertSpec = "convert it to OpenAPI, or compare the API's responses"
 )
 
-var foreigners = []foreign{
-	{"a WireMock stub", recordAgain, []string{
-		"request.method response.status request.urlPath", "request.method response.status request.urlPattern", "request.method response.status request.urlPathPattern",
-		"request.method response.status request.urlPathTemplate", "request.method request.url response.status response.jsonBody",
-		"request.method request.url response.status response.bodyFileName", "request.method request.url response.status response.base64Body",
-		"mappings.request mappings.response", "requests.request requests.responseDefinition",
-	}},
-	{"a VCR or Betamax cassette", recordAgain, []string{"http_interactions.request", "http_interactions recorded_with"}},
-	{"a Pact contract", recordAgain, []string{"consumer.name provider.name interactions", "consumer.name provider.name messages metadata.pactSpecification"}},
-	{"a VCR.py cassette", recordAgain, []string{"interactions.request interactions.response"}},
-	{"a Postman collection", recordAgain, []string{"info._postman_id item", "info.schema=postman.com item", "collection.info collection.item"}},
-	{"an Insomnia export", recordAgain, []string{"__export_format resources"}},
-	{"a Hoverfly simulation", recordAgain, []string{"data.pairs meta.schemaVersion"}},
-	{"a MockServer expectation", recordAgain, []string{"httpRequest.path httpResponse", "[].httpRequest.path [].httpResponse"}},
-	{"a Mountebank imposter", recordAgain, []string{"imposters.protocol imposters.stubs", "protocol stubs.responses"}},
-	{"a Mockoon environment", recordAgain, []string{"lastMigration routes.responses"}},
-	{"a Nock recording", recordAgain, []string{"[].scope [].method [].path [].status [].response"}},
-	{"an Azure test proxy recording", recordAgain, []string{"Entries.RequestUri Entries.RequestMethod"}},
-	{"an httpreplay recording", recordAgain, []string{"Initial Version Entries.Request Entries.Response"}},
-	{"a Terraform log made into one array", "give it one entry a line, as `jq -c '.[]'` does", []string{"[].@level [].@message [].@timestamp"}},
-	{"a Chrome network log", recordAgain, []string{"constants.logEventTypes"}},
-	{"an AWS service model", "use the Smithy model of the same service", []string{"metadata.protocol metadata.apiVersion operations shapes"}},
-	{"an AsyncAPI description", convertSpec, []string{"asyncapi info.title", "asyncapi channels"}},
-	{"an OpenRPC description", convertSpec, []string{"openrpc methods"}},
-	{"a Swagger 1 description", convertSpec, []string{"swaggerVersion apis"}},
-	{"an Avro schema", convertSpec, []string{"type=record name namespace fields.name fields.type"}},
-	{"a protobuf descriptor set", convertSpec, []string{"file.name=.proto file.messageType", "file.name=.proto file.message_type"}},
-	{"a JSON Schema", "put it in an OpenAPI description, as the schema of a response", []string{"$schema=json-schema.org/"}},
-	{"an OpenAPI description without a version that drift knows", "give it `openapi: 3.0.0`, or the version that it follows", []string{"openapi info.title paths", "swagger info.title paths"}},
+var foreignFormats = []foreign{
+	{
+		name:   "a WireMock stub",
+		advice: recordAgain,
+		signs: []string{
+			"request.method response.status request.urlPath",
+			"request.method response.status request.urlPattern",
+			"request.method response.status request.urlPathPattern",
+			"request.method response.status request.urlPathTemplate",
+			"request.method request.url response.status response.jsonBody",
+			"request.method request.url response.status response.bodyFileName",
+			"request.method request.url response.status response.base64Body",
+			"mappings.request mappings.response",
+			"requests.request requests.responseDefinition",
+		},
+	},
+	{
+		name:   "a VCR or Betamax cassette",
+		advice: recordAgain,
+		signs:  []string{"http_interactions.request", "http_interactions recorded_with"},
+	},
+	{
+		name:   "a Pact contract",
+		advice: recordAgain,
+		signs: []string{
+			"consumer.name provider.name interactions",
+			"consumer.name provider.name messages metadata.pactSpecification",
+		},
+	},
+	{name: "a VCR.py cassette", advice: recordAgain, signs: []string{"interactions.request interactions.response"}},
+	{
+		name:   "a Postman collection",
+		advice: recordAgain,
+		signs:  []string{"info._postman_id item", "info.schema=postman.com item", "collection.info collection.item"},
+	},
+	{name: "an Insomnia export", advice: recordAgain, signs: []string{"__export_format resources"}},
+	{name: "a Hoverfly simulation", advice: recordAgain, signs: []string{"data.pairs meta.schemaVersion"}},
+	{
+		name:   "a MockServer expectation",
+		advice: recordAgain,
+		signs:  []string{"httpRequest.path httpResponse", "[].httpRequest.path [].httpResponse"},
+	},
+	{
+		name:   "a Mountebank imposter",
+		advice: recordAgain,
+		signs:  []string{"imposters.protocol imposters.stubs", "protocol stubs.responses"},
+	},
+	{name: "a Mockoon environment", advice: recordAgain, signs: []string{"lastMigration routes.responses"}},
+	{
+		name:   "a Nock recording",
+		advice: recordAgain,
+		signs:  []string{"[].scope [].method [].path [].status [].response"},
+	},
+	{
+		name:   "an Azure test proxy recording",
+		advice: recordAgain,
+		signs:  []string{"Entries.RequestUri Entries.RequestMethod"},
+	},
+	{
+		name:   "an httpreplay recording",
+		advice: recordAgain,
+		signs:  []string{"Initial Version Entries.Request Entries.Response"},
+	},
+	{
+		name:   "a Terraform log made into one array",
+		advice: "give it one entry a line, as `jq -c '.[]'` does",
+		signs:  []string{"[].@level [].@message [].@timestamp"},
+	},
+	{name: "a Chrome network log", advice: recordAgain, signs: []string{"constants.logEventTypes"}},
+	{
+		name:   "an AWS service model",
+		advice: "use the Smithy model of the same service",
+		signs:  []string{"metadata.protocol metadata.apiVersion operations shapes"},
+	},
+	{
+		name:   "an AsyncAPI description",
+		advice: convertSpec,
+		signs:  []string{"asyncapi info.title", "asyncapi channels"},
+	},
+	{name: "an OpenRPC description", advice: convertSpec, signs: []string{"openrpc methods"}},
+	{name: "a Swagger 1 description", advice: convertSpec, signs: []string{"swaggerVersion apis"}},
+	{
+		name:   "an Avro schema",
+		advice: convertSpec,
+		signs:  []string{"type=record name namespace fields.name fields.type"},
+	},
+	{
+		name:   "a protobuf descriptor set",
+		advice: convertSpec,
+		signs:  []string{"file.name=.proto file.messageType", "file.name=.proto file.message_type"},
+	},
+	{
+		name:   "a JSON Schema",
+		advice: "put it in an OpenAPI description, as the schema of a response",
+		signs:  []string{"$schema=json-schema.org/"},
+	},
+	{
+		name:   "an OpenAPI description without a version that drift knows",
+		advice: "give it `openapi: 3.0.0`, or the version that it follows",
+		signs:  []string{"openapi info.title paths", "swagger info.title paths"},
+	},
 }
 
 var (
 	// exchangeKey matches all that a lone recorded exchange has at its top. A
 	// webhook's delivery log has a request and response too, but says more.
-	exchangeKey  = regexp.MustCompile(`^(?:\[\]\.?)?(?:$|(?:request|response|id|uuid|name|persistent|priority|insertionIndex|metadata|scenarioName|requiredScenarioState|newScenarioState)(?:\.|$))`)
-	loneExchange = foreign{"a recorded exchange or stub", recordAgain, []string{
-		"request.method request.url response.status response.body", "[].request.method [].request.url [].response.status [].response.body",
+	exchangeKey = regexp.MustCompile(`^(?:\[\]\.?)?(?:$|(?:request|response|id|uuid|name|persistent|` +
+		`priority|insertionIndex|metadata|scenarioName|requiredScenarioState|newScenarioState)(?:\.|$))`)
+	loneExchange = foreign{name: "a recorded exchange or stub", advice: recordAgain, signs: []string{
+		"request.method request.url response.status response.body",
+		"[].request.method [].request.url [].response.status [].response.body",
 	}}
 )
 
 // foreignError names the format of a document that drift does not read, and is nil for any other.
 func foreignError(outline *document.Outline) error {
-	known := foreigners
+	known := foreignFormats
 	if outline.HasOnly(exchangeKey) {
 		known = append(slices.Clip(known), loneExchange)
 	}
@@ -80,7 +154,8 @@ func foreignError(outline *document.Outline) error {
 
 func shows(outline *document.Outline, sign string) bool {
 	for condition := range strings.FieldsSeq(sign) {
-		if key, text, _ := strings.Cut(condition, "="); !outline.Has(key) || !strings.Contains(outline.Value(key), text) {
+		key, text, _ := strings.Cut(condition, "=")
+		if !outline.Has(key) || !strings.Contains(outline.Value(key), text) {
 			return false
 		}
 	}

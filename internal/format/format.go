@@ -1,5 +1,11 @@
-// Package format tells a document's format by its content, and reads it into
-// the model. Each format is one package below this one, and one row in formats.
+// Package format tells a document's format by its content, and reads it into contracts.
+//
+// It takes the bytes of one file, download or command output, which may be compressed or in UTF-16. It gives sets of
+// contracts, which the caller joins with those of other documents and then finishes. It assumes nothing about the
+// input: a document that it cannot read is an error, never an empty set.
+//
+// To add a format, write a package below this one that exports a document.Format, and add that to the list in this
+// file.
 package format
 
 import (
@@ -26,6 +32,7 @@ import (
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/stream"
+	"github.com/drift/drift/internal/traffic"
 )
 
 // formats are tried in order. Plain JSON is what is left when none matches.
@@ -50,20 +57,17 @@ var formats = []document.Format{
 // Models returns the formats in which vendors publish a model of their API.
 func Models() []document.Name {
 	return []document.Name{
-		openapi.Format.Name, discovery.Format.Name, smithy.Format.Name, cloudformation.Format.Name, graphql.Format.Name, graphql.Introspection.Name,
+		openapi.Format.Name, discovery.Format.Name, smithy.Format.Name, cloudformation.Format.Name,
+		graphql.Format.Name, graphql.Introspection.Name,
 	}
 }
 
 // IsModel reports whether a format is among Models. A file in GraphQL may be a part of a model, or hold only queries.
 func IsModel(name document.Name) bool { return slices.Contains(Models(), name) }
 
-// A format's telltale key is nearly always near the start, but a tool that
-// sorts keys can put it after megabytes of definitions.
+// windows are how much of a document is looked at, one after another, to tell its format. The key that tells is
+// nearly always near the start, but a tool that sorts keys can put it after megabytes of definitions.
 var windows = []stream.Size{32 * stream.KiB, 512 * stream.KiB, 16 * stream.MiB}
-
-var notXML = regexp.MustCompile(`(?i)\.(?:json|jsonl|ndjson|har|ya?ml|tfstate)(?:\.gz)?$`)
-
-var graphQLFile = regexp.MustCompile(`(?i)\.(?:graphqls?|gql)(?:\.gz)?$`)
 
 // StrayError is a failure to read what may never have been meant for drift,
 // such as a README among recordings. Any other error is about a real input.
@@ -73,18 +77,19 @@ func (e StrayError) Error() string { return e.Err.Error() }
 func (e StrayError) Unwrap() error { return e.Err }
 
 // ErrUnknown is for text that no format matches.
-var ErrUnknown = StrayError{errors.New("this text is in no format that drift reads; `drift diff --help` lists the formats")}
+var ErrUnknown = StrayError{Err: errors.New("this text is in no format that drift reads" + seeHelp)}
+
+const seeHelp = "; `drift diff --help` lists the formats"
 
 var (
-	errBinary = StrayError{errors.New("this is binary data, or UTF-16 without a byte-order mark; `drift diff --help` lists the formats")}
-	errEmpty  = StrayError{errors.New("it is empty, so there is nothing to inspect")}
+	errBinary = StrayError{Err: errors.New("this is binary data, or UTF-16 without a byte-order mark" + seeHelp)}
+	errEmpty  = StrayError{Err: errors.New("it is empty, so there is nothing to inspect")}
 )
 
 // surelyData tells JSON and XML from other text that starts with a bracket.
 var surelyData = regexp.MustCompile(`^\s*(?:[\[\s]*\{\s*"|<\?xml)`)
 
-// Read reads a document of any format. label names its contract, if it is
-// plain JSON. The sets are not yet completed or settled.
+// Read reads a document of any format. label names its contract, if it is plain JSON or XML.
 func Read(source io.Reader, label schema.ID, options document.Options) ([]*schema.Set, error) {
 	text, err := stream.Text(source)
 	if err != nil {
@@ -92,22 +97,42 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 	}
 	var head bytes.Buffer
 	format, err := identify(text, &head)
-	if errors.Is(err, ErrUnknown) && graphQLFile.MatchString(options.File) {
+	if errors.Is(err, ErrUnknown) && document.NamedAsGraphQL(options.File) {
 		format = graphql.Format
 		err = nil // whose parser can say which line is wrong
 	}
 	if err != nil {
 		return nil, err
 	}
-	if format.Name == samples.XMLFormat.Name && notXML.MatchString(options.File) {
+	if format.Name == samples.XMLFormat.Name && document.NamedAsJSONOrYAML(options.File) {
 		return nil, ErrUnknown // most likely an error page that was saved in place of the answer
 	}
-	guessed := (format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name) && !surelyData.Match(head.Bytes())
+	isPlain := format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name
+	guessed := isPlain && !surelyData.Match(head.Bytes())
 	sets, err := format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
-	if err != nil && guessed || errors.Is(err, tflog.ErrNoTraffic) || errors.Is(err, graphql.ErrSyntax) {
-		return nil, StrayError{err}
+	guessedWrong := err != nil && guessed
+	if guessedWrong || errors.Is(err, tflog.ErrNoTraffic) || errors.Is(err, graphql.ErrSyntax) {
+		return nil, StrayError{Err: err}
 	}
 	return sets, err
+}
+
+// Exchanges returns the requests and responses of a cassette or an HTTP archive as they were recorded, secrets
+// included. Of a cassette's headers it has only those that drift uses.
+func Exchanges(source io.Reader) ([]traffic.Exchange, error) {
+	text, err := stream.Text(source)
+	if err != nil {
+		return nil, err
+	}
+	var head bytes.Buffer
+	format, err := identify(text, &head)
+	if err != nil {
+		return nil, err
+	}
+	if format.Exchanges == nil {
+		return nil, errors.New("this is neither a cassette nor an HTTP archive")
+	}
+	return format.Exchanges(&document.Document{Reader: io.MultiReader(&head, text)})
 }
 
 // Identify names a document's format, and is empty if it has none.
@@ -129,7 +154,7 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return document.Format{}, document.ExplainRead(err)
 		}
-		if bytes.IndexByte(head.Bytes()[:min(head.Len(), int(stream.KiB))], 0) >= 0 {
+		if isBinary(head.Bytes()) {
 			return document.Format{}, errBinary
 		}
 		outline = document.NewOutline(head.Bytes())
@@ -138,10 +163,20 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 				return format, nil
 			}
 		}
-		if err != nil || !outline.Open {
+		atEnd := err != nil
+		if atEnd || !outline.Open {
 			break
 		}
 	}
+	return identifyRest(outline)
+}
+
+func isBinary(head []byte) bool {
+	return bytes.IndexByte(head[:min(len(head), int(stream.KiB))], 0) >= 0
+}
+
+// identifyRest is for a document that none of formats matches. It is plain JSON, or else the error says what it is.
+func identifyRest(outline *document.Outline) (document.Format, error) {
 	if err := foreignError(outline); err != nil {
 		return document.Format{}, err
 	}
@@ -152,7 +187,7 @@ func identify(text io.Reader, head *bytes.Buffer) (document.Format, error) {
 		return samples.Format, nil
 	}
 	if advice := stream.OpeningSlip(outline.Head); advice != "" {
-		return document.Format{}, StrayError{errors.New("this text is in no format that drift reads: " + advice)}
+		return document.Format{}, StrayError{Err: errors.New("this text is in no format that drift reads: " + advice)}
 	}
 	return document.Format{}, ErrUnknown
 }

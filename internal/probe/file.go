@@ -10,15 +10,13 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema/naming"
 )
 
 const standardInput = "standard input"
 
-var (
-	dataExtension = regexp.MustCompile(`(?i)(?:\.(?:json|jsonl|ndjson|har|ya?ml|log|tfstate|graphqls?|gql))(?:\.gz)?$`)
-	serial        = regexp.MustCompile(`[-_. (]*\d+\)?$`)
-)
+var serial = regexp.MustCompile(`[-_. (]*\d+\)?$`)
 
 // File is one file to read.
 type File struct {
@@ -51,12 +49,12 @@ func (f File) IsDownload() bool { return f.url != "" }
 func (f File) IsOnDisk() bool { return f.Relative != "" }
 
 // IsDataFile reports whether a file must be readable, wherever it is found.
-func IsDataFile(name string) bool { return dataExtension.MatchString(name) }
+func IsDataFile(name string) bool { return document.DataEnding.MatchString(name) }
 
 // Stem is a file's name without its extension, and without the number or id
 // in which samples of one thing differ.
 func Stem(relative string) string {
-	dir, name := path.Split(dataExtension.ReplaceAllString(relative, ""))
+	dir, name := path.Split(document.DataEnding.ReplaceAllString(relative, ""))
 	name = serial.ReplaceAllString(name, "*")
 	if naming.IsData(name) {
 		name = "*"
@@ -67,7 +65,7 @@ func Stem(relative string) string {
 // Tests names the test that each file is a recording of: by its own name, so that it may
 // move or be packed, or where that is not unique, by its path. A stream has no name.
 func Tests(files []File) []string {
-	bare := func(name string) string { return dataExtension.ReplaceAllString(name, "") }
+	bare := func(name string) string { return document.DataEnding.ReplaceAllString(name, "") }
 	namesakes := map[string]int{}
 	for _, f := range files {
 		namesakes[bare(path.Base(f.Relative))]++

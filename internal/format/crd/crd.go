@@ -1,5 +1,6 @@
-// Package crd reads Kubernetes custom resource definitions, from manifests or
-// from what kubectl get prints.
+// Package crd reads Kubernetes custom resource definitions. It takes manifests, or what kubectl get prints, and
+// gives a contract for each definition and one for each version that it serves. It assumes that manifests of other
+// kinds may lie among them, and passes those over.
 package crd
 
 import (
@@ -28,13 +29,15 @@ var inYAML = regexp.MustCompile(`(?m)^(?:- |  |  - |    )?kind: +["']?` + kind +
 
 func matches(outline *document.Outline) bool {
 	if outline.JSON {
-		return strings.HasPrefix(outline.Value("apiVersion"), group) || strings.HasPrefix(outline.Value("items.apiVersion"), group)
+		return strings.HasPrefix(outline.Value("apiVersion"), group) ||
+			strings.HasPrefix(outline.Value("items.apiVersion"), group)
 	}
 	return inYAML.Match(outline.Head) || outline.Has("apiVersion", "kind")
 }
 
 // ErrNone is for whole manifests of other kinds, which often lie beside CRDs.
-var ErrNone = errors.New("none of these manifests is a " + kind + ", the only kind that drift reads; name the files that hold those")
+var ErrNone = errors.New("none of these manifests is a " + kind + ", the only kind that drift reads; " +
+	"name the files that hold those")
 
 // PartialError is for a CRD without versions: a patch if the whole lies beside it, and otherwise cut short.
 type PartialError struct{ Name, lacks string }
@@ -96,7 +99,8 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	return []*schema.Set{r.set}, r.schemas.Finish()
 }
 
-// manifests takes implied for the kind of the items of a typed list, which have none.
+// manifests reads the definitions among values. The items of a CustomResourceDefinitionList have no kind of their
+// own, so theirs is implied.
 func (r reader) manifests(values []jsontext.Value, implied string) error {
 	for i, value := range values {
 		if value.Kind() != '{' {
@@ -126,7 +130,7 @@ func (r reader) definition(m *manifest) error {
 		return errors.New("a " + kind + " has no name, so the file may be cut short; get it again")
 	}
 	if m.Spec == nil {
-		return PartialError{m.Metadata.Name, "spec"}
+		return PartialError{Name: m.Metadata.Name, lacks: "spec"}
 	}
 	if r.set.Contracts[whole.ID] != nil {
 		return fmt.Errorf("%s is defined twice; keep one", m.Metadata.Name)
@@ -140,38 +144,48 @@ func (r reader) definition(m *manifest) error {
 		s.Versions = []version{{Name: s.Version, Storage: true}}
 	}
 	if len(s.Versions) == 0 {
-		return PartialError{m.Metadata.Name, "storage version"}
+		return PartialError{Name: m.Metadata.Name, lacks: "storage version"}
 	}
 	for _, v := range s.Versions {
 		if v.Storage {
 			whole.Storage = v.Name
 		}
 		if v.Served == nil || *v.Served {
-			id := whole.ID
-			id.Version = v.Name
-			root := r.schemas.Node(cmp.Or(v.Schema.Schema, s.Validation.Schema), jsonschema.Place{Name: id.String()})
-			root.Deprecated = bool(v.Deprecated)
-			if root.Fields["status"] != nil {
-				root.Fields["status"].Output = true
-			}
-			r.set.Add(&schema.Contract{ID: id, Root: root})
+			r.version(whole.ID, v, s.Validation)
 		}
 	}
 	if whole.Storage == "" {
 		return fmt.Errorf("%s has no storage version, so the file may be cut short; get it again", m.Metadata.Name)
 	}
-	// kubectl keeps a manifest as compact JSON, whatever the file looked like.
-	_ = m.Spec.Compact() // it has been parsed already
-	for _, limit := range []int64{schema.AnnotationLimit, schema.NearMessageLimit, schema.MessageLimit} {
-		if int64(len(m.Spec)) > limit {
-			whole.SizeOver = limit
-		}
-	}
+	whole.SizeOver = largestLimitPassed(m.Spec)
 	r.set.Add(whole)
 	return nil
 }
 
-func refuseReference(ref, _ string) (string, *jsonschema.Schema, string, error) {
+// version adds the contract of one version. shared is the schema of those that have none of their own.
+func (r reader) version(id schema.ID, v version, shared validation) {
+	id.Version = v.Name
+	root := r.schemas.Node(cmp.Or(v.Schema.Schema, shared.Schema), jsonschema.Place{Name: id.String()})
+	root.Deprecated = bool(v.Deprecated)
+	if root.Fields["status"] != nil {
+		root.Fields["status"].Output = true
+	}
+	r.set.Add(&schema.Contract{ID: id, Root: root})
+}
+
+// largestLimitPassed measures a spec as compact JSON, which is how kubectl keeps it whatever the file looked like.
+func largestLimitPassed(spec jsontext.Value) (passed int64) {
+	_ = spec.Compact() // it has been parsed already
+	for _, limit := range []int64{schema.AnnotationLimit, schema.NearMessageLimit, schema.MessageLimit} {
+		if int64(len(spec)) > limit {
+			passed = limit
+		}
+	}
+	return passed
+}
+
+func refuseReference(ref, _ string) (*jsonschema.Schema, jsonschema.Place, error) {
 	const advice = "which Kubernetes does not allow; name the generated CRD, whose schema is written out"
-	return "", nil, "", fmt.Errorf("its schema has the $ref %.100q, %s", jsonschema.WithoutCredentials(ref), advice)
+	err := fmt.Errorf("its schema has the $ref %.100q, %s", jsonschema.WithoutCredentials(ref), advice)
+	return nil, jsonschema.Place{}, err
 }

@@ -1,4 +1,6 @@
-// Package discovery reads the discovery documents that Google publishes for its APIs.
+// Package discovery reads the discovery documents that Google publishes for its APIs. It takes one version of one
+// API, and gives two contracts for each method: its answer and its request. It assumes that any field of an answer
+// may be missing, since Google leaves out default values.
 package discovery
 
 import (
@@ -17,7 +19,8 @@ import (
 var Format = document.Format{Name: document.Name(schema.Discovery), Matches: matches, Read: read}
 
 func matches(outline *document.Outline) bool {
-	return outline.JSON && (outline.Value("kind") == "discovery#restDescription" || outline.Has("discoveryVersion", "schemas", "resources"))
+	saysSo := outline.Value("kind") == "discovery#restDescription"
+	return outline.JSON && (saysSo || outline.Has("discoveryVersion", "schemas", "resources"))
 }
 
 type description struct {
@@ -59,11 +62,16 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		return nil, err
 	}
 	set := schema.NewSet(schema.Discovery)
-	r := &reader{api, types{set: set, service: document.Word(api.Name + ":" + api.Version), declared: api.Schemas}, map[string]bool{}}
+	r := &reader{
+		description: api,
+		types:       types{set: set, service: document.Word(api.Name + ":" + api.Version), declared: api.Schemas},
+		routes:      map[string]bool{},
+	}
 	if err := cmp.Or(r.resource("", api.resource), r.finish()); err != nil {
 		return nil, err
 	}
-	set.Notes = []string{"these parts of a discovery document are not compared: path parameters, those that all methods share, patterns, scopes, media transfers"}
+	set.Notes = []string{"these parts of a discovery document are not compared: " +
+		"path parameters, those that all methods share, patterns, scopes, media transfers"}
 	if len(set.Contracts) == 0 {
 		set.Notes = append(set.Notes, doc.Name()+" has no method to inspect")
 	}
@@ -106,7 +114,8 @@ func (r *reader) method(name string, m method) error {
 		answer.Root.Output = true
 	}
 	r.set.Add(answer)
-	r.set.Add(&schema.Contract{ID: schema.ID{Sort: schema.RequestSort, Subject: cmp.Or(name, "*"), Service: r.service}, Root: r.request(m)})
+	requestID := schema.ID{Sort: schema.RequestSort, Subject: cmp.Or(name, "*"), Service: r.service}
+	r.set.Add(&schema.Contract{ID: requestID, Root: r.request(m)})
 	return nil
 }
 
@@ -128,18 +137,16 @@ func (r *reader) request(m method) *schema.Node {
 }
 
 func (r *reader) body(s *shape) *schema.Node {
-	if !slices.Contains(r.Features, "dataWrapper") {
-		return r.node(s)
+	if slices.Contains(r.Features, "dataWrapper") {
+		return document.Wrap("data", r.node(s))
 	}
-	wrapper := document.NewObject()
-	wrapper.SetChild(schema.Field("data"), r.node(s))
-	return wrapper
+	return r.node(s)
 }
 
 var (
 	// reserved is a parameter that spans segments, as {+name} does.
 	reserved = regexp.MustCompile(`\{\+(\w+)\}`)
-	// segments is a pattern that only spells out such a parameter's segments.
+	// segments matches a pattern that only spells out such a parameter's segments, as ^projects/[^/]+$ does.
 	segments = regexp.MustCompile(`^\^((?:[\w/-]|\[\^/\]\+)+)\$$`)
 )
 

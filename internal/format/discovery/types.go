@@ -99,7 +99,8 @@ func (t *types) finish() error {
 	var missing []string
 	for ; len(t.pending) > 0; t.pending = t.pending[1:] {
 		name := t.pending[0]
-		switch s, known := t.declared[name]; {
+		s, known := t.declared[name]
+		switch {
 		case !known:
 			missing = append(missing, name)
 		case t.set.Definitions[t.definition(name)] == nil:
@@ -107,7 +108,8 @@ func (t *types) finish() error {
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("the $ref %.100q names no schema of the document; correct it, or get the document again", slices.Min(missing))
+		return fmt.Errorf("the $ref %.100q names no schema of the document; correct it, or get the document again",
+			slices.Min(missing))
 	}
 	return nil
 }

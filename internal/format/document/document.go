@@ -1,5 +1,6 @@
-// Package document is what every format's decoder is given, and how a format
-// makes itself known.
+// Package document is what the formats share. A format takes a Document, which is text with the user's settings, and
+// is told from others by an Outline of the text's start. It gives sets of contracts. A Document is assumed to be
+// decompressed and in UTF-8 already.
 package document
 
 import (
@@ -26,8 +27,10 @@ type Format struct {
 	Name Name
 	// Matches tells the format by the content of a document.
 	Matches func(*Outline) bool
-	// Read yields the document's contracts, not yet settled.
+	// Read yields the document's contracts, not yet finished.
 	Read func(*Document) ([]*schema.Set, error)
+	// Exchanges is set for a recording of traffic that can also be read as it is.
+	Exchanges func(*Document) ([]traffic.Exchange, error)
 }
 
 // Options are the user's settings for reading documents.

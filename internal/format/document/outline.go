@@ -27,13 +27,16 @@ type Outline struct {
 // NewOutline outlines head, which may end anywhere.
 func NewOutline(head []byte) *Outline {
 	outline := &Outline{Head: head, keys: map[string]string{}}
-	switch text := bytes.TrimLeft(head, " \t\r\n"); {
+	text := bytes.TrimLeft(head, " \t\r\n")
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), stream.Lenient...)
+	switch {
 	case bytes.HasPrefix(text, []byte("{")):
 		outline.JSON = true
-		outline.Open = outline.readValue(jsontext.NewDecoder(bytes.NewBuffer(text), stream.Lenient...), "", 2) != nil
+		err := outline.readValue(decoder, "", outlineLevels)
+		outline.Open = err != nil // it was cut off before the object's end
 	case bytes.HasPrefix(text, []byte("[")):
 		outline.JSON = true
-		_ = outline.readValue(jsontext.NewDecoder(bytes.NewBuffer(text), stream.Lenient...), "[]", 2) // only its first element counts
+		_ = outline.readValue(decoder, "[]", outlineLevels) // only its first element counts, so more text adds nothing
 	default:
 		outline.readYAML(text)
 		outline.Open = true
@@ -74,7 +77,9 @@ func (o *Outline) HasOnly(pattern *regexp.Regexp) bool {
 	return true
 }
 
+// No format needs more than this to be told, so an outline stays small whatever the document is.
 const (
+	outlineLevels  = 2
 	maxOutlineKeys = 20_000
 	maxScalar      = 100
 )

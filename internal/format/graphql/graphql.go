@@ -1,8 +1,11 @@
-// Package graphql reads GraphQL schemas, as SDL or as the result of introspection,
-// and works out the answers that a provider's queries get from one.
+// Package graphql reads GraphQL schemas, and works out the answers that a provider's queries get from one.
 //
-// A schema is one contract for each type, whose fields name their types without
-// leading into them, since in a graph nearly every type leads to every other.
+// It takes SDL, which may be spread over several files, or the result of introspection. It gives one contract for
+// each type. A field names its type without leading into it, since in a graph nearly every type leads to every
+// other.
+//
+// Given queries too, Parse and Apply give a contract for each operation, with the paths of its response, and say
+// which fields and arguments are in use. It assumes that a query which does not parse may ask for anything.
 package graphql
 
 import (
@@ -28,7 +31,8 @@ var Format = document.Format{Name: document.Name(schema.GraphQL), Matches: match
 var (
 	operationKeywords = []string{"query", "mutation", "subscription", "fragment", "{"}
 	// opening matches the first tokens of a document, where those tell it from prose and from other languages.
-	opening = regexp.MustCompile(`^(?:extend )?(?:(?:type|interface|input|enum) \w+ (?:[{@]|implements|type|extend)|union \w+ [=@]|` +
+	opening = regexp.MustCompile(`^(?:extend )?(?:` +
+		`(?:type|interface|input|enum) \w+ (?:[{@]|implements|type|extend)|union \w+ [=@]|` +
 		`scalar \w+ (?:@|$|scalar|type|interface|input|enum|union|schema|directive|extend)|schema [{@]|directive @|` +
 		`(?:query|mutation|subscription) (?:\w+ )?[{(@]|fragment \w+ on |\{ \w+ [{(])`)
 	anonymousQuery = regexp.MustCompile(`^\s*\{\s*\w+\s*[{(]`)
@@ -55,8 +59,8 @@ func keywordOf(text string) (keyword string, ok bool) {
 		if token.Kind != lexer.Comment && token.Kind != lexer.String && token.Kind != lexer.BlockString {
 			word := cmp.Or(token.Value, token.Kind.String())
 			keyword = cmp.Or(keyword, word)
-			start = start + word + " "
-			count = count + 1
+			start += word + " "
+			count++
 		}
 	}
 	return keyword, opening.MatchString(start)
@@ -103,7 +107,8 @@ func explain(err error, source *ast.Source) error {
 	}
 	line := located.Locations[0].Line
 	if line == lineOfBadToken(source) {
-		cause = fmt.Errorf("%w: a character here is out of place, such as a no-break space, an accent in a name or a lone quote; correct it", ErrSyntax)
+		cause = fmt.Errorf("%w: a character here is out of place, "+
+			"such as a no-break space, an accent in a name or a lone quote; correct it", ErrSyntax)
 	}
 	return &stream.LineError{Line: line, Err: cause}
 }

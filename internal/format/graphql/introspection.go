@@ -65,9 +65,14 @@ func readIntrospection(doc *document.Document) ([]*schema.Set, error) {
 	}
 	parsed := &ast.SchemaDocument{}
 	roots := &ast.SchemaDefinition{}
-	for operation, root := range map[ast.Operation]*typeRef{ast.Query: described.Query, ast.Mutation: described.Mutation, ast.Subscription: described.Subscription} {
+	for operation, root := range map[ast.Operation]*typeRef{
+		ast.Query:        described.Query,
+		ast.Mutation:     described.Mutation,
+		ast.Subscription: described.Subscription,
+	} {
 		if root != nil {
-			roots.OperationTypes = append(roots.OperationTypes, &ast.OperationTypeDefinition{Operation: operation, Type: root.Name})
+			definition := &ast.OperationTypeDefinition{Operation: operation, Type: root.Name}
+			roots.OperationTypes = append(roots.OperationTypes, definition)
 		}
 	}
 	if len(roots.OperationTypes) > 0 {
@@ -85,9 +90,13 @@ func readIntrospection(doc *document.Document) ([]*schema.Set, error) {
 func (t *fullType) definition(at *ast.Position) *ast.Definition {
 	d := &ast.Definition{Kind: t.Kind, Name: t.Name, Position: at}
 	for _, e := range append(t.Fields, t.InputFields...) {
-		field := &ast.FieldDefinition{Name: e.Name, Type: e.Type.parsed(), DefaultValue: e.defaultValue(), Directives: e.directives()}
+		field := &ast.FieldDefinition{
+			Name: e.Name, Type: e.Type.parsed(), DefaultValue: e.defaultValue(), Directives: e.directives(),
+		}
 		for _, a := range e.Arguments {
-			field.Arguments = append(field.Arguments, &ast.ArgumentDefinition{Name: a.Name, Type: a.Type.parsed(), DefaultValue: a.defaultValue(), Directives: a.directives()})
+			field.Arguments = append(field.Arguments, &ast.ArgumentDefinition{
+				Name: a.Name, Type: a.Type.parsed(), DefaultValue: a.defaultValue(), Directives: a.directives(),
+			})
 		}
 		d.Fields = append(d.Fields, field)
 	}

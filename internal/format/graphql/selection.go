@@ -18,19 +18,21 @@ type selector struct {
 	*Usage
 	operation
 	count int
-	// sound is cleared if a fragment is missing or circular, or the operation is past a limit.
-	sound bool
+	// incomplete is set if a fragment is missing or circular, or the operation is past a limit.
+	incomplete bool
 }
 
 func newSelector(u *Usage, op operation) *selector {
-	return &selector{Usage: u, operation: op, sound: true}
+	return &selector{Usage: u, operation: op}
 }
 
 // scope is where selections stand.
 type scope struct {
-	// object is the node that they fill, which has the type actual. They are fields of the type on.
-	object     *schema.Node
-	actual, on string
+	// object is the node that they fill, and actual its type.
+	object *schema.Node
+	actual string
+	// on is the type whose fields they name. Inside "... on Image" it is Image, while actual may be a union.
+	on string
 	// conditional means that a variable or the object's own type decides whether they are in the answer.
 	conditional bool
 	depth       int
@@ -65,7 +67,7 @@ func (s *selector) selections(all ast.SelectionSet, at scope) {
 	for _, selection := range all {
 		s.count++
 		if s.count > mostSelections || at.depth > schema.MaxDepth {
-			s.sound = false
+			s.incomplete = true
 			return
 		}
 		switch each := selection.(type) {
@@ -77,7 +79,7 @@ func (s *selector) selections(all ast.SelectionSet, at scope) {
 			if d := cmp.Or(s.own[each.Name], s.shared[each.Name]); d != nil {
 				s.fragment(d.TypeCondition, d.SelectionSet, at.under(each.Directives))
 			} else {
-				s.sound = false
+				s.incomplete = true
 			}
 		}
 	}
@@ -130,12 +132,15 @@ func (s *selector) field(f *ast.Field, at scope) {
 	n := at.object.Fields[key]
 	if n == nil {
 		n = declared.Clone()
-		n.Output, n.Origin = false, cmp.Or(n.Origin, at.on+"."+f.Name)
+		n.Output = false
+		n.Origin = cmp.Or(n.Origin, at.on+"."+f.Name)
 		makeConditional(n)
 		at.object.SetChild(schema.Field(key), n)
 	}
-	// What is selected below is conditional only beside what another selection always brings.
-	below := scope{conditional: at.conditional && (!n.Optional || len(innermost(n).Fields) > 0), depth: at.depth}
+	// If only this selection brings the object, its fields come whenever it does. They are conditional only if
+	// another selection can bring the object without them.
+	selectedBefore := !n.Optional || len(innermost(n).Fields) > 0
+	below := scope{conditional: at.conditional && selectedBefore, depth: at.depth}
 	if !at.conditional {
 		n.Optional = false
 		n.Computed = false
@@ -182,7 +187,8 @@ func (s *selector) pass(declared *schema.Node, value *ast.Value) {
 // passAll marks every input type that a variable can hold, since the next call may set any part of it.
 func (s *selector) passAll(declared *schema.Node) {
 	for queue := []*schema.Node{declared}; len(queue) > 0; queue = queue[1:] {
-		if whole := (coordinate{owner: innermost(queue[0]).Named}); !s.asked[whole] {
+		whole := coordinate{owner: innermost(queue[0]).Named}
+		if !s.asked[whole] {
 			s.asked[whole] = true
 			for _, field := range s.fieldsOf(schema.TypeSort.Of(whole.owner)) {
 				queue = append(queue, field)

@@ -19,7 +19,8 @@ const (
 	deprecated = "deprecated"
 	// typeName is the field that names an object's type. Its values are a type's possible types.
 	typeName = "__typename"
-	// fragments is the key under which a type has them again, as what a fragment may ask for.
+	// fragments has the possible types again, as an input. Losing one breaks a query with "... on" that type, while
+	// gaining one under typeName surprises a reader.
 	fragments = "__fragments"
 )
 
@@ -27,7 +28,10 @@ const (
 var rootsID = schema.ID{Subject: "schema"}
 
 var (
-	builtIn   = map[string]schema.Types{"String": schema.String, "ID": schema.String, "Int": schema.Integer, "Float": schema.Number, "Boolean": schema.Bool}
+	builtIn = map[string]schema.Types{
+		"String": schema.String, "ID": schema.String, "Int": schema.Integer, "Float": schema.Number,
+		"Boolean": schema.Bool,
+	}
 	validName = regexp.MustCompile(`^\w+$`)
 )
 
@@ -50,14 +54,17 @@ func (d draft) Fill(set *schema.Set) error {
 	if err := b.gather(whole); err != nil {
 		return err
 	}
+	b.index()
 	for _, key := range slices.Sorted(maps.Keys(b.types)) {
 		b.define(b.types[key])
 	}
 	b.roots(whole)
 	if b.err == nil && len(set.Contracts[rootsID].Root.Fields) == 0 {
-		return fmt.Errorf("%s: this GraphQL schema has no Query type; name all of its files, as a folder or a glob", d[0].Position.Src.Name)
+		return fmt.Errorf("%s: this GraphQL schema has no Query type; name all of its files, as a folder or a glob",
+			d[0].Position.Src.Name)
 	}
-	set.Notes = append(set.Notes, "these parts of a GraphQL schema are not compared: directives, defaults' values, the deprecation of enum values, what custom scalars hold")
+	set.Notes = append(set.Notes, "these parts of a GraphQL schema are not compared: "+
+		"directives, defaults' values, the deprecation of enum values, what custom scalars hold")
 	return b.err
 }
 
@@ -66,9 +73,9 @@ type builder struct {
 	types map[string]*ast.Definition
 	// possible lists the object types that each type stands for.
 	possible map[string][]string
-	// declared holds the coordinate of each field of an interface.
-	declared map[string]bool
-	err      error
+	// ofInterface holds the coordinate of each field of an interface.
+	ofInterface map[coordinate]bool
+	err         error
 }
 
 func where(d *ast.Definition) string {
@@ -81,14 +88,18 @@ func where(d *ast.Definition) string {
 // gather joins each type with its extensions. One that is only extended counts as declared, as in a subgraph.
 func (b *builder) gather(whole *ast.SchemaDocument) error {
 	for i, d := range slices.Concat(whole.Definitions, whole.Extensions) {
-		switch known := b.types[d.Name]; {
+		known := b.types[d.Name]
+		isExtension := i >= len(whole.Definitions)
+		switch {
 		case !validName.MatchString(d.Name) || d.Kind == "":
-			return fmt.Errorf("%s: a GraphQL type lacks its name or its kind; send the whole introspection query", where(d))
+			return fmt.Errorf("%s: a GraphQL type lacks its name or its kind; send the whole introspection query",
+				where(d))
 		case strings.HasPrefix(d.Name, "__") || builtIn[d.Name] != 0:
 		case known == nil:
 			b.types[d.Name] = d
-		case i < len(whole.Definitions) && d.Kind != ast.Scalar:
-			return fmt.Errorf("%s: %s also declares the type %s; name only one schema, or use `extend`", where(d), where(known), d.Name)
+		case !isExtension && d.Kind != ast.Scalar:
+			return fmt.Errorf("%s: %s also declares the type %s; name only one schema, or use `extend`",
+				where(d), where(known), d.Name)
 		default:
 			known.Fields = append(known.Fields, d.Fields...)
 			known.EnumValues = append(known.EnumValues, d.EnumValues...)
@@ -96,7 +107,12 @@ func (b *builder) gather(whole *ast.SchemaDocument) error {
 			known.Types = append(known.Types, d.Types...)
 		}
 	}
-	b.declared = map[string]bool{}
+	return nil
+}
+
+// index notes which object types each type stands for, and which fields the interfaces declare.
+func (b *builder) index() {
+	b.ofInterface = map[coordinate]bool{}
 	for _, d := range b.types {
 		slices.Sort(d.Interfaces)
 		b.possible[d.Name] = append(b.possible[d.Name], d.Types...)
@@ -106,10 +122,9 @@ func (b *builder) gather(whole *ast.SchemaDocument) error {
 			}
 		}
 		for _, field := range d.Fields {
-			b.declared[d.Name+"."+field.Name] = d.Kind == ast.Interface
+			b.ofInterface[coordinate{d.Name, field.Name}] = d.Kind == ast.Interface
 		}
 	}
-	return nil
 }
 
 func (b *builder) roots(whole *ast.SchemaDocument) {
@@ -166,11 +181,12 @@ func (b *builder) define(d *ast.Definition) {
 	b.set.Add(&schema.Contract{ID: schema.TypeSort.Of(d.Name), Root: root})
 }
 
-// addField gives a field that an interface declares that origin, so that a change to it in every implementation is one finding.
+// addField adds a field and its arguments. If an interface declares the field, that is its origin, so that a change
+// to it in every implementation is one finding.
 func (b *builder) addField(root *schema.Node, d *ast.Definition, field *ast.FieldDefinition) {
 	owner := ""
 	for _, candidate := range append(slices.Clip(d.Interfaces), d.Name) {
-		if b.declared[candidate+"."+field.Name] {
+		if b.ofInterface[coordinate{candidate, field.Name}] {
 			owner = cmp.Or(owner, candidate)
 		}
 	}
@@ -185,22 +201,24 @@ func (b *builder) addField(root *schema.Node, d *ast.Definition, field *ast.Fiel
 	n.Deprecated = field.Directives.ForName(deprecated) != nil
 	add(field.Name, n)
 	for _, argument := range field.Arguments {
-		add(schema.ArgumentKey(field.Name, argument.Name), b.input(d, argument.Type, argument.DefaultValue, argument.Directives))
+		key := schema.ArgumentKey(field.Name, argument.Name)
+		add(key, b.input(d, argument.Type, argument.DefaultValue, argument.Directives))
 	}
 }
 
-// input is optional where it is nullable, which for a request is the same.
-func (b *builder) input(in *ast.Definition, t *ast.Type, byDefault *ast.Value, directives ast.DirectiveList) *schema.Node {
+// input converts an argument or an input field. One that is nullable may be left out, so it becomes optional.
+func (b *builder) input(in *ast.Definition, t *ast.Type, byDefault *ast.Value, marks ast.DirectiveList) *schema.Node {
 	n := b.node(in, t)
 	n.Types &^= schema.Null
 	n.Optional = !t.NonNull || byDefault != nil
-	n.Deprecated = directives.ForName(deprecated) != nil
+	n.Deprecated = marks.ForName(deprecated) != nil
 	return n
 }
 
 func (b *builder) node(in *ast.Definition, t *ast.Type) *schema.Node {
 	n := &schema.Node{}
-	switch target := b.types[t.NamedType]; {
+	target := b.types[t.NamedType]
+	switch {
 	case t.Elem != nil:
 		n.Types = schema.Array
 		n.Elem = b.node(in, t.Elem)
@@ -210,7 +228,8 @@ func (b *builder) node(in *ast.Definition, t *ast.Type) *schema.Node {
 	case builtIn[t.NamedType] != 0:
 		n.Types = builtIn[t.NamedType]
 	case target == nil:
-		b.err = cmp.Or(b.err, fmt.Errorf("%s: %s uses the type %.100q, which is not declared; name all of the schema's files, as a folder or a glob", where(in), in.Name, t.NamedType))
+		b.err = cmp.Or(b.err, fmt.Errorf("%s: %s uses the type %.100q, which is not declared; "+
+			"name all of the schema's files, as a folder or a glob", where(in), in.Name, t.NamedType))
 	case target.Kind == ast.Enum:
 		n.Ref = target.Name
 	case target.Kind == ast.Scalar:

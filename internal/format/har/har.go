@@ -1,7 +1,10 @@
-// Package har reads HTTP Archive files, as browsers and proxies save them.
+// Package har reads HTTP Archive files, as browsers and proxies save them. It takes one archive, and gives a
+// contract for each endpoint and status in it. It assumes that a tool may have cut a body short or left it out, and
+// never takes that for a change of the API.
 package har
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"net/http"
@@ -14,7 +17,7 @@ import (
 )
 
 // Format is HAR 1.2.
-var Format = document.Format{Name: "har", Matches: matches, Read: read}
+var Format = document.Format{Name: "har", Matches: matches, Read: read, Exchanges: exchanges}
 
 type archive struct {
 	Log struct {
@@ -60,15 +63,35 @@ func (h headers) http() http.Header {
 }
 
 func matches(outline *document.Outline) bool {
-	return outline.JSON && outline.Has("log.entries") && (outline.Has("log.version") || outline.Has("log.creator") || strings.Contains(string(outline.Head), `"request"`))
+	if !outline.JSON || !outline.Has("log.entries") {
+		return false
+	}
+	return outline.Has("log.version") || outline.Has("log.creator") || bytes.Contains(outline.Head, []byte(`"request"`))
 }
 
 func read(doc *document.Document) ([]*schema.Set, error) {
-	file, err := document.DecodeJSON[archive](doc)
-	if err != nil {
+	recorder := doc.NewRecorder()
+	if err := eachExchange(doc, recorder.Add); err != nil {
 		return nil, err
 	}
-	recorder := doc.NewRecorder()
+	return []*schema.Set{recorder.Set()}, nil
+}
+
+func exchanges(doc *document.Document) ([]traffic.Exchange, error) {
+	var all []traffic.Exchange
+	err := eachExchange(doc, func(exchange traffic.Exchange) error {
+		all = append(all, exchange)
+		return nil
+	})
+	return all, err
+}
+
+// eachExchange decodes one body at a time, so that a large archive is not held twice.
+func eachExchange(doc *document.Document, use func(traffic.Exchange) error) error {
+	file, err := document.DecodeJSON[archive](doc)
+	if err != nil {
+		return err
+	}
 	for i, entry := range file.Log.Entries {
 		// A browser also lists inline data, and requests that never got an answer.
 		if entry.Response.Status < http.StatusOK || strings.HasPrefix(entry.Request.URL, "data:") {
@@ -78,19 +101,24 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		if err == nil {
 			exchange.Number = i + 1
 			exchange.Date, _ = time.Parse(time.RFC3339, entry.Started) // zero if there is none
-			err = recorder.Add(exchange)
+			err = use(exchange)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("entry %d: %w", i+1, err)
+			return fmt.Errorf("entry %d: %w", i+1, err)
 		}
 	}
-	return []*schema.Set{recorder.Set()}, nil
+	return nil
 }
 
 func (e entry) exchange() (traffic.Exchange, error) {
 	content := e.Response.Content
 	exchange := traffic.Exchange{
-		Request:        traffic.Request{Method: e.Request.Method, URL: e.Request.URL, RequestHeader: e.Request.Headers.http(), RequestBody: e.Request.PostData.Text},
+		Request: traffic.Request{
+			Method:        e.Request.Method,
+			URL:           e.Request.URL,
+			RequestHeader: e.Request.Headers.http(),
+			RequestBody:   e.Request.PostData.Text,
+		},
 		Status:         e.Response.Status,
 		ResponseHeader: e.Response.Headers.http(),
 	}
@@ -102,14 +130,16 @@ func (e entry) exchange() (traffic.Exchange, error) {
 		exchange.Unrecorded = e.hadBody(exchange.ResponseHeader)
 	case strings.EqualFold(content.Encoding, "base64"):
 		body, err := base64.StdEncoding.DecodeString(*content.Text)
-		if err != nil && int(content.Size) <= base64.StdEncoding.DecodedLen(len(*content.Text)) {
+		wasCut := int(content.Size) > base64.StdEncoding.DecodedLen(len(*content.Text))
+		if err != nil && !wasCut {
 			return exchange, fmt.Errorf("the response is marked base64 but is not (%w); save the archive again", err)
 		}
 		exchange.Body = body
 	default:
 		exchange.Body = []byte(*content.Text)
 	}
-	exchange.Abridged = len(exchange.Body) < int(content.Size) || len(exchange.Body) == browserLimit || content.Text != nil && len(*content.Text) == browserLimit
+	textAtLimit := content.Text != nil && len(*content.Text) == browserLimit
+	exchange.Abridged = len(exchange.Body) < int(content.Size) || len(exchange.Body) == browserLimit || textAtLimit
 	return exchange, nil
 }
 
@@ -119,13 +149,18 @@ const browserLimit = 1 << 20
 // hadBody looks for any sign of a body, since some tools give the size 0 to one that they did not save.
 func (e entry) hadBody(header http.Header) bool {
 	response := e.Response
-	switch length := header.Get("Content-Length"); {
+	length := header.Get("Content-Length")
+	switch {
 	case response.Content.Size != 0:
 		return true
-	case e.Request.Method == http.MethodHead || response.Status == http.StatusNoContent || response.Status == http.StatusNotModified:
+	case e.Request.Method == http.MethodHead,
+		response.Status == http.StatusNoContent,
+		response.Status == http.StatusNotModified:
 		return false
 	case length != "":
 		return length != "0"
 	}
-	return response.BodySize > 0 || response.Content.Text == nil && (response.BodySize < 0 || header.Get("Transfer-Encoding") != "")
+	sizeUnknown := response.BodySize < 0 || header.Get("Transfer-Encoding") != ""
+	leftOut := response.Content.Text == nil && sizeUnknown
+	return response.BodySize > 0 || leftOut
 }

@@ -12,15 +12,25 @@ import (
 	"github.com/drift/drift/internal/support/collect"
 )
 
-// maxBlend is how many levels deep two schemas for one property are combined.
+// mostMergedLevels is how many levels deep two schemas for one property are combined.
 // Recursive alternatives would otherwise yield a definition for every subset.
-const maxBlend = 3
+const mostMergedLevels = 3
 
-// mostBlends is how many combinations are worked out before only the first
+// mostMerges is how many combinations are worked out before only the first
 // level is. They are reached breadth first, so the deepest are left out.
-const mostBlends = 20_000
+const mostMerges = 20_000
 
 const subtypesSuffix = "/subtypes"
+
+// operator says how the parts of a combination go together.
+type operator bool
+
+const (
+	// union allows what any part does, as oneOf and anyOf do.
+	union operator = true
+	// intersection allows what all parts do, as allOf does.
+	intersection operator = false
+)
 
 // part is one operand of a combination, with its references followed.
 type part struct {
@@ -44,7 +54,7 @@ func isLeaf(n *schema.Node) bool { return len(n.Fields) == 0 && n.Elem == nil &&
 
 // compose works out a schema's allOf, oneOf and anyOf, with its own keywords.
 func (r *Reader) compose(s *Schema, at Place) *schema.Node {
-	all := []part{{r.plain(s, at), at.Name}}
+	all := []part{{Node: r.plain(s, at), name: at.Name}}
 	required := slices.Clone(s.Required)
 	if s.Ref != "" {
 		all = append(all, r.parent(r.reference(s.Ref, at.Base), at.Name))
@@ -64,10 +74,10 @@ func (r *Reader) compose(s *Schema, at Place) *schema.Node {
 			parts = append(parts, r.part(r.Node(each, place), place.Name))
 		}
 		if len(parts) > 0 {
-			all = append(all, part{r.combine(parts, true, 0), name.Name})
+			all = append(all, part{Node: r.combine(parts, union, 0), name: name.Name})
 		}
 	}
-	whole := r.combine(all, false, 0)
+	whole := r.combine(all, intersection, 0)
 	for _, name := range required {
 		if field := whole.Fields[name]; field != nil && s.Properties[name] == nil {
 			field.Optional = false
@@ -90,17 +100,19 @@ func (r *Reader) withSubtypes(base *schema.Node, discriminator *Discriminator, a
 	}
 	extra := map[string][]version{}
 	for _, ref := range r.Library.Subtypes(at.Name, discriminator, at.Base) {
-		n, _, place := r.exactly(ref, at.Base)
+		n, _, place := r.withoutSubtypes(ref, at.Base)
 		subtype := r.part(n, place.Name)
 		for name, field := range subtype.Fields {
-			if inherited := own.Fields[name]; inherited == nil || isVague(inherited) && !isVague(field) {
-				extra[name] = append(extra[name], version{field, subtype.name, schema.Field(name)})
+			inherited := own.Fields[name]
+			refines := inherited != nil && isVague(inherited) && !isVague(field)
+			if inherited == nil || refines {
+				extra[name] = append(extra[name], version{Node: field, parent: subtype.name, step: schema.Field(name)})
 			}
 		}
 	}
-	whole := r.combine([]part{own}, false, 0)
+	whole := r.combine([]part{own}, intersection, 0)
 	for name, versions := range extra {
-		field := r.blend(versions, true, 0)
+		field := r.mergeChild(versions, union, 0)
 		field.Optional = own.Fields[name] == nil || own.Fields[name].Optional
 		whole.SetChild(schema.Field(name), field)
 	}
@@ -111,57 +123,60 @@ func (r *Reader) withSubtypes(base *schema.Node, discriminator *Discriminator, a
 func isVague(n *schema.Node) bool { return n.Ref == "" && isLeaf(n) && n.Types.Has(schema.Object) }
 
 func (r *Reader) part(n *schema.Node, name string) part {
-	r.force(n.Ref)
-	return part{r.set.Resolve(n), cmp.Or(n.Ref, name)}
+	r.build(n.Ref)
+	return part{Node: r.set.Resolve(n), name: cmp.Or(n.Ref, name)}
 }
 
-// combine returns a fresh node that allows what either part does, or else
-// what all of them do. Its children are fresh too, and refer to what they share.
-func (r *Reader) combine(parts []part, either bool, level int) *schema.Node {
+// combine returns a fresh node. Its children are fresh too, and refer to what they share with the parts.
+func (r *Reader) combine(parts []part, op operator, level int) *schema.Node {
 	whole := &schema.Node{}
-	if either && slices.ContainsFunc(parts, func(p part) bool { return p.Types == 0 || p.Types.IsAny() }) {
+	if op == union && slices.ContainsFunc(parts, func(p part) bool { return p.Types == 0 || p.Types.IsAny() }) {
 		whole.Types = schema.Any
 		return whole
 	}
 	children := map[schema.Step][]version{}
-	objects, unknown := 0, false
+	objects := 0
+	unknown := false
 	for _, p := range parts {
 		unknown = unknown || p.Types == 0
 		if p.Types == 0 || p.Types.IsAny() {
 			continue
 		}
-		combineFacts(whole, p.Node, either)
+		combineFacts(whole, p.Node, op)
 		if p.Types.Has(schema.Object) {
 			objects++
 		}
 		for step, child := range p.Children {
-			children[step] = append(children[step], version{child, p.name, step})
+			children[step] = append(children[step], version{Node: child, parent: p.name, step: step})
 		}
 	}
 	if whole.Types == 0 && !unknown {
 		whole.Types = schema.Any
 	}
 	for step, versions := range children {
-		child := r.blend(versions, either, level)
+		child := r.mergeChild(versions, op, level)
 		if step.Kind == schema.FieldStep {
-			child.Optional = isOptional(versions, either, objects)
+			child.Optional = isOptional(versions, op, objects)
 		}
 		whole.SetChild(step, child)
 	}
 	return whole
 }
 
-func isOptional(versions []version, either bool, objects int) bool {
+// isOptional decides for one field of a combination, of whose parts some number are objects.
+func isOptional(versions []version, op operator, objects int) bool {
 	required := 0
 	for _, version := range versions {
 		if !version.Optional {
 			required++
 		}
 	}
-	return required == 0 || either && required < objects
+	someLackIt := op == union && required < objects
+	return required == 0 || someLackIt
 }
 
-func combineFacts(whole, n *schema.Node, either bool) {
+// combineFacts adds one part's types, enum, format and bounds to a combination.
+func combineFacts(whole, n *schema.Node, op operator) {
 	first := whole.Types&^schema.Null == 0
 	switch {
 	case n.Types == schema.Null:
@@ -169,34 +184,35 @@ func combineFacts(whole, n *schema.Node, either bool) {
 		whole.Enum = n.Enum
 		whole.MinItems = n.MinItems
 		whole.MaxItems = n.MaxItems
-	case either && whole.Enum != nil && n.Enum != nil:
+	case op == union && whole.Enum != nil && n.Enum != nil:
 		whole.Enum = collect.SortedUnion(whole.Enum, n.Enum)
-	case either:
+	case op == union:
 		whole.Enum = nil
 	case n.Enum != nil:
 		whole.Enum = n.Enum
 	}
 	// A nullable part of allOf is read as its author meant it, not as the draft says.
-	if common := whole.Types & n.Types &^ schema.Null; either || common == 0 {
+	common := whole.Types & n.Types &^ schema.Null
+	if op == union || common == 0 {
 		whole.Types = (whole.Types | n.Types).Normal()
 	} else {
 		whole.Types = common | (whole.Types|n.Types)&schema.Null
 	}
 	switch {
-	case whole.Format == "" || !either && n.Format.Specific():
+	case whole.Format == "" || op == intersection && n.Format.Specific():
 		whole.Format = n.Format
-	case either && n.Format != "" && n.Format != whole.Format:
+	case op == union && n.Format != "" && n.Format != whole.Format:
 		whole.Format = schema.Text
 	}
 	whole.Width = max(whole.Width, n.Width)
-	if !either {
+	if op == intersection {
 		whole.Constraints = cmp.Or(whole.Constraints, n.Constraints)
 	}
 }
 
-// blend makes one child of the versions that the parts give of it.
-func (r *Reader) blend(versions []version, either bool, level int) *schema.Node {
-	child := r.merge(distinct(versions), either, level)
+// mergeChild makes one child of the versions that the parts give of it.
+func (r *Reader) mergeChild(versions []version, op operator, level int) *schema.Node {
+	child := r.merge(distinct(versions), op, level)
 	child.Origin = versions[0].origin()
 	for _, v := range versions {
 		child.Partial = child.Partial || v.Partial
@@ -216,9 +232,8 @@ func distinct(versions []version) []version {
 	var kept []version
 	seen := map[use]bool{}
 	for _, v := range versions {
-		if v.Ref == "" {
-			kept = append(kept, v)
-		} else if key := (use{v.Ref, v.Types}); !seen[key] {
+		key := use{ref: v.Ref, types: v.Types}
+		if v.Ref == "" || !seen[key] {
 			seen[key] = true
 			kept = append(kept, v)
 		}
@@ -226,7 +241,8 @@ func distinct(versions []version) []version {
 	return kept
 }
 
-func (r *Reader) merge(versions []version, either bool, level int) *schema.Node {
+// merge combines leaves at once. Anything deeper becomes a definition, to be worked out if it is ever reached.
+func (r *Reader) merge(versions []version, op operator, level int) *schema.Node {
 	if len(versions) == 1 {
 		shared := *versions[0].Node
 		if isLeaf(&shared) {
@@ -239,26 +255,26 @@ func (r *Reader) merge(versions []version, either bool, level int) *schema.Node 
 		for i, v := range versions {
 			parts[i].Node = v.Node
 		}
-		return r.combine(parts, either, level+1)
+		return r.combine(parts, op, level+1)
 	}
-	if level >= maxBlend {
+	if level >= mostMergedLevels {
 		return r.tooDeep()
 	}
 	// The same operands give the same definition, wherever they meet.
 	digest := sha256.New()
-	fmt.Fprintln(digest, either, level)
+	fmt.Fprintln(digest, op, level)
 	for _, v := range versions {
 		fmt.Fprintln(digest, cmp.Or(v.Ref, v.name()), uint8(v.Types))
 	}
 	return r.define(fmt.Sprintf("combined-%.8x", digest.Sum(nil)), func() *schema.Node {
-		r.blends++
-		if r.blends > mostBlends && level > 0 {
+		r.merges++
+		if r.merges > mostMerges && level > 0 {
 			return r.tooDeep()
 		}
 		for i, v := range versions {
 			parts[i] = r.part(v.Node, v.name())
 		}
-		return r.combine(parts, either, level+1)
+		return r.combine(parts, op, level+1)
 	})
 }
 

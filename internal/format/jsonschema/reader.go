@@ -2,27 +2,23 @@ package jsonschema
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
 )
 
-// Lookup finds what a $ref points to, from within the document called base.
-// name must be the same for every way of writing one target. A nil schema
-// with no error is a type of another package, which is no part of this one.
-type Lookup func(ref, base string) (name string, target *Schema, targetBase string, err error)
+// Lookup finds what a $ref points to, from within the document called base. The place's name must be the same for
+// every way of writing one target. A nil schema with no error is a type of another package, which is not inspected.
+type Lookup func(ref, base string) (*Schema, Place, error)
 
 // Library finds what a Lookup cannot.
 type Library interface {
 	// Properties is a Lookup for a reference that stands for an object's properties.
-	Properties(ref, base string) (name string, properties Properties, targetBase string, err error)
+	Properties(ref, base string) (Properties, Place, error)
 	// Subtypes returns references, from within base, to the schemas that extend the one called name.
 	Subtypes(name string, discriminator *Discriminator, base string) []string
 }
@@ -44,26 +40,29 @@ type Reader struct {
 	// Library is set for a dialect that has inheritance and shared properties.
 	Library Library
 
+	// pending has a builder for each definition, which is nil once it has been started.
 	pending map[string]func() *schema.Node
-	depth   int
-	blends  int
-	foreign map[string]bool
-	unread  map[string]bool
-	err     error
+	// depth counts the builders that are running, and merges the combinations that were worked out.
+	depth  int
+	merges int
+	// otherPackages and unread are what the notes will say was not compared.
+	otherPackages map[string]bool
+	unread        map[string]bool
+	err           error
 }
 
 // NewReader returns a Reader that adds its definitions to set.
 func NewReader(set *schema.Set, lookup Lookup) *Reader {
 	return &Reader{
 		set: set, lookup: lookup,
-		pending: map[string]func() *schema.Node{}, foreign: map[string]bool{}, unread: map[string]bool{},
+		pending: map[string]func() *schema.Node{}, otherPackages: map[string]bool{}, unread: map[string]bool{},
 	}
 }
 
 // Place is where a schema stands: its document, and a name unique to it.
 type Place struct{ Base, Name string }
 
-func (p Place) below(key string) Place { return Place{p.Base, p.Name + "/" + key} }
+func (p Place) below(key string) Place { return Place{Base: p.Base, Name: p.Name + "/" + key} }
 
 // Node converts a schema. Its references hold once Finish has run.
 func (r *Reader) Node(s *Schema, at Place) *schema.Node {
@@ -75,11 +74,13 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 	}
 	r.noteUnread(s)
 	var n *schema.Node
-	switch composed := len(s.AllOf)+len(s.OneOf)+len(s.AnyOf) > 0; {
+	composed := len(s.AllOf)+len(s.OneOf)+len(s.AnyOf) > 0
+	extendsReference := s.Ref != "" && len(s.Properties)+len(s.Required) > 0
+	switch {
 	case s.wrapped() != nil:
 		n = r.Node(s.wrapped(), at.below("only"))
 		n.Types |= s.nullAlternative()
-	case composed || s.Ref != "" && len(s.Properties)+len(s.Required) > 0:
+	case composed || extendsReference:
 		n = r.define(at.Name+"/composed", func() *schema.Node { return r.compose(s, at) })
 	case s.Ref != "":
 		n = r.reference(s.Ref, at.Base)
@@ -114,6 +115,7 @@ func (r *Reader) noteUnread(s *Schema) {
 	}
 }
 
+// plain converts the keywords of a schema that neither refer to others nor combine them.
 func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 	n := &schema.Node{Facts: schema.Facts{Types: s.types()}}
 	if n.Types.IsAny() && s.impliedTypes() != 0 {
@@ -142,7 +144,8 @@ func (r *Reader) plain(s *Schema, at Place) *schema.Node {
 		}
 	}
 	n.Enum = collect.SortedUnion(n.Enum)
-	if known := r.addFields(n, s, at); !known {
+	fieldsKnown := r.addFields(n, s, at)
+	if !fieldsKnown {
 		return &schema.Node{}
 	}
 	if n.Types.Has(schema.Object) {
@@ -161,11 +164,10 @@ func (r *Reader) addFields(n *schema.Node, s *Schema, at Place) bool {
 		required[name] = true
 	}
 	add := func(name string, property *Schema, field *schema.Node) {
-		// A password may be required, and still never be sent back.
-		field.Optional = !required[name] || property != nil && (bool(property.WriteOnly) || r.DefaultsFill && property.Default != nil)
+		field.Optional = !required[name] || r.mayBeMissing(property)
 		n.SetChild(schema.Field(name), field)
 	}
-	if link := s.Properties[elsewhere]; link != nil {
+	if link := s.Properties[sharedPropertiesKey]; link != nil {
 		shared, from := r.sharedProperties(link.Ref, at.Base)
 		if shared == nil {
 			return false
@@ -176,23 +178,32 @@ func (r *Reader) addFields(n *schema.Node, s *Schema, at Place) bool {
 		}
 	}
 	for name, property := range s.Properties {
-		if name != elsewhere {
+		if name != sharedPropertiesKey {
 			add(name, property, r.Node(property, at.below("properties/"+name)))
 		}
 	}
 	return true
 }
 
+// mayBeMissing reports whether a property can be left out though it is required. A password, say, is never sent back.
+func (r *Reader) mayBeMissing(property *Schema) bool {
+	if property == nil {
+		return false
+	}
+	isFilledIn := r.DefaultsFill && property.Default != nil
+	return bool(property.WriteOnly) || isFilledIn
+}
+
+// sharedProperties follows a reference that stands for an object's properties. They are nil if it leads nowhere.
 func (r *Reader) sharedProperties(ref, base string) (Properties, Place) {
-	const mostHops = 20
-	for hops := 0; r.Library != nil && hops < mostHops; hops++ {
-		name, properties, targetBase, err := r.Library.Properties(ref, base)
+	for hops := 0; r.Library != nil && hops < MostHops; hops++ {
+		properties, at, err := r.Library.Properties(ref, base)
 		r.err = cmp.Or(r.err, err)
-		if properties[elsewhere] == nil {
-			return properties, Place{targetBase, name}
+		if properties[sharedPropertiesKey] == nil {
+			return properties, at
 		}
-		ref = properties[elsewhere].Ref
-		base = targetBase
+		ref = properties[sharedPropertiesKey].Ref
+		base = at.Base
 	}
 	err := fmt.Errorf("the $ref %.100q does not lead to an object's properties; write them out", WithoutCredentials(ref))
 	r.err = cmp.Or(r.err, err)
@@ -233,99 +244,3 @@ func (r *Reader) elements(s *Schema, at Place) *schema.Node {
 	n.Merged = true
 	return n
 }
-
-// reference stands for a schema, and for its subtypes if it has a discriminator.
-func (r *Reader) reference(ref, base string) *schema.Node {
-	n, target, at := r.exactly(ref, base)
-	if target == nil || target.Discriminator == nil || len(target.OneOf)+len(target.AnyOf) > 0 || r.Library == nil {
-		return n
-	}
-	return r.define(at.Name+subtypesSuffix, func() *schema.Node { return r.withSubtypes(n, target.Discriminator, at) })
-}
-
-// exactly refers to a schema without its subtypes, as one that extends it does.
-func (r *Reader) exactly(ref, base string) (*schema.Node, *Schema, Place) {
-	name, target, targetBase, err := r.lookup(ref, base)
-	at := Place{targetBase, name}
-	if err != nil {
-		r.err = cmp.Or(r.err, err)
-		return &schema.Node{}, nil, at
-	}
-	if target == nil {
-		r.foreign[name] = true
-		return &schema.Node{}, nil, at
-	}
-	return r.define(name, func() *schema.Node {
-		n := r.Node(target, at)
-		if len(target.AllOf) == 1 && target.wrapped() == target.AllOf[0] {
-			n.Ref = strings.TrimSuffix(n.Ref, subtypesSuffix) // a subtype that adds nothing
-		}
-		return n
-	}), target, at
-}
-
-// NotCompared notes a part of the document that drift does not read.
-func (r *Reader) NotCompared(part string) { r.unread[part] = true }
-
-// define returns a reference to name, which build works out when it is first needed.
-func (r *Reader) define(name string, build func() *schema.Node) *schema.Node {
-	const longestName = 120
-	if len(name) > longestName {
-		// Combinations of combinations would repeat their whole history.
-		name = fmt.Sprintf("combined-%.8x", sha256.Sum256([]byte(name)))
-	}
-	if _, known := r.pending[name]; !known {
-		r.pending[name] = build
-	}
-	n := &schema.Node{}
-	n.Ref = name
-	return n
-}
-
-// force works a definition out. One that is made of itself is left unknown there.
-func (r *Reader) force(name string) {
-	build := r.pending[name]
-	if build == nil {
-		return
-	}
-	r.pending[name] = nil
-	if r.depth > schema.MaxDepth || len(r.pending) > schema.MaxPaths {
-		r.err = cmp.Or(r.err, error(schema.LimitError(fmt.Sprintf("its schemas combine past the limit of %d levels or %d definitions", schema.MaxDepth, schema.MaxPaths))))
-		return
-	}
-	r.depth++
-	definition := build()
-	r.set.Definitions[name] = definition
-	r.force(definition.Ref)
-	r.depth--
-}
-
-// Finish works out the definitions that the set's contracts reach, and those
-// in keep, and drops the rest.
-func (r *Reader) Finish(keep ...*schema.Node) error {
-	for _, c := range r.set.Sorted() {
-		keep = append(keep, c.Root)
-	}
-	reached := map[string]bool{}
-	for i := 0; i < len(keep) && r.err == nil; i++ {
-		keep[i].Walk(func(_ schema.Path, n *schema.Node) {
-			if n.Ref != "" && !reached[n.Ref] {
-				reached[n.Ref] = true
-				r.force(n.Ref)
-				keep = append(keep, r.set.Definitions[n.Ref])
-			}
-		})
-	}
-	maps.DeleteFunc(r.set.Definitions, func(name string, _ *schema.Node) bool { return !reached[name] })
-	if names := slices.Sorted(maps.Keys(r.foreign)); len(names) > 0 {
-		note := fmt.Sprintf("the types of other packages are not inspected (%d, such as %s)", len(names), names[0])
-		r.set.Notes = append(r.set.Notes, note)
-	}
-	if parts := slices.Sorted(maps.Keys(r.unread)); len(parts) > 0 {
-		r.set.Notes = append(r.set.Notes, "these parts of the description are not compared: "+strings.Join(parts, ", "))
-	}
-	return r.err
-}
-
-// ErrNoTarget is for a Lookup to wrap.
-var ErrNoTarget = errors.New("points to nothing in the document; correct it, or get the document again")

@@ -1,5 +1,8 @@
-// Package jsonschema reads JSON Schema into the model, in the dialects of
-// OpenAPI, Kubernetes, Pulumi and CloudFormation.
+// Package jsonschema reads JSON Schema, in the dialects of OpenAPI, Kubernetes, Pulumi and CloudFormation.
+//
+// A Reader takes decoded schemas, and a Lookup that follows their references. It gives a node for each schema, and
+// adds the types that they share to a set's definitions. It assumes that published schemas bend the rules, so it
+// takes a keyword in any form that is met in practice. What it does not compare, it names in the set's notes.
 package jsonschema
 
 import (
@@ -78,113 +81,18 @@ func (s *Schema) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return json.UnmarshalDecode(decoder, (*keywords)(s))
 }
 
-// Properties are the schemas of an object's members.
-type Properties map[string]*Schema
-
-// elsewhere is the key of a reference that stands for the properties
-// themselves, as bundlers allow. No JSON text can spell it.
-const elsewhere = "\xff$ref"
-
-// UnmarshalJSONFrom tells such a reference from a property that is called $ref.
-func (p *Properties) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() != '{' {
-		return json.UnmarshalDecode(decoder, (*map[string]*Schema)(p))
-	}
-	*p = Properties{}
-	_, err := decoder.ReadToken()
-	for err == nil && decoder.PeekKind() != '}' {
-		var name string
-		if err := json.UnmarshalDecode(decoder, &name); err != nil {
-			return err
-		}
-		property := &Schema{}
-		if name == "$ref" && decoder.PeekKind() == '"' {
-			name = elsewhere
-			err = json.UnmarshalDecode(decoder, &property.Ref)
-		} else {
-			err = json.UnmarshalDecode(decoder, &property)
-		}
-		(*p)[name] = property
-	}
-	if err == nil {
-		_, err = decoder.ReadToken()
-	}
-	return err
-}
-
-// Discriminator marks a schema that stands for its subtypes too.
-type Discriminator struct {
-	Mapping map[string]jsontext.Value `json:"mapping"`
-}
-
-// UnmarshalJSONFrom also takes the bare property name of OpenAPI 2.0.
-func (d *Discriminator) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	type keywords Discriminator
-	if decoder.PeekKind() != '{' {
-		return decoder.SkipValue()
-	}
-	return json.UnmarshalDecode(decoder, (*keywords)(d))
-}
-
-// Targets returns the references or names that the mapping leads to, sorted.
-func (d *Discriminator) Targets() []string {
-	var targets []string
-	for _, target := range d.Mapping {
-		if target.Kind() == '"' {
-			targets = append(targets, text(target))
-		}
-	}
-	slices.Sort(targets)
-	return slices.Compact(targets)
-}
-
-// Names is a list of strings, or one. Published documents also put a boolean
-// where a list belongs, which names nothing.
-type Names []string
-
-// UnmarshalJSONFrom reads either form.
-func (n *Names) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	value, err := decoder.ReadValue()
-	items := []jsontext.Value{value}
-	if value.Kind() == '[' {
-		items = nil
-		err = json.Unmarshal(value, &items, stream.Lenient...)
-	}
-	for _, item := range items {
-		if item.Kind() != 't' && item.Kind() != 'f' {
-			*n = append(*n, text(item))
-		}
-	}
-	return err
-}
-
-// Flag is true, or a message that stands for true.
-type Flag bool
-
-// UnmarshalJSONFrom reads either form.
-func (f *Flag) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	value, err := decoder.ReadValue()
-	*f = Flag(!slices.Contains([]string{"false", "null", ""}, text(value)))
-	return err
-}
-
-func text(value jsontext.Value) string {
-	if value.Kind() != '"' {
-		return string(value)
-	}
-	unquoted, _ := jsontext.AppendUnquote(nil, value) // bad UTF-8 is replaced
-	return string(unquoted)
-}
-
 var (
 	typesByName = map[string]schema.Types{
 		"object": schema.Object, "array": schema.Array, "string": schema.String, "file": schema.String,
 		"integer": schema.Integer, "number": schema.Number, "boolean": schema.Bool, "null": schema.Null,
 	}
-	typesByKind = map[jsontext.Kind]schema.Types{'"': schema.String, '0': schema.Number, 't': schema.Bool, 'f': schema.Bool, 'n': schema.Null}
+	typesByKind = map[jsontext.Kind]schema.Types{
+		'"': schema.String, '0': schema.Number, 't': schema.Bool, 'f': schema.Bool, 'n': schema.Null,
+	}
 	// formats are spelled as inference spells them, so that responses can be held against a spec.
 	formats = map[string]schema.Format{
-		"": schema.Text, "password": schema.Text, "date-time": schema.Timestamp, "uri": schema.URL, "ipv4": schema.IP, "ipv6": schema.IP,
+		"": schema.Text, "password": schema.Text, "date-time": schema.Timestamp,
+		"uri": schema.URL, "ipv4": schema.IP, "ipv6": schema.IP,
 	}
 )
 
@@ -209,10 +117,15 @@ func (s *Schema) members() []jsontext.Value {
 // its own. That is how a reference is made nullable, or given a description.
 func (s *Schema) wrapped() *Schema {
 	parts := slices.DeleteFunc(slices.Concat(s.AllOf, s.OneOf, s.AnyOf), (*Schema).isNull)
-	if len(parts) != 1 || s.Ref != "" || len(s.Properties)+len(s.Required)+len(s.members()) > 0 || s.Items != nil || parts[0] == nil || parts[0].Ref == "" {
+	isOneReference := len(parts) == 1 && parts[0] != nil && parts[0].Ref != ""
+	if !isOneReference || s.addsShape() {
 		return nil
 	}
 	return parts[0]
+}
+
+func (s *Schema) addsShape() bool {
+	return s.Ref != "" || s.Items != nil || len(s.Properties)+len(s.Required)+len(s.members()) > 0
 }
 
 func (s *Schema) isNull() bool { return s != nil && slices.Equal(s.Type, Names{"null"}) }
@@ -275,7 +188,8 @@ func Decode[T any](raw jsontext.Value, what string) (*T, error) {
 	value := new(T)
 	err := json.Unmarshal(raw, value, stream.Lenient...)
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return nil, fmt.Errorf("in %s, the value at %q %s", what, cmp.Or(semantic.JSONPointer, "/"), stream.Mismatch(semantic))
+		pointer := cmp.Or(semantic.JSONPointer, "/")
+		return nil, fmt.Errorf("in %s, the value at %q %s", what, pointer, stream.Mismatch(semantic))
 	}
 	return value, err
 }

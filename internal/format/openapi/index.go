@@ -17,6 +17,7 @@ type index struct {
 	children map[string][]string
 }
 
+// extension matches the place of a $ref by which a named schema extends another, and captures that schema.
 var extension = regexp.MustCompile(`^((?:/components/schemas|/definitions|/\$defs)/[^/]+)/allOf/\d+/\$ref$`)
 
 func (f *files) index(file string) *index {
@@ -27,7 +28,7 @@ func (f *files) index(file string) *index {
 }
 
 func newIndex(raw jsontext.Value) *index {
-	x := &index{map[string]string{}, map[string]string{}, map[string][]string{}}
+	x := &index{anchors: map[string]string{}, ids: map[string]string{}, children: map[string][]string{}}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw), stream.Lenient...)
 	for {
 		token, err := decoder.ReadToken()
@@ -35,7 +36,8 @@ func newIndex(raw jsontext.Value) *index {
 			return x // its end, since the file has been parsed before
 		}
 		container, position := decoder.StackIndex(decoder.StackDepth())
-		if isKey := container == '{' && position%2 == 1; isKey && token.Kind() == '"' {
+		isKey := container == '{' && position%2 == 1
+		if isKey && token.Kind() == '"' {
 			x.member(token.String(), decoder)
 		}
 	}

@@ -1,5 +1,6 @@
-// Package openapi reads the operations and response schemas of OpenAPI 2.0
-// to 3.2 descriptions.
+// Package openapi reads OpenAPI descriptions, from 2.0 to 3.2. It takes one description, with a way to open the
+// files that it refers to, and gives a contract for each response of each operation. It assumes that only responses
+// matter to a reader: parameters, request bodies and the like are named in the set's notes, and not compared.
 package openapi
 
 import (
@@ -74,8 +75,8 @@ type operation struct {
 	Callbacks   present         `json:"callbacks"`
 }
 
-// setting is what an operation takes from the levels around it.
-type setting struct {
+// inherited is what an operation takes from the levels around it.
+type inherited struct {
 	// file is the document that it stands in.
 	file string
 	schema.Traits
@@ -139,7 +140,7 @@ func (r reader) paths(raw jsontext.Value, traits schema.Traits) error {
 		if !strings.HasPrefix(path, "/") {
 			continue
 		}
-		if err := r.path(path, (*paths)[path], setting{file, traits}); err != nil {
+		if err := r.path(path, (*paths)[path], inherited{file: file, Traits: traits}); err != nil {
 			return err
 		}
 	}
@@ -147,10 +148,10 @@ func (r reader) paths(raw jsontext.Value, traits schema.Traits) error {
 }
 
 // path reads the item that a $ref names, and then the operations beside that.
-func (r reader) path(path string, raw jsontext.Value, in setting) error {
+func (r reader) path(path string, raw jsontext.Value, in inherited) error {
 	target, file, err := follow[jsontext.Value](r, raw, in.file, path)
 	if err == nil {
-		err = r.item(path, *target, setting{file, in.Traits})
+		err = r.item(path, *target, inherited{file: file, Traits: in.Traits})
 	}
 	if err != nil || !isReference(raw) {
 		return err
@@ -158,7 +159,7 @@ func (r reader) path(path string, raw jsontext.Value, in setting) error {
 	return r.item(path, raw, in)
 }
 
-func (r reader) item(path string, raw jsontext.Value, in setting) error {
+func (r reader) item(path string, raw jsontext.Value, in inherited) error {
 	item, err := jsonschema.Decode[pathItem](raw, path)
 	if err != nil {
 		return err
@@ -189,7 +190,7 @@ func (r reader) item(path string, raw jsontext.Value, in setting) error {
 	return nil
 }
 
-func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) error {
+func (r reader) operation(call schema.Call, raw jsontext.Value, in inherited) error {
 	op, file, err := follow[operation](r, raw, in.file, call.String())
 	if err != nil {
 		return err
@@ -197,7 +198,8 @@ func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) erro
 	r.note("parameters", op.Parameters)
 	r.note("request bodies", op.RequestBody)
 	r.note("callbacks", op.Callbacks)
-	in.Deprecated, in.Bases = bool(op.Deprecated), cmp.Or(op.Servers.bases(), in.Bases)
+	in.Deprecated = bool(op.Deprecated)
+	in.Bases = cmp.Or(op.Servers.bases(), in.Bases)
 	responses, file, err := follow[members](r, op.Responses, file, "the responses of "+call.String())
 	if err != nil {
 		return err
@@ -209,41 +211,10 @@ func (r reader) operation(call schema.Call, raw jsontext.Value, in setting) erro
 		if !status.MatchString(code) {
 			continue
 		}
-		if err := r.response(call.Answered(schema.ParseStatus(code)), (*responses)[code], setting{file, in.Traits}); err != nil {
+		id := call.Answered(schema.ParseStatus(code))
+		if err := r.response(id, (*responses)[code], inherited{file: file, Traits: in.Traits}); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-type link struct {
-	Ref string `json:"$ref"`
-}
-
-func isReference(raw jsontext.Value) bool {
-	l, err := jsonschema.Decode[link](raw, "")
-	return err == nil && l.Ref != ""
-}
-
-// follow decodes a part of the description, which may be a reference to one.
-func follow[T any](r reader, raw jsontext.Value, base, what string) (*T, string, error) {
-	const mostHops = 20
-	if raw == nil {
-		return new(T), base, nil
-	}
-	for range mostHops {
-		link, err := jsonschema.Decode[link](raw, what)
-		if err != nil {
-			return nil, "", err
-		}
-		if link.Ref == "" {
-			value, err := jsonschema.Decode[T](raw, what)
-			return value, base, err
-		}
-		_, raw, base, err = r.files.find(link.Ref, base)
-		if err != nil {
-			return nil, "", err
-		}
-	}
-	return nil, "", fmt.Errorf("the references of %s go round in a circle; correct them", what)
 }

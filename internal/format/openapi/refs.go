@@ -34,7 +34,12 @@ type value struct {
 }
 
 func newFiles(root jsontext.Value, open document.Opener) *files {
-	return &files{open: open, roots: map[string]*value{"": {raw: root}}, schemas: map[string]*jsonschema.Schema{}, indexes: map[string]*index{}}
+	return &files{
+		open:    open,
+		roots:   map[string]*value{"": {raw: root}},
+		schemas: map[string]*jsonschema.Schema{},
+		indexes: map[string]*index{},
+	}
 }
 
 func (v *value) member(key string) *value {
@@ -43,7 +48,8 @@ func (v *value) member(key string) *value {
 		var object map[string]jsontext.Value
 		var array []jsontext.Value
 		// A scalar has no members, which the caller reports.
-		_, _ = stream.Unmarshal(v.raw, &object), stream.Unmarshal(v.raw, &array)
+		_ = stream.Unmarshal(v.raw, &object)
+		_ = stream.Unmarshal(v.raw, &array)
 		for name, raw := range object {
 			v.members[name] = &value{raw: raw}
 		}
@@ -55,10 +61,11 @@ func (v *value) member(key string) *value {
 }
 
 // find returns what ref points to.
-func (f *files) find(ref, base string) (name string, raw jsontext.Value, file string, err error) {
+func (f *files) find(ref, base string) (jsontext.Value, jsonschema.Place, error) {
 	file, pointer, _ := strings.Cut(ref, "#")
 	// A schema can give itself an address, which is then no other document.
-	within, identified := "", false
+	within := ""
+	identified := false
 	if file != "" {
 		within, identified = f.index(base).ids[file]
 	}
@@ -76,17 +83,17 @@ func (f *files) find(ref, base string) (name string, raw jsontext.Value, file st
 	} else if target != nil {
 		pointer = cmp.Or(f.index(file).anchors[pointer], pointer)
 	}
-	name = jsonschema.WithoutCredentials(file) + "#" + pointer
+	at := jsonschema.Place{Base: file, Name: jsonschema.WithoutCredentials(file) + "#" + pointer}
 	if target == nil {
-		return name, nil, file, err
+		return nil, at, err
 	}
 	for token := range jsontext.Pointer(pointer).Tokens() {
 		target = target.member(token)
 		if target == nil {
-			return name, nil, file, fmt.Errorf("the $ref %q %w", name, jsonschema.ErrNoTarget)
+			return nil, at, fmt.Errorf("the $ref %q %w", at.Name, jsonschema.ErrNoTarget)
 		}
 	}
-	return name, target.raw, file, nil
+	return target.raw, at, nil
 }
 
 func (f *files) root(file string) (*value, error) {
@@ -108,25 +115,26 @@ func (f *files) root(file string) (*value, error) {
 	return f.roots[file], nil
 }
 
-func (f *files) lookup(ref, base string) (string, *jsonschema.Schema, string, error) {
-	name, raw, file, err := f.find(ref, base)
-	if raw != nil && f.schemas[name] == nil {
-		f.schemas[name], err = jsonschema.Decode[jsonschema.Schema](raw, name)
+// lookup is a jsonschema.Lookup. It decodes each schema once.
+func (f *files) lookup(ref, base string) (*jsonschema.Schema, jsonschema.Place, error) {
+	raw, at, err := f.find(ref, base)
+	if raw != nil && f.schemas[at.Name] == nil {
+		f.schemas[at.Name], err = jsonschema.Decode[jsonschema.Schema](raw, at.Name)
 	}
-	return name, f.schemas[name], file, err
+	return f.schemas[at.Name], at, err
 }
 
 // Properties implements jsonschema.Library.
-func (f *files) Properties(ref, base string) (string, jsonschema.Properties, string, error) {
-	name, raw, file, err := f.find(ref, base)
-	if raw == nil {
-		return name, nil, file, err
-	}
-	properties, err := jsonschema.Decode[jsonschema.Properties](raw, name)
+func (f *files) Properties(ref, base string) (jsonschema.Properties, jsonschema.Place, error) {
+	raw, at, err := f.find(ref, base)
 	if err != nil {
-		return name, nil, file, err
+		return nil, at, err
 	}
-	return name, *properties, file, nil
+	properties, err := jsonschema.Decode[jsonschema.Properties](raw, at.Name)
+	if err != nil {
+		return nil, at, err
+	}
+	return *properties, at, nil
 }
 
 // Subtypes implements jsonschema.Library. They are those that the mapping
@@ -163,6 +171,39 @@ func (f *files) has(ref, base string) bool {
 	if !strings.HasPrefix(ref, "#") {
 		return false
 	}
-	_, raw, _, _ := f.find(ref, base)
+	raw, _, _ := f.find(ref, base)
 	return raw != nil
+}
+
+type link struct {
+	Ref string `json:"$ref"`
+}
+
+func isReference(raw jsontext.Value) bool {
+	l, err := jsonschema.Decode[link](raw, "")
+	return err == nil && l.Ref != ""
+}
+
+// follow decodes a part of the description, which may be a reference to one. It also returns the file that has it.
+func follow[T any](r reader, raw jsontext.Value, base, what string) (*T, string, error) {
+	if raw == nil {
+		return new(T), base, nil
+	}
+	for range jsonschema.MostHops {
+		link, err := jsonschema.Decode[link](raw, what)
+		if err != nil {
+			return nil, "", err
+		}
+		if link.Ref == "" {
+			value, err := jsonschema.Decode[T](raw, what)
+			return value, base, err
+		}
+		target, at, err := r.files.find(link.Ref, base)
+		if err != nil {
+			return nil, "", err
+		}
+		raw = target
+		base = at.Base
+	}
+	return nil, "", fmt.Errorf("the references of %s go round in a circle; correct them", what)
 }

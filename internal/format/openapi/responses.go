@@ -28,7 +28,7 @@ type media struct {
 }
 
 // response adds a contract for the first JSON media type, and one named after each further one.
-func (r reader) response(id schema.ID, raw jsontext.Value, in setting) error {
+func (r reader) response(id schema.ID, raw jsontext.Value, in inherited) error {
 	contract := &schema.Contract{ID: id, Traits: in.Traits}
 	r.set.Contracts[id] = contract
 	answer, file, err := follow[response](r, raw, in.file, id.String())
@@ -91,7 +91,8 @@ func (r *response) jsonTypes() []string {
 		if slices.Contains(found, mediaType) {
 			continue
 		}
-		if m, err := jsonschema.Decode[members](r.Content[mediaType], mediaType); err == nil && (*m)["itemSchema"] != nil {
+		m, err := jsonschema.Decode[members](r.Content[mediaType], mediaType)
+		if err == nil && (*m)["itemSchema"] != nil {
 			found = append(found, mediaType)
 		}
 	}

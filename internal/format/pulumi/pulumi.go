@@ -1,4 +1,6 @@
-// Package pulumi reads Pulumi package schemas.
+// Package pulumi reads Pulumi package schemas. It takes one package, and gives a contract for its configuration, its
+// provider, and each resource and function, with inputs and outputs apart. It assumes that the types of other
+// packages are checked with those packages, and only notes them.
 package pulumi
 
 import (
@@ -18,13 +20,17 @@ import (
 // Format is a package's schema, as JSON or YAML.
 var Format = document.Format{Name: "pulumi", Matches: matches, Read: read}
 
-var telltale = regexp.MustCompile(`^(?:(?:resources|functions|types)\.[\w-]+:[^:]*:[^:]+|config\.variables|provider\.inputProperties)$`)
+// packageKey matches a key that only a package has, such as resources.aws:s3/bucket:Bucket.
+var packageKey = regexp.MustCompile(
+	`^(?:(?:resources|functions|types)\.[\w-]+:[^:]*:[^:]+|config\.variables|provider\.inputProperties)$`)
 
-func matches(outline *document.Outline) bool { return outline.Has("name") && outline.HasKey(telltale) }
+func matches(outline *document.Outline) bool {
+	return outline.Has("name") && outline.HasKey(packageKey)
+}
 
 type properties = map[string]*jsonschema.Schema
 
-type pack struct {
+type packageSchema struct {
 	Version string `json:"version"`
 	Config  struct {
 		Variables properties `json:"variables"`
@@ -52,7 +58,7 @@ type function struct {
 	DeprecationMessage jsonschema.Flag    `json:"deprecationMessage"`
 }
 
-func record(fields properties, required []string) *jsonschema.Schema {
+func object(fields properties, required []string) *jsonschema.Schema {
 	if fields == nil {
 		fields = properties{}
 	}
@@ -64,7 +70,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := jsonschema.Decode[pack](values[0], "the package")
+	p, err := jsonschema.Decode[packageSchema](values[0], "the package")
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +79,11 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	reader := jsonschema.NewReader(set, p.lookup)
 	reader.MapValues = &jsonschema.Schema{Type: jsonschema.Names{"string"}}
 	add := func(id schema.ID, inputs, outputs *jsonschema.Schema, deprecated jsonschema.Flag) {
-		sides := properties{schema.Inputs: cmp.Or(inputs, record(nil, nil)), schema.Outputs: cmp.Or(outputs, record(nil, nil))}
-		root := reader.Node(record(sides, nil), jsonschema.Place{Name: id.String()})
+		sides := properties{
+			schema.Inputs:  cmp.Or(inputs, object(nil, nil)),
+			schema.Outputs: cmp.Or(outputs, object(nil, nil)),
+		}
+		root := reader.Node(object(sides, nil), jsonschema.Place{Name: id.String()})
 		root.Deprecated = bool(deprecated)
 		root.Fields[schema.Outputs].Output = true
 		set.Add(&schema.Contract{ID: id, Root: root})
@@ -84,12 +93,13 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		resources[schema.ResourceSort.Of(token)] = r
 	}
 	for id, r := range resources {
-		add(id, record(r.InputProperties, r.RequiredInputs), record(r.Properties, r.Required), r.DeprecationMessage)
+		add(id, object(r.InputProperties, r.RequiredInputs), object(r.Properties, r.Required), r.DeprecationMessage)
 	}
 	for token, f := range p.Functions {
 		add(schema.FunctionSort.Of(token), f.Inputs, cmp.Or(f.Outputs, f.ReturnType), f.DeprecationMessage)
 	}
-	set.Add(&schema.Contract{ID: schema.ID{Sort: schema.ConfigSort}, Root: reader.Node(record(p.Config.Variables, p.Config.Defaults), jsonschema.Place{Name: "config"})})
+	config := reader.Node(object(p.Config.Variables, p.Config.Defaults), jsonschema.Place{Name: "config"})
+	set.Add(&schema.Contract{ID: schema.ID{Sort: schema.ConfigSort}, Root: config})
 
 	// A type that no resource uses is still part of every SDK.
 	var types []*schema.Node
@@ -100,23 +110,31 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 }
 
 // lookup does not use JSON pointers: tokens hold slashes, escaped or not.
-func (p *pack) lookup(ref, _ string) (string, *jsonschema.Schema, string, error) {
+func (p *packageSchema) lookup(ref, _ string) (*jsonschema.Schema, jsonschema.Place, error) {
 	if unescaped, err := url.PathUnescape(ref); err == nil {
 		ref = unescaped
 	}
 	token, isType := strings.CutPrefix(ref, "#/types/")
-	switch target := p.Types[token]; {
-	case ref == "pulumi.json#/Any" || ref == "pulumi.json#/Json":
-		return ref, &jsonschema.Schema{}, "", nil
-	case strings.HasPrefix(ref, "pulumi.json#") || strings.HasPrefix(ref, "#/resources/") || ref == "#/provider":
-		return ref, record(nil, nil), "", nil
-	case !isType:
-		return ref, nil, "", nil
-	case target == nil:
-		return "", nil, "", fmt.Errorf("the $ref %q %w", ref, jsonschema.ErrNoTarget)
-	case target.Enum == nil && target.Properties == nil:
-		return "type " + token, record(nil, nil), "", nil
-	default:
-		return "type " + token, target, "", nil
+	if !isType {
+		return builtIn(ref), jsonschema.Place{Name: ref}, nil
 	}
+	target := p.Types[token]
+	if target == nil {
+		return nil, jsonschema.Place{}, fmt.Errorf("the $ref %q %w", ref, jsonschema.ErrNoTarget)
+	}
+	if target.Enum == nil && target.Properties == nil {
+		target = object(nil, nil)
+	}
+	return target, jsonschema.Place{Name: "type " + token}, nil
+}
+
+// builtIn returns the schema of one of Pulumi's own types, or of a resource. It is nil for another package's type.
+func builtIn(ref string) *jsonschema.Schema {
+	switch {
+	case ref == "pulumi.json#/Any", ref == "pulumi.json#/Json":
+		return &jsonschema.Schema{}
+	case strings.HasPrefix(ref, "pulumi.json#"), strings.HasPrefix(ref, "#/resources/"), ref == "#/provider":
+		return object(nil, nil)
+	}
+	return nil
 }

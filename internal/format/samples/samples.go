@@ -1,4 +1,5 @@
-// Package samples reads JSON, JSON Lines and XML, where each value is one response body.
+// Package samples reads JSON, JSON Lines and XML. It takes any number of values, and gives one contract with their
+// shape. It assumes that each value is a body of the same response, since nothing in such a file says otherwise.
 package samples
 
 import (

@@ -54,6 +54,7 @@ type shape struct {
 	Delete               reference   `json:"delete"`
 	List                 reference   `json:"list"`
 
+	// mixed is set once the shape has taken in its mixins.
 	mixed bool
 }
 
@@ -112,13 +113,15 @@ func (m *model) shape(id string) *shape { return m.mix(id, 0) }
 
 func (m *model) mix(id string, depth int) *shape {
 	s := m.Shapes[id]
-	switch name, isPrelude := strings.CutPrefix(id, "smithy.api#"); {
+	name, isPrelude := strings.CutPrefix(id, "smithy.api#")
+	switch {
 	case id == "" || id == unit:
 		return &shape{Type: "structure"}
 	case s == nil && isPrelude:
 		return &shape{Type: strings.TrimPrefix(name, "Primitive")}
 	case s == nil:
-		m.fail(fmt.Errorf("the shape %.200q is not in the model; build the model into one file, as `smithy ast` does", id))
+		m.fail(fmt.Errorf("the shape %.200q is not in the model; "+
+			"build the model into one file, as `smithy ast` does", id))
 		return &shape{}
 	case s.mixed:
 		return s
@@ -136,15 +139,17 @@ func (m *model) mix(id string, depth int) *shape {
 // mostLevels bounds the nesting of mixins, and of lists and maps, which Smithy does not allow to be circular.
 const mostLevels = 100
 
-var errTooDeep = schema.LimitError(fmt.Sprintf("its mixins, lists or maps nest past the limit of %d levels", mostLevels))
+var errTooDeep = schema.LimitError(
+	fmt.Sprintf("its mixins, lists or maps nest past the limit of %d levels", mostLevels))
 
 func (m *model) fail(err error) { m.err = cmp.Or(m.err, err) }
 
 func (s *shape) inherit(parent *shape) {
 	given := traits{}.over(parent.Traits)
-	for _, local := range append(valueOf[struct {
+	settings := valueOf[struct {
 		Local []string `json:"localTraits"`
-	}](given, mixin).Local, mixin) {
+	}](given, mixin)
+	for _, local := range append(settings.Local, mixin) {
 		delete(given, local)
 	}
 	s.Traits = s.Traits.over(given)
@@ -154,12 +159,15 @@ func (s *shape) inherit(parent *shape) {
 	for name, inherited := range parent.Members {
 		s.Members[name] = s.Members[name].over(inherited)
 	}
-	s.Member, s.Key, s.Value = s.Member.over(parent.Member), s.Key.over(parent.Key), s.Value.over(parent.Value)
-	s.Operations, s.Resources = append(s.Operations, parent.Operations...), append(s.Resources, parent.Resources...)
+	s.Member = s.Member.over(parent.Member)
+	s.Key = s.Key.over(parent.Key)
+	s.Value = s.Value.over(parent.Value)
+	s.Operations = append(s.Operations, parent.Operations...)
+	s.Resources = append(s.Resources, parent.Resources...)
 }
 
 func (m member) over(base member) member {
-	return member{cmp.Or(m.Target, base.Target), m.Traits.over(base.Traits)}
+	return member{Target: cmp.Or(m.Target, base.Target), Traits: m.Traits.over(base.Traits)}
 }
 
 // apply gives members the traits that are applied to them from outside, as to one that a mixin declares.
@@ -181,7 +189,8 @@ func (m *model) operationsOf(service *shape) []string {
 	seen := map[*shape]bool{service: true}
 	for queue := []*shape{service}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
-		for _, op := range slices.Concat(s.Operations, s.CollectionOperations, []reference{s.Create, s.Put, s.Read, s.Update, s.Delete, s.List}) {
+		lifecycle := []reference{s.Create, s.Put, s.Read, s.Update, s.Delete, s.List}
+		for _, op := range slices.Concat(s.Operations, s.CollectionOperations, lifecycle) {
 			operations[op.Target] = true
 		}
 		for _, child := range s.Resources {

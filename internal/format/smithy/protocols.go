@@ -22,7 +22,8 @@ type protocol struct {
 	result bool
 }
 
-// protocols has the older ones first. Requests are compared in a service's first, which it keeps when it learns another.
+// protocols has the older ones first. A service's requests are compared in its first, so that they do not seem to
+// change when it gains a newer one.
 var protocols = []protocol{
 	{traits: []string{"aws.protocols#restJson1", "alloy#simpleRestJson"}, rest: true},
 	{traits: []string{"aws.protocols#restXml"}, rest: true, xml: true},
@@ -34,7 +35,8 @@ var protocols = []protocol{
 var unknownProtocol = protocol{}
 
 func protocolsOf(service *shape) []protocol {
-	return slices.DeleteFunc(slices.Clone(protocols), func(p protocol) bool { return !slices.ContainsFunc(p.traits, service.Traits.has) })
+	isUnused := func(p protocol) bool { return !slices.ContainsFunc(p.traits, service.Traits.has) }
+	return slices.DeleteFunc(slices.Clone(protocols), isUnused)
 }
 
 // call identifies an operation as recorded traffic does.
@@ -53,7 +55,8 @@ func (s service) call(name string, op *shape) (schema.Call, error) {
 	}](op.Traits, httpBinding)
 	path, query, _ := strings.Cut(binding.URI, "?")
 	// x-id only repeats the operation's name, and the server does not read it.
-	literals := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" || strings.HasPrefix(pair, "x-id=") })
+	isUnread := func(pair string) bool { return pair == "" || strings.HasPrefix(pair, "x-id=") }
+	literals := slices.DeleteFunc(strings.Split(query, "&"), isUnread)
 	slices.Sort(literals)
 	if len(literals) > 0 {
 		path += "?" + strings.Join(literals, "&")
@@ -62,40 +65,45 @@ func (s service) call(name string, op *shape) (schema.Call, error) {
 }
 
 func (s service) rpcBody(operation, output string) *schema.Node {
-	body := s.document(output)
+	body := s.bodyMembers(output)
 	if s.result {
 		// An output without members need not have the element.
 		body.Optional = len(body.Fields) == 0
 		body.Computed = len(body.Fields) == 0
-		body = wrap(operation+"Result", body)
+		body = document.Wrap(operation+"Result", body)
 	}
 	if s.xml {
-		return wrap(operation+"Response", body)
+		return document.Wrap(operation+"Response", body)
 	}
 	return body
 }
 
+// structuredTypes are the payloads that travel as JSON or XML. Any other is sent as it is.
+var structuredTypes = []string{"structure", "union", "document", "list", "map"}
+
 // restBody is nil for an output that has no body, or one that the model does not describe.
-func (s service) restBody(output string, unwrapped bool) (*schema.Node, schema.Bodies) {
+func (s service) restBody(op *shape) (*schema.Node, schema.Bodies) {
+	output := op.Output.Target
 	declared := s.shape(output)
 	element := ""
-	body := s.document(output)
+	body := s.bodyMembers(output)
 	if name, isPayload := s.payloadOf(output); isPayload {
 		payload := declared.Members[name]
 		output = payload.Target
 		declared = s.shape(payload.Target)
 		element = valueOf[string](payload.Traits, xmlName)
 		body = s.node(payload, 0)
-		if declared.Traits.has(streaming) || !slices.Contains([]string{"structure", "union", "document", "list", "map"}, strings.ToLower(declared.Type)) {
+		if declared.Traits.has(streaming) || !slices.Contains(structuredTypes, strings.ToLower(declared.Type)) {
 			return nil, schema.TextBody
 		}
 	} else if len(body.Fields) == 0 {
 		return nil, schema.DecodedBody
 	}
-	if !s.xml || unwrapped {
+	if !s.xml || op.Traits.has(unwrappedOutput) {
 		return body, schema.DecodedBody
 	}
-	return wrap(cmp.Or(element, valueOf[string](declared.Traits, xmlName), nameOf(output)), body), schema.DecodedBody
+	element = cmp.Or(element, valueOf[string](declared.Traits, xmlName), nameOf(output))
+	return document.Wrap(element, body), schema.DecodedBody
 }
 
 // payloadOf names the member that is the whole body of an input or output.
@@ -109,18 +117,18 @@ func (s service) payloadOf(id string) (string, bool) {
 	return "", false
 }
 
-// elsewhere are the traits that take a member of an input or output out of its body.
-var elsewhere = []string{
+// outsideBody are the traits that take a member of an input or output out of its body.
+var outsideBody = []string{
 	httpHeader, httpQuery, httpPayload,
 	"smithy.api#httpLabel", "smithy.api#httpPrefixHeaders", "smithy.api#httpQueryParams", "smithy.api#httpResponseCode",
 }
 
-// document returns the members of an input or output that are in its body.
-func (s service) document(id string) *schema.Node {
+// bodyMembers returns the members of an input or output that are in its body.
+func (s service) bodyMembers(id string) *schema.Node {
 	body := document.NewObject()
 	members := s.shape(id).Members
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if m := members[name]; !s.rest || !slices.ContainsFunc(elsewhere, m.Traits.has) {
+		if m := members[name]; !s.rest || !slices.ContainsFunc(outsideBody, m.Traits.has) {
 			field := s.field(m)
 			field.Origin = s.definition(id)
 			body.SetChild(schema.Field(s.key(name, m)), field)
@@ -142,10 +150,4 @@ func (s service) bound(id, trait string) *schema.Node {
 		}
 	}
 	return part
-}
-
-func wrap(key string, n *schema.Node) *schema.Node {
-	wrapper := document.NewObject()
-	wrapper.SetChild(schema.Field(key), n)
-	return wrapper
 }

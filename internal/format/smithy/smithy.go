@@ -1,4 +1,7 @@
-// Package smithy reads the JSON form of Smithy models, which AWS publishes for each of its services.
+// Package smithy reads the JSON form of Smithy models, which AWS publishes for each of its services. It takes a
+// model that was built into one file. For each operation it gives a contract for the request, and one for the answer
+// in each of the service's protocols. Paths are those on the wire, so that recorded responses can be held against
+// them.
 package smithy
 
 import (
@@ -37,14 +40,16 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	}
 	m.apply()
 	set := schema.NewSet(schema.Smithy)
-	set.Notes = []string{"these parts of a Smithy model are not compared: errors, response headers, path parameters, event streams, the keys of maps, constraints, defaults' values"}
+	set.Notes = []string{"these parts of a Smithy model are not compared: " +
+		"errors, response headers, path parameters, event streams, the keys of maps, constraints, defaults' values"}
 	for _, id := range slices.Sorted(maps.Keys(m.Shapes)) {
 		if s := m.Shapes[id]; s != nil && s.Type == "service" && !s.Traits.has(mixin) {
 			readService(m, set, id)
 		}
 	}
 	if m.err == nil && len(set.Contracts) == 0 {
-		m.err = errors.New("this Smithy model has no service with an operation; build the model into one file, as `smithy ast` does")
+		m.err = errors.New("this Smithy model has no service with an operation; " +
+			"build the model into one file, as `smithy ast` does")
 	}
 	if m.err != nil {
 		return nil, m.err
@@ -69,10 +74,11 @@ func readService(m *model, set *schema.Set, id string) {
 	spoken := protocolsOf(declared)
 	if len(spoken) == 0 {
 		spoken = []protocol{unknownProtocol}
-		set.Notes = append(set.Notes, "the service "+name+" has no protocol that drift knows, so its shapes are compared as JSON, and matched to no response")
+		set.Notes = append(set.Notes, "the service "+name+" has no protocol that drift knows, "+
+			"so its shapes are compared as JSON, and matched to no response")
 	}
 	for i, p := range spoken {
-		s := service{&types{model: m, set: set, protocol: p}, nameOf(id), name}
+		s := service{types: &types{model: m, set: set, protocol: p}, shapeName: nameOf(id), name: name}
 		for _, operation := range operations {
 			s.answer(operation)
 			if i == 0 {
@@ -87,7 +93,9 @@ func (s service) answer(id string) {
 	op := s.shape(id)
 	name := nameOf(id)
 	call, err := s.call(name, op)
-	contract := &schema.Contract{ID: call.Answered(document.AnySuccess), Traits: schema.Traits{Name: name, Deprecated: op.Traits.has(deprecated)}}
+	contract := &schema.Contract{ID: call.Answered(document.AnySuccess)}
+	contract.Name = name
+	contract.Deprecated = op.Traits.has(deprecated)
 	contract.ID.Service = s.name
 	if err != nil {
 		s.fail(fmt.Errorf("the operation %s: %w", name, err))
@@ -97,7 +105,7 @@ func (s service) answer(id string) {
 		contract.ID.Route += "?" + name
 	}
 	if s.rest {
-		contract.Root, contract.Opaque = s.restBody(op.Output.Target, op.Traits.has(unwrappedOutput))
+		contract.Root, contract.Opaque = s.restBody(op)
 	} else {
 		contract.Root = s.rpcBody(name, op.Output.Target)
 	}
@@ -118,8 +126,10 @@ func (s service) request(id string) {
 	if name, isPayload := s.payloadOf(input); isPayload {
 		root.SetChild(schema.Field(document.Body), s.field(s.shape(input).Members[name]))
 	} else {
-		root.SetChild(schema.Field(document.Body), s.document(input))
+		root.SetChild(schema.Field(document.Body), s.bodyMembers(input))
 	}
-	contract := &schema.Contract{ID: schema.ID{Sort: schema.RequestSort, Subject: cmp.Or(nameOf(id), "*"), Service: s.name}, Root: root}
-	contract.Name, s.set.Contracts[contract.ID] = nameOf(id), contract
+	requestID := schema.ID{Sort: schema.RequestSort, Subject: cmp.Or(nameOf(id), "*"), Service: s.name}
+	contract := &schema.Contract{ID: requestID, Root: root}
+	contract.Name = nameOf(id)
+	s.set.Contracts[requestID] = contract
 }

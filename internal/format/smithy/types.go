@@ -42,8 +42,9 @@ var (
 	scalars = map[string]scalar{
 		"string": text, "blob": text, "enum": text,
 		"byte": integer, "short": integer, "integer": integer, "intenum": integer,
-		"long": {schema.Integer, schema.Int64, schema.IntegerText}, "biginteger": {schema.Integer, schema.BigInt, schema.IntegerText},
-		"float": number, "double": number, "bigdecimal": number,
+		"long":       {schema.Integer, schema.Int64, schema.IntegerText},
+		"biginteger": {schema.Integer, schema.BigInt, schema.IntegerText},
+		"float":      number, "double": number, "bigdecimal": number,
 		"boolean": {schema.Bool, schema.Int32, schema.BoolText},
 	}
 	timestamps = map[string]scalar{
@@ -82,10 +83,10 @@ func (t *types) node(m member, depth int) *schema.Node {
 		t.pending = append(t.pending, m.Target)
 		return n
 	case kind == "list" || kind == "set":
-		return t.collection(m, cmp.Or(valueOf[string](target.Member.Traits, xmlName), "member"), t.element(target, target.Member, depth))
+		return t.collection(m, target.Member.xmlNameOr("member"), t.element(target, target.Member, depth))
 	case kind == "map" && t.xml:
-		entry := wrap(cmp.Or(valueOf[string](target.Key.Traits, xmlName), "key"), t.scalar(text))
-		entry.SetChild(schema.Field(cmp.Or(valueOf[string](target.Value.Traits, xmlName), "value")), t.element(target, target.Value, depth))
+		entry := document.Wrap(target.Key.xmlNameOr("key"), t.scalar(text))
+		entry.SetChild(schema.Field(target.Value.xmlNameOr("value")), t.element(target, target.Value, depth))
 		return t.collection(m, "entry", entry)
 	case kind == "map":
 		n := document.NewObject()
@@ -96,7 +97,8 @@ func (t *types) node(m member, depth int) *schema.Node {
 		if t.xml {
 			usual = "date-time"
 		}
-		return t.scalar(timestamps[cmp.Or(valueOf[string](m.Traits, timestampFormat), valueOf[string](target.Traits, timestampFormat), usual)])
+		chosen := cmp.Or(valueOf[string](m.Traits, timestampFormat), valueOf[string](target.Traits, timestampFormat))
+		return t.scalar(timestamps[cmp.Or(chosen, usual)])
 	}
 	return t.scalar(scalars[kind])
 }
@@ -116,15 +118,17 @@ func (t *types) collection(m member, item string, elem *schema.Node) *schema.Nod
 		return list
 	}
 	list.Optional = true
-	return wrap(item, list)
+	return document.Wrap(item, list)
 }
 
-// field converts a member of a structure. A default is Computed: the key may be missing, but its reader still gets a value.
+// field converts a member of a structure. One with a default is Computed: the key may be missing, but its reader
+// still gets a value.
 func (t *types) field(m member) *schema.Node {
 	n := t.node(m, 0)
 	mustSend := m.Traits.has(required) && !m.Traits.has(defaultValue)
 	// An empty flattened list leaves no element behind.
-	n.Optional = !m.Traits.has(required) || m.Traits.has(clientOptional) || t.xml && n.Types == schema.Array
+	isFlattened := t.xml && n.Types == schema.Array
+	n.Optional = !m.Traits.has(required) || m.Traits.has(clientOptional) || isFlattened
 	n.MustSend = n.Optional && mustSend
 	n.Deprecated = m.Traits.has(deprecated)
 	if m.Traits.has(defaultValue) {
@@ -134,11 +138,15 @@ func (t *types) field(m member) *schema.Node {
 	return n
 }
 
+func (m member) xmlNameOr(usual string) string {
+	return cmp.Or(valueOf[string](m.Traits, xmlName), usual)
+}
+
 // key returns a member's name on the wire.
 func (t *types) key(name string, m member) string {
 	switch {
 	case t.xml:
-		name = cmp.Or(valueOf[string](m.Traits, xmlName), name)
+		name = m.xmlNameOr(name)
 		name = name[strings.IndexByte(name, ':')+1:]
 		if m.Traits.has(xmlAttribute) {
 			return schema.AttributePrefix + name
@@ -149,6 +157,7 @@ func (t *types) key(name string, m member) string {
 	return name
 }
 
+// finish defines each shape that was referred to, and those that they refer to.
 func (t *types) finish() {
 	for ; len(t.pending) > 0; t.pending = t.pending[1:] {
 		if id := t.pending[0]; t.set.Definitions[t.definition(id)] == nil {

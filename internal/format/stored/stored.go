@@ -1,4 +1,5 @@
-// Package stored reads drift's own snapshots as documents.
+// Package stored lets a snapshot stand wherever a document can. It takes a snapshot of any format, and gives its
+// contracts, which are already finished. All that it knows of snapshots is in the package snapshot.
 package stored
 
 import (

@@ -21,6 +21,8 @@ func (c *converter) schema(s *tfjson.Schema) (*schema.Node, uint64) {
 	return c.block(s.Block), s.Version
 }
 
+func (c *converter) action(a *tfjson.ActionSchema) (*schema.Node, uint64) { return c.block(a.Block), 0 }
+
 func (c *converter) block(block *tfjson.SchemaBlock) *schema.Node {
 	if block == nil {
 		return newObject()
@@ -94,7 +96,9 @@ func collection(nesting schema.Nesting, item *schema.Node) *schema.Node {
 	return n
 }
 
-var primitives = map[string]schema.Types{"string": schema.String, "number": schema.Number, "bool": schema.Bool, "dynamic": schema.Any}
+var primitives = map[string]schema.Types{
+	"string": schema.String, "number": schema.Number, "bool": schema.Bool, "dynamic": schema.Any,
+}
 
 func (c *converter) value(t cty.Type) *schema.Node {
 	n := &schema.Node{}
@@ -131,7 +135,11 @@ func (c *converter) identity(identity *tfjson.IdentitySchema) (*schema.Node, uin
 	for name, a := range identity.Attributes {
 		attributes[name] = nil
 		if a != nil {
-			attributes[name] = &tfjson.SchemaAttribute{AttributeType: a.IdentityType, Required: a.RequiredForImport, Optional: !a.RequiredForImport}
+			attributes[name] = &tfjson.SchemaAttribute{
+				AttributeType: a.IdentityType,
+				Required:      a.RequiredForImport,
+				Optional:      !a.RequiredForImport,
+			}
 		}
 	}
 	return c.attributes(attributes), identity.Version
@@ -141,21 +149,21 @@ func (c *converter) identity(identity *tfjson.IdentitySchema) (*schema.Node, uin
 func (c *converter) function(f *tfjson.FunctionSignature) (*schema.Node, uint64) {
 	n := newObject()
 	n.Deprecated = f.DeprecationMessage != ""
-	parameter := func(name string, p *tfjson.FunctionParameter, optional bool) {
+	parameter := func(name string, p *tfjson.FunctionParameter) {
 		if p == nil {
 			return
 		}
 		field := c.value(p.Type)
-		field.Optional = optional
+		field.Optional = p == f.VariadicParameter
 		if p.IsNullable {
 			field.Types |= schema.Null
 		}
 		n.SetChild(schema.Field(name), field)
 	}
 	for i, p := range f.Parameters {
-		parameter("parameter_"+strconv.Itoa(i+1), p, false)
+		parameter("parameter_"+strconv.Itoa(i+1), p)
 	}
-	parameter("variadic_parameter", f.VariadicParameter, true)
+	parameter("variadic_parameter", f.VariadicParameter)
 	result := c.value(f.ReturnType)
 	result.Output = true
 	n.SetChild(schema.Field("return"), result)

@@ -1,5 +1,6 @@
-// Package terraform reads the schemas of Terraform and OpenTofu providers, in
-// the types of terraform-json.
+// Package terraform reads the schemas of Terraform and OpenTofu providers. It takes what `providers schema -json`
+// prints, or the same in the types of terraform-json, and gives a contract for each resource, data source, function
+// and so on. It assumes that a section which the dump lacks was left out by the CLI, not removed by the provider.
 package terraform
 
 import (
@@ -50,11 +51,9 @@ func Convert(schemas *tfjson.ProviderSchemas) (*schema.Set, error) {
 		return nil, errors.New("the dump holds no provider; run `terraform init` before dumping it")
 	}
 	set := schema.NewSet(schema.TerraformProvider)
-	omitted := map[schema.Sort]bool{}
-	for i, address := range slices.Sorted(maps.Keys(schemas.Schemas)) {
-		// The host is left out, since Terraform and OpenTofu each name their own.
-		parts := strings.Split(address, "/")
-		c := converter{set: set, provider: strings.Join(parts[max(0, len(parts)-2):], "/"), several: len(schemas.Schemas) > 1}
+	set.Omitted = slices.Clone(optionalSorts)
+	for _, address := range slices.Sorted(maps.Keys(schemas.Schemas)) {
+		c := converter{set: set, provider: withoutHost(address), several: len(schemas.Schemas) > 1}
 		if schemas.Schemas[address] == nil {
 			return nil, fmt.Errorf("the schema of %s is null; dump it again", address)
 		}
@@ -65,17 +64,22 @@ func Convert(schemas *tfjson.ProviderSchemas) (*schema.Set, error) {
 		if !c.several {
 			set.Provider = c.provider
 		}
-		for _, sort := range optionalSorts {
-			omitted[sort] = (i == 0 || omitted[sort]) && slices.Contains(c.absent, sort)
-		}
+		isInDump := func(sort schema.Sort) bool { return !slices.Contains(c.absent, sort) }
+		set.Omitted = slices.DeleteFunc(set.Omitted, isInDump)
 	}
-	set.Omitted = slices.DeleteFunc(slices.Clone(optionalSorts), func(sort schema.Sort) bool { return !omitted[sort] })
 	return set, nil
+}
+
+// withoutHost leaves namespace/type of a provider's address, since Terraform and OpenTofu each name their own registry.
+func withoutHost(address string) string {
+	parts := strings.Split(address, "/")
+	return strings.Join(parts[max(0, len(parts)-2):], "/")
 }
 
 // optionalSorts are the sections that some CLI leaves out of its dump.
 var optionalSorts = []schema.Sort{
-	schema.ActionSort, schema.EphemeralSort, schema.FunctionSort, schema.IdentitySort, schema.ListSort, schema.StateStoreSort,
+	schema.ActionSort, schema.EphemeralSort, schema.FunctionSort,
+	schema.IdentitySort, schema.ListSort, schema.StateStoreSort,
 }
 
 // converter adds one provider's contracts to a set.
@@ -103,10 +107,13 @@ func (c *converter) convert(p *tfjson.ProviderSchema) {
 	addSection(c, schema.StateStoreSort, p.StateStoreSchemas, c.schema)
 	addSection(c, schema.IdentitySort, p.ResourceIdentitySchemas, c.identity)
 	addSection(c, schema.FunctionSort, p.Functions, c.function)
-	addSection(c, schema.ActionSort, p.ActionSchemas, func(action *tfjson.ActionSchema) (*schema.Node, uint64) { return c.block(action.Block), 0 })
+	addSection(c, schema.ActionSort, p.ActionSchemas, c.action)
 }
 
-func addSection[T any](c *converter, sort schema.Sort, section map[string]*T, convert func(*T) (*schema.Node, uint64)) {
+// addSection adds a contract for each entry. convert returns its root, and the version of its schema.
+func addSection[T any](
+	c *converter, sort schema.Sort, section map[string]*T, convert func(*T) (*schema.Node, uint64),
+) {
 	if section == nil {
 		c.absent = append(c.absent, sort)
 	}
@@ -120,7 +127,9 @@ func addSection[T any](c *converter, sort schema.Sort, section map[string]*T, co
 		contract := &schema.Contract{ID: c.current, Root: root, Traits: schema.Traits{Version: int64(version)}}
 		if c.several {
 			contract.Provider = c.provider
-			if sort == schema.ProviderSort || sort == schema.FunctionSort || c.set.Contracts[contract.ID] != nil {
+			// A resource's type starts with its provider's name, and seldom needs more to be unique.
+			isAmbiguous := sort == schema.ProviderSort || sort == schema.FunctionSort
+			if isAmbiguous || c.set.Contracts[contract.ID] != nil {
 				contract.ID.Provider = c.provider
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
+// The YAML library alone reads the same cassettes, but too slowly: see "Cassettes" in docs/performance.md.
+
 // liftedTag marks a body that thin has read itself, by its number.
 const liftedTag = "!lifted"
 
@@ -15,27 +17,29 @@ var usedKeys = []string{
 	"version", "interactions", "request", "response", "method", "url", "body", "code", "headers", "content_length",
 }
 
-// thin cuts a cassette down to what is worth a YAML parser's time: it
-// drops unused keys with all that is indented below them,
-// and reads single-quoted bodies itself. Any other line is passed on as it is.
+// thin cuts a cassette down before the YAML library parses it. It drops unused keys with all that is indented below
+// them. It reads single-quoted bodies itself, and leaves "!lifted 3" in the place of bodies[3]. Any other line is
+// passed on as it is.
 func thin(data []byte) (kept []byte, bodies [][]byte) {
 	for len(data) > 0 {
 		line := firstLine(data)
 		indent, key, value := splitKey(line)
 		startsItem := bytes.Contains(line[:indent], []byte("-"))
 		end := len(line)
+		isUsed := slices.Contains(usedKeys, key) || traffic.UsesHeader(key)
 		switch {
 		case key == "":
 			if content := bytes.TrimLeft(line, " "); bytes.HasPrefix(content, []byte("- ")) {
 				end = blockEnd(data, len(line)-len(content))
 			}
-		case !startsItem && !slices.Contains(usedKeys, key) && !traffic.UsesHeader(key):
+		case !startsItem && !isUsed:
 			data = data[blockEnd(data, indent):]
 			continue
 		case key == "body" && bytes.HasPrefix(value, []byte("'")):
 			start := bytes.IndexByte(line, '\'')
 			if body, length := unquote(data[start:]); length > 0 {
-				kept = strconv.AppendInt(append(append(kept, line[:start]...), liftedTag+" "...), int64(len(bodies)), 10)
+				kept = append(kept, line[:start]...)
+				kept = append(kept, liftedTag+" "+strconv.Itoa(len(bodies))...)
 				bodies = append(bodies, body)
 				data = data[start+length:]
 				end = len(firstLine(data))
@@ -59,13 +63,20 @@ func firstLine(data []byte) []byte {
 // splitKey reads "  - key: value". key is empty for any other line.
 func splitKey(line []byte) (indent int, key string, value []byte) {
 	rest := bytes.TrimPrefix(bytes.TrimLeft(line, " "), []byte("- "))
-	end := bytes.IndexFunc(rest, func(r rune) bool {
-		return r != '-' && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-	})
-	if end < 1 || rest[end] != ':' || end+1 < len(rest) && rest[end+1] > ' ' {
+	end := bytes.IndexFunc(rest, endsKey)
+	if end < 1 || rest[end] != ':' {
 		return 0, "", nil
 	}
+	if end+1 < len(rest) && rest[end+1] > ' ' {
+		return 0, "", nil // a colon within a word, as in a URL
+	}
 	return len(line) - len(rest), string(rest[:end]), bytes.TrimSpace(rest[end+1:])
+}
+
+func endsKey(r rune) bool {
+	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	isDigit := '0' <= r && r <= '9'
+	return !isLetter && !isDigit && r != '-' && r != '_'
 }
 
 // blockEnd returns where the value of the key on data's first line ends.
@@ -75,14 +86,21 @@ func blockEnd(data []byte, indent int) int {
 		line := firstLine(data[end:])
 		content := bytes.TrimLeft(line, " ")
 		depth := len(line) - len(content)
-		// A list may be indented no further than its key, and the quote that closes a text after a line break not at all.
-		if depth <= indent && len(bytes.Trim(content, "' \t\r\n")) > 0 && content[0] != '#' && (depth < indent || !bytes.HasPrefix(content, []byte("- "))) {
+		if depth < indent && hasContent(content) {
+			break
+		}
+		// The items of a list may be indented no further than its key.
+		if depth == indent && hasContent(content) && !bytes.HasPrefix(content, []byte("- ")) {
 			break
 		}
 		end += len(line)
 	}
 	return end
 }
+
+// hasContent is false for a blank line, a comment, and the lone quote that closes a text after a line break.
+// None of those need be indented.
+func hasContent(line []byte) bool { return len(bytes.Trim(line, "' \t\r\n")) > 0 && line[0] != '#' }
 
 // unquote reads a single-quoted scalar; length is 0 if it never ends.
 func unquote(data []byte) (text []byte, length int) {
@@ -113,7 +131,7 @@ func fold(text []byte) []byte {
 			line = bytes.TrimRight(line, " \t\r")
 			if len(line) == 0 {
 				folded = append(folded, '\n')
-				blanks = blanks + 1
+				blanks++
 				continue
 			}
 		}

@@ -18,14 +18,17 @@ func agree(t *testing.T, data []byte) {
 		t.Skip("the parser refuses it:", err)
 	}
 	thinned, err := parse(thin(data))
-	if difference := cmp.Diff(whole, thinned, cmp.Transformer("text", func(b []byte) string { return string(b) })); err != nil || difference != "" {
+	asText := cmp.Transformer("text", func(b []byte) string { return string(b) })
+	if difference := cmp.Diff(whole, thinned, asText); err != nil || difference != "" {
 		t.Errorf("%v\n%.2000s", err, difference)
 	}
 }
 
 // FuzzThin writes any body and header in each of YAML's styles and layouts.
 func FuzzThin(f *testing.F) {
-	for _, text := range []string{`{"it's": 1}`, "a\n\n  code: 7\n- b\n", " x \n# y", "'", "", strings.Repeat("long words ", 30)} {
+	styles := []yaml.Style{0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle}
+	long := strings.Repeat("long words ", 30)
+	for _, text := range []string{`{"it's": 1}`, "a\n\n  code: 7\n- b\n", " x \n# y", "'", "", long} {
 		for style := range uint8(8) {
 			f.Add(text, style)
 		}
@@ -34,15 +37,17 @@ func FuzzThin(f *testing.F) {
 		if strings.ContainsAny(text, "\u0085\u2028\u2029") {
 			t.Skip("the parser takes these for line breaks, where thin keeps them")
 		}
-		scalar := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Style: []yaml.Style{0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle, yaml.LiteralStyle}[style%4]}
-		part := map[string]any{"body": scalar, "code": 200, "form": scalar, "headers": map[string]any{"Other": []any{scalar}, "Sunset": []any{scalar}}, "url": scalar}
+		scalar := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text, Style: styles[style%4]}
+		header := map[string]any{"Other": []any{scalar}, "Sunset": []any{scalar}}
+		part := map[string]any{"body": scalar, "code": 200, "form": scalar, "headers": header, "url": scalar}
 		var out strings.Builder
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
 		if style&4 != 0 {
 			encoder.CompactSeqIndent()
 		}
-		if encoder.Encode(map[string]any{"interactions": []any{map[string]any{"request": part, "response": part}}, "version": 2}) == nil {
+		interactions := []any{map[string]any{"request": part, "response": part}}
+		if encoder.Encode(map[string]any{"interactions": interactions, "version": 2}) == nil {
 			agree(t, []byte(out.String()))
 		}
 	})

@@ -1,4 +1,5 @@
-// Package vcr reads go-vcr cassettes, in formats 1 and 2.
+// Package vcr reads go-vcr cassettes, in formats 1 and 2. It takes one cassette, and gives a contract for each
+// endpoint and status in it. It assumes that the cassette is one test's traffic, in order.
 package vcr
 
 import (
@@ -15,25 +16,27 @@ import (
 )
 
 // Format is a go-vcr cassette.
-var Format = document.Format{Name: "cassette", Matches: matches, Read: read}
+var Format = document.Format{Name: "cassette", Matches: matches, Read: read, Exchanges: exchanges}
 
 const newestVersion = 2
 
 // cassette holds what both formats share; go-vcr's own type refuses format 1.
 type cassette struct {
 	Version      int
-	Interactions []struct {
-		Request struct {
-			Method, URL string
-			Body        body
-			Headers     headers
-		}
-		Response struct {
-			Code    int
-			Length  int64 `yaml:"content_length"`
-			Body    body
-			Headers headers
-		}
+	Interactions []interaction
+}
+
+type interaction struct {
+	Request struct {
+		Method, URL string
+		Body        body
+		Headers     headers
+	}
+	Response struct {
+		Code    int
+		Length  int64 `yaml:"content_length"`
+		Body    body
+		Headers headers
 	}
 }
 
@@ -58,6 +61,7 @@ func (b *body) UnmarshalYAML(node *yaml.Node) error {
 	return err
 }
 
+// parse decodes a cassette, and puts back the bodies that thin lifted out of it, if any.
 func parse(data []byte, lifted [][]byte) (*cassette, error) {
 	tape := &cassette{}
 	err := yaml.Unmarshal(data, tape)
@@ -95,10 +99,27 @@ func (h *headers) UnmarshalYAML(node *yaml.Node) error {
 }
 
 func matches(outline *document.Outline) bool {
-	return outline.Has("interactions") && (!outline.JSON || outline.Has("version", "interactions.request", "interactions.response"))
+	if outline.JSON {
+		return outline.Has("version", "interactions", "interactions.request", "interactions.response")
+	}
+	return outline.Has("interactions")
 }
 
 func read(doc *document.Document) ([]*schema.Set, error) {
+	all, err := exchanges(doc)
+	if err != nil {
+		return nil, err
+	}
+	recorder := doc.NewRecorder()
+	for i, exchange := range all {
+		if err := recorder.Add(exchange); err != nil {
+			return nil, fmt.Errorf("interaction %d: %w", i+1, err)
+		}
+	}
+	return []*schema.Set{recorder.Set()}, nil
+}
+
+func exchanges(doc *document.Document) ([]traffic.Exchange, error) {
 	data, err := doc.Bytes()
 	if err != nil {
 		return nil, err
@@ -114,24 +135,31 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	if tape.Version > newestVersion {
 		return nil, fmt.Errorf("this cassette has format %d, and drift reads 1 and 2; upgrade drift", tape.Version)
 	}
-	recorder := doc.NewRecorder()
-	for i, interaction := range tape.Interactions {
-		request := interaction.Request
-		response := interaction.Response
-		if request.Method == "" || request.URL == "" || response.Code == 0 {
-			return nil, fmt.Errorf("interaction %d lacks its method, url or code, so the cassette is cut short or not go-vcr's; record it again", i+1)
+	all := make([]traffic.Exchange, len(tape.Interactions))
+	for i, each := range tape.Interactions {
+		if each.Request.Method == "" || each.Request.URL == "" || each.Response.Code == 0 {
+			return nil, fmt.Errorf("interaction %d lacks its method, url or code, "+
+				"so the cassette is cut short or not go-vcr's; record it again", i+1)
 		}
-		exchange := traffic.Exchange{
-			Request:        traffic.Request{Method: request.Method, URL: request.URL, RequestHeader: http.Header(request.Headers), RequestBody: string(request.Body.Bytes)},
-			Status:         response.Code,
-			ResponseHeader: http.Header(response.Headers),
-			Body:           response.Body.Bytes,
-		}
-		hadBody := exchange.CanHaveBody() && (response.Length > 0 || !response.Body.Present)
-		exchange.Unrecorded = exchange.LacksItsBody() || len(exchange.Body) == 0 && hadBody
-		if err := recorder.Add(exchange); err != nil {
-			return nil, fmt.Errorf("interaction %d: %w", i+1, err)
-		}
+		all[i] = each.exchange()
 	}
-	return []*schema.Set{recorder.Set()}, nil
+	return all, nil
+}
+
+func (i interaction) exchange() traffic.Exchange {
+	exchange := traffic.Exchange{
+		Request: traffic.Request{
+			Method:        i.Request.Method,
+			URL:           i.Request.URL,
+			RequestHeader: http.Header(i.Request.Headers),
+			RequestBody:   string(i.Request.Body.Bytes),
+		},
+		Status:         i.Response.Code,
+		ResponseHeader: http.Header(i.Response.Headers),
+		Body:           i.Response.Body.Bytes,
+	}
+	hadBody := exchange.CanHaveBody() && (i.Response.Length > 0 || !i.Response.Body.Present)
+	wasStripped := hadBody && len(exchange.Body) == 0
+	exchange.Unrecorded = wasStripped || exchange.LacksItsBody()
+	return exchange
 }
