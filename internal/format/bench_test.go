@@ -30,7 +30,8 @@ func responses(size int) []byte {
 	random := rand.New(rand.NewPCG(1, 2))
 	var data []byte
 	for len(data) < size {
-		data = fmt.Appendf(data, server, random.Uint32(), random.IntN(1000), []string{"running", "stopped"}[random.IntN(2)], 1+random.IntN(28))
+		states := []string{"running", "stopped"}
+		data = fmt.Appendf(data, server, random.Uint32(), random.IntN(1000), states[random.IntN(2)], 1+random.IntN(28))
 	}
 	return data
 }
@@ -95,7 +96,9 @@ func TestInferenceAllocatesNoMoreForMoreInput(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		return after.TotalAlloc - before.TotalAlloc
 	}
-	if small, large := allocated(400<<10), allocated(4<<20); large > small*3/2 {
+	small := allocated(400 << 10)
+	large := allocated(4 << 20)
+	if large > small*3/2 {
 		t.Errorf("ten times the input allocated %d bytes, against %d", large, small)
 	}
 }

@@ -30,7 +30,8 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Add([]byte(`<?xml version="1.0"?><r xmlns="x" a="1"><i>1</i><i><b/></i></r>`))
-	f.Add([]byte("version: 2\ninteractions:\n- request: {method: GET, url: /repos/a/b}\n  response: {code: 200, body: '[1]', headers: {Sunset: [x]}}\n"))
+	f.Add([]byte("version: 2\ninteractions:\n- request: {method: GET, url: /repos/a/b}\n" +
+		"  response: {code: 200, body: '[1]', headers: {Sunset: [x]}}\n"))
 	f.Add([]byte(`{"name":"a","resources":{"a:b:C":{"properties":{"p":{"$ref":"#/types/a:b:T"}}}},"types":{"a:b:T":{"properties":{"t":{"oneOf":[{"$ref":"#/types/a:b:T"},{"type":"string"}]}}}}}`))
 	f.Fuzz(checkRead)
 }
@@ -38,8 +39,11 @@ func FuzzRead(f *testing.F) {
 // FuzzLog spends its time on the forms of Terraform's log.
 func FuzzLog(f *testing.F) {
 	const entry = "2026-01-05T10:00:00Z [DEBUG] provider.x: "
-	f.Add([]byte(entry + "Sending HTTP Request: tf_http_req_method=GET tf_http_req_uri=/a tf_http_trans_id=1\n" + entry + "Received HTTP Response: tf_http_trans_id=1 tf_http_res_status_code=200\n  tf_http_res_body=\n  | {\"a\": 1}\n"))
-	f.Add([]byte("---[ REQUEST ]---\nGET /a HTTP/1.1\n\n--------------------\n---[ RESPONSE ]---\nHTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2\n{}\n0\n--------------------\n"))
+	f.Add([]byte(entry + "Sending HTTP Request: tf_http_req_method=GET tf_http_req_uri=/a tf_http_trans_id=1\n" +
+		entry + "Received HTTP Response: tf_http_trans_id=1 tf_http_res_status_code=200\n" +
+		"  tf_http_res_body=\n  | {\"a\": 1}\n"))
+	f.Add([]byte("---[ REQUEST ]---\nGET /a HTTP/1.1\n\n--------------------\n" +
+		"---[ RESPONSE ]---\nHTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2\n{}\n0\n--------------------\n"))
 	f.Add([]byte(`{"@level":"debug","@message":"HTTP Response Received","http.method":"GET","http.url":"/a","http.status_code":200,"http.response.body":"<a b='1'/>"}`))
 	f.Fuzz(checkRead)
 }

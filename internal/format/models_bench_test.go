@@ -11,7 +11,8 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// repeated joins a part for each of n types. In it, %0 to %2 are the type's number and those of two others, so that every type leads to every other.
+// repeated joins a part for each of n types. In it, %0 to %2 are the type's number and those of two others,
+// so that every type leads to every other.
 func repeated(n int, separator, part string) string {
 	parts := make([]string, n)
 	for i := range parts {
@@ -39,7 +40,8 @@ var models = map[string]func(n int) string{
 			`},"definitions":{` + repeated(n, ",", `"T%0":{"properties":{"a":{"$ref":"#/definitions/T%1"},"b":{"$ref":"#/definitions/T%2"}}}`) + "}}"
 	},
 	"graphql": func(n int) string {
-		return "interface Node { id: ID! } type Query {" + repeated(n, "\n", "t%0(id: ID!): T%0") + "}" + repeated(n, "\n", "type T%0 implements Node { id: ID! size: Int a: T%1 b: [T%2!] }")
+		return "interface Node { id: ID! } type Query {" + repeated(n, "\n", "t%0(id: ID!): T%0") + "}" +
+			repeated(n, "\n", "type T%0 implements Node { id: ID! size: Int a: T%1 b: [T%2!] }")
 	},
 }
 
@@ -63,7 +65,8 @@ func BenchmarkModels(b *testing.B) {
 			after := strings.ReplaceAll(before, "size", "bytes")
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
-					if found := diff.Group("p", diff.Compare(readModel(b, before), readModel(b, after)).Differences); len(found) != 2*n {
+					found := diff.Group("p", diff.Compare(readModel(b, before), readModel(b, after)).Differences)
+					if len(found) != 2*n {
 						b.Fatalf("%d findings, want %d", len(found), 2*n)
 					}
 				}

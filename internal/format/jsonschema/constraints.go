@@ -72,8 +72,11 @@ func bound(raw jsontext.Value, exclusive Flag) *schema.Bound {
 }
 
 func (k *constraintKeywords) hasUnreadBound() bool {
-	bounds := []jsontext.Value{k.Minimum, k.Maximum, k.MinLength, k.MaxLength, k.MinProperties, k.MaxProperties, k.MultipleOf}
-	return slices.ContainsFunc(bounds, func(raw jsontext.Value) bool { return raw != nil && raw.Kind() != '0' && raw.Kind() != 'n' })
+	bounds := []jsontext.Value{
+		k.Minimum, k.Maximum, k.MinLength, k.MaxLength, k.MinProperties, k.MaxProperties, k.MultipleOf,
+	}
+	isNoNumber := func(raw jsontext.Value) bool { return raw != nil && raw.Kind() != '0' && raw.Kind() != 'n' }
+	return slices.ContainsFunc(bounds, isNoNumber)
 }
 
 func counts(least, most jsontext.Value) schema.Range {

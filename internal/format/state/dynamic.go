@@ -30,7 +30,8 @@ func mapChildren(value jsontext.Value, change func(schema.Step, jsontext.Value) 
 		for key, member := range members {
 			members[key] = change(schema.Field(key), member)
 		}
-		value, _ = json.Marshal(members, append(slices.Clip(stream.Lenient), json.Deterministic(true))...) // just decoded from JSON
+		options := append(slices.Clip(stream.Lenient), json.Deterministic(true))
+		value, _ = json.Marshal(members, options...) // just decoded from JSON
 	case value.Kind() == '[' && stream.Unmarshal(value, &elements) == nil:
 		for i, element := range elements {
 			elements[i] = change(schema.AnyElem, element)
@@ -45,7 +46,8 @@ func unwrap(attributes jsontext.Value) (plain jsontext.Value, paths []schema.Pat
 	const deepest = 20 // no schema nests deeper, and each level is parsed anew
 	var visit func(schema.Path, jsontext.Value) jsontext.Value
 	visit = func(path schema.Path, value jsontext.Value) jsontext.Value {
-		if len(path) > deepest || !bytes.Contains(value, []byte(`"value"`)) || !bytes.Contains(value, []byte(`"type"`)) {
+		mayHoldOne := bytes.Contains(value, []byte(`"value"`)) && bytes.Contains(value, []byte(`"type"`))
+		if len(path) > deepest || !mayHoldOne {
 			return value
 		}
 		if inner := dynamicValue(value); inner != nil && len(path) > 0 {
@@ -60,24 +62,39 @@ func unwrap(attributes jsontext.Value) (plain jsontext.Value, paths []schema.Pat
 	return plain, paths
 }
 
-// dynamicValue returns what a wrapper holds, or nil. A block may also have just a
-// value and the type "string", but Terraform sorts its keys, and not a wrapper's.
+// The names of types in a wrapper. A compound one is written as a list, such as ["list", "string"].
+var (
+	primitiveTypes = []string{"string", "number", "bool", "dynamic"}
+	compoundTypes  = []string{"object", "tuple", "list", "set", "map"}
+)
+
+// dynamicValue returns what a wrapper holds, or nil.
+//
+// A provider's own block can look like one: {"type": "string", "value": "x"}. Terraform sorts the keys of a block,
+// but writes a wrapper's value first, and that tells them apart.
 func dynamicValue(value jsontext.Value) jsontext.Value {
 	var wrapper dynamic
 	if value.Kind() != '{' || stream.Unmarshal(value, &wrapper, json.RejectUnknownMembers(true)) != nil {
 		return nil
 	}
 	valueFirst := bytes.HasPrefix(bytes.TrimLeft(value, "{ \t\r\n"), []byte(`"value"`))
-	var name string
+	if valueFirst && isOneOf(wrapper.Type, primitiveTypes) {
+		return wrapper.Value
+	}
 	var compound []jsontext.Value
-	switch {
-	case valueFirst && json.Unmarshal(wrapper.Type, &name) == nil && slices.Contains([]string{"string", "number", "bool", "dynamic"}, name):
-	case json.Unmarshal(wrapper.Type, &compound) == nil && len(compound) >= 2 && json.Unmarshal(compound[0], &name) == nil &&
-		slices.Contains([]string{"object", "tuple", "list", "set", "map"}, name) && (valueFirst || compound[1].Kind() != '"'):
-	default:
+	if json.Unmarshal(wrapper.Type, &compound) != nil || len(compound) < 2 || !isOneOf(compound[0], compoundTypes) {
+		return nil
+	}
+	couldBeListOfStrings := compound[1].Kind() == '"'
+	if couldBeListOfStrings && !valueFirst {
 		return nil
 	}
 	return wrapper.Value
+}
+
+func isOneOf(value jsontext.Value, names []string) bool {
+	var name string
+	return json.Unmarshal(value, &name) == nil && slices.Contains(names, name)
 }
 
 // Stored returns the attributes as Terraform would send them to a provider with this schema.
@@ -98,7 +115,8 @@ func wrapBlock(object jsontext.Value, block *tfjson.SchemaBlock) jsontext.Value 
 		case attribute == nil:
 			return member
 		case attribute.AttributeNestedType != nil:
-			return wrapNested(member, attribute.AttributeNestedType.NestingMode, &tfjson.SchemaBlock{Attributes: attribute.AttributeNestedType.Attributes})
+			nestedType := attribute.AttributeNestedType
+			return wrapNested(member, nestedType.NestingMode, &tfjson.SchemaBlock{Attributes: nestedType.Attributes})
 		}
 		return wrapValue(member, attribute.AttributeType)
 	})
@@ -108,7 +126,9 @@ func wrapNested(value jsontext.Value, mode tfjson.SchemaNestingMode, block *tfjs
 	if mode == tfjson.SchemaNestingModeSingle || mode == tfjson.SchemaNestingModeGroup {
 		return wrapBlock(value, block)
 	}
-	return mapChildren(value, func(_ schema.Step, object jsontext.Value) jsontext.Value { return wrapBlock(object, block) })
+	return mapChildren(value, func(_ schema.Step, object jsontext.Value) jsontext.Value {
+		return wrapBlock(object, block)
+	})
 }
 
 func wrapValue(value jsontext.Value, declared cty.Type) jsontext.Value {
@@ -120,8 +140,8 @@ func wrapValue(value jsontext.Value, declared cty.Type) jsontext.Value {
 		if err != nil {
 			return value
 		}
-		spelled, _ := implied.MarshalJSON()                 // only a capsule fails
-		wrapped, _ := json.Marshal(dynamic{value, spelled}) // both are JSON
+		spelled, _ := implied.MarshalJSON()                              // only a capsule fails
+		wrapped, _ := json.Marshal(dynamic{Value: value, Type: spelled}) // both are JSON
 		return wrapped
 	}
 	return mapChildren(value, func(step schema.Step, child jsontext.Value) jsontext.Value {

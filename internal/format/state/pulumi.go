@@ -42,23 +42,30 @@ func decodeStack(data []byte) ([]Instance, error) {
 		return nil, err
 	}
 	if export.Version != 3 && export.Version != 4 {
-		return nil, fmt.Errorf("this stack export has version %d, and drift reads 3 and 4; export it with `pulumi stack export`, or upgrade drift", export.Version)
+		return nil, fmt.Errorf("this stack export has version %d, and drift reads 3 and 4; "+
+			"export it with `pulumi stack export`, or upgrade drift", export.Version)
 	}
 	var instances []Instance
 	for _, resource := range slices.Concat(export.Deployment.Resources, export.Checkpoint.Latest.Resources) {
-		sides := map[string]any{}
-		for side, raw := range map[string]jsontext.Value{schema.Inputs: resource.Inputs, schema.Outputs: resource.Outputs} {
-			// Pulumi leaves an empty side out.
-			sides[side] = hideSigned(decodeValue(raw))
-			if sides[side] == nil {
-				sides[side] = map[string]any{}
-			}
-		}
-		instances = append(instances, Instance{Address: resource.URN, Sort: schema.ResourceSort, Type: resource.Type, values: sides})
+		instances = append(instances, Instance{
+			Address: resource.URN,
+			Sort:    schema.ResourceSort,
+			Type:    resource.Type,
+			values:  map[string]any{schema.Inputs: side(resource.Inputs), schema.Outputs: side(resource.Outputs)},
+		})
 	}
 	return instances, nil
 }
 
+// side decodes a resource's inputs or outputs. Pulumi leaves them out if they are empty.
+func side(raw jsontext.Value) any {
+	if values := hideSigned(decodeValue(raw)); values != nil {
+		return values
+	}
+	return map[string]any{}
+}
+
+// hideSigned hides secrets, and the other values whose shape the export does not show.
 func hideSigned(value any) any {
 	switch v := value.(type) {
 	case string:

@@ -26,7 +26,8 @@ func shapes(instances []Instance, options infer.Options) (*schema.Set, error) {
 	}
 	for _, instance := range instances {
 		if instance.values == nil {
-			set.Notes = append(set.Notes, instance.Address+" is stored in the flat form of Terraform 0.11, and is not inspected")
+			note := instance.Address + " is stored in the flat form of Terraform 0.11, and is not inspected"
+			set.Notes = append(set.Notes, note)
 			continue
 		}
 		contract := set.Contracts[instance.Contract()]
@@ -34,7 +35,8 @@ func shapes(instances []Instance, options infer.Options) (*schema.Set, error) {
 			contract = &schema.Contract{ID: instance.Contract(), Root: inferrer.NewRoot()}
 			set.Add(contract)
 		}
-		sample, _ := json.Marshal(names.mask(instance.values, 0, instance.Attributes != nil, false)) // just decoded from JSON
+		masker := keyMasker{names: names, terraform: instance.Attributes != nil}
+		sample, _ := json.Marshal(masker.mask(instance.values, atTop)) // just decoded from JSON
 		contract.Dynamic = append(contract.Dynamic, instance.unwrapped...)
 		contract.SawSize(int64(len(instance.Attributes)))
 		if _, err := inferrer.Add(contract.Root, infer.Sample{Tokens: codec.JSONOf(sample), At: at}); err != nil {
@@ -50,8 +52,8 @@ func shapes(instances []Instance, options infer.Options) (*schema.Set, error) {
 	return set, nil
 }
 
-// fieldNames holds the keys that somewhere have a value other than themselves,
-// and so are names even where the two happen to be equal.
+// fieldNames has the keys that somewhere have a value other than themselves. If one resource has "name": "web",
+// then "name": "name" in another is a field too, and not a value that was used as a key.
 type fieldNames map[string]bool
 
 func (names fieldNames) collect(value any) {
@@ -62,40 +64,60 @@ func (names fieldNames) collect(value any) {
 		}
 	case map[string]any:
 		for key, member := range v {
-			names[key] = names[key] || !spells(member, key)
+			names[key] = names[key] || !equalsKey(member, key)
 			names.collect(member)
 		}
 	}
 }
 
-func spells(value any, key string) bool { return value == key || value == json.Number(key) }
+func equalsKey(value any, key string) bool { return value == key || value == json.Number(key) }
 
-// mask takes out the keys that are values: those equal to their own, and in
-// Terraform's state, those of a map of strings, whose blocks are in lists.
-func (names fieldNames) mask(value any, depth int, terraform, inList bool) any {
+// keyMasker takes out the keys that are the user's data, so that no snapshot holds them.
+type keyMasker struct {
+	names     fieldNames
+	terraform bool
+}
+
+// place is where in a resource a value stands.
+type place uint8
+
+const (
+	atTop place = iota
+	inList
+	inObject
+)
+
+// mask replaces a key that equals its value by selfKeyMark, and numbers the keys of a map of strings.
+func (m keyMasker) mask(value any, at place) any {
 	switch v := value.(type) {
 	case []any:
 		masked := make([]any, len(v))
 		for i, element := range v {
-			masked[i] = names.mask(element, depth+1, terraform, true)
+			masked[i] = m.mask(element, inList)
 		}
 		return masked
 	case map[string]any:
-		isMap := terraform && depth > 0 && !inList && allStrings(v)
-		masked := map[string]any{}
-		for key, member := range v {
-			switch {
-			case spells(member, key) && !names[key] && (!terraform || depth > 0):
-				masked[selfKeyMark] = true
-			case isMap:
-				masked[strconv.Itoa(len(masked))] = member
-			default:
-				masked[key] = names.mask(member, depth+1, terraform, false)
-			}
-		}
-		return masked
+		return m.maskObject(v, at)
 	}
 	return value
+}
+
+func (m keyMasker) maskObject(object map[string]any, at place) map[string]any {
+	// Terraform's schema names the keys at the top, and its blocks are in lists.
+	keysAreDeclared := m.terraform && at == atTop
+	isMap := m.terraform && at == inObject && allStrings(object)
+	masked := map[string]any{}
+	for key, member := range object {
+		switch {
+		case equalsKey(member, key) && !m.names[key] && !keysAreDeclared:
+			masked[selfKeyMark] = true
+		case isMap:
+			masked[strconv.Itoa(len(masked))] = member
+		default:
+			masked[key] = m.mask(member, inObject)
+		}
+	}
+	return masked
 }
 
 // allStrings allows nulls beside them, as a map of strings does.

@@ -2,13 +2,9 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"path"
 	"regexp"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -22,15 +18,17 @@ const rawVersion = 4
 
 // rawState is terraform.tfstate, which terraform-json does not read.
 type rawState struct {
-	Version   int `json:"version"`
-	Resources []struct {
-		Module    string        `json:"module"`
-		Mode      string        `json:"mode"`
-		Type      string        `json:"type"`
-		Name      string        `json:"name"`
-		Provider  string        `json:"provider"`
-		Instances []rawInstance `json:"instances"`
-	} `json:"resources"`
+	Version   int           `json:"version"`
+	Resources []rawResource `json:"resources"`
+}
+
+type rawResource struct {
+	Module    string        `json:"module"`
+	Mode      string        `json:"mode"`
+	Type      string        `json:"type"`
+	Name      string        `json:"name"`
+	Provider  string        `json:"provider"`
+	Instances []rawInstance `json:"instances"`
 }
 
 type rawInstance struct {
@@ -46,8 +44,9 @@ type rawInstance struct {
 	} `json:"sensitive_attributes"`
 }
 
-// providerType matches provider["host/namespace/type"] and the older provider.type.
-var providerType = regexp.MustCompile(`provider(?:\["[^"]*/|\.)([\w-]+)`)
+// providerReference matches provider["host/namespace/type"] and the older provider.type. It captures all before the
+// type, if there is any, and the type.
+var providerReference = regexp.MustCompile(`provider(?:\["([^"]*/)|\.)([\w-]+)`)
 
 func sortOf(mode string) schema.Sort {
 	if mode == string(tfjson.DataResourceMode) {
@@ -69,30 +68,52 @@ func decodeRaw(data []byte) ([]Instance, error) {
 		return nil, err
 	}
 	if state.Version != rawVersion {
-		return nil, fmt.Errorf("this state has version %d, and drift reads version %d; use the output of `terraform show -json`", state.Version, rawVersion)
+		return nil, fmt.Errorf("this state has version %d, and drift reads version %d; "+
+			"use the output of `terraform show -json`", state.Version, rawVersion)
 	}
 	var instances []Instance
 	for _, resource := range state.Resources {
-		address := resource.Type + "." + resource.Name
-		if sortOf(resource.Mode) == schema.DataSort {
-			address = "data." + address
-		}
-		address = strings.TrimPrefix(resource.Module+"."+address, ".")
 		for _, raw := range resource.Instances {
-			instance := Instance{Address: address, Sort: sortOf(resource.Mode), Type: resource.Type, SchemaVersion: raw.SchemaVersion, Attributes: raw.Attributes, Flat: raw.Flat, Private: raw.Private, Deposed: raw.Deposed != ""}
-			instance.plain, instance.unwrapped = unwrap(raw.Attributes)
-			instance.values = raw.hideIn(decodeValue(instance.plain))
-			if match := providerType.FindStringSubmatch(resource.Provider); match != nil {
-				instance.Provider = match[1]
-			}
-			if raw.IndexKey != nil {
-				instance.Address += "[" + string(raw.IndexKey) + "]"
-			}
-			instance.Address = withDeposed(instance.Address, raw.Deposed)
-			instances = append(instances, instance)
+			instances = append(instances, resource.instance(raw))
 		}
 	}
 	return instances, nil
+}
+
+func (r rawResource) instance(raw rawInstance) Instance {
+	instance := Instance{
+		Address:       r.address(raw),
+		Sort:          sortOf(r.Mode),
+		Type:          r.Type,
+		SchemaVersion: raw.SchemaVersion,
+		Attributes:    raw.Attributes,
+		Flat:          raw.Flat,
+		Private:       raw.Private,
+		Deposed:       raw.Deposed != "",
+	}
+	instance.plain, instance.unwrapped = unwrap(raw.Attributes)
+	instance.values = raw.hideIn(decodeValue(instance.plain))
+	if match := providerReference.FindStringSubmatch(r.Provider); match != nil {
+		instance.Provider = match[2]
+		if match[1] != "" {
+			instance.ProviderSource = match[1] + match[2]
+		}
+	}
+	return instance
+}
+
+func (r rawResource) address(raw rawInstance) string {
+	address := r.Type + "." + r.Name
+	if sortOf(r.Mode) == schema.DataSort {
+		address = "data." + address
+	}
+	if r.Module != "" {
+		address = r.Module + "." + address
+	}
+	if raw.IndexKey != nil {
+		address += "[" + string(raw.IndexKey) + "]"
+	}
+	return withDeposed(address, raw.Deposed)
 }
 
 // decodeValue keeps numbers as their tokens. Its input has been parsed once already.
@@ -103,6 +124,7 @@ func decodeValue(raw []byte) (value any) {
 	return value
 }
 
+// hideIn hides the values that the instance lists as sensitive.
 func (raw rawInstance) hideIn(values any) any {
 	for _, steps := range raw.Sensitive {
 		// Spell the path as `show -json` would, with an index as a key.
@@ -143,50 +165,4 @@ func hide(value, marks any) any {
 		}
 	}
 	return value
-}
-
-// decodePlan reads the state that a plan starts from. What it plans is partly unknown, and so has no shape yet.
-func decodePlan(data []byte) ([]Instance, error) {
-	var plan struct {
-		Prior jsontext.Value `json:"prior_state"`
-	}
-	if err := stream.Unmarshal(data, &plan); err != nil {
-		return nil, err
-	}
-	if plan.Prior.Kind() != '{' {
-		return nil, errors.New("this plan starts from no state, so there is nothing to inspect; apply it, and use the output of `terraform show -json`")
-	}
-	return decodeShown(plan.Prior)
-}
-
-func decodeShown(data []byte) ([]Instance, error) {
-	if err := stream.Unmarshal(data, &struct{}{}); err != nil {
-		return nil, err
-	}
-	var state tfjson.State
-	state.UseJSONNumber(true) // or large ids would be rounded
-	if err := state.UnmarshalJSON(data); err != nil {
-		// The library's message can quote a value.
-		return nil, errors.New("this is not what `terraform show -json` prints, or is of a newer format; export it again")
-	}
-	var instances []Instance
-	modules := []*tfjson.StateModule{cmp.Or(state.Values, &tfjson.StateValues{}).RootModule}
-	for i := 0; i < len(modules); i++ {
-		if modules[i] == nil {
-			continue
-		}
-		modules = append(modules, modules[i].ChildModules...)
-		for _, r := range modules[i].Resources {
-			if r == nil {
-				continue
-			}
-			attributes, _ := json.Marshal(r.AttributeValues) // just decoded from JSON
-			instances = append(instances, Instance{
-				Address: withDeposed(r.Address, r.DeposedKey), Sort: sortOf(string(r.Mode)), Type: r.Type, Provider: path.Base(r.ProviderName),
-				SchemaVersion: int64(r.SchemaVersion), Attributes: attributes, Deposed: r.DeposedKey != "", values: hide(r.AttributeValues, decodeValue(r.SensitiveValues)),
-				plain: attributes, shown: true,
-			})
-		}
-	}
-	return instances, nil
 }

@@ -17,32 +17,34 @@ type Break struct {
 	Address, Note string
 }
 
-// test says how the changes of one rule break a configuration.
-type test struct {
-	// written picks the values of one block that break, and how says why.
+// breakage says how the changes of one rule break a configuration.
+type breakage struct {
+	// written picks the values of one block that break, and note says why.
 	written func(body *value, c finding.Change) []*value
-	how     string
-	// read reports whether a reference breaks that goes on from the changed path by some steps.
+	note    string
+	// read reports whether a reference to the changed value breaks. rest is the steps by which it goes on into that
+	// value. It is nil if the rule breaks no reference.
 	read func(rest []step, c finding.Change) bool
 }
 
-// tests has no entry for a rule that breaks no particular line.
-var tests = map[finding.RuleID]test{
-	"resource-removed":   {present, "uses it", isRead},
-	"attribute-removed":  {present, "sets it", isRead},
-	"deprecated":         {given, "uses it", isRead},
-	"no-longer-settable": {given, "sets it", nil},
-	"newly-required":     {lacking, "lacks it", nil},
-	"type-changed":       {misfits, "gives it the old type", readsOldType},
-	"nesting-changed":    {misfits, "gives it the old nesting", readsOldType},
-	"syntax-changed":     {misspelled, "has the old syntax", nil},
-	"limits-tightened":   {outOfLimits, "has too many or too few", nil},
-	"list-of-one-flip":   {outOfLimits, "has too many or too few", nil},
+// breakages has no entry for a rule that breaks no particular line.
+var breakages = map[finding.RuleID]breakage{
+	"resource-removed":   {written: present, note: "uses it", read: always},
+	"attribute-removed":  {written: present, note: "sets it", read: always},
+	"deprecated":         {written: given, note: "uses it", read: always},
+	"no-longer-settable": {written: given, note: "sets it"},
+	"newly-required":     {written: lacking, note: "lacks it"},
+	"type-changed":       {written: misfits, note: "gives it the old type", read: readsOldType},
+	"nesting-changed":    {written: misfits, note: "gives it the old nesting", read: readsOldType},
+	"syntax-changed":     {written: inOldSyntax, note: "has the old syntax"},
+	"limits-tightened":   {written: outOfLimits, note: "has too many or too few"},
+	"list-of-one-flip":   {written: outOfLimits, note: "has too many or too few"},
 }
 
-// Breaks lists the lines that one change breaks. provider is the address of the schema's, unless the contract names its own.
+// Breaks lists the lines that one change breaks. provider is the address of the provider whose schema changed,
+// and is used unless the contract names its own.
 func (c *Configuration) Breaks(rule finding.RuleID, change finding.Change, provider string) (breaks []Break) {
-	t, known := tests[rule]
+	how, known := breakages[rule]
 	if !known || change.OldContract == nil {
 		return nil
 	}
@@ -55,23 +57,26 @@ func (c *Configuration) Breaks(rule finding.RuleID, change finding.Change, provi
 		id.Provider = provider
 	}
 	for _, b := range c.blocks[id] {
-		for _, v := range t.written(b.value, change) {
-			breaks = append(breaks, Break{v.file, v.line, b.address, b.address + " " + t.how})
+		note := b.address + " " + how.note
+		for _, v := range how.written(b.value, change) {
+			breaks = append(breaks, Break{File: v.file, Line: v.line, Address: b.address, Note: note})
 		}
 	}
-	// What befalls a whole type is mended where it is declared. A function has no such place.
-	if t.read == nil || len(change.Path) == 0 && id.Sort != schema.FunctionSort {
+	// A change to a whole type is mended at its block, so its references are not listed. A function has no block.
+	mendedAtBlock := len(change.Path) == 0 && id.Sort != schema.FunctionSort
+	if how.read == nil || mendedAtBlock {
 		return breaks
 	}
 	for _, r := range c.references[id] {
-		if rest, reaches := r.past(change.Path); reaches && t.read(rest, change) {
-			breaks = append(breaks, Break{r.file, r.line, r.address, "refers to it in " + r.address})
+		if rest, reaches := r.past(change.Path); reaches && how.read(rest, change) {
+			note := "refers to it in " + r.address
+			breaks = append(breaks, Break{File: r.file, Line: r.line, Address: r.address, Note: note})
 		}
 	}
 	return breaks
 }
 
-func isRead([]step, finding.Change) bool { return true }
+func always([]step, finding.Change) bool { return true }
 
 // readsOldType reports whether a reference reaches into the value in a way that only its old type allows.
 func readsOldType(rest []step, c finding.Change) bool {
@@ -109,22 +114,27 @@ func parents(body *value, c finding.Change) (objects []*value, key string) {
 	return where(objects, func(v *value) bool { return v.form == object }), c.Path[last].Key
 }
 
+// lacking returns the objects that do not set the changed key. One with a computed key may set any.
 func lacking(body *value, c finding.Change) []*value {
 	objects, key := parents(body, c)
 	return where(objects, func(parent *value) bool {
-		return parent.members[""] == nil && !slices.ContainsFunc(parent.members[key], isGiven)
+		return parent.members[computedKey] == nil && !slices.ContainsFunc(parent.members[key], isGiven)
 	})
 }
 
 // isBlock also holds for JSON where the schema has had a block.
 func isBlock(v *value, c finding.Change) bool {
-	return v.spelling == asBlock || v.spelling == asJSON && c.Old.Syntax == schema.Block && c.New.Syntax == schema.Block
+	staysBlock := c.Old.Syntax == schema.Block && c.New.Syntax == schema.Block
+	return v.spelling == asBlock || v.spelling == asJSON && staysBlock
 }
 
+// misfits returns the values that do not fit the new type, and each block past the first where only one may be.
 func misfits(body *value, c finding.Change) []*value {
 	broken := where(body.at(c.Path), func(v *value) bool {
 		if isBlock(v, c) {
-			return v.spelling == asBlock && v.labelled != (c.New.Nesting == "map") || !c.New.Types.Has(schema.Object|schema.Array)
+			needsLabel := c.New.Nesting == "map"
+			wrongLabel := v.spelling == asBlock && v.labelled != needsLabel
+			return wrongLabel || !c.New.Types.Has(schema.Object|schema.Array)
 		}
 		return !v.fits(c.Old, c.New)
 	})
@@ -155,9 +165,10 @@ func blocksOf(values []*value, c finding.Change) (blocks []*value, open bool) {
 	return blocks, open
 }
 
-func misspelled(body *value, c finding.Change) []*value {
+func inOldSyntax(body *value, c finding.Change) []*value {
 	// Terraform still takes blocks for a plain attribute that is a list or set of objects.
-	takesBlocks := c.New.Syntax == schema.Block || c.New.Syntax == "" && c.New.Elem != nil && len(c.New.Elem.Fields) > 0
+	isListOfObjects := c.New.Syntax == "" && c.New.Elem != nil && len(c.New.Elem.Fields) > 0
+	takesBlocks := c.New.Syntax == schema.Block || isListOfObjects
 	return where(body.at(c.Path), func(v *value) bool {
 		return v.spelling == asBlock && !takesBlocks || v.spelling == asAttribute && c.New.Syntax == schema.Block
 	})

@@ -18,7 +18,7 @@ var typedSorts = []schema.Sort{schema.ResourceSort, schema.DataSort, schema.Ephe
 var topLevel = func() *hcl.BodySchema {
 	top := &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}, {Type: "locals"}, {Type: "import"}}}
 	for _, sort := range typedSorts {
-		top.Blocks = append(top.Blocks, hcl.BlockHeaderSchema{Type: string(sort), LabelNames: []string{"type", "name"}})
+		top.Blocks = append(top.Blocks, typedBlock(sort))
 	}
 	for _, named := range []string{"provider", "module", "output", "variable", "check"} {
 		top.Blocks = append(top.Blocks, hcl.BlockHeaderSchema{Type: named, LabelNames: []string{"name"}})
@@ -26,13 +26,18 @@ var topLevel = func() *hcl.BodySchema {
 	return top
 }()
 
-var insideCheck = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: string(schema.DataSort), LabelNames: []string{"type", "name"}}}}
+var insideCheck = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{typedBlock(schema.DataSort)}}
+
+func typedBlock(sort schema.Sort) hcl.BlockHeaderSchema {
+	return hcl.BlockHeaderSchema{Type: string(sort), LabelNames: []string{"type", "name"}}
+}
 
 // module is the files of one folder.
 type module struct {
 	prefix string
-	// declared has the blocks by their address. A provider's contract has its local name until all files are read.
-	declared   map[string]declaration
+	// declared has the blocks by their address. Terraform would refuse two at one address, but a folder of examples
+	// may have them. A provider's contract has its local name until all files are read.
+	declared   map[string][]declaration
 	references []reference
 	// providerTypes has the type behind each local name that required_providers explains.
 	providerTypes map[string]string
@@ -46,12 +51,12 @@ type declaration struct {
 
 // call is that of a local module.
 type call struct {
-	hcl.Range
+	position
 	name, source string
 }
 
 func newModule(prefix string) *module {
-	return &module{prefix: prefix, declared: map[string]declaration{}, providerTypes: map[string]string{}}
+	return &module{prefix: prefix, declared: map[string][]declaration{}, providerTypes: map[string]string{}}
 }
 
 func addressOf(contract schema.ID, name string) string {
@@ -61,8 +66,8 @@ func addressOf(contract schema.ID, name string) string {
 	return strings.TrimSuffix(string(contract.Sort)+"."+contract.Subject+"."+name, ".")
 }
 
-func (m *module) add(file hcl.Body, overrides bool) (errs []error) {
-	content, _, diagnostics := file.PartialContent(topLevel)
+func (m *module) add(file File) error {
+	content, _, diagnostics := file.Body.PartialContent(topLevel)
 	for i := 0; i < len(content.Blocks); i++ {
 		b := content.Blocks[i]
 		if b.Type == "check" {
@@ -71,60 +76,62 @@ func (m *module) add(file hcl.Body, overrides bool) (errs []error) {
 		}
 		body, more := bodyOf(b.Body, b.DefRange)
 		diagnostics = append(diagnostics, more...)
-		m.addBlock(b, body, overrides)
+		m.addBlock(b, body, file)
 	}
-	if err := firstError(diagnostics, file.MissingItemRange().Filename); err != nil {
-		errs = append(errs, err)
-	}
-	return errs
+	return firstError(diagnostics, file.Body.MissingItemRange().Filename)
 }
 
-func (m *module) addBlock(b *hcl.Block, body *value, overrides bool) {
+func (m *module) addBlock(b *hcl.Block, body *value, in File) {
 	var self []step
 	switch {
 	case len(b.Labels) == 2:
 		contract := schema.Sort(b.Type).Of(b.Labels[0])
-		m.declare(addressOf(contract, b.Labels[1]), declaration{contract, body}, overrides)
-		for name := range strings.SplitSeq(addressOf(contract, b.Labels[1]), ".") {
-			self = append(self, step{name: name})
+		m.declare(b.Labels[1], declaration{contract: contract, value: body}, in)
+		if contract.Sort != schema.ResourceSort {
+			self = []step{{name: b.Type}}
 		}
+		self = append(self, step{name: b.Labels[0]}, step{name: b.Labels[1]})
 	case b.Type == "provider":
-		contract := schema.ProviderSort.Of(b.Labels[0])
-		m.declare(addressOf(contract, body.text("alias")), declaration{contract, body}, overrides)
+		m.declare(body.text("alias"), declaration{contract: schema.ProviderSort.Of(b.Labels[0]), value: body}, in)
 	case b.Type == "module":
-		if source := strings.ReplaceAll(body.text("source"), `\`, "/"); strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
-			m.calls = append(m.calls, call{b.DefRange, b.Labels[0], source})
+		source := strings.ReplaceAll(body.text("source"), `\`, "/")
+		if strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
+			m.calls = append(m.calls, call{position: positionOf(b.DefRange), name: b.Labels[0], source: source})
 		}
 	case b.Type == "terraform":
-		for _, required := range body.member("required_providers") {
-			for name, entries := range required.members {
-				if len(entries) > 0 && entries[0].text("source") != "" {
-					m.providerTypes[name] = strings.ToLower(path.Base(entries[0].text("source")))
-				}
-			}
-		}
+		m.noteProviderTypes(body)
 	}
 	m.references = append(m.references, referencesIn(body, self)...)
 }
 
-func (m *module) declare(address string, d declaration, overrides bool) {
-	if base, known := m.declared[address]; known && overrides {
-		maps.Copy(base.members, d.members)
-		return
+func (m *module) noteProviderTypes(terraform *value) {
+	for _, required := range terraform.member("required_providers") {
+		for name, entries := range required.members {
+			if len(entries) > 0 && entries[0].text("source") != "" {
+				m.providerTypes[name] = strings.ToLower(path.Base(entries[0].text("source")))
+			}
+		}
 	}
-	// Terraform would refuse a second one, but a folder of examples may have it.
-	for m.declared[address].value != nil {
-		address += " "
-	}
-	m.declared[address] = d
 }
 
+func (m *module) declare(name string, d declaration, in File) {
+	address := addressOf(d.contract, name)
+	if earlier := m.declared[address]; len(earlier) > 0 && in.Overrides {
+		maps.Copy(earlier[0].members, d.members)
+		return
+	}
+	m.declared[address] = append(m.declared[address], d)
+}
+
+// fileUnder adds the module's blocks and references to a configuration, with each provider under its type.
 func (m *module) fileUnder(c *Configuration) {
-	for address, d := range m.declared {
-		if d.contract.Sort == schema.ProviderSort {
-			d.contract.Subject = cmp.Or(m.providerTypes[d.contract.Subject], d.contract.Subject)
+	for address, declarations := range m.declared {
+		for _, d := range declarations {
+			if d.contract.Sort == schema.ProviderSort {
+				d.contract.Subject = cmp.Or(m.providerTypes[d.contract.Subject], d.contract.Subject)
+			}
+			c.blocks[d.contract] = append(c.blocks[d.contract], &block{value: d.value, address: m.prefix + address})
 		}
-		c.blocks[d.contract] = append(c.blocks[d.contract], &block{d.value, m.prefix + strings.TrimSpace(address)})
 	}
 	for _, r := range m.references {
 		r.address = m.prefix + r.address

@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,7 +36,8 @@ const (
 	every
 )
 
-// scope has what names stand for: self, each.value and the variables of loops. One that is nil stands for nothing known.
+// scope has what names stand for: self, each.value and the variables of loops.
+// One that is nil stands for nothing known.
 type scope map[string][]step
 
 const eachValue = "each.value"
@@ -72,8 +74,9 @@ func referencesIn(body *value, self []step) []reference {
 // addIgnored takes each item of ignore_changes for a reference into the block itself.
 func (c *collector) addIgnored(ignored *value, self []step) {
 	for _, item := range ignored.items {
-		if item.spelling == asJSON && item.form == scalar && item.literal.Type() == cty.String && item.literal.IsKnown() {
-			traversal, _ := hclsyntax.ParseTraversalAbs([]byte(item.literal.AsString()), item.file, hcl.InitialPos) // what does not parse names nothing
+		if item.spelling == asJSON && item.isText() {
+			// What does not parse names nothing.
+			traversal, _ := hclsyntax.ParseTraversalAbs([]byte(item.literal.AsString()), item.file, hcl.InitialPos)
 			c.add(slices.Concat(self, stepsOf(traversal)), item.position)
 		}
 	}
@@ -86,6 +89,7 @@ func (c *collector) addIgnored(ignored *value, self []step) {
 	}
 }
 
+// Enter and Exit make the collector a hclsyntax.Walker.
 func (c *collector) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	at := positionOf(node.Range())
 	if c.pinned != nil {
@@ -94,16 +98,14 @@ func (c *collector) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	switch e := node.(type) {
 	case *hclsyntax.ForExpr:
 		c.shadowed = append(c.shadowed, c.scope)
-		inner := scope{}
-		for name, steps := range c.scope {
-			inner[name] = steps
-		}
+		inner := maps.Clone(c.scope)
 		inner[e.KeyVar] = nil
 		inner[e.ValVar] = c.elementOf(e.CollExpr)
 		c.scope = inner
 	case *hclsyntax.FunctionCallExpr:
 		if parts := strings.Split(e.Name, "::"); len(parts) == 3 && parts[0] == "provider" {
-			c.found = append(c.found, reference{at, schema.ID{Sort: schema.FunctionSort, Subject: parts[2], Provider: parts[1]}, e.Name, nil})
+			function := schema.ID{Sort: schema.FunctionSort, Subject: parts[2], Provider: parts[1]}
+			c.found = append(c.found, reference{position: at, contract: function, address: e.Name})
 		}
 	case hclsyntax.Expression:
 		c.add(c.flatten(e, nil), at)
@@ -131,7 +133,8 @@ func extend(steps []step, more ...step) []step {
 	return slices.Concat(steps, more)
 }
 
-// flatten returns the steps of an expression that only reaches into something, or nil. item is what the nearest splat goes over.
+// flatten returns the steps of an expression that only reaches into something, as a.b[0].c does, or nil.
+// item is what the nearest splat goes over.
 func (c *collector) flatten(expr hclsyntax.Expression, item []step) []step {
 	switch e := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
@@ -181,7 +184,8 @@ func stepsOf(traversal hcl.Traversal) (steps []step) {
 	return steps
 }
 
-// add files a traversal under the type that it starts with. One that starts with var or the like is filed too, and never asked for.
+// add files a traversal under the type that it starts with.
+// One that starts with var or the like is filed too, and never asked for.
 func (c *collector) add(steps []step, at position) {
 	sort := schema.ResourceSort
 	if len(steps) > 0 && slices.Contains(typedSorts, schema.Sort(steps[0].name)) {
@@ -196,7 +200,8 @@ func (c *collector) add(steps []step, at position) {
 	for len(inside) > 0 && inside[0].kind != attribute {
 		inside = inside[1:] // which instance
 	}
-	c.found = append(c.found, reference{at, contract, addressOf(contract, steps[1].name), inside})
+	address := addressOf(contract, steps[1].name)
+	c.found = append(c.found, reference{position: at, contract: contract, address: address, steps: inside})
 }
 
 // past returns the steps that are left once a reference has reached a path, and whether it does.

@@ -2,14 +2,9 @@ package tflog
 
 import (
 	"errors"
-	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/drift/drift/internal/traffic"
 )
 
 // levelTag starts what a provider's log package wrote, where the CLI passes that on line by line.
@@ -49,7 +44,7 @@ type dumpReader struct {
 
 func (d *dumpReader) entry(e entry) error {
 	if d.framing == titled {
-		if len(e.lines) == 1 && !nextEntry.MatchString(e.lines[0]) && !dumpTitle.MatchString(e.lines[0]) && (len(d.lines) > 0 || startLine.MatchString(e.lines[0])) {
+		if d.continuesWith(e) {
 			d.lines = append(d.lines, e.lines[0])
 			return nil
 		}
@@ -57,17 +52,9 @@ func (d *dumpReader) entry(e entry) error {
 			return err
 		}
 	}
-	if title := dumpTitle.FindStringSubmatch(e.lines[0]); title != nil && d.framing == noDump && (len(e.lines) == 1 || startLine.MatchString(e.lines[1])) {
-		d.framing = titled
-		d.address = title[1]
-		d.lines = e.lines[1:]
-		if len(d.lines) == 0 {
-			return nil // each line is an entry of its own
-		}
-		if last := len(d.lines) - 1; e.fields == nil {
-			d.lines[last] = trailingFields.ReplaceAllString(d.lines[last], "")
-		}
-		return d.endTitled()
+	title := dumpTitle.FindStringSubmatch(e.lines[0])
+	if title != nil && d.framing == noDump && mayHoldMessage(e) {
+		return d.startTitled(e, title[1])
 	}
 	for _, line := range e.lines {
 		if err := d.line(line); err != nil {
@@ -75,6 +62,32 @@ func (d *dumpReader) entry(e entry) error {
 		}
 	}
 	return nil
+}
+
+// continuesWith reports whether an entry is the next line of a titled dump that the CLI passes on line by line.
+func (d *dumpReader) continuesWith(e entry) bool {
+	line := e.lines[0]
+	if len(e.lines) > 1 || nextEntry.MatchString(line) || dumpTitle.MatchString(line) {
+		return false
+	}
+	return len(d.lines) > 0 || startLine.MatchString(line)
+}
+
+// mayHoldMessage reports whether an HTTP message follows an entry's first line, or can follow in the next entries.
+func mayHoldMessage(e entry) bool { return len(e.lines) == 1 || startLine.MatchString(e.lines[1]) }
+
+func (d *dumpReader) startTitled(e entry, address string) error {
+	d.framing = titled
+	d.address = address
+	d.lines = e.lines[1:]
+	if len(d.lines) == 0 {
+		return nil // each line is an entry of its own
+	}
+	if e.fields == nil {
+		last := len(d.lines) - 1
+		d.lines[last] = trailingFields.ReplaceAllString(d.lines[last], "")
+	}
+	return d.endTitled()
 }
 
 func (d *dumpReader) line(line string) error {
@@ -123,59 +136,4 @@ func (d *dumpReader) end() error {
 		}
 	}
 	return d.inOrder.flush()
-}
-
-// parseDump cannot use net/http: the logger re-indents JSON, which leaves
-// Content-Length and the chunk sizes wrong.
-func parseDump(lines []string) (m message, ok bool) {
-	if len(lines) == 0 {
-		return m, false
-	}
-	start := strings.Fields(lines[0])
-	header := http.Header{}
-	if len(start) < 2 {
-		return m, false
-	}
-	for lines = lines[1:]; len(lines) > 0 && !isBlank(lines[0]); lines = lines[1:] {
-		name, value, _ := strings.Cut(lines[0], ":")
-		header.Add(name, strings.TrimSpace(value))
-	}
-	if strings.EqualFold(header.Get("Transfer-Encoding"), "chunked") {
-		lines = withoutChunkSizes(lines)
-	}
-	body := strings.Join(lines, "")
-	if !strings.HasPrefix(start[0], "HTTP/") {
-		m.Request = traffic.Request{Method: start[0], URL: start[1], RequestHeader: header, RequestBody: body}
-		m.isRequest = true
-		return m, true
-	}
-	m.Status, _ = strconv.Atoi(start[1]) // 0 if it is no number
-	m.ResponseHeader = header
-	m.Body = []byte(strings.TrimSpace(body))
-	return m, true
-}
-
-func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
-
-// withoutChunkSizes keeps the numbers that only look like sizes: one that is
-// indented, starts a chunk, or ends an array.
-func withoutChunkSizes(lines []string) (data []string) {
-	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	afterSize := false
-	for i, line := range lines {
-		afterSize = !afterSize && chunkSize.MatchString(line) && !endsArray(lines, i)
-		if !afterSize {
-			data = append(data, line)
-		}
-	}
-	return data
-}
-
-func endsArray(lines []string, i int) bool {
-	if i == 0 || i == len(lines)-1 {
-		return false
-	}
-	before := strings.TrimSpace(lines[i-1])
-	after := strings.TrimSpace(lines[i+1])
-	return strings.HasSuffix(before, ",") && strings.HasPrefix(after, "]") || strings.HasSuffix(before, "[") && (after == "]" || after == "],")
 }

@@ -47,14 +47,15 @@ func isJSONEntry(line string) bool {
 
 var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
 
-// plain undoes what a terminal or a web page does to a line that is copied from it.
-func plain(line string) string {
+// undoCopying undoes what a terminal or a web page does to a line that is copied from it.
+func undoCopying(line string) string {
 	if strings.Contains(line, "\x1b") {
 		line = colourCode.ReplaceAllString(line, "")
 	}
 	// A no-break space that is only in a message may be a body's own.
 	if strings.Contains(line, "\u00a0[") {
-		if spaced := strings.ReplaceAll(line, "\u00a0", " "); textPrefix.MatchString(spaced) && !textPrefix.MatchString(line) {
+		spaced := strings.ReplaceAll(line, "\u00a0", " ")
+		if textPrefix.MatchString(spaced) && !textPrefix.MatchString(line) {
 			return spaced
 		}
 	}
@@ -86,24 +87,29 @@ func (s *splitter) line(line string) error {
 
 func (s *splitter) flush() error {
 	whole := s.open
-	s.open = (entry{})
+	s.open = entry{}
 	if whole.lines == nil {
 		return nil
 	}
 	return s.join(whole)
 }
 
-// isPiece goes by the size of go-plugin's buffer. A carriage return at the cut
-// moves to the next piece, and JSON widens the halves of a character.
+// pieceSize is that of go-plugin's buffer. It passes a longer line on in pieces, each an entry of its own.
+const pieceSize = int(64 * stream.KiB)
+
+// isPiece allows a byte less, since a carriage return at the cut moves to the next piece. It allows a few more,
+// since JSON escapes the halves of a character that was cut in two.
 func isPiece(e entry) bool {
-	const size, slack = int(64 * stream.KiB), 12
-	return len(e.lines) == 1 && len(e.lines[0]) >= size-1 && len(e.lines[0]) <= size+slack
+	const slack = 12
+	return len(e.lines) == 1 && len(e.lines[0]) >= pieceSize-1 && len(e.lines[0]) <= pieceSize+slack
 }
 
 // join puts a long line together again. Its pieces follow one another, but only within their source.
 func (s *splitter) join(e entry) error {
 	earlier := s.pieces[e.source]
-	if isPiece(e) && (earlier != nil || !httpTitle.MatchString(e.lines[0])) && len(earlier) < int(traffic.MaxBody/(64*stream.KiB)) {
+	hasRoom := len(earlier) < int(traffic.MaxBody)/pieceSize
+	// The CLI writes an entry with such a title whole, so its length is chance.
+	if isPiece(e) && hasRoom && (earlier != nil || !httpTitle.MatchString(e.lines[0])) {
 		s.pieces[e.source] = append(earlier, e.lines[0])
 		return nil
 	}
@@ -140,7 +146,9 @@ func parseJSON(line string) (entry, error) {
 	}
 	pairs := fields{}
 	for key, value := range raw {
-		if text, err := jsontext.AppendUnquote(nil, value); value.Kind() == '"' && (err == nil || len(text) > 0) {
+		// Bad UTF-8 is an error, but still gives the text.
+		text, err := jsontext.AppendUnquote(nil, value)
+		if value.Kind() == '"' && (err == nil || len(text) > 0) {
 			value = text
 		}
 		pairs[key] = string(value)

@@ -6,10 +6,11 @@ import "github.com/drift/drift/internal/traffic"
 type calls struct {
 	recorder *traffic.Recorder
 	pending  map[string]pendingCall
-	// unpaired counts responses, and unanswered requests.
+	// unpaired counts the responses without a request, and unanswered the requests without a response.
 	unpaired, unanswered int
 }
 
+// pendingCall is the requests that wait under one key: the latest, and how many there are.
 type pendingCall struct {
 	traffic.Request
 	count int
@@ -19,7 +20,8 @@ type pendingCall struct {
 
 // with adds a request to those that wait.
 func (p pendingCall) with(request traffic.Request, recorder *traffic.Recorder) pendingCall {
-	return pendingCall{request, p.count + 1, p.count > 0 && (p.ambiguous || !recorder.SameCall(request, p.Request))}
+	ambiguous := p.count > 0 && (p.ambiguous || !recorder.SameCall(request, p.Request))
+	return pendingCall{Request: request, count: p.count + 1, ambiguous: ambiguous}
 }
 
 func (c *calls) ask(key string, request traffic.Request) {
@@ -71,7 +73,8 @@ func (s *sequence) add(m message) error {
 		s.inFlight++
 	} else {
 		s.inFlight = max(0, s.inFlight-1)
-		s.overlapped = s.overlapped || len(s.held) > 0 && !s.held[len(s.held)-1].isRequest
+		followsResponse := len(s.held) > 0 && !s.held[len(s.held)-1].isRequest
+		s.overlapped = s.overlapped || followsResponse
 	}
 	s.held = append(s.held, m)
 	if s.inFlight > 0 {

@@ -12,15 +12,16 @@ import (
 
 var (
 	// httpTitle starts a text entry whose fields describe a request or response.
-	httpTitle = regexp.MustCompile(`^(?:\S+: )?(?:Sending HTTP Request|Received HTTP Response|HTTP Request Sent|HTTP Response Received):`)
+	httpTitle = regexp.MustCompile(`^(?:\S+: )?` +
+		`(?:Sending HTTP Request|Received HTTP Response|HTTP Request Sent|HTTP Response Received):`)
 	// withheld matches what loggers write in place of a body.
 	withheld = regexp.MustCompile(`^(?:\*\*\*$|\[Redacted)`)
 )
 
 const truncatedMark = "[truncated...]"
 
-// vocabulary is the keys under which a logging library describes an exchange.
-type vocabulary struct {
+// logger is the keys under which a logging library describes an exchange.
+type logger struct {
 	method, url, requestBody string
 	status, body             string
 	// operation names the call, where the library knows that.
@@ -29,7 +30,7 @@ type vocabulary struct {
 	pairing []string
 }
 
-var vocabularies = []vocabulary{
+var loggers = []logger{
 	{ // terraform-plugin-sdk
 		method: "tf_http_req_method", url: "tf_http_req_uri", requestBody: "tf_http_req_body",
 		status: "tf_http_res_status_code", body: "tf_http_res_body", pairing: []string{"tf_http_trans_id"},
@@ -41,27 +42,35 @@ var vocabularies = []vocabulary{
 	},
 }
 
-func (v vocabulary) add(pairs fields, to *calls) error {
+func (l logger) add(pairs fields, to *calls) error {
 	var key strings.Builder
-	for _, name := range v.pairing {
+	for _, name := range l.pairing {
 		key.WriteString(pairs[name] + "\n")
 	}
-	if pairs[v.status] == "" {
-		to.ask(key.String(), v.request(pairs))
+	if pairs[l.status] == "" {
+		to.ask(key.String(), l.request(pairs))
 		return nil
 	}
-	status, _ := strconv.Atoi(pairs[v.status]) // 0 if it is no number
-	body, logged := pairs[v.body]
+	status, _ := strconv.Atoi(pairs[l.status]) // 0 if it is no number
+	body, logged := pairs[l.body]
+	truncated := strings.HasSuffix(strings.TrimSpace(body), truncatedMark)
 	return to.answer(key.String(), traffic.Exchange{
 		Status: status, ResponseHeader: pairs.header(), Body: []byte(body),
-		Unrecorded: !logged || withheld.MatchString(body) || strings.HasSuffix(strings.TrimSpace(body), truncatedMark),
+		Unrecorded: !logged || truncated || withheld.MatchString(body),
 	})
 }
 
-func (v vocabulary) request(pairs fields) traffic.Request {
-	request := traffic.Request{Method: pairs[v.method], URL: pairs[v.url], RequestHeader: pairs.header(), RequestBody: strings.TrimSpace(pairs[v.requestBody])}
-	// What names a call to the root may lie in the part of its body that was left out.
-	if operation := pairs[v.operation]; operation != "" && request.Operation() == "" && strings.Trim(route.PathOf(request.URL), "/") == "" {
+func (l logger) request(pairs fields) traffic.Request {
+	request := traffic.Request{
+		Method:        pairs[l.method],
+		URL:           pairs[l.url],
+		RequestHeader: pairs.header(),
+		RequestBody:   strings.TrimSpace(pairs[l.requestBody]),
+	}
+	// An RPC call to / is named in its body, which the log may have cut short. The logger's name stands in for that.
+	operation := pairs[l.operation]
+	isToRoot := strings.Trim(route.PathOf(request.URL), "/") == ""
+	if operation != "" && isToRoot && request.Operation() == "" {
 		request.RequestHeader.Set("X-Amz-Target", operation[strings.LastIndexByte(operation, '/')+1:])
 	}
 	return request

@@ -31,8 +31,8 @@ func parseText(lines []string) (fields, error) {
 			}
 		}
 	}
-	for _, v := range vocabularies {
-		for _, key := range []string{v.requestBody, v.body} {
+	for _, l := range loggers {
+		for _, key := range []string{l.requestBody, l.body} {
 			if body, logged := entry[key]; logged {
 				entry[key] = unescape(body)
 			}
@@ -43,8 +43,8 @@ func parseText(lines []string) (fields, error) {
 
 var markupSpace = strings.NewReplacer(`\t`, "\t", `\r`, "\r")
 
-// unescape undoes what the logger did to characters that do not print. It does
-// not escape backslashes, so within a JSON string only what JSON lacks is its work.
+// unescape undoes what the logger did to characters that do not print. The logger does not escape backslashes, so
+// a \t inside a JSON string is the body's own. Only one outside a string, or a \U, which JSON lacks, is the logger's.
 func unescape(body string) string {
 	if !strings.Contains(body, `\`) {
 		return body

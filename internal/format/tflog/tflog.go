@@ -1,5 +1,12 @@
-// Package tflog reads the HTTP traffic out of Terraform's debug logs, in
-// TF_LOG's JSON and text forms.
+// Package tflog reads the HTTP traffic out of Terraform's debug logs.
+//
+// It takes a log in TF_LOG's JSON or text form, and gives a contract for each endpoint and status. Lines are first
+// joined into entries (entries.go). An entry describes a request or a response by its fields (structured.go), or is
+// part of a whole HTTP message that a provider printed (dump.go). Responses are then paired with requests
+// (pairing.go).
+//
+// It assumes that calls overlap and that entries get lost. It never guesses which request a response answers, and
+// counts those that it cannot pair.
 package tflog
 
 import (
@@ -20,9 +27,11 @@ import (
 var Format = document.Format{Name: "terraform-log", Matches: matches, Read: read}
 
 // ErrNoTraffic says that a log has nothing to inspect.
-var ErrNoTraffic = errors.New("this Terraform log holds no HTTP response; log with TF_LOG=JSON, and a provider that logs its HTTP calls")
+var ErrNoTraffic = errors.New("this Terraform log holds no HTTP response; " +
+	"log with TF_LOG=JSON, and a provider that logs its HTTP calls")
 
-var anyEntry = regexp.MustCompile(`(?m)^(?:` + colourCode.String() + `)*(?:` + entryStart + `|\{"@(?:caller|level|message)":|---\[ REQUEST \]---)`)
+var anyEntry = regexp.MustCompile(`(?m)^(?:` + colourCode.String() + `)*` +
+	`(?:` + entryStart + `|\{"@(?:caller|level|message)":|---\[ REQUEST \]---)`)
 
 var afterCarriageReturn = regexp.MustCompile(`\r(?:` + entryStart + `|\{"@)`)
 
@@ -40,7 +49,10 @@ type reader struct {
 }
 
 func read(doc *document.Document) ([]*schema.Set, error) {
-	r := &reader{calls: &calls{recorder: doc.NewRecorder(), pending: map[string]pendingCall{}}, dumps: map[string]*dumpReader{}}
+	r := &reader{
+		calls: &calls{recorder: doc.NewRecorder(), pending: map[string]pendingCall{}},
+		dumps: map[string]*dumpReader{},
+	}
 	entries := &splitter{use: r.entry, pieces: map[string][]string{}}
 	scanner := bufio.NewScanner(doc)
 	scanner.Buffer(nil, int(traffic.MaxBody))
@@ -50,29 +62,37 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		if line == 1 && afterCarriageReturn.Match(scanner.Bytes()) {
 			return nil, errors.New("the log's lines end in a carriage return alone; save it with LF or CRLF line ends")
 		}
-		if err := entries.line(plain(scanner.Text())); err != nil {
+		if err := entries.line(undoCopying(scanner.Text())); err != nil {
 			return nil, &stream.LineError{Line: line, Err: err}
 		}
 	}
 	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return nil, &stream.LineError{Line: line + 1, Err: fmt.Errorf("the line is longer than the limit of %s", traffic.MaxBody)}
+		err := fmt.Errorf("the line is longer than the limit of %s", traffic.MaxBody)
+		return nil, &stream.LineError{Line: line + 1, Err: err}
 	}
 	if err := errors.Join(document.ExplainRead(scanner.Err()), entries.end(), r.end()); err != nil {
 		return nil, &stream.LineError{Line: line, Err: err}
 	}
+	return r.contracts(doc, entries.broken)
+}
+
+// contracts returns what was recorded, and says what the log left out. broken counts the entries that were not whole.
+func (r *reader) contracts(doc *document.Document, broken int) ([]*schema.Set, error) {
 	set := r.calls.recorder.Set()
 	if r.calls.unpaired > 0 {
-		contract := &schema.Contract{ID: schema.ID{Subject: "responses that the log does not pair with a request (log with -parallelism=1)"}}
+		const unpaired = "responses that the log does not pair with a request (log with -parallelism=1)"
+		contract := &schema.Contract{ID: schema.ID{Subject: unpaired}}
 		contract.Count(doc.Context(), 0, schema.UnrecordedBody)
 		set.Add(contract)
 	}
 	if len(set.Contracts) == 0 {
 		return nil, ErrNoTraffic
 	}
-	lost := max(r.calls.unanswered+len(r.calls.pending), entries.broken)
+	lost := max(r.calls.unanswered+len(r.calls.pending), broken)
 	set.LacksAnswers = lost+r.calls.unpaired > 0
 	if lost > 0 {
-		set.Notes = append(set.Notes, fmt.Sprintf("%s: calls whose response is not in the log, or not whole, are not inspected (%d)", doc.Name(), lost))
+		const note = "%s: calls whose response is not in the log, or not whole, are not inspected (%d)"
+		set.Notes = append(set.Notes, fmt.Sprintf(note, doc.Name(), lost))
 	}
 	return []*schema.Set{set}, nil
 }
@@ -86,9 +106,9 @@ func (r *reader) entry(e entry) error {
 			return err
 		}
 	}
-	for _, v := range vocabularies {
-		if pairs[v.method] != "" || pairs[v.status] != "" {
-			return v.add(pairs, r.calls)
+	for _, l := range loggers {
+		if pairs[l.method] != "" || pairs[l.status] != "" {
+			return l.add(pairs, r.calls)
 		}
 	}
 	if r.dumps[e.source] == nil {
