@@ -1,6 +1,7 @@
-// Package model is all that source analysis knows of libraries: which of them
-// are never entered, and what their functions do. A function that is neither
-// entered nor has a row here is unmodelled, and whatever it is given escapes.
+// Package model is all that source analysis knows of libraries. It takes the path of
+// a package or a function, and says whether that is ever entered and what it does.
+// It goes by names alone. A function that is neither entered nor has a row here is
+// unmodelled, and whatever it is given escapes.
 package model
 
 // Effect is what a function does with its arguments, of which a receiver is the first.

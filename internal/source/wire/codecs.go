@@ -30,11 +30,6 @@ type Traits struct {
 	Scattered string
 }
 
-func structOf(t types.Type) *types.Struct {
-	s, _ := Deref(t).Underlying().(*types.Struct)
-	return s
-}
-
 func tagOf(owner types.Type, i int, name string) []string {
 	return strings.Split(reflect.StructTag(structOf(owner).Tag(i)).Get(name), ",")
 }
@@ -53,6 +48,7 @@ func tagged(owner types.Type, i int, tag []string) (field Field, ok bool) {
 	return field, field.Exported()
 }
 
+// unpackaged is a part of each codec in which every key has a counterpart in the Go value.
 type unpackaged struct{}
 
 func (unpackaged) Packaging(types.Type, string) (schema.Path, bool) { return nil, false }
@@ -70,6 +66,7 @@ func (jsonCodec) Field(owner types.Type, i int) (Field, bool) {
 	return field, ok
 }
 
+// xmlCodec is encoding/xml.
 type xmlCodec struct{}
 
 func (xmlCodec) Traits() Traits { return Traits{Tag: "xml", XML: true} }
@@ -90,7 +87,7 @@ func (xmlCodec) Field(owner types.Type, i int) (Field, bool) {
 
 // Packaging takes the parents in a tag such as "disks>disk".
 func (xmlCodec) Packaging(t types.Type, key string) (schema.Path, bool) {
-	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
+	for i := range fieldsOf(t) {
 		if parents := strings.Split(tagOf(t, i, "xml")[0], ">"); slices.Contains(parents[:len(parents)-1], key) {
 			return nil, true
 		}
@@ -117,15 +114,19 @@ func (jsonAPICodec) Field(owner types.Type, i int) (Field, bool) {
 }
 
 func (jsonAPICodec) Packaging(t types.Type, key string) (schema.Path, bool) {
+	if key != "data" {
+		return nil, key == "attributes" || key == "relationships"
+	}
 	// A page of a list keeps its data in its one slice.
-	for i := 0; key == "data" && structOf(t) != nil && i < structOf(t).NumFields(); i++ {
-		if field := structOf(t).Field(i); structOf(t).Tag(i) == "" && Natural(field.Type()) == schema.Array {
+	for i, field := range fieldsOf(t) {
+		if structOf(t).Tag(i) == "" && Natural(field.Type()) == schema.Array {
 			return schema.Path{schema.Field(field.Name())}, true
 		}
 	}
-	return nil, key == "data" || key == "attributes" || key == "relationships"
+	return nil, true
 }
 
+// mapstructureCodec fills a struct from a map that was decoded before.
 type mapstructureCodec struct{ unpackaged }
 
 func (mapstructureCodec) Traits() Traits { return Traits{Tag: "mapstructure", JSON: true} }
@@ -160,7 +161,7 @@ func (protoJSONCodec) Field(owner types.Type, i int) (Field, bool) {
 }
 
 func (c protoJSONCodec) Packaging(t types.Type, key string) (schema.Path, bool) {
-	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
+	for i := range fieldsOf(t) {
 		if field, _ := c.Field(t, i); slices.Contains(tagOf(t, i, "protobuf"), "name="+key) {
 			return schema.Path{schema.Field(field.Key)}, true
 		}

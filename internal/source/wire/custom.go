@@ -2,7 +2,6 @@ package wire
 
 import (
 	"go/constant"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/source/model"
-	"github.com/drift/drift/internal/source/ssaform"
 )
 
 // Custom is what can be told of a type's own UnmarshalJSON or UnmarshalText.
@@ -29,47 +27,53 @@ type Custom struct {
 	// NeedsValue lists the keys that may be neither null nor absent, and
 	// NeedsKey those that may be null.
 	NeedsValue, NeedsKey []string
-	FoldsCase            bool
+	// FoldsCase means that it takes its words in any letter case.
+	FoldsCase bool
 
 	// assigned maps a field to the key that it is filled from.
 	assigned map[*types.Var]string
-	wraps    types.Type
+	// wraps is the one type that it only hands its bytes to, as a nullable wrapper does.
+	wraps types.Type
 }
 
-// Custom returns nil for a type that the codec decodes by itself.
+// Custom returns what is known of the way in which t decodes itself. It is nil for a type that the codec fills.
 func (m *Mapper) Custom(t types.Type) *Custom {
 	t = Deref(t)
-	custom, known := m.customs[t]
-	if known {
-		return custom
+	if _, known := m.customs[t]; !known {
+		m.customs[t] = nil // in case reading it leads back to t
+		m.customs[t] = m.findCustom(t)
 	}
-	m.customs[t] = nil
-	if ssaform.IsNamed(t, "time", "Time") || ssaform.IsNamed(t, "net", "IP") || IsRaw(t) || types.IsInterface(t) {
-		return nil
-	}
-	if m.kind == model.XML && m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, "UnmarshalXML") != nil {
-		custom = &Custom{Parses: true}
-	}
-	for _, name := range []string{"UnmarshalText", "UnmarshalJSON"} {
-		if selection := m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, name); selection != nil && m.kind == model.JSON {
-			custom = m.read(t, selection, name == "UnmarshalText")
-		}
-	}
-	m.customs[t] = custom
-	return custom
+	return m.customs[t]
 }
 
-func (m *Mapper) read(t types.Type, selection *types.Selection, text bool) *Custom {
+func (m *Mapper) findCustom(t types.Type) *Custom {
+	if isStandardText(t) || IsRaw(t) || types.IsInterface(t) {
+		return nil
+	}
+	method := func(name string) *types.Selection {
+		return m.program.MethodSets.MethodSet(types.NewPointer(t)).Lookup(nil, name)
+	}
+	switch {
+	case m.kind == model.XML && method("UnmarshalXML") != nil:
+		return &Custom{Parses: true}
+	case m.kind == model.JSON && method("UnmarshalJSON") != nil:
+		return m.readCustom(t, method("UnmarshalJSON"), nil)
+	case m.kind == model.JSON && method("UnmarshalText") != nil:
+		return m.readCustom(t, method("UnmarshalText"), []types.Type{types.Typ[types.String]})
+	}
+	return nil
+}
+
+// readCustom reads the body of a method, which the codec calls after decoding into the given targets.
+func (m *Mapper) readCustom(t types.Type, method *types.Selection, targets []types.Type) *Custom {
 	custom := &Custom{assigned: map[*types.Var]string{}}
-	if path := selection.Index(); len(path) > 1 {
+	if path := method.Index(); len(path) > 1 {
 		custom.wraps = t.Underlying().(*types.Struct).Field(path[0]).Type() // the method is promoted
 		return custom
 	}
-	fn := m.program.MethodValue(selection)
-	if text {
-		custom.Targets = []types.Type{types.Typ[types.String]}
-	}
-	if fn == nil || !m.program.Body(fn) {
+	custom.Targets = targets
+	fn := m.program.MethodValue(method)
+	if !m.program.Body(fn) {
 		custom.Parses = true
 		return custom
 	}
@@ -78,166 +82,29 @@ func (m *Mapper) read(t types.Type, selection *types.Selection, text bool) *Cust
 	if len(custom.Targets) == 1 && len(r.inner) == 1 && !custom.Rejects && !custom.Parses {
 		custom.wraps = custom.Targets[0]
 	}
-	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil {
-		scope := named.Obj().Pkg().Scope()
-		for _, name := range scope.Names() {
-			if c, isConst := scope.Lookup(name).(*types.Const); isConst && c.Type() == t && c.Val().Kind() == constant.String {
-				custom.Words = append(custom.Words, constant.StringVal(c.Val()))
-			}
-		}
-	}
+	custom.Words = append(custom.Words, constantsOf(t)...)
 	return custom
 }
 
-type customReader struct {
-	*Mapper
-	*Custom
-	receiver ssa.Value
-	seen     map[*ssa.Function]bool
-	// inner lists the receiver's fields that are decoded into directly.
-	inner   []*types.Var
-	listed  []string
-	looksUp bool
-}
-
-func (r *customReader) scan(fn *ssa.Function, depth int) {
-	r.seen[fn] = true
-	for instruction := range ssaform.Instructions(fn) {
-		for _, operand := range instruction.Operands(nil) {
-			if word, ok := ssaform.StringOf(*operand); ok {
-				r.Words = append(r.Words, word)
-			}
-		}
-		switch i := instruction.(type) {
-		case *ssa.Call:
-			r.call(i, depth)
-		case *ssa.Store:
-			r.store(i)
-		case *ssa.If:
-			r.requirement(i)
-		case *ssa.Lookup:
-			r.looksUp = r.looksUp || i.CommaOk
-		case *ssa.MakeInterface:
-			r.Rejects = r.Rejects || i.Type().String() == "error"
+// constantsOf returns the string constants that the package of t declares with that type.
+func constantsOf(t types.Type) (words []string) {
+	named, ok := t.(*types.Named)
+	if !ok || named.Obj().Pkg() == nil {
+		return nil
+	}
+	scope := named.Obj().Pkg().Scope()
+	for _, name := range scope.Names() {
+		c, isConst := scope.Lookup(name).(*types.Const)
+		if isConst && c.Type() == t && c.Val().Kind() == constant.String {
+			words = append(words, constant.StringVal(c.Val()))
 		}
 	}
-	if r.looksUp && r.Rejects {
-		r.NeedsKey = r.listed
-	}
+	return words
 }
 
-func (r *customReader) call(call *ssa.Call, depth int) {
-	pkg, name := ssaform.Callee(&call.Call)
-	switch effect := r.program.Model(&call.Call).Effect; {
-	case effect == model.Decodes || name == "Unmarshal" && len(call.Call.Args) == 2:
-		r.target(call)
-	case effect == model.RejectsUnknownKeys:
-		r.Strict = true
-	case pkg == nil:
-	case makesError(call):
-		r.Rejects = true
-	case name == "EqualFold" || name == "ToLower" || name == "ToUpper":
-		r.FoldsCase = true
-	case strings.HasPrefix(name, "Parse") || name == "Atoi" || name == "UnmarshalJSON" || name == "UnmarshalText":
-		r.Parses = true
-	case depth < 2 && call.Call.StaticCallee() != nil && !r.seen[call.Call.StaticCallee()] && r.program.Body(call.Call.StaticCallee()):
-		r.scan(call.Call.StaticCallee(), depth+1)
-	}
-}
-
-func makesError(value ssa.Value) bool {
-	call, ok := value.(*ssa.Call)
-	if !ok {
-		return false
-	}
-	pkg, name := ssaform.Callee(&call.Call)
-	if name == "Errorf" {
-		format, _ := ssaform.StringOf(call.Call.Args[0])
-		return !strings.Contains(format, "%w")
-	}
-	return pkg != nil && pkg.Name() == "errors" && name == "New"
-}
-
-func (r *customReader) target(call *ssa.Call) {
-	boxed, ok := call.Call.Args[len(call.Call.Args)-1].(*ssa.MakeInterface)
-	if !ok {
-		return
-	}
-	field, isField := boxed.X.(*ssa.FieldAddr)
-	_, isMap := Deref(boxed.X.Type()).Underlying().(*types.Map)
-	switch {
-	case isMap && slices.ContainsFunc(r.Targets, isStruct):
-		// Unknown keys, or a whole value that failed, are parked in a map.
-		r.Lenient = r.Lenient || isField
-		return
-	case isField && field.X == r.receiver:
-		r.assigned[ssaform.FieldOf(field).Origin()] = ""
-		r.inner = append(r.inner, ssaform.FieldOf(field))
-	}
-	r.Targets = append(r.Targets, Deref(boxed.X.Type()))
-}
-
-func isStruct(t types.Type) bool {
-	_, is := Deref(t).Underlying().(*types.Struct)
-	return is
-}
-
-// store notes which key of the shadow struct fills a field of the receiver.
-func (r *customReader) store(store *ssa.Store) {
-	if _, inList := store.Addr.(*ssa.IndexAddr); inList {
-		if word, ok := ssaform.StringOf(store.Val); ok {
-			r.listed = append(r.listed, word)
-		}
-	}
-	field, ok := store.Addr.(*ssa.FieldAddr)
-	if !ok || field.X != r.receiver {
-		return
-	}
-	if key := r.keyBehind(store.Val, 0); key != "" {
-		r.assigned[ssaform.FieldOf(field).Origin()] = key
-	} else if local, isLocal := store.Val.(*ssa.Alloc); isLocal && len(r.Targets) == 1 && Deref(local.Type()) == r.Targets[0] {
-		r.assigned[ssaform.FieldOf(field).Origin()] = ""
-		r.inner = append(r.inner, ssaform.FieldOf(field))
-	}
-}
-
-// keyBehind returns the key of the shadow field that value is computed from.
-func (r *customReader) keyBehind(value ssa.Value, depth int) string {
-	const deepest = 6
-	if field, ok := value.(*ssa.FieldAddr); ok && field.X != r.receiver && slices.Contains(r.Targets, Deref(field.X.Type())) {
-		source, _ := r.Field(field.X.Type(), field.Field)
-		return source.Key
-	}
-	instruction, ok := value.(ssa.Instruction)
-	if !ok || depth > deepest {
-		return ""
-	}
-	operands := instruction.Operands(nil)
-	if local, isLocal := value.(*ssa.Alloc); isLocal {
-		for _, use := range *local.Referrers() {
-			if store, isStore := use.(*ssa.Store); isStore && store.Addr == local {
-				operands = append(operands, &store.Val)
-			}
-		}
-	}
-	for _, operand := range operands {
-		if key := r.keyBehind(*operand, depth+1); key != "" {
-			return key
-		}
-	}
-	return ""
-}
-
-// requirement spots `if shadow.X == nil { return an error }`.
-func (r *customReader) requirement(branch *ssa.If) {
-	test, ok := branch.Cond.(*ssa.BinOp)
-	if !ok || test.Op != token.EQL {
-		return
-	}
-	then := branch.Block().Succs[0].Instrs
-	exit, returns := then[len(then)-1].(*ssa.Return)
-	zero, isConst := test.Y.(*ssa.Const)
-	if returns && len(exit.Results) == 1 && makesError(exit.Results[0]) && isConst && (zero.IsNil() || zero.Value != nil && zero.Value.ExactString() == `""`) {
-		r.NeedsValue = append(r.NeedsValue, r.keyBehind(test.X, 0))
-	}
+// Knows reports whether a word is among its Words.
+func (c *Custom) Knows(word string) bool {
+	return slices.ContainsFunc(c.Words, func(known string) bool {
+		return known == word || c.FoldsCase && strings.EqualFold(known, word)
+	})
 }

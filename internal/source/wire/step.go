@@ -53,9 +53,13 @@ func (s Step) Down(step schema.Step) (below Step, way schema.Path, ok bool) {
 
 // isElementName reports whether key is what AWS calls each element inside a list's own element.
 func (s Step) isElementName(key string, element types.Type) bool {
+	if s.kind != model.Smithy {
+		return false
+	}
 	named, isNamed := Deref(element).(*types.Named)
-	return s.kind == model.Smithy && (key == "member" || key == "item" || structOf(element) == nil ||
-		isNamed && strings.HasSuffix(named.Obj().Name(), key) || s.Field.Var != nil && strings.Contains(s.Field.Name(), key))
+	namesType := isNamed && strings.HasSuffix(named.Obj().Name(), key)
+	namesList := s.Field.Var != nil && strings.Contains(s.Field.Name(), key)
+	return key == "member" || key == "item" || !isStruct(element) || namesType || namesList
 }
 
 func (s Step) child(step schema.Step) (child Step, ok bool) {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"go/types"
+	"iter"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/ssaform"
@@ -9,7 +10,7 @@ import (
 
 // Deref strips pointers.
 func Deref(t types.Type) types.Type {
-	for range 4 {
+	for range maxWrappers {
 		pointer, ok := t.Underlying().(*types.Pointer)
 		if !ok {
 			break
@@ -18,6 +19,9 @@ func Deref(t types.Type) types.Type {
 	}
 	return types.Unalias(t)
 }
+
+// maxWrappers bounds the pointers or wrappers that are looked through, since a type may point to itself.
+const maxWrappers = 4
 
 // Nilable reports whether null and absent leave nil in a t.
 func Nilable(t types.Type) bool {
@@ -42,7 +46,7 @@ func Natural(t types.Type) schema.Types {
 		return schema.Any
 	case ssaform.IsNamed(t, "encoding/json", "Number"):
 		return schema.Number | schema.String
-	case ssaform.IsNamed(t, "time", "Time"), ssaform.IsNamed(t, "net", "IP"), t.Underlying().String() == "[]byte":
+	case isStandardText(t), t.Underlying().String() == "[]byte":
 		return schema.String
 	}
 	switch u := t.Underlying().(type) {
@@ -51,22 +55,37 @@ func Natural(t types.Type) schema.Types {
 	case *types.Slice, *types.Array:
 		return schema.Array
 	case *types.Basic:
-		for info, kind := range map[types.BasicInfo]schema.Types{types.IsString: schema.String, types.IsBoolean: schema.Bool, types.IsInteger: schema.Integer, types.IsFloat: schema.Number} {
-			if u.Info()&info != 0 {
-				return kind
-			}
-		}
+		return naturalOfBasic(u.Info())
+	}
+	return schema.Any
+}
+
+// isStandardText reports whether t is one of the standard library's types that are decoded from a string.
+func isStandardText(t types.Type) bool {
+	return ssaform.IsNamed(t, "time", "Time") || ssaform.IsNamed(t, "net", "IP")
+}
+
+func naturalOfBasic(info types.BasicInfo) schema.Types {
+	switch {
+	case info&types.IsString != 0:
+		return schema.String
+	case info&types.IsBoolean != 0:
+		return schema.Bool
+	case info&types.IsInteger != 0:
+		return schema.Integer
+	case info&types.IsFloat != 0:
+		return schema.Number
 	}
 	return schema.Any
 }
 
 // PayloadFields returns the fields that hold a body, if t is a struct without tags around structs with them.
 func PayloadFields(t types.Type) (fields []int) {
-	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
-		switch field := structOf(t).Field(i); {
-		case structOf(t).Tag(i) != "" || field.Embedded():
+	for i, field := range fieldsOf(t) {
+		if structOf(t).Tag(i) != "" || field.Embedded() {
 			return nil
-		case field.Exported() && hasTag(field.Type(), "json", 0):
+		}
+		if field.Exported() && hasTag(field.Type(), "json", 0) {
 			fields = append(fields, i)
 		}
 	}
@@ -93,14 +112,39 @@ func Dynamic(t types.Type) schema.Types {
 
 // HoldsBody reports whether a struct has a field that a body could be decoded into, as an iterator has its page.
 func HoldsBody(t types.Type) bool {
-	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
-		field := structOf(t).Field(i).Type()
-		if list, isList := field.Underlying().(*types.Slice); isList {
-			field = list.Elem()
+	for _, field := range fieldsOf(t) {
+		held := field.Type()
+		if list, isList := held.Underlying().(*types.Slice); isList {
+			held = list.Elem()
 		}
-		if inner := structOf(field); ssaform.IsAny(field) || inner != nil && inner.NumFields() > 0 && inner.Tag(0) != "" {
+		inner := structOf(held)
+		isTagged := inner != nil && inner.NumFields() > 0 && inner.Tag(0) != ""
+		if isTagged || ssaform.IsAny(held) {
 			return true
 		}
 	}
 	return false
+}
+
+// structOf returns the struct that t is or points to, or nil.
+func structOf(t types.Type) *types.Struct {
+	s, _ := Deref(t).Underlying().(*types.Struct)
+	return s
+}
+
+func isStruct(t types.Type) bool { return structOf(t) != nil }
+
+// fieldsOf yields the fields of structOf(t) with their indexes, and nothing if there is no such struct.
+func fieldsOf(t types.Type) iter.Seq2[int, *types.Var] {
+	return func(yield func(int, *types.Var) bool) {
+		layout := structOf(t)
+		if layout == nil {
+			return
+		}
+		for i := range layout.NumFields() {
+			if !yield(i, layout.Field(i)) {
+				return
+			}
+		}
+	}
 }

@@ -1,5 +1,7 @@
 // Package wire knows how a body is decoded into Go types: which field a key
-// lands in, and which values fail the whole call.
+// lands in, and which values fail the whole call. It takes a loaded program, and
+// gives a Mapper for each codec. It assumes that a library decodes as its tags
+// are documented, and reads a type's own UnmarshalJSON only for the common idioms.
 package wire
 
 import (
@@ -39,20 +41,24 @@ type Mappers []*Mapper
 
 // NewMappers returns the Mappers of p.
 func NewMappers(p *program.Program) Mappers {
-	all := Mappers{
-		{kind: model.JSON, Codec: jsonCodec{}}, {kind: model.XML, Codec: xmlCodec{}}, {kind: model.JSONAPI, Codec: jsonAPICodec{}},
-		{kind: model.Mapstructure, Codec: mapstructureCodec{}}, {kind: model.ProtoJSON, Codec: protoJSONCodec{}},
-		{kind: model.Smithy, Codec: &smithyCodec{p, map[string]map[string]string{}}},
+	mapper := func(kind model.Codec, codec Codec) *Mapper {
+		return &Mapper{
+			Codec: codec, kind: kind, program: p, customs: map[types.Type]*Custom{}, keys: map[types.Type][]Field{},
+		}
 	}
-	for _, m := range all {
-		m.program = p
-		m.customs = map[types.Type]*Custom{}
-		m.keys = map[types.Type][]Field{}
+	// The most general comes first.
+	return Mappers{
+		mapper(model.JSON, jsonCodec{}),
+		mapper(model.XML, xmlCodec{}),
+		mapper(model.JSONAPI, jsonAPICodec{}),
+		mapper(model.Mapstructure, mapstructureCodec{}),
+		mapper(model.ProtoJSON, protoJSONCodec{}),
+		mapper(model.Smithy, &smithyCodec{program: p, keys: map[string]map[string]string{}}),
 	}
-	return all
 }
 
-// Tagging returns those of the codecs whose tags a type has: at most one for JSON, the most particular, and one for XML.
+// Tagging returns those of the codecs whose tags a type has: at most one for JSON, the most particular, and one
+// for XML.
 func (all Mappers) Tagging(codecs model.Codec, t types.Type) (chosen Mappers) {
 	for _, m := range slices.Backward(all) {
 		sameBodies := func(other *Mapper) bool { return other.Traits().XML == m.Traits().XML }
@@ -72,14 +78,15 @@ func (all Mappers) Choose(codecs model.Codec, t types.Type) Mappers {
 	return all[i : i+1]
 }
 
+// hasTag reports whether a field of t has the tag, or one of a struct inside it.
 func hasTag(t types.Type, tag string, depth int) bool {
-	const deepest = 3
+	const deepest = 3 // an envelope, a list and its element
 	switch u := Deref(t).Underlying().(type) {
 	case *types.Slice:
 		return depth < deepest && hasTag(u.Elem(), tag, depth+1)
 	case *types.Struct:
-		for i := range u.NumFields() {
-			if tagOf(t, i, tag)[0] != "" || depth < deepest && u.Field(i).Exported() && hasTag(u.Field(i).Type(), tag, depth+1) {
+		for i, field := range fieldsOf(t) {
+			if tagOf(t, i, tag)[0] != "" || depth < deepest && field.Exported() && hasTag(field.Type(), tag, depth+1) {
 				return true
 			}
 		}
@@ -124,7 +131,7 @@ func (m *Mapper) Fields(t types.Type) []Field {
 
 // level returns the fields with a key of some structs, and the types that those embed.
 func (m *Mapper) level(owners []types.Type, seen map[types.Type]bool) (named []Field, embedded []types.Type) {
-	owners = slices.DeleteFunc(slices.Clone(owners), func(t types.Type) bool { return structOf(t) == nil || seen[Deref(t)] })
+	owners = slices.DeleteFunc(slices.Clone(owners), func(t types.Type) bool { return !isStruct(t) || seen[Deref(t)] })
 	for _, owner := range owners {
 		seen[Deref(owner)] = true
 		for i := range structOf(owner).NumFields() {
@@ -161,7 +168,7 @@ func dominant(level []Field, taken map[string]bool) (winners []Field) {
 
 // TakesRest reports whether a struct has a field for whatever no other gets.
 func (m *Mapper) TakesRest(t types.Type) bool {
-	for i := 0; structOf(t) != nil && i < structOf(t).NumFields(); i++ {
+	for i := range fieldsOf(t) {
 		if field, _ := m.Field(t, i); field.takesRest {
 			return true
 		}
@@ -171,7 +178,7 @@ func (m *Mapper) TakesRest(t types.Type) bool {
 
 // Unwrap looks through pointers, and through wrappers that decode into one other type.
 func (m *Mapper) Unwrap(t types.Type) types.Type {
-	for range 4 {
+	for range maxWrappers {
 		custom := m.Custom(t)
 		if custom == nil || custom.wraps == nil {
 			break
