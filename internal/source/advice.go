@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
+	"github.com/drift/drift/internal/source/ssaform"
 )
 
 // guardFor says which guard to add, about the very operand that the line panics on.
@@ -35,46 +36,53 @@ func guardFor(u flow.Use) string {
 	return fmt.Sprintf("if %s != nil", operand)
 }
 
-// operandOf finds the expression at a use's position, which is that of its operator.
+// operandOf finds the expression that a use panics on, or is empty. A use's position is that of its operator.
 func operandOf(u flow.Use) (operand, asserted string) {
 	var found ast.Expr
-	at := func(operator token.Pos, x ast.Expr) {
-		if operator == u.Pos {
-			found = x
-		}
-	}
-	suffix := ""
+	var fields string
 	ast.Inspect(u.Func.Syntax(), func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.StarExpr:
-			at(n.Star, n.X)
-		case *ast.SelectorExpr:
-			at(n.Sel.Pos(), n.X)
-		case *ast.IndexExpr:
-			at(n.Lbrack, n.X)
-		case *ast.SliceExpr:
-			at(n.Lbrack, n.X)
-		case *ast.BinaryExpr:
-			at(n.OpPos, n.Y)
-		case *ast.TypeAssertExpr:
-			at(n.Lparen, n.X)
-			if found == n.X && n.Type != nil {
-				asserted = types.ExprString(n.Type)
-			}
-		case *ast.CallExpr:
-			if n.Lparen == u.Pos {
-				found, suffix = argumentOf(n, u)
-			}
+		if call, isCall := node.(*ast.CallExpr); isCall && call.Lparen == u.Pos {
+			found, fields = argumentOf(call, u)
+		} else if operator, x := operationOf(node); x != nil && operator == u.Pos {
+			found = x
+			asserted = assertedType(node)
 		}
 		return found == nil && (node == nil || node.Pos() <= u.Pos && u.Pos < node.End())
 	})
 	if found == nil {
 		return "", ""
 	}
-	if _, isSimple := ast.Unparen(found).(*ast.StarExpr); isSimple && u.Kind != flow.Assert && suffix == "" {
+	// (*links)[1] needs its brackets, and len(*links) does not.
+	if ssaform.Is[*ast.StarExpr](ast.Unparen(found)) && u.Kind != flow.Assert && fields == "" {
 		found = ast.Unparen(found)
 	}
-	return types.ExprString(found) + suffix, asserted
+	return types.ExprString(found) + fields, asserted
+}
+
+// operationOf returns the operator of an expression that can panic, and the operand that it panics on.
+func operationOf(node ast.Node) (operator token.Pos, operand ast.Expr) {
+	switch n := node.(type) {
+	case *ast.StarExpr:
+		return n.Star, n.X
+	case *ast.SelectorExpr:
+		return n.Sel.Pos(), n.X
+	case *ast.IndexExpr:
+		return n.Lbrack, n.X
+	case *ast.SliceExpr:
+		return n.Lbrack, n.X
+	case *ast.BinaryExpr:
+		return n.OpPos, n.Y
+	case *ast.TypeAssertExpr:
+		return n.Lparen, n.X
+	}
+	return token.NoPos, nil
+}
+
+func assertedType(node ast.Node) string {
+	if assertion, ok := node.(*ast.TypeAssertExpr); ok && assertion.Type != nil {
+		return types.ExprString(assertion.Type)
+	}
+	return ""
 }
 
 // argumentOf returns a call's receiver, or the argument that a library panics on with the fields that it selects.
@@ -98,7 +106,8 @@ func argumentOf(call *ast.CallExpr, u flow.Use) (argument ast.Expr, fields strin
 		}
 		fields = "." + place.Field.Name() + fields
 	}
-	if _, isAddress := argument.(*ast.UnaryExpr); isAddress || u.Kind != flow.Deref && u.Kind != flow.MapWrite && fields == "" {
+	needsNilTest := u.Kind == flow.Deref || u.Kind == flow.MapWrite
+	if isAddress := ssaform.Is[*ast.UnaryExpr](argument); isAddress || !needsNilTest && fields == "" {
 		return nil, ""
 	}
 	return argument, fields

@@ -1,14 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
-	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/bind"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/program"
@@ -24,31 +23,21 @@ type effects struct {
 }
 
 func (e *effects) doubtIf(condition bool, reason string) {
-	if condition && e.doubt == "" {
-		e.doubt = reason
+	if condition {
+		e.addDoubt(reason)
 	}
 }
 
-func (a *analysis) judge(q Question, foci map[schema.ID]*program.Focus, known subjects) finding.Verdict {
+// addDoubt keeps only the first reason that it is given.
+func (e *effects) addDoubt(reason string) { e.doubt = cmp.Or(e.doubt, reason) }
+
+// judge gives the worst of what a question's changes do.
+func (a *analysis) judge(q Question, known located) finding.Verdict {
 	var all effects
 	for _, change := range q.Changes {
 		all.doubtIf(change.Sent && q.Event != finding.Appeared, finding.SentDoubt)
-		if !isOfResponse(change) {
-			continue
-		}
-		subject := known.of(change)
-		focus := foci[change.Contract]
-		subject.Operations = focus.Operations
-		ties := a.binder.Tie(subject)
-		all.doubtIf(!slices.ContainsFunc(ties, func(t bind.Tie) bool { return t.Strength >= bind.Likely }), "no Go type was found for "+change.Contract.String()+"; name one under `types`")
-		all.doubtIf(!slices.ContainsFunc(ties, func(t bind.Tie) bool { return t.Strength >= bind.Likely && change.Path.HasPrefix(t.Anchor) }), "it is in an envelope that the client unwraps")
-		for _, t := range ties {
-			r := &reading{analysis: a, tie: t, event: q.Event, change: change}
-			r.start(subject.XML)
-			a.weigh(&all, r.effects, t)
-		}
-		if all.doubt == "" && len(all.panics) == 0 {
-			all.doubt = a.blindSpot(focus, ties, lastKey(change.Path))
+		if isOfResponse(change) {
+			a.judgeChange(&all, q.Event, change, known)
 		}
 	}
 	switch {
@@ -64,54 +53,84 @@ func (a *analysis) judge(q Question, foci map[schema.ID]*program.Focus, known su
 	return finding.Verdict{Impact: finding.Unread}
 }
 
-// weigh adds what one tie showed, as far as the tie can bear it.
-func (a *analysis) weigh(all *effects, one effects, t bind.Tie) {
-	all.doubtIf(one.doubt != "", one.doubt)
+// judgeChange adds what one change does in each response that its contract is bound to.
+func (a *analysis) judgeChange(all *effects, event finding.Event, change finding.Change, known located) {
+	focus := known.focuses[change.Contract]
+	subject := known.subjectOf(change)
+	subject.Operations = focus.Operations
+	bindings := a.binder.Bind(subject)
+
+	isLikely := func(b bind.Binding) bool { return b.Strength >= bind.Likely }
+	holdsChange := func(b bind.Binding) bool { return isLikely(b) && change.Path.HasPrefix(b.Anchor) }
+	if !slices.ContainsFunc(bindings, isLikely) {
+		all.addDoubt("no Go type was found for " + change.Contract.String() + "; name one under `types`")
+	} else if !slices.ContainsFunc(bindings, holdsChange) {
+		all.addDoubt("it is in an envelope that the client unwraps")
+	}
+	for _, b := range bindings {
+		r := &trace{analysis: a, binding: b, event: event, change: change}
+		r.start(subject.XML)
+		a.weigh(all, r.effects, b.Strength)
+	}
+	if all.doubt == "" && len(all.panics) == 0 {
+		all.doubt = a.blindSpot(focus, bindings, lastKey(change.Path))
+	}
+}
+
+// weigh adds what one binding showed. What the binding is too weak to claim becomes a doubt.
+func (a *analysis) weigh(all *effects, one effects, strength bind.Strength) {
+	all.addDoubt(one.doubt)
 	all.read = all.read || one.read
 	switch {
-	case len(one.failures) > 0 && t.Strength == bind.Certain:
+	case len(one.failures) > 0 && strength == bind.Certain:
 		for _, site := range one.failures {
-			if !slices.ContainsFunc(all.failures, func(known finding.Site) bool { return known.File == site.File && known.Line == site.Line }) {
+			isSameLine := func(known finding.Site) bool { return compareSites(known, site) == 0 }
+			if !slices.ContainsFunc(all.failures, isSameLine) {
 				all.failures = append(all.failures, site)
 			}
 		}
 	case len(one.failures) > 0:
-		all.doubtIf(true, fmt.Sprintf("it would not decode at %s:%d, if that is this response", one.failures[0].File, one.failures[0].Line))
-	case t.Strength >= bind.Likely:
+		first := one.failures[0]
+		all.addDoubt(fmt.Sprintf("it would not decode at %s:%d, if that is this response", first.File, first.Line))
+	case strength >= bind.Likely:
 		all.panics = append(all.panics, one.panics...)
 	case len(one.panics) > 0:
-		all.doubtIf(true, "it would panic at "+a.where(one.panics[0].Pos)+", if that reads this response")
+		all.addDoubt("it would panic at " + a.where(one.panics[0].Pos) + ", if that reads this response")
 	}
 }
 
-// blindSpot says what the analysis did not see that may read a key of a response, or is empty.
-func (a *analysis) blindSpot(focus *program.Focus, ties []bind.Tie, key string) string {
+// blindSpot gives a doubt if code that the analysis did not see may read a key of a response.
+func (a *analysis) blindSpot(focus *program.Focus, bindings []bind.Binding, key string) (doubt string) {
 	if a.program.Broken != nil {
 		return "a part of the provider does not compile"
 	}
-	if file := a.program.Unloaded(focus, key); file != "" {
-		return "it may be read in " + file + ", which was not loaded"
+	if where, found := a.program.Unloaded(focus, key); found {
+		return "it may be read in " + where + ", which was not loaded"
 	}
-	var queue []*ssa.Function
-	for _, t := range ties {
-		queue = append(queue, t.Func)
+	if len(a.flow.Unfinished) == 0 {
+		return ""
 	}
-	above := map[*ssa.Function]bool{}
-	for ; len(queue) > 0 && len(a.flow.Unfinished) > 0; queue = queue[1:] {
-		if !above[queue[0]] {
-			above[queue[0]] = true
-			queue = append(queue, a.program.Callers(queue[0])...)
-		}
-	}
+	callers := a.callersOf(bindings)
 	for _, fn := range a.flow.Unfinished {
-		if above[fn] || focus.Names(outermost(fn).Name()) {
+		if callers[fn] || focus.Names(outermost(fn).Name()) {
 			return "the analysis of " + functionName(fn) + " did not finish"
 		}
 	}
 	return ""
 }
 
-func (a *analysis) where(pos token.Pos) string {
-	file, line, _ := a.program.Position(pos)
-	return fmt.Sprintf("%s:%d", file, line)
+// callersOf returns the functions that decode some responses, and all that lead to those.
+func (a *analysis) callersOf(bindings []bind.Binding) map[*ssa.Function]bool {
+	var queue []*ssa.Function
+	for _, b := range bindings {
+		queue = append(queue, b.Func)
+	}
+	callers := map[*ssa.Function]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if fn := queue[0]; !callers[fn] {
+			callers[fn] = true
+			queue = append(queue, a.program.Callers(fn)...)
+		}
+	}
+	return callers
 }

@@ -23,28 +23,34 @@ type Hazard struct {
 	// Field names it as the code does, such as godo.Droplet.Region.
 	Field string
 	Sites []finding.Site
+	key   FieldKey
 	path  schema.Path
 	risk  risk
-	// seenAs lists the states in which contracts have shown it.
-	seenAs []string
-	// allowedAs lists those that a model allows, and model is that one.
-	allowedAs []string
-	model     *schema.Set
+	// seenAs lists the states in which the contracts have shown it.
+	seenAs    []state
 	contracts []schema.ID
+	// allowedAs lists the states that the published model allows.
+	allowedAs []state
+	model     *schema.Set
 }
+
+// FieldKey names a field in a way that lasts from one checkout to the next, so it has no function's name in it.
+type FieldKey string
 
 // risk orders what is known of a hazard's field, least alarming first.
 type risk uint8
 
 const (
 	unobserved risk = iota
-	// nullElement is a loop over pointers. Every one does this, and few APIs ever send a null element.
+	// nullElement is a loop that trusts each pointer in a list. Every provider has many, and few APIs send a null there.
 	nullElement
 	alwaysThere
-	// unpromised is allowed by a model that requires hardly any field, and allowed by any other.
+	// unpromised may be missing by a model that requires hardly any field, which says little.
 	unpromised
+	// allowed may be missing by any other model.
 	allowed
 	seenMissing
+	// rawValue is no response, but a raw configuration, plan or state.
 	rawValue
 )
 
@@ -53,26 +59,30 @@ type Survey struct {
 	Hazards []*Hazard
 	// Responses counts the places where one is decoded, and Followed those of which no part escapes.
 	Responses, Followed int
-	// Entries counts the functions that make requests and that the analysis started from, and Unfinished those that it gave up on.
+	// Entries counts the functions that the analysis started from, and Unfinished those that it gave up on.
 	Entries, Unfinished int
 }
 
-// Scan lists every unguarded use, by field, with what the sets have seen of that. After an error it has those found so far.
+// Scan lists every unguarded use, by field, with what the sets have seen of that field. After an error it has
+// those found so far.
 func (s Source) Scan(ctx context.Context, sets []*schema.Set) (Survey, error) {
 	var survey Survey
 	byField := map[string]*Hazard{}
-	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Survey)) error {
+	work := func(ctx context.Context, w *program.Workspace, give func(Survey)) error {
 		return s.analyseAll(ctx, w, func(a *analysis) { give(a.survey(ctx, sets)) })
-	}, func(part Survey) {
-		survey.Responses = survey.Responses + part.Responses
-		survey.Followed = survey.Followed + part.Followed
-		survey.Entries = survey.Entries + part.Entries
-		survey.Unfinished = survey.Unfinished + part.Unfinished
+	}
+	err := within(ctx, s, work, func(part Survey) {
+		survey.Responses += part.Responses
+		survey.Followed += part.Followed
+		survey.Entries += part.Entries
+		survey.Unfinished += part.Unfinished
 		for _, h := range part.Hazards {
 			byField[h.Field] = byField[h.Field].join(h)
 		}
 	})
-	survey.Hazards = slices.SortedFunc(maps.Values(byField), func(x, y *Hazard) int { return strings.Compare(x.Field, y.Field) })
+	for _, field := range slices.Sorted(maps.Keys(byField)) {
+		survey.Hazards = append(survey.Hazards, byField[field])
+	}
 	return survey, err
 }
 
@@ -93,53 +103,67 @@ func (h *Hazard) join(other *Hazard) *Hazard {
 
 func (a *analysis) survey(ctx context.Context, sets []*schema.Set) Survey {
 	survey := Survey{Entries: a.flow.Entries, Unfinished: len(a.flow.Unfinished)}
-	byField := map[string][]flow.Use{}
-	responses := map[*flow.Origin]*bind.Response{}
+	escapes := func(u flow.Use) bool { return u.Kind == flow.Escape }
 	for _, r := range a.binder.Responses {
-		responses[r.Origin] = r
-	}
-	for _, origin := range a.flow.Origins {
-		used, escapes := false, false
-		origin.Root.Walk(func(place *flow.Place) {
-			for _, u := range place.Uses {
-				used = true
-				escapes = escapes || u.Kind == flow.Escape
-				if u.Kind.Panics() {
-					name := a.fieldName(u, responses[origin])
-					byField[name] = append(byField[name], u)
-				}
-			}
-		})
-		if used && origin.Host == "" {
-			survey.Responses++
-			if !escapes {
-				survey.Followed++
-			}
+		uses := r.Root.AllUses()
+		if len(uses) == 0 {
+			continue
+		}
+		survey.Responses++
+		if !slices.ContainsFunc(uses, escapes) {
+			survey.Followed++
 		}
 	}
 	seen := a.gather(ctx, sets)
-	for name, uses := range byField {
-		h := &Hazard{Field: name, Sites: a.sites(uses), path: uses[0].Place().Path}
-		a.assess(h, uses, seen)
+	for name, uses := range a.panicsByField() {
+		h := &Hazard{Field: name.shown, key: name.key, Sites: a.sites(uses), path: uses[0].Place().Path}
+		seen.assess(h, uses)
 		survey.Hazards = append(survey.Hazards, h)
 	}
 	return survey
 }
 
-func (a *analysis) fieldName(u flow.Use, r *bind.Response) string {
-	place := u.Place()
-	if r == nil {
-		return place.Origin.Host + "() in " + functionName(u.Func)
+func (a *analysis) panicsByField() map[fieldName][]flow.Use {
+	responses := map[*flow.Origin]*bind.Response{}
+	for _, r := range a.binder.Responses {
+		responses[r.Origin] = r
 	}
-	top := cmp.Or(a.binder.ModelAbove(place), place.Origin.Root)
-	name := strings.TrimLeft(bind.TypeName(wire.Deref(top.Type)), "[]*")
-	if strings.ContainsAny(name, "{ ") || strings.HasPrefix(name, "map[") || types.IsInterface(top.Type) || top == r.Root && r.Generic {
-		name = "response"
-		if route := r.Route(); route != "" {
-			name += " of " + route
-		} else if r.Generic {
-			name += " in " + functionName(u.Func)
+	byField := map[fieldName][]flow.Use{}
+	for _, origin := range a.flow.Origins {
+		for _, u := range origin.Root.AllUses() {
+			if u.Kind.Panics() {
+				name := a.fieldName(u, responses[origin])
+				byField[name] = append(byField[name], u)
+			}
 		}
 	}
-	return name + strings.TrimPrefix(place.Path[len(top.Path):].String(), "$")
+	return byField
+}
+
+type fieldName struct {
+	shown string
+	key   FieldKey
+}
+
+// fieldName names the field that a use panics on: by its struct, or else by its route, or else by the
+// function that it is used in. r is nil for a raw value.
+func (a *analysis) fieldName(u flow.Use, r *bind.Response) fieldName {
+	place := u.Place()
+	if r == nil {
+		getter := place.Origin.Host + "()"
+		return fieldName{shown: getter + " in " + functionName(u.Func), key: FieldKey(getter)}
+	}
+	top := cmp.Or(a.binder.Resources.Above(place), r.Root)
+	below := strings.TrimPrefix(place.Path[len(top.Path):].String(), "$")
+	owner := strings.TrimLeft(bind.TypeName(wire.Deref(top.Type)), "[]*")
+	isUnnamed := strings.ContainsAny(owner, "{ ") || strings.HasPrefix(owner, "map[") || types.IsInterface(top.Type)
+	if isUnnamed || top == r.Root && r.Generic {
+		owner = "response"
+		if route, known := r.Route(); known {
+			owner += " of " + route
+		} else if r.Generic {
+			return fieldName{shown: owner + " in " + functionName(u.Func) + below, key: FieldKey(owner)}
+		}
+	}
+	return fieldName{shown: owner + below, key: FieldKey(owner + below)}
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
 	"os"
 	"slices"
@@ -37,7 +38,7 @@ func (a *analysis) sites(uses []flow.Use) []finding.Site {
 	for _, u := range uses {
 		site := a.site(u.Pos, functionName(u.Func))
 		site.Guard = guardFor(u)
-		at := line{site.File, site.Line}
+		at := line{file: site.File, number: site.Line}
 		if known, seen := byLine[at]; !seen || site.Guard < known.Guard {
 			byLine[at] = site
 		}
@@ -68,4 +69,9 @@ func outermost(fn *ssa.Function) *ssa.Function {
 		fn = fn.Parent()
 	}
 	return cmp.Or(fn.Origin(), fn)
+}
+
+func (a *analysis) where(pos token.Pos) string {
+	file, line, _ := a.program.Position(pos)
+	return fmt.Sprintf("%s:%d", file, line)
 }

@@ -1,10 +1,12 @@
 // Package source connects a changed field to the lines of a provider that read it.
+// It takes a checkout, and gives a verdict for each change (Judge), the fields that
+// the code trusts (Scan), or the calls that it makes (Inventory). It works in layers:
 //
 //	program  loads only what a finding needs
 //	model    says what a library's function does
 //	wire     says how each codec fills Go types
 //	flow     follows responses through the code, and records their uses
-//	bind     ties a contract to the responses that it describes
+//	bind     finds the responses that a contract describes
 //
 // This package judges a change by those uses. It says zero-value or unread only
 // where the codec is known, the analysis finished, and the value did not escape.
@@ -59,7 +61,7 @@ func (s Source) analyse(ctx context.Context, w *program.Workspace, roots *progra
 func (s Source) analyseAll(ctx context.Context, w *program.Workspace, use func(*analysis)) error {
 	const atOnce = 2 // each may take a gigabyte
 	loads := w.Everything()
-	faults := make([]error, len(loads))
+	broken := make([]error, len(loads))
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i, roots := range loads {
@@ -67,21 +69,29 @@ func (s Source) analyseAll(ctx context.Context, w *program.Workspace, use func(*
 			s.Progress(fmt.Sprintf("following responses through the provider, part %d of %d", i+1, len(loads)))
 			return rescue.Try(func() error {
 				a, err := s.analyse(ctx, w, roots)
-				if err == nil {
-					use(a)
-					faults[i] = a.program.Broken
+				if err != nil {
+					return err
 				}
-				return err
+				use(a)
+				broken[i] = a.program.Broken
+				return nil
 			})
 		})
 	}
-	return cmp.Or(group.Wait(), cmp.Or(faults...))
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return cmp.Or(broken...)
 }
 
+// job works on a provider's packages, and gives each result as soon as it has it.
+type job[T any] func(ctx context.Context, w *program.Workspace, give func(T)) error
+
 // within runs work, and hands each of its results to take. It returns at the deadline or on
-// cancellation even if the work is inside the type checker.
-func within[T any](ctx context.Context, s Source, work func(context.Context, *program.Workspace, func(T)) error, take func(T)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("the analysis did not finish in %s; raise source_timeout", s.Timeout))
+// cancellation even if the work is inside the type checker, which cannot be interrupted.
+func within[T any](ctx context.Context, s Source, work job[T], take func(T)) error {
+	tooSlow := fmt.Errorf("the analysis did not finish in %s; raise source_timeout", s.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout, tooSlow)
 	defer cancel()
 	results := make(chan T)
 	done := make(chan error, 1)
@@ -102,18 +112,20 @@ func within[T any](ctx context.Context, s Source, work func(context.Context, *pr
 		})
 	}()
 	for {
-		var err error
 		select {
 		case result := <-results:
 			take(result)
-			continue
-		case err = <-done:
+		case err := <-done:
+			return s.wrap(cmp.Or(context.Cause(ctx), err))
 		case <-ctx.Done():
+			return s.wrap(context.Cause(ctx))
 		}
-		err = cmp.Or(context.Cause(ctx), err)
-		if err != nil {
-			return fmt.Errorf("source %s: %w", s.Dir, err)
-		}
+	}
+}
+
+func (s Source) wrap(err error) error {
+	if err == nil {
 		return nil
 	}
+	return fmt.Errorf("source %s: %w", s.Dir, err)
 }

@@ -6,8 +6,42 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// fit compares a contract's keys with those that the code declares or reads.
-type fit struct{ shared, observed, declared int }
+// fit compares the keys of a contract's body with those that the code declares or reads.
+type fit struct {
+	// observed counts the body's keys, declared the code's, and shared those that both have.
+	shared, observed, declared int
+}
+
+// bestFit returns the path in the body that a response fits best. It looks one level down
+// only if nothing fits at the top. The top of XML is inside its root element.
+func bestFit(r *Response, s Subject) (anchor schema.Path, best fit) {
+	top := schema.Path{}
+	if names := s.Root.FieldNames(); s.XML && len(names) == 1 {
+		top = top.With(schema.Field(names[0]))
+	}
+	views := []View{ViewOf(r.Root, s.XML)}
+	if r.isEnvelope() {
+		best.measureInside(views, s.Root.At(top))
+		return top, best
+	}
+	anchor = top
+	best.measure(views, s.Root.At(top), 0)
+	if best.score() >= plausibleFit {
+		return anchor, best
+	}
+	for step, child := range s.Root.At(top).Children {
+		var inner fit
+		inner.measure(views, child, 0)
+		if inner.score() > max(best.score(), plausibleFit) && inner.shared > best.shared {
+			anchor = top.With(step)
+			best = inner
+		}
+	}
+	return anchor, best
+}
+
+// coversSample reports whether the code has every key of a body that may be trimmed to a few.
+func (f fit) coversSample() bool { return f.shared >= severalKeys && f.shared == f.observed }
 
 // score weighs what the code expects and does not get above what it ignores,
 // since types often declare only what they need.
@@ -35,68 +69,92 @@ type member struct {
 	views []View
 }
 
-// measure goes by the type where it declares keys, and by the places that the code
-// reads where it is a map or an interface. The keys of an envelope count for nothing.
-func (f *fit) measure(views []View, n *schema.Node, depth int, envelope bool) {
-	const deepest = 2
-	var all []View
-	expected := map[string]bool{}
-	for _, view := range views {
-		all = append(all, view.all()...)
-	}
-	for _, view := range all {
-		for _, field := range view.Fields(view.Unwrap(view.Type)) {
-			expected[field.Key] = true
-		}
-		for _, key := range view.keysRead() {
-			expected[key] = true
-		}
-	}
+// measure adds the keys of a value and of those below it, as some views of it take them.
+func (f *fit) measure(views []View, n *schema.Node, depth int) {
+	const deepest = 2 // further down, the structs of different responses are much the same
+	all := withFurtherDecodings(views)
+	expected := expectedKeys(all)
 	keyed, others := members(all, n)
-	if !envelope && (len(keyed) > 0 && (len(expected) > 0 || depth == 0) || depth == 0 && n.Elem != nil && len(expected) > 0 && !views[0].XML) {
-		f.observed = f.observed + max(len(keyed), 1)
-		f.declared = f.declared + len(expected)
+	comparesKeys := len(keyed) > 0 && (expected > 0 || depth == 0)
+	isListForObject := depth == 0 && n.Elem != nil && expected > 0 && !views[0].XML
+	if comparesKeys || isListForObject {
+		f.observed += max(len(keyed), 1)
+		f.declared += expected
 	}
 	for _, m := range keyed {
-		switch {
-		case len(m.views) == 0:
-		case envelope || len(expected) == 0:
-			f.measure(m.views, m.node, depth+1, false)
-		default:
+		if len(m.views) == 0 {
+			continue
+		}
+		if expected > 0 {
 			f.shared++
-			if depth < deepest {
-				f.measure(m.views, m.node, depth+1, false)
-			}
+		}
+		if expected == 0 || depth < deepest {
+			f.measure(m.views, m.node, depth+1)
 		}
 	}
 	for _, m := range others {
-		f.measure(m.views, m.node, depth, false)
+		f.measure(m.views, m.node, depth)
 	}
 }
 
-// members lists a node's children through any packaging: those with a key, and the elements or values that some view takes.
+// measureInside is measure for an envelope, whose own keys are in every answer and so count for nothing.
+func (f *fit) measureInside(views []View, n *schema.Node) {
+	keyed, others := members(withFurtherDecodings(views), n)
+	for _, m := range keyed {
+		if len(m.views) > 0 {
+			f.measure(m.views, m.node, 1)
+		}
+	}
+	for _, m := range others {
+		f.measure(m.views, m.node, 0)
+	}
+}
+
+// expectedKeys counts the keys that the views' structs declare, and those that the code looks up in their maps.
+func expectedKeys(views []View) int {
+	keys := map[string]bool{}
+	for _, view := range views {
+		for _, field := range view.Fields(view.Unwrap(view.Type)) {
+			keys[field.Key] = true
+		}
+		for _, key := range view.keysRead() {
+			keys[key] = true
+		}
+	}
+	return len(keys)
+}
+
+// members lists a node's children, looking through any packaging: all that have
+// a key, and those elements or values that some view takes.
 func members(views []View, n *schema.Node) (keyed, others []member) {
 	for step, child := range n.Children {
-		var taking, packaging []View
-		for _, view := range views {
-			below, ok := view.Down(step)
-			switch isDynamic := below.Field.Key == "" && step.Kind == schema.FieldStep; {
-			case ok && below.Packaging:
-				packaging = append(packaging, below)
-			case ok && (!isDynamic || slices.Contains(view.keysRead(), step.Key)):
-				taking = append(taking, below)
-			}
-		}
+		taking, packaging := viewsBelow(views, step)
 		switch {
 		case len(taking) == 0 && len(packaging) > 0:
 			innerKeyed, innerOthers := members(packaging, child)
 			keyed = append(keyed, innerKeyed...)
 			others = append(others, innerOthers...)
 		case step.Kind == schema.FieldStep:
-			keyed = append(keyed, member{child, taking})
+			keyed = append(keyed, member{node: child, views: taking})
 		case len(taking) > 0:
-			others = append(others, member{child, taking})
+			others = append(others, member{node: child, views: taking})
 		}
 	}
 	return keyed, others
+}
+
+// viewsBelow goes one step down. A map takes any key, so there only those count that the code looks up.
+func viewsBelow(views []View, step schema.Step) (taking, packaging []View) {
+	for _, view := range views {
+		below, ok := view.Down(step)
+		isKeyOfMap := below.Field.Key == "" && step.Kind == schema.FieldStep
+		switch {
+		case !ok:
+		case below.Packaging:
+			packaging = append(packaging, below)
+		case !isKeyOfMap || slices.Contains(view.keysRead(), step.Key):
+			taking = append(taking, below)
+		}
+	}
+	return taking, packaging
 }

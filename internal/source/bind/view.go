@@ -13,7 +13,7 @@ import (
 type View struct {
 	wire.Step
 	Places []*flow.Place
-	// Packaging means that the last step led nowhere in the Go value.
+	// Packaging means that the last key has no counterpart in the Go value, as "attributes" has none in JSON:API.
 	Packaging bool
 }
 
@@ -36,16 +36,24 @@ func (v View) Inside() []*flow.Place {
 	return places
 }
 
-// Again returns the places where this very value is decoded once more, or at an Embedded step, the JSON inside it.
-func (v View) Again(embedded bool) (again []*flow.Place) {
+// DecodedAgain returns the places where this very value is decoded once more, into another type.
+func (v View) DecodedAgain() []*flow.Place { return v.decodings(0) }
+
+// DecodedInside returns the places where the JSON inside this string is decoded.
+func (v View) DecodedInside() []*flow.Place { return v.decodings(1) }
+
+func (v View) decodings(stepsBelow int) (found []*flow.Place) {
+	if v.Packaging {
+		return nil
+	}
 	for _, place := range v.Inside() {
 		for _, child := range place.Children {
-			if child.Decoded && embedded == (len(child.Path) > len(place.Path)) && !v.Packaging {
-				again = append(again, child)
+			if child.Decoded && len(child.Path) == len(place.Path)+stepsBelow {
+				found = append(found, child)
 			}
 		}
 	}
-	return again
+	return found
 }
 
 // Down returns the view one step below; ok is false if the decoder drops what is there.
@@ -60,16 +68,11 @@ func (v View) Down(step schema.Step) (below View, ok bool) {
 	return below, ok
 }
 
-// childrenAt lets a map's values match any key.
+// childrenAt returns the places one step below.
 func (v View) childrenAt(step schema.Step) (children []*flow.Place) {
 	for _, place := range v.Inside() {
 		for _, child := range place.Children {
-			if len(child.Path) == len(place.Path) || child.Decoded {
-				continue
-			}
-			own := child.Path[len(child.Path)-1]
-			anyKey := own == schema.AnyValue && step != schema.AnyElem || step == schema.AnyValue && own.Kind == schema.FieldStep
-			if own == step || anyKey || child.Field != nil && step.Kind == schema.FieldStep && strings.EqualFold(own.Key, step.Key) {
+			if len(child.Path) > len(place.Path) && !child.Decoded && isReachedBy(child, step) {
 				children = append(children, child)
 			}
 		}
@@ -77,11 +80,26 @@ func (v View) childrenAt(step schema.Step) (children []*flow.Place) {
 	return children
 }
 
+// isReachedBy lets a map's values match any key, and a struct's field match its key in any letter case.
+func isReachedBy(place *flow.Place, step schema.Step) bool {
+	switch own := place.Path[len(place.Path)-1]; {
+	case own == step:
+		return true
+	case own == schema.AnyValue:
+		return step != schema.AnyElem
+	case step == schema.AnyValue:
+		return own.Kind == schema.FieldStep
+	default:
+		return place.Field != nil && step.Kind == schema.FieldStep && strings.EqualFold(own.Key, step.Key)
+	}
+}
+
 // keysRead returns the keys that the code spells out, where the value is a map or an interface.
 func (v View) keysRead() (keys []string) {
 	for _, place := range v.Inside() {
 		for _, child := range place.Children {
-			if last := len(child.Path) - 1; last == len(place.Path) && child.Path[last].Kind == schema.FieldStep && child.Field == nil {
+			last := len(child.Path) - 1
+			if last == len(place.Path) && child.Path[last].Kind == schema.FieldStep && child.Field == nil {
 				keys = append(keys, child.Path[last].Key)
 			}
 		}
@@ -89,11 +107,13 @@ func (v View) keysRead() (keys []string) {
 	return keys
 }
 
-// all returns the view, and those of each further decoding of its value.
-func (v View) all() []View {
-	views := []View{v}
-	for _, place := range v.Again(false) {
-		views = append(views, ViewOf(place, v.XML).all()...)
+// withFurtherDecodings returns the views, each followed by those of the further decodings of its value.
+func withFurtherDecodings(views []View) (all []View) {
+	for _, view := range views {
+		all = append(all, view)
+		for _, place := range view.DecodedAgain() {
+			all = append(all, withFurtherDecodings([]View{ViewOf(place, view.XML)})...)
+		}
 	}
-	return views
+	return all
 }

@@ -1,12 +1,14 @@
 package program
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"iter"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,8 +17,10 @@ import (
 // unit is one package on its way through the type checker.
 type unit struct {
 	*source
-	done  chan struct{}
-	types *types.Package
+	// entered means that its bodies are analysed.
+	entered bool
+	done    chan struct{}
+	types   *types.Package
 	// syntax and info are nil for a package that is not entered.
 	syntax []*ast.File
 	info   *types.Info
@@ -29,39 +33,49 @@ func (p *Program) checkAll(ctx context.Context, fileSet *token.FileSet) (units [
 	for d := range p.slice.kept {
 		needed[d.file.source] = true
 	}
-	bySource := map[*source]*unit{}
+	checked := &checkedPackages{units: map[*source]*unit{}}
 	for _, s := range p.sources {
 		if needed[s] && s.PkgPath != "unsafe" {
-			bySource[s] = &unit{source: s, done: make(chan struct{})}
-			units = append(units, bySource[s])
+			u := &unit{source: s, entered: s.role == Provider || p.slice.entered[s], done: make(chan struct{})}
+			checked.units[s] = u
+			units = append(units, u)
 		}
 	}
-	var stubs sync.Map
-	imported := func(s *source) (*types.Package, error) {
-		switch u := bySource[s]; {
-		case s == nil || len(s.GoFiles) == 0 && s.PkgPath != "unsafe":
-			return nil, errors.New("it was not found")
-		case s.PkgPath == "unsafe":
-			return types.Unsafe, nil
-		case u != nil:
-			<-u.done
-			return u.types, nil
-		}
-		empty := types.NewPackage(s.PkgPath, s.Name)
-		empty.MarkComplete()
-		stub, _ := stubs.LoadOrStore(s, empty)
-		return stub.(*types.Package), nil
-	}
-	// Each package starts after those that it imports, so none waits for ever. A cancelled one is checked without its files.
+	// Each package starts after those that it imports, so none waits for ever.
+	// After cancellation the rest are checked without their files.
 	inParallel(context.WithoutCancel(ctx), units, func(u *unit) {
 		defer close(u.done)
-		u.check(fileSet, u.parse(ctx, fileSet, p.slice), u.role == Provider || p.slice.entered[u.source], imported)
+		u.check(fileSet, u.parse(ctx, fileSet, p.slice), checked)
 	})
-	stubs.Range(func(s, stub any) bool {
+	checked.stubs.Range(func(s, stub any) bool {
 		units = append(units, &unit{source: s.(*source), types: stub.(*types.Package)})
 		return true
 	})
 	return units
+}
+
+// checkedPackages gives the type checker the packages that another imports.
+type checkedPackages struct {
+	units map[*source]*unit
+	// stubs holds an empty package for each source of which nothing is kept.
+	stubs sync.Map
+}
+
+// await returns a package once it has been checked. s is nil for an import that was not listed.
+func (c *checkedPackages) await(s *source) (*types.Package, error) {
+	switch u := c.units[s]; {
+	case s != nil && s.PkgPath == "unsafe":
+		return types.Unsafe, nil
+	case s == nil || len(s.GoFiles) == 0:
+		return nil, errors.New("it was not found")
+	case u != nil:
+		<-u.done
+		return u.types, nil
+	}
+	empty := types.NewPackage(s.PkgPath, s.Name)
+	empty.MarkComplete()
+	stub, _ := c.stubs.LoadOrStore(s, empty)
+	return stub.(*types.Package), nil
 }
 
 func (u *unit) parse(ctx context.Context, fileSet *token.FileSet, kept *slice) (files []*ast.File) {
@@ -76,7 +90,7 @@ func (u *unit) parse(ctx context.Context, fileSet *token.FileSet, kept *slice) (
 			continue
 		}
 		for fn := range functionsOf(syntax) {
-			if at := fileSet.File(fn.Pos()).Offset(fn.Body.Pos()); string(text[at:min(len(text), at+len(noBody))]) == noBody {
+			if at := fileSet.File(fn.Pos()).Offset(fn.Body.Pos()); bytes.HasPrefix(text[at:], []byte(noBody)) {
 				fn.Body = nil
 			}
 		}
@@ -85,7 +99,7 @@ func (u *unit) parse(ctx context.Context, fileSet *token.FileSet, kept *slice) (
 	return files
 }
 
-func functionsOf(files ...*ast.File) func(yield func(*ast.FuncDecl) bool) {
+func functionsOf(files ...*ast.File) iter.Seq[*ast.FuncDecl] {
 	return func(yield func(*ast.FuncDecl) bool) {
 		for _, file := range files {
 			for _, declared := range file.Decls {
@@ -102,11 +116,11 @@ type importer func(path string) (*types.Package, error)
 func (i importer) Import(path string) (*types.Package, error) { return i(path) }
 
 // check takes the body from a function that has an error, and so makes it opaque.
-func (u *unit) check(fileSet *token.FileSet, files []*ast.File, entered bool, imported func(*source) (*types.Package, error)) {
+func (u *unit) check(fileSet *token.FileSet, files []*ast.File, checked *checkedPackages) {
 	var faults []token.Pos
 	config := types.Config{
 		Sizes:    types.SizesFor("gc", runtime.GOARCH),
-		Importer: importer(func(path string) (*types.Package, error) { return imported(u.imports[path]) }),
+		Importer: importer(func(path string) (*types.Package, error) { return checked.await(u.imports[path]) }),
 		Error: func(err error) {
 			// A slice has unused imports and functions without bodies, which are soft errors.
 			if fault, _ := errors.AsType[types.Error](err); !fault.Soft {
@@ -115,23 +129,33 @@ func (u *unit) check(fileSet *token.FileSet, files []*ast.File, entered bool, im
 			}
 		},
 	}
-	if entered {
+	if u.entered {
 		u.syntax = files
-		u.info = &types.Info{
-			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-			Implicits: map[ast.Node]types.Object{}, Instances: map[*ast.Ident]types.Instance{}, Scopes: map[ast.Node]*types.Scope{},
-			Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
-		}
+		u.info = infoForSSA()
 	}
 	u.types, _ = config.Check(u.PkgPath, fileSet, files, u.info) // Error has them all
-	if len(u.errors) == 0 || !entered {
+	if len(u.errors) == 0 || !u.entered {
 		return
 	}
 	u.info.InitOrder = nil
 	for fn := range functionsOf(files...) {
-		if slices.ContainsFunc(faults, func(at token.Pos) bool { return fn.Pos() <= at && at < fn.End() }) || u.usesInvalidType(fn) {
+		isInside := func(at token.Pos) bool { return fn.Pos() <= at && at < fn.End() }
+		if slices.ContainsFunc(faults, isInside) || u.usesInvalidType(fn) {
 			fn.Body = nil
 		}
+	}
+}
+
+func infoForSSA() *types.Info {
+	return &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		FileVersions: map[*ast.File]string{},
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"go/scanner"
 	"go/token"
-	"regexp"
+	"iter"
 )
 
 // declaration is one top-level declaration of a file, found without parsing it.
@@ -20,6 +20,10 @@ type declaration struct {
 
 func (d *declaration) text() []byte   { return d.file.text[d.start:d.end] }
 func (d *declaration) header() []byte { return d.file.text[d.start:d.body] }
+
+func (d *declaration) size() int { return d.end - d.start }
+
+func (d *declaration) contains(text string) bool { return bytes.Contains(d.text(), []byte(text)) }
 
 // split finds the declarations of valid Go. It only counts brackets outside
 // strings and comments, which is many times quicker than scanning tokens.
@@ -107,23 +111,6 @@ func endOfLiteral(text []byte, start int) int {
 	return i
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-// nextWord returns the first word of text, and what follows it.
-func nextWord(text []byte) (word string, rest []byte) {
-	start := 0
-	for start < len(text) && !isWordByte(text[start]) {
-		start++
-	}
-	end := start
-	for end < len(text) && isWordByte(text[end]) {
-		end++
-	}
-	return string(text[start:end]), text[end:]
-}
-
 func (d *declaration) describe() {
 	keyword, rest := nextWord(d.text())
 	d.kind = token.Lookup(keyword)
@@ -200,7 +187,7 @@ func namesOfGroup(text []byte) (names []string) {
 	return names
 }
 
-func tokens(text []byte) func(yield func(token.Token, string) bool) {
+func tokens(text []byte) iter.Seq2[token.Token, string] {
 	return func(yield func(token.Token, string) bool) {
 		var s scanner.Scanner
 		s.Init(token.NewFileSet().AddFile("", -1, len(text)), text, nil, 0)
@@ -211,47 +198,3 @@ func tokens(text []byte) func(yield func(token.Token, string) bool) {
 		}
 	}
 }
-
-var (
-	onlyFailure = regexp.MustCompile(`^\s*\(?(?:\w+ )?(?:error|\w*\.Diagnostics)?\)?\s*$`)
-	pluginPart  = regexp.MustCompile(`\b(?:\w*schema|resource|datasource|provider|pluginsdk|sdk)\.(?:Resource|DataSource|Provider|Schema|\w*Func)\w*\b`)
-)
-
-// results returns the end of a function's header, or nil for any other declaration.
-func (d *declaration) results() []byte {
-	header := d.header()
-	depth := 0
-	if d.receiver != "" {
-		header = header[bytes.IndexByte(header, ')')+1:]
-	}
-	for i := 0; i < len(header) && d.kind == token.FUNC; i++ {
-		switch header[i] {
-		case '(':
-			depth++
-		case ')':
-			depth--
-			if depth == 0 {
-				return header[i+1:]
-			}
-		}
-	}
-	return nil
-}
-
-// yields reports whether a declaration can hand a value to what mentions it, beyond whether it failed.
-func (d *declaration) yields() bool { return d.kind != token.FUNC || !onlyFailure.Match(d.results()) }
-
-// definesResource reports whether a function returns a part of the plugin, which only Terraform runs.
-func (d *declaration) definesResource() bool {
-	return pluginPart.Match(d.results()) && !bytes.Contains(d.results(), []byte("Refresh"))
-}
-
-// isResourceConstructor reports whether a function defines a resource from nothing.
-func (d *declaration) isResourceConstructor() bool {
-	return d.definesResource() && bytes.Contains(d.header(), []byte(d.names[0]+"()"))
-}
-
-var clientResult = regexp.MustCompile(`^\s*\(?\*?[\w.]*Client\b`)
-
-// makesClient reports whether a function returns a client, which may name its routes but holds no response.
-func (d *declaration) makesClient() bool { return clientResult.Match(d.results()) }

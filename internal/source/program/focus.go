@@ -3,11 +3,9 @@ package program
 import (
 	"bytes"
 	"context"
-	"go/token"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/drift/drift/internal/source/model"
@@ -31,84 +29,109 @@ type Call struct {
 type Focus struct {
 	// Operations are the call's names in an SDK whose operations are modelled.
 	Operations []string
-	// makers make the call, or call what does. doubtful ones only use a method with the name of a maker.
-	makers, doubtful []*declaration
-	// names are those of the makers, in the provider and in its SDKs.
+	// callers make the call, or call what does.
+	callers []*declaration
+	// doubtful ones use a method with the name of a caller, which may be another type's.
+	doubtful []*declaration
+	// names are those of the callers, in the provider and in its SDKs.
 	names []string
 }
 
 // Locate finds the declarations that name each call, and goes up from them to all that mention those.
-func (w *Workspace) Locate(ctx context.Context, calls []Call) []*Focus {
-	seeds := w.seeds(ctx, calls)
-	foci := make([]*Focus, len(calls))
-	for i, call := range calls {
-		focus := &Focus{}
-		if call.Operation {
-			focus.Operations = []string{call.Word}
-		}
-		tiers := map[int][]*declaration{}
-		for _, d := range seeds[i] {
-			if !model.HasOperations(d.file.source.PkgPath) {
-				match := call.bestMatch(d.text())
-				if slices.Contains(call.Segments, d.file.source.Name) {
-					match *= 2
-				}
-				tiers[match] = append(tiers[match], d)
-			} else if operation := model.OperationDeclaredBy(d.receiver) + model.OperationDeclaredBy(d.names[0]); operation != "" {
-				focus.Operations = append(focus.Operations, operation)
-			}
-		}
-		for _, operation := range focus.Operations {
-			w.climb(ctx, focus, mentions(w.own, operation, func([]byte, int) bool { return true }), call.Word)
-		}
-		for _, match := range slices.Backward(slices.Sorted(maps.Keys(tiers))) {
-			tier := &Focus{}
-			w.climb(ctx, tier, tiers[match], call.Word)
-			focus.takeTier(tier)
-		}
-		foci[i] = focus
+func (w *Workspace) Locate(ctx context.Context, calls []Call) (focuses []*Focus) {
+	for i, spellers := range w.spellers(ctx, calls) {
+		focuses = append(focuses, w.focusOf(ctx, calls[i], spellers))
 	}
-	return foci
+	return focuses
 }
 
-// takeTier adds the makers that a weaker match has found. If there are better ones and these are many, they are only doubts.
-func (f *Focus) takeTier(tier *Focus) {
+// focusOf starts from the declarations that spell a call. Those that spell most of it go first.
+func (w *Workspace) focusOf(ctx context.Context, call Call, spellers []*declaration) *Focus {
+	focus := &Focus{}
+	if call.Operation {
+		focus.Operations = []string{call.Word}
+	}
+	byMatch := map[int][]*declaration{}
+	for _, d := range spellers {
+		if !d.file.source.hasOperations() {
+			match := call.matchOf(d)
+			byMatch[match] = append(byMatch[match], d)
+		} else if operation := d.operation(); operation != "" {
+			focus.Operations = append(focus.Operations, operation)
+		}
+	}
+	anywhere := func([]byte, int) bool { return true }
+	for _, operation := range focus.Operations {
+		w.addCallers(ctx, focus, mentions(w.own, operation, anywhere), call.Word)
+	}
+	for _, match := range slices.Backward(slices.Sorted(maps.Keys(byMatch))) {
+		weaker := &Focus{}
+		w.addCallers(ctx, weaker, byMatch[match], call.Word)
+		focus.joinWeaker(weaker)
+	}
+	return focus
+}
+
+// matchOf counts a match double in a package that is named in the route, as package instance is in /instance/v1.
+func (c Call) matchOf(d *declaration) int {
+	match := c.bestMatch(d.text())
+	if slices.Contains(c.Segments, d.file.source.Name) {
+		return 2 * match
+	}
+	return match
+}
+
+// operation returns the modelled operation whose route a declaration holds, or is empty.
+func (d *declaration) operation() string {
+	return model.OperationDeclaredBy(d.receiver) + model.OperationDeclaredBy(d.names[0])
+}
+
+// joinWeaker adds the callers that a weaker match has found. If there are better ones and these are many,
+// they are only doubts.
+func (f *Focus) joinWeaker(weaker *Focus) {
 	size := 0
-	for _, d := range tier.makers {
-		size += d.end - d.start
+	for _, d := range weaker.callers {
+		size += d.size()
 	}
-	if len(f.makers) > 0 && size > keyBudget {
-		tier.makers, tier.doubtful = nil, append(tier.doubtful, tier.makers...)
+	if len(f.callers) > 0 && size > keyBudget {
+		weaker.doubtful = append(weaker.doubtful, weaker.callers...)
+		weaker.callers = nil
 	}
-	f.Join(tier)
+	f.Join(weaker)
 }
 
-// seeds reads each file once, and keeps only the packages in which it finds something.
-func (w *Workspace) seeds(ctx context.Context, calls []Call) [][]*declaration {
-	var mutex sync.Mutex
-	found := map[*source]bool{}
-	searched := slices.DeleteFunc(slices.Clone(w.sources), func(s *source) bool {
-		return s.distance > 1 || s.role == Plumbing && (!model.HasOperations(s.PkgPath) || !slices.ContainsFunc(calls, func(c Call) bool { return !c.Operation }))
+// spellers returns, for each call, the declarations with a string that names it.
+// It searches the provider and the modules that it imports itself.
+func (w *Workspace) spellers(ctx context.Context, calls []Call) [][]*declaration {
+	hasRoutes := slices.ContainsFunc(calls, func(c Call) bool { return !c.Operation })
+	searched := w.sourcesWhere(func(s *source) bool {
+		return s.distance <= 1 && (s.role != Plumbing || hasRoutes && s.hasOperations())
 	})
+	// Only the packages in which something is found stay in memory.
+	var found sync.Map
 	inParallel(ctx, searched, func(s *source) {
-		holds := s.role == Provider || slices.ContainsFunc(s.GoFiles, func(name string) bool {
-			text, _ := os.ReadFile(name) // what cannot be read names nothing
-			return slices.ContainsFunc(calls, func(call Call) bool { return call.bestMatch(text) > 0 })
-		})
-		if holds {
-			s.files()
+		if s.role == Provider || s.spellsAny(calls) {
+			found.Store(s, s.files())
 		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		found[s] = holds
 	})
-	seeds := make([][]*declaration, len(calls))
+	spellers := make([][]*declaration, len(calls))
 	for _, s := range searched {
-		for i := 0; i < len(calls) && found[s] && ctx.Err() == nil; i++ {
-			seeds[i] = append(seeds[i], mentions(s.files(), calls[i].Word, func(text []byte, at int) bool { return calls[i].matchAt(text, at) > 0 })...)
+		if _, spells := found.Load(s); !spells || ctx.Err() != nil {
+			continue
+		}
+		for i, call := range calls {
+			matches := func(text []byte, at int) bool { return call.matchAt(text, at) > 0 }
+			spellers[i] = append(spellers[i], mentions(s.files(), call.Word, matches)...)
 		}
 	}
-	return seeds
+	return spellers
+}
+
+func (s *source) spellsAny(calls []Call) bool {
+	return slices.ContainsFunc(s.GoFiles, func(name string) bool {
+		text, _ := os.ReadFile(name) // what cannot be read names nothing
+		return slices.ContainsFunc(calls, func(call Call) bool { return call.bestMatch(text) > 0 })
+	})
 }
 
 func (c Call) bestMatch(text []byte) (best int) {
@@ -129,131 +152,12 @@ func (c Call) matchAt(text []byte, at int) int {
 	return c.Match(string(text[start+1 : end]))
 }
 
-// mentions returns the declarations with an occurrence of word that counts.
-func mentions(files []*file, word string, counts func(text []byte, at int) bool) (found []*declaration) {
-	for _, f := range files {
-		for at := range occurrences(f.text, word) {
-			if d := f.declarationAt(at); d != nil && len(d.names) > 0 && (len(found) == 0 || found[len(found)-1] != d) && counts(f.text, at) {
-				found = append(found, d)
-			}
-		}
-	}
-	return found
-}
-
-// climb adds the declarations in queue, and those that mention them in turn.
-func (w *Workspace) climb(ctx context.Context, focus *Focus, queue []*declaration, word string) {
-	stem := bytes.ToLower([]byte(strings.TrimRight(strings.NewReplacer("-", "", "_", "").Replace(word), "ies")))
-	seen := map[*declaration]bool{}
-	for ; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		d := queue[0]
-		if seen[d] || d.kind == token.TYPE || d.makesClient() {
-			continue
-		}
-		seen[d] = true
-		if d.file.source.role == Provider {
-			focus.makers = append(focus.makers, d)
-		}
-		if d.definesResource() {
-			continue
-		}
-		for _, name := range d.namesBeside(word) {
-			focus.names = append(focus.names, name)
-			sure, doubtful := sortUsers(d, w.users(d, name), stem)
-			queue = append(queue, sure...)
-			focus.doubtful = append(focus.doubtful, doubtful...)
-		}
-	}
-}
-
-// sortUsers tells the users of a method from those of another with its name. Many types
-// have a Get, so a user must show more: that it imports the package, or mentions what the call is about.
-func sortUsers(d *declaration, users []*declaration, stem []byte) (sure, doubtful []*declaration) {
-	const few = 24
-	if d.receiver == "" {
-		return users, nil
-	}
-	seeing := slices.DeleteFunc(slices.Clone(users), func(user *declaration) bool { return !user.file.sees(d.file.source) })
-	if len(users) > few {
-		users = seeing
-	}
-	for _, user := range users {
-		switch isOwn := user.file.source.role == Provider; {
-		case len(seeing) <= few && slices.Contains(seeing, user), user.receiver == d.receiver && user.file.source == d.file.source, isOwn && bytes.Contains(bytes.ToLower(user.text()), stem):
-			sure = append(sure, user)
-		case isOwn && d.yields():
-			doubtful = append(doubtful, user)
-		}
-	}
-	return sure, doubtful
-}
-
-// namesBeside narrows a group to the names on the lines that hold word, if some do.
-func (d *declaration) namesBeside(word string) (names []string) {
-	for line := range bytes.Lines(d.text()) {
-		if len(d.names) > 1 && bytes.Contains(line, []byte(word)) {
-			if name, _ := nextWord(line); slices.Contains(d.names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	if names == nil {
-		return d.names
-	}
-	return names
-}
-
-// users returns the declarations that may get a value from d. Those that only
-// name a function that yields none, as a resource names its Read, are left out.
-func (w *Workspace) users(d *declaration, name string) (users []*declaration) {
-	pkg := d.file.source
-	isMethod := d.receiver != ""
-	yields := d.yields()
-	files := slices.Clone(pkg.files())
-	for _, importer := range pkg.importers {
-		if token.IsExported(name) && (importer.role == Library && importer.distance <= 1 || importer.role == Provider && !isMethod) {
-			files = append(files, importer.files()...)
-		}
-	}
-	if isMethod && token.IsExported(name) {
-		files = append(files, slices.DeleteFunc(slices.Clone(w.own), func(f *file) bool { return f.source == pkg })...)
-	}
-	for _, f := range files {
-		if f.words == nil {
-			f.words = wordsOf(f.text)
-		}
-		if !f.words.mayHave(name) {
-			continue
-		}
-		users = append(users, mentions([]*file{f}, name, func(text []byte, at int) bool {
-			end := at + len(name)
-			return isWordAt(text, at, end) && (yields || end < len(text) && text[end] == '(') && (isMethod && text[at-1] == '.' || !isMethod && f.namesMember(pkg, at))
-		})...)
-	}
-	return users
-}
-
-// namesMember reports whether the word at an offset is one of a package's own declarations, by what comes before it.
-func (f *file) namesMember(pkg *source, at int) bool {
-	if f.text[at-1] != '.' {
-		return f.source == pkg || slices.Contains(f.imports()["."], pkg)
-	}
-	start := at - 1
-	for start > 0 && isWordByte(f.text[start-1]) {
-		start--
-	}
-	return slices.Contains(f.imports()[string(f.text[start:at-1])], pkg)
-}
-
-func isWordAt(text []byte, start, end int) bool {
-	return (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end]))
-}
-
 // Join adds what another name of the same call has found.
 func (f *Focus) Join(other *Focus) {
 	f.Operations = append(f.Operations, other.Operations...)
 	f.names = append(f.names, other.names...)
-	f.makers, f.doubtful = append(f.makers, other.makers...), append(f.doubtful, other.doubtful...)
+	f.callers = append(f.callers, other.callers...)
+	f.doubtful = append(f.doubtful, other.doubtful...)
 }
 
 // Names reports whether a function of that name is among those that make the call.

@@ -2,11 +2,9 @@ package program
 
 import (
 	"context"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"maps"
-	"net/http"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -22,12 +20,18 @@ type Ability uint8
 const (
 	Fetches Ability = 1 << iota
 	Decodes
+	// ExpectsNoContent is looking out for an empty body.
 	ExpectsNoContent
+	// GetsRawValue is taking the raw configuration, plan or state.
 	GetsRawValue
 )
 
 var abilityOf = map[model.Effect]Ability{
-	model.Fetches: Fetches, model.Operates: Fetches | Decodes, model.Decodes: Decodes, model.DecodesAsConfigured: Decodes, model.GetsRawValue: GetsRawValue,
+	model.Fetches:             Fetches,
+	model.Operates:            Fetches | Decodes,
+	model.Decodes:             Decodes,
+	model.DecodesAsConfigured: Decodes,
+	model.GetsRawValue:        GetsRawValue,
 }
 
 // graph is the call graph by types alone, as far as the provider can reach.
@@ -60,78 +64,101 @@ func (p *Program) Loads(slot types.Object) []*ssa.UnOp { return p.loads[slot] }
 // connect explores what the provider can reach, and passes abilities up to callers.
 func (p *Program) connect(ctx context.Context, units []*unit) {
 	p.graph = graph{
-		abilities: map[*ssa.Function]Ability{}, callers: map[*ssa.Function][]*ssa.Function{},
-		stored: map[types.Object][]*ssa.Function{}, loads: map[types.Object][]*ssa.UnOp{},
-		receivers: map[string][]types.Type{}, implemented: map[*types.Func][]*ssa.Function{}, models: map[*types.Func]model.Model{},
+		abilities:   map[*ssa.Function]Ability{},
+		callers:     map[*ssa.Function][]*ssa.Function{},
+		stored:      map[types.Object][]*ssa.Function{},
+		loads:       map[types.Object][]*ssa.UnOp{},
+		receivers:   map[string][]types.Type{},
+		implemented: map[*types.Func][]*ssa.Function{},
+		models:      map[*types.Func]model.Model{},
 	}
 	for _, u := range units {
 		if u.syntax != nil && ctx.Err() == nil {
 			p.index(p.Package(u.types))
 		}
 	}
-	queue := slices.Clone(p.Functions)
 	seen := map[*ssa.Function]bool{}
-	var able []*ssa.Function
-	for ; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
+	var reached []*ssa.Function
+	for queue := slices.Clone(p.Functions); len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		if fn := queue[0]; !seen[fn] && p.Body(fn) {
 			seen[fn] = true
 			queue = append(queue, p.explore(fn)...)
-			able = append(able, fn)
+			reached = append(reached, fn)
 		}
 	}
-	for ; len(able) > 0; able = able[1:] {
-		for _, caller := range p.callers[able[0]] {
-			if gained := p.abilities[able[0]] &^ p.abilities[caller]; gained != 0 {
-				p.abilities[caller] |= gained
-				able = append(able, caller)
+	p.passAbilitiesUp(reached)
+}
+
+func (g *graph) passAbilitiesUp(queue []*ssa.Function) {
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, caller := range g.callers[queue[0]] {
+			if gained := g.abilities[queue[0]] &^ g.abilities[caller]; gained != 0 {
+				g.abilities[caller] |= gained
+				queue = append(queue, caller)
 			}
 		}
 	}
 }
 
+// index notes the types of a package by their methods, and its functions if it is the provider's.
 func (p *Program) index(pkg *ssa.Package) {
-	own := p.Role(pkg.Pkg) == Provider
+	isOwn := p.Role(pkg.Pkg) == Provider
 	for _, name := range slices.Sorted(maps.Keys(pkg.Members)) {
-		if fn := pkg.Func(name); fn != nil && own {
+		if fn := pkg.Func(name); fn != nil && isOwn {
 			p.addOwn(fn)
 		}
 		named, isNamed := pkg.Members[name].Type().(*types.Named)
 		if pkg.Type(name) == nil || !isNamed || named.TypeParams() != nil {
 			continue
 		}
-		for method := range p.MethodSets.MethodSet(types.NewPointer(named)).Methods() {
-			// One that an embedded interface lends only calls that interface again.
-			if fn := method.Obj().(*types.Func); !types.IsInterface(fn.Signature().Recv().Type()) {
-				p.receivers[fn.Name()] = append(p.receivers[fn.Name()], types.NewPointer(named))
+		p.addReceiver(types.NewPointer(named))
+		if isOwn {
+			for method := range named.Methods() {
+				p.addOwn(p.FuncValue(method))
 			}
-		}
-		for i := 0; i < named.NumMethods() && own; i++ {
-			p.addOwn(p.FuncValue(named.Method(i)))
 		}
 	}
 }
 
+func (p *Program) addReceiver(t types.Type) {
+	for method := range p.MethodSets.MethodSet(t).Methods() {
+		// One that an embedded interface lends only calls that interface again.
+		if fn := method.Obj().(*types.Func); !types.IsInterface(fn.Signature().Recv().Type()) {
+			p.receivers[fn.Name()] = append(p.receivers[fn.Name()], t)
+		}
+	}
+}
+
+// addOwn adds a function of the provider with its closures, and notes where they store other functions.
 func (p *Program) addOwn(fn *ssa.Function) {
 	if !p.Body(fn) || fn.TypeParams() != nil {
 		return
 	}
 	p.Functions = append(p.Functions, fn)
 	for instruction := range ssaform.Instructions(fn) {
-		switch i := instruction.(type) {
-		case *ssa.Store:
-			if held, slot := ssaform.FunctionIn(i.Val), ssaform.Slot(i.Addr); held != nil && slot != nil {
-				p.stored[slot] = append(p.stored[slot], held)
-			} else if _, inList := i.Addr.(*ssa.IndexAddr); held != nil && inList {
-				p.tabled = append(p.tabled, held)
-			}
-		case *ssa.MapUpdate:
-			if held := ssaform.FunctionIn(i.Value); held != nil {
-				p.tabled = append(p.tabled, held)
-			}
-		}
+		p.noteStoredFunction(instruction)
 	}
 	for _, closure := range fn.AnonFuncs {
 		p.addOwn(closure)
+	}
+}
+
+func (g *graph) noteStoredFunction(instruction ssa.Instruction) {
+	switch i := instruction.(type) {
+	case *ssa.Store:
+		held := ssaform.FunctionIn(i.Val)
+		if held == nil {
+			return
+		}
+		if slot := ssaform.Slot(i.Addr); slot != nil {
+			g.stored[slot] = append(g.stored[slot], held)
+		} else if ssaform.Is[*ssa.IndexAddr](i.Addr) {
+			g.tabled = append(g.tabled, held)
+		}
+	case *ssa.MapUpdate:
+		if held := ssaform.FunctionIn(i.Value); held != nil {
+			g.tabled = append(g.tabled, held)
+		}
 	}
 }
 
@@ -169,7 +196,8 @@ func (p *Program) heldBy(v ssa.Value) []*ssa.Function {
 	default:
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.tabled), func(fn *ssa.Function) bool { return !types.Identical(fn.Signature, v.Type().Underlying()) })
+	hasOtherType := func(fn *ssa.Function) bool { return !types.Identical(fn.Signature, v.Type().Underlying()) }
+	return slices.DeleteFunc(slices.Clone(p.tabled), hasOtherType)
 }
 
 // explore notes fn's own abilities, and returns what it calls or makes.
@@ -205,62 +233,10 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 	return reached
 }
 
-// Model returns what is known of a call without looking into it. A function
-// of the provider is judged by its body, unless it sets state by reflection.
-func (p *Program) Model(call *ssa.CallCommon) model.Model {
-	var known model.Model
-	fn := ssaform.CalledFunc(call)
-	if fn != nil {
-		var found bool
-		known, found = p.models[fn]
-		if !found {
-			known = model.Of(fn)
-			p.models[fn] = known
-		}
-	}
-	switch callee := call.StaticCallee(); {
-	case p.isTransport(call):
-		return model.Model{Effect: model.Fetches}
-	case p.Body(callee) && p.IsOwn(callee) && known.Effect != model.Sets:
-		return model.Model{}
-	}
-	return known
-}
-
-// isTransport reports whether a call returns an HTTP response, and there is nothing to learn inside it:
-// it takes a finished request and nothing to decode into, or it cannot be entered.
-func (p *Program) isTransport(call *ssa.CallCommon) bool {
-	signature := call.Signature()
-	if signature.Results().Len() == 0 || !ssaform.IsNamed(signature.Results().At(0).Type(), "net/http", "Response") {
-		return false
-	}
-	takesRequest, takesAny := false, false
-	for parameter := range signature.Params().Variables() {
-		takesRequest = takesRequest || ssaform.IsNamed(parameter.Type(), "net/http", "Request")
-		takesAny = takesAny || ssaform.IsAny(parameter.Type())
-	}
-	return takesRequest && !takesAny || !slices.ContainsFunc(p.Targets(call), p.Body)
-}
-
 // Method returns t's method of that name, or nil.
 func (p *Program) Method(t types.Type, method *types.Func) *ssa.Function {
 	if selection := p.MethodSets.MethodSet(t).Lookup(method.Pkg(), method.Name()); selection != nil {
 		return p.MethodValue(selection)
 	}
 	return nil
-}
-
-func meansNoContent(operand *ssa.Value) bool {
-	switch v := (*operand).(type) {
-	case *ssa.Global:
-		return v.Name() == "EOF"
-	case *ssa.Const:
-		return v.Value != nil && v.Value.Kind() == constant.Int && constant.Compare(v.Value, token.EQL, constant.MakeInt64(http.StatusNoContent))
-	case *ssa.FieldAddr:
-		return ssaform.FieldOf(v).Name() == "ContentLength" && ssaform.IsNamed(v.X.Type(), "net/http", "Response")
-	case *ssa.Call:
-		builtin, ok := v.Call.Value.(*ssa.Builtin)
-		return ok && builtin.Name() == "len" && v.Call.Args[0].Type().String() == "[]byte"
-	}
-	return false
 }

@@ -2,7 +2,6 @@ package program
 
 import (
 	"bytes"
-	"cmp"
 	"go/types"
 	"regexp"
 
@@ -16,12 +15,17 @@ type functionKey struct{ pkg, receiver, name string }
 
 // These are read from the text, since loading a provider's table of resources would load all of them.
 var (
-	tableEntry = regexp.MustCompile(`"([a-z0-9]+_\w+)":\s*(?:\{\s*Resource:\s*)?(?:[\w.]+\()*?(?:(\w+)\.)?(\w+)\(\)|(DataSources?|Resources?)(?:Map|Registry)\b`)
-	callback   = regexp.MustCompile(`\b(?:Create|Read|Update|Delete|Exists|State)(?:Context|WithoutTimeout)?:\s*(?:[\w.]+\()*(\w+)`)
-	typeName   = regexp.MustCompile(`\.TypeName = [^"\n]*"(?:%s)?(\w+)"`)
+	// tableEntry matches `"acme_vm": compute.ResourceVM()`, perhaps inside wrappers, or the name of such a table.
+	tableEntry = regexp.MustCompile(`"([a-z0-9]+_\w+)":\s*(?:\{\s*Resource:\s*)?(?:[\w.]+\()*?(?:(\w+)\.)?(\w+)\(\)` +
+		`|(DataSources?|Resources?)(?:Map|Registry)\b`)
+	// callback matches `ReadContext: readVM`.
+	callback = regexp.MustCompile(`\b(?:Create|Read|Update|Delete|Exists|State)(?:Context|WithoutTimeout)?:` +
+		`\s*(?:[\w.]+\()*(\w+)`)
+	// typeName matches the framework's `resp.TypeName = req.ProviderTypeName + "_vm"`.
+	typeName = regexp.MustCompile(`\.TypeName = [^"\n]*"(?:%s)?(\w+)"`)
 )
 
-// Owners returns the resources and data sources for which Terraform calls fn, such as "resource acme_vm".
+// Owners returns the resources and data sources for which Terraform calls fn.
 func (p *Program) Owners(fn *ssa.Function) []schema.ID {
 	if fn.Object() == nil || !p.IsOwn(fn) {
 		return nil
@@ -29,41 +33,60 @@ func (p *Program) Owners(fn *ssa.Function) []schema.ID {
 	key := functionKey{pkg: fn.Object().Pkg().Path(), name: fn.Name()}
 	if receiver := fn.Signature.Recv(); receiver != nil {
 		key.name = ""
-		key.receiver, _ = nextWord([]byte(types.TypeString(receiver.Type(), func(*types.Package) string { return "" })))
+		unqualified := func(*types.Package) string { return "" }
+		key.receiver, _ = nextWord([]byte(types.TypeString(receiver.Type(), unqualified)))
 	}
 	return p.owners()[key]
 }
 
+// findOwners reads the plugin SDK's tables and the framework's Metadata methods.
 func (w *Workspace) findOwners() map[functionKey][]schema.ID {
 	owned := map[functionKey][]schema.ID{}
-	provider := "*"
+	provider := "*" // unless its own Metadata names it
 	var named []*declaration
 	for _, d := range declarationsOf(w.own) {
-		switch match := typeName.FindSubmatch(d.textIfNamed("Metadata")); {
-		case match != nil && bytes.Contains(d.header(), []byte("provider.")):
-			provider = string(match[1])
-		case match != nil:
+		switch name, isNamed := d.metadataName(); {
+		case isNamed && bytes.Contains(d.header(), []byte("provider.")):
+			provider = name
+		case isNamed:
 			named = append(named, d)
-		case bytes.Contains(d.text(), []byte("schema.Resource{")) && bytes.Contains(d.text(), []byte("()")) || bytes.Contains(d.text(), []byte("Resource: ")):
+		case d.isResourceTable():
 			d.ownCallbacks(owned)
 		}
 	}
 	for _, d := range named {
-		name := string(typeName.FindSubmatch(d.text())[1])
+		name, _ := d.metadataName()
 		if name[0] == '_' {
 			name = provider + name
 		}
-		key := functionKey{pkg: d.file.source.PkgPath, receiver: d.receiver}
-		owned[key] = append(owned[key], sortOf(d.header()).Of(name))
+		owned[d.receiverKey()] = append(owned[d.receiverKey()], sortOf(d.header()).Of(name))
 	}
 	return owned
 }
 
-func (d *declaration) textIfNamed(name string) []byte {
-	if len(d.names) == 1 && d.names[0] == name {
-		return d.text()
+func (d *declaration) receiverKey() functionKey {
+	return functionKey{pkg: d.file.source.PkgPath, receiver: d.receiver}
+}
+
+func (d *declaration) isMetadata() bool { return len(d.names) == 1 && d.names[0] == "Metadata" }
+
+// metadataName returns the name that a Metadata method gives its type.
+func (d *declaration) metadataName() (name string, ok bool) {
+	if !d.isMetadata() {
+		return "", false
 	}
-	return nil
+	match := typeName.FindSubmatch(d.text())
+	if match == nil {
+		return "", false
+	}
+	return string(match[1]), true
+}
+
+// isResourceTable tells a table of resources from one resource, whose callbacks come before its table of attributes.
+func (d *declaration) isResourceTable() bool {
+	const opening = 400 // bytes
+	listsResources := d.contains("schema.Resource{") && d.contains("()") || d.contains("Resource: ")
+	return listsResources && d.contains(`":`) && !callback.Match(d.text()[:min(d.size(), opening)])
 }
 
 func sortOf(hint []byte) schema.Sort {
@@ -73,24 +96,43 @@ func sortOf(hint []byte) schema.Sort {
 	return schema.ResourceSort
 }
 
-// ownCallbacks reads the entries of the plugin SDK's tables of resources and data sources.
+// ownCallbacks gives the callbacks of each entry in a table to that entry's resource or data source.
 func (d *declaration) ownCallbacks(owned map[functionKey][]schema.ID) {
-	if !bytes.Contains(d.text(), []byte(`":`)) || callback.Match(d.text()[:min(d.end-d.start, 400)]) {
-		return // a resource's own schema
-	}
-	table := []byte(d.names[0])
+	const typeGroup, packageGroup, constructorGroup, tableGroup = 1, 2, 3, 4
+	tableSort := sortOf([]byte(d.names[0]))
 	for _, entry := range tableEntry.FindAllSubmatch(d.text(), -1) {
-		if len(entry[4]) > 0 {
-			table = entry[4]
+		if len(entry[tableGroup]) > 0 {
+			tableSort = sortOf(entry[tableGroup])
 			continue
 		}
-		pkg := cmp.Or(append(d.file.imports()[string(entry[2])], d.file.source)...)
-		pkg.files()
-		for _, constructor := range pkg.declared[string(entry[3])] {
+		pkg := d.file.source
+		if imported := d.file.imports()[string(entry[packageGroup])]; len(imported) > 0 {
+			pkg = imported[0]
+		}
+		for _, constructor := range pkg.named(string(entry[constructorGroup])) {
 			for _, field := range callback.FindAllSubmatch(constructor.text(), -1) {
 				key := functionKey{pkg: pkg.PkgPath, name: string(field[1])}
-				owned[key] = append(owned[key], sortOf(table).Of(string(entry[1])))
+				owned[key] = append(owned[key], tableSort.Of(string(entry[typeGroup])))
 			}
 		}
 	}
+}
+
+// otherMetadata matches the method by which the framework's other sorts of thing name themselves.
+var otherMetadata = regexp.MustCompile(`\b(?:action|ephemeral|function|statestore)\.MetadataRe`)
+
+// Types lists the resources and data sources that the provider's code was seen to declare, in any order.
+func (w *Workspace) Types() (declared []schema.ID) {
+	others := map[functionKey]bool{}
+	for _, d := range declarationsOf(w.own) {
+		if d.isMetadata() && otherMetadata.Match(d.header()) {
+			others[d.receiverKey()] = true
+		}
+	}
+	for key, owned := range w.owners() {
+		if !others[key] {
+			declared = append(declared, owned...)
+		}
+	}
+	return declared
 }

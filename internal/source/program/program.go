@@ -3,7 +3,8 @@
 //
 // A Workspace knows the source only as text. Locate finds the declarations that
 // make a call, by their names; Load takes those as roots, slices out what they
-// mention, and type-checks that alone.
+// mention, and type-checks that alone. It assumes that code which leads to a call
+// mentions a name that does; Unloaded says where that may not have held.
 package program
 
 import (
@@ -38,15 +39,21 @@ type Program struct {
 
 // Load reads the roots, and all that they need.
 func (w *Workspace) Load(ctx context.Context, roots *Roots) (*Program, error) {
-	p := &Program{Workspace: w, slice: newSlice(), whole: roots.whole, units: map[*types.Package]*unit{}, built: map[*types.Package]bool{}}
-	p.slice.grow(roots.declarations, func() bool { return ctx.Err() != nil })
-	p.Program = ssa.NewProgram(token.NewFileSet(), ssa.InstantiateGenerics)
+	p := &Program{
+		Program:   ssa.NewProgram(token.NewFileSet(), ssa.InstantiateGenerics),
+		Workspace: w,
+		slice:     newSlice(),
+		whole:     roots.whole,
+		units:     map[*types.Package]*unit{},
+		built:     map[*types.Package]bool{},
+	}
+	p.slice.grow(ctx, roots.declarations)
 	units := p.checkAll(ctx, p.Fset)
 	for _, u := range units {
 		p.units[u.types] = u
 		if len(u.errors) > 0 && u.role == Provider && p.Broken == nil {
-			cause := strings.Join(strings.Fields(strings.ReplaceAll(u.errors[0].Error(), p.Dir+string(filepath.Separator), "")), " ")
-			p.Broken = fmt.Errorf("it does not compile: %s; make `go build ./...` pass there", cause)
+			cause := strings.ReplaceAll(u.errors[0].Error(), p.Dir+string(filepath.Separator), "")
+			p.Broken = fmt.Errorf("it does not compile: %s; make `go build ./...` pass there", oneLine(cause))
 		}
 		p.CreatePackage(u.types, u.syntax, u.info, true)
 	}
@@ -55,6 +62,8 @@ func (w *Workspace) Load(ctx context.Context, roots *Roots) (*Program, error) {
 	slices.SortFunc(p.Functions, func(a, b *ssa.Function) int { return cmp.Compare(a.String(), b.String()) })
 	return p, ctx.Err()
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // PackageOf returns the package that declares fn, also for an instance of a
 // generic function or a wrapper.
@@ -114,16 +123,20 @@ func (p *Program) Files(pkg *types.Package) []string {
 // Position names a position relative to Dir, or by its module if it lies outside.
 func (p *Program) Position(pos token.Pos) (file string, line int, onDisk string) {
 	position := p.Fset.PositionFor(pos, false)
-	if relative, err := filepath.Rel(p.Dir, position.Filename); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative), position.Line, position.Filename
+	return p.nameOf(position.Filename), position.Line, position.Filename
+}
+
+func (w *Workspace) nameOf(onDisk string) string {
+	if relative, err := filepath.Rel(w.Dir, onDisk); err == nil && filepath.IsLocal(relative) {
+		return filepath.ToSlash(relative)
 	}
-	for _, s := range p.sources {
-		if s.Module == nil || s.Dir != filepath.Dir(position.Filename) {
+	for _, s := range w.sources {
+		if s.Module == nil || s.Dir != filepath.Dir(onDisk) {
 			continue
 		}
-		if relative, err := filepath.Rel(s.Module.Dir, position.Filename); err == nil {
-			return strings.TrimSuffix(s.Module.Path+"@"+s.Module.Version, "@") + "/" + filepath.ToSlash(relative), position.Line, position.Filename
+		if relative, err := filepath.Rel(s.Module.Dir, onDisk); err == nil {
+			return strings.TrimSuffix(s.Module.Path+"@"+s.Module.Version, "@") + "/" + filepath.ToSlash(relative)
 		}
 	}
-	return filepath.Base(position.Filename), position.Line, position.Filename
+	return filepath.Base(onDisk)
 }

@@ -1,7 +1,7 @@
 package program
 
 import (
-	"bytes"
+	"context"
 	"go/token"
 	"regexp"
 	"slices"
@@ -23,11 +23,13 @@ type slice struct {
 	entered map[*source]bool
 	// functions lists what is kept of each package that is not yet entered.
 	functions map[*source][]*declaration
-	// used holds the names that may be a method's; unused the methods of kept types with any other name.
-	used   map[string]bool
+	// used holds the names that kept code may use as a method's.
+	used map[string]bool
+	// unused holds, by name, the methods of kept types that are left out until their name is used.
 	unused map[string][]*declaration
-	// called holds those that the provider's own bodies select; uncalled the functions that wait for that.
-	called   map[string]bool
+	// called holds the names that the provider's own bodies select.
+	called map[string]bool
+	// uncalled holds, by name, the functions that are kept without a body until their name is called.
 	uncalled map[string][]*declaration
 	// prunedOf holds the structs that have lost a field of each name.
 	prunedOf map[string][]*declaration
@@ -35,47 +37,56 @@ type slice struct {
 }
 
 func newSlice() *slice {
-	s := &slice{
-		roots: map[*declaration]bool{}, kept: map[*declaration]bool{}, entered: map[*source]bool{}, functions: map[*source][]*declaration{},
-		prunedOf: map[string][]*declaration{}, called: map[string]bool{}, uncalled: map[string][]*declaration{},
-		used: map[string]bool{}, unused: map[string][]*declaration{},
+	return &slice{
+		roots:     map[*declaration]bool{},
+		kept:      map[*declaration]bool{},
+		entered:   map[*source]bool{},
+		functions: map[*source][]*declaration{},
+		// These are called through interfaces that no kept declaration need spell out.
+		used:     map[string]bool{"Error": true, "UnmarshalJSON": true, "UnmarshalText": true, "UnmarshalXML": true},
+		unused:   map[string][]*declaration{},
+		called:   map[string]bool{},
+		uncalled: map[string][]*declaration{},
+		prunedOf: map[string][]*declaration{},
 	}
-	// These are called through interfaces that no kept declaration need spell out.
-	for _, name := range []string{"Error", "UnmarshalJSON", "UnmarshalText", "UnmarshalXML"} {
-		s.used[name] = true
-	}
-	return s
 }
 
-// grow adds roots, and all that they need. It gives up once stopped returns true.
-func (s *slice) grow(roots []*declaration, stopped func() bool) {
+// grow adds roots, and all that they need. It gives up once ctx ends.
+func (s *slice) grow(ctx context.Context, roots []*declaration) {
 	for _, root := range roots {
 		s.roots[root] = true
 		s.enter(root.file.source)
 		s.keep(root)
 	}
-	for ; len(s.queue) > 0 && !stopped(); s.queue = s.queue[1:] {
+	for ; len(s.queue) > 0 && ctx.Err() == nil; s.queue = s.queue[1:] {
 		s.follow(s.queue[0])
 	}
 }
 
+// keep adds a declaration, or the body that it now needs, and queues it to be followed.
 func (s *slice) keep(d *declaration) {
 	pkg := d.file.source
 	withBody := s.needsBody(d)
-	if had, known := s.kept[d]; known && (had || !withBody) {
+	if hasBody, known := s.kept[d]; known && (hasBody || !withBody) {
 		return
 	}
 	s.kept[d] = withBody
 	s.queue = append(s.queue, d)
-	if d.kind == token.FUNC && !withBody {
+	switch {
+	case d.kind == token.FUNC && !withBody:
 		s.functions[pkg] = append(s.functions[pkg], d)
 		s.uncalled[d.names[0]] = append(s.uncalled[d.names[0]], d)
+	case d.kind == token.TYPE:
+		if pkg.role != Plumbing {
+			s.keepImplementations(d)
+		}
+		s.keepMethods(d)
 	}
-	if d.kind == token.TYPE && pkg.role != Plumbing {
-		s.keepImplementations(d)
-	}
-	for i := 0; i < len(d.names) && d.kind == token.TYPE; i++ {
-		for _, method := range pkg.methods[d.names[i]] {
+}
+
+func (s *slice) keepMethods(d *declaration) {
+	for _, typeName := range d.names {
+		for _, method := range d.file.source.methods[typeName] {
 			if name := method.names[0]; s.used[name] {
 				s.keep(method)
 			} else {
@@ -87,9 +98,10 @@ func (s *slice) keep(d *declaration) {
 
 var interfaceMethod = regexp.MustCompile(`(?m)^\s+(\w+)\(`)
 
-// keepImplementations keeps the types beside an interface that have all its methods, since only a constructor may name them.
+// keepImplementations keeps the types beside an interface that have all its methods.
+// Often only a constructor names them, and that need not be kept.
 func (s *slice) keepImplementations(d *declaration) {
-	if !bytes.Contains(d.text(), []byte("interface {\n")) && !bytes.Contains(d.text(), []byte("interface {\r")) {
+	if !d.contains("interface {\n") && !d.contains("interface {\r") {
 		return
 	}
 	wanted := interfaceMethod.FindAllSubmatch(d.text(), -1)
@@ -134,8 +146,7 @@ func (s *slice) enter(pkg *source) {
 }
 
 func (s *slice) keepNamed(pkg *source, name string) {
-	pkg.files()
-	for _, d := range pkg.declared[name] {
+	for _, d := range pkg.named(name) {
 		s.keep(d)
 	}
 }
@@ -163,38 +174,44 @@ func (s *slice) call(name string) {
 // follow keeps what a declaration mentions.
 func (s *slice) follow(d *declaration) {
 	text := d.header()
-	own := d.file.source
 	if s.kept[d] {
 		text = d.text()
 	} else if d.kind == token.TYPE {
-		text = s.pruned(d, true)
+		text = s.pruneAndWatch(d)
 	}
-	enters := s.kept[d] || d.kind == token.VAR && (s.entered[own] || own.role == Provider)
-	var before, previous string // the last two identifiers or dots
+	own := d.file.source
+	// Code that can run enters the packages that it names. A signature or a type does not.
+	runs := s.kept[d] || d.kind == token.VAR && (s.entered[own] || own.role == Provider)
+	var qualifier, previous string // the last two identifiers or dots
 	for kind, word := range tokens(text) {
 		switch {
 		case kind == token.PERIOD:
 			word = "."
-		case kind == token.LPAREN && d.kind != token.FUNC || kind == token.LPAREN && s.kept[d]:
+		case kind == token.LPAREN && (d.kind != token.FUNC || s.kept[d]):
 			s.useMethod(previous) // perhaps an interface declares it
 		case kind == token.COLON:
 			s.useMethod(previous) // perhaps a field of a literal
-			word = ""
 		case kind != token.IDENT:
 			word = ""
 		case previous == ".":
-			s.useMethod(word)
-			if own.role == Provider && len(d.file.imports()[before]) == 0 {
-				s.call(word)
-			}
-			s.keepImported(d.file.imports()[before], word, enters)
+			s.followSelector(d.file, qualifier, word, runs)
 		case word != "init" && word != "_":
 			s.keepNamed(own, word)
-			s.keepImported(d.file.imports()["."], word, enters)
+			s.keepImported(d.file.imports()["."], word, runs)
 		}
-		before = previous
+		qualifier = previous
 		previous = word
 	}
+}
+
+// followSelector keeps what qualifier.name may be: a method, or a member of an imported package.
+func (s *slice) followSelector(f *file, qualifier, name string, enters bool) {
+	packages := f.imports()[qualifier]
+	s.useMethod(name)
+	if f.source.role == Provider && len(packages) == 0 {
+		s.call(name)
+	}
+	s.keepImported(packages, name, enters)
 }
 
 func (s *slice) keepImported(packages []*source, name string, enters bool) {
@@ -204,57 +221,4 @@ func (s *slice) keepImported(packages []*source, name string, enters bool) {
 		}
 		s.keepNamed(pkg, name)
 	}
-}
-
-var clientField = regexp.MustCompile(`(?m)^\t(\w+) +\*?\w+\.\w*(?:Client|Service|Api|API)\b\r?$`)
-
-// pruned returns a type without those of its clients that nothing selects. A provider keeps one for
-// each service in one struct, through which every resource would need every SDK. With watch, it is followed again once one is selected.
-func (s *slice) pruned(d *declaration, watch bool) []byte {
-	if !bytes.Contains(d.text(), []byte("Client")) || bytes.IndexByte(d.text(), '`') >= 0 {
-		return d.text()
-	}
-	return clientField.ReplaceAllFunc(d.text(), func(line []byte) []byte {
-		name, _ := nextWord(line)
-		if s.used[name] {
-			return line
-		}
-		if watch && !slices.Contains(s.prunedOf[name], d) {
-			s.prunedOf[name] = append(s.prunedOf[name], d)
-		}
-		return nil
-	})
-}
-
-// noBody stands in the text for a body that is not kept.
-const noBody = "{_()}"
-
-// render returns a file with only its kept declarations, each on its own line, or nil if there are none.
-func (s *slice) render(f *file) []byte {
-	isKept := func(d *declaration) bool {
-		_, kept := s.kept[d]
-		return kept
-	}
-	if !slices.ContainsFunc(f.declarations, isKept) {
-		return nil
-	}
-	var text []byte
-	written := 0
-	for _, d := range f.declarations {
-		if d.kind != token.PACKAGE && d.kind != token.IMPORT && !isKept(d) {
-			continue
-		}
-		text = append(text, strings.Repeat("\n", bytes.Count(f.text[written:d.start], []byte("\n")))...)
-		written = d.end
-		if !s.kept[d] && d.body < d.end {
-			text = append(append(text, d.header()...), noBody...)
-			written = d.body
-		} else if d.kind == token.TYPE {
-			text = append(text, s.pruned(d, false)...)
-		} else {
-			text = append(text, d.text()...)
-		}
-		text = append(bytes.TrimRight(text, " \t\r"), ';')
-	}
-	return text
 }

@@ -10,9 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-
-	"github.com/drift/drift/internal/source/model"
 )
 
 // Operation is a call as a generated SDK names it.
@@ -24,77 +21,93 @@ type Operation struct{ Service, Name string }
 func (w *Workspace) Uncalled(ctx context.Context, operations []Operation) map[Operation]bool {
 	imported := map[string]bool{}
 	for _, s := range w.sources {
-		if len(s.Errors) > 0 {
-			return nil
-		}
 		if s.hasOperations() && s.distance <= 1 {
 			imported[path.Base(s.PkgPath)] = true
 		}
 	}
 	operations = slices.DeleteFunc(slices.Clone(operations), func(o Operation) bool { return !imported[o.Service] })
-	if len(operations) == 0 {
+	if len(operations) == 0 || w.hasErrors() {
 		return nil
 	}
-	spelled, whole := w.wordsOfCallers(ctx)
+	words, whole := wordsIn(ctx, w.sourcesWhere((*source).mayCallOperations), (*source).allFiles)
+	if !whole {
+		return nil
+	}
+	// A name also counts inside a word, as GetVm is in NewGetVmPaginator.
+	spelled := strings.Join(slices.Collect(maps.Keys(words)), " ")
 	uncalled := map[Operation]bool{}
 	for _, operation := range operations {
-		uncalled[operation] = whole && !strings.Contains(spelled, operation.Name)
+		uncalled[operation] = !strings.Contains(spelled, operation.Name)
 	}
 	return uncalled
 }
 
-func (s *source) hasOperations() bool { return model.HasOperations(s.PkgPath) }
+// hasErrors reports whether the go command could not list some package, which may then call anything.
+func (w *Workspace) hasErrors() bool {
+	return slices.ContainsFunc(w.sources, func(s *source) bool { return len(s.Errors) > 0 })
+}
+
+// mayCallOperations is true of the provider's own code, of other libraries, and of the SDK's helpers.
+func (s *source) mayCallOperations() bool {
+	if s.hasOperations() {
+		return false
+	}
+	return s.role != Plumbing || slices.ContainsFunc(slices.Collect(maps.Values(s.imports)), (*source).hasOperations)
+}
 
 // UncalledRoutes reports which calls the provider is shown never to make: its SDK spells the whole route,
 // its own code no part of it that has the call's word, and it names no function of the SDK that leads there.
 // It assumes that a provider with such an SDK does not put the same route together from variables.
 func (w *Workspace) UncalledRoutes(ctx context.Context, calls []Call) []bool {
 	uncalled := make([]bool, len(calls))
-	if len(calls) == 0 || slices.ContainsFunc(w.sources, func(s *source) bool { return len(s.Errors) > 0 }) {
+	if len(calls) == 0 || w.hasErrors() {
 		return uncalled
 	}
-	own := slices.DeleteFunc(slices.Clone(w.sources), func(s *source) bool { return s.role != Provider })
+	own := w.sourcesWhere(func(s *source) bool { return s.role == Provider })
 	spelled, whole := wordsIn(ctx, own, func(s *source) []string { return s.GoFiles })
 	underTags, wholeUnderTags := wordsIn(ctx, own, func(s *source) []string { return s.IgnoredFiles })
-	for i, seeds := range w.seeds(ctx, calls) {
-		call := calls[i]
-		focus := &Focus{names: strings.FieldsFunc(calls[i].Word, separatesWords)}
-		ofTheRoute := len(focus.names)
-		seeds = slices.DeleteFunc(seeds, func(d *declaration) bool {
-			return d.file.source.role != Provider && call.bestMatch(d.text()) < call.Whole
-		})
-		w.climb(ctx, focus, seeds, call.Word)
-		uncalled[i] = whole && wholeUnderTags && ctx.Err() == nil && len(seeds) > 0 && len(focus.makers)+len(focus.doubtful) == 0 &&
-			!slices.ContainsFunc(seeds, func(d *declaration) bool { return d.file.source.role != Library }) &&
-			!slices.ContainsFunc(focus.names, func(name string) bool { return underTags[name] }) &&
-			!slices.ContainsFunc(focus.names[ofTheRoute:], func(name string) bool { return token.IsExported(name) && spelled[name] })
+	if !whole || !wholeUnderTags {
+		return uncalled
+	}
+	isSpelled := func(name string) bool { return token.IsExported(name) && spelled[name] }
+	isUnderTags := func(word string) bool { return underTags[word] }
+	for i, spellers := range w.spellers(ctx, calls) {
+		functions, onlySDK := w.sdkFunctions(ctx, calls[i], spellers)
+		words := slices.Concat(functions, strings.FieldsFunc(calls[i].Word, separatesWords))
+		uncalled[i] = onlySDK && !slices.ContainsFunc(functions, isSpelled) && !slices.ContainsFunc(words, isUnderTags)
 	}
 	return uncalled
 }
 
-func separatesWords(r rune) bool { return r > unicode.MaxASCII || !isWordByte(byte(r)) }
-
-// wordsOfCallers joins the distinct words of all that could make a call for the provider: its own code, other
-// libraries, and the SDK's helpers. whole is false if some of that was not read.
-func (w *Workspace) wordsOfCallers(ctx context.Context) (joined string, whole bool) {
-	callers := slices.DeleteFunc(slices.Clone(w.sources), func(s *source) bool {
-		return s.hasOperations() || s.role == Plumbing && !slices.ContainsFunc(slices.Collect(maps.Values(s.imports)), (*source).hasOperations)
+// sdkFunctions names the functions that lead to a call. onlySDK means that a library
+// spells its whole route, and that none of the provider's code was seen to lead there.
+func (w *Workspace) sdkFunctions(
+	ctx context.Context, call Call, spellers []*declaration,
+) (names []string, onlySDK bool) {
+	spellers = slices.DeleteFunc(spellers, func(d *declaration) bool {
+		return d.file.source.role != Provider && call.bestMatch(d.text()) < call.Whole
 	})
-	words, whole := wordsIn(ctx, callers, func(s *source) []string { return slices.Concat(s.GoFiles, s.IgnoredFiles) })
-	return strings.Join(slices.Collect(maps.Keys(words)), " "), whole
+	isOutsideLibraries := func(d *declaration) bool { return d.file.source.role != Library }
+	if len(spellers) == 0 || slices.ContainsFunc(spellers, isOutsideLibraries) {
+		return nil, false
+	}
+	focus := &Focus{}
+	w.addCallers(ctx, focus, spellers, call.Word)
+	return focus.names, len(focus.callers)+len(focus.doubtful) == 0 && ctx.Err() == nil
 }
 
-func wordsIn(ctx context.Context, sources []*source, files func(*source) []string) (map[string]bool, bool) {
+// wordsIn returns the words of some files of each package. whole is false if one was not read.
+func wordsIn(ctx context.Context, sources []*source, files func(*source) []string) (words map[string]bool, whole bool) {
 	var mutex sync.Mutex
-	words := map[string]bool{}
-	whole := true
+	words = map[string]bool{}
+	whole = true
 	inParallel(ctx, sources, func(s *source) {
 		for _, name := range files(s) {
 			text, err := os.ReadFile(name)
 			mutex.Lock()
 			whole = whole && err == nil
 			for word := range bytes.FieldsFuncSeq(text, separatesWords) {
-				if !words[string(word)] {
+				if !words[string(word)] { // looking first saves making a string
 					words[string(word)] = true
 				}
 			}

@@ -12,7 +12,8 @@ import (
 	"github.com/drift/drift/internal/source/program"
 )
 
-// isOfResponse is false for the parts of a model that no code decodes: requests, and GraphQL types apart from any query.
+// isOfResponse is false for the parts of a model that no code decodes: requests, and GraphQL types apart from any
+// query.
 func isOfResponse(c finding.Change) bool {
 	return c.Contract.Sort != schema.RequestSort && c.Contract.Sort != schema.TypeSort
 }
@@ -30,9 +31,13 @@ func mayBeUncalled(c finding.Change) bool { return operationName(c) != "" || has
 
 // hasRoute reports whether a change is to a model's operation that is known by its URL.
 func hasRoute(c finding.Change) bool {
-	return c.Model != nil && c.Contract.IsEndpoint() && c.Model.Kind.OperationOf(c.Contract) == "" && operationName(c) == ""
+	if c.Model == nil || !c.Contract.IsEndpoint() {
+		return false
+	}
+	return c.Model.Kind.OperationOf(c.Contract) == "" && operationName(c) == ""
 }
 
+// uncalledRoutes says of each changed route of a model whether the provider is shown never to call it.
 func uncalledRoutes(ctx context.Context, w *program.Workspace, questions []Question) map[string]bool {
 	uncalled := map[string]bool{}
 	for _, q := range questions {

@@ -43,35 +43,40 @@ type Inventory struct {
 	Unfinished int
 }
 
-// Inventory ties every call to the sets, which are by probe. After an error it has those found so far.
+// Inventory lists the provider's calls, each with the probes whose sets have its answer.
+// After an error it has those found so far.
 func (s Source) Inventory(ctx context.Context, sets map[string]*schema.Set) (Inventory, error) {
 	var whole Inventory
 	byName := map[string]Call{}
-	err := within(ctx, s, func(ctx context.Context, w *program.Workspace, give func(Inventory)) error {
-		give(Inventory{Types: finding.Readers(w.Types()).Sorted()})
-		return s.analyseAll(ctx, w, func(a *analysis) { give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)}) })
-	}, func(part Inventory) {
+	work := func(ctx context.Context, w *program.Workspace, give func(Inventory)) error {
+		give(Inventory{Types: schema.SortedIDs(w.Types())})
+		return s.analyseAll(ctx, w, func(a *analysis) {
+			give(Inventory{Calls: a.calls(ctx, sets), Unfinished: len(a.flow.Unfinished)})
+		})
+	}
+	err := within(ctx, s, work, func(part Inventory) {
 		whole.Types = append(whole.Types, part.Types...)
-		whole.Unfinished = whole.Unfinished + part.Unfinished
+		whole.Unfinished += part.Unfinished
 		for _, call := range part.Calls {
 			byName[call.Name] = call.join(byName[call.Name])
 		}
 	})
-	whole.Calls = slices.SortedFunc(maps.Values(byName), func(a, b Call) int { return strings.Compare(a.Name, b.Name) })
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		whole.Calls = append(whole.Calls, byName[name])
+	}
 	return whole, err
 }
 
 // join takes the same request from another place in the code.
 func (c Call) join(other Call) Call {
-	both := func(a, b []string) []string { return collect.SortedUnion(a, b) }
 	if other.File != "" && cmp.Or(strings.Compare(other.File, c.File), other.Line-c.Line) < 0 {
 		c.File = other.File
 		c.Line = other.Line
 	}
 	c.Readers = slices.Concat(c.Readers, other.Readers).Sorted()
-	c.Covered = both(c.Covered, other.Covered)
-	c.Doubtful = both(c.Doubtful, other.Doubtful)
-	c.Empty = both(c.Empty, other.Empty)
+	c.Covered = collect.SortedUnion(c.Covered, other.Covered)
+	c.Doubtful = collect.SortedUnion(c.Doubtful, other.Doubtful)
+	c.Empty = collect.SortedUnion(c.Empty, other.Empty)
 	return c
 }
 
@@ -95,39 +100,49 @@ func (a *analysis) calls(ctx context.Context, sets map[string]*schema.Set) (call
 	return calls
 }
 
-// cover notes one contract on the calls that it answers, or may. A spec's is tried under each of its base paths.
+// cover notes one contract on the calls that it answers, or may.
 func (a *analysis) cover(calls map[*flow.Origin]*Call, probe string, set *schema.Set, c *schema.Contract) {
-	root := set.Resolve(c.Root)
+	answered := a.askedByReaders(calls, c)
+	for _, b := range a.bindUnderEachBase(set, c) {
+		switch call := calls[b.Origin]; {
+		case call == nil:
+		case b.ByRequest():
+			answered = append(answered, call)
+		case b.Strength >= bind.Likely && !b.Generic: // every answer looks like a generic envelope
+			call.Doubtful = append(call.Doubtful, probe)
+		}
+	}
 	isEmpty := !set.Kind.Declared() && infer.IsEmptyList(c)
-	answered := func(call *Call) {
+	for _, call := range answered {
 		if isEmpty {
 			call.Empty = append(call.Empty, probe)
 		} else {
 			call.Covered = append(call.Covered, probe)
 		}
 	}
+}
+
+// bindUnderEachBase tries a spec's contract under each of its base paths, since the code may spell those too.
+func (a *analysis) bindUnderEachBase(set *schema.Set, c *schema.Contract) (bindings []bind.Binding) {
+	subject := bind.Subject{ID: c.ID, Root: set.Resolve(c.Root), XML: c.XML}
 	for _, base := range append(slices.Concat(strings.Fields(c.Bases), set.BasePaths), "") {
-		id := c.ID
-		id.Route = strings.TrimSuffix(base, "/") + id.Route
-		for _, t := range a.binder.Tie(bind.Subject{ID: id, Root: root, XML: c.XML}) {
-			switch call := calls[t.Origin]; {
-			case call == nil:
-			case t.ByRequest():
-				answered(call)
-			case t.Strength >= bind.Likely && !t.Generic: // every answer looks like its envelope
-				call.Doubtful = append(call.Doubtful, probe)
-			}
-		}
+		subject.ID.Route = strings.TrimSuffix(base, "/") + c.ID.Route
+		bindings = append(bindings, a.binder.Bind(subject)...)
 	}
-	// A run has shown whose read asked for it.
+	return bindings
+}
+
+// askedByReaders returns the calls that fit a contract, of the reads that a run has shown to ask for it.
+func (a *analysis) askedByReaders(calls map[*flow.Origin]*Call, c *schema.Contract) (asked []*Call) {
 	for _, label := range c.Resources {
 		reader := schema.ReaderOf(label)
 		for _, r := range a.binder.Responses {
 			if call := calls[r.Origin]; call != nil && slices.Contains(call.Readers, reader) && r.Allows(c.ID.Call) {
-				answered(call)
+				asked = append(asked, call)
 			}
 		}
 	}
+	return asked
 }
 
 // writingWords are what the plugin SDKs call the operations that write.
@@ -138,7 +153,9 @@ func isFailure(r *bind.Response) bool {
 	if types.NewMethodSet(types.NewPointer(wire.Deref(r.Root.Type))).Lookup(nil, "Error") != nil {
 		return true
 	}
-	return r.Request() == "" && !r.IsOperation && slices.ContainsFunc(r.Callers(), func(fn *ssa.Function) bool { return slices.Contains(naming.Words(fn.Name()), "error") })
+	_, hasRequest := r.Request()
+	handlesErrors := func(fn *ssa.Function) bool { return slices.Contains(naming.Words(fn.Name()), "error") }
+	return !hasRequest && !r.IsOperation && slices.ContainsFunc(r.Callers(), handlesErrors)
 }
 
 func isRead(fn *ssa.Function) bool { return slices.Contains(naming.Words(fn.Name()), "read") }
@@ -151,35 +168,41 @@ func answerOf(r *bind.Response) string {
 	return "a request"
 }
 
-// readCall describes a response, unless it is an error, nothing uses it, or only writes were seen to ask for it.
+// readCall describes a response. It is nil for an error, for one that nothing uses, and for one
+// that only writes were seen to ask for.
 func (a *analysis) readCall(r *bind.Response) *Call {
-	used := false
-	r.Root.Walk(func(place *flow.Place) { used = used || len(place.Uses) > 0 })
 	callers := r.Callers()
 	own := slices.IndexFunc(callers, func(fn *ssa.Function) bool { return a.program.IsOwn(fn) && fn.Pos().IsValid() })
-	if !used || own < 0 || isFailure(r) {
+	if own < 0 || len(r.Root.AllUses()) == 0 || isFailure(r) || a.onlyWrites(callers) {
 		return nil
 	}
-	call := &Call{Name: r.Request()}
-	written := false
-	for i, fn := range callers {
-		isOutermost := i == len(callers)-1
-		if owners := a.program.Owners(fn); isRead(fn) {
-			call.Readers = append(call.Readers, owners...)
-		} else {
-			written = written || len(owners) > 0 || isOutermost && writingWords.In(fn.Name())
+	call := &Call{Name: callName(r, callers[own])}
+	call.File, call.Line, _ = a.program.Position(callers[own].Pos())
+	for _, fn := range callers {
+		if isRead(fn) {
+			call.Readers = append(call.Readers, a.program.Owners(fn)...)
 		}
 	}
-	if written && call.Readers == nil && !slices.ContainsFunc(callers, isRead) {
-		return nil
-	}
-	call.File, call.Line, _ = a.program.Position(callers[own].Pos())
-	if call.Name == "" && r.IsOperation {
-		call.Name = answerOf(r)
-	}
-	// Where one type wraps every answer, the part of a URL that is known may be that of many calls.
-	if call.Name == "" || r.Generic && strings.HasSuffix(call.Name, "{}") && strings.Count(strings.Trim(call.Name, "/"), "/") < 3 {
-		call.Name = cmp.Or(call.Name, answerOf(r)) + " in " + program.PackageOf(callers[own]).Name() + "." + functionName(callers[own])
-	}
 	return call
+}
+
+// onlyWrites reports whether no read is among the callers of a response, and some other operation is.
+func (a *analysis) onlyWrites(callers []*ssa.Function) bool {
+	isOperation := func(fn *ssa.Function) bool { return len(a.program.Owners(fn)) > 0 }
+	writes := slices.ContainsFunc(callers, isOperation) || writingWords.In(callers[len(callers)-1].Name())
+	return writes && !slices.ContainsFunc(callers, isRead)
+}
+
+// callName spells a request. Where that does not tell it from others, the provider's function is added.
+func callName(r *bind.Response, caller *ssa.Function) string {
+	where := " in " + program.PackageOf(caller).Name() + "." + functionName(caller)
+	switch request, known := r.Request(); {
+	case known && r.Generic && request.IsOpenEnded():
+		return request.String() + where
+	case known:
+		return request.String()
+	case r.IsOperation:
+		return answerOf(r)
+	}
+	return answerOf(r) + where
 }

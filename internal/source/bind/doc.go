@@ -1,0 +1,45 @@
+// Package bind finds the places in a provider that decode the responses which a
+// contract describes. It takes the origins that package flow found and a
+// contract, and gives bindings: origins, each with how sure the choice is.
+//
+// # Example
+//
+// A recording has the contract GET /v2/droplets/{id} 200, with the body
+//
+//	{"droplet": {"id": 1, "name": "a", "region": {"slug": "b"}}}
+//
+// and the provider decodes responses in three places:
+//
+//	request in the code     decoded into                       binding
+//	GET "v2/droplets/%d"    struct{ Droplet *Droplet }         Certain
+//	GET "v2/volumes/%s"     struct{ Volume *Volume }           none: another request
+//	not known               struct{ ID; Name; Size; Status }   Plausible, at $.droplet
+//
+// The first has the contract's route and its keys. The third may be any request,
+// and has only some of the keys, one level down. It is too weak to name a line,
+// but a change that would hurt it is not called safe.
+//
+// # Steps
+//
+// Binder.Bind does this for each Response:
+//
+//  1. Match the request (match.go). The user's own word under `types` decides.
+//     Otherwise the operation's name does, or the method and the end of the route,
+//     since the start of a URL is the client's base. Another request drops out.
+//  2. Measure the fit (fit.go): how many keys the body and the code share. The
+//     code's keys are the fields of its structs, or those that it looks up in a map.
+//     If nothing fits at the top, look one level down, since a client may unwrap
+//     an envelope before it decodes. That path is the binding's anchor.
+//  3. Give it a Strength from the two (binding.go).
+//
+// Last, bindings that fit much worse than the best one are weakened (binder.go).
+//
+// A View walks a body and a Go value side by side; step 2 and package source use
+// it. resources.go finds the structs that several responses share, so that a change
+// seen in one call also reaches the code that reads the others.
+//
+// # Assumptions
+//
+// A hole in the code's URL stands for one segment that could be a name or an id.
+// Code that has neither the request nor the keys of a contract does not read it.
+package bind
