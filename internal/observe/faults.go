@@ -58,7 +58,7 @@ func (a liveAnswer) doubt() error {
 	if a.known.Root.Values != nil || keepsAField(a.known.Root, tree) {
 		return nil
 	}
-	switch kind := fault.OfStranger(a.Exchange); {
+	switch kind := fault.OfUnknownShape(a.Exchange); {
 	case kind != fault.None:
 		return a.unlessUsual(kind)
 	case a.sentToSignIn:

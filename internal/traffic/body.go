@@ -24,8 +24,9 @@ const byteOrderMark = "\xef\xbb\xbf"
 
 // Body is one response body, read.
 type Body struct {
-	// Contract is nameless, and has that one sample.
+	// Contract has no ID, and only that one sample.
 	*schema.Contract
+	// Names are the ids and names near the top of the body.
 	Names []infer.Name
 }
 
@@ -51,11 +52,9 @@ func ReadBody(source io.Reader, contentType string, inferrer *infer.Inferrer, sa
 	}
 	defer inferrer.Release()
 	root := inferrer.NewRoot()
-	tree := &body.Root
 	switch {
 	case kind == schema.XMLBody:
 		sample.Tokens = codec.NewXML(buffered)
-		tree = &body.Markup
 		body.Names, err = inferrer.Add(root, sample)
 	case looksLikeJSON(head, contentType):
 		body.Names, err = inferJSON(buffered, contentType, inferrer, root, sample)
@@ -63,12 +62,15 @@ func ReadBody(source io.Reader, contentType string, inferrer *infer.Inferrer, sa
 		err = errUndecodable
 	}
 	switch {
+	case err == nil && kind == schema.XMLBody:
+		body.Markup = root
+		kind = schema.DecodedBody
 	case err == nil:
-		*tree = root
+		body.Root = root
 		kind = schema.DecodedBody
 	case isCut(err):
 		kind = schema.CutBody
-	case !errors.Is(err, stream.ErrNotJSON) && !errors.Is(err, errUndecodable) && !errors.Is(err, codec.ErrNotXML):
+	case !isMalformed(err):
 		return Body{}, stream.Cause(err)
 	}
 	body.Count(sample.At, sample.Interaction, kind)
@@ -78,7 +80,14 @@ func ReadBody(source io.Reader, contentType string, inferrer *infer.Inferrer, sa
 
 var errUndecodable = errors.New("the body is not one JSON value")
 
-func inferJSON(source io.Reader, contentType string, inferrer *infer.Inferrer, root *schema.Node, sample infer.Sample) ([]infer.Name, error) {
+func isMalformed(err error) bool {
+	return errors.Is(err, stream.ErrNotJSON) || errors.Is(err, errUndecodable) || errors.Is(err, codec.ErrNotXML)
+}
+
+// inferJSON takes more than one value only if the media type announces JSON Lines.
+func inferJSON(
+	source io.Reader, contentType string, inferrer *infer.Inferrer, root *schema.Node, sample infer.Sample,
+) ([]infer.Name, error) {
 	decoder := codec.NewJSON(source)
 	sample.Tokens = decoder
 	manyValues := strings.Contains(contentType, "ndjson") || strings.Contains(contentType, "jsonl")
@@ -97,6 +106,7 @@ func inferJSON(source io.Reader, contentType string, inferrer *infer.Inferrer, r
 	}
 }
 
+// opaqueKind says what a body that starts with head is, should it turn out not to be decodable.
 func opaqueKind(head []byte, contentType string) schema.Bodies {
 	head = bytes.TrimSpace(head)
 	switch {
@@ -110,23 +120,16 @@ func opaqueKind(head []byte, contentType string) schema.Bodies {
 	return schema.HTMLBody
 }
 
-// BodyKind tells from its start what the answer's body is. JSON is DecodedBody, though it may turn out broken.
-func (e Exchange) BodyKind() schema.Bodies {
-	head := bytes.TrimPrefix(e.Body[:min(len(e.Body), sniffLength)], []byte(byteOrderMark))
-	kind := opaqueKind(head, e.ResponseHeader.Get("Content-Type"))
-	if kind == schema.TextBody && looksLikeJSON(head, "") {
-		return schema.DecodedBody
-	}
-	return kind
-}
-
 func isCut(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) }
 
 // looksLikeJSON goes by content, as an SDK's decoder does; only a bare scalar,
 // which plain text can resemble, needs the media type to vouch for it.
 func looksLikeJSON(head []byte, contentType string) bool {
 	head = bytes.TrimLeft(head, " \t\r\n")
-	return len(head) > 0 && (head[0] == '{' || head[0] == '[' || strings.Contains(strings.ToLower(contentType), "json"))
+	if len(head) == 0 {
+		return false
+	}
+	return head[0] == '{' || head[0] == '[' || strings.Contains(strings.ToLower(contentType), "json")
 }
 
 // PlainBody undoes the compression of a body that was recorded as sent.

@@ -9,10 +9,12 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-var usedHeaders = []string{
-	"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset",
-	"X-Amz-Target", "X-Acs-Action", "X-Tc-Action",
-}
+// operationHeaders name the call in the RPC APIs of AWS, Alibaba Cloud and Tencent Cloud.
+var operationHeaders = []string{"X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
+
+// usedHeaders are all that this package reads. A reader of recordings can drop the rest.
+var usedHeaders = slices.Concat(operationHeaders,
+	[]string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset"})
 
 // UsesHeader reports whether a header plays any part in a contract.
 func UsesHeader(name string) bool {
@@ -27,17 +29,6 @@ func NoteHeaders(contract *schema.Contract, header http.Header) {
 	contract.Paged = contract.Paged || NextLink(header) != ""
 }
 
-// CanHaveBody reports whether HTTP allows the response a body.
-func (e Exchange) CanHaveBody() bool {
-	return e.Method != http.MethodHead && e.Status != http.StatusNoContent && e.Status != http.StatusNotModified
-}
-
-// LacksItsBody reports whether a recorded response has no body, though its headers announce one.
-func (e Exchange) LacksItsBody() bool {
-	length := e.ResponseHeader.Get("Content-Length")
-	return len(e.Body) == 0 && e.CanHaveBody() && length != "" && length != "0"
-}
-
 // As RFC 8288 allows, a link's URL and its quoted parameters may hold commas and semicolons.
 var (
 	link          = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`)
@@ -46,9 +37,11 @@ var (
 
 // NextLink returns the URL that the Link header gives for the next page, if any.
 func NextLink(header http.Header) string {
-	for _, match := range link.FindAllStringSubmatch(strings.Join(header.Values("Link"), ","), -1) {
+	links := strings.Join(header.Values("Link"), ",")
+	for _, match := range link.FindAllStringSubmatch(links, -1) {
 		for _, parameter := range linkParameter.FindAllStringSubmatch(strings.ToLower(match[2]), -1) {
-			if parameter[1] == "rel" && slices.Contains(strings.Fields(strings.Trim(parameter[2], `"' `)), "next") {
+			relations := strings.Fields(strings.Trim(parameter[2], `"' `))
+			if parameter[1] == "rel" && slices.Contains(relations, "next") {
 				return strings.TrimSpace(match[1])
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
@@ -12,8 +13,9 @@ import (
 	"github.com/drift/drift/internal/traffic/route"
 )
 
-// history is what one test has done so far. A thing is found again by its URL,
-// or by an id or name that a response gave it.
+// history is what one test has done so far. An answer may lack a field because the test did not send it, or has
+// deleted the thing, so each answer is filed with the last write to the thing that it is about.
+// A thing is found again by its URL, or by an id or name that a response gave it.
 type history struct {
 	byPath map[string]*thing
 	byName map[schema.Digest]*thing
@@ -21,6 +23,7 @@ type history struct {
 	members map[member]bool
 }
 
+// thing is a resource that the test has written or deleted.
 type thing struct {
 	sent  *schema.Sent
 	after schema.History
@@ -32,16 +35,18 @@ type member struct {
 }
 
 func newHistory() *history {
-	return &history{map[string]*thing{}, map[schema.Digest]*thing{}, map[member]bool{}}
+	return &history{byPath: map[string]*thing{}, byName: map[schema.Digest]*thing{}, members: map[member]bool{}}
 }
 
 // step is one request, as the history sees it.
 type step struct {
-	path   string
+	path string
+	// effect is what the request does. It is empty for a read.
 	effect schema.History
-	// about is the thing that the request addresses, or nil; own means the very thing, not a part of it.
+	// about is the known thing that the request addresses, or nil.
 	about *thing
-	own   bool
+	// isWhole is set if it addresses that very thing, and not a part of it.
+	isWhole bool
 	// after and sent are what its answer follows.
 	after schema.History
 	sent  *schema.Sent
@@ -50,16 +55,20 @@ type step struct {
 // begin looks up what a request is about.
 func (h *history) begin(request Request, call schema.Call) step {
 	s := step{path: path.Clean(route.PathOf(request.URL)), effect: effectOf(call)}
-	s.about, s.own = h.find(request, call, s.path)
+	if call.Operation != "" {
+		s.about = h.findInRequest(request)
+		s.isWhole = s.about != nil
+	} else {
+		s.about, s.isWhole = h.findByPath(s.path)
+	}
+	postsToCollection := call.Method == http.MethodPost && call.Operation == "" && s.about == h.byPath[s.path]
+	createsAnother := s.effect == schema.Written && (!s.isWhole || postsToCollection)
+	if createsAnother {
+		s.about = nil
+	}
 	if s.about != nil {
 		s.after = s.about.after
 		s.sent = s.about.sent
-	}
-	creates := s.effect == schema.Written && (!s.own || call.Method == http.MethodPost && call.Operation == "" && s.about == h.byPath[s.path])
-	if creates {
-		s.about = nil
-		s.after = ""
-		s.sent = nil
 	}
 	if request.IsGraphQL() {
 		s.sent = request.selection()
@@ -69,29 +78,36 @@ func (h *history) begin(request Request, call schema.Call) step {
 	return s
 }
 
-func (h *history) find(request Request, call schema.Call, at string) (_ *thing, own bool) {
-	if call.Operation != "" {
-		const longestSearched = 16 << 10
-		text := request.URL + " " + request.RequestBody[:min(len(request.RequestBody), longestSearched)]
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\"=&?,[]{}<> \n", r) }) {
-			if known := h.byName[nameOf(word)]; known != nil {
-				return known, true
-			}
+// findInRequest is for an RPC API, which names the thing anywhere in the query or the body.
+func (h *history) findInRequest(request Request) *thing {
+	const longestSearched = 16 << 10 // the id comes early, and a large body is an upload
+	isSeparator := func(r rune) bool { return strings.ContainsRune("\"=&?,[]{}<> \n", r) }
+	text := request.URL + " " + request.RequestBody[:min(len(request.RequestBody), longestSearched)]
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
+		if known := h.byName[nameOf(word)]; known != nil {
+			return known
 		}
-		return nil, false
 	}
-	for own = true; at != "/"; at, own = path.Dir(at), false {
+	return nil
+}
+
+// findByPath returns the thing at a path, or else the nearest one that the path lies below.
+func (h *history) findByPath(whole string) (_ *thing, isWhole bool) {
+	for at := whole; at != "/"; at = path.Dir(at) {
+		isWhole = at == whole
 		if known := h.byName[nameOf(path.Base(at))]; known != nil {
-			return known, own
+			return known, isWhole
 		}
 		// What was created in a collection says nothing of its other members.
-		if known := h.byPath[at]; known != nil && (own || known.after == schema.Deleted) {
-			return known, own
+		known := h.byPath[at]
+		if known != nil && (isWhole || known.after == schema.Deleted) {
+			return known, isWhole
 		}
 	}
 	return nil, false
 }
 
+// nameOf returns the name that a segment of a URL stands for.
 func nameOf(segment string) schema.Digest {
 	if plain, err := url.PathUnescape(segment); err == nil {
 		segment = plain
@@ -102,28 +118,36 @@ func nameOf(segment string) schema.Digest {
 // end notes a request that succeeded, and the names in its response.
 func (h *history) end(s step, names []infer.Name) {
 	for _, name := range names {
-		h.members[member{s.path, name.Digest}] = true
+		h.members[member{collection: s.path, name: name.Digest}] = true
 	}
 	if s.effect == "" {
 		return
 	}
 	changed := s.about
-	if changed == nil || !s.own {
-		changed = &thing{}
-		listed := changed
-		if known := h.byPath[s.path]; known != nil && s.effect == schema.Written {
-			// A list of the collection shows all that was created in it.
-			listed = &thing{s.sent.After(known.sent), schema.Written}
-		}
-		h.byPath[s.path] = listed
+	if changed == nil || !s.isWhole {
+		changed = h.addThing(s)
 	}
 	changed.sent = s.sent
 	changed.after = s.effect
 	for _, name := range names {
-		if known := h.byName[name.Digest]; name.Own && (known == nil || known.after == schema.Deleted) {
+		known := h.byName[name.Digest]
+		isFree := known == nil || known.after == schema.Deleted
+		if name.Own && isFree {
 			h.byName[name.Digest] = changed
 		}
 	}
+}
+
+// addThing files a new thing under the path of the request that changed it.
+func (h *history) addThing(s step) *thing {
+	added := &thing{}
+	earlier := h.byPath[s.path]
+	h.byPath[s.path] = added
+	if earlier != nil && s.effect == schema.Written {
+		// The path is a collection, and a list of it shows all that was created there.
+		h.byPath[s.path] = &thing{sent: s.sent.After(earlier.sent), after: schema.Written}
+	}
+	return added
 }
 
 // named returns a bit for each segment of a path that a response gave as a name:
@@ -132,18 +156,18 @@ func (h *history) named(at string, names []infer.Name) (bits uint64) {
 	collection := ""
 	for i, segment := range route.Split(at) {
 		digest := nameOf(segment)
-		isName := h.members[member{collection, digest}]
-		for _, name := range names {
-			isName = isName || name.Digest == digest && name.Near
-		}
-		collection += "/" + segment
-		if isName {
+		wasListed := h.members[member{collection: collection, name: digest}]
+		isSegment := func(name infer.Name) bool { return name.Digest == digest && name.Near }
+		if wasListed || slices.ContainsFunc(names, isSegment) {
 			bits |= 1 << i
 		}
+		collection += "/" + segment
 	}
 	return bits
 }
 
+// These verbs start the operations of an RPC API that read and that delete. Any other is taken for a write.
+// A mistake here only weakens evidence. Request.OnlyReads, where one could repeat a write, has a stricter test.
 var (
 	readingVerbs  = naming.NewWordList(`describe get list query search lookup head read show batch scan`)
 	deletingVerbs = naming.NewWordList(`delete terminate destroy`)
@@ -151,7 +175,7 @@ var (
 
 // effectOf goes by the method, or in an RPC API, by the verb of the operation.
 func effectOf(call schema.Call) schema.History {
-	if words := naming.Words(call.Operation[strings.LastIndexByte(call.Operation, '.')+1:]); len(words) > 0 {
+	if words := naming.Words(withoutService(call.Operation)); len(words) > 0 {
 		switch {
 		case readingVerbs[words[0]]:
 			return ""

@@ -10,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/codec"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // pagingWords make up the query keys that choose a page, and not what is on it.
@@ -18,22 +19,23 @@ var pagingWords = naming.NewWordList(`page pagesize perpage per size limit offse
 
 var digits = regexp.MustCompile(`\d+`)
 
-// queryKeys spells the keys of the URL's query, without those of paging and any that is data.
+// queryKeys spells the keys of the URL's query, as in "expand&filter[N]". Those of paging are left out,
+// and * stands for any that is data.
 func (r Request) queryKeys(options *infer.Options) string {
 	_, query, _ := strings.Cut(r.URL, "?")
 	query, _, _ = strings.Cut(query, "#")
 	values, _ := url.ParseQuery(query) // keeps the pairs that do parse
 	var keys []string
 	for key := range values {
+		holdsData := naming.IsData(key) || slices.ContainsFunc(strings.FieldsFunc(key, isBracket), naming.IsData)
 		switch {
-		case options.HoldsSecret(key) || naming.IsData(key) || slices.ContainsFunc(strings.FieldsFunc(key, isBracket), naming.IsData):
+		case holdsData || options.HoldsSecret(key):
 			keys = append(keys, "*")
-		case slices.ContainsFunc(naming.Words(key), func(word string) bool { return !pagingWords[word] }):
+		case !pagingWords.Covers(key):
 			keys = append(keys, digits.ReplaceAllString(key, "N"))
 		}
 	}
-	slices.Sort(keys)
-	return strings.Join(slices.Compact(keys), "&")
+	return strings.Join(collect.SortedUnion(keys), "&")
 }
 
 func isBracket(r rune) bool { return r == '[' || r == ']' }
@@ -51,16 +53,22 @@ func (r Request) sent(previous *schema.Sent) *schema.Sent {
 	case '<':
 		infer.ReadSent(sent, codec.NewXML(strings.NewReader(body)))
 	default:
-		form, _ := url.ParseQuery(body) // any other body has no keys to speak of
-		for key := range form {
-			var at schema.SentKey
-			for _, part := range strings.FieldsFunc(digits.ReplaceAllString(key, ""), func(r rune) bool { return r == '.' || isBracket(r) }) {
-				at = at.Member(part)
-				sent.AddKey(at)
-			}
-		}
+		readForm(sent, body)
 	}
 	return sent
+}
+
+// readForm takes the parts of a key such as Tag.1.Key or tags[0][key] for nested members.
+func readForm(sent *schema.Sent, body string) {
+	isSeparator := func(r rune) bool { return r == '.' || isBracket(r) }
+	form, _ := url.ParseQuery(body) // any other body has no keys to speak of
+	for key := range form {
+		var at schema.SentKey
+		for part := range strings.FieldsFuncSeq(digits.ReplaceAllString(key, ""), isSeparator) {
+			at = at.Member(part)
+			sent.AddKey(at)
+		}
+	}
 }
 
 var graphQLName = regexp.MustCompile(`\w+`)
@@ -68,7 +76,7 @@ var graphQLName = regexp.MustCompile(`\w+`)
 // selection returns the names in a GraphQL query, whose answer has only what was asked for.
 func (r Request) selection() *schema.Sent {
 	sent := schema.NewSent(nil)
-	for _, name := range graphQLName.FindAllString(r.call().Query, -1) {
+	for _, name := range graphQLName.FindAllString(r.rpcBody().Query, -1) {
 		sent.AddKey(schema.SentKey{}.Member(name))
 	}
 	return sent

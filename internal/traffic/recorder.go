@@ -1,14 +1,10 @@
-// Package traffic turns HTTP exchanges, live or recorded, into contracts.
 package traffic
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
-	"net/http"
-	"regexp"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,26 +15,6 @@ import (
 	"github.com/drift/drift/internal/traffic/route"
 )
 
-// Exchange is one recorded request with its response.
-type Exchange struct {
-	Request
-	Status         int
-	ResponseHeader http.Header
-	Body           []byte
-	// Unrecorded means that the response had a body, which the recording left out.
-	Unrecorded bool
-	// Cut means that the connection broke before the end of the body.
-	Cut bool
-	// Abridged means that the recording may hold only the start of the body, so a broken one is not the API's doing.
-	Abridged bool
-	// Number is its place in the recording, from 1; by default the next.
-	Number int
-	// Date is when it happened; by default what its Date header says.
-	Date time.Time
-	// Names are those of what was asked about, where the caller knows them.
-	Names []string
-}
-
 // Origin names the source of exchanges that one test made, in order.
 type Origin struct {
 	// File is shown as evidence, and Test is what the same test is called in every recording of it.
@@ -47,17 +23,19 @@ type Origin struct {
 
 // Recorder gathers the exchanges of one recording into a contract per endpoint and status.
 type Recorder struct {
-	recording Origin
+	origin    Origin
 	test      schema.TestID
 	templater route.Templater
-	inferrer  *infer.Inferrer
-	// scratch reads the bodies that may turn out broken.
-	scratch   *infer.Inferrer
 	set       *schema.Set
-	templates map[string]string
 	history   *history
-	answers   map[answerKey]*schema.Context
-	count     int
+	inferrer  *infer.Inferrer
+	// scratch reads the bodies that may turn out broken, each into a tree of its own.
+	scratch *infer.Inferrer
+	// templates caches the route of each path.
+	templates map[string]string
+	// answers lets the repeats of one request share a context.
+	answers map[answerKey]*schema.Context
+	count   int
 }
 
 type answerKey struct {
@@ -68,10 +46,10 @@ type answerKey struct {
 }
 
 // NewRecorder returns an empty Recorder.
-func NewRecorder(recording Origin, options infer.Options, routes []string) *Recorder {
+func NewRecorder(origin Origin, options infer.Options, routes []string) *Recorder {
 	return &Recorder{
-		recording: recording,
-		test:      schema.TestNamed(recording.Test),
+		origin:    origin,
+		test:      schema.TestNamed(origin.Test),
 		templater: route.Templater{Routes: routes, Secrets: options.Secrets}.Indexed(),
 		inferrer:  infer.New(options),
 		scratch:   infer.New(options),
@@ -90,7 +68,7 @@ func (r *Recorder) SameCall(a, b Request) bool {
 
 // call names a request. Its route still holds the words that may turn out to be names.
 func (r *Recorder) call(request Request) schema.Call {
-	// Past this many, keeping each word apart costs more than a guess does.
+	// Past this many contracts, keeping each word apart until LearnRoutes costs more than a wrong guess does.
 	const mostUndecided = 1000
 	path := route.PathOf(request.URL)
 	template, cached := r.templates[path]
@@ -104,11 +82,9 @@ func (r *Recorder) call(request Request) schema.Call {
 	return schema.Call{Method: strings.ToUpper(request.Method), Route: template, Operation: request.Operation()}
 }
 
-var httpMethod = regexp.MustCompile(`^[A-Za-z][A-Za-z-]*$`)
-
 // Add records one exchange. It fails only when that has no method, or its body is past a limit.
 func (r *Recorder) Add(exchange Exchange) error {
-	if !httpMethod.MatchString(exchange.Method) {
+	if !schema.IsMethod(strings.ToUpper(exchange.Method)) {
 		return errors.New("the request has no HTTP method, so the recording is damaged; make it again")
 	}
 	r.count++
@@ -120,7 +96,7 @@ func (r *Recorder) Add(exchange Exchange) error {
 	}
 	NoteHeaders(contract, exchange.ResponseHeader)
 	if id.Operation != "" && exchange.IsGraphQL() {
-		r.set.Queries[schema.Query{Text: exchange.call().Query, Call: id.Call}] = r.recording.File
+		r.set.Queries[schema.Query{Text: exchange.rpcBody().Query, Call: id.Call}] = r.origin.File
 	}
 	step := r.history.begin(exchange.Request, id.Call)
 	sample := infer.Sample{At: r.contextOf(exchange, id.Call, step), Interaction: cmp.Or(exchange.Number, r.count)}
@@ -137,15 +113,16 @@ func (r *Recorder) Add(exchange Exchange) error {
 
 func (r *Recorder) contextOf(exchange Exchange, call schema.Call, s step) *schema.Context {
 	options := r.inferrer.Options()
-	key := answerKey{schema.Question{Test: r.test, Query: exchange.queryKeys(&options), After: s.after}, call, schema.DigestOf(exchange.URL), s.sent}
-	if call.Method == http.MethodPost {
-		key.target += schema.DigestOf(exchange.RequestBody)
-	}
+	question := schema.Question{Test: r.test, Query: exchange.queryKeys(&options), After: s.after}
+	key := answerKey{question: question, call: call, target: exchange.target(), sent: s.sent}
 	if r.answers[key] == nil {
-		if exchange.Date.IsZero() {
-			exchange.Date, _ = http.ParseTime(exchange.ResponseHeader.Get("Date")) // zero if there is none
-		}
-		r.answers[key] = schema.ContextOf(&schema.Answer{Question: key.question, File: r.recording.File, Date: exchange.Date, Target: key.target, Sent: s.sent})
+		r.answers[key] = schema.ContextOf(&schema.Answer{
+			Question: question,
+			File:     r.origin.File,
+			Date:     exchange.date(),
+			Target:   key.target,
+			Sent:     s.sent,
+		})
 	}
 	return r.answers[key]
 }
@@ -166,17 +143,8 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 		return nil, nil
 	}
 	if !looksLikeJSON(body, contentType) || !jsontext.Value(body).IsValid(stream.Lenient...) {
-		// The slow way keeps part of a broken body out of the contract.
-		read, err := ReadBody(bytes.NewReader(body), contentType, r.scratch, sample)
-		if err != nil {
-			return nil, err
-		}
-		if exchange.Abridged && read.Opaque != schema.DecodedBody && (read.Opaque&(schema.CutBody|schema.XMLBody) != 0 || looksLikeJSON(body, "")) {
-			contract.Count(sample.At, sample.Interaction, schema.UnrecordedBody)
-			return nil, nil
-		}
-		contract.Merge(read.Contract)
-		return read.Names, nil
+		exchange.Body = body
+		return r.readApart(contract, exchange, sample)
 	}
 	if contract.Root == nil {
 		contract.Root = r.inferrer.NewRoot()
@@ -186,9 +154,25 @@ func (r *Recorder) readBody(contract *schema.Contract, exchange Exchange, sample
 	return r.inferrer.Add(contract.Root, sample)
 }
 
-// Set returns the contracts, not yet settled. The Recorder is then used up.
+// readApart reads a body into a tree of its own. That is slower, but keeps part of a broken body out of the contract.
+func (r *Recorder) readApart(contract *schema.Contract, exchange Exchange, sample infer.Sample) ([]infer.Name, error) {
+	read, err := ReadBody(bytes.NewReader(exchange.Body), exchange.ResponseHeader.Get("Content-Type"), r.scratch, sample)
+	if err != nil {
+		return nil, err
+	}
+	isBrokenJSON := read.Opaque != schema.DecodedBody && looksLikeJSON(exchange.Body, "")
+	isBroken := isBrokenJSON || read.Opaque&(schema.CutBody|schema.XMLBody) != 0
+	if isBroken && exchange.Abridged {
+		contract.Count(sample.At, sample.Interaction, schema.UnrecordedBody)
+		return nil, nil
+	}
+	contract.Merge(read.Contract)
+	return read.Names, nil
+}
+
+// Set returns the contracts, which are still raw. The Recorder is then used up.
 func (r *Recorder) Set() *schema.Set {
-	r.set.Tests[r.test] = r.recording.Test
+	r.set.Tests[r.test] = r.origin.Test
 	return r.set
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 )
 
@@ -26,16 +27,29 @@ var operationName = regexp.MustCompile(`^[A-Za-z][\w./-]{0,99}$`)
 // URL. It is empty for any other request.
 func (r Request) Operation() string {
 	_, query, _ := strings.Cut(r.URL, "?")
-	name := cmp.Or(r.RequestHeader.Get("X-Amz-Target"), r.RequestHeader.Get("X-Acs-Action"), r.RequestHeader.Get("X-Tc-Action"),
-		action(query), r.operationInBody())
-	if !operationName.MatchString(name) || naming.IsData(name[strings.LastIndex(name, ".")+1:]) {
+	name := cmp.Or(r.operationInHeader(), action(query), r.operationInBody())
+	if !operationName.MatchString(name) || naming.IsData(withoutService(name)) {
 		return ""
 	}
 	return name
 }
 
+// withoutService returns the ListTables of DynamoDB_20120810.ListTables.
+func withoutService(operation string) string {
+	return operation[strings.LastIndexByte(operation, '.')+1:]
+}
+
+func (r Request) operationInHeader() string {
+	for _, header := range operationHeaders {
+		if name := r.RequestHeader.Get(header); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
 // IsGraphQL reports whether the body is a GraphQL document.
-func (r Request) IsGraphQL() bool { return graphQLOperation(r.call().Query) != "" }
+func (r Request) IsGraphQL() bool { return graphQLOperation(r.rpcBody().Query) != "" }
 
 var (
 	graphQLWrite = regexp.MustCompile(`\b(?:mutation|subscription)\b`)
@@ -49,11 +63,12 @@ func (r Request) OnlyReads() bool {
 	case r.Method == http.MethodGet || r.Method == http.MethodHead:
 		return r.Operation() == "" || readingOperation.MatchString(r.Operation())
 	case r.IsGraphQL():
-		return !graphQLWrite.MatchString(r.call().Query)
+		return !graphQLWrite.MatchString(r.rpcBody().Query)
 	}
 	return readingOperation.MatchString(r.Operation())
 }
 
+// action returns the operation in a query or form of the kind that EC2 takes.
 func action(form string) string {
 	if !strings.Contains(form, "Action=") {
 		return ""
@@ -62,28 +77,38 @@ func action(form string) string {
 	return values.Get("Action")
 }
 
-type call struct {
+// rpcBody is what the body of a GraphQL or JSON-RPC request says of its call.
+type rpcBody struct {
 	Query         string `json:"query"`
 	OperationName string `json:"operationName"`
 	JSONRPC       string `json:"jsonrpc"`
 	Method        string `json:"method"`
 }
 
-func (r Request) call() call {
-	var c call
+func (r Request) rpcBody() rpcBody {
+	var body rpcBody
 	if strings.Contains(r.RequestBody, `"query"`) || strings.Contains(r.RequestBody, `"jsonrpc"`) {
-		_ = json.Unmarshal([]byte(r.RequestBody), &c) // any other body is simply no call
+		_ = json.Unmarshal([]byte(r.RequestBody), &body) // any other body is simply no call
 	}
-	return c
+	return body
 }
 
 func (r Request) operationInBody() string {
-	c := r.call()
-	if c.JSONRPC != "" {
-		return c.Method
+	body := r.rpcBody()
+	if body.JSONRPC != "" {
+		return body.Method
 	}
-	if first := graphQLOperation(c.Query); first != "" {
-		return cmp.Or(c.OperationName, first)
+	if first := graphQLOperation(body.Query); first != "" {
+		return cmp.Or(body.OperationName, first)
 	}
 	return action(r.RequestBody)
+}
+
+// target tells requests for different things apart. A POST says in its body what it is about.
+func (r Request) target() schema.Digest {
+	target := schema.DigestOf(r.URL)
+	if strings.EqualFold(r.Method, http.MethodPost) {
+		target += schema.DigestOf(r.RequestBody)
+	}
+	return target
 }

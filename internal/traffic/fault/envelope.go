@@ -15,15 +15,19 @@ import (
 	"github.com/drift/drift/internal/traffic/route"
 )
 
+// This file finds the errors that come with a status of 2xx, by the keys of their bodies.
+
 var (
+	// errorWords are in the key of an error, and messageWords end the key of its text.
 	errorWords   = naming.NewWordList(`error errors err errcode errmsg errno fault exception`)
 	messageWords = naming.NewWordList(`message msg detail`)
-	// envelopeWords make up the other keys that surround an error.
+	// envelopeWords make up the other keys that surround an error. Any further key is taken for a real answer.
 	envelopeWords = naming.NewWordList(`code status ok success result type title reason description messages details
 		request trace correlation id timestamp time path instance documentation docs help more info url uri
 		retry after http jsonrpc extensions meta`)
-	failedStatus = regexp.MustCompile(`^(?i:false|error|fail(?:ed|ure)?|[45]\d\d)$`)
+	// statusWords end the keys that say whether the call worked, and failedStatus matches how they say no.
 	statusWords  = naming.NewWordList(`ok success status code result`)
+	failedStatus = regexp.MustCompile(`^(?i:false|error|fail(?:ed|ure)?|[45]\d\d)$`)
 )
 
 // Parse returns the top of a body that is short enough to be an error, or nil.
@@ -41,7 +45,8 @@ func OfBody(e traffic.Exchange) Kind {
 	if body == nil || !isError(body, path.Base(route.PathOf(e.URL))) {
 		return None
 	}
-	return cmp.Or(ofWording(strings.Join(body.Root.Texts(schema.String), " ")), OnlyError)
+	said := strings.Join(body.Root.Texts(schema.String), " ")
+	return cmp.Or(ofWording(said), OnlyError)
 }
 
 // schemaKeyword shows that a member called "error" is the description of one.
@@ -57,55 +62,68 @@ func OfDocument(e traffic.Exchange) Kind {
 	if kind := OfBody(e); kind != None {
 		return kind
 	}
-	hasData := slices.ContainsFunc(body.Root.Children, func(member *edit.Value) bool { return member.Key == "data" })
 	hasErrors := slices.ContainsFunc(body.Root.Children, func(member *edit.Value) bool {
-		return member.Key == "errors" && member.Type == schema.Array && !isHollow(member)
+		return member.Key == "errors" && member.Type == schema.Array && !isBlank(member)
 	})
-	if hasData && hasErrors {
+	if hasKey(body.Root, "data") && hasErrors {
 		return GraphQLErrors
 	}
 	return None
 }
 
-// isError takes the last segment of the URL, since an endpoint may list errors.
+func hasKey(object *edit.Value, key string) bool {
+	return slices.ContainsFunc(object.Children, func(member *edit.Value) bool { return member.Key == key })
+}
+
+// isError reports whether a body is an error and nothing else. It takes the last segment of the URL,
+// since the answer to GET /errors is no error.
 func isError(body *edit.Body, segment string) bool {
 	if body.XML {
 		return slices.ContainsFunc(body.Root.Children, func(top *edit.Value) bool {
 			return errorWords.In(top.Key) && !strings.EqualFold(top.Key, segment)
 		})
 	}
-	if !isEnvelope(body.Root) {
+	tellsOfError := func(member *edit.Value) bool { return reportsError(member, segment) }
+	return isEnvelope(body.Root) && slices.ContainsFunc(body.Root.Children, tellsOfError)
+}
+
+// reportsError judges one member of an envelope.
+func reportsError(member *edit.Value, segment string) bool {
+	isNamedError := errorWords.In(member.Key)
+	switch {
+	case !isNamedError && statusWords.Ends(member.Key):
+		return failedStatus.MatchString(member.Text)
+	case strings.EqualFold(member.Text, "ok"):
 		return false
+	case !isNamedError && messageWords.Ends(member.Key):
+		return ofWording(member.Text) != None
 	}
-	return slices.ContainsFunc(body.Root.Children, func(member *edit.Value) bool {
-		switch {
-		case statusWords.Ends(member.Key) && !errorWords.In(member.Key):
-			return failedStatus.MatchString(member.Text)
-		case strings.EqualFold(member.Text, "ok"):
-			return false
-		case messageWords.Ends(member.Key) && !errorWords.In(member.Key):
-			return ofWording(member.Text) != None
-		}
-		listsErrors := member.Type == schema.Array && strings.EqualFold(member.Key, segment)
-		return errorWords.In(member.Key) && !isHollow(member) && !listsErrors
-	})
+	listsErrors := member.Type == schema.Array && strings.EqualFold(member.Key, segment)
+	return isNamedError && !isBlank(member) && !listsErrors
 }
 
 // isEnvelope reports whether an object holds nothing but what may surround an error.
 func isEnvelope(object *edit.Value) bool {
+	if object.Type != schema.Object {
+		return false
+	}
 	isForeign := func(word string) bool { return !errorWords[word] && !messageWords[word] && !envelopeWords[word] }
-	// In JSON-RPC, the id is the request's.
-	isRPC := slices.ContainsFunc(object.Children, func(member *edit.Value) bool { return member.Key == "jsonrpc" })
-	return object.Type == schema.Object && !slices.ContainsFunc(object.Children, func(member *edit.Value) bool {
-		isPayload := member.Key == "id" && !isRPC || member.Key == "result" && len(member.Children) > 0
-		return !isHollow(member) && (isPayload || slices.ContainsFunc(naming.Words(member.Key), isForeign))
-	})
+	isRPC := hasKey(object, "jsonrpc") // where the id is the request's
+	for _, member := range object.Children {
+		isOwnID := member.Key == "id" && !isRPC
+		isResult := member.Key == "result" && len(member.Children) > 0
+		isPayload := isOwnID || isResult || slices.ContainsFunc(naming.Words(member.Key), isForeign)
+		if isPayload && !isBlank(member) {
+			return false
+		}
+	}
+	return true
 }
 
-// isHollow reports whether a value is only nulls, zeros and empty things.
-func isHollow(v *edit.Value) bool {
+// isBlank reports whether a value is only nulls, zeros and empty things.
+func isBlank(v *edit.Value) bool {
 	if v.Type == schema.Object || v.Type == schema.Array {
-		return !slices.ContainsFunc(v.Children, func(child *edit.Value) bool { return !isHollow(child) })
+		return !slices.ContainsFunc(v.Children, func(child *edit.Value) bool { return !isBlank(child) })
 	}
 	return v.Type == schema.Null || slices.Contains([]string{"", "0", "false"}, v.Text)
 }
@@ -113,45 +131,10 @@ func isHollow(v *edit.Value) bool {
 // IsLoneMessage reports whether a body holds nothing but a message, which may or may not be an error.
 func IsLoneMessage(e traffic.Exchange) bool {
 	body := Parse(e)
-	return body != nil && isEnvelope(body.Root) && slices.ContainsFunc(body.Root.Children, func(member *edit.Value) bool {
-		return messageWords.Ends(member.Key) && member.Type == schema.String
-	})
-}
-
-// OfStranger returns the fault that any member of a short answer mentions. It is for one
-// that has nothing in common with what its endpoint is known to give.
-func OfStranger(e traffic.Exchange) Kind {
-	body := Parse(e)
-	if body == nil || len(e.Body) > longestNotice {
-		return None
-	}
-	// Only the top counts, since a known object may have been moved below a new key.
-	for _, member := range body.Root.Children {
-		said := member.Text
-		if said == "true" {
-			said = member.Key
-		}
-		if worded := ofWording(said); worded != None {
-			return worded
-		}
-	}
-	isError := func(member *edit.Value) bool { return errorWords.Ends(member.Key) && !isHollow(member) }
-	if slices.ContainsFunc(body.Root.Children, isError) {
-		return OnlyError
-	}
-	return None
-}
-
-// longestNotice is the longest text or JSON that is taken for a notice because of a word in it.
-const longestNotice = 1 << 10
-
-var pageTopic = regexp.MustCompile(`(?i)type=["']?password|maintenance|\b(?:log ?in|sign[ -]?in|back soon)\b`)
-
-// IsNotice reports whether a page, or a short text, says that the API is down or wants a sign-in.
-func IsNotice(e traffic.Exchange) bool {
-	kind := e.BodyKind()
-	if kind != schema.HTMLBody && (kind != schema.TextBody || len(e.Body) > longestNotice) {
+	if body == nil || !isEnvelope(body.Root) {
 		return false
 	}
-	return pageTopic.Match(e.Body) || ofWording(string(e.Body)) != None
+	return slices.ContainsFunc(body.Root.Children, func(member *edit.Value) bool {
+		return messageWords.Ends(member.Key) && member.Type == schema.String
+	})
 }

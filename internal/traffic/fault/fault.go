@@ -103,7 +103,8 @@ func ofClientError(e traffic.Exchange) Kind {
 	if rateIsUsedUp || header.Get("Retry-After") != "" {
 		return Throttled
 	}
-	worded := ofWording(header.Get("X-Amzn-Errortype") + " " + string(e.Body[:min(len(e.Body), LongestError)]))
+	head := e.Body[:min(len(e.Body), LongestError)]
+	worded := ofWording(header.Get("X-Amzn-Errortype") + " " + string(head))
 	if worded != None {
 		return worded
 	}
@@ -120,6 +121,7 @@ func ofClientError(e traffic.Exchange) Kind {
 	return None
 }
 
+// signInAddress matches where a redirect leads when a session has ended, or the API is down.
 var signInAddress = regexp.MustCompile(`(?i)\b(?:log-?[io]n|sign[-_]?in|sso|saml|o?auth\w*|maintenance)\b`)
 
 func ofRedirect(e traffic.Exchange) Kind {
@@ -149,8 +151,8 @@ func ofSuccess(e traffic.Exchange) Kind {
 // errorKey saves parsing the bodies that cannot be an error.
 var errorKey = regexp.MustCompile(`(?i)"errors?"`)
 
-// ofEnvelope judges JSON that reports an error at its top. An object that only has an error among its
-// own fields, as a failed job does, is told from that by its id.
+// ofEnvelope judges JSON that has an "error" or "errors" at its top. If it also has an id or a name, it is a
+// thing with an error among its fields, such as a failed job, and no fault.
 func ofEnvelope(e traffic.Exchange) Kind {
 	body := edit.Parse(e.Body)
 	if body == nil {
@@ -159,7 +161,8 @@ func ofEnvelope(e traffic.Exchange) Kind {
 	var said []string
 	hasData := false
 	for _, member := range body.Root.Children {
-		switch key := strings.ToLower(member.Key); {
+		key := strings.ToLower(member.Key)
+		switch {
 		case key == "error" || key == "errors":
 			said = append(said, member.Texts(schema.String)...)
 		case key == "data":

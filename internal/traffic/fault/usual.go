@@ -9,7 +9,7 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-// IsUsual reports whether an answer that looks like an error has just the shape that is known, which may be nil.
+// IsUsual reports whether an answer that looks like an error has just the shape of a known contract, which may be nil.
 func IsUsual(answer traffic.Exchange, known *schema.Contract) bool {
 	body := Parse(answer)
 	if known == nil || known.Root == nil || body == nil {
@@ -22,8 +22,9 @@ func IsUsual(answer traffic.Exchange, known *schema.Contract) bool {
 	return fits(body.Root, known.Root)
 }
 
+// fits reports whether a value has only the types, words and keys of a known node, and all the keys that it requires.
 func fits(value *edit.Value, known *schema.Node) bool {
-	if known == nil || !known.Types.Has(value.Type) && !isNumber(value.Type, known.Types) {
+	if known == nil || !hasType(known, value.Type) {
 		return false
 	}
 	if value.Type == schema.String && known.Enum != nil {
@@ -44,7 +45,7 @@ func fits(value *edit.Value, known *schema.Node) bool {
 	return value.Type != schema.Object || !slices.ContainsFunc(known.FieldNames(), isMissing)
 }
 
-func isNumber(a, b schema.Types) bool {
-	const numbers = schema.Integer | schema.Number
-	return a&numbers != 0 && b&numbers != 0
+// hasType takes an integer and a fraction for one type.
+func hasType(known *schema.Node, of schema.Types) bool {
+	return known.Types.Has(of) || known.Types.Kinds().Has(of.Kinds())
 }

@@ -1,7 +1,6 @@
 package route
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -35,6 +34,7 @@ type call struct {
 	signature schema.Signature
 }
 
+// named reports whether some response gave the segment at position as an id or name.
 func (c *call) named(position int) bool {
 	return position < len(c.segments) && c.Named&(1<<position) != 0
 }
@@ -43,6 +43,9 @@ func (c *call) hasParameter(position int) bool {
 	return position < len(c.segments) && schema.IsParameter(c.segments[position])
 }
 
+func (c *call) isGet() bool { return c.ID.Method == "GET" }
+
+// answer returns the tree of a call that succeeded, and otherwise nil.
 func (c *call) answer() *schema.Node {
 	if !c.ID.Status.Succeeded() {
 		return nil
@@ -63,13 +66,20 @@ func (c *call) keys() schema.Signature {
 // learnAt decides one position of calls that agree on all before it.
 func learnAt(calls []*call, position int) {
 	words := groupAt(calls, position)
-	level := level{position, map[schema.Call][]*call{}}
+	level := level{position: position, siblings: map[schema.Call][]*call{}}
 	for _, c := range calls {
 		if position < len(c.segments) && c.answer() != nil {
-			level.siblings[level.rest(c)] = append(level.siblings[level.rest(c)], c)
+			rest := level.rest(c)
+			level.siblings[rest] = append(level.siblings[rest], c)
 		}
 	}
-	names := slices.DeleteFunc(slices.Collect(maps.Keys(words)), func(word string) bool { return !level.isName(words[word]) })
+	// All words are judged before any is replaced, since each is evidence about the others.
+	var names []string
+	for word, sharing := range words {
+		if level.isName(sharing) {
+			names = append(names, word)
+		}
+	}
 	for _, name := range names {
 		_, ending := cutSuffix(name)
 		for _, c := range words[name] {
@@ -98,51 +108,65 @@ type level struct {
 	siblings map[schema.Call][]*call
 }
 
+// rest returns what follows the level's position in a call.
 func (l level) rest(c *call) schema.Call {
-	return schema.Call{Method: c.ID.Method, Route: Key(strings.Join(c.segments[l.position+1:], "/")), Operation: c.ID.Operation}
+	rest := c.ID.Call
+	rest.Route = Key(strings.Join(c.segments[l.position+1:], "/"))
+	return rest
 }
 
 // isName judges the word that calls share, by the strongest evidence that there is.
 func (l level) isName(calls []*call) bool {
-	word, _ := cutSuffix(calls[0].segments[l.position])
-	previous := last(calls[0].segments[:l.position], 1)
+	segments := calls[0].segments
+	word, _ := cutSuffix(segments[l.position])
+	inCollection := namesCollection(last(segments[:l.position], 1))
 	some := func(holds func(*call) bool) bool { return slices.ContainsFunc(calls, holds) }
-	if !FollowsWord(calls[0].segments, l.position) || schema.IsParameter(word) || some(func(c *call) bool { return l.position < c.fixed }) {
+
+	isUsersRoute := some(func(c *call) bool { return l.position < c.fixed })
+	if isUsersRoute || !FollowsWord(segments, l.position) || schema.IsParameter(word) {
 		return false
 	}
-	if named := some(func(c *call) bool { return c.named(l.position) }); named || IsKeyword(word) {
-		return named && (!IsKeyword(word) || namesCollection(previous) && !version.MatchString(word))
+	wasGivenAsName := some(func(c *call) bool { return c.named(l.position) })
+	if IsKeyword(word) {
+		return wasGivenAsName && inCollection && !version.MatchString(word) // a network may be called "default"
 	}
-	if some(func(c *call) bool { return c.hasParameter(l.position+1) || c.named(l.position+1) }) {
-		return false // it has members of its own
-	}
-	isLast := some(func(c *call) bool { return l.position+1 == len(c.segments) })
-	single := some(func(c *call) bool {
-		return l.position+1 == len(c.segments) && c.ID.Method == "GET" && infer.IsSingle(c.answer())
-	})
-	alike, unlike := l.compareWithSiblings(calls)
-	switch {
-	case alike && (single || CouldBeName(word)) && (isLast || namesCollection(previous)):
+	if wasGivenAsName {
 		return true
-	case unlike, some(func(c *call) bool { return c.answer().Child(schema.Field(word)) != nil }):
+	}
+	hasMembers := some(func(c *call) bool { return c.hasParameter(l.position+1) || c.named(l.position+1) })
+	if hasMembers {
 		return false
 	}
-	return namesCollection(previous) && (CouldBeName(word) || single && !uncountable[strings.ToLower(word)])
+
+	endsHere := func(c *call) bool { return l.position+1 == len(c.segments) }
+	readsOneThing := some(func(c *call) bool { return endsHere(c) && c.isGet() && infer.IsSingle(c.answer()) })
+	alike, unlike := l.compareWithSiblings(calls)
+	if alike && (readsOneThing || CouldBeName(word)) && (some(endsHere) || inCollection) {
+		return true
+	}
+	isKeyOfAnswer := some(func(c *call) bool { return c.answer().Child(schema.Field(word)) != nil })
+	if unlike || isKeyOfAnswer {
+		return false
+	}
+	return inCollection && (CouldBeName(word) || readsOneThing && !uncountable[strings.ToLower(word)])
 }
 
 // compareWithSiblings reports whether some read with another word in this place
 // answers alike, and whether there are calls to compare and all answer differently.
 func (l level) compareWithSiblings(calls []*call) (alike, unlike bool) {
-	const mostCompared, leastKeys = 16, 2
-	compared, differing := 0, 0
+	const (
+		mostCompared = 16 // so that a large collection does not take quadratic time
+		leastKeys    = 2  // answers with one key are alike by chance
+	)
+	var compared, differing int
 	for _, c := range calls {
 		siblings := l.siblings[l.rest(c)]
 		for _, sibling := range siblings[:min(len(siblings), mostCompared)] {
-			word := sibling.segments[l.position]
-			if word == c.segments[l.position] || len(c.keys()) == 0 || !schema.IsParameter(word) && (IsKeyword(word) || isPlural(word) && !infer.IsSingle(sibling.answer())) {
+			isSameWord := sibling.segments[l.position] == c.segments[l.position]
+			if isSameWord || len(c.keys()) == 0 || !l.mayBeMember(sibling) {
 				continue
 			}
-			alike = alike || c.ID.Method == "GET" && len(c.keys()) >= leastKeys && c.keys().Alike(sibling.keys())
+			alike = alike || c.isGet() && len(c.keys()) >= leastKeys && c.keys().Alike(sibling.keys())
 			compared++
 			if c.keys().Unlike(sibling.keys()) {
 				differing++
@@ -152,8 +176,11 @@ func (l level) compareWithSiblings(calls []*call) (alike, unlike bool) {
 	return alike, compared > 0 && differing == compared
 }
 
-// FollowsWord reports whether the segment at position comes after one that could name a collection.
-func FollowsWord(segments []string, position int) bool {
-	previous := last(segments[:position], 1)
-	return previous != "" && previous != "api" && !schema.IsParameter(previous) && !version.MatchString(previous)
+// mayBeMember reports whether the segment that a call has at the level's position could stand for one thing.
+func (l level) mayBeMember(c *call) bool {
+	word := c.segments[l.position]
+	if schema.IsParameter(word) {
+		return true
+	}
+	return !IsKeyword(word) && (!isPlural(word) || infer.IsSingle(c.answer()))
 }

@@ -17,7 +17,8 @@ func Key(template string) string {
 // template too, whose parameter then fits a word that could be a name.
 func Fits(template, path []string) bool {
 	return slices.EqualFunc(template, path, func(wanted, got string) bool {
-		if verb := Verb(wanted); verb != "" && verb != Verb(got) {
+		verb := Verb(wanted)
+		if verb != "" && verb != Verb(got) {
 			return false
 		}
 		return wanted == got || schema.IsParameter(wanted) || schema.IsParameter(got) && CouldBeName(wanted)
@@ -39,7 +40,8 @@ type Match struct {
 // mask has a bit for each position of a route.
 type mask uint64
 
-// outline is a call with some positions blanked out.
+// outline is a call with some positions blanked out. Calls are paired by looking their outlines up in a map,
+// which saves comparing each with each.
 type outline struct {
 	schema.Call
 	blanked mask
@@ -49,12 +51,12 @@ func outlineOf(call schema.Call, blanked mask) outline {
 	segments := Split(call.Route)
 	for i := range segments {
 		if blanked&(1<<i) != 0 {
-			_, segments[i] = cutSuffix(segments[i])
-			segments[i] = "{}" + segments[i]
+			_, ending := cutSuffix(segments[i])
+			segments[i] = "{}" + ending
 		}
 	}
 	call.Route = strings.Join(segments, "/")
-	return outline{call, blanked}
+	return outline{Call: call, blanked: blanked}
 }
 
 func parametersOf(call schema.Call) (parameters mask) {
@@ -66,31 +68,41 @@ func parametersOf(call schema.Call) (parameters mask) {
 	return parameters
 }
 
-// Overlapping lists the calls of which one has a word wherever the other differs by a parameter.
-// Its time grows with the calls times the layouts of their parameters, which are few.
+// Overlapping lists the calls that differ only where one has a word and the other a parameter, as /users/ann and
+// /users/{id} do. Its time grows with the calls times the layouts of their parameters, which are few.
 func Overlapping(before, after []schema.Call) []Match {
-	layouts := func(calls []schema.Call) (all []mask) {
-		for _, call := range calls {
-			all = append(all, parametersOf(call))
-		}
-		return collect.SortedUnion(all)
-	}
-	widen := func(others []mask) func(schema.Call) []mask {
-		return func(call schema.Call) (masks []mask) {
-			own := parametersOf(call)
-			length := len(Split(call.Route))
-			for _, other := range others {
-				if other>>length == 0 {
-					masks = append(masks, own|other)
-				}
-			}
-			return collect.SortedUnion(masks)
-		}
-	}
-	return join(before, after, widen(layouts(after)), widen(layouts(before)), func(a, b, blanked mask) bool { return a != b && a|b == blanked })
+	return pairing{
+		oldMasks: widenedBy(layoutsOf(after)),
+		newMasks: widenedBy(layoutsOf(before)),
+		accepts:  func(was, is, blanked mask) bool { return was != is && was|is == blanked },
+	}.matches(before, after)
 }
 
-// Siblings lists the calls that differ in one word, which follows another.
+// layoutsOf lists the distinct ways in which the calls have their parameters.
+func layoutsOf(calls []schema.Call) []mask {
+	var layouts []mask
+	for _, call := range calls {
+		layouts = append(layouts, parametersOf(call))
+	}
+	return collect.SortedUnion(layouts)
+}
+
+// widenedBy returns a function that adds each layout that fits to a call's own parameters.
+func widenedBy(layouts []mask) func(schema.Call) []mask {
+	return func(call schema.Call) []mask {
+		own := parametersOf(call)
+		length := len(Split(call.Route))
+		var masks []mask
+		for _, layout := range layouts {
+			if layout>>length == 0 {
+				masks = append(masks, own|layout)
+			}
+		}
+		return collect.SortedUnion(masks)
+	}
+}
+
+// Siblings lists the calls that differ in one word which follows another, as /user/ann and /user/bo do.
 func Siblings(before, after []schema.Call) []Match {
 	eachWord := func(call schema.Call) (masks []mask) {
 		own := parametersOf(call)
@@ -102,15 +114,26 @@ func Siblings(before, after []schema.Call) []Match {
 		}
 		return masks
 	}
-	return join(before, after, eachWord, eachWord, func(a, b, _ mask) bool { return a == b })
+	return pairing{
+		oldMasks: eachWord,
+		newMasks: eachWord,
+		accepts:  func(was, is, _ mask) bool { return was == is },
+	}.matches(before, after)
 }
 
-// join pairs the calls that have an outline in common.
-func join(before, after []schema.Call, oldMasks, newMasks func(schema.Call) []mask, accept func(a, b, blanked mask) bool) []Match {
-	const mostPerOutline = 64
+// pairing is one way to pair calls that have an outline in common.
+type pairing struct {
+	// oldMasks and newMasks list the sets of positions to blank out in a call of each side.
+	oldMasks, newMasks func(schema.Call) []mask
+	// accepts judges a pair by the parameters of the old and of the new call, and the positions that were blanked.
+	accepts func(was, is, blanked mask) bool
+}
+
+func (p pairing) matches(before, after []schema.Call) []Match {
+	const mostPerOutline = 64 // so that many names on each side do not give each with each
 	index := map[outline][]int{}
 	for i, call := range before {
-		for _, blanked := range oldMasks(call) {
+		for _, blanked := range p.oldMasks(call) {
 			key := outlineOf(call, blanked)
 			index[key] = append(index[key], i)
 		}
@@ -118,17 +141,17 @@ func join(before, after []schema.Call, oldMasks, newMasks func(schema.Call) []ma
 	var matches []Match
 	for j, call := range after {
 		own := parametersOf(call)
-		for _, blanked := range newMasks(call) {
+		for _, blanked := range p.newMasks(call) {
 			candidates := index[outlineOf(call, blanked)]
 			if own != blanked {
 				candidates = candidates[:min(len(candidates), mostPerOutline)]
 			}
 			for _, i := range candidates {
-				if !accept(parametersOf(before[i]), own, blanked) {
+				if !p.accepts(parametersOf(before[i]), own, blanked) {
 					continue
 				}
 				if words := differingWords(before[i].Route, call.Route); len(words) > 0 {
-					matches = append(matches, Match{i, j, words})
+					matches = append(matches, Match{Old: i, New: j, Words: words})
 				}
 			}
 		}
@@ -136,11 +159,16 @@ func join(before, after []schema.Call, oldMasks, newMasks func(schema.Call) []ma
 	return matches
 }
 
+// differingWords returns the words of two routes of one length, at the positions where they differ.
 func differingWords(a, b string) (words []string) {
 	other := Split(b)
 	for i, segment := range Split(a) {
+		if segment == other[i] {
+			continue
+		}
 		for _, word := range []string{segment, other[i]} {
-			if base, _ := cutSuffix(word); segment != other[i] && !schema.IsParameter(word) {
+			if !schema.IsParameter(word) {
+				base, _ := cutSuffix(word)
 				words = append(words, base)
 			}
 		}

@@ -1,36 +1,19 @@
-// Package route turns URL paths into templates, so that calls which differ
-// only in ids, names, zones or regions fall under one contract.
+// Package route turns URL paths into templates, so that calls which differ only in ids, names, zones or regions
+// fall under one contract: /v1/zones/fr-par-1/vms/17 becomes /v1/zones/{zone}/vms/{id}.
+//
+// It works in two passes. [Templater.Spelled] replaces the segments that are data by their spelling. Words that may
+// be names, such as the "ann" of /users/ann, wait for [Templater.Learn], which sees what all the calls answered.
+// Two recordings can still disagree, so [Overlapping] and [Siblings] list the routes that may be one.
+//
+// It assumes that a collection, named in the plural, comes before its member. The user's own routes always win.
 package route
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
-)
-
-var (
-	// keywords follow a collection without naming one of its members.
-	keywords = naming.NewWordList(`search list find query filter lookup me self my current default latest all any
-		count total detail summary info status health config configuration schema metadata usage quota history
-		create new update delete get set batch bulk import export validate verify check sync refresh action
-		availability available active public private global admin api rest graphql rpc token auth login logout
-		compatibility stream feed preview recent top type billing pricing`)
-	// uncountable words end in s without naming a collection.
-	uncountable = naming.NewWordList(`status settings stats statistics analytics metrics apis dns aws tls https
-		access address kubernetes preferences ops devops options compute services actions`)
-	// forges address a repository by two names, its owner's and its own.
-	forges = naming.NewWordList(`repos repositories`)
-	places = map[string]string{"zones": "{zone}", "regions": "{region}", "locations": "{location}"}
-
-	version     = regexp.MustCompile(`^(?i)(?:v\d{1,3}(?:[._]\d+)*(?:[a-z]+\d*){0,2}|v?\d{4}-?\d\d-?\d\d(?:-?(?:preview|beta))|v\d{4}-?\d\d-?\d\d|beta|alpha)$`)
-	bareVersion = regexp.MustCompile(`^(?:\d(?:\.\d+)?|\d{4}-\d\d(?:-\d\d)?)$`)
-	numbered    = regexp.MustCompile(`[-_.]\d|^\d`)
-	// suffix is a file extension or a custom verb, which belongs to the route.
-	suffix    = regexp.MustCompile(`(?:\.(?:json|xml|ya?ml|txt|csv)|:[a-z][A-Za-z]+)$`)
-	parameter = regexp.MustCompile(`\{[^{}/]*\}`)
 )
 
 // Templater makes templates. The zero value uses drift's own judgement.
@@ -56,22 +39,31 @@ func (t Templater) Indexed() Templater {
 
 // Spelled replaces each segment of an escaped URL path that is data by its
 // spelling or its place. Learn decides the rest.
-func (t Templater) Spelled(path string) string { return t.template(path, false) }
+func (t Templater) Spelled(path string) string { return t.template(path, isData) }
 
 // Template also takes any word after a collection for a name. It is for URLs
 // that must be named without their answers.
-func (t Templater) Template(path string) string { return t.template(path, true) }
+func (t Templater) Template(path string) string { return t.template(path, isLikelyData) }
 
-func (t Templater) template(path string, guess bool) string {
+// segmentAt is a segment of a path, without its suffix.
+type segmentAt struct {
+	text string
+	// before is the template of the segments before it, and path all segments as they were written.
+	before, path []string
+}
+
+func (t Templater) template(path string, isParameter func(segmentAt) bool) string {
 	segments := Split(path)
 	template := t.fixedPrefix(segments)
 	for _, segment := range segments[len(template):] {
 		base, ending := cutSuffix(segment)
+		// JSON in a URL has braces too, but also quotes.
+		isTemplated := parameter.MatchString(segment) && !strings.Contains(segment, `"`)
 		switch {
-		case parameter.MatchString(segment) && !strings.Contains(segment, `"`):
+		case isTemplated:
 		case t.holdsSecret(segment):
 			segment = parameterAfter(template)
-		case isData(template, base, segments) || guess && namesCollection(last(template, 1)) && CouldBeName(base):
+		case isParameter(segmentAt{text: base, before: template, path: segments}):
 			segment = parameterAfter(template) + ending
 		}
 		template = append(template, segment)
@@ -86,20 +78,11 @@ func PathOf(address string) string {
 	if end := strings.IndexAny(address, "?#"); end >= 0 {
 		address = address[:end]
 	}
-	if scheme, rest, absolute := strings.Cut(address, "://"); absolute && !strings.Contains(scheme, "/") {
+	scheme, rest, absolute := strings.Cut(address, "://")
+	if absolute && !strings.Contains(scheme, "/") {
 		_, address, _ = strings.Cut(rest, "/")
 	}
 	return "/" + strings.Join(strings.Fields(strings.TrimPrefix(address, "/")), "%20")
-}
-
-// Split returns the segments of a path.
-func Split(path string) []string {
-	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
-}
-
-func cutSuffix(segment string) (base, ending string) {
-	ending = suffix.FindString(segment)
-	return strings.TrimSuffix(segment, ending), ending
 }
 
 func (t Templater) holdsSecret(segment string) bool {
@@ -114,7 +97,8 @@ func (t Templater) fixedPrefix(segments []string) []string {
 	for _, i := range t.Indexed().tree.Prefixes(segments) {
 		parts := Split(t.Routes[i])
 		parameters := strings.Count(t.Routes[i], "{")
-		if len(parts) > len(best) || len(parts) == len(best) && parameters < bestParameters {
+		isBetter := len(parts) > len(best) || len(parts) == len(best) && parameters < bestParameters
+		if isBetter {
 			best = parts
 			bestParameters = parameters
 		}
@@ -122,57 +106,29 @@ func (t Templater) fixedPrefix(segments []string) []string {
 	return best
 }
 
-func isData(prefix []string, segment string, all []string) bool {
-	previous := last(prefix, 1)
+// isData reports whether a segment is data by its spelling or its place.
+func isData(s segmentAt) bool {
+	previous := last(s.before, 1)
 	atStart := previous == "" || previous == "api" || previous == "rest"
 	switch {
-	case segment == "" || version.MatchString(segment) || atStart && bareVersion.MatchString(segment):
+	case s.text == "" || version.MatchString(s.text) || atStart && bareVersion.MatchString(s.text):
 		return false
-	case naming.IsData(segment) || numbered.MatchString(segment) || strings.ContainsAny(segment, "%@=("):
+	case naming.IsData(s.text) || numbered.MatchString(s.text) || strings.ContainsAny(s.text, "%@=("):
 		return true
-	case places[previous] != "" && !isPlural(segment):
+	case places[previous] != "" && !isPlural(s.text):
 		return true
-	case forges[previous]:
-		return !keywords.In(segment) && len(all) > len(prefix)+1 || CouldBeName(segment)
-	case forges[last(prefix, 2)] && schema.IsParameter(previous):
-		return !naming.IsData(all[len(prefix)-1]) || CouldBeName(segment)
+	case forges[previous]: // the owner, in /repos/OWNER/NAME
+		isLast := len(s.path) == len(s.before)+1
+		return !isLast && !keywords.In(s.text) || CouldBeName(s.text)
+	case forges[last(s.before, 2)] && schema.IsParameter(previous): // the name, unless an id has addressed it already
+		followsID := naming.IsData(s.path[len(s.before)-1])
+		return !followsID || CouldBeName(s.text)
 	}
 	return false
 }
 
-func namesCollection(segment string) bool {
-	return isPlural(segment) && !uncountable[strings.ToLower(segment)]
-}
-
-// CouldBeName reports whether a segment might name one member of a collection.
-func CouldBeName(segment string) bool {
-	return !isPlural(segment) && !IsKeyword(segment)
-}
-
-// IsKeyword reports whether a segment is one that routes, not users, choose.
-func IsKeyword(segment string) bool {
-	words := naming.Words(segment)
-	return len(words) == 0 || version.MatchString(segment) || !slices.ContainsFunc(words, func(word string) bool { return !keywords[word] })
-}
-
-func isPlural(segment string) bool {
-	return strings.HasSuffix(segment, "s") && !strings.HasSuffix(segment, "ss") && !schema.IsParameter(segment)
-}
-
-func last(segments []string, n int) string {
-	if len(segments) < n {
-		return ""
-	}
-	return segments[len(segments)-n]
-}
-
-// parameterAfter names a parameter by its place alone, so that an id and a
-// name in the same place give the same template.
-func parameterAfter(prefix []string) string {
-	if name := places[last(prefix, 1)]; name != "" {
-		return name
-	}
-	return "{id}"
+func isLikelyData(s segmentAt) bool {
+	return isData(s) || namesCollection(last(s.before, 1)) && CouldBeName(s.text)
 }
 
 // WithoutNames returns a route with a parameter in the place of each segment that is a name.

@@ -3,7 +3,6 @@ package route
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/schema"
 )
@@ -40,14 +39,6 @@ func branch(branches *map[string]*Tree, key string) *Tree {
 	return (*branches)[key]
 }
 
-// Verb returns the custom verb that ends a segment, as in {topic}:publish, or is empty.
-func Verb(segment string) string {
-	if _, ending := cutSuffix(segment); strings.HasPrefix(ending, ":") {
-		return ending
-	}
-	return ""
-}
-
 // Prefixes returns the numbers of the templates that segments start with, in order.
 func (t *Tree) Prefixes(segments []string) []int {
 	if t == nil {
@@ -57,7 +48,8 @@ func (t *Tree) Prefixes(segments []string) []int {
 		return slices.Clone(t.ends)
 	}
 	parameter := cmp.Or(t.parameters[Verb(segments[0])], t.parameters[""])
-	numbers := slices.Concat(t.ends, t.words[segments[0]].Prefixes(segments[1:]), parameter.Prefixes(segments[1:]))
+	word := t.words[segments[0]]
+	numbers := slices.Concat(t.ends, word.Prefixes(segments[1:]), parameter.Prefixes(segments[1:]))
 	slices.Sort(numbers)
 	return numbers
 }

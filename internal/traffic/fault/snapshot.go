@@ -15,7 +15,7 @@ import (
 type Snapshot struct {
 	// Set is nil where nothing has been recorded.
 	Set *schema.Set
-	// Resetting is set if the user is about to replace it, and so takes a lost permission for granted.
+	// Resetting is set if the user is about to replace it, and so accepts that a permission has been lost.
 	Resetting bool
 }
 
@@ -42,9 +42,10 @@ func (s Snapshot) contractsOf(request traffic.Request) []*schema.Contract {
 // Unexpected returns the fault that an exchange reports, unless its call has been answered in that way before.
 func (s Snapshot) Unexpected(e traffic.Exchange) Kind {
 	kind := Of(e)
-	// A body with no known wording is an error only beside a known one that is not.
+	// A body such as {"error": "x"} has no known wording. It is a fault only if the call is known to answer otherwise.
 	if kind == None && schema.Status(e.Status).Succeeded() {
-		if onlyError := OfBody(e); onlyError != None && s.Knows(e.Request) {
+		onlyError := OfBody(e)
+		if onlyError != None && s.Knows(e.Request) {
 			kind = onlyError
 		}
 	}
@@ -52,18 +53,18 @@ func (s Snapshot) Unexpected(e traffic.Exchange) Kind {
 		return kind
 	}
 	contract := s.ContractOf(e)
-	switch {
-	case contract == nil:
+	if contract == nil {
 		return kind
-	case contract.ID.Failed():
-		return None
-	case kind == Page && contract.Opaque&(schema.HTMLBody|schema.TextBody) != 0, IsUsual(e, contract):
+	}
+	isUsualPage := kind == Page && contract.Opaque&(schema.HTMLBody|schema.TextBody) != 0
+	if contract.ID.Failed() || isUsualPage || IsUsual(e, contract) {
 		return None
 	}
 	return kind
 }
 
-// ContractOf returns that of an exchange's call and status, or nil. Of several, it has the most particular route.
+// ContractOf returns the contract of an exchange's call and status, or nil.
+// If several routes fit, the one with the fewest parameters wins.
 func (s Snapshot) ContractOf(e traffic.Exchange) *schema.Contract {
 	contracts := slices.DeleteFunc(s.contractsOf(e.Request), func(c *schema.Contract) bool {
 		return c.ID.Status != schema.Status(e.Status)
@@ -90,5 +91,5 @@ type RequestID struct{ method, url, operation, body string }
 
 // IDOf returns the identity of a request.
 func IDOf(r traffic.Request) RequestID {
-	return RequestID{r.Method, r.URL, r.Operation(), r.RequestBody}
+	return RequestID{method: r.Method, url: r.URL, operation: r.Operation(), body: r.RequestBody}
 }
