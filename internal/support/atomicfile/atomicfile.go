@@ -17,24 +17,36 @@ const temporaryPattern = ".drift-*.tmp"
 
 // Write replaces the file called name, making its folder if need be. It writes
 // through a link, and straight into a pipe or device, which cannot be replaced.
-func Write(name string, data []byte) (err error) {
-	mode := fs.FileMode(0o644)
-	switch info, err := os.Stat(name); {
+func Write(name string, data []byte) error {
+	const newFileMode = 0o644
+	info, err := os.Stat(name)
+	switch {
 	case err == nil && info.Mode().IsRegular():
-		mode = info.Mode().Perm()
-		if isLink(name) {
-			name, err = filepath.EvalSymlinks(name)
-			if err != nil {
-				return err
-			}
+		target, err := followLink(name)
+		if err != nil {
+			return err
 		}
-	case err == nil || isLink(name):
-		return os.WriteFile(name, data, mode)
+		return replace(target, data, info.Mode().Perm())
+	case err == nil || isLink(name): // a pipe, a device, or a link to a file that is not there yet
+		return os.WriteFile(name, data, newFileMode)
 	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+	return replace(name, data, newFileMode)
+}
+
+func followLink(name string) (string, error) {
+	if isLink(name) {
+		return filepath.EvalSymlinks(name)
+	}
+	return name, nil
+}
+
+// replace writes a temporary file beside name, and renames it.
+func replace(name string, data []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(name)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(name), temporaryPattern)
+	temporary, err := os.CreateTemp(dir, temporaryPattern)
 	if err != nil {
 		return err
 	}
@@ -47,7 +59,7 @@ func Write(name string, data []byte) (err error) {
 		_ = os.Remove(temporary.Name()) // Sweep takes it if it stays
 		return err
 	}
-	syncFolder(filepath.Dir(name))
+	syncFolder(dir)
 	return nil
 }
 
@@ -73,12 +85,14 @@ func isLink(name string) bool {
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
-// Sweep removes the temporary files that a killed run left in a folder. A young one may belong to a run that is still going.
+// Sweep removes the temporary files that a killed run left in a folder.
+// It leaves those of the last minute, which may belong to a run that is still going.
 func Sweep(dir string) {
 	entries, _ := os.ReadDir(dir) // no folder, nothing to sweep
 	for _, entry := range entries {
 		isTemporary, _ := filepath.Match(temporaryPattern, entry.Name()) // the pattern is valid
-		if info, err := entry.Info(); isTemporary && err == nil && time.Since(info.ModTime()) > time.Minute {
+		info, err := entry.Info()
+		if isTemporary && err == nil && time.Since(info.ModTime()) > time.Minute {
 			_ = os.Remove(filepath.Join(dir, entry.Name())) // harmless if it stays
 		}
 	}

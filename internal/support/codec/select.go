@@ -16,18 +16,23 @@ type Value struct {
 	markup bool
 }
 
-// XMLValue reads an XML document.
+// XMLValue reads an XML document. The result has no kind if the document is not well formed.
 func XMLValue(document []byte) Value {
 	tokens := NewXML(bytes.NewReader(document))
 	var out bytes.Buffer
 	encoder := jsontext.NewEncoder(&out, stream.Lenient...)
-	for first := true; first || encoder.StackDepth() > 0; first = false {
+	for {
 		token, spelling, err := tokens.Next()
-		if err != nil || encoder.WriteToken(jsonToken(token, spelling)) != nil {
+		if err != nil {
 			return Value{}
 		}
+		if err := encoder.WriteToken(jsonToken(token, spelling)); err != nil {
+			return Value{}
+		}
+		if encoder.StackDepth() == 0 {
+			return Value{Value: out.Bytes(), markup: true}
+		}
 	}
-	return Value{out.Bytes(), true}
 }
 
 // jsonToken spells the tokens that XML has.
@@ -60,7 +65,8 @@ func (v Value) Text() string {
 
 // Select returns up to limit values at path, other than null.
 func (v Value) Select(path schema.Path, limit int) []Value {
-	s := selector{decoder: jsontext.NewDecoder(bytes.NewBuffer(v.Value), stream.Lenient...), limit: limit, markup: v.markup}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(v.Value), stream.Lenient...)
+	s := selector{decoder: decoder, limit: limit, markup: v.markup}
 	_ = s.descend(path) // the body has been read once already
 	return s.values
 }
@@ -81,35 +87,54 @@ type selector struct {
 	markup  bool
 }
 
+// descend reads the next value, and collects what lies at path below it.
 func (s *selector) descend(path schema.Path) error {
 	if s.markup && len(path) > 0 && path[0] == schema.AnyElem {
-		path = path[1:]
+		path = path[1:] // each repeat of the key is an element
 	}
 	kind := s.decoder.PeekKind()
-	if len(path) == 0 && kind != 'n' && len(s.values) < s.limit {
-		value, err := s.decoder.ReadValue()
-		s.values = append(s.values, Value{value.Clone(), s.markup})
-		return err
+	if len(path) == 0 {
+		return s.collect(kind)
 	}
-	if len(path) == 0 || kind != '{' && kind != '[' || (kind == '[') != (path[0] == schema.AnyElem) {
+	wanted := jsontext.KindBeginObject
+	if path[0] == schema.AnyElem {
+		wanted = jsontext.KindBeginArray
+	}
+	if kind != wanted {
 		return s.decoder.SkipValue()
 	}
+	if _, err := s.decoder.ReadToken(); err != nil {
+		return err
+	}
+	for s.decoder.PeekKind() != jsontext.KindEndObject && s.decoder.PeekKind() != jsontext.KindEndArray {
+		if err := s.descendIntoChild(path); err != nil {
+			return err
+		}
+	}
 	_, err := s.decoder.ReadToken()
-	for err == nil && s.decoder.PeekKind() != '}' && s.decoder.PeekKind() != ']' {
-		var key jsontext.Token
-		if kind == '{' {
-			key, err = s.decoder.ReadToken()
+	return err
+}
+
+// descendIntoChild reads one element or member, and follows it if it is the first step of path.
+func (s *selector) descendIntoChild(path schema.Path) error {
+	step := path[0]
+	if step != schema.AnyElem {
+		key, err := s.decoder.ReadToken()
+		if err != nil {
+			return err
 		}
-		switch {
-		case err != nil:
-		case path[0].Kind == schema.FieldStep && key.String() != path[0].Key:
-			err = s.decoder.SkipValue()
-		default:
-			err = s.descend(path[1:])
+		if step.Kind == schema.FieldStep && key.String() != step.Key {
+			return s.decoder.SkipValue()
 		}
 	}
-	if err == nil {
-		_, err = s.decoder.ReadToken()
+	return s.descend(path[1:])
+}
+
+func (s *selector) collect(kind jsontext.Kind) error {
+	if kind == jsontext.KindNull || len(s.values) >= s.limit {
+		return s.decoder.SkipValue()
 	}
+	value, err := s.decoder.ReadValue()
+	s.values = append(s.values, Value{Value: value.Clone(), markup: s.markup})
 	return err
 }

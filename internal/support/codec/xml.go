@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -17,10 +18,12 @@ import (
 // media type only decides what the content leaves open, since servers get it wrong.
 func IsXML(head []byte, contentType string) bool {
 	head = bytes.ToLower(bytes.TrimSpace(head))
-	switch {
-	case !bytes.HasPrefix(head, []byte("<")) || bytes.Contains(head, []byte("<html")) || bytes.Contains(head, []byte("<!doctype html")):
+	saysHTML := bytes.Contains(head, []byte("<html")) || bytes.Contains(head, []byte("<!doctype html"))
+	if saysHTML || !bytes.HasPrefix(head, []byte("<")) {
 		return false
-	case bytes.HasPrefix(head, []byte("<?xml")) || bytes.Contains(head, []byte("xmlns")) || strings.Contains(contentType, "xml"):
+	}
+	saysXML := bytes.HasPrefix(head, []byte("<?xml")) || bytes.Contains(head, []byte("xmlns"))
+	if saysXML || strings.Contains(contentType, "xml") {
 		return true
 	}
 	return !strings.Contains(contentType, "html") && !strings.HasPrefix(http.DetectContentType(head), "text/html")
@@ -67,14 +70,8 @@ var ErrNotXML = errors.New("this is not valid XML")
 func (x *XML) Next() (Token, []byte, error) {
 	for len(x.queue) == 0 {
 		token, err := x.decoder.Token()
-		syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
-		switch {
-		case errors.Is(err, io.EOF) || isSyntax && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
-			return 0, nil, io.ErrUnexpectedEOF
-		case isSyntax || err != nil && strings.HasPrefix(err.Error(), "xml: "):
-			return 0, nil, ErrNotXML // the library's wording quotes the content
-		case err != nil:
-			return 0, nil, err
+		if err != nil {
+			return 0, nil, explainXML(err)
 		}
 		x.take(token)
 	}
@@ -83,12 +80,26 @@ func (x *XML) Next() (Token, []byte, error) {
 	return next.token, []byte(next.text), nil
 }
 
+// explainXML drops the library's wording, which quotes the content. An error of the source is passed on.
+// The library has no types for a cut document or an unknown encoding, so those are told by their text.
+func explainXML(err error) error {
+	syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
+	switch {
+	case errors.Is(err, io.EOF) || isSyntax && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
+		return io.ErrUnexpectedEOF
+	case isSyntax || strings.HasPrefix(err.Error(), "xml: "):
+		return ErrNotXML
+	}
+	return err
+}
+
 // Line returns the line that has been reached.
 func (x *XML) Line() int {
 	line, _ := x.decoder.InputPos()
 	return line
 }
 
+// take queues the tokens that one of the decoder's gives, if any.
 func (x *XML) take(token xml.Token) {
 	switch t := token.(type) {
 	case xml.StartElement:
@@ -98,7 +109,7 @@ func (x *XML) take(token xml.Token) {
 		}
 		x.pending = &t
 		x.text = x.text[:0]
-		x.depth = x.depth + 1
+		x.depth++
 	case xml.CharData:
 		if x.pending != nil {
 			x.text = append(x.text, t...)
@@ -110,7 +121,7 @@ func (x *XML) take(token xml.Token) {
 			x.emit(Close, "")
 		}
 		x.pending = nil
-		x.depth = x.depth - 1
+		x.depth--
 		if x.depth == 0 {
 			x.emit(Close, "")
 		}
@@ -120,11 +131,9 @@ func (x *XML) take(token xml.Token) {
 func (x *XML) leaf(element *xml.StartElement, text string) {
 	x.emit(TextToken, element.Name.Local)
 	attributes := attributesOf(element)
-	for _, attribute := range attributes {
-		if attribute.Name.Local == "nil" && attribute.Name.Space != "" && attribute.Value == "true" {
-			x.emit(NullToken, "")
-			return
-		}
+	if slices.ContainsFunc(attributes, isNil) {
+		x.emit(NullToken, "")
+		return
 	}
 	if len(attributes) == 0 {
 		x.emit(TextToken, text)
@@ -136,6 +145,11 @@ func (x *XML) leaf(element *xml.StartElement, text string) {
 		x.emit(TextToken, text)
 	}
 	x.emit(Close, "")
+}
+
+// isNil matches xsi:nil="true", under any prefix.
+func isNil(attribute xml.Attr) bool {
+	return attribute.Name.Local == "nil" && attribute.Name.Space != "" && attribute.Value == "true"
 }
 
 func (x *XML) openObject(attributes []xml.Attr) {
@@ -155,7 +169,9 @@ func attributesOf(element *xml.StartElement) (attributes []xml.Attr) {
 	return attributes
 }
 
-func (x *XML) emit(token Token, text string) { x.queue = append(x.queue, xmlToken{token, text}) }
+func (x *XML) emit(token Token, text string) {
+	x.queue = append(x.queue, xmlToken{token: token, text: text})
+}
 
 // Unescape implements Tokens; the decoder has done it already.
 func (*XML) Unescape(spelling []byte) []byte { return spelling }

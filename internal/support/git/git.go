@@ -1,4 +1,5 @@
-// Package git runs the user's own git, so that their credentials and mirrors apply.
+// Package git runs the user's own git, so that their credentials and mirrors apply. It writes the files of another
+// commit, or of another repository, to a temporary folder, and never changes the user's tree or index.
 package git
 
 import (
@@ -18,7 +19,7 @@ type Repository struct {
 	Dir string
 	// Env is the environment of each command.
 	Env process.Environment
-	// own adds to it, and may locate the repository.
+	// own are drift's additions to it. Unlike those of Env, they may include locating variables.
 	own process.Environment
 }
 
@@ -45,18 +46,21 @@ func (r Repository) run(ctx context.Context, input string, args ...string) ([]by
 		return nil, context.Cause(ctx)
 	}
 	for line := range strings.Lines(complaints.String()) {
-		if level, complaint, _ := strings.Cut(strings.TrimSpace(line), ": "); level == "fatal" || level == "error" {
+		level, complaint, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if level == "fatal" || level == "error" {
 			return nil, errors.New("git says: " + complaint)
 		}
 	}
 	return nil, fmt.Errorf("git failed: %w", err)
 }
 
+// line runs a command that prints one line.
 func (r Repository) line(ctx context.Context, args ...string) (string, error) {
 	output, err := r.run(ctx, "", args...)
 	return strings.TrimSpace(string(output)), err
 }
 
+// names runs a command that prints names with a zero byte after each.
 func (r Repository) names(ctx context.Context, args ...string) ([]string, error) {
 	output, err := r.run(ctx, "", args...)
 	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 }), err

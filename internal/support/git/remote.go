@@ -30,7 +30,7 @@ func Fetch(ctx context.Context, env process.Environment, url, ref string) (remot
 		{"fetch", "--quiet", "--depth=1", "--no-tags", "--filter=blob:none", "--", "origin", cmp.Or(ref, "HEAD")},
 		{"rev-parse", "FETCH_HEAD^{commit}"},
 	} {
-		remote.Commit, err = remote.line(ctx, args...)
+		remote.Commit, err = remote.line(ctx, args...) // the last command prints it
 		if err != nil {
 			remote.Remove()
 			return Remote{}, err
@@ -47,8 +47,9 @@ func (r Remote) Files(ctx context.Context) ([]string, error) {
 	return r.names(ctx, "ls-tree", "-r", "-z", "--name-only", r.Commit)
 }
 
-// Download writes some of those into the folder.
+// Download writes some of the commit's files into the folder.
 func (r Remote) Download(ctx context.Context, paths []string) error {
-	_, err := r.run(ctx, strings.Join(paths, "\x00"), "checkout", "--quiet", r.Commit, "--pathspec-from-file=-", "--pathspec-file-nul")
+	list := strings.Join(paths, "\x00")
+	_, err := r.run(ctx, list, "checkout", "--quiet", r.Commit, "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
 }

@@ -1,4 +1,4 @@
-// Package phrase words counts and lists.
+// Package phrase puts counts and lists into English words, for messages and reports.
 package phrase
 
 import (

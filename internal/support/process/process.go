@@ -1,4 +1,4 @@
-// Package process starts programs so that none outlives its use.
+// Package process starts programs so that none outlives its use, and none sees a variable that it was not given.
 package process
 
 import (
@@ -19,7 +19,7 @@ type Group struct {
 func Command(ctx context.Context, env Environment, name string, args ...string) *Group {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Env = env.List()
-	g := &Group{cmd, sync.OnceFunc(isolate(cmd))}
+	g := &Group{Cmd: cmd, end: sync.OnceFunc(isolate(cmd))}
 	cmd.Cancel = func() error {
 		g.Kill()
 		return nil

@@ -16,7 +16,11 @@ func isolate(cmd *exec.Cmd) (kill func()) {
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	leader := cmd
-	if _, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
+	_, err := watchdog.StdinPipe()
+	if err == nil {
+		err = watchdog.Start()
+	}
+	if err == nil { // without a shell, the program leads the group itself
 		leader = watchdog
 		cmd.SysProcAttr.Pgid = watchdog.Process.Pid
 	}

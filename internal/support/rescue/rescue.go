@@ -19,7 +19,7 @@ func Try(work func() error) (err error) {
 		case failure:
 			err = cause // another goroutine's, passed on
 		default:
-			err = failure{origin(), describe(cause)}
+			err = failure{place: origin(), cause: describe(cause)}
 		}
 	}()
 	return work()

@@ -8,12 +8,13 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// Expansion bounds YAML as if its aliases were written out, in time linear in the
-// text. What it has admitted can be walked with Target and Members, and no further care.
+// Expansion guards against YAML whose aliases would expand without bound. It measures a node as if they were
+// written out, in time linear in the text. A node that it has admitted is safe to walk with Target and Members.
 type Expansion struct {
 	growth     Size
 	mostLevels int
-	left       int
+	// left is how many more bytes can be admitted.
+	left int
 	// anchors holds the extent of each node that an alias can name.
 	anchors map[*yaml.Node]extent
 }
@@ -23,7 +24,8 @@ type extent struct{ size, levels int }
 // NewExpansion lets a text of some length grow by growth.
 func NewExpansion(length int, growth Size, mostLevels int) *Expansion {
 	// A node is counted with the punctuation that JSON would give it, which can treble the shortest.
-	return &Expansion{growth: growth, mostLevels: mostLevels, left: 3*length + int(growth), anchors: map[*yaml.Node]extent{}}
+	left := 3*length + int(growth)
+	return &Expansion{growth: growth, mostLevels: mostLevels, left: left, anchors: map[*yaml.Node]extent{}}
 }
 
 // Admit counts a node towards the limit, and fails once that is passed, or if the node holds itself.
@@ -33,7 +35,8 @@ func (e *Expansion) Admit(node *yaml.Node) error {
 	if e.left >= 0 && whole.levels <= e.mostLevels {
 		return nil
 	}
-	limit := fmt.Sprintf("with its aliases expanded, the YAML is past the limit of %s of growth or %d levels; write the repeated parts out", e.growth, e.mostLevels)
+	limit := fmt.Sprintf("with its aliases expanded, the YAML is past the limit of %s of growth or %d levels; "+
+		"write the repeated parts out", e.growth, e.mostLevels)
 	return &LineError{Line: node.Line, Err: schema.LimitError(limit)}
 }
 
@@ -43,12 +46,12 @@ func (e *Expansion) measure(node *yaml.Node) extent {
 		return known
 	}
 	if node.Anchor != "" {
-		e.anchors[node] = extent{size: e.left + 1} // what an alias within it finds
+		e.anchors[node] = extent{size: e.left + 1} // so that a node which holds itself is too large
 	}
 	whole := extent{size: len(node.Value) + len(`"",`)}
 	for _, child := range node.Content {
 		below := e.measure(child)
-		whole = extent{min(whole.size+below.size, e.left+1), max(whole.levels, below.levels+1)}
+		whole = extent{size: min(whole.size+below.size, e.left+1), levels: max(whole.levels, below.levels+1)}
 	}
 	if node.Anchor != "" {
 		e.anchors[node] = whole
@@ -70,34 +73,51 @@ type Member struct {
 	Key, Value *yaml.Node
 }
 
-// Members lists a mapping's own keys, and then those that << brings in, under what name makes of each.
-// Of two with one name the first counts; repeated is told of any that one mapping spells out twice.
-func Members(mapping *yaml.Node, name func(string) string, repeated func(again, first *yaml.Node)) (members []Member) {
-	type origin struct{ mapping, key *yaml.Node }
-	origins := map[string]origin{}
-	var add func(node *yaml.Node)
-	add = func(node *yaml.Node) {
-		node = Target(node)
-		merged := node.Content
-		if node.Kind == yaml.MappingNode {
-			merged = nil
-			for i := 0; i+1 < len(node.Content); i += 2 {
-				member := Member{name(node.Content[i].Value), node.Content[i], Target(node.Content[i+1])}
-				switch first, known := origins[member.Name]; {
-				case member.Key.ShortTag() == "!!merge":
-					merged = append(merged, member.Value)
-				case !known:
-					members = append(members, member)
-					origins[member.Name] = origin{node, member.Key}
-				case first.mapping == node && first.key != member.Key:
-					repeated(member.Key, first.key)
-				}
-			}
-		}
-		for _, source := range merged {
-			add(source)
+// Members lists a mapping's own keys, and then those that << brings in. name gives the name that a key counts under.
+// Of two keys with one name the first wins, and repeated is called if one mapping spells out both.
+func Members(mapping *yaml.Node, name func(string) string, repeated func(again, first *yaml.Node)) []Member {
+	list := memberList{name: name, repeated: repeated, origins: map[string]origin{}}
+	list.add(mapping)
+	return list.members
+}
+
+type memberList struct {
+	name     func(string) string
+	repeated func(again, first *yaml.Node)
+	members  []Member
+	origins  map[string]origin
+}
+
+// origin is where a name was first written.
+type origin struct{ mapping, key *yaml.Node }
+
+// add takes a mapping, or the list of mappings after a <<.
+func (l *memberList) add(node *yaml.Node) {
+	node = Target(node)
+	merged := node.Content
+	if node.Kind == yaml.MappingNode {
+		merged = l.addOwn(node)
+	}
+	for _, source := range merged {
+		l.add(source)
+	}
+}
+
+// addOwn adds the keys that a mapping spells out, and returns what it merges in.
+func (l *memberList) addOwn(mapping *yaml.Node) (merged []*yaml.Node) {
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		key := mapping.Content[i]
+		member := Member{Name: l.name(key.Value), Key: key, Value: Target(mapping.Content[i+1])}
+		first, known := l.origins[member.Name]
+		switch {
+		case key.ShortTag() == "!!merge":
+			merged = append(merged, member.Value)
+		case !known:
+			l.members = append(l.members, member)
+			l.origins[member.Name] = origin{mapping: mapping, key: key}
+		case first.mapping == mapping && first.key != key:
+			l.repeated(key, first.key)
 		}
 	}
-	add(mapping)
-	return members
+	return merged
 }

@@ -14,15 +14,6 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// LineError is a fault at a line of some text.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-func (e *LineError) Unwrap() error { return e.Err }
-
 // ErrNotJSON is a fault of syntax.
 var ErrNotJSON = errors.New("this is not valid JSON; correct it, or save the file again")
 
@@ -50,7 +41,7 @@ func errorOffset(err error) int64 {
 	return 0
 }
 
-// ExplainJSON drops the library's wording, which quotes keys and values.
+// ExplainJSON gives an error its line, and drops the library's wording, which quotes keys and values.
 func ExplainJSON(err error, at Place) error {
 	semantic, isSemantic := errors.AsType[*json.SemanticError](err)
 	switch {
@@ -71,14 +62,22 @@ func ExplainJSON(err error, at Place) error {
 	return &LineError{Line: at.Line, Err: err}
 }
 
-var kindNames = map[jsontext.Kind]string{'"': "text", '0': "a number", 't': "a boolean", 'f': "a boolean", '{': "an object", '[': "a list"}
+var kindNames = map[jsontext.Kind]string{
+	jsontext.KindString:      "text",
+	jsontext.KindNumber:      "a number",
+	jsontext.KindTrue:        "a boolean",
+	jsontext.KindFalse:       "a boolean",
+	jsontext.KindBeginObject: "an object",
+	jsontext.KindBeginArray:  "a list",
+}
 
 // Mismatch says how a value differs from what its format requires, without quoting it.
 func Mismatch(err *json.SemanticError) string {
 	found := kindNames[err.JSONKind]
 	wanted := wantedKind(err.GoType)
-	// With a cause of its own, the value is of the right kind, or its type decodes itself.
-	if found == "" || wanted == "" || found == wanted || err.Err != nil && err.JSONKind != '0' {
+	// Such an error comes from a type that decodes itself, or from a value of the right kind.
+	hasOwnCause := err.Err != nil && err.JSONKind != jsontext.KindNumber
+	if found == "" || wanted == "" || found == wanted || hasOwnCause {
 		return "is not one that the format allows; correct it, or write the file again"
 	}
 	return fmt.Sprintf("is %s, where the format requires %s; correct it", found, wanted)
@@ -88,8 +87,10 @@ func wantedKind(t reflect.Type) string {
 	if t == nil {
 		return ""
 	}
-	switch zero := reflect.Zero(t); {
-	case t.Kind() == reflect.String || reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+	zero := reflect.Zero(t)
+	readsText := reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	switch {
+	case t.Kind() == reflect.String || readsText:
 		return "text"
 	case zero.CanInt() || zero.CanUint():
 		return "a whole number"
@@ -103,14 +104,6 @@ func wantedKind(t reflect.Type) string {
 		return "an object"
 	}
 	return ""
-}
-
-// Cause returns the limit behind err, if there is one, and otherwise err.
-func Cause(err error) error {
-	if limit, ok := errors.AsType[schema.LimitError](err); ok {
-		return limit
-	}
-	return err
 }
 
 // Lenient options make a decoder as lenient as encoding/json, which providers use.

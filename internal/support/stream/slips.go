@@ -20,26 +20,32 @@ const (
 )
 
 var (
-	fence = slip{regexp.MustCompile("^\\s*```"), fenceAdvice}
+	fence = slip{sign: regexp.MustCompile("^\\s*```"), advice: fenceAdvice}
 	// jsonSlips match from the fault on.
 	jsonSlips = []slip{
 		fence,
-		{regexp.MustCompile(`^\s*(?://|/\*|#)`), commentAdvice},
-		{regexp.MustCompile(`^\s*\x{a0}`), spaceAdvice},
-		{regexp.MustCompile(`^,\s*[}\]]`), "a comma follows the last item; remove it"},
-		{regexp.MustCompile(`^\s*-?(?:NaN|Infinity)\b`), "JSON has no NaN or Infinity; write a number or null"},
+		{sign: regexp.MustCompile(`^\s*(?://|/\*|#)`), advice: commentAdvice},
+		{sign: regexp.MustCompile(`^\s*\x{a0}`), advice: spaceAdvice},
+		{sign: regexp.MustCompile(`^,\s*[}\]]`), advice: "a comma follows the last item; remove it"},
+		{
+			sign:   regexp.MustCompile(`^\s*-?(?:NaN|Infinity)\b`),
+			advice: "JSON has no NaN or Infinity; write a number or null",
+		},
 	}
 	// yamlSlips match a line.
 	yamlSlips = []slip{
 		fence,
-		{regexp.MustCompile(`^[ -]*(?:[\w"'./-]+:)?\x{a0}`), spaceAdvice},
-		{regexp.MustCompile(`^ *\t\s*\S`), "a tab indents the line; use spaces"},
+		{sign: regexp.MustCompile(`^[ -]*(?:[\w"'./-]+:)?\x{a0}`), advice: spaceAdvice},
+		{sign: regexp.MustCompile(`^ *\t\s*\S`), advice: "a tab indents the line; use spaces"},
 	}
 	// openingSlips match the start of a text, and hide its format.
 	openingSlips = []slip{
 		fence,
-		{regexp.MustCompile(`^(?:\s*(?:(?://|#).*\n|(?s:/\*.*?\*/)))+\s*[{\[][\s{]*"`), "a comment comes before the JSON; remove it"},
-		{regexp.MustCompile(`^\s*\x{a0}|(?m)^[\w"']+:\x{a0}`), spaceAdvice},
+		{
+			sign:   regexp.MustCompile(`^(?:\s*(?:(?://|#).*\n|(?s:/\*.*?\*/)))+\s*[{\[][\s{]*"`),
+			advice: "a comment comes before the JSON; remove it",
+		},
+		{sign: regexp.MustCompile(`^\s*\x{a0}|(?m)^[\w"']+:\x{a0}`), advice: spaceAdvice},
 	}
 )
 
@@ -66,11 +72,12 @@ type Place struct {
 }
 
 func (p Place) jsonSlip() string {
-	const reach = 200
+	const reach = 200 // bytes, which is enough for any indentation
 	// Parsers stop at a stray comma, or at the bracket after it.
 	before := bytes.TrimRight(p.Text[:p.Offset], " \t\r\n")
 	rest := p.Text[p.Offset:min(len(p.Text), p.Offset+reach)]
-	if advice := adviceFor(jsonSlips, rest); advice != "" || len(before) == 0 {
+	advice := adviceFor(jsonSlips, rest)
+	if advice != "" || len(before) == 0 {
 		return advice
 	}
 	return adviceFor(jsonSlips, append([]byte{before[len(before)-1]}, rest...))

@@ -1,5 +1,6 @@
-// Package stream reads bytes within limits: text as users save it, and JSON
-// with errors that give a line but never quote the content.
+// Package stream reads bytes within limits. It takes text as users save it (gzipped, in UTF-16 or with a byte order
+// mark), and JSON or YAML for the libraries that parse them. It rewrites their errors to give a line and a likely
+// cause, and never to quote the content, which may be secret.
 package stream
 
 import (
@@ -73,11 +74,12 @@ func (l *Limited) Count() int64 { return l.count }
 // IsGzip reports whether head starts a gzip stream.
 func IsGzip(head []byte) bool { return bytes.HasPrefix(head, []byte{0x1f, 0x8b}) }
 
-// Text returns source as UTF-8, whether it is gzipped, UTF-16 or marked.
+// Text returns source as UTF-8, whether it is gzipped, is UTF-16 or has a byte order mark.
 func Text(source io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReaderSize(source, int(64*KiB))
 	source = buffered
-	if head, _ := buffered.Peek(2); IsGzip(head) {
+	head, _ := buffered.Peek(2) // an error comes again when the text is read
+	if IsGzip(head) {
 		unzipped, err := gzip.NewReader(buffered)
 		if err != nil {
 			return nil, fmt.Errorf("the gzip data is damaged (%w); copy the file again", err)

@@ -8,11 +8,15 @@ import (
 	"strings"
 )
 
+// The YAML library gives its errors only as text, so these patterns take that apart.
 var (
 	yamlTextForNumber = regexp.MustCompile(`^cannot unmarshal !!str .* into int$`)
 	yamlLine          = regexp.MustCompile(`line (\d+): ([^\n]*)`)
 	yamlQuote         = regexp.MustCompile("(?s) `.*| \".*| '[^']{2,}'")
 )
+
+var errTextForNumber = errors.New("this is not valid YAML of its kind: " +
+	"a value here is text, where the format requires a whole number; correct it")
 
 // ExplainYAML rewrites a YAML parser's error about data without the content it quotes.
 func ExplainYAML(err error, data []byte) error {
@@ -25,7 +29,7 @@ func ExplainYAML(err error, data []byte) error {
 		line, _ = strconv.Atoi(match[1]) // only digits match
 	}
 	if match != nil && yamlTextForNumber.MatchString(match[2]) {
-		return &LineError{Line: line, Err: errors.New("this is not valid YAML of its kind: a value here is text, where the format requires a whole number; correct it")}
+		return &LineError{Line: line, Err: errTextForNumber}
 	}
 	if at, advice := yamlSlip(data, line); advice != "" {
 		return &LineError{Line: at, Err: errors.New("this is not valid YAML: " + advice)}
@@ -40,12 +44,4 @@ func ExplainYAML(err error, data []byte) error {
 func invalidYAML(cause string) error {
 	cause = yamlQuote.ReplaceAllString(cause, "")
 	return fmt.Errorf("this is not valid YAML of its kind (%s); correct it, or save the file again", cause)
-}
-
-// Locate puts a file's name, and the line if err has one, in front of err.
-func Locate(name string, err error) error {
-	if at, ok := err.(*LineError); ok { //nolint:errorlint // a wrapped one already reads "line N"
-		return fmt.Errorf("%s:%d: %w", name, at.Line, at.Err)
-	}
-	return fmt.Errorf("%s: %w", name, err)
 }

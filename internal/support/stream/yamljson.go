@@ -23,12 +23,18 @@ func AsJSON(data []byte) ([]jsontext.Value, error) {
 	}
 	var values []jsontext.Value
 	expansion := NewExpansion(len(data), maxAliasGrowth, schema.MaxDepth)
-	asWritten := Spelling{Text: func(scalar *yaml.Node) string { return scalar.Value }, Repeated: func(_, _ *yaml.Node) {}}
-	for parser := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	asWritten := Spelling{
+		Text:     func(scalar *yaml.Node) string { return scalar.Value },
+		Repeated: func(_, _ *yaml.Node) {},
+	}
+	parser := yaml.NewDecoder(bytes.NewReader(data))
+	for {
 		var document yaml.Node
-		if err := parser.Decode(&document); errors.Is(err, io.EOF) {
+		err := parser.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return values, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, ExplainYAML(err, data)
 		}
 		if err := expansion.Admit(document.Content[0]); err != nil {
@@ -43,7 +49,8 @@ func jsonValues(data []byte) ([]jsontext.Value, error) {
 		return []jsontext.Value{data}, nil
 	}
 	var values []jsontext.Value
-	for decoder := jsontext.NewDecoder(bytes.NewBuffer(data), Lenient...); ; {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), Lenient...)
+	for {
 		value, err := decoder.ReadValue()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -62,20 +69,24 @@ type Spelling struct {
 	Repeated func(again, first *yaml.Node)
 }
 
-// AppendJSON takes a node that an Expansion has admitted.
+// AppendJSON appends a node as JSON. An Expansion must have admitted the node.
 func (s Spelling) AppendJSON(out []byte, node *yaml.Node) []byte {
 	node = Target(node)
 	switch node.Kind {
 	case yaml.MappingNode:
 		out = append(out, '{')
 		for _, member := range Members(node, func(key string) string { return key }, s.Repeated) {
-			out = append(s.AppendJSON(append(appendScalar(out, "!!str", member.Name), ':'), member.Value), ',')
+			out = appendScalar(out, "!!str", member.Name)
+			out = append(out, ':')
+			out = s.AppendJSON(out, member.Value)
+			out = append(out, ',')
 		}
 		return append(bytes.TrimSuffix(out, []byte(",")), '}')
 	case yaml.SequenceNode:
 		out = append(out, '[')
 		for _, item := range node.Content {
-			out = append(s.AppendJSON(out, item), ',')
+			out = s.AppendJSON(out, item)
+			out = append(out, ',')
 		}
 		return append(bytes.TrimSuffix(out, []byte(",")), ']')
 	}
@@ -87,7 +98,8 @@ func appendScalar(out []byte, tag, text string) []byte {
 	case "!!null":
 		return append(out, "null"...)
 	case "!!bool", "!!int", "!!float":
-		if literal := strings.ToLower(text); jsontext.Value(literal).IsValid() {
+		literal := strings.ToLower(text)
+		if jsontext.Value(literal).IsValid() {
 			return append(out, literal...)
 		}
 	}
