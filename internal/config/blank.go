@@ -8,7 +8,11 @@ import (
 	"github.com/drift/drift/internal/support/stream"
 )
 
-// withoutValue says what each key would do if it were left with no value, for the keys where that is not harmless.
+// YAML reads a key with no value as null, and the decoder takes null for a key that is not there. Mostly that is
+// harmless. For the keys here it would quietly make drift check less, ignore more or store more than the user meant,
+// so they are refused. Both tables go by a key's own name, wherever in the file it stands.
+
+// withoutValue says what each key would do if it were left with no value.
 var withoutValue = map[string]string{
 	"rule":      "match every rule",
 	"probe":     "match every probe",
@@ -39,7 +43,7 @@ var withoutValue = map[string]string{
 	"hosts":     "send every call to the real host",
 }
 
-// blankItem does the same for the lists in which an item of no text is not harmless.
+// blankItem says what an item with no text, such as a variable that is empty, would do in each list.
 var blankItem = map[string]string{
 	"files": "name the whole folder",
 	"only":  "match every host",
@@ -50,15 +54,16 @@ func isNull(node *yaml.Node) bool { return stream.Target(node).ShortTag() == "!!
 
 // refuseNoValue fails a key that was left unfinished, which YAML reads as null.
 func (d *decoder) refuseNoValue(member stream.Member, at position) {
-	if effect, matters := withoutValue[member.Name]; matters && isNull(member.Value) {
+	effect, matters := withoutValue[member.Name]
+	if matters && isNull(member.Value) {
 		d.fail(member.Key, at, "%s is blank, which would %s; fill it in or delete the line", member.Name, effect)
 	}
 }
 
 // refuseBlankItem fails the text of a list's item, once its variables are filled in.
 func (d *decoder) refuseBlankItem(node *yaml.Node, at position, text string) {
-	key := at.key[strings.LastIndexByte(at.key, '.')+1:]
-	if effect, matters := blankItem[key]; matters && at.item && strings.TrimSpace(text) == "" {
-		d.fail(node, at, "%s has a blank item, which would %s; fill it in or delete it", key, effect)
+	effect, matters := blankItem[at.name]
+	if matters && at.isItem && strings.TrimSpace(text) == "" {
+		d.fail(node, at, "%s has a blank item, which would %s; fill it in or delete it", at.name, effect)
 	}
 }

@@ -1,18 +1,14 @@
 package config
 
 import (
-	"maps"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding/ignore"
-	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
-	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/collect"
 )
 
 // Child says how a process that a probe starts gets to its API through drift.
@@ -95,71 +91,5 @@ func (c *Config) EndpointNames(child *Child) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// plainWord matches the values of variables such as CACHE_KEY=default. Taken for a secret, one would hide the API's own keys.
-var plainWord = regexp.MustCompile(`^[A-Za-z][a-z]{0,11}$`)
-
-// secrets also takes those that the child inherits.
-func (c *Child) secrets() []string {
-	inherited := map[string]string{}
-	for _, pair := range os.Environ() {
-		if name, value, _ := strings.Cut(pair, "="); secret.NamesCredential(name) && !filepath.IsAbs(value) && !plainWord.MatchString(value) {
-			inherited[name] = value
-		}
-	}
-	return slices.Concat(credentialsAmong(c.Env), credentialsAmong(inherited))
-}
-
-func (r *Refresh) secrets() (secrets []string) {
-	if r == nil {
-		return nil
-	}
-	if body := edit.Parse([]byte(r.Config)); body != nil {
-		body.Root.Walk(func(v *edit.Value) {
-			if v.Type == schema.String && secret.NamesCredential(v.Key) {
-				secrets = append(secrets, v.Text)
-			}
-		})
-	}
-	return secrets
-}
-
-func (t Terraform) isOne() bool { return countTrue(t.Source != "", t.Binary != "", t.Build != "") == 1 }
-
-func (r *Refresh) validate() error {
-	switch {
-	case !r.Provider.isOne():
-		return r.errorf("provider", "provider needs exactly one of source, binary and build")
-	case r.State != "" && len(r.StateCommand) > 0:
-		return r.errorf("state_command", "refresh takes either state or state_command")
-	case r.State == "" && !r.AllData && len(r.StateCommand)+len(r.Import)+len(r.Data) == 0:
-		return r.errorf("", "refresh has nothing to read; add state, state_command, import, data or all_data")
-	case slices.ContainsFunc(r.Import, func(i Import) bool { return i.Type == "" || i.ID == "" }):
-		return r.errorf("import", "each import needs a type and an id")
-	case slices.ContainsFunc(r.Data, func(d DataSource) bool { return d.Type == "" }):
-		return r.errorf("data", "each data source needs a type")
-	}
-	return r.Child.validate(r.Place)
-}
-
-func (t *Traffic) validate() error {
-	if len(t.Command) == 0 {
-		return t.errorf("", "traffic needs a command, such as [go, test, ./...]")
-	}
-	return t.Child.validate(t.Place)
-}
-
-func (c *Child) validate(at Place) error {
-	for _, pattern := range slices.Sorted(maps.Keys(c.Hosts)) {
-		if !isHTTP(c.Hosts[pattern]) {
-			return at.errorf("hosts", "the address for %s must start with https:// or http:// and have a host", pattern)
-		}
-	}
-	if (c.TLS.Cert == "") != (c.TLS.Key == "") {
-		return at.errorf("tls", "a client certificate needs both cert and key")
-	}
-	return nil
+	return collect.SortedUnion(names)
 }

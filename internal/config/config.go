@@ -1,5 +1,11 @@
-// Package config reads drift.yaml, flags and the environment into one
-// validated Config. The help tags document each key for editors.
+// Package config reads drift.yaml, flags and the environment into one validated [Config].
+//
+// [Load] decodes the file from YAML nodes (decode.go), which keep lines, letter case and literal text, and fills in
+// each ${VARIABLE} (variables.go). Viper then layers flags and DRIFT_ variables over the [Settings]. Each mistake
+// names its file and line, and none quotes the value of a variable. A missing variable fails only the probe, or the
+// alert, that needs it.
+//
+// A key is a field with a yaml tag. Its help tag documents it for editors, through drift.schema.json.
 package config
 
 import (
@@ -25,7 +31,7 @@ type Config struct {
 
 	// File is the configuration's name; it is empty if there is none.
 	File string `yaml:"-"`
-	// Checkout is the top of the repository that File lies in, where that is a copy which git does not know.
+	// Checkout is set if File lies in a copy of a repository that has no .git. It is the top of that copy.
 	Checkout string `yaml:"-"`
 	// SlackUnset is set if a variable that the Slack settings need is missing.
 	SlackUnset error `yaml:"-"`
@@ -79,23 +85,10 @@ type Shapes struct {
 	Routes  []string      `yaml:"routes" help:"URL templates, such as /teams/{team}/summary, that win wherever they match."`
 }
 
-// TypeOverride ties contracts to the Go type that they are decoded into.
+// TypeOverride names the Go type that some contracts are decoded into.
 type TypeOverride struct {
 	Contract ignore.Pattern `yaml:"contract" help:"A contract, such as GET /servers/{id} 200; * is a wildcard."`
 	Type     string         `yaml:"type" help:"A package's name and a type's, such as godo.dropletRoot."`
-}
-
-// Ignore silences the findings that match its filter.
-type Ignore struct {
-	ignore.Filter `yaml:",inline"`
-	Reason        string `yaml:"reason" help:"Why these findings do not matter."`
-	Until         Date   `yaml:"until" help:"The last day on which this applies."`
-	Place         `yaml:"-"`
-}
-
-// Silences reports whether the ignore applies, at some time, to a change that a probe found.
-func (i Ignore) Silences(probe string, rule finding.RuleID, change finding.Change, now time.Time) bool {
-	return !i.Until.Passed(now) && i.Matches(probe, rule, change)
 }
 
 // Resolve returns the file that a path in the configuration stands for.
@@ -108,7 +101,8 @@ func (c *Config) Resolve(path string) string {
 
 // ResolveProvider resolves the paths in a provider's description.
 func (c *Config) ResolveProvider(spec Terraform) Terraform {
-	spec.Binary, spec.Build = c.Resolve(spec.Binary), c.Resolve(spec.Build)
+	spec.Binary = c.Resolve(spec.Binary)
+	spec.Build = c.Resolve(spec.Build)
 	return spec
 }
 

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -30,21 +28,25 @@ type decoder struct {
 	errs     []error
 }
 
-// position is where the decoder is, for messages.
+// position is where in the file the decoder is.
 type position struct {
-	// context names the enclosing probe, if any, with a trailing ": ".
+	// context starts each message. It names the enclosing probe, if any, as in `probe "vms": `.
 	context string
-	key     string
-	inList  bool
-	// item is set for an item of a list itself.
-	item  bool
-	depth int
+	// key is the path from the top of the file or the probe, such as http.auth.bearer, and name is its last part.
+	key, name string
+	depth     int
+	// inList is set anywhere below a list, and isItem for an item of the list itself.
+	inList, isItem bool
+	inSlack        bool
 }
 
-func (p position) at(key string) position {
-	p.key = strings.TrimPrefix(p.key+"."+key, ".")
-	p.depth = p.depth + 1
-	p.item = false
+// below returns the position of a key's value.
+func (p position) below(name string) position {
+	p.inSlack = p.inSlack || p.depth == 0 && name == "slack"
+	p.key = strings.TrimPrefix(p.key+"."+name, ".")
+	p.name = name
+	p.depth++
+	p.isItem = false
 	return p
 }
 
@@ -58,7 +60,7 @@ func (d *decoder) errorAt(node *yaml.Node, at position, format string, args ...a
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, at position) {
 	node = stream.Target(node)
-	if node.ShortTag() == "!!null" {
+	if isNull(node) {
 		return
 	}
 	if target.Kind() == reflect.Pointer {
@@ -73,7 +75,10 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, at position) {
 	case encoding.TextUnmarshaler:
 		d.scalar(node, at, func(text string) error { return value.UnmarshalText([]byte(text)) })
 	case *string:
-		d.scalar(node, at, func(text string) error { *value = text; return nil })
+		d.scalar(node, at, func(text string) error {
+			*value = text
+			return nil
+		})
 	case *int, *float64, *bool:
 		d.scalar(node, at, func(text string) error { return parsePlain(text, target) })
 	default:
@@ -108,7 +113,9 @@ func (d *decoder) scalar(node *yaml.Node, at position, set func(string) error) {
 			message = strings.ReplaceAll(message, text, node.Value) // a variable's value may be a secret
 		}
 		d.fail(node, at, "%s: %s", at.key, message)
-	} else if !at.inList {
+		return
+	}
+	if !at.inList {
 		d.settings[at.key] = text
 	}
 }
@@ -121,7 +128,7 @@ func (d *decoder) list(node *yaml.Node, target reflect.Value, at position) {
 	}
 }
 
-// items also takes a single one, written without its brackets.
+// items returns the items of a list, and their position. A single one may be written without its brackets.
 func (d *decoder) items(node *yaml.Node, at position) ([]*yaml.Node, position) {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
@@ -133,7 +140,7 @@ func (d *decoder) items(node *yaml.Node, at position) ([]*yaml.Node, position) {
 		}
 	}
 	at.inList = true
-	at.item = true
+	at.isItem = true
 	at.depth++
 	return items, at
 }
@@ -142,10 +149,11 @@ func (d *decoder) dictionary(node *yaml.Node, target reflect.Value, at position)
 	target.Set(reflect.MakeMap(target.Type()))
 	for _, member := range d.members(node, at, func(key string) string { return key }) {
 		value := reflect.New(target.Type().Elem()).Elem()
-		if _, isPath := value.Interface().(schema.Path); isPath && isNull(member.Value) {
+		_, isPath := value.Interface().(schema.Path)
+		if isPath && isNull(member.Value) {
 			d.fail(member.Key, at, "%s has no path; fill it in or delete the line", member.Name)
 		}
-		d.decode(member.Value, value, at.at(member.Name))
+		d.decode(member.Value, value, at.below(member.Name))
 		target.SetMapIndex(reflect.ValueOf(member.Name), value)
 	}
 }
@@ -156,18 +164,14 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 	d.owners = append(d.owners, target.Type())
 	for _, member := range d.members(node, at, canonicalKey) {
 		field, known := fields[member.Name]
+		holdsAnchors := at.depth == 0 && strings.HasPrefix(member.Name, "x_")
 		switch {
 		case known:
 			place.keyLines[member.Name] = member.Key.Line
 			d.refuseNoValue(member, at)
-			d.decode(member.Value, target.FieldByIndex(field.Index), at.at(member.Name))
-		case at.depth > 0 || !strings.HasPrefix(member.Name, "x_"): // x- keys hold anchors
-			// Without a space after its colon, a key takes in its value, which may be a secret.
-			if key, _, joined := strings.Cut(member.Key.Value, ":"); joined {
-				d.fail(member.Key, at, "the key %q runs into its value; put a space after the colon", key)
-			} else {
-				d.fail(member.Key, at, "unknown key %q; %s", strings.SplitAfter(key, "=")[0], d.advise(member.Name))
-			}
+			d.decode(member.Value, target.FieldByIndex(field.Index), at.below(member.Name))
+		case !holdsAnchors:
+			d.refuseUnknownKey(member, at)
 		}
 	}
 	d.owners = d.owners[:len(d.owners)-1]
@@ -178,12 +182,15 @@ func (d *decoder) structure(node *yaml.Node, target reflect.Value, at position) 
 
 func (d *decoder) members(node *yaml.Node, at position, name func(string) string) []stream.Member {
 	if node.Kind != yaml.MappingNode {
-		d.fail(node, at, "%s takes keys with values, such as `key: value` on indented lines", cmp.Or(at.key, "this place"))
+		subject := cmp.Or(at.key, "this place")
+		d.fail(node, at, "%s takes keys with values, such as `key: value` on indented lines", subject)
 		return nil
 	}
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		if node.Content[i].ShortTag() == "!!merge" && stream.Target(node.Content[i+1]).Kind == yaml.ScalarNode {
-			d.fail(node.Content[i], at, "<< takes keys with values, such as an *alias of some")
+		key := node.Content[i]
+		value := stream.Target(node.Content[i+1])
+		if key.ShortTag() == "!!merge" && value.Kind == yaml.ScalarNode {
+			d.fail(key, at, "<< takes keys with values, such as an *alias of some")
 		}
 	}
 	return stream.Members(node, name, d.repeated(at))
@@ -195,26 +202,17 @@ func (d *decoder) repeated(at position) func(again, first *yaml.Node) {
 	}
 }
 
+// canonicalKey lets Fail-On stand for fail_on.
 func canonicalKey(key string) string { return strings.ReplaceAll(strings.ToLower(key), "-", "_") }
 
 // keysOf maps each key that a struct takes to its field.
 func keysOf(t reflect.Type) map[string]reflect.StructField {
 	keys := map[string]reflect.StructField{}
 	for _, field := range reflect.VisibleFields(t) {
-		if key := field.Tag.Get("yaml"); key != "" && key != "-" && !field.Anonymous {
+		key := field.Tag.Get("yaml")
+		if key != "" && key != "-" && !field.Anonymous {
 			keys[key] = field
 		}
 	}
 	return keys
-}
-
-// advise says what to write instead of an unknown key.
-func (d *decoder) advise(key string) string {
-	known := slices.Sorted(maps.Keys(keysOf(d.owners[len(d.owners)-1])))
-	if len(d.owners) > 1 {
-		if _, above := keysOf(d.owners[len(d.owners)-2])[key]; above {
-			return "it belongs one level up, so indent it less"
-		}
-	}
-	return Suggest(key, known, "the keys here are "+strings.Join(known, ", "))
 }

@@ -14,11 +14,12 @@ import (
 // eachVariable stands for the value of for_each.
 const eachVariable = "each"
 
+// probes decodes the list of probes. One with for_each is decoded once as written, and then again for each value.
 func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
 	items, at := d.items(node, at)
 	for _, item := range items {
 		item = stream.Target(item)
-		if item.ShortTag() == "!!null" {
+		if isNull(item) {
 			continue
 		}
 		mistakes := len(d.errs)
@@ -34,14 +35,15 @@ func (d *decoder) probes(node *yaml.Node, at position) (probes []Probe) {
 			}
 			member := d.probe(item, at, value)
 			member.Family = member.Name
-			member.Name = member.Name + "-" + value
+			member.Name += "-" + value
 			probes = append(probes, member)
 		}
 	}
 	return probes
 }
 
-// probe has a scope of its own, so that a missing variable fails it alone.
+// probe decodes one probe, with each as the value of ${each}. It has a scope of its own, so that a missing
+// variable fails it alone.
 func (d *decoder) probe(node *yaml.Node, at position, each string) (probe Probe) {
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		if canonicalKey(node.Content[i].Value) == "name" {
@@ -54,7 +56,9 @@ func (d *decoder) probe(node *yaml.Node, at position, each string) (probe Probe)
 	d.scope.each = each
 	d.structure(node, reflect.ValueOf(&probe).Elem(), at)
 	if lacking := probe.Lacking(); len(lacking) > 0 {
-		d.scope.unset = []error{probe.errorf("needs", "it needs %s; export it, or add it to the workflow's secrets", strings.Join(lacking, " and "))}
+		needed := strings.Join(lacking, " and ")
+		err := probe.errorf("needs", "it needs %s; export it, or add it to the workflow's secrets", needed)
+		d.scope.unset = []error{err}
 	}
 	probe.Variables = d.scope.values
 	probe.Unset = errors.Join(d.scope.unset...)

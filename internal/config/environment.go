@@ -5,16 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/process"
 )
-
-// driftsSecrets are the variables that hold drift's own secrets, whether or not the file mentions them.
-// The action and `init` use the two that start with SLACK_.
-var driftsSecrets = []string{secret.KeyVariable, "SLACK_WEBHOOK_URL", "SLACK_BOT_TOKEN"}
-
-// awsVariables are those that auth.sigv4 falls back on.
-var awsVariables = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}
 
 // Environment returns what a child that is started for a probe inherits: all of drift's variables but
 // Slack's settings, the recording key, and those that only other probes use. A nil probe uses none.
@@ -32,9 +24,9 @@ func (c *Config) Withheld(p *Probe) []string {
 	var own []string
 	if p != nil {
 		own = p.UsedVariables()
-	}
-	if p != nil && p.Child() != nil {
-		own = append(own, c.EndpointNames(p.Child())...)
+		if child := p.Child(); child != nil {
+			own = append(own, c.EndpointNames(child)...)
+		}
 	}
 	var withheld []string
 	for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -46,26 +38,14 @@ func (c *Config) Withheld(p *Probe) []string {
 	return withheld
 }
 
-// shareable returns drift's variables without its own secrets, under whatever name.
-func (c *Config) shareable() process.Environment {
-	env := process.Inherited()
-	values := []string{c.Slack.WebhookURL, c.Slack.Token, env[secret.KeyVariable]}
-	maps.DeleteFunc(env, func(name, value string) bool {
-		isNamed := strings.HasPrefix(name, "DRIFT_SLACK_") || slices.Contains(driftsSecrets, name) ||
-			slices.Contains(c.slackVariables, name)
-		return isNamed || value != "" && slices.Contains(values, strings.TrimSpace(value))
-	})
-	return env
-}
-
-// UsedVariables names those that the probe mentions, as ${NAME} or under needs.
+// UsedVariables names the variables that the probe mentions, as ${NAME} or under needs.
 func (p *Probe) UsedVariables() []string {
 	names := slices.Collect(maps.Keys(p.Variables))
 	for _, need := range p.Needs {
 		names = append(names, alternatives(need)...)
 	}
 	if p.HTTP != nil && p.HTTP.Auth.SigV4 != nil && p.HTTP.Auth.SigV4.AccessKeyID == "" {
-		names = append(names, awsVariables...)
+		names = append(names, awsKeyIDVariable, awsSecretVariable, awsSessionVariable)
 	}
 	return names
 }

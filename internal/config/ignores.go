@@ -1,6 +1,24 @@
 package config
 
-import "github.com/drift/drift/internal/finding/ignore"
+import (
+	"time"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/finding/ignore"
+)
+
+// Ignore silences the findings that match its filter.
+type Ignore struct {
+	ignore.Filter `yaml:",inline"`
+	Reason        string `yaml:"reason" help:"Why these findings do not matter."`
+	Until         Date   `yaml:"until" help:"The last day on which this applies."`
+	Place         `yaml:"-"`
+}
+
+// Silences reports whether the ignore applies, at some time, to a change that a probe found.
+func (i Ignore) Silences(probe string, rule finding.RuleID, change finding.Change, now time.Time) bool {
+	return !i.Until.Passed(now) && i.Matches(probe, rule, change)
+}
 
 // ReadIgnores returns the ignores of a configuration file.
 func ReadIgnores(file string) ([]Ignore, error) {
@@ -13,13 +31,14 @@ func ReadIgnores(file string) ([]Ignore, error) {
 
 // IsWithin reports whether other silences all that this ignore does, for at least as long.
 func (i Ignore) IsWithin(other Ignore) bool {
-	lastsAsLong := other.Until.day.IsZero() || !i.Until.day.IsZero() && !i.Until.day.After(other.Until.day)
+	endsNoLater := i.Until.isSet() && !i.Until.day.After(other.Until.day)
+	lastsAsLong := endsNoLater || !other.Until.isSet()
 	return lastsAsLong && other.Covers(i.Filter)
 }
 
 // Summary says what the ignore matches, and for how long.
 func (i Ignore) Summary() string {
-	if i.Until.day.IsZero() {
+	if !i.Until.isSet() {
 		return ignore.Describe(i.Filter) + ", with no end"
 	}
 	return ignore.Describe(i.Filter) + ", until " + i.Until.String()

@@ -1,14 +1,9 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"encoding"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,20 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
-	"go.yaml.in/yaml/v3"
-
-	"github.com/drift/drift/internal/support/stream"
 )
 
-// Limits on the file, and on what its aliases make of it.
-const (
-	maxFileSize    = 16 * stream.MiB
-	maxAliasGrowth = 8 * stream.MiB
-	maxDepth       = 100
-)
-
-var defaultFiles = []string{"drift.yaml", filepath.Join("configs", "drift.yaml"), "drift.yml"}
-
+// defaults are spelled as the file would spell them. {config} is the file's name without its extension.
 var defaults = map[string]string{
 	"snapshots":          "snapshots",
 	"memory":             filepath.Join(".drift", "{config}.memory.json"),
@@ -57,7 +41,7 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 	layers.SetEnvPrefix("drift")
 	layers.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	layers.AutomaticEnv()
-	bindFlag(layers, flags, "config")
+	bindFlag(layers, flags, "config", "config")
 
 	config := &Config{File: cmp.Or(layers.GetString("config"), FindFile())}
 	written, err := config.readFile()
@@ -66,7 +50,8 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 	}
 	stem := strings.TrimSuffix(filepath.Base(config.File), filepath.Ext(config.File))
 	for key, value := range defaults {
-		layers.SetDefault(key, config.resolveSetting(key, strings.ReplaceAll(value, "{config}", stem)))
+		value = strings.ReplaceAll(value, "{config}", stem)
+		layers.SetDefault(key, config.resolveSetting(key, value))
 	}
 	fromFile := map[string]any{}
 	for key, value := range written {
@@ -79,7 +64,7 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 		return nil, err
 	}
 	if flags.Changed("interval") {
-		config.Watch.Cron = ""
+		config.Watch.Cron = "" // which would win over the flag
 	}
 	return config, config.validate()
 }
@@ -94,16 +79,14 @@ func (c *Config) resolveSetting(key, value string) string {
 	return value
 }
 
-// bindFlag ties a key to the flag that is named after its last part, if the
-// command has one.
-func bindFlag(layers *viper.Viper, flags *pflag.FlagSet, key string) (name string) {
-	name = strings.ReplaceAll(key[strings.LastIndexByte(key, '.')+1:], "_", "-")
+// bindFlag lets a flag set a key, if the command has a flag of that name.
+func bindFlag(layers *viper.Viper, flags *pflag.FlagSet, key, name string) {
 	if flag := flags.Lookup(name); flag != nil {
 		_ = layers.BindPFlag(key, flag) // fails only for a nil flag
 	}
-	return name
 }
 
+// readSettings fills the fields of target from the layers. prefix is the path of its keys, such as "slack.".
 func readSettings(layers *viper.Viper, flags *pflag.FlagSet, target reflect.Value, prefix string) error {
 	for name, field := range keysOf(target.Type()) {
 		key := prefix + name
@@ -114,7 +97,8 @@ func readSettings(layers *viper.Viper, flags *pflag.FlagSet, target reflect.Valu
 			}
 			continue
 		}
-		flag := bindFlag(layers, flags, key)
+		flag := strings.ReplaceAll(name, "_", "-")
+		bindFlag(layers, flags, key, flag)
 		if err := setText(value, layers.GetString(key)); err != nil {
 			// What the file said has been checked already.
 			origin := "DRIFT_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
@@ -139,67 +123,4 @@ func setText(target reflect.Value, text string) error {
 		return nil
 	}
 	return parsePlain(text, target)
-}
-
-// FindFile returns the default configuration file that exists, or "".
-func FindFile() string {
-	for _, name := range defaultFiles {
-		if _, err := os.Stat(name); err == nil {
-			return name
-		}
-	}
-	return ""
-}
-
-// readFile fills c from its file, and returns the settings as written there.
-func (c *Config) readFile() (map[string]string, error) {
-	d := &decoder{file: c.File, scope: newScope(), settings: map[string]string{}}
-	if c.File == "" {
-		return d.settings, nil
-	}
-	root, length, err := parseFile(c.File)
-	d.expansion = stream.NewExpansion(length, maxAliasGrowth, maxDepth)
-	if err == nil {
-		err = d.expansion.Admit(root)
-	}
-	if err != nil {
-		return nil, stream.Locate(c.File, err)
-	}
-	d.decode(root, reflect.ValueOf(c).Elem(), position{})
-	c.SlackUnset = errors.Join(d.scope.slackUnset...)
-	c.slackVariables = d.scope.slackVariables
-	c.probeVariables = variablesOf(c.Probes)
-	const mostErrors = 20
-	return d.settings, errors.Join(append(d.errs[:min(len(d.errs), mostErrors)], d.scope.unset...)...)
-}
-
-func parseFile(name string) (root *yaml.Node, length int, err error) {
-	data, err := stream.ReadFile(name, maxFileSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, errors.New("there is no such configuration file; check --config")
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	var file, second yaml.Node
-	parser := yaml.NewDecoder(bytes.NewReader(data))
-	switch err := parser.Decode(&file); {
-	case errors.Is(err, io.EOF):
-		return nil, 0, errors.New("the file is empty; add a list of `probes`")
-	case err != nil && bytes.Contains(data, []byte("${")) && strings.Contains(err.Error(), "did not find expected ','"):
-		return nil, 0, &stream.LineError{Line: lineOf(err, data), Err: errors.New("this is not valid YAML; inside { } or [ ], put quotes around a value with ${VARIABLE}")}
-	case err != nil:
-		return nil, 0, stream.ExplainYAML(err, data)
-	}
-	if err := parser.Decode(&second); err == nil && second.Content[0].ShortTag() != "!!null" {
-		return nil, 0, &stream.LineError{Line: second.Line, Err: errors.New("a second YAML document starts here; remove the ---")}
-	}
-	return file.Content[0], len(data), nil
-}
-
-func lineOf(yamlError error, data []byte) int {
-	if at, ok := errors.AsType[*stream.LineError](stream.ExplainYAML(yamlError, data)); ok {
-		return at.Line
-	}
-	return 1
 }

@@ -2,9 +2,8 @@ package config
 
 import (
 	"fmt"
-	"os"
+	"math"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,59 +11,6 @@ import (
 
 	"github.com/drift/drift/internal/support/stream"
 )
-
-// scope gathers the variables of one probe, or of the rest of the file.
-type scope struct {
-	values map[string]string
-	unset  []error
-	// each is the value of for_each that a probe is being read for.
-	each string
-	// slackUnset only matters to a run that sends alerts.
-	slackUnset []error
-	// slackVariables are those of the Slack settings, which no child gets.
-	slackVariables []string
-}
-
-func newScope() *scope { return &scope{values: map[string]string{}} }
-
-// variable matches ${NAME}, ${NAME:-default}, and $${ for a literal ${.
-var variable = regexp.MustCompile(`\$\$\{|\$\{(\w+)(:-[^}]*)?\}`)
-
-// expand fills in a scalar's variables. An empty one counts as missing, since
-// that is how GitHub passes a secret that does not exist.
-func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bool) {
-	complete = true
-	text = variable.ReplaceAllStringFunc(node.Value, func(reference string) string {
-		match := variable.FindStringSubmatch(reference)
-		name := match[1]
-		fallback := match[2]
-		if name == "" {
-			return "${"
-		}
-		if name == eachVariable && d.scope.each != "" {
-			return d.scope.each
-		}
-		forSlack := strings.HasPrefix(at.key, "slack.")
-		if forSlack {
-			d.scope.slackVariables = append(d.scope.slackVariables, name)
-		}
-		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
-			d.scope.values[name] = value
-			return value
-		}
-		if fallback != "" {
-			return strings.TrimPrefix(fallback, ":-")
-		}
-		complete = false
-		unset := &d.scope.unset
-		if forSlack {
-			unset = &d.scope.slackUnset
-		}
-		*unset = append(*unset, d.errorAt(node, position{}, "%s needs ${%s}, which is not set; export it, or give a default as ${%s:-value}", at.key, name, name))
-		return ""
-	})
-	return text, complete
-}
 
 // parsePlain reads a whole number, a number or a truth value into target.
 func parsePlain(text string, target reflect.Value) error {
@@ -77,7 +23,7 @@ func parsePlain(text string, target reflect.Value) error {
 		target.SetInt(int64(n))
 	case reflect.Float64:
 		n, err := strconv.ParseFloat(text, 64)
-		if err != nil || !(n >= 0) {
+		if err != nil || n < 0 || math.IsNaN(n) {
 			return fmt.Errorf("%q is not a number of 0 or more", text)
 		}
 		target.SetFloat(n)
@@ -94,6 +40,7 @@ func parsePlain(text string, target reflect.Value) error {
 	return nil
 }
 
+// body takes text as it is, and turns anything else into JSON.
 func (d *decoder) body(node *yaml.Node, at position) Body {
 	if node.Kind == yaml.ScalarNode {
 		text, _ := d.expand(node, at)

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -13,7 +14,7 @@ import (
 	"github.com/drift/drift/internal/rules"
 )
 
-// Limits on how much one probe may ask for.
+// Limits on how much one probe may ask for, so that a typo cannot flood an API.
 const (
 	maxSamples = 10_000
 	maxPages   = 1000
@@ -28,16 +29,20 @@ var probeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 func (c *Config) validate() error {
 	var errs []error
 	if c.Concurrency < 1 || c.Retries > maxRetries {
-		errs = append(errs, fmt.Errorf("%s: concurrency must be at least 1, and retries at most %d", c.File, maxRetries))
+		err := fmt.Errorf("%s: concurrency must be at least 1, and retries at most %d", c.File, maxRetries)
+		errs = append(errs, err)
 	}
 	// Names that differ only in case would share a file on macOS and Windows.
 	lines := map[string]int{}
 	for i := range c.Probes {
 		probe := &c.Probes[i]
-		if first, taken := lines[strings.ToLower(probe.Name)]; taken && probe.Name != "" {
-			errs = append(errs, probe.errorf("name", "probe %q has the name of the probe on line %d; rename one", probe.Name, first))
+		name := strings.ToLower(probe.Name)
+		first, taken := lines[name]
+		if taken && name != "" {
+			err := probe.errorf("name", "probe %q has the name of the probe on line %d; rename one", probe.Name, first)
+			errs = append(errs, err)
 		}
-		lines[strings.ToLower(probe.Name)] = probe.Line
+		lines[name] = probe.Line
 		errs = append(errs, probe.validate())
 	}
 	for _, entry := range c.Ignore {
@@ -46,40 +51,80 @@ func (c *Config) validate() error {
 	return errors.Join(errs...)
 }
 
-func countTrue(conditions ...bool) int {
-	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
+func countTrue(conditions ...bool) (count int) {
+	for _, holds := range conditions {
+		if holds {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *Probe) validate() error {
+	kinds := countTrue(p.HTTP != nil, len(p.Files) > 0, p.Git != nil, len(p.Command) > 0,
+		p.Terraform != nil, p.Refresh != nil, p.Traffic != nil)
 	switch {
 	case p.Name == "":
 		return p.errorf("", "this probe has no name; add `name:`")
 	case !probeName.MatchString(p.Name):
-		return p.errorf("name", "the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
-	case countTrue(p.HTTP != nil, len(p.Files) > 0, p.Git != nil, len(p.Command) > 0, p.Terraform != nil, p.Refresh != nil, p.Traffic != nil) != 1:
-		return p.errorf("", "probe %q needs exactly one of http, files, git, command, terraform, refresh and traffic", p.Name)
-	case startsWithAssignment(p.Command) || p.Traffic != nil && startsWithAssignment(p.Traffic.Command) || p.Refresh != nil && startsWithAssignment(p.Refresh.StateCommand):
-		return p.errorf("", "the command of probe %q starts with a variable, which only a shell would set; put `env` before it", p.Name)
-	case p.Terraform != nil && p.Unset == nil && !p.Terraform.isOne():
-		return p.errorf("terraform", "terraform needs either a source, such as hashicorp/aws, or a binary, or a folder to build")
-	case p.Git != nil && p.Unset == nil && (p.Git.URL == "" || len(p.Git.Files) == 0):
+		return p.errorf("name",
+			"the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
+	case kinds != 1:
+		return p.errorf("",
+			"probe %q needs exactly one of http, files, git, command, terraform, refresh and traffic", p.Name)
+	case startsWithAssignment(p.command()):
+		return p.errorf("",
+			"the command of probe %q starts with a variable, which only a shell would set; put `env` before it", p.Name)
+	}
+	// With a variable missing, values are missing too. That is reported when the probe runs.
+	isComplete := p.Unset == nil
+	switch {
+	case isComplete && p.Terraform != nil && !p.Terraform.isOne():
+		return p.errorf("terraform",
+			"terraform needs either a source, such as hashicorp/aws, or a binary, or a folder to build")
+	case isComplete && p.Git != nil && (p.Git.URL == "" || len(p.Git.Files) == 0):
 		return p.errorf("git", "git needs the repository's url, and the files to read there")
 	case p.Retries != nil && *p.Retries > maxRetries:
 		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
-	case p.Refresh != nil && p.Unset == nil:
+	case isComplete && p.Refresh != nil:
 		return p.Refresh.validate()
-	case p.Traffic != nil && p.Unset == nil:
+	case isComplete && p.Traffic != nil:
 		return p.Traffic.validate()
-	case p.HTTP == nil || p.Unset != nil:
-		return nil //nolint:nilerr // reported when the probe runs
-	case p.HTTP.Samples > maxSamples:
-		return p.HTTP.errorf("samples", "samples is past the limit of %d", maxSamples)
-	case !isHTTP(p.HTTP.URL):
-		return p.HTTP.errorf("url", "probe %q needs a url that starts with https:// or http:// and has a host", p.Name)
-	case (p.HTTP.TLS.Cert == "") != (p.HTTP.TLS.Key == ""):
-		return p.HTTP.errorf("tls", "a client certificate needs both cert and key")
+	case isComplete && p.HTTP != nil:
+		return p.HTTP.validate(p.Name)
 	}
-	return errors.Join(p.HTTP.validate(), p.HTTP.Auth.validate())
+	return nil
+}
+
+// command returns the program that a probe runs, if any.
+func (p *Probe) command() []string {
+	switch {
+	case p.Traffic != nil:
+		return p.Traffic.Command
+	case p.Refresh != nil:
+		return p.Refresh.StateCommand
+	}
+	return p.Command
+}
+
+func (h *HTTP) validate(probe string) error {
+	switch {
+	case h.Samples > maxSamples:
+		return h.errorf("samples", "samples is past the limit of %d", maxSamples)
+	case !isHTTP(h.URL):
+		return h.errorf("url", "probe %q needs a url that starts with https:// or http:// and has a host", probe)
+	}
+	if err := h.TLS.validate(h.Place); err != nil {
+		return err
+	}
+	return errors.Join(h.Request.validate(), h.Auth.validate())
+}
+
+func (t TLS) validate(at Place) error {
+	if (t.Cert == "") != (t.Key == "") {
+		return at.errorf("tls", "a client certificate needs both cert and key")
+	}
+	return nil
 }
 
 var assignment = regexp.MustCompile(`^\w+=`)
@@ -93,6 +138,7 @@ func isHTTP(address string) bool {
 	return err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }
 
+// validate also puts the method in capitals.
 func (r *Request) validate() error {
 	r.Method = strings.ToUpper(r.Method)
 	switch {
@@ -117,6 +163,7 @@ func (r *Request) validate() error {
 func (p *Paginate) validate(body Body) error {
 	switch {
 	case p == nil:
+		return nil
 	case countTrue(p.Link, p.Next != nil, p.Cursor != nil, p.Page != "") != 1:
 		return p.errorf("", "paginate needs exactly one of link, next, cursor and page")
 	case p.Cursor != nil && p.Param == "" && !strings.Contains(string(body), CursorPlaceholder):
@@ -147,7 +194,43 @@ func (i Ignore) validate() error {
 	case strings.TrimSpace(i.Reason) == "":
 		return i.errorf("", "an ignore needs a reason, for whoever reads it next; add `reason:`")
 	case !slices.ContainsFunc(ids, i.Rule.Matches):
-		return i.errorf("rule", "no rule is called %q; %s", i.Rule, Suggest(i.Rule.String(), ids, "`drift rules` lists them"))
+		advice := Suggest(i.Rule.String(), ids, "`drift rules` lists them")
+		return i.errorf("rule", "no rule is called %q; %s", i.Rule, advice)
 	}
 	return nil
+}
+
+// isOne reports whether the provider is named in exactly one way.
+func (t Terraform) isOne() bool { return countTrue(t.Source != "", t.Binary != "", t.Build != "") == 1 }
+
+func (r *Refresh) validate() error {
+	switch {
+	case !r.Provider.isOne():
+		return r.errorf("provider", "provider needs exactly one of source, binary and build")
+	case r.State != "" && len(r.StateCommand) > 0:
+		return r.errorf("state_command", "refresh takes either state or state_command")
+	case r.State == "" && !r.AllData && len(r.StateCommand)+len(r.Import)+len(r.Data) == 0:
+		return r.errorf("", "refresh has nothing to read; add state, state_command, import, data or all_data")
+	case slices.ContainsFunc(r.Import, func(i Import) bool { return i.Type == "" || i.ID == "" }):
+		return r.errorf("import", "each import needs a type and an id")
+	case slices.ContainsFunc(r.Data, func(d DataSource) bool { return d.Type == "" }):
+		return r.errorf("data", "each data source needs a type")
+	}
+	return r.Child.validate(r.Place)
+}
+
+func (t *Traffic) validate() error {
+	if len(t.Command) == 0 {
+		return t.errorf("", "traffic needs a command, such as [go, test, ./...]")
+	}
+	return t.Child.validate(t.Place)
+}
+
+func (c *Child) validate(at Place) error {
+	for _, pattern := range slices.Sorted(maps.Keys(c.Hosts)) {
+		if !isHTTP(c.Hosts[pattern]) {
+			return at.errorf("hosts", "the address for %s must start with https:// or http:// and have a host", pattern)
+		}
+	}
+	return c.TLS.validate(at)
 }

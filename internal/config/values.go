@@ -58,6 +58,7 @@ var (
 		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", time.RFC3339, "2006-01-02T15:04:05", time.DateTime,
 		"2 January 2006", "2 Jan 2006", "2-Jan-2006", "January 2, 2006", "Jan 2, 2006", "January 2 2006", "Jan 2 2006",
 	}
+	// yearLast matches the spellings that mean different days in different countries.
 	yearLast = regexp.MustCompile(`^\d\d?[./-]\d\d?[./-]\d{2,4}$`)
 )
 
@@ -75,9 +76,11 @@ func (d *Date) UnmarshalText(text []byte) error {
 	return fmt.Errorf("%q is not a date; write it like 2027-03-01", text)
 }
 
+func (d Date) isSet() bool { return !d.day.IsZero() }
+
 // Passed reports whether the day is set, and was over at now.
 func (d Date) Passed(now time.Time) bool {
-	return !d.day.IsZero() && !now.Before(d.day.AddDate(0, 0, 1))
+	return d.isSet() && !now.Before(d.day.AddDate(0, 0, 1))
 }
 
 func (d Date) String() string { return d.day.Format(time.DateOnly) }
