@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -29,16 +30,16 @@ type breakage struct {
 
 // breakages has no entry for a rule that breaks no particular line.
 var breakages = map[finding.RuleID]breakage{
-	"resource-removed":   {written: present, note: "uses it", read: always},
-	"attribute-removed":  {written: present, note: "sets it", read: always},
-	"deprecated":         {written: given, note: "uses it", read: always},
-	"no-longer-settable": {written: given, note: "sets it"},
-	"newly-required":     {written: lacking, note: "lacks it"},
-	"type-changed":       {written: misfits, note: "gives it the old type", read: readsOldType},
-	"nesting-changed":    {written: misfits, note: "gives it the old nesting", read: readsOldType},
-	"syntax-changed":     {written: inOldSyntax, note: "has the old syntax"},
-	"limits-tightened":   {written: outOfLimits, note: "has too many or too few"},
-	"list-of-one-flip":   {written: outOfLimits, note: "has too many or too few"},
+	rules.ResourceRemoved:  {written: present, note: "uses it", read: always},
+	rules.AttributeRemoved: {written: present, note: "sets it", read: always},
+	rules.Deprecated:       {written: given, note: "uses it", read: always},
+	rules.NoLongerSettable: {written: given, note: "sets it"},
+	rules.NewlyRequired:    {written: lacking, note: "lacks it"},
+	rules.TypeChanged:      {written: misfits, note: "gives it the old type", read: readsOldType},
+	rules.NestingChanged:   {written: misfits, note: "gives it the old nesting", read: readsOldType},
+	rules.SyntaxChanged:    {written: inOldSyntax, note: "has the old syntax"},
+	rules.LimitsTightened:  {written: outOfLimits, note: "has too many or too few"},
+	rules.ListOfOneFlip:    {written: outOfLimits, note: "has too many or too few"},
 }
 
 // Breaks lists the lines that one change breaks. provider is the address of the provider whose schema changed,
