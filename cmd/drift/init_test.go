@@ -59,62 +59,10 @@ func TestInitInAnEmptyFolder(t *testing.T) {
 	w.drift(2, "record").says("every probe in drift.yaml is switched off")
 }
 
-func TestInitTakesPagingFromTheRecordings(t *testing.T) {
-	for name, c := range map[string]struct{ url, body, want string }{
-		"cursor": {"/v1/vms?page_token=a", `{"vms":[{"id":1}],"next_page_token":"b"}`, `paginate: {cursor: "$.next_page_token", param: page_token}`},
-		"next":   {"/v1/vms", `{"vms":[{"id":1}],"links":{"next":"https://api.test/v1/vms?p=2"}}`, `paginate: {next: "$.links.next"}`},
-		"none":   {"/v1/vms", `{"vms":[{"id":1}]}`, "/v1/vms\"\n\n"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorkspace(t)
-			w.write("tapes/a.har", har(get(c.url, c.body)))
-			w.drift(0, "init")
-			contains(t, w.read("drift.yaml"), c.want)
-			w.drift(0, "record")
-		})
-	}
-}
-
 // pluginModule makes the workspace a provider that init takes for one that it can build.
 func (w *workspace) pluginModule(requirements string) {
 	w.tinyProvider(".")
 	w.write("go.mod", "module example.test/terraform-provider-acme\n\ngo 1.24\n\nrequire (\ngithub.com/hashicorp/terraform-plugin-go v0.31.0\n"+requirements+"\n)\n")
-}
-
-func TestInitHasAProviderReadWithItsOwnCredentials(t *testing.T) {
-	w := newWorkspace(t)
-	w.pluginModule("")
-	w.drift(0, "init", "--config", "unknown.yaml").says(`the probe "reads" is switched off`)
-	w.write("docs/index.md", "Set `ACME_URL` and `ACME_TOKEN`, or log in with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and `AWS_REGION`.")
-	w.check(os.RemoveAll(w.path(".github")))
-	w.drift(0, "init").says("Will see upstream once it has its credentials", "(ACME_TOKEN)", "secrets ACME_TOKEN and SLACK_WEBHOOK_URL")
-	contains(t, w.read("drift.yaml"), `provider: {build: "."}`, "needs: [ACME_TOKEN]", "all_data: true", `endpoints: ["ACME_*"]`)
-	contains(t, w.read(".github/workflows/drift.yml"), "ACME_TOKEN: ${{ secrets.ACME_TOKEN }}", "ACME_URL: ${{ vars.ACME_URL }}")
-	w.drift(2, "record").says("set ACME_TOKEN")
-}
-
-func TestInitHasAStateReadAndCopiesNoSecret(t *testing.T) {
-	w := newWorkspace(t)
-	w.write("infra/terraform.tfstate", `{"version":4,"lineage":"l","resources":[
-{"mode":"managed","type":"acme_vm","name":"a","provider":"provider[\"registry.terraform.io/acme/acme\"]","instances":[{"attributes":{"id":"1"}}]},
-{"mode":"managed","type":"random_id","name":"a","provider":"provider[\"registry.terraform.io/hashicorp/random\"]","instances":[{"attributes":{"id":"1"}}]}]}`)
-	w.write("infra/main.tf", `variable "zone" { default = "north" }
-variable "login_password" {}
-provider "acme" {
-  url       = "https://api.test"
-  zone      = var.zone
-  token     = "literal-canary"
-  headers   = { Authorization = "header-canary" }
-  account   = data.other.id
-  login { password = var.login_password }
-}`)
-	w.drift(0, "init").says("1 resource of infra/terraform.tfstate", "the provider's account in infra/").hides("canary", "random")
-	written := w.read("drift.yaml")
-	contains(t, written, "provider: {source: acme/acme}", "state: infra/terraform.tfstate", `endpoints: [url, "ACME_*"]`,
-		`config: {headers: "${ACME_HEADERS}", login: {password: "${TF_VAR_login_password}"}, token: "${ACME_TOKEN}", url: "https://api.test", zone: "north"}`)
-	lacks(t, fmt.Sprint(written, w.files(".github")), "canary")
-	contains(t, w.read(".github/workflows/drift.yml"), "secrets.ACME_TOKEN", "secrets.TF_VAR_login_password")
-	w.drift(2, "record").says("watches nothing yet")
 }
 
 const nightlyWorkflow = `on: {schedule: [{cron: "1 0 * * *"}]}

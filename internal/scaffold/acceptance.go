@@ -27,7 +27,16 @@ type acceptanceProbe struct {
 	Matrix string
 	Each   []string
 
-	rank int
+	// hasCredentials means that the step can reach an API: it has secrets, or its job starts a service.
+	hasCredentials, scheduled bool
+}
+
+// beats reports whether a step is likelier than another to call the real API.
+func (a *acceptanceProbe) beats(other *acceptanceProbe) bool {
+	if a.hasCredentials != other.hasCredentials {
+		return a.hasCredentials
+	}
+	return a.scheduled && !other.scheduled
 }
 
 var (
@@ -42,48 +51,40 @@ var (
 )
 
 // addAcceptance takes the step most likely to call the real API: with credentials, and on a schedule.
-func (p *plan) addAcceptance(r *repository, recordedHosts []string) {
+func (p *proposal) addAcceptance(r *repository, recordedHosts []string) {
 	makefile := readText("GNUmakefile") + readText("Makefile") + readText("makefile")
 	var unwrappable string
 	for _, s := range stepsOf(r.flows) {
 		if !runsAcceptanceTests(s.Run.Value, s.Env, makefile) {
 			continue
 		}
-		planned := &acceptanceProbe{Step: fmt.Sprintf("%s:%d", s.flow.file, s.Run.Line), Only: recordedHosts}
-		planned.takeEnvironment(s.Env)
-		if prefix := cmp.Or(r.ownSettings().Prefix, settingsIn(strings.Join(planned.Needs, " "), "").Prefix); prefix != "" {
-			planned.Endpoints = []string{prefix + "*"}
+		proposed := &acceptanceProbe{Step: fmt.Sprintf("%s:%d", s.flow.file, s.Run.Line), Only: recordedHosts}
+		proposed.takeEnvironment(s.Env)
+		prefix := cmp.Or(r.ownSettings().Prefix, settingsIn(strings.Join(proposed.Needs, " "), "").Prefix)
+		if prefix != "" {
+			proposed.Endpoints = []string{prefix + "*"}
 		}
-		planned.rank = rankOf(len(planned.Needs) > 0 || !s.job.Services.IsZero(), s.flow.isScheduled())
+		proposed.hasCredentials = len(proposed.Needs) > 0 || !s.job.Services.IsZero()
+		proposed.scheduled = s.flow.isScheduled()
 		switch {
-		case planned.rank < reachesAPI && len(recordedHosts) > 0: // without credentials, the tests only replay the recordings
-		case !planned.takeCommand(s):
-			unwrappable = planned.Step
-		case p.Acceptance == nil || planned.rank > p.Acceptance.rank:
-			p.Acceptance = planned
+		case !proposed.hasCredentials && len(recordedHosts) > 0: // the tests only replay the recordings
+		case !proposed.takeCommand(s):
+			unwrappable = proposed.Step
+		case p.Acceptance == nil || proposed.beats(p.Acceptance):
+			p.Acceptance = proposed
 		}
 	}
 	switch {
 	case p.Acceptance != nil:
 		p.Acceptance.Name = p.name("acceptance", "")
 	case unwrappable != "":
-		p.passOver("the acceptance tests of %s, whose command only GitHub can work out: put it in a `traffic` probe", unwrappable)
+		p.passOver("the acceptance tests of %s, whose command only GitHub can work out: put it in a `traffic` probe",
+			unwrappable)
 	}
 }
 
-const reachesAPI = 2
-
-func rankOf(hasCredentials, scheduled bool) (rank int) {
-	if hasCredentials {
-		rank += reachesAPI
-	}
-	if scheduled {
-		rank++
-	}
-	return rank
-}
-
-// runsAcceptanceTests looks for TF_ACC, which the plugin libraries need, beside a test command; also in the recipes of make.
+// runsAcceptanceTests looks for TF_ACC, which the plugin libraries need, beside a test command.
+// It looks in the recipes that a script has make run, too.
 func runsAcceptanceTests(script string, env environment, makefile string) bool {
 	for _, call := range makeCommand.FindAllStringSubmatch(script, -1) {
 		for target := range strings.FieldsSeq(call[1]) {
@@ -91,23 +92,35 @@ func runsAcceptanceTests(script string, env environment, makefile string) bool {
 		}
 	}
 	// A sweeper is started as a test too, and deletes resources.
-	return testCommand.MatchString(script) && !sweeper.MatchString(script) && (env["TF_ACC"] != "" || setsAcceptance.MatchString(script))
+	runsTests := testCommand.MatchString(script) && !sweeper.MatchString(script)
+	return runsTests && (env["TF_ACC"] != "" || setsAcceptance.MatchString(script))
 }
 
 // takeEnvironment copies the plain settings, so that the probe also runs outside the workflow.
 func (a *acceptanceProbe) takeEnvironment(env environment) {
 	a.Env = map[string]string{"GOFLAGS": "${GOFLAGS:-} -count=1"} // a cached result makes no calls
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		switch value := env[name]; {
-		case strings.Contains(value, "${{"):
-			if secret.NamesCredential(name) && !strings.Contains(strings.ToLower(value), "github.token") && !strings.Contains(value, "secrets.GITHUB_TOKEN") {
-				a.Needs = append(a.Needs, name)
-			}
-		case secret.LooksSecret(name), strings.Contains(value, "@"), secret.LooksLikeToken(value), debugVariable.MatchString(name), path.IsAbs(value), name == "GOFLAGS":
-		default:
+		value := env[name]
+		isExpression := strings.Contains(value, "${{")
+		switch {
+		case isExpression && secret.NamesCredential(name) && !isGitHubsToken(value):
+			a.Needs = append(a.Needs, name)
+		case !isExpression && isPortable(name, value):
 			a.Env[name] = literal(value)
 		}
 	}
+}
+
+func isGitHubsToken(expression string) bool {
+	return strings.Contains(strings.ToLower(expression), "github.token") ||
+		strings.Contains(expression, "secrets.GITHUB_TOKEN")
+}
+
+// isPortable reports whether a workflow's variable can be copied: it is no secret, and is not for the runner alone.
+func isPortable(name, value string) bool {
+	mayBeSecret := secret.LooksSecret(name) || secret.LooksLikeToken(value) || strings.Contains(value, "@")
+	isForTheRunner := debugVariable.MatchString(name) || path.IsAbs(value) || name == "GOFLAGS"
+	return !mayBeSecret && !isForTheRunner
 }
 
 // takeCommand reports false for a script with an expression, other than one dimension of its matrix.
@@ -121,8 +134,11 @@ func (a *acceptanceProbe) takeCommand(s placedStep) bool {
 	script = expression.ReplaceAllStringFunc(script, func(reference string) string {
 		key, inMatrix := strings.CutPrefix(expression.FindStringSubmatch(reference)[1], "matrix.")
 		values := s.job.matrixValues(key)
-		understood = understood && inMatrix && len(values) > 0 && (a.Matrix == "" || a.Matrix == key) &&
-			!slices.ContainsFunc(values, func(value string) bool { return !matrixValue.MatchString(value) })
+		isSecondDimension := a.Matrix != "" && a.Matrix != key
+		hasOddValue := slices.ContainsFunc(values, func(value string) bool { return !matrixValue.MatchString(value) })
+		if !inMatrix || len(values) == 0 || isSecondDimension || hasOddValue {
+			understood = false
+		}
 		a.Matrix = key
 		a.Each = collect.Distinct(values)
 		return placeholder

@@ -1,10 +1,8 @@
 package scaffold
 
 import (
-	"cmp"
 	"maps"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -26,92 +25,112 @@ type listProbes struct {
 
 type listProbe struct {
 	Name, Path string
-	Needs      []string
 	Paginate   map[string]string
 	// Each is where the list has its items, and ID the key of each that its own URL was seen to end in.
 	Each, ID string
+
+	origin string
+	// variables hold the parameters of Path.
+	variables []string
 }
+
+// Needs lists the variables without which the probe cannot run.
+func (l listProbe) Needs() []string { return append([]string{tokenVariable}, l.variables...) }
 
 const tokenVariable = "API_TOKEN"
 
 var (
-	parameter        = regexp.MustCompile(`\{([^{}/]*)\}`)
-	credentialHeader = regexp.MustCompile(`(?i)["'\s]((?:[\w-]+-)?(?:auth-token|api-key|private-token|access-token))["']?[:,)]`)
+	parameter = regexp.MustCompile(`\{([^{}/]*)\}`)
+	// namedParameter is a parameter with the word before it, as in zones/{zone}.
+	namedParameter   = regexp.MustCompile(`\w+/\{[^{}]*\}`)
+	credentialHeader = regexp.MustCompile(
+		`(?i)["'\s]((?:[\w-]+-)?(?:auth-token|api-key|private-token|access-token))["']?[:,)]`)
 )
 
-func (p *plan) addLists(r *repository, recorded recordings) {
+func (p *proposal) addLists(r *repository, recorded recordedSets) {
 	const mostLists = 5
 	lists := &listProbes{settings: settings{Secrets: []string{tokenVariable}}}
-	for _, c := range recorded.lists() {
+	var evidence []string
+	for _, list := range recorded.lists() {
 		if len(lists.Probes) == mostLists {
 			break
 		}
-		text := recordedText(c.list) + recordedText(c.item)
-		asked := slices.DeleteFunc(urlsIn(text), func(u *url.URL) bool { return !fits(c.list.ID.Route, u.Path) })
-		if len(asked) == 0 || lists.Origin != "" && lists.Origin != originOf(asked[0]) {
+		proposed, ok := list.probe()
+		if !ok || !lists.admits(proposed) {
 			continue
 		}
-		planned := listProbe{Needs: []string{tokenVariable}, Paginate: pagingOf(c.list, c.items, asked), Each: c.items.String()}
-		if !slices.ContainsFunc(asked, func(u *url.URL) bool { return !hasCredential(u, planned.Paginate["param"]) }) {
-			continue
-		}
-		planned.Path = parameter.ReplaceAllStringFunc(c.list.ID.Route, func(reference string) string {
-			name := "API_" + strings.ToUpper(strings.Join(naming.Words(reference), "_"))
-			planned.Needs = append(planned.Needs, name)
-			return variable(name)
-		})
-		if slices.ContainsFunc(lists.Probes, func(known listProbe) bool { return known.Path == planned.Path }) {
-			continue
-		}
-		if c.item != nil {
-			planned.ID = idOf(c.list.Root.At(c.items), c.item.ID.Route, text)
-		}
-		planned.Name = p.name("live-"+regexp.MustCompile(`\w+/\{[^{}]*\}`).ReplaceAllString(c.list.ID.Route, ""), "live")
-		lists.add(settings{Variables: planned.Needs[1:]})
-		lists.Probes = append(lists.Probes, planned)
-		lists.Origin = originOf(asked[0])
-		lists.Header = cmp.Or(lists.Header, headerIn(text))
+		proposed.Name = p.name("live-"+namedParameter.ReplaceAllString(list.list.ID.Route, ""), "live")
+		lists.add(settings{Variables: proposed.variables})
+		lists.Probes = append(lists.Probes, proposed)
+		lists.Origin = proposed.origin
+		evidence = append(evidence, list.files()...)
 	}
 	if len(lists.Probes) == 0 {
 		return
 	}
 	// Most recorders strip the credential, and then their code names its header.
-	for i := 0; i < len(r.files) && lists.Header == ""; i++ {
-		if filepath.Ext(r.files[i]) == ".go" {
-			lists.Header = headerIn(readText(r.files[i]))
+	lists.Header = credentialHeaderIn(append(evidence, r.goFiles()...))
+	p.Lists = lists
+}
+
+// admits keeps the probes to one API, and to one for each path.
+func (l *listProbes) admits(proposed listProbe) bool {
+	sameAPI := l.Origin == "" || l.Origin == proposed.origin
+	return sameAPI && !slices.ContainsFunc(l.Probes, func(known listProbe) bool { return known.Path == proposed.Path })
+}
+
+// probe reports false if the list was never asked for without a credential in its query.
+func (l recordedList) probe() (proposed listProbe, ok bool) {
+	var calls []recordedCall
+	for _, file := range l.files() {
+		calls = append(calls, callsIn(file)...)
+	}
+	asked := urlsOf(calls, l.list)
+	proposed = listProbe{Paginate: pagingOf(l.list, l.items, asked), Each: l.items.String()}
+	if !slices.ContainsFunc(asked, func(u *url.URL) bool { return !hasCredential(u, proposed.Paginate["param"]) }) {
+		return listProbe{}, false
+	}
+	proposed.origin = asked[0].Scheme + "://" + asked[0].Host
+	proposed.Path = parameter.ReplaceAllStringFunc(l.list.ID.Route, func(reference string) string {
+		name := "API_" + strings.ToUpper(strings.Join(naming.Words(reference), "_"))
+		proposed.variables = append(proposed.variables, name)
+		return variable(name)
+	})
+	if l.item != nil {
+		proposed.ID = l.idField(calls)
+	}
+	return proposed, true
+}
+
+// urlsOf returns the URLs of the calls that fit a contract's route.
+func urlsOf(calls []recordedCall, c *schema.Contract) (urls []*url.URL) {
+	for _, call := range calls {
+		if route.Fits(route.Split(c.ID.Route), route.Split(call.url.Path)) {
+			urls = append(urls, call.url)
 		}
 	}
-	p.Lists = lists
+	return urls
 }
 
 // hasCredential tells a token in the query from the cursor, which the contract's questions do not.
 func hasCredential(address *url.URL, cursor string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), func(key string) bool { return key != cursor && secret.LooksSecret(key) })
+	for key := range address.Query() {
+		if key != cursor && secret.LooksSecret(key) {
+			return true
+		}
+	}
+	return false
 }
 
-func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
-
-func headerIn(text string) string {
-	if match := credentialHeader.FindStringSubmatch(text); match != nil {
-		return match[1]
+// credentialHeaderIn searches text, since the readers keep no header that could hold a credential.
+func credentialHeaderIn(files []string) string {
+	for _, name := range files {
+		if match := credentialHeader.FindStringSubmatch(readText(name)); match != nil {
+			return match[1]
+		}
 	}
 	return ""
 }
-
-// recordedText returns the first few files that hold a contract, which may be nil.
-func recordedText(c *schema.Contract) (text string) {
-	const mostFiles = 3
-	var files []string
-	for i := 0; c != nil && i < len(c.Replies) && len(files) < mostFiles; i++ {
-		if file := c.Replies[i].At.File; !slices.Contains(files, file) {
-			files = append(files, file)
-			text = text + readText(file)
-		}
-	}
-	return text
-}
-
-func fits(template, path string) bool { return route.Fits(route.Split(template), route.Split(path)) }
 
 // itemsOf returns the path of a body's items, if it is a list of objects or holds just one such.
 func itemsOf(root *schema.Node) (items schema.Path) {
@@ -133,27 +152,36 @@ func itemsOf(root *schema.Node) (items schema.Path) {
 	return items
 }
 
-// idOf returns the path of the item's field whose recorded value ends a recorded URL, or "".
-func idOf(item *schema.Node, itemRoute, text string) string {
-	for _, address := range urlsIn(text) {
-		if !fits(itemRoute, address.Path) {
-			continue
-		}
-		value := regexp.QuoteMeta(address.Path[strings.LastIndexByte(address.Path, '/')+1:])
-		var keys []string
-		for _, match := range regexp.MustCompile(`"(\w+)\\?":\s*(?:\\?")?`+value+`[\\",}\s]`).FindAllStringSubmatch(text, -1) {
-			if item.Fields[match[1]] != nil {
-				keys = append(keys, match[1])
-			}
-		}
+// idField returns the path of the item's field whose recorded value ends the URL of an item, or "".
+func (l recordedList) idField(calls []recordedCall) string {
+	var answers []byte
+	for _, call := range calls {
+		plain, _ := traffic.PlainBody(call.answer) // one that is too large is no evidence
+		answers = append(append(answers, plain...), '\n')
+	}
+	item := l.list.Root.At(l.items)
+	for _, address := range urlsOf(calls, l.item) {
+		value := address.Path[strings.LastIndexByte(address.Path, '/')+1:]
+		keys := slices.DeleteFunc(keysOfValue(answers, value), func(key string) bool { return item.Fields[key] == nil })
 		if len(keys) > 0 {
 			// Of id and project_id, which can be equal, the shorter is the item's own.
-			return schema.Path{schema.Field(slices.MinFunc(keys, func(a, b string) int { return len(a) - len(b) }))}.String()
+			shortest := slices.MinFunc(keys, func(a, b string) int { return len(a) - len(b) })
+			return schema.Path{schema.Field(shortest)}.String()
 		}
 	}
 	return ""
 }
 
+// keysOfValue lists the keys under which some JSON has a value, as a string or as a number.
+func keysOfValue(text []byte, value string) (keys []string) {
+	member := regexp.MustCompile(`"(\w+)":\s*"?` + regexp.QuoteMeta(value) + `[",}\s]`)
+	for _, match := range member.FindAllSubmatch(text, -1) {
+		keys = append(keys, string(match[1]))
+	}
+	return keys
+}
+
+// cursorWords are in the names of the query keys that say where a page starts.
 var cursorWords = naming.NewWordList(`cursor token marker after continuation continue`)
 
 // pagingOf returns nil unless the recordings show how the next page is reached.
@@ -167,7 +195,8 @@ func pagingOf(list *schema.Contract, items schema.Path, asked []*url.URL) map[st
 	}
 	for _, address := range asked {
 		for _, key := range slices.Sorted(maps.Keys(address.Query())) {
-			switch words := strings.Join(naming.Words(key), " "); {
+			words := strings.Join(naming.Words(key), " ")
+			switch {
 			case next != nil && cursorWords.In(key):
 				return map[string]string{"cursor": next.String(), "param": key}
 			case words == "page" || words == "page number":

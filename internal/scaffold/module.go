@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/provider/terraform"
 )
 
@@ -45,16 +44,19 @@ func findModule() (m providerModule) {
 }
 
 // addOwnReads has the repository's provider read its data sources, where no state gives it more.
-func (p *plan) addOwnReads(r *repository) {
-	if !r.module.builds || slices.ContainsFunc(p.Refreshes, func(probe refreshProbe) bool { return probe.Provider.Build != "" }) {
+func (p *proposal) addOwnReads(r *repository) {
+	runsOwnProvider := func(probe refreshProbe) bool { return probe.Provider.Build != "" }
+	if !r.module.builds || slices.ContainsFunc(p.Refreshes, runsOwnProvider) {
 		return
 	}
-	planned := refreshProbe{Name: p.name("reads", ""), Provider: config.Terraform{Build: r.module.dir}, AllData: true}
-	planned.settings = r.ownSettings()
-	if len(planned.Needs()) == 0 {
-		planned.Off = "neither its documentation nor its source names a variable for its credentials; add them under env or config"
+	proposed := refreshProbe{Name: p.name("reads", ""), AllData: true}
+	proposed.Provider.Build = r.module.dir
+	proposed.settings = r.ownSettings()
+	if len(proposed.Needs()) == 0 {
+		proposed.Off = "neither its documentation nor its source names a variable for its credentials; " +
+			"add them under env or config"
 	}
-	p.Refreshes = append(p.Refreshes, planned)
+	p.Refreshes = append(p.Refreshes, proposed)
 }
 
 var (
@@ -71,8 +73,9 @@ func (r *repository) findSettings() settings {
 			texts = append(texts, readText(name))
 		}
 	}
-	for _, name := range r.files {
-		if filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !isFixture(name) && !testSupport.MatchString(filepath.Dir(name)) {
+	for _, name := range r.goFiles() {
+		isForTests := strings.HasSuffix(name, "_test.go") || testSupport.MatchString(filepath.Dir(name))
+		if !isForTests && !isFixture(name) {
 			for _, use := range environmentUse.FindAllStringSubmatch(readText(name), -1) {
 				texts = append(texts, use[1])
 			}

@@ -2,58 +2,73 @@ package scaffold
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"net/url"
-	"regexp"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
-// recording is the contracts of some recorded files.
-type recording struct {
+// recordedSet is the contracts of some cassettes or archives.
+type recordedSet struct {
 	*schema.Set
 	files []observe.Found
 }
 
-type recordings []recording
+type recordedSets []recordedSet
 
-// requestURL matches in a cassette, where a body's own keys are quoted, and in HAR, where they are escaped.
-var requestURL = map[bool]*regexp.Regexp{
-	false: regexp.MustCompile(`[\s{]url: *["']?(https?://[^\s"']+)`),
-	true:  regexp.MustCompile(`"url": *"(https?://[^\s"]+)`),
+// recordedCall is one exchange of a recording. It may hold secrets.
+type recordedCall struct {
+	url    *url.URL
+	answer []byte
 }
 
-func urlsIn(text string) (urls []*url.URL) {
-	isJSON := strings.HasPrefix(strings.TrimSpace(text), "{")
-	for _, match := range requestURL[isJSON].FindAllStringSubmatch(text, -1) {
-		if parsed, err := url.Parse(strings.ReplaceAll(match[1], `\u0026`, "&")); err == nil {
-			urls = append(urls, parsed)
+// callsIn returns nothing for a file that cannot be read, which then is no evidence.
+func callsIn(name string) (calls []recordedCall) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	exchanges, _ := format.Exchanges(file)
+	for _, exchange := range exchanges {
+		address, err := url.Parse(exchange.URL)
+		if err == nil && probe.IsURL(exchange.URL) {
+			calls = append(calls, recordedCall{url: address, answer: exchange.Body})
 		}
 	}
-	return urls
+	return calls
 }
 
-// hosts lists those that a sample of the files calls, with a wildcard for what may name a region or a bucket.
-func (all recordings) hosts() (hosts []string) {
+// hosts lists those that a sample of the files calls.
+func (all recordedSets) hosts() []string {
 	const sampled = 100
-	for _, r := range all {
-		for i := 0; i < len(r.files); i += 1 + len(r.files)/sampled {
-			for _, address := range urlsIn(readText(r.files[i].Path)) {
-				labels := strings.Split(address.Hostname(), ".")
-				if len(labels) > 3 && net.ParseIP(address.Hostname()) == nil {
-					labels = append([]string{"*"}, labels[len(labels)-2:]...)
-				}
-				hosts = append(hosts, strings.Join(labels, "."))
+	hosts := map[string]bool{}
+	for _, set := range all {
+		for i := 0; i < len(set.files); i += 1 + len(set.files)/sampled {
+			for _, call := range callsIn(set.files[i].Path) {
+				hosts[hostPattern(call.url.Hostname())] = true
 			}
-			slices.Sort(hosts)
-			hosts = slices.Compact(hosts)
 		}
 	}
-	return hosts
+	return slices.Sorted(maps.Keys(hosts))
+}
+
+// hostPattern has a wildcard for what may name a region or a bucket: logs.s3.example.com gives *.example.com.
+func hostPattern(host string) string {
+	labels := strings.Split(host, ".")
+	if len(labels) <= 3 || net.ParseIP(host) != nil {
+		return host
+	}
+	return "*." + strings.Join(labels[len(labels)-2:], ".")
 }
 
 // recordedList is the GET of a list, with that of its items if that was recorded too.
@@ -71,7 +86,7 @@ func (l recordedList) tests() int {
 
 // lists puts first those that the most tests rely on. One that was only ever asked with
 // a filter, or below an id, is left out: the values for those would be a guess.
-func (all recordings) lists() (lists []recordedList) {
+func (all recordedSets) lists() (lists []recordedList) {
 	for _, set := range all {
 		gets := map[string]*schema.Contract{}
 		for _, c := range set.Sorted() {
@@ -80,12 +95,35 @@ func (all recordings) lists() (lists []recordedList) {
 			}
 		}
 		for key, c := range gets {
-			unfiltered := slices.ContainsFunc(c.Questions, func(q schema.Question) bool { return q.Query == "" })
-			if items := itemsOf(c.Root); items != nil && unfiltered && !strings.Contains(c.ID.Route, "{id}") && !strings.HasSuffix(key, "}") {
-				lists = append(lists, recordedList{c, gets[strings.TrimSuffix(key, "/")+"/{}"], items})
+			items := itemsOf(c.Root)
+			if items != nil && needsNoValues(c) {
+				item := gets[strings.TrimSuffix(key, "/")+"/{}"]
+				lists = append(lists, recordedList{list: c, item: item, items: items})
 			}
 		}
 	}
-	slices.SortFunc(lists, func(a, b recordedList) int { return cmp.Or(b.tests()-a.tests(), a.list.ID.Compare(b.list.ID)) })
+	slices.SortFunc(lists, func(a, b recordedList) int {
+		return cmp.Or(b.tests()-a.tests(), a.list.ID.Compare(b.list.ID))
+	})
 	return lists
+}
+
+func needsNoValues(c *schema.Contract) bool {
+	unfiltered := slices.ContainsFunc(c.Questions, func(q schema.Question) bool { return q.Query == "" })
+	belowAnID := strings.Contains(c.ID.Route, "{id}") || strings.HasSuffix(route.Key(c.ID.Route), "}")
+	return unfiltered && !belowAnID
+}
+
+// files returns the first few files that hold the list, and the first few that hold its items.
+func (l recordedList) files() []string {
+	const mostFiles = 3
+	var files []string
+	for _, c := range []*schema.Contract{l.list, l.item} {
+		var own []string
+		for i := 0; c != nil && i < len(c.Replies) && len(own) < mostFiles; i++ {
+			own = collect.Distinct(append(own, c.Replies[i].At.File))
+		}
+		files = append(files, own...)
+	}
+	return collect.Distinct(files)
 }

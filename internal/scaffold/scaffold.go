@@ -1,5 +1,11 @@
-// Package scaffold looks at a repository, and writes a configuration and
-// workflows that suit it. It proposes only what the repository gives evidence for.
+// Package scaffold is drift init. It takes the repository in the working directory, and gives a configuration, the
+// workflows that run it, and a summary of what they will and will not watch.
+//
+// survey.go calls one function for each kind of evidence: recordings, states, a provider's source, workflows that
+// run acceptance tests, and vendors' models. Each adds probes to a proposal, which fills the templates.
+//
+// It assumes that any file may hold a secret, and copies none. It proposes only what the repository gives evidence
+// for, and replaces no file.
 package scaffold
 
 import (
@@ -29,41 +35,59 @@ const (
 // Init writes its files in the working directory, and returns what to tell the user.
 func Init(ctx context.Context, file string, progress func(string)) (lines []string, err error) {
 	if file != "" && filepath.Dir(file) != "." {
-		return nil, errors.New("init writes its configuration at the top of the repository; give --config a plain file name, and move it afterwards")
+		return nil, errors.New("init writes its configuration at the top of the repository; " +
+			"give --config a plain file name, and move it afterwards")
 	}
 	p, err := survey(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
 	p.Config = filepath.ToSlash(cmp.Or(file, config.FindFile(), "drift.yaml"))
-	// GitHub delays and drops runs at the top of the hour, so each repository gets its own minute.
-	dir, _ := os.Getwd()
-	p.Minute = 1 + int(crc32.ChecksumIEEE([]byte(filepath.Base(dir)))%59)
+	p.Minute = ownMinute()
 
-	type target struct{ name, template string }
-	targets := []target{{p.Config, "drift.yaml.tmpl"}, {scheduleWorkflow, "schedule.yml.tmpl"}}
-	if p.Source != "" || len(p.Committed) > 0 {
-		targets = append(targets, target{gateWorkflow, "gate.yml.tmpl"})
-	}
-	configured := false
-	for _, t := range targets {
-		switch err := create(filepath.FromSlash(t.name), t.template, p); {
+	hadConfig := false
+	for _, out := range p.outputs() {
+		err := create(filepath.FromSlash(out.name), out.template, p)
+		switch {
 		case errors.Is(err, fs.ErrExist):
-			lines = append(lines, "Kept "+t.name+", which already exists.")
-			configured = configured || t.name == p.Config
+			lines = append(lines, "Kept "+out.name+", which already exists.")
+			hadConfig = hadConfig || out.name == p.Config
 		case err != nil:
 			return lines, err
 		default:
-			lines = append(lines, "Wrote "+t.name+".")
+			lines = append(lines, "Wrote "+out.name+".")
 		}
 	}
-	if configured {
-		return append(lines, "", "`drift coverage` says what "+p.Config+" watches. To see what init proposes now, run `drift init --config proposed.yaml`."), nil
+	if hadConfig {
+		advice := "`drift coverage` says what " + p.Config + " watches. " +
+			"To see what init proposes now, run `drift init --config proposed.yaml`."
+		return append(lines, "", advice), nil
 	}
 	return append(lines, p.summary()...), nil
 }
 
-func create(name, templateName string, p *plan) error {
+// ownMinute is from 1 to 59, by the repository's name. GitHub delays and drops the runs at the top of the hour.
+func ownMinute() int {
+	dir, _ := os.Getwd() // without it, any minute will do
+	return 1 + int(crc32.ChecksumIEEE([]byte(filepath.Base(dir)))%59)
+}
+
+// output is a file to write.
+type output struct{ name, template string }
+
+func (p *proposal) outputs() []output {
+	outputs := []output{
+		{name: p.Config, template: "drift.yaml.tmpl"},
+		{name: scheduleWorkflow, template: "schedule.yml.tmpl"},
+	}
+	hasSomethingToGate := p.Source != "" || len(p.Committed) > 0
+	if hasSomethingToGate {
+		outputs = append(outputs, output{name: gateWorkflow, template: "gate.yml.tmpl"})
+	}
+	return outputs
+}
+
+func create(name, templateName string, p *proposal) error {
 	// Workflows are full of {{ }}, so these templates use other brackets.
 	parsed, err := template.New(templateName).Delims("«", "»").Funcs(spellings).ParseFS(templates, templateName)
 	if err != nil {

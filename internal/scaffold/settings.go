@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/collect"
@@ -22,11 +23,13 @@ type settings struct {
 var (
 	variableName = regexp.MustCompile(`\b([A-Z][A-Z0-9]*_)[A-Z0-9_]*[A-Z0-9]\b`)
 	// placeWords end the names of the settings that say which server or account to ask.
-	placeWords = naming.NewWordList(`addr address url uri host hostname endpoint server domain site region zone id user username email`)
+	placeWords = naming.NewWordList(
+		`addr address url uri host hostname endpoint server domain site region zone id user username email`)
 )
 
-// ownSettingsIn goes by the provider's name or by the commonest prefix, since a provider may shorten its name, and its
-// page also names the variables of other clouds. The one whose first credential has the plainer name, or comes first, wins.
+// ownSettingsIn finds a provider's own variables in a text. Their prefix may be its name, or else the commonest one,
+// as SCW_ is for scaleway. But the commonest may also be another cloud's, which the provider can log in with. So of
+// the two, it takes that whose first credential has the shorter name, or is named first.
 func ownSettingsIn(text, provider string) settings {
 	named := settingsIn(text, prefixOf(provider))
 	commonest := settingsIn(text, "")
@@ -51,12 +54,17 @@ func prefixOf(provider string) string {
 
 // settingsIn finds the variables with a prefix that a text names; "" is the commonest.
 func settingsIn(text, prefix string) settings {
-	const mostSecrets, mostVariables, mostWords = 3, 5, 4
+	// The user is asked to set these, so only the likeliest few are kept.
+	const mostSecrets, mostVariables = 3, 5
+	// A name of this many words is a sentence, and so a switch: ACME_SKIP_CHECK_OF_TOKEN.
+	const mostWords = 4
 	var names []string
 	counts := map[string]int{}
 	commonest := ""
 	for _, match := range variableName.FindAllStringSubmatch(text, -1) {
-		if name, start := match[0], match[1]; !slices.Contains(names, name) && start != "TF_" {
+		name := match[0]
+		start := match[1]
+		if !slices.Contains(names, name) && start != "TF_" {
 			names = append(names, name)
 			counts[start]++
 			if counts[start] > counts[commonest] {
@@ -70,7 +78,7 @@ func settingsIn(text, prefix string) settings {
 	for _, name := range names {
 		switch {
 		case !strings.HasPrefix(name, found.Prefix):
-		case len(naming.Words(name[len(found.Prefix):])) >= mostWords: // a sentence, such as a switch has for a name
+		case len(naming.Words(name[len(found.Prefix):])) >= mostWords:
 		case secret.NamesCredential(name) || strings.HasSuffix(name, "_AUTH"):
 			found.Secrets = append(found.Secrets, name)
 		case placeWords.Ends(name) && !slices.Contains(naming.Words(name), "proxy"):
@@ -82,27 +90,39 @@ func settingsIn(text, prefix string) settings {
 	return found
 }
 
-// Needs is met by any credential, since a page does not say which are alternatives.
-func (s settings) Needs() []string {
-	if len(s.Secrets) > 0 {
-		return []string{strings.Join(s.Secrets, "|")}
+// requirement is some variables, of which one must be set.
+type requirement []string
+
+// String spells it as an entry of a probe's needs.
+func (r requirement) String() string { return strings.Join(r, "|") }
+
+func (r requirement) isMet() bool {
+	probe := config.Probe{Needs: []string{r.String()}}
+	return len(probe.Lacking()) == 0
+}
+
+// requirements is met by any credential, since a page does not say which are alternatives.
+func (s settings) requirements() []requirement {
+	switch {
+	case len(s.Secrets) > 0:
+		return []requirement{s.Secrets}
+	case len(s.Variables) > 0:
+		return []requirement{s.Variables[:1]}
 	}
-	return s.Variables[:min(1, len(s.Variables))]
+	return nil
+}
+
+// Needs spells the requirements for the configuration.
+func (s settings) Needs() (needs []string) {
+	for _, r := range s.requirements() {
+		needs = append(needs, r.String())
+	}
+	return needs
 }
 
 func (s *settings) add(other settings) {
-	s.Secrets, s.Variables = collect.Distinct(slices.Concat(s.Secrets, other.Secrets)), collect.Distinct(slices.Concat(s.Variables, other.Variables))
+	s.Secrets = collect.Distinct(slices.Concat(s.Secrets, other.Secrets))
+	s.Variables = collect.Distinct(slices.Concat(s.Variables, other.Variables))
 }
 
 // distinct keeps the first of each.
-
-// Settings gathers what the scheduled workflow must pass to its probes.
-func (p *plan) Settings() (all settings) {
-	for _, probe := range p.Refreshes {
-		all.add(probe.settings)
-	}
-	if p.Lists != nil {
-		all.add(p.Lists.settings)
-	}
-	return all
-}

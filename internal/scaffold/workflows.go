@@ -36,11 +36,13 @@ type step struct {
 
 type environment map[string]string
 
-func (p *plan) readWorkflows() (flows []workflow) {
+func (p *proposal) readWorkflows() (flows []workflow) {
 	entries, _ := os.ReadDir(workflows) // there need be none
 	for _, entry := range entries {
 		flow := workflow{file: path.Join(workflows, entry.Name())}
-		if !slices.Contains([]string{".yml", ".yaml"}, path.Ext(flow.file)) || flow.file == scheduleWorkflow || flow.file == gateWorkflow {
+		isYAML := slices.Contains([]string{".yml", ".yaml"}, path.Ext(flow.file))
+		isOurs := flow.file == scheduleWorkflow || flow.file == gateWorkflow
+		if !isYAML || isOurs {
 			continue
 		}
 		flow.text = readText(flow.file)
@@ -54,7 +56,7 @@ func (p *plan) readWorkflows() (flows []workflow) {
 	return flows
 }
 
-// placedStep has in its Env all that it inherits too.
+// placedStep is a step with its job and workflow. Its Env has their variables too.
 type placedStep struct {
 	step
 	flow workflow
@@ -70,7 +72,7 @@ func stepsOf(flows []workflow) (steps []placedStep) {
 					maps.Copy(env, level)
 				}
 				s.Env = env
-				steps = append(steps, placedStep{s, flow, flow.Jobs[name]})
+				steps = append(steps, placedStep{step: s, flow: flow, job: flow.Jobs[name]})
 			}
 		}
 	}

@@ -55,13 +55,13 @@ func flow(opening string, items []string, closing string) string {
 	for i, item := range items {
 		switch {
 		case i > 0 && column+len(item) > width:
-			text = text + "," + indent
+			text += "," + indent
 			column = 0
 		case i > 0:
 			text += ", "
 		}
-		text = text + item
-		column = column + len(item) + len(", ")
+		text += item
+		column += len(item) + len(", ")
 	}
 	return text + closing
 }

@@ -1,0 +1,258 @@
+package scaffold
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/support/formattest"
+)
+
+type files = map[string]string
+
+// expectation is what Init must say and write in a repository. No case may show the word "canary" anywhere.
+type expectation struct {
+	files                  files
+	says, config, schedule []string
+	// absent is in none of those.
+	absent []string
+	// waits is in the reason why the first probe cannot run yet.
+	waits string
+}
+
+func check(t *testing.T, cases map[string]expectation) {
+	for name, want := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			write(t, want.files)
+			lines, err := Init(t.Context(), "", func(string) {})
+			if err != nil {
+				t.Fatal(err)
+			}
+			want.holds(t, strings.Join(lines, "\n"), want.says)
+			want.holds(t, readText("drift.yaml"), want.config)
+			want.holds(t, readText(scheduleWorkflow), want.schedule)
+			loaded, err := config.Load(pflag.NewFlagSet("test", pflag.ContinueOnError))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if why := loaded.Probes[0].Unset; !strings.Contains(fmt.Sprint(why), want.waits) {
+				t.Errorf("the probe waits for %v, want %q", why, want.waits)
+			}
+		})
+	}
+}
+
+func write(t *testing.T, all files) {
+	t.Helper()
+	for name, content := range all {
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func (e expectation) holds(t *testing.T, text string, parts []string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+	for _, part := range append(e.absent, "canary-", "-canary") {
+		if strings.Contains(text, part) {
+			t.Errorf("%q must not be in:\n%s", part, text)
+		}
+	}
+}
+
+func archive(calls ...formattest.Get) files { return files{"tapes/a.har": formattest.HAR(calls...)} }
+
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write([]byte(text)) // a buffer takes anything
+	_ = writer.Close()
+	return packed.String()
+}
+
+func TestListsComeFromRecordings(t *testing.T) {
+	list := formattest.Get{Path: "/v1/vms", Body: `{"vms":[{"number":101,"name":"a"}]}`}
+	item := formattest.Get{Path: "/v1/vms/101", Body: `{"name":"a"}`}
+	const followsItems = `then: [{each: "$.vms[*]", with: {id: "$.number"}, url: "/v1/vms/{id}"}]`
+	check(t, map[string]expectation{
+		"a cursor": {
+			files: archive(formattest.Get{Path: "/v1/vms?page_token=a",
+				Body: `{"vms":[{"id":1}],"next_page_token":"b"}`}),
+			config: []string{`paginate: {cursor: "$.next_page_token", param: page_token}`},
+		},
+		"a next link": {
+			files:  archive(formattest.Get{Path: "/v1/vms", Body: `{"vms":[{"id":1}],"links":{"next":"https://api.test/v1/vms?p=2"}}`}),
+			config: []string{`paginate: {next: "$.links.next"}`},
+		},
+		"no paging": {files: archive(list), config: []string{"/v1/vms\"\n\n"}, waits: "API_TOKEN"},
+		"items":     {files: archive(list, item), config: []string{followsItems}},
+		"a compressed archive": {
+			files:  files{"tapes/a.har.gz": gzipped(formattest.HAR(list, item))},
+			config: []string{"https://api.test}/v1/vms", followsItems},
+		},
+		"escaped slashes": {
+			files:  files{"tapes/a.har": strings.ReplaceAll(formattest.HAR(list), "/", `\/`)},
+			config: []string{"https://api.test}/v1/vms"},
+		},
+		"a URL in a body is no request": {
+			files: files{"tapes/a.yaml": `version: 2
+interactions:
+- response:
+    code: 200
+    body: '{"vms":[{"id":1,"note":"see url: https://other.test/v1/vms today"}]}'
+  request: {method: GET, url: "https://api.test/v1/vms", headers: {X-Auth-Token: [secret-canary]}}
+`},
+			config: []string{"https://api.test}/v1/vms"},
+			absent: []string{"other.test"},
+		},
+	})
+}
+
+const (
+	state = `{"version":4,"lineage":"l","resources":[
+{"mode":"managed","type":"acme_vm","name":"a","provider":"provider[\"registry.terraform.io/acme/acme\"]","instances":[{"attributes":{"id":"1"}}]},
+{"mode":"managed","type":"random_id","name":"a","provider":"provider[\"registry.terraform.io/hashicorp/random\"]","instances":[{"attributes":{"id":"1"}}]}]}`
+	lock = "provider \"registry.opentofu.org/acme/acme\" {\n  version = \"1.2.0\"\n}\n"
+)
+
+func TestRootModules(t *testing.T) {
+	deep := "x = " + strings.Repeat("[", 100_000)
+	check(t, map[string]expectation{
+		"a state": {
+			files: files{"infra/terraform.tfstate": state, "infra/main.tf": `variable "zone" { default = "north" }
+variable "login_password" {}
+provider "acme" {
+  url       = "https://api.test"
+  zone      = var.zone
+  token     = "literal-canary"
+  headers   = { Authorization = "header-canary" }
+  account   = data.other.id
+  login { password = var.login_password }
+}`},
+			says: []string{"1 resource of infra/terraform.tfstate", "the provider's account in infra/"},
+			config: []string{
+				"provider: {source: acme/acme}", "state: infra/terraform.tfstate", `endpoints: [url, "ACME_*"]`,
+				`config: {headers: "${ACME_HEADERS}", login: {password: "${TF_VAR_login_password}"}, ` +
+					`token: "${ACME_TOKEN}", url: "https://api.test", zone: "north"}`,
+			},
+			schedule: []string{"secrets.ACME_TOKEN", "secrets.TF_VAR_login_password"},
+			absent:   []string{"random"},
+			waits:    "ACME_TOKEN",
+		},
+		"JSON with a backend": {
+			files: files{lockFileName: lock, "main.tf.json": `{
+"terraform": {"backend": {"s3": {}}},
+"variable": {"zone": {"default": "north"}, "password": {}, "key": {"default": "default-canary", "sensitive": true}},
+"provider": {"acme": [{"alias": "west", "zone": "west"}, {"//": "a comment", "zone": "${var.zone}", "name": "var.zone",
+  "password": "${var.password}", "project": "${var.key}", "token": "literal-canary", "login": {"secret": "nested-canary"},
+  "dynamic": {"rule": {"for_each": [], "content": {}}}, "a\n}": 1}]}}`},
+			says: []string{"the provider's rule in ./"},
+			config: []string{
+				`provider: {source: acme/acme, version: "1.2.0"}`, "state, pull]",
+				`config: {"a\n}": 1, login: "${ACME_LOGIN}", name: "var.zone", ` +
+					`password: "${TF_VAR_password}", project: "${TF_VAR_key}", token: "${ACME_TOKEN}", zone: "north"}`,
+			},
+		},
+		"an override": {
+			files: files{
+				"terraform.tfstate": state,
+				"a_override.tf":     `provider "acme" { zone = "south" }`,
+				"main.tf":           "provider \"acme\" {\n zone = \"north\"\n size = 1\n}",
+			},
+			config: []string{`config: {size: 1, zone: "south"}`},
+		},
+		"a local backend": {
+			files:  files{lockFileName: lock, "main.tf": "terraform {\n backend \"local\" {}\n}\nprovider \"acme\" {}"},
+			config: []string{`version: ">= 1.2.0"`},
+			absent: []string{"refresh:"},
+		},
+		"files that do not parse": {
+			files: files{"terraform.tfstate": state, "deep.tf": deep, lockFileName: deep, "cut.tf": `x = "cut-canary`},
+			says: []string{
+				"deep.tf: its brackets are more than", lockFileName + ": its brackets are more than",
+				"cut.tf:1: it does not parse", "1 resource of terraform.tfstate",
+			},
+		},
+	})
+}
+
+func TestAProviderReadsWithItsOwnCredentials(t *testing.T) {
+	provider := func(page string) files {
+		return files{
+			"go.mod": "module example.test/terraform-provider-acme\n" +
+				"require github.com/hashicorp/terraform-plugin-go v0.31.0\n",
+			"main.go":       "package main\n\nfunc main() {}\n",
+			"docs/index.md": page,
+		}
+	}
+	check(t, map[string]expectation{
+		"none are named": {files: provider(""), says: []string{`the probe "reads" is switched off`}},
+		"beside another cloud's": {
+			files: provider("Set `ACME_URL` and `ACME_TOKEN`, or log in with " +
+				"`AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and `AWS_REGION`."),
+			says: []string{
+				"Will see upstream once it has its credentials", "(ACME_TOKEN)", "secrets ACME_TOKEN and SLACK_WEBHOOK_URL",
+			},
+			config:   []string{`provider: {build: "."}`, "needs: [ACME_TOKEN]", "all_data: true", `endpoints: ["ACME_*"]`},
+			schedule: []string{"ACME_TOKEN: ${{ secrets.ACME_TOKEN }}", "ACME_URL: ${{ vars.ACME_URL }}"},
+			waits:    "ACME_TOKEN",
+		},
+		"alternatives": {
+			files:  provider("Set ACME_TOKEN or ACME_PASSWORD."),
+			says:   []string{"(ACME_TOKEN, ACME_PASSWORD)"},
+			config: []string{`needs: ["ACME_TOKEN|ACME_PASSWORD"]`},
+		},
+	})
+}
+
+func TestAcceptanceTests(t *testing.T) {
+	repository := func(env, run string) files {
+		all := archive(formattest.Get{Path: "/v1/vms/1", Body: `{"id":1,"url":"https://other.test/a"}`})
+		all[workflows+"/test.yml"] = "jobs:\n  a:\n    env: {TF_ACC: 1, " + env + "}\n    steps:\n    - run: " + run
+		return all
+	}
+	const token = `ACME_TOKEN: "${{ secrets.ACME_TOKEN }}"`
+	check(t, map[string]expectation{
+		"with credentials": {
+			files:  repository(token+", TF_LOG: debug, ACME_USER: a@b-canary", "go test ./..."),
+			config: []string{`command: [go, test, ./...]`, "needs: [ACME_TOKEN]", "only: [api.test]"},
+			absent: []string{"TF_LOG"},
+		},
+		"only replayed": {files: repository("A: b", "go test ./..."), absent: []string{"traffic:"}},
+		"a sweeper":     {files: repository(token, "go test -sweep=all"), absent: []string{"traffic:"}},
+		"an expression": {
+			files: repository(token, "go test ${{ inputs.package }}"),
+			says:  []string{"whose command only GitHub can work out"},
+		},
+	})
+}
+
+func TestModelURLs(t *testing.T) {
+	for line, want := range map[string]string{
+		"curl -O https://a.test/v1/openapi.yaml":   "https://a.test/v1/openapi.yaml",
+		"get 'https://a.test/schema.graphql'":      "https://a.test/schema.graphql",
+		"get https://a.test/schema.gql":            "https://a.test/schema.gql",
+		"curl https://a.test/openapi.json?key=k":   "",
+		"curl https://a.test/openapi.json$VERSION": "",
+		"curl https://a.test/releases.json":        "",
+	} {
+		if got := strings.Join(modelURLs(line), " "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
