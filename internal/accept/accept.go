@@ -4,42 +4,38 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/diff/pairing"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 )
 
-// All returns the baseline in which observed is no change, and which still
-// knows all that observed says nothing about. It uses up both sets. A declared
-// set is complete in itself.
+// All returns the baseline against which observed is no change, and which still knows all that observed
+// says nothing about. It uses up both sets. A declared set is complete in itself, so it replaces the old one.
 func All(known, observed *schema.Set) *schema.Set {
 	if known.Kind != observed.Kind || observed.Kind.Declared() {
 		return observed
 	}
-	diff.MatchLoneTests(known, observed)
+	pairing.LoneTests(known, observed)
 	accepted := schema.NewSet(known.Kind)
 	accepted.About = known.About
-	accepted.Tests = known.Tests
 	accepted.Commit = observed.Commit
-	accepted.Waived = nil
 	accepted.Unreadable = observed.Unreadable
+	accepted.Waived = nil // the shapes now show those changes
+	accepted.Tests = known.Tests
 	maps.Copy(accepted.Tests, observed.Tests)
-	oldCalls, oldDocuments := diff.Sides(known)
-	newCalls, newDocuments := diff.Sides(observed)
-	for _, old := range oldDocuments {
+
+	oldCalls, oldFiles := pairing.Split(known)
+	newCalls, fresh := pairing.Split(observed)
+	for _, old := range oldFiles {
 		accepted.Add(old)
 	}
-	for _, p := range diff.PairCalls(oldCalls, newCalls) {
-		now := diff.OutcomesOf(p.New)
-		all := diff.AllOf(p.New)
-		for _, old := range p.Old.Contracts() {
-			if acceptStatuses(old, now, all) {
-				accepted.Add(old)
-			}
+	for _, call := range pairing.Calls(oldCalls, newCalls) {
+		for _, old := range stillAnswering(call) {
+			accepted.Add(old)
 		}
-		newDocuments = append(newDocuments, p.New.Contracts()...)
+		fresh = append(fresh, call.New.Contracts()...)
 	}
-	for _, current := range newDocuments {
+	for _, current := range fresh {
 		if old := accepted.Contracts[current.ID]; old != nil {
 			infer.Accept(old, current)
 		}
@@ -48,16 +44,31 @@ func All(known, observed *schema.Set) *schema.Set {
 	return accepted
 }
 
-// acceptStatuses takes from an old contract the questions that no longer get its status.
-// It reports whether anything is left of the contract.
-func acceptStatuses(old *schema.Contract, now diff.Outcomes, all []schema.Status) bool {
-	replaced := func(is []schema.Status) bool {
+// stillAnswering takes from a call's old contracts the questions that no
+// longer get their status, and returns the contracts that have any left.
+func stillAnswering(call pairing.CallPair) (kept []*schema.Contract) {
+	now := call.New.Outcomes()
+	for _, old := range call.Old.Contracts() {
 		status := old.ID.Status
-		return is != nil && !slices.Contains(is, status) && (status.Succeeded() && !diff.Succeeds(is) || diff.IsNotFound(status))
+		isKept := !isReplaced(status, call.New.Statuses()) // if its questions are unknown
+		if len(old.Questions) > 0 {
+			old.Questions = slices.DeleteFunc(slices.Clone(old.Questions), func(q schema.Question) bool {
+				return isReplaced(status, now[q])
+			})
+			isKept = len(old.Questions) > 0
+		}
+		if isKept {
+			kept = append(kept, old)
+		}
 	}
-	if len(old.Questions) == 0 {
-		return !replaced(all)
+	return kept
+}
+
+// isReplaced reports whether the statuses that a question now gets contradict an
+// old one. An error that merely did not happen this time is not contradicted.
+func isReplaced(old schema.Status, now []schema.Status) bool {
+	if len(now) == 0 || slices.Contains(now, old) {
+		return false
 	}
-	old.Questions = slices.DeleteFunc(slices.Clone(old.Questions), func(q schema.Question) bool { return replaced(now[q]) })
-	return len(old.Questions) > 0
+	return old.IsNotFound() || old.Succeeded() && !slices.ContainsFunc(now, schema.Status.Succeeded)
 }

@@ -1,70 +1,59 @@
 package accept
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/drift/drift/internal/diff"
+	"github.com/drift/drift/internal/diff/pairing"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
-// amendObserved gives a draft of an inferred set the changes of some verdicts, and no other.
-func amendObserved(draft, observed *schema.Set, verdicts []diff.Difference, how manner) {
-	diff.MatchLoneTests(draft, observed)
-	maps.Copy(draft.Tests, observed.Tests)
-	verdicts = slices.Clone(verdicts)
-	for i := range verdicts {
-		v := &verdicts[i]
-		v.OldContract = ownBaseline(draft, observed, *v)
-		if stored := storedAs(draft, v.OldContract); isInTree(*v) {
-			alignWith(stored, v.OldContract.Root, v.Path)
+// sampledDraft is an inferred set that is being amended. It has its own trees.
+type sampledDraft struct {
+	*schema.Set
+	observed *schema.Set
+}
+
+// amendSampled gives a draft of an inferred set some differences, and no other.
+func amendSampled(set, observed *schema.Set, differences []diff.Difference, how strategy) {
+	pairing.LoneTests(set, observed)
+	maps.Copy(set.Tests, observed.Tests)
+	draft := sampledDraft{Set: set, observed: observed}
+	var shapes, statuses []diff.Difference
+	for _, d := range differences {
+		d.OldContract = draft.ownBaseline(d)
+		if isInTree(d) {
+			alignWith(draft.storedAs(d.OldContract), d.OldContract.Root, d.Path)
+		}
+		if d.Fact == diff.Status {
+			statuses = append(statuses, d)
+		} else {
+			shapes = append(shapes, d)
 		}
 	}
 	// A new status starts from the old one's tree, so that must be amended first.
-	for _, v := range verdicts {
-		if isInTree(v) {
-			for _, c := range storedAs(draft, v.OldContract) {
-				amendTree(c.Root, v, how)
-			}
-		} else if v.Questions == nil {
-			amendAnswer(draft, v)
+	for _, d := range shapes {
+		if !isInTree(d) {
+			draft.amendAnswer(d)
+			continue
+		}
+		for _, c := range draft.storedAs(d.OldContract) {
+			amendTree(c.Root, d, how)
 		}
 	}
-	for _, v := range verdicts {
-		if v.Questions != nil {
-			addStatus(draft, v)
-		}
+	for _, d := range statuses {
+		draft.addStatus(d)
 	}
-	for _, v := range verdicts {
-		if v.Questions != nil {
-			dropStatus(draft, observed, v)
-		}
+	for _, d := range statuses {
+		draft.dropStatus(d)
 	}
 }
 
-// ownBaseline returns the old contract to amend. A new file that was judged by others like it gets a
-// copy of theirs if they are still there, since its changes are not theirs.
-func ownBaseline(draft, observed *schema.Set, v diff.Difference) *schema.Contract {
-	isObserved := func(c *schema.Contract) bool { return observed.Contracts[c.ID] != nil }
-	if v.Contract.IsEndpoint() || v.OldContract == nil || v.OldContract.ID == v.Contract || !slices.ContainsFunc(storedAs(draft, v.OldContract), isObserved) {
-		return v.OldContract
-	}
-	own := v.OldContract.Clone()
-	own.ID = v.Contract
-	if draft.Contracts[own.ID] == nil {
-		draft.Contracts[own.ID] = own.Clone()
-	}
-	return own
-}
-
-// isInTree reports whether a change is to a value, rather than to a whole answer.
-func isInTree(c diff.Difference) bool {
-	return c.Aspect != diff.AspectNextToken && (len(c.Path) > 0 || c.Old != nil && c.New != nil)
-}
-
-// storedAs returns the contracts of the draft that a compared one stands for. It may be nil.
-func storedAs(draft *schema.Set, compared *schema.Contract) (stored []*schema.Contract) {
+// storedAs returns the draft's contracts that a compared one stands for, which are several if
+// the comparison merged them. compared may be nil.
+func (draft sampledDraft) storedAs(compared *schema.Contract) (stored []*schema.Contract) {
 	if compared == nil {
 		return nil
 	}
@@ -76,89 +65,137 @@ func storedAs(draft *schema.Set, compared *schema.Contract) (stored []*schema.Co
 	return stored
 }
 
+// ownBaseline returns the old contract to amend. A new file that was judged by others like it gets a
+// copy of theirs if they are still there, since its changes are not theirs.
+func (draft sampledDraft) ownBaseline(d diff.Difference) *schema.Contract {
+	isJudgedByOthers := !d.Contract.IsEndpoint() && d.OldContract != nil && d.OldContract.ID != d.Contract
+	isStillThere := func(c *schema.Contract) bool { return draft.observed.Contracts[c.ID] != nil }
+	if !isJudgedByOthers || !slices.ContainsFunc(draft.storedAs(d.OldContract), isStillThere) {
+		return d.OldContract
+	}
+	own := d.OldContract.Clone()
+	own.ID = d.Contract
+	if draft.Contracts[own.ID] == nil {
+		draft.Contracts[own.ID] = own.Clone()
+	}
+	return own
+}
+
 // alignWith reads the way to a path as the comparison did, which may have taken an object for a map, a union or a list.
-func alignWith(stored []*schema.Contract, aligned *schema.Node, path schema.Path) {
-	if len(stored) > 1 && slices.ContainsFunc(stored, func(c *schema.Contract) bool { return c.Root.At(path) != nil }) {
-		return // they differ from their sum anyway
+func alignWith(stored []*schema.Contract, compared *schema.Node, path schema.Path) {
+	hasPath := func(c *schema.Contract) bool { return c.Root.At(path) != nil }
+	if len(stored) > 1 && slices.ContainsFunc(stored, hasPath) {
+		return // each of them differs from their sum anyway
 	}
 	for _, c := range stored {
 		for depth := range len(path) + 1 {
 			own := c.Root.At(path[:depth])
-			read := aligned.At(path[:depth])
-			if own != nil && read != nil && (own.Facts != read.Facts || own.Support().Union != read.Support().Union || !slices.Equal(own.FieldNames(), read.FieldNames())) {
+			read := compared.At(path[:depth])
+			if own != nil && read != nil && !readAlike(own, read) {
 				*own = *read.Clone()
 			}
 		}
 	}
 }
 
-func amendAnswer(draft *schema.Set, v diff.Difference) {
-	stored := storedAs(draft, v.OldContract)
+func readAlike(a, b *schema.Node) bool {
+	return a.Facts == b.Facts && a.Support().Union == b.Support().Union && slices.Equal(a.FieldNames(), b.FieldNames())
+}
+
+// amendAnswer takes a difference in a whole answer, other than in its status.
+func (draft sampledDraft) amendAnswer(d diff.Difference) {
+	stored := draft.storedAs(d.OldContract)
 	switch {
-	case v.Aspect == diff.AspectAdded && len(stored) == 0:
-		draft.Contracts[v.Contract] = v.NewContract.Clone()
-	case v.Aspect == diff.AspectBrokenBody && len(stored) == 0:
-		stored = storedAs(draft, diff.FirstContract(v.Baseline))
+	case len(stored) > 0:
+	case d.IsAddition():
+		draft.Contracts[d.Contract] = d.NewContract.Clone()
+	case d.Fact == diff.Body && len(d.Baseline) > 0:
+		stored = draft.storedAs(d.Baseline[0])
 	}
 	for _, c := range stored {
-		otherCodec := v.Aspect == diff.AspectBrokenBody && v.NewContract.Root != nil && v.NewContract.XML != v.WasXML && v.NewContract.Opaque&v.Bodies == 0
 		switch {
-		case v.Aspect == diff.AspectUnobserved:
+		case d.Fact == diff.Coverage:
 			delete(draft.Contracts, c.ID)
-		case v.Aspect == diff.AspectAdded || otherCodec:
-			c.Root = v.NewContract.Root.Clone()
-			c.XML = v.NewContract.XML
-		case v.Aspect == diff.AspectBrokenBody:
-			c.Opaque |= v.Bodies
-		case v.Aspect == diff.AspectNextToken || v.Aspect == diff.AspectNextLink:
+		case d.IsAddition(), isOtherCodec(d):
+			c.Root = d.NewContract.Root.Clone()
+			c.XML = d.NewContract.XML
+		case d.Fact == diff.Body:
+			c.Opaque |= d.Bodies
+		case d.Fact == diff.Paging:
 			c.Paged = true
 		default:
-			takeTrait(c, v.NewContract, v.Aspect)
+			takeTrait(c, d.NewContract, d.Fact)
 		}
 	}
 }
 
-// addStatus files a verdict's questions under the status that they now get.
-func addStatus(draft *schema.Set, v diff.Difference) {
-	id := v.OldContract.ID.Answered(v.Contract.Status)
+// isOtherCodec reports whether the body is now sound XML in the place of JSON, or the reverse.
+func isOtherCodec(d diff.Difference) bool {
+	if d.Fact != diff.Body {
+		return false
+	}
+	now := d.NewContract
+	return now.Root != nil && now.XML != d.WasXML && now.Opaque&d.Bodies == 0
+}
+
+// addStatus files a difference's questions under the status that they now get.
+func (draft sampledDraft) addStatus(d diff.Difference) {
+	id := d.OldContract.ID.Answered(d.Contract.Status)
 	c := draft.Contracts[id]
-	isAsked := len(cmp.Or(c, v.OldContract).Questions) > 0
+	// Where the questions are unknown they stay so, since these few would pass for all of them.
+	knowsQuestions := len(d.OldContract.Questions) > 0
 	if c == nil {
-		// Another success is held against the old one's body, whose changes are findings of their own.
-		c = v.NewContract.Clone()
-		if v.Aspect == diff.AspectSuccessChanged && v.OldContract.Root != nil {
-			c = draft.Contracts[v.OldContract.ID].Clone()
-		}
+		c = draft.firstShape(d).Clone()
 		c.ID = id
 		c.Questions = nil
-		c.Gaps = v.OldContract.Gaps
+		c.Gaps = d.OldContract.Gaps
 		draft.Contracts[id] = c
+	} else {
+		knowsQuestions = len(c.Questions) > 0
 	}
-	if isAsked {
-		c.Questions = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c.Questions, v.Questions)), schema.Question.Compare))
+	if knowsQuestions {
+		c.Questions = slices.Concat(c.Questions, d.Questions)
+		slices.SortFunc(c.Questions, schema.Question.Compare)
+		c.Questions = slices.Compact(c.Questions)
 	}
 }
 
-// dropStatus takes a verdict's questions from the statuses that they no longer get.
-func dropStatus(draft, observed *schema.Set, v diff.Difference) {
-	olds := storedAs(draft, v.OldContract)
+// firstShape returns the contract that a new status starts as. Another success is
+// held against the old one's body, whose changes are findings of their own.
+func (draft sampledDraft) firstShape(d diff.Difference) *schema.Contract {
+	isOtherSuccess := d.Rule.ID == rules.SuccessChanged || d.Rule.ID == rules.EmptyAnswerChanged
+	if isOtherSuccess && d.OldContract.Root != nil {
+		return draft.Contracts[d.OldContract.ID]
+	}
+	return d.NewContract
+}
+
+// dropStatus takes a difference's questions from the statuses that they no longer get.
+func (draft sampledDraft) dropStatus(d diff.Difference) {
+	olds := draft.storedAs(d.OldContract)
 	for _, c := range draft.Contracts {
-		if v.Aspect == diff.AspectNowFails && c.ID.Call == v.OldContract.ID.Call && c.ID.Status.Succeeded() {
+		isSuccessOfCall := c.ID.Call == d.OldContract.ID.Call && c.ID.Status.Succeeded()
+		if d.Rule.ID == rules.NowFails && isSuccessOfCall {
 			olds = append(olds, c)
 		}
 	}
 	for _, c := range olds {
-		now := observed.Contracts[v.Contract.Answered(c.ID.Status)]
-		wasAsked := len(c.Questions) > 0
-		c.Questions = slices.DeleteFunc(slices.Clone(c.Questions), func(q schema.Question) bool {
-			return slices.Contains(v.Questions, q) && (now == nil || !slices.Contains(now.Questions, q))
-		})
-		switch {
-		case len(c.Questions) > 0:
-		case now == nil:
-			delete(draft.Contracts, c.ID)
-		case wasAsked:
-			c.Questions = now.Questions // other questions get it now, and with none it would stand for any
-		}
+		draft.dropQuestions(c, d)
+	}
+}
+
+func (draft sampledDraft) dropQuestions(c *schema.Contract, d diff.Difference) {
+	now := draft.observed.Contracts[d.Contract.Answered(c.ID.Status)]
+	knewQuestions := len(c.Questions) > 0
+	c.Questions = slices.DeleteFunc(slices.Clone(c.Questions), func(q schema.Question) bool {
+		stillGetsIt := now != nil && slices.Contains(now.Questions, q)
+		return slices.Contains(d.Questions, q) && !stillGetsIt
+	})
+	switch {
+	case len(c.Questions) > 0:
+	case now == nil:
+		delete(draft.Contracts, c.ID)
+	case knewQuestions:
+		c.Questions = now.Questions // other questions get it now, and with none it would stand for any
 	}
 }

@@ -6,19 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/schema"
 )
 
-// copyMark stands between the name of a definition and the number of a copy of it.
+// copyMark stands between the name of a definition and the number of a copy of it. Snapshots store such names.
 const copyMark = "~accepted"
 
-// reserve returns an unused name for a copy of a definition.
-func (d *declaredDraft) reserve(name string) string {
+// reserveCopy returns an unused name for a copy of a definition, which may itself be a copy.
+func (draft *declaredDraft) reserveCopy(name string) string {
 	original, _, _ := strings.Cut(name, copyMark)
 	for i := 1; ; i++ {
-		if free := fmt.Sprint(original, copyMark, i); d.Definitions[free] == nil {
-			d.Definitions[free] = &schema.Node{}
+		if free := fmt.Sprint(original, copyMark, i); draft.Definitions[free] == nil {
+			draft.Definitions[free] = &schema.Node{}
 			return free
 		}
 	}
@@ -33,29 +32,40 @@ func refsIn(n *schema.Node) (names []string) {
 	return names
 }
 
-// reachable returns the names of the definitions that some contracts lead to.
-func reachable(set *schema.Set, contracts []*schema.Contract) map[string]bool {
-	reached := map[string]bool{}
+// usedDefinitions returns the names of those that a set's contracts lead to.
+func usedDefinitions(set *schema.Set) map[string]bool {
+	used := map[string]bool{}
 	if len(set.Definitions) == 0 {
-		return reached
+		return used
 	}
 	var queue []string
-	for _, c := range contracts {
+	for _, c := range set.Contracts {
 		queue = append(queue, refsIn(c.Root)...)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !reached[name] {
-			reached[name] = true
+		if name := queue[0]; !used[name] {
+			used[name] = true
 			queue = append(queue, refsIn(set.Definitions[name])...)
 		}
 	}
-	return reached
+	return used
 }
 
-// isReferred reports whether a definition outside of used refers to name.
-func (d *declaredDraft) isReferred(name string, used map[string]bool) bool {
-	for other, definition := range d.Definitions {
-		if !used[other] && slices.Contains(refsIn(definition), name) {
+// dropOrphans removes the definitions that lost their last use. One that no contract ever used stays, with what it
+// refers to, since Pulumi's unused types are compared too.
+func (draft *declaredDraft) dropOrphans(wereUsed map[string]bool) {
+	areUsed := usedDefinitions(draft.Set)
+	for name := range wereUsed {
+		if !areUsed[name] && !draft.isReferredTo(name, wereUsed) {
+			delete(draft.Definitions, name)
+		}
+	}
+}
+
+// isReferredTo reports whether a definition refers to name, other than those to be passed over.
+func (draft *declaredDraft) isReferredTo(name string, passOver map[string]bool) bool {
+	for other, definition := range draft.Definitions {
+		if !passOver[other] && slices.Contains(refsIn(definition), name) {
 			return true
 		}
 	}
@@ -73,140 +83,38 @@ func withRefs(n *schema.Node, rename func(string) string) *schema.Node {
 		result.Ref = rename(n.Ref)
 	}
 	for step, child := range n.Children {
-		if changed := withRefs(child, rename); changed != child {
-			if result == n {
-				result = n.Copy()
-			}
-			result.SetChild(step, changed)
+		renamed := withRefs(child, rename)
+		if renamed == child {
+			continue
 		}
+		if result == n {
+			result = n.Copy()
+		}
+		result.SetChild(step, renamed)
 	}
 	return result
 }
 
 // adopt returns a tree of the observed set for use in the draft, which gets the definitions that it lacks.
-func (d *declaredDraft) adopt(n *schema.Node) *schema.Node {
-	if len(d.observed.Definitions) == 0 {
+func (draft *declaredDraft) adopt(n *schema.Node) *schema.Node {
+	if len(draft.observed.Definitions) == 0 {
 		return n
 	}
-	return withRefs(n, func(name string) string {
-		known := d.Definitions[name] != nil
-		if d.imported[name] == "" && d.observed.Definitions[name] != nil && (!known || d.how == apart) {
-			d.imported[name] = name
-			if known {
-				d.imported[name] = d.reserve(name)
-			}
-			d.Definitions[d.imported[name]] = d.adopt(d.observed.Definitions[name])
-		}
-		return cmp.Or(d.imported[name], name)
-	})
+	return withRefs(n, draft.importDefinition)
 }
 
-// meeting is a definition of the draft, the observed one that it is compared with, and whether they are only read there.
-type meeting struct {
-	old, new string
-	isRead   bool
-}
-
-// alongside returns an old tree in which each reference that meets one of the new tree has the name that rename gives it.
-// A reference that meets none is written out.
-func (d *declaredDraft) alongside(old, current *schema.Node, isRead bool, rename func(meeting) string) *schema.Node {
-	if old == nil || current == nil {
-		return old
-	}
-	resolved := d.observed.Resolve(current)
-	isRead = isRead || resolved.Output
-	if old.Ref != "" && current.Ref != "" {
-		own := old.Copy()
-		own.Ref = cmp.Or(rename(meeting{d.Target(old.Ref), d.observed.Target(current.Ref), isRead}), old.Ref)
-		return own
-	}
-	if old.Ref != "" {
-		// Two recursive types may never have a reference in the same place.
-		if d.unfolding[[2]*schema.Node{old, current}] {
-			return old
+// importDefinition returns the draft's name for an observed definition. If the draft has an
+// older one of that name, that serves, unless the amendment is to be isolated.
+func (draft *declaredDraft) importDefinition(name string) string {
+	isKnown := draft.Definitions[name] != nil
+	isNeeded := draft.observed.Definitions[name] != nil && (!isKnown || draft.how == isolated)
+	if isNeeded && draft.imported[name] == "" {
+		own := name
+		if isKnown {
+			own = draft.reserveCopy(name)
 		}
-		d.unfolding[[2]*schema.Node{old, current}] = true
-		defer delete(d.unfolding, [2]*schema.Node{old, current})
+		draft.imported[name] = own // before adopting, which may lead back here
+		draft.Definitions[own] = draft.adopt(draft.observed.Definitions[name])
 	}
-	own := d.Resolve(old).Copy()
-	for step, child := range own.Children {
-		own.SetChild(step, d.alongside(child, resolved.Child(step), isRead, rename))
-	}
-	return own
-}
-
-// roots returns the two trees of a verdict: those of its contracts, or of a type that nothing uses.
-func (d *declaredDraft) roots(v diff.Difference) (old, current *schema.Node) {
-	if c := d.Contracts[v.OldContract.ID]; c != nil {
-		return c.Root, v.NewContract.Root
-	}
-	return d.Definitions[v.Contract.String()], d.observed.Definitions[v.Contract.String()]
-}
-
-// meetingsOn lists those on the way to a verdict's change.
-func (d *declaredDraft) meetingsOn(v diff.Difference) (meetings []meeting) {
-	old, current := d.roots(v)
-	isRead := false
-	for depth := 0; old != nil && current != nil; depth++ {
-		isRead = isRead || d.observed.Resolve(current).Output
-		if old.Ref != "" && current.Ref != "" {
-			meetings = append(meetings, meeting{d.Target(old.Ref), d.observed.Target(current.Ref), isRead})
-		}
-		if depth == len(v.Path) {
-			break
-		}
-		old = d.Resolve(old).Child(v.Path[depth])
-		current = d.observed.Resolve(current).Child(v.Path[depth])
-	}
-	return meetings
-}
-
-// unshare gives the verdicts' contracts their own copies of the definitions that are about to change, and of those
-// that lead there. One copy serves all ways to a meeting, so recursive types stay finite.
-func (d *declaredDraft) unshare(verdicts []diff.Difference) {
-	owners := map[schema.ID]diff.Difference{}
-	var changing, met []meeting
-	users := map[meeting][]meeting{}
-	explore := func(old, current *schema.Node, from meeting) {
-		d.alongside(old, current, from.isRead, func(m meeting) string {
-			if users[m] == nil {
-				met = append(met, m)
-			}
-			users[m] = append(users[m], from)
-			return ""
-		})
-	}
-	for _, v := range verdicts {
-		if !isInTree(v) || len(d.Definitions) == 0 {
-			continue
-		}
-		changing = append(changing, d.meetingsOn(v)...)
-		if owners[v.OldContract.ID].Rule == nil {
-			owners[v.OldContract.ID] = v
-			old, current := d.roots(v)
-			explore(old, current, meeting{})
-		}
-	}
-	for i := 0; i < len(met); i++ {
-		explore(d.Definitions[met[i].old], d.observed.Definitions[met[i].new], met[i])
-	}
-	copies := map[meeting]string{}
-	for ; len(changing) > 0; changing = changing[1:] {
-		if m := changing[0]; copies[m] == "" && d.Definitions[m.old] != nil {
-			copies[m] = d.reserve(m.old)
-			changing = append(changing, users[m]...)
-		}
-	}
-	rename := func(m meeting) string { return copies[m] }
-	for m, name := range copies {
-		d.Definitions[name] = d.alongside(d.Definitions[m.old], d.observed.Definitions[m.new], m.isRead, rename)
-	}
-	for id, v := range owners {
-		old, current := d.roots(v)
-		if own := d.alongside(old, current, false, rename); d.Contracts[id] != nil {
-			d.Contracts[id].Root = own
-		} else {
-			d.Definitions[id.String()] = own
-		}
-	}
+	return cmp.Or(draft.imported[name], name)
 }

@@ -5,78 +5,80 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
-// amendTree gives an inferred tree the one fact of a verdict.
-func amendTree(root *schema.Node, v diff.Difference, how manner) {
-	n := root.At(v.Path)
-	if last := len(v.Path) - 1; last >= 0 && v.Within == nil && (v.Old == nil || v.New == nil) {
-		if parent := root.At(v.Path[:last]); parent != nil {
-			amendMember(parent, v.Path[last], v, how)
+// amendTree gives an inferred tree the one fact of a difference.
+func amendTree(root *schema.Node, d diff.Difference, how strategy) {
+	isOnOneSide := d.Old == nil || d.New == nil
+	if isOnOneSide && len(d.Path) > 0 && !d.IsWithinVariant() {
+		if parent := root.At(d.ParentPath()); parent != nil {
+			amendMember(parent, d, how)
 		}
 		return
 	}
-	switch {
+	switch n := root.At(d.Path); {
 	case n == nil:
-	case v.Within != nil:
-		amendVariant(n, v)
-	case v.Aspect == diff.AspectTypes:
-		amendTypes(n, v)
-	case v.Aspect == diff.AspectEmptied:
+	case d.IsWithinVariant():
+		amendVariant(n, d)
+	case d.Fact == diff.Types:
+		amendTypes(n, d)
+	case d.Rule.Event == finding.EmptyObject:
 		for name, field := range n.Fields {
 			if !field.Optional {
-				allowAbsence(field, v.NewContract.Root, v.Path.With(schema.Field(name)))
+				allowAbsence(field, d.NewContract.Root, d.Path.With(schema.Field(name)))
 			}
 		}
-	case v.Aspect == diff.AspectOptional && v.New.Optional:
-		allowAbsence(n, v.NewContract.Root, v.Path)
-	case v.Aspect == diff.AspectEnum:
-		n.Enum = unionOf(n.Enum, v.New.Words())
-	case v.Aspect == diff.AspectNewVariant:
-		n.Enum = unionOf(n.Enum, v.New.Words())
-		above := v.Path[:len(v.Path)-1]
-		learnVariants(root.At(above), v.NewContract.Root.At(above), diff.Without(n.Enum, v.Old.Enum))
-	case v.Aspect == diff.AspectUnobserved:
+	case d.Fact == diff.Optional && d.New.Optional:
+		allowAbsence(n, d.NewContract.Root, d.Path)
+	case d.Fact == diff.Enum:
+		n.Enum = unionOfEnums(n.Enum, d.New.Words())
+	case d.Fact == diff.Variants:
+		n.Enum = unionOfEnums(n.Enum, d.New.Words())
+		union := d.ParentPath()
+		learnVariants(root.At(union), d.NewContract.Root.At(union), collect.Without(n.Enum, d.Old.Enum))
+	case d.Fact == diff.Coverage:
 		dropKinds(n, n.Types.Kinds())
 	default:
-		takeFact(n, v.New, v.Aspect)
+		takeFact(n, d.New, d.Fact)
 	}
 }
 
-// amendMember adds or removes one child.
-func amendMember(parent *schema.Node, step schema.Step, v diff.Difference, how manner) {
+// amendMember adds or removes one child. The parent remembers the keys that
+// are gone, so that one which comes back is known to be optional.
+func amendMember(parent *schema.Node, d diff.Difference, how strategy) {
+	step := d.Path[len(d.Path)-1]
 	support := parent.Support()
 	switch n := parent.Child(step); {
-	case v.Aspect == diff.AspectAdded:
-		parent.SetChild(step, v.New.Clone())
-		if slices.Contains(support.Gone, step.Key) {
-			parent.Child(step).Optional = true
-		}
-		support.Gone = diff.Without(support.Gone, []string{step.Key})
-	case v.Aspect == diff.AspectNewVariant:
-		parent.SetChild(step, v.New.Clone())
+	case d.IsAddition():
+		added := d.New.Clone()
+		added.Optional = added.Optional || slices.Contains(support.Gone, step.Key)
+		parent.SetChild(step, added)
+		support.Gone = collect.Without(support.Gone, []string{step.Key})
+	case d.Fact == diff.Variants:
+		parent.SetChild(step, d.New.Clone())
 		for _, field := range parent.Fields {
 			field.Optional = true
 		}
 		support.Union = schema.LoneKey
 	case n == nil:
-	case v.Aspect == diff.AspectUnobserved:
+	case d.Fact == diff.Coverage:
 		parent.RemoveChild(step)
-	case how == apart:
-		allowAbsence(n, v.NewContract.Root, v.Path)
+	case how == isolated:
+		allowAbsence(n, d.NewContract.Root, d.Path)
 	default:
 		parent.RemoveChild(step)
-		support.Gone = unionOf(append([]string{}, support.Gone...), []string{step.Key})
+		support.Gone = collect.SortedUnion(support.Gone, []string{step.Key})
 		if support.Union == step.Key {
 			support.Union = ""
 		}
 	}
-	if v.Aspect == diff.AspectRenamed {
-		to := schema.Field(v.NewName)
-		parent.SetChild(to, v.NewContract.Root.At(v.Path[:len(v.Path)-1]).Child(to).Clone())
-		support.Gone = diff.Without(support.Gone, []string{v.NewName})
+	if d.NewName != "" {
+		to := schema.Field(d.NewName)
+		parent.SetChild(to, d.NewContract.Root.At(d.ParentPath()).Child(to).Clone())
+		support.Gone = collect.Without(support.Gone, []string{d.NewName})
 	}
 	if len(support.Gone) == 0 {
 		support.Gone = nil
@@ -84,97 +86,45 @@ func amendMember(parent *schema.Node, step schema.Step, v diff.Difference, how m
 	parent.SetSupport(support)
 }
 
-// takeFact gives a node the one fact of another that an aspect names.
-func takeFact(n, from *schema.Node, aspect diff.Aspect) {
-	switch aspect {
-	case diff.AspectOptional:
-		n.Optional = from.Optional
-		n.MustSend = from.MustSend
-	case diff.AspectFormat:
-		n.Format = from.Format
-		support := n.Support()
-		support.OneValue = from.Support().OneValue
-		n.SetSupport(support)
-	case diff.AspectWidth:
-		n.Width = from.Width
-	case diff.AspectEmptyString:
-		n.EmptyString = from.EmptyString
-	case diff.AspectEmptyArray:
-		n.EmptyArray = from.EmptyArray
-	case diff.AspectMasked:
-		n.Masked = from.Masked
-	case diff.AspectSelfKeyed:
-		n.SelfKeyed = from.SelfKeyed
-	case diff.AspectSensitive:
-		n.Sensitive = from.Sensitive
-	case diff.AspectDeprecated:
-		n.Deprecated = from.Deprecated
-	case diff.AspectSyntax:
-		n.Syntax = from.Syntax
-	case diff.AspectMinItems:
-		n.MinItems = from.MinItems
-	case diff.AspectMaxItems:
-		n.MaxItems = from.MaxItems
-	case diff.AspectReadOnly:
-		n.ReadOnly = from.ReadOnly
-	case diff.AspectComputed:
-		n.Computed = from.Computed
-	case diff.AspectWriteOnly:
-		n.WriteOnly = from.WriteOnly
-	case diff.AspectCreateOnly:
-		n.CreateOnly = from.CreateOnly
-	case diff.AspectNamed:
-		n.Named = from.Named
-	}
+// replacesKind reports whether the value has a new type, and never its old one any more.
+func replacesKind(d diff.Difference) bool {
+	return d.Rule.Event == finding.Retyped && !d.Old.Types.Kinds().Has(d.New.Types.Kinds())
 }
 
-// gainedTypes are those that a verdict on types is about. One change of types can fall under three rules.
-func gainedTypes(v diff.Difference) schema.Types {
-	switch v.Rule.ID {
-	case rules.BecameNull, rules.NullElement:
-		return schema.Null
-	case rules.BecameFraction:
-		return schema.Number
-	}
-	return v.New.Types & withIntegers(diff.NewKinds(v))
-}
-
-func withIntegers(kinds schema.Types) schema.Types {
-	if kinds.Has(schema.Number) {
-		return kinds | schema.Integer
-	}
-	return kinds
-}
-
-func amendTypes(n *schema.Node, v diff.Difference) {
-	gained := gainedTypes(v)
-	switch replaced := v.Rule.ID == rules.TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()); {
+func amendTypes(n *schema.Node, d diff.Difference) {
+	gained := gainedTypes(d)
+	switch {
 	case gained == 0: // it has only narrowed
-		dropKinds(n, v.Old.Types.Kinds()&^v.New.Types.Kinds()|schema.Null&^v.New.Types)
-	case replaced:
-		dropKinds(n, v.Old.Types.Kinds())
+		lostKinds := d.Old.Types.Kinds() &^ d.New.Types.Kinds()
+		lostNull := schema.Null &^ d.New.Types
+		dropKinds(n, lostKinds|lostNull)
+	case replacesKind(d):
+		dropKinds(n, d.Old.Types.Kinds())
 	}
-	if v.Rule.ID != rules.BecameFraction {
-		takeKinds(n, v.New, gained)
+	if d.Rule.Event != finding.Fraction {
+		takeKinds(n, d.New, gained)
 	}
 	n.Types = (n.Types | gained).Normal()
 	if n.Types.Has(schema.Number) {
-		n.Width = schema.Int32
+		n.Width = schema.Int32 // only integers have a width
 	}
-	editShapes(n, func(shapes map[string]schema.VariantShape) {
+	editShapes(n, func(shapes variantShapes) {
 		for variant, shape := range shapes {
-			shape.Types = (shape.Types&withIntegers(n.Types) | v.New.Support().Variants[variant].Types&gained).Normal()
-			shapes[variant] = shape
+			kept := shape.Types & n.Types.WithIntegers()
+			seen := d.New.Support().Variants[variant].Types & gained
+			shape.Types = (kept | seen).Normal()
 			if shape.Types == 0 {
-				shapes[variant] = schema.VariantShape{Types: n.Types, Optional: shape.Optional}
+				shape.Types = n.Types
 			}
+			shapes[variant] = shape
 		}
 	})
 }
 
+// dropKinds makes n forget some types, and all that it knew of such values.
 func dropKinds(n *schema.Node, kinds schema.Types) {
 	takeKinds(n, &schema.Node{}, kinds)
-	n.Types &^= withIntegers(kinds)
+	n.Types &^= kinds.WithIntegers()
 }
 
 // takeKinds gives n all that another node says of values of some types.
@@ -208,8 +158,11 @@ func takeKinds(n, from *schema.Node, kinds schema.Types) {
 	n.SetSupport(support)
 }
 
-// editShapes changes a node's shapes in the variants of the union around it, if there is one.
-func editShapes(n *schema.Node, edit func(map[string]schema.VariantShape)) {
+// variantShapes has a value's shape in each variant of the union around it that has the value.
+type variantShapes = map[string]schema.VariantShape
+
+// editShapes changes a node's shapes, if there is a union around it.
+func editShapes(n *schema.Node, edit func(variantShapes)) {
 	if support := n.Support(); support.Variants != nil {
 		support.Variants = maps.Clone(support.Variants)
 		edit(support.Variants)
@@ -220,47 +173,54 @@ func editShapes(n *schema.Node, edit func(map[string]schema.VariantShape)) {
 // allowAbsence makes a key optional, also in each variant in which the new side lacks it at times.
 func allowAbsence(n, newRoot *schema.Node, path schema.Path) {
 	n.Optional = true
-	var scope schema.UnionScope
+	var union schema.UnionScope
 	for depth := range path {
 		if above := newRoot.At(path[:depth]); above != nil {
-			scope = scope.Below(above, path[:depth].Depth())
+			union = union.Below(above, path[:depth].Depth())
 		}
 	}
-	editShapes(n, func(shapes map[string]schema.VariantShape) {
-		for _, variant := range scope.Variants {
+	newShapes := newRoot.At(path).Support().Variants
+	editShapes(n, func(shapes variantShapes) {
+		for _, variant := range union.Variants {
 			was, wasThere := shapes[variant]
-			if is, isThere := newRoot.At(path).Support().Variants[variant]; wasThere && (!isThere || is.Optional) {
-				shapes[variant] = schema.VariantShape{Types: was.Types, Optional: true}
+			is, isThere := newShapes[variant]
+			if wasThere && (!isThere || is.Optional) {
+				was.Optional = true
+				shapes[variant] = was
 			}
 		}
 	})
 }
 
 // amendVariant changes a value's shape in one variant. The merged shape has allowed it all along.
-func amendVariant(n *schema.Node, v diff.Difference) {
-	editShapes(n, func(shapes map[string]schema.VariantShape) {
-		shape := shapes[v.Variant.Word]
+func amendVariant(n *schema.Node, d diff.Difference) {
+	editShapes(n, func(shapes variantShapes) {
+		shape := shapes[d.Variant.Word]
 		switch {
-		case v.Aspect == diff.AspectRemoved:
-			delete(shapes, v.Variant.Word)
+		case d.IsRemoval():
+			delete(shapes, d.Variant.Word)
 			return
-		case v.Aspect == diff.AspectOptional:
+		case d.Fact == diff.Optional:
 			shape.Optional = true
-		case v.Rule.ID == rules.TypeChanged && !v.Old.Types.Kinds().Has(v.New.Types.Kinds()):
-			shape.Types = shape.Types&schema.Null | gainedTypes(v)
+		case replacesKind(d):
+			shape.Types = shape.Types&schema.Null | gainedTypes(d)
 		default:
-			shape.Types = (shape.Types | gainedTypes(v)).Normal()
+			shape.Types = (shape.Types | gainedTypes(d)).Normal()
 		}
-		shapes[v.Variant.Word] = shape
+		shapes[d.Variant.Word] = shape
 	})
 }
 
 // learnVariants says which of a union's known values its new variants always have, so that those are watched too.
 func learnVariants(union, observed *schema.Node, variants []string) {
 	union.Walk(func(path schema.Path, n *schema.Node) {
-		editShapes(n, func(shapes map[string]schema.VariantShape) {
+		if len(path) == 0 {
+			return
+		}
+		editShapes(n, func(shapes variantShapes) {
 			for _, variant := range variants {
-				if is, isThere := observed.At(path).Support().Variants[variant]; isThere && len(path) > 0 && !is.Optional && n.Types.Covers(is.Types) {
+				is, isThere := observed.At(path).Support().Variants[variant]
+				if isThere && !is.Optional && n.Types.Covers(is.Types) {
 					shapes[variant] = is
 				}
 			}

@@ -3,15 +3,14 @@ package diff
 import (
 	"cmp"
 
-	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/diff/pairing"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/schema/infer"
 )
 
-// Comparison is every change between two sets, judged.
+// Comparison is every difference between two sets, and what could not be compared.
 type Comparison struct {
 	Differences []Difference
-	// Latent are the changes that are none unless the provider's source says so.
+	// Latent are the differences that are harmless unless the provider's source says otherwise.
 	Latent []Difference
 	// Compared counts the contracts that both sides had something to say about.
 	Compared int
@@ -30,168 +29,62 @@ func Comparable(before, after schema.Kind) bool {
 	return before == after || before.IsModel() && after == schema.Responses
 }
 
-// Compare lists the changes from before to after. Both must be settled; it
-// may turn objects of either into maps.
+// Compare lists the differences from before to after. It changes both sets so
+// that they read each place alike, as when only one took an object for a map.
 func Compare(before, after *schema.Set) Comparison {
-	c := comparer{sets: sets{before, after}}
+	c := comparer{sets: sets{before: before, after: after}}
 	switch {
 	case before.Kind != after.Kind:
 		c.conformance()
 	case before.Kind.Declared():
 		c.declaredSets()
 	case before.Kind == schema.State:
-		for _, pair := range pairByID(before.Contracts, after.Contracts) {
-			c.contract(pair)
+		for _, p := range pairing.ByID(before.Contracts, after.Contracts) {
+			c.contract(answers{Pair: p})
 		}
 	default:
 		c.responses()
 	}
-	var changes, latent []Difference
-	for _, change := range c.changes {
-		if change.Aspect == newSpan {
-			latent = append(latent, change)
-		} else {
-			changes = append(changes, change)
-		}
+	c.Differences = classify(before, matchRules(c.found))
+	for i := range c.Differences {
+		c.Differences[i].Serial = i + 1
 	}
-	verdicts := weigh(before, judge(changes))
-	for i := range verdicts {
-		verdicts[i].Serial = i + 1
-	}
-	c.Differences = verdicts
-	c.Latent = judge(latent)
+	c.Latent = matchRules(c.latent)
 	return c.Comparison
-}
-
-func (c *comparer) responses() {
-	MatchLoneTests(c.before, c.after)
-	oldCalls, oldDocuments := Sides(c.before)
-	newCalls, newDocuments := Sides(c.after)
-	var pairs []pair
-	for _, p := range PairCalls(oldCalls, newCalls) {
-		c.statuses(p)
-		pairs = append(pairs, pairStatuses(p)...)
-	}
-	pairs = append(pairs, pairDocuments(oldDocuments, newDocuments)...)
-	if len(oldDocuments)+len(newDocuments) > 0 {
-		pairs = pairLoners(pairs)
-	}
-	for _, p := range pairs {
-		if p.old != nil && !p.old.ID.IsEndpoint() {
-			p.successes = []*schema.Contract{p.old}
-		}
-		c.contract(p)
-	}
 }
 
 // sets are the two sides of a comparison.
 type sets struct{ before, after *schema.Set }
 
+// comparer collects what the walks find.
 type comparer struct {
 	Comparison
 	sets
-	changes []Difference
+	// found and latent have no rules yet.
+	found, latent []Difference
 	// current is the pair being walked.
-	current pair
+	current pairing.Pair
 }
 
-func (c *comparer) report(change Difference) {
-	change.Contract = c.current.id()
-	change.Kind = c.after.Kind
-	change.AgainstSpec = c.before.Kind != c.after.Kind
-	change.OldContract = c.current.old
-	change.NewContract = c.current.new
-	change.Side = cmp.Or(change.Side, sampled)
-	change.sets = c.sets
-	if change.Kind.IsModel() {
-		change.Model = c.before
-		change.Sent = change.Side == input || change.Kind == schema.GraphQL && change.Aspect == removed
+// report completes a difference with what the current pair of contracts says, and keeps it.
+func (c *comparer) report(d Difference) {
+	d.sets = c.sets
+	d.Kind = c.after.Kind
+	d.Side = cmp.Or(d.Side, Sampled)
+	d.Contract = c.current.ID()
+	d.OldContract = c.current.Old
+	d.NewContract = c.current.New
+	if d.Fact != Body && d.OldContract != nil {
+		d.Baseline = []*schema.Contract{d.OldContract}
 	}
-	change.Baseline = c.current.successes
-	if change.Aspect != brokenBody && c.current.old != nil {
-		change.Baseline = []*schema.Contract{c.current.old}
+	if d.Kind.IsModel() {
+		d.Model = c.before
+		// A GraphQL server refuses a whole query for one field that it does not have.
+		d.Sent = d.Side == Input || d.Kind == schema.GraphQL && d.IsRemoval()
 	}
-	c.changes = append(c.changes, change)
-}
-
-// noteMissed lists a known answer that the new side does not show in a form that can be compared.
-func (c *comparer) noteMissed(p pair) {
-	if p.old == nil || p.old.Root == nil || isBlank(p.old) {
-		return
-	}
-	unsaved := p.new != nil && p.new.Root == nil && p.new.Opaque&schema.UnrecordedBody != 0
-	absent := p.new == nil
-	if unsaved || absent && c.after.LacksAnswers && !p.old.ID.Failed() {
-		c.Unsaved = append(c.Unsaved, p.old.ID)
-	}
-	if (unsaved || absent) && !p.old.ID.Failed() && c.before.Kind == schema.Responses {
-		c.Missed = append(c.Missed, p.old.ID)
-	}
-}
-
-func (c *comparer) contract(p pair) {
-	c.current = p
-	c.noteMissed(p)
-	if p.new == nil {
-		c.report(Difference{Aspect: unobserved, Change: finding.Change{Old: p.old.Root}})
-		return
-	}
-	if p.new.NoItems && p.new.Root == nil && p.new.Opaque == 0 && p.old != nil {
-		c.Compared++
-		c.report(Difference{Aspect: unobserved, Change: finding.Change{Old: p.old.Root}})
-		return
-	}
-	c.bodies(p)
-	if p.old == nil || p.old.Root == nil {
-		if p.new.Root != nil {
-			c.report(Difference{Aspect: added, Change: finding.Change{New: p.new.Root}})
-		}
-	} else if p.new.Root != nil && p.old.XML == p.new.XML {
-		c.Compared++
-		if c.before.Kind == c.after.Kind {
-			infer.Align(p.old, p.new)
-		}
-		if !p.id().IsEndpoint() || !isBlank(p.old) || !isBlank(p.new) {
-			c.observed(nil, p.old.Root, p.new.Root, nil, unions{})
-		}
-		c.paging(p)
-	}
-	if p.old != nil {
-		for _, aspect := range aspects(p.old.Traits, p.new.Traits) {
-			c.report(Difference{Aspect: aspect})
-		}
-	}
-}
-
-// bodies reports the responses that could not be decoded, or came in another codec: as broken
-// where a reader has only ever been given something that it could decode, and otherwise as not inspected.
-func (c *comparer) bodies(p pair) {
-	var known schema.Bodies
-	var expectsJSON, expectsXML bool
-	for _, old := range p.successes {
-		said := old.Root != nil && (!isBlank(old) || c.before.Kind.Declared())
-		known = known | old.Opaque
-		expectsJSON = expectsJSON || said && !old.XML
-		expectsXML = expectsXML || said && old.XML
-	}
-	seen := p.new.Opaque
-	switch {
-	case p.new.XML && expectsJSON && !expectsXML:
-		seen |= schema.XMLBody
-	case p.new.Root != nil && !p.new.XML && expectsXML && !expectsJSON:
-		seen |= schema.TextBody
-	}
-	var broken schema.Bodies
-	if expectsJSON || expectsXML {
-		broken = seen &^ known &^ schema.UnrecordedBody
-	}
-	for body := schema.EmptyBody; body <= broken; body <<= 1 {
-		if broken&body != 0 {
-			c.Compared++
-			c.report(Difference{Aspect: brokenBody, Bodies: body, Chances: p.responses, WasXML: !expectsJSON})
-		}
-	}
-	if rest := seen &^ broken; rest != 0 {
-		c.report(Difference{Aspect: opaqueBody, Bodies: rest})
+	if d.Fact == Span {
+		c.latent = append(c.latent, d)
+	} else {
+		c.found = append(c.found, d)
 	}
 }

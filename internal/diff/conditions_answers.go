@@ -2,93 +2,147 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
-// answerRules judge what only responses can show.
+// answerConditions are about a whole answer: its status, its body, and the objects in it.
 var answerConditions = conditions{
 	rules.NowFails: {
-		sides:    sampled,
-		facts:    on(nowFails),
+		sides: Sampled, facts: on(Status),
+		when:     outcomeIs(nowFails),
 		describe: describeStatus("now only fails, with %s (was %s)"),
 	},
 	rules.NotFoundChanged: {
-		sides:    sampled,
-		facts:    on(notFoundChanged),
+		sides: Sampled, facts: on(Status),
+		when:     outcomeIs(notFoundChanged),
 		describe: describeStatus("now says not found with %s (was %s)"),
 	},
 	rules.NowFound: {
-		sides:    sampled,
-		facts:    on(nowFound),
+		sides: Sampled, facts: on(Status),
+		when:     outcomeIs(nowFound),
 		describe: describeStatus("now succeeds with %s where it found nothing (was %s)"),
 	},
 	rules.SuccessChanged: {
-		sides:    sampled,
-		facts:    on(successChanged),
+		sides: Sampled, facts: on(Status),
+		when: func(d Difference) bool {
+			return d.outcome == successChanged && (!isBlank(d.OldContract) || !isBlank(d.NewContract))
+		},
 		describe: describeStatus("now succeeds with %s (was %s)"),
-		when:     func(c Difference) bool { return !isBlank(c.OldContract) || !isBlank(c.NewContract) },
 	},
 	rules.EmptyAnswerChanged: {
-		sides:    sampled,
-		facts:    on(successChanged),
+		sides: Sampled, facts: on(Status),
+		when:     outcomeIs(successChanged),
 		describe: describeStatus("still answers nothing, but with %s (was %s)"),
 	},
+	rules.BodyEmpty: {
+		sides: read, facts: on(Body),
+		when:     bodyIs(schema.EmptyBody),
+		describe: describeBody,
+	},
+	rules.BodyCut: {
+		sides: read, facts: on(Body),
+		when:     bodyIs(schema.CutBody),
+		describe: describeBody,
+	},
+	rules.BodyNotJSON: {
+		sides: read, facts: on(Body),
+		when:     bodyIs(schema.HTMLBody | schema.XMLBody | schema.TextBody),
+		describe: describeBody,
+	},
+	rules.SizeLimit: {
+		sides: anySide, facts: on(Size),
+		when:     func(d Difference) bool { return d.NewContract.SizeOver > d.OldContract.SizeOver },
+		describe: describeSize,
+	},
+	rules.EndpointDeprecated: {
+		sides: Sampled, facts: on(Deprecated),
+		when:     func(d Difference) bool { return d.NewContract.Deprecated },
+		describe: says("current", "deprecated", "now comes with a Deprecation or Sunset header"),
+	},
 	rules.VariantAdded: {
-		sides:    sampled,
-		facts:    on(newVariant),
-		describe: describeVariant,
-		shows: func(c Difference, s schema.Observation) bool {
-			return c.Old == nil || s.Word != "" && isNewWord(c.Old, s.Word)
+		sides: Sampled, facts: on(Variants),
+		shows: func(d Difference, o schema.Observation) bool {
+			return d.Old == nil || o.Word != "" && isNewWord(d.Old, o.Word)
 		},
+		describe: describeVariant,
 	},
 	rules.PagingAppeared: {
-		sides: sampled,
-		facts: on(nextToken, nextLink),
-		describe: func(c Difference) description {
-			if c.Aspect == nextLink {
-				return description{before: "whole", after: "paged", predicate: "now comes with a Link to a next page (always came whole)"}
-			}
-			return description{before: "whole", after: "paged", predicate: "now leads to a next page (the list always came whole)"}
-		},
+		sides: Sampled, facts: on(Paging),
+		describe: describePaging,
 	},
-	rules.ValueMasked: {
-		sides:    sampled,
-		facts:    on(masked),
-		describe: says("clear", "masked", "is now masked (always came in the clear)"),
-		when: func(c Difference) bool {
-			return c.New.Masked && c.Old.Format != "" && !c.OldContract.Gaps.Has(schema.UnknownMasks) && !c.AgainstSpec
-		},
-		shows: func(_ Difference, s schema.Observation) bool { return s.Masked },
+	rules.SpecUnmatched: {
+		sides: Sampled, facts: on(SpecMatch),
+		describe: says("unmatched", "unchecked", "match no operation of the spec, so they were not checked"),
 	},
-	rules.IDFormChanged: {
-		sides:    sampled,
-		facts:    on(format),
-		describe: describeFormat,
-		shows:    showsOtherFormat,
-		when:     func(c Difference) bool { return c.Old.Format.Identifies() && leftFormat(c) },
-	},
+}
+
+func outcomeIs(how outcome) func(Difference) bool {
+	return func(d Difference) bool { return d.outcome == how }
+}
+
+func bodyIs(kinds schema.Bodies) func(Difference) bool {
+	return func(d Difference) bool { return d.Bodies&kinds != 0 }
 }
 
 // describeStatus takes a predicate with a place for the new status, and one for the old.
 func describeStatus(predicate string) func(Difference) description {
-	return func(c Difference) description {
-		was := c.OldContract.ID.Status
-		is := c.Contract.Status
-		d := description{was.String(), is.String(), fmt.Sprintf(predicate, is, was), was.String() + ">" + is.String()}
-		if c.Aspect == nowFails && (IsNotFound(is) || is == statusNotAllowed) {
-			d.cause += " " + c.Contract.Call.String() // one endpoint has gone, where other failures hit many at once
+	return func(d Difference) description {
+		was := d.OldContract.ID.Status
+		is := d.Contract.Status
+		cause := was.String() + ">" + is.String()
+		if d.outcome == nowFails && (is.IsNotFound() || is == statusNotAllowed) {
+			cause += " " + d.Contract.Call.String() // one endpoint has gone, where other failures hit many at once
 		}
-		return d
+		return words(was.String(), is.String(), fmt.Sprintf(predicate, is, was)).causedBy(cause)
 	}
 }
 
-func describeVariant(c Difference) description {
-	if c.Old == nil {
-		return description{before: "absent", after: shape(c.New), predicate: "is a new variant"}
+var bodyPhrases = map[schema.Bodies]string{
+	schema.EmptyBody: "is empty",
+	schema.CutBody:   "is cut short",
+	schema.HTMLBody:  "is HTML",
+	schema.XMLBody:   "is XML",
+	schema.TextBody:  "is not JSON",
+}
+
+func describeBody(d Difference) description {
+	is := d.Bodies.String()
+	predicate := bodyPhrases[d.Bodies]
+	if !d.WasXML {
+		return words("json", is, predicate+" (was always whole JSON)").causedBy(is)
 	}
-	known := slices.Clone(c.Old.AllWords())
-	return description{before: joinWords(known), after: joinWords(c.New.AllWords()), predicate: fmt.Sprintf("has a new variant: %s (was one of %s)", list(newVariants(c)), list(known))}
+	if d.Bodies&(schema.XMLBody|schema.TextBody) != 0 {
+		predicate = "is not XML"
+	}
+	return words("xml", is, predicate+" (was always whole XML)").causedBy(is)
+}
+
+var sizeLimits = map[int64]struct{ size, meaning string }{
+	schema.AnnotationLimit:  {size: "256 KiB", meaning: "the limit of the annotation that a client-side apply writes"},
+	schema.NearMessageLimit: {size: "3 MiB", meaning: "near gRPC's default limit of 4 MiB"},
+	schema.MessageLimit:     {size: "4 MiB", meaning: "gRPC's default limit"},
+}
+
+func describeSize(d Difference) description {
+	limit := sizeLimits[d.NewContract.SizeOver]
+	predicate := "grew past " + limit.size + ", " + limit.meaning
+	return words("under "+limit.size, "over "+limit.size, predicate).causedBy(limit.size)
+}
+
+func describeVariant(d Difference) description {
+	if d.Old == nil {
+		return words("absent", typesOf(d.New), "is a new variant")
+	}
+	known := d.Old.AllWords()
+	predicate := fmt.Sprintf("has a new variant: %s (was one of %s)", list(newVariants(d)), list(known))
+	return words(joinWords(known), joinWords(d.New.AllWords()), predicate)
+}
+
+func describePaging(d Difference) description {
+	if len(d.Path) == 0 {
+		return words("whole", "paged", "now comes with a Link to a next page (always came whole)")
+	}
+	return words("whole", "paged", "now leads to a next page (the list always came whole)")
 }

@@ -1,70 +1,70 @@
 package diff
 
 import (
-	"strings"
-
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
-// harmlessRules apply only to a change that no other rule has taken.
+// harmlessConditions are tried only on a difference that no other rule has taken.
 var harmlessConditions = conditions{
 	rules.OutOfRange: {
-		sides:    sampled,
-		facts:    on(newSpan),
+		sides: Sampled, facts: on(Span),
 		shows:    showsType(schema.Integer),
 		describe: says("in range", "out of range", "no longer fits the type that it is decoded into"),
 	},
 	rules.Added: {
-		sides: anySide,
-		facts: on(added, types),
-		when:  func(c Difference) bool { return c.Old == nil || c.Old.Types == schema.Null },
-		describe: func(c Difference) description {
-			if c.Old != nil {
-				return description{before: "null", after: shape(c.New), predicate: "is " + article(c.New.Types&^schema.Null) + " (was only ever null)", cause: "typed"}
-			}
-			if c.AgainstSpec {
-				return description{before: "absent", after: shape(c.New), predicate: "is not in the spec"}
-			}
-			return description{before: "absent", after: shape(c.New), predicate: "was added"}
-		},
+		sides: anySide, facts: on(Presence, Types),
+		when:     func(d Difference) bool { return d.IsAddition() || d.Fact == Types && d.Old.Types == schema.Null },
+		describe: describeAddition,
 	},
 	rules.Narrowed: {
-		sides: read,
-		facts: on(types, optional),
-		when: func(c Difference) bool {
-			fewerTypes := c.Old.Types.Kinds() != c.New.Types.Kinds() || c.Old.Types&^c.New.Types == schema.Null
-			return !c.AgainstSpec && (c.Aspect == optional && !c.New.Optional || c.New.Types.Kinds() != 0 && fewerTypes)
-		},
-		describe: func(c Difference) description {
-			return description{before: shape(c.Old), after: shape(c.New), predicate: "narrowed to " + always(c.New)}
+		sides: read, facts: on(Types, Optional),
+		when: isNarrowed,
+		describe: func(d Difference) description {
+			return words(typesOf(d.Old), typesOf(d.New), "narrowed to "+always(d.New))
 		},
 	},
 	rules.Unobserved: {
-		sides: anySide,
-		facts: on(unobserved),
-		describe: func(c Difference) description {
-			return description{before: shape(c.Old), after: "unobserved", predicate: "was not observed, so it was not checked"}
+		sides: anySide, facts: on(Coverage),
+		describe: func(d Difference) description {
+			return words(typesOf(d.Old), "unobserved", "was not observed, so it was not checked")
 		},
 	},
 	rules.NotInspected: {
-		sides: anySide,
-		facts: on(opaqueBody),
-		describe: func(c Difference) description {
-			kinds := strings.ReplaceAll(c.Bodies.String(), "|", " or ")
-			return description{before: "opaque", after: c.Bodies.String(), predicate: "is " + kinds + ", so it was not inspected", cause: kinds}
+		sides: anySide, facts: on(OpaqueBody),
+		describe: func(d Difference) description {
+			kinds := alternatives(d.Bodies)
+			return words("opaque", d.Bodies.String(), "is "+kinds+", so it was not inspected").causedBy(kinds)
 		},
 	},
 	rules.Loosened: {
-		sides:    input,
-		facts:    on(types, optional, readOnly, enum, minItems, maxItems, bounds, checks, createOnly),
-		when:     func(c Difference) bool { return !c.New.ReadOnly },
+		sides: Input, facts: on(Types, Optional, ReadOnly, Enum, MinItems, MaxItems, Bounds, Checks, CreateOnly),
+		when:     func(d Difference) bool { return !d.New.ReadOnly },
 		describe: says("stricter", "looser", "now accepts more, or is no longer required"),
 	},
 	rules.IDComputed: {
-		sides:    input,
-		facts:    on(readOnly),
-		when:     func(c Difference) bool { return c.New.ReadOnly && isID(c) },
+		sides: Input, facts: on(ReadOnly),
+		when:     func(d Difference) bool { return d.New.ReadOnly && isID(d) },
 		describe: says("optional", "computed", "is now computed only"),
 	},
+}
+
+// isNarrowed is never true against a spec, which always allows more than one recording shows.
+func isNarrowed(d Difference) bool {
+	was := d.Old.Types
+	is := d.New.Types
+	becameRequired := d.Fact == Optional && !d.New.Optional
+	hasFewerTypes := is.Kinds() != 0 && (was.Kinds() != is.Kinds() || was&^is == schema.Null)
+	return !d.isAgainstSpec() && (becameRequired || hasFewerTypes)
+}
+
+func describeAddition(d Difference) description {
+	switch {
+	case d.Old != nil:
+		predicate := "is " + article(d.New.Types&^schema.Null) + " (was only ever null)"
+		return words("null", typesOf(d.New), predicate).causedBy("typed")
+	case d.isAgainstSpec():
+		return words("absent", typesOf(d.New), "is not in the spec")
+	}
+	return words("absent", typesOf(d.New), "was added")
 }

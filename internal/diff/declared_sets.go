@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/diff/pairing"
 	"github.com/drift/drift/internal/schema"
 )
 
-// alwaysDumped are the optional sections that every current CLI prints, so
-// that something new in one is an addition.
+// alwaysDumped are the optional sections that every current CLI prints, so that something new in one is an addition.
 var alwaysDumped = []schema.Sort{schema.EphemeralSort, schema.FunctionSort}
 
+// declaredSets compares two schemas of one kind.
 func (c *comparer) declaredSets() {
 	w := &declaredWalker{comparer: c, regions: map[typePair]*region{}}
 	if c.after.Kind.IsModel() {
@@ -27,140 +27,180 @@ func (c *comparer) declaredSets() {
 	if c.after.Kind == schema.PulumiPackage {
 		w.unusedTypes()
 	}
-	if w.unequal {
-		c.Notes = append(c.Notes, "an earlier drift recorded one side and read less of it, so the rest was not compared; `drift record` brings the snapshot up to date")
+	if w.skippedUnread {
+		c.Notes = append(c.Notes, unreadNote)
 	}
 }
 
-// modelParts compares those contracts of a model that are no response. A request comes and
-// goes with its operation, and a GraphQL type with the fields that have it, so those say it.
+// reportWithdrawn reports a contract that only the old side has. Those of one family make one finding.
+func (w *declaredWalker) reportWithdrawn(old *schema.Contract, fact Fact, family string) {
+	w.current = pairing.Pair{Old: old}
+	w.report(Difference{Fact: fact, Side: Input, family: family})
+}
+
+func (w *declaredWalker) reportAdded(current *schema.Contract) {
+	w.current = pairing.Pair{New: current}
+	d := at(Presence, nil, nil, w.after.Resolve(current.Root))
+	d.Side = Input
+	w.report(d)
+}
+
+// modelParts compares those contracts of a model that are no response. Only a resource is reported as added or
+// removed: a request comes and goes with its operation, and a GraphQL type with the fields that have it.
 func (w *declaredWalker) modelParts() {
-	for _, p := range pairByID(w.before.Contracts, w.after.Contracts) {
-		w.current = p
+	for _, p := range pairing.ByID(w.before.Contracts, w.after.Contracts) {
 		switch {
-		case p.id().IsEndpoint():
-		case p.old != nil && p.new != nil:
+		case p.ID().IsEndpoint():
+		case p.Old != nil && p.New != nil:
 			w.contract(p)
-		case p.id().Sort != schema.ResourceSort:
-		case p.new == nil:
-			w.report(Difference{Aspect: withdrawn, Side: input})
+		case p.ID().Sort != schema.ResourceSort:
+		case p.New == nil:
+			w.reportWithdrawn(p.Old, Offer, "")
 		default:
-			w.report(Difference{Aspect: added, Side: input, Change: finding.Change{New: w.after.Resolve(p.new.Root)}})
+			w.reportAdded(p.New)
 		}
 	}
 }
 
+// namedContracts compares the resources, functions and so on of a provider, a Pulumi package or a CRD.
 func (w *declaredWalker) namedContracts() {
-	c := w.comparer
-	before, after := c.index(c.before, c.after), c.index(c.after, c.before)
+	before := comparableContracts(w.before, w.after)
+	after := comparableContracts(w.after, w.before)
 	families := map[schema.ID]bool{}
 	for _, contract := range after {
-		families[c.family(contract)] = true
+		families[w.familyOf(contract)] = true
 	}
 	skipped := map[schema.Sort]int{}
-	for _, p := range pairByID(before, after) {
-		c.current = p
-		switch sort := p.id().Sort; {
-		case p.old != nil && p.new != nil:
+	for _, p := range pairing.ByID(before, after) {
+		switch {
+		case p.Old != nil && p.New != nil:
 			w.contract(p)
-		case p.new == nil && !families[c.family(p.old)] && (c.family(p.old) != p.old.ID || !slices.Contains(c.after.Omitted, sort)):
-			c.report(Difference{Aspect: withdrawn, Side: input, Family: c.familyName(p.old)})
-		case p.new == nil && slices.Contains(c.after.Omitted, sort),
-			p.old == nil && slices.Contains(c.before.Omitted, sort) && !slices.Contains(alwaysDumped, sort):
-			skipped[sort]++
-		case p.new == nil && c.after.Kind == schema.TerraformProvider:
-			c.report(Difference{Aspect: withdrawn, Side: input})
-		case p.new == nil:
-			c.report(Difference{Aspect: partWithdrawn, Side: input})
+		case p.New == nil && w.isFamilyGone(p.Old, families):
+			w.reportWithdrawn(p.Old, Offer, w.familyName(p.Old))
+		case w.isInOmittedSection(p):
+			skipped[p.ID().Sort]++
+		case p.Old == nil:
+			w.reportAdded(p.New)
+		case w.after.Kind == schema.TerraformProvider:
+			w.reportWithdrawn(p.Old, Offer, "")
 		default:
-			c.report(Difference{Aspect: added, Side: input, Change: finding.Change{New: c.after.Resolve(p.new.Root)}})
+			w.reportWithdrawn(p.Old, PartOffer, "")
 		}
 	}
 	for _, sort := range slices.Sorted(maps.Keys(skipped)) {
-		c.Notes = append(c.Notes, fmt.Sprintf("%s schemas (%d) were not compared, because one side has no such section; some CLIs leave it out", sort, skipped[sort]))
+		w.Notes = append(w.Notes, fmt.Sprintf("%s schemas (%d) were not compared, because one side has no such "+
+			"section; some CLIs leave it out", sort, skipped[sort]))
 	}
 }
 
-func (w *declaredWalker) contract(p pair) {
+// isFamilyGone reports whether the new side has nothing of the whole that an old contract was part of.
+func (w *declaredWalker) isFamilyGone(old *schema.Contract, families map[schema.ID]bool) bool {
+	family := w.familyOf(old)
+	mayBeOmitted := family == old.ID && slices.Contains(w.after.Omitted, old.ID.Sort)
+	return !families[family] && !mayBeOmitted
+}
+
+// isInOmittedSection reports whether the side that lacks a contract has no section for its sort at all.
+func (w *declaredWalker) isInOmittedSection(p pairing.Pair) bool {
+	sort := p.ID().Sort
+	if p.New == nil {
+		return slices.Contains(w.after.Omitted, sort)
+	}
+	return slices.Contains(w.before.Omitted, sort) && !slices.Contains(alwaysDumped, sort)
+}
+
+// contract compares a contract that both sides declare.
+func (w *declaredWalker) contract(p pairing.Pair) {
+	w.current = p
 	w.Compared++
-	for _, aspect := range aspects(p.old.Traits, p.new.Traits) {
-		w.report(Difference{Aspect: aspect, Side: input, Family: w.familyName(p.new)})
+	for _, fact := range differingTraits(p.Old.Traits, p.New.Traits) {
+		w.report(Difference{Fact: fact, Side: Input, family: w.familyName(p.New)})
 	}
 	switch {
-	case p.old.Root != nil && p.new.Root != nil:
+	case p.Old.Root != nil && p.New.Root != nil:
 		if w.after.Kind == schema.CloudFormation {
-			w.tree(p.old.Root, p.new.Root, output) // the same properties are read and written
+			w.tree(p.Old.Root, p.New.Root, Output) // the same properties are read and written
 		}
-		w.tree(underNewRoot(p), p.new.Root, input)
-	case p.old.Root != nil && p.id().Status.Succeeded():
-		w.report(Difference{Aspect: brokenBody, Side: output, Bodies: cmp.Or(p.new.Opaque, schema.EmptyBody)})
-	case p.new.Opaque != 0:
-		w.report(Difference{Aspect: opaqueBody, Side: output, Bodies: p.new.Opaque, Family: "opaque"})
+		w.tree(underNewRoot(p), p.New.Root, Input) // a tree says itself where its outputs start
+	case p.Old.Root != nil && p.ID().Status.Succeeded():
+		w.report(Difference{Fact: Body, Side: Output, Bodies: cmp.Or(p.New.Opaque, schema.EmptyBody)})
+	case p.New.Opaque != 0:
+		w.report(Difference{Fact: OpaqueBody, Side: Output, Bodies: p.New.Opaque, family: "opaque"})
 	}
 }
 
-// underNewRoot returns the old tree, in XML under the new name of its root element, which no client reads.
-func underNewRoot(p pair) *schema.Node {
-	if !p.old.XML || !p.new.XML || len(p.old.Root.Fields) != 1 || len(p.new.Root.Fields) != 1 {
-		return p.old.Root
+// underNewRoot returns the old tree. In XML it gets the new name of its root element, which no client reads.
+func underNewRoot(p pairing.Pair) *schema.Node {
+	hasRootElement := func(c *schema.Contract) bool { return c.XML && len(c.Root.Fields) == 1 }
+	if !hasRootElement(p.Old) || !hasRootElement(p.New) {
+		return p.Old.Root
 	}
-	root := *p.old.Root
-	root.Fields = map[string]*schema.Node{p.new.Root.FieldNames()[0]: root.Fields[root.FieldNames()[0]]}
+	root := *p.Old.Root
+	oldName := root.FieldNames()[0]
+	newName := p.New.Root.FieldNames()[0]
+	root.Fields = map[string]*schema.Node{newName: root.Fields[oldName]}
 	return &root
 }
 
 // unusedTypes compares the types that no resource or function led to.
 func (w *declaredWalker) unusedTypes() {
 	for _, name := range slices.Sorted(maps.Keys(w.before.Definitions)) {
-		used := w.regions[typePair{name, name, input}] != nil || w.regions[typePair{name, name, output}] != nil
-		if token, isType := strings.CutPrefix(name, "type "); isType && w.after.Definitions[name] != nil && !used {
-			unused := &schema.Contract{ID: schema.TypeSort.Of(token)}
-			w.current = pair{old: unused, new: unused}
-			w.tree(Reference(name), Reference(name), input)
+		token, isType := strings.CutPrefix(name, "type ")
+		if !isType || w.after.Definitions[name] == nil || w.wasCompared(name) {
+			continue
 		}
+		unused := &schema.Contract{ID: schema.TypeSort.Of(token)}
+		w.current = pairing.Pair{Old: unused, New: unused}
+		w.tree(schema.Reference(name), schema.Reference(name), Input)
 	}
 }
 
-// family returns the whole that a contract is part of: its CRD,
-// or in a dump of several, its provider.
-func (c *comparer) family(contract *schema.Contract) schema.ID {
+func (w *declaredWalker) wasCompared(name string) bool {
+	asInput := typePair{old: name, new: name, side: Input}
+	asOutput := typePair{old: name, new: name, side: Output}
+	return w.regions[asInput] != nil || w.regions[asOutput] != nil
+}
+
+// familyOf returns the whole that a contract is part of: its CRD, or in a dump of several, a provider that is gone.
+func (s sets) familyOf(contract *schema.Contract) schema.ID {
 	switch {
-	case c.before.Kind == schema.CRD:
+	case s.before.Kind == schema.CRD:
 		return schema.CRDSort.Of(contract.ID.Subject)
-	case contract.Provider != "" && !hasProvider(c.after, contract.Provider):
+	case contract.Provider != "" && !hasProvider(s.after, contract.Provider):
 		return schema.ProviderSort.Of(contract.Provider)
 	}
 	return contract.ID
 }
 
-func (c *comparer) familyName(contract *schema.Contract) string {
+func (s sets) familyName(contract *schema.Contract) string {
 	if contract.ID.IsEndpoint() {
-		return callOf(c.after, contract).String()
+		return callOf(s.after, contract).String()
 	}
-	return c.family(contract).String()
+	return s.familyOf(contract).String()
 }
 
 func hasProvider(set *schema.Set, provider string) bool {
-	return path.Base(set.Provider) == path.Base(provider) || set.Contracts[schema.ID{Sort: schema.ProviderSort, Provider: provider}] != nil
+	isOnlyProvider := path.Base(set.Provider) == path.Base(provider)
+	return isOnlyProvider || set.Contracts[schema.ID{Sort: schema.ProviderSort, Provider: provider}] != nil
 }
 
-// index keys the contracts of set by what must be equal for two to be the
-// same: not a provider's namespace.
-func (c *comparer) index(set, other *schema.Set) map[schema.ID]*schema.Contract {
-	index := map[schema.ID]*schema.Contract{}
+// comparableContracts keys a set's contracts by what must be equal for two to be the same. Where a side
+// has several Terraform providers, that includes the provider's type, but not its namespace.
+func comparableContracts(set, other *schema.Set) map[schema.ID]*schema.Contract {
+	hasSeveral := set.Kind == schema.TerraformProvider && (set.Provider == "" || other.Provider == "")
+	byKey := map[schema.ID]*schema.Contract{}
 	for _, contract := range set.Sorted() {
 		key := contract.ID
-		switch provider := path.Base(cmp.Or(contract.Provider, set.Provider)); {
-		case set.Kind != schema.TerraformProvider || set.Provider != "" && other.Provider != "":
-		case other.Chosen && provider != path.Base(other.Provider):
-			continue
-		default:
-			key.Provider = provider
+		if hasSeveral {
+			key.Provider = path.Base(cmp.Or(contract.Provider, set.Provider))
+			if other.Chosen && key.Provider != path.Base(other.Provider) {
+				continue
+			}
 		}
-		if index[key] != nil {
-			key = contract.ID
+		if byKey[key] != nil {
+			key = contract.ID // two providers of one type, in different namespaces
 		}
-		index[key] = contract
+		byKey[key] = contract
 	}
-	return index
+	return byKey
 }

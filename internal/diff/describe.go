@@ -11,22 +11,59 @@ import (
 	"github.com/drift/drift/internal/support/phrase"
 )
 
-// shape names a node's types for the before and after of a finding.
-func shape(n *schema.Node) string {
+// mostListed is how many words a headline names. The rest are counted.
+const mostListed = 8
+
+// description is a difference in words.
+type description struct {
+	before, after string
+	// predicate completes a sentence about the path.
+	predicate string
+	// cause keeps apart two differences of one rule and path, such as two new types. It is
+	// part of the finding's id, so its spelling must never change.
+	cause string
+}
+
+func words(before, after, predicate string) description {
+	return description{before: before, after: after, predicate: predicate}
+}
+
+func (d description) causedBy(cause string) description {
+	d.cause = cause
+	return d
+}
+
+// says describes every difference of a rule in the same words.
+func says(before, after, predicate string) func(Difference) description {
+	return func(Difference) description { return words(before, after, predicate) }
+}
+
+func fromTo(verb, before, after string) description {
+	return words(before, after, verb+" from "+before+" to "+after).causedBy(before + ">" + after)
+}
+
+func list(items []string) string { return phrase.Few(items, mostListed) }
+
+func joinWords(enum []string) string { return strings.Join(enum, "|") }
+
+// alternatives spells a set of flags for a sentence, as "string or null".
+func alternatives(flags fmt.Stringer) string { return strings.ReplaceAll(flags.String(), "|", " or ") }
+
+// typesOf names a node's types for the before and after of a finding.
+func typesOf(n *schema.Node) string {
 	if n == nil {
 		return "absent"
 	}
 	return n.Types.String()
 }
 
-func listTypes(t schema.Types) string { return strings.ReplaceAll(t.String(), "|", " or ") }
-
+// article gives "an object" or "a string or null".
 func article(t schema.Types) string {
-	text := listTypes(t)
+	text := alternatives(t)
 	switch {
-	case text == "":
+	case t == 0:
 		return "a secret"
-	case text == "null":
+	case t == schema.Null:
 		return text
 	case t.IsAny():
 		return "anything"
@@ -43,77 +80,6 @@ func always(n *schema.Node) string {
 	return "always " + article(n.Types)
 }
 
-func describeNull(c Difference) description {
-	verb := "became null"
-	if c.Side == output {
-		return description{before: shape(c.Old), after: shape(c.New), predicate: "can now be null"}
-	}
-	if c.New.Types != schema.Null {
-		verb = "is now sometimes null"
-	}
-	return description{shape(c.Old), shape(c.New), fmt.Sprintf("%s (was %s)", verb, always(c.Old)), ""}
-}
-
-func describeWidth(outgrown schema.Width) func(Difference) description {
-	return func(c Difference) description {
-		return description{c.Old.Width.String(), c.New.Width.String(), "no longer fits an " + outgrown.String(), ""}
-	}
-}
-
-func describeEmptyString(c Difference) description {
-	return description{string(c.Old.Format), "empty string", "can now be an empty string (never was)", ""}
-}
-
-var bodyPhrases = map[schema.Bodies]string{
-	schema.EmptyBody: "is empty",
-	schema.CutBody:   "is cut short",
-	schema.HTMLBody:  "is HTML",
-	schema.XMLBody:   "is XML",
-	schema.TextBody:  "is not JSON",
-}
-
-func describeBody(c Difference) description {
-	if c.WasXML {
-		phrase := bodyPhrases[c.Bodies]
-		if c.Bodies&(schema.XMLBody|schema.TextBody) != 0 {
-			phrase = "is not XML"
-		}
-		return description{"xml", c.Bodies.String(), phrase + " (was always whole XML)", c.Bodies.String()}
-	}
-	return description{"json", c.Bodies.String(), bodyPhrases[c.Bodies] + " (was always whole JSON)", c.Bodies.String()}
-}
-
-func describeNewWords(c Difference) description {
-	known := c.Old.Enum
-	fresh := newWords(c)
-	d := description{before: joinWords(known), after: cmp.Or(joinWords(c.New.Words()), "any string")}
-	respelled := !slices.ContainsFunc(fresh, func(word string) bool {
-		return !slices.ContainsFunc(known, func(old string) bool { return slices.Equal(naming.Words(old), naming.Words(word)) })
-	})
-	switch {
-	case len(fresh) == 0 && c.Side != sampled:
-		d.predicate = "is no longer an enum"
-	case len(fresh) == 0:
-		d.predicate = "has values outside its enum, which are not shown because they are not plain words"
-	case respelled:
-		d.predicate = "has a new spelling: " + list(fresh)
-	default:
-		d.predicate = "has a new value: " + list(fresh)
-	}
-	d.predicate += " (was one of " + list(known) + ")"
-	return d
-}
-
-// list joins the first few words, and counts the rest.
-func list(words []string) string {
-	const shown = 8
-	return phrase.Few(words, shown)
-}
-
-func fromTo(verb, before, after string) description {
-	return description{before: before, after: after, predicate: fmt.Sprintf("%s from %s to %s", verb, before, after), cause: before + ">" + after}
-}
-
 // declaredType spells a type as its schema would.
 func declaredType(n *schema.Node) string {
 	switch {
@@ -126,15 +92,91 @@ func declaredType(n *schema.Node) string {
 	case n.Types.Kinds() == schema.Object && n.IsMap():
 		return "map(" + declaredType(n.Values) + ")"
 	}
-	return cmp.Or(shape(n), "object") // a named type, which is not looked up
+	return cmp.Or(typesOf(n), "object") // a reference has no types, and is not looked up
 }
 
-func joinWords(words []string) string { return strings.Join(words, "|") }
-
-func describeFormat(c Difference) description {
-	to := c.New.Format
-	if c.New.Seen != nil {
-		_, to = c.New.Seen.OtherThan(c.Old.Format)
+func describeNull(d Difference) description {
+	var predicate string
+	switch {
+	case d.Side == Output:
+		predicate = "can now be null"
+	case d.New.Types == schema.Null:
+		predicate = "became null (was " + always(d.Old) + ")"
+	default:
+		predicate = "is now sometimes null (was " + always(d.Old) + ")"
 	}
-	return description{before: string(c.Old.Format), after: string(to), predicate: fmt.Sprintf("changed format from %s to %s", c.Old.Format, to)}
+	return words(typesOf(d.Old), typesOf(d.New), predicate)
+}
+
+func describeRemoval(d Difference) description {
+	return words(typesOf(d.Old), "absent", "was removed (was "+always(d.Old)+")")
+}
+
+func describeKeyedByValue(d Difference) description {
+	return words(typesOf(d.Old), "absent", fmt.Sprintf("is gone, and the outputs look keyed by value instead of "+
+		"by name: a later update or delete will miss the key %q", d.Path.Key()))
+}
+
+func describeRename(d Difference) description {
+	to := d.ParentPath().With(schema.Field(d.NewName))
+	return words(typesOf(d.Old), "absent", "is gone, and looks renamed to "+to.String()).causedBy(d.NewName)
+}
+
+func describeOptional(d Difference) description {
+	if d.Side == Output {
+		return words("required", "optional", "is no longer required, so it can be absent")
+	}
+	return words(typesOf(d.Old), "sometimes absent", "is now sometimes absent (was always present)")
+}
+
+func describeType(d Difference) description {
+	if d.Side != Sampled {
+		return fromTo("changed type", declaredType(d.Old), declaredType(d.New))
+	}
+	was := alternatives(d.Old.Types &^ schema.Null)
+	gained := alternatives(d.New.Types & d.NewKinds().WithIntegers())
+	return words(typesOf(d.Old), typesOf(d.New), "changed type from "+was+" to "+gained).causedBy(d.NewKinds().String())
+}
+
+func describeWidth(outgrown schema.Width) func(Difference) description {
+	return func(d Difference) description {
+		return words(d.Old.Width.String(), d.New.Width.String(), "no longer fits an "+outgrown.String())
+	}
+}
+
+func describeFormat(d Difference) description {
+	was := d.Old.Format
+	is := d.New.Format
+	if d.New.Seen != nil {
+		_, is = d.New.Seen.OtherThan(was)
+	}
+	return words(string(was), string(is), fmt.Sprintf("changed format from %s to %s", was, is))
+}
+
+func describeEmptyString(d Difference) description {
+	return words(string(d.Old.Format), "empty string", "can now be an empty string (never was)")
+}
+
+func describeNewWords(d Difference) description {
+	known := d.Old.Enum
+	fresh := d.newWords()
+	var predicate string
+	switch {
+	case len(fresh) == 0 && d.Side != Sampled:
+		predicate = "is no longer an enum"
+	case len(fresh) == 0:
+		predicate = "has values outside its enum, which are not shown because they are not plain words"
+	case slices.ContainsFunc(fresh, func(word string) bool { return !hasSpellingOf(known, word) }):
+		predicate = "has a new value: " + list(fresh)
+	default:
+		predicate = "has a new spelling: " + list(fresh)
+	}
+	after := cmp.Or(joinWords(d.New.Words()), "any string")
+	return words(joinWords(known), after, predicate+" (was one of "+list(known)+")")
+}
+
+// hasSpellingOf reports whether an enum has the word in any spelling, as IN_USE for in-use.
+func hasSpellingOf(enum []string, word string) bool {
+	parts := naming.Words(word)
+	return slices.ContainsFunc(enum, func(known string) bool { return slices.Equal(naming.Words(known), parts) })
 }

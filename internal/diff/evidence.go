@@ -5,111 +5,86 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
-// showing returns the new side's values that show a change under a rule.
-func showing(rule *rules.Rule, c Difference) schema.Observations {
-	var all schema.Observations
-	switch last := len(c.Path) - 1; {
-	case c.Side != sampled || c.NewContract == nil || rule.Severity == finding.Info:
-	case c.Questions != nil:
-		all = c.NewContract.Responses().Where(answersOneOf(c.Questions))
-	case c.Aspect == brokenBody:
-		all = c.NewContract.Responses(c.Bodies)
-		if len(all) == 0 {
-			all = c.NewContract.Responses(schema.DecodedBody) // in the other codec
-		}
-	case conditionOf[rule.ID].shows != nil:
-		all = c.New.Observations().Where(func(s schema.Observation) bool { return conditionOf[rule.ID].shows(c, s) })
-	case c.Aspect == nextToken:
-		all = c.New.Observations().Where(func(s schema.Observation) bool { return s.Type != schema.Null && !s.Empty })
-	case rule.Event == finding.Absent || c.Aspect == removed:
-		parent := c.NewContract.Root.At(c.Path[:last])
-		all = parent.Observations().Lacking(parent.Child(c.Path[last]), c.Path.Depth())
-	default:
-		all = c.NewContract.Responses()
+// observationsShowing returns the new side's values that show a harmful difference under its rule.
+func (d Difference) observationsShowing() schema.Observations {
+	if d.Side != Sampled || d.NewContract == nil || !d.isHarmful() {
+		return nil
 	}
-	if c.Within != nil {
-		return all.Where(c.Within)
+	var all schema.Observations
+	switch shows := d.condition().shows; {
+	case d.Fact == Status:
+		all = d.NewContract.Responses().Where(answersOneOf(d.Questions))
+	case d.Fact == Body:
+		all = d.NewContract.Responses(d.Bodies)
+		if len(all) == 0 {
+			all = d.NewContract.Responses(schema.DecodedBody) // in the other codec
+		}
+	case shows != nil:
+		all = d.New.Observations().Where(func(o schema.Observation) bool { return shows(d, o) })
+	case d.Fact == Paging && len(d.Path) > 0:
+		all = d.New.Observations().Where(func(o schema.Observation) bool { return o.Type != schema.Null && !o.Empty })
+	case d.Rule.Event == finding.Absent || d.IsRemoval():
+		parent := d.NewContract.Root.At(d.ParentPath())
+		all = parent.Observations().Lacking(parent.Child(d.Path[len(d.Path)-1]), d.Path.Depth())
+	default:
+		all = d.NewContract.Responses()
+	}
+	if d.IsWithinVariant() {
+		return all.Where(d.inVariant)
 	}
 	return all
 }
 
-// nearest returns what was seen at a path, or else at the nearest place above it.
-func nearest(contract *schema.Contract, path schema.Path) schema.Observations {
+// support is what stands behind one side of a finding.
+type support struct {
+	observations schema.Observations
+	// tests are all that a stored side has.
+	tests schema.Tests
+}
+
+func (s *support) add(other support) {
+	s.observations = append(s.observations, other.observations...)
+	s.tests = append(s.tests, other.tests...)
+}
+
+func (d Difference) oldSupport() support {
+	seen := slices.Clone(observationsNear(d.predecessor(), d.Path))
+	if d.IsWithinVariant() {
+		seen = seen.Where(d.inVariant)
+	}
+	// It is the objects that have the value which count, not those that are the value.
+	for i := range seen {
+		seen[i].At = seen[i].At.Above(max(1, d.Path.Depth()))
+	}
+	return support{observations: seen, tests: testsAround(d.OldContract, d.Path)}
+}
+
+func (d Difference) newSupport() support {
+	seen := d.showing
+	if len(seen) == 0 {
+		seen = observationsNear(d.NewContract, d.Path)
+	}
+	return support{observations: seen, tests: testsAround(d.NewContract, d.Path)}
+}
+
+// observationsNear returns what was seen at a path, or else at the nearest place above it.
+func observationsNear(contract *schema.Contract, path schema.Path) schema.Observations {
 	if contract == nil {
 		return nil
 	}
 	for length := len(path); length >= 0; length-- {
-		if sightings := contract.Root.At(path[:length]).Observations(); len(sightings) > 0 {
-			return sightings
+		if seen := contract.Root.At(path[:length]).Observations(); len(seen) > 0 {
+			return seen
 		}
 	}
 	return contract.Responses()
 }
 
-// evidenceOf names one witness on each side, of the same test where there is one, and counts them all.
-func evidenceOf(verdicts []Difference) *finding.Evidence {
-	if verdicts[0].Kind != schema.Responses {
-		return nil
-	}
-	lead := slices.MinFunc(verdicts, func(a, b Difference) int {
-		return cmp.Or(cmp.Compare(a.Classification, b.Classification), len(a.Path)-len(b.Path), a.Contract.Compare(b.Contract))
-	})
-	var before, after schema.Observations
-	var storedBefore, storedAfter schema.Tests
-	for _, v := range verdicts {
-		was, is := v.sides()
-		before = append(before, was...)
-		after = append(after, is...)
-		storedBefore = append(storedBefore, storedTests(v.OldContract, v.Path)...)
-		storedAfter = append(storedAfter, storedTests(v.NewContract, v.Path)...)
-	}
-	was, is := lead.sides()
-	oldTests := storedTests(lead.OldContract, lead.Path)
-	current := firstOf(is, func(s schema.Observation) bool { return oldTests.Has(s.At.Test) })
-	previous := firstOf(was, func(s schema.Observation) bool { return current.At != nil && s.At.Question == current.At.Question })
-	if current.At != nil && previous.At != nil && previous.At.Test != current.At.Test {
-		previous = firstOf(was, func(s schema.Observation) bool { return s.At.Test == current.At.Test })
-	}
-	evidence := &finding.Evidence{}
-	if old := cmp.Or(lead.OldContract, FirstContract(lead.Baseline)); old != nil {
-		evidence.Before = witness(lead.sets.before, old.ID, previous, before, storedBefore)
-	}
-	if lead.NewContract != nil {
-		evidence.After = witness(lead.sets.after, lead.Contract, current, after, storedAfter)
-	}
-	return evidence
-}
-
-func FirstContract(contracts []*schema.Contract) *schema.Contract {
-	if len(contracts) == 0 {
-		return nil
-	}
-	return contracts[0]
-}
-
-func (v Difference) sides() (before, after schema.Observations) {
-	before = nearest(cmp.Or(v.OldContract, FirstContract(v.Baseline)), v.Path)
-	after = v.Showing
-	if v.Within != nil {
-		before = before.Where(v.Within)
-	}
-	if len(after) == 0 {
-		after = nearest(v.NewContract, v.Path)
-	}
-	// It is the objects that have the value which count, not those that are the value.
-	before = slices.Clone(before)
-	for i := range before {
-		before[i].At = before[i].At.Above(max(1, v.Path.Depth()))
-	}
-	return before, after
-}
-
-// storedTests returns the tests of the nearest object around a path.
-func storedTests(contract *schema.Contract, path schema.Path) schema.Tests {
+// testsAround returns the tests of the nearest object around a path.
+func testsAround(contract *schema.Contract, path schema.Path) schema.Tests {
 	if contract == nil {
 		return nil
 	}
@@ -121,35 +96,78 @@ func storedTests(contract *schema.Contract, path schema.Path) schema.Tests {
 	return contract.Tests()
 }
 
-// firstOf picks the earliest sighting, and of those that are preferred if there are any.
-func firstOf(sightings schema.Observations, prefer func(schema.Observation) bool) schema.Observation {
-	if preferred := sightings.Where(prefer); len(preferred) > 0 {
-		sightings = preferred
+// evidenceOf names one example on each side of a finding, and counts all that stands behind it.
+func evidenceOf(differences []Difference) *finding.Evidence {
+	if differences[0].Kind != schema.Responses {
+		return nil
 	}
-	if len(sightings) == 0 {
+	var before, after support
+	for _, d := range differences {
+		before.add(d.oldSupport())
+		after.add(d.newSupport())
+	}
+	lead := slices.MinFunc(differences, func(a, b Difference) int {
+		return cmp.Or(
+			cmp.Compare(a.Classification, b.Classification),
+			cmp.Compare(len(a.Path), len(b.Path)),
+			a.Contract.Compare(b.Contract),
+		)
+	})
+	previous, current := closestPair(lead.oldSupport(), lead.newSupport())
+	evidence := &finding.Evidence{}
+	if old := lead.predecessor(); old != nil {
+		evidence.Before = before.example(lead.sets.before, old.ID, previous)
+	}
+	if lead.NewContract != nil {
+		evidence.After = after.example(lead.sets.after, lead.Contract, current)
+	}
+	return evidence
+}
+
+// closestPair picks an observation of each side, if it can of the same question, and else of the same test.
+func closestPair(before, after support) (previous, current schema.Observation) {
+	current = earliest(after.observations, func(o schema.Observation) bool { return before.tests.Has(o.At.Test) })
+	previous = earliest(before.observations, func(o schema.Observation) bool {
+		return current.At != nil && o.At.Question == current.At.Question
+	})
+	if current.At != nil && previous.At != nil && previous.At.Test != current.At.Test {
+		previous = earliest(before.observations, func(o schema.Observation) bool { return o.At.Test == current.At.Test })
+	}
+	return previous, current
+}
+
+// earliest picks from the preferred observations if there are any. With none at all, the result has no context.
+func earliest(all schema.Observations, prefer func(schema.Observation) bool) schema.Observation {
+	if preferred := all.Where(prefer); len(preferred) > 0 {
+		all = preferred
+	}
+	if len(all) == 0 {
 		return schema.Observation{}
 	}
-	return slices.MinFunc(sightings, func(a, b schema.Observation) int {
+	return slices.MinFunc(all, func(a, b schema.Observation) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.First, b.First))
 	})
 }
 
-func witness(set *schema.Set, contract schema.ID, one schema.Observation, all schema.Observations, stored schema.Tests) *finding.Example {
-	w := &finding.Example{File: set.File, Tests: len(stored.Union(nil))}
+// example points to one observation, or to the snapshot if the side is stored.
+func (s support) example(set *schema.Set, contract schema.ID, one schema.Observation) *finding.Example {
+	example := &finding.Example{File: set.File, Tests: len(s.tests.Union(nil))}
 	if contract.IsEndpoint() {
-		w.Request = contract.Call.String()
+		example.Request = contract.Call.String()
 	}
 	if one.At == nil {
-		return w
+		return example
 	}
-	w.File = one.At.File
-	w.Tests = len(all.Tests())
-	w.Objects = all.Objects()
-	if w.File != "" || one.At.Test != "" {
-		w.Interaction = int(one.First)
+	example.File = one.At.File
+	example.Tests = len(s.observations.Tests())
+	example.Objects = s.observations.Objects()
+	if one.At.File != "" || one.At.Test != "" {
+		example.Interaction = int(one.First)
 	}
 	if one.At.Query != "" {
-		w.Request = schema.Call{Method: contract.Method, Route: contract.Route + "?" + one.At.Query, Operation: contract.Operation}.String()
+		call := contract.Call
+		call.Route += "?" + one.At.Query
+		example.Request = call.String()
 	}
-	return w
+	return example
 }

@@ -4,44 +4,33 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
-// group is the verdicts of one rule at one path.
-type group struct {
-	cause
-	verdicts []Difference
-	// kin are the groups of the same field of the same resource under other
-	// parents, and companions those of the keys that left with this one.
-	kin, companions []*group
+// leastCompanions is how many keys must leave together to be one finding. Two may well do so by chance.
+const leastCompanions = 3
+
+// fold joins the groups that have one cause, and returns those that lead.
+func fold(byCause map[cause]*group) []*group {
+	groups := slices.SortedFunc(maps.Values(byCause), byPrecedence)
+	groups = foldSameResource(groups)
+	groups = foldCompanions(groups)
+	return foldSameType(groups)
 }
 
-func (g *group) severity() finding.Severity {
-	return slices.MaxFunc(g.verdicts, func(a, b Difference) int { return cmp.Compare(a.Severity(), b.Severity()) }).Severity()
-}
-
-// withKin returns the group's verdicts, and those of its kin.
-func (g *group) withKin() []Difference {
-	verdicts := slices.Clip(g.verdicts)
-	for _, other := range g.kin {
-		verdicts = append(verdicts, other.verdicts...)
-	}
-	return verdicts
-}
-
-func (g *group) lead() Difference { return g.verdicts[0] }
-
-func (g *group) isAbsence() bool {
-	return g.rule == rules.FieldRemoved || g.rule == rules.BecameOptional
-}
-
-func (g *group) canFold() bool {
-	v := g.lead()
-	return v.Kind == schema.Responses && v.Rule.Severity > finding.Info && len(v.Path) > 0
+// byPrecedence puts first the group that should lead a finding: the most severe, and then the one at the shortest path.
+func byPrecedence(a, b *group) int {
+	return cmp.Or(
+		cmp.Compare(b.severity(), a.severity()),
+		cmp.Compare(a.remoteness(), b.remoteness()),
+		cmp.Compare(len(a.lead().Path), len(b.lead().Path)),
+		cmp.Compare(a.path, b.path),
+		cmp.Compare(a.rule, b.rule),
+		cmp.Compare(a.detail, b.detail),
+	)
 }
 
 // remoteness puts a request behind any response, whose paths are those that the provider's code has.
@@ -52,128 +41,160 @@ func (g *group) remoteness() int {
 	return 0
 }
 
-// fold joins the groups that have one cause, each under its most severe and then its shortest path.
-func fold(byCause map[cause]*group) []*group {
-	groups := slices.SortedFunc(maps.Values(byCause), func(a, b *group) int {
-		return cmp.Or(cmp.Compare(b.severity(), a.severity()), a.remoteness()-b.remoteness(), len(a.lead().Path)-len(b.lead().Path),
-			strings.Compare(a.path, b.path), cmp.Compare(a.rule, b.rule), strings.Compare(a.event, b.event))
-	})
-	return foldCompanions(foldKin(groups))
+func (g *group) isAbsence() bool {
+	return g.rule == rules.FieldRemoved || g.rule == rules.BecameOptional
 }
 
-func foldKin(groups []*group) []*group {
-	leaders := map[cause]*kinIndex{}
-	return slices.DeleteFunc(groups, func(g *group) bool {
-		own, rest := objectAround(g.lead())
-		if !g.canFold() || own.Node == nil {
-			return false
+// isHarmInResponse reports whether the group is about a value in a response, and not harmless.
+func (g *group) isHarmInResponse() bool {
+	d := g.lead()
+	return d.Kind == schema.Responses && d.isHarmful() && len(d.Path) > 0
+}
+
+// foldSameResource joins the groups of one field of one resource, such as $.ip and $.vms[*].ip.
+func foldSameResource(groups []*group) (leaders []*group) {
+	byField := map[cause]*fieldLeaders{}
+	for _, g := range groups {
+		around, rest := objectAround(g.lead())
+		if !g.isHarmInResponse() || around.Node == nil {
+			leaders = append(leaders, g)
+			continue
 		}
-		field := cause{g.rule, rest.String(), g.event}
+		field := cause{rule: g.rule, path: rest.String(), detail: g.detail}
 		if g.isAbsence() {
 			field.rule = rules.FieldRemoved
 		}
-		if leaders[field] == nil {
-			leaders[field] = &kinIndex{contract: own.contract, byName: map[string][]int{}}
+		if byField[field] == nil {
+			byField[field] = &fieldLeaders{contract: around.contract, byName: map[string][]int{}}
 		}
-		index := leaders[field]
-		for _, i := range index.candidates(g) {
-			leader := index.leaders[i]
-			if slices.ContainsFunc(leader.withKin(), g.isKinOf) {
-				leader.kin = append(leader.kin, g)
-				index.file(g, i)
-				return true
-			}
+		if leader := byField[field].add(g); leader == g {
+			leaders = append(leaders, g)
 		}
-		index.leaders = append(index.leaders, g)
-		index.file(g, len(index.leaders)-1)
-		return false
-	})
+	}
+	return leaders
 }
 
-// kinIndex holds the groups that lead for one field. Within one contract only
-// objects of one name are kin, so there a group need not be held against them all.
-type kinIndex struct {
+// fieldLeaders holds the groups that lead for one field, each of another resource.
+type fieldLeaders struct {
 	leaders []*group
-	byName  map[string][]int
-	// contract is that of the first group, and several is set once there is another.
-	contract schema.ID
-	several  bool
+	// byName has the indexes of the leaders whose objects have each name. Within one contract only objects
+	// of one name can be the same resource, so there a group need not be held against all leaders.
+	byName map[string][]int
+	// contract is that of the first group, and spansContracts is set once there is another.
+	contract       schema.ID
+	spansContracts bool
+}
+
+// add folds a group into the leader for its resource, or makes it that leader. It returns the leader.
+func (f *fieldLeaders) add(g *group) *group {
+	for _, i := range f.candidates(g) {
+		leader := f.leaders[i]
+		if slices.ContainsFunc(leader.everywhere(), g.hasResourceOf) {
+			leader.elsewhere = append(leader.elsewhere, g)
+			f.index(g, i)
+			return leader
+		}
+	}
+	f.index(g, len(f.leaders))
+	f.leaders = append(f.leaders, g)
+	return g
+}
+
+func (f *fieldLeaders) index(g *group, leader int) {
+	for _, name := range g.objectNames() {
+		if known := f.byName[name]; len(known) == 0 || known[len(known)-1] != leader {
+			f.byName[name] = append(known, leader)
+		}
+	}
+}
+
+// candidates returns the indexes of the leaders that may be of the group's resource, in order.
+func (f *fieldLeaders) candidates(g *group) (indexes []int) {
+	inOtherContract := func(d Difference) bool { return d.Contract != f.contract }
+	f.spansContracts = f.spansContracts || slices.ContainsFunc(g.differences, inOtherContract)
+	if f.spansContracts {
+		for i := range f.leaders {
+			indexes = append(indexes, i)
+		}
+		return indexes
+	}
+	for _, name := range g.objectNames() {
+		indexes = append(indexes, f.byName[name]...)
+	}
+	slices.Sort(indexes)
+	return slices.Compact(indexes)
 }
 
 func (g *group) objectNames() (names []string) {
-	for _, v := range g.verdicts {
-		around, _ := objectAround(v)
+	for _, d := range g.differences {
+		around, _ := objectAround(d)
 		names = append(names, around.names()...)
 	}
 	return names
 }
 
-func (x *kinIndex) file(g *group, leader int) {
-	for _, name := range g.objectNames() {
-		if known := x.byName[name]; len(known) == 0 || known[len(known)-1] != leader {
-			x.byName[name] = append(known, leader)
-		}
-	}
-}
-
-// candidates returns the numbers of the leaders that g may be kin of, in order.
-func (x *kinIndex) candidates(g *group) (numbers []int) {
-	x.several = x.several || slices.ContainsFunc(g.verdicts, func(v Difference) bool { return v.Contract != x.contract })
-	if x.several {
-		for i := range x.leaders {
-			numbers = append(numbers, i)
-		}
-		return numbers
-	}
-	for _, name := range g.objectNames() {
-		numbers = append(numbers, x.byName[name]...)
-	}
-	slices.Sort(numbers)
-	return slices.Compact(numbers)
-}
-
-func (g *group) isKinOf(other Difference) bool {
+// hasResourceOf reports whether one of the group's differences is in the same resource as another.
+func (g *group) hasResourceOf(other Difference) bool {
 	theirs, _ := objectAround(other)
-	return slices.ContainsFunc(g.verdicts, func(v Difference) bool {
-		own, _ := objectAround(v)
-		return own.Node != nil && theirs.Node != nil && own.isKin(theirs)
+	return theirs.Node != nil && slices.ContainsFunc(g.differences, func(d Difference) bool {
+		own, _ := objectAround(d)
+		return own.Node != nil && own.isSameResource(theirs)
 	})
 }
 
-// foldCompanions joins several keys of one object that are missing from the very same answers,
-// and all keys of an inner object that are null in them.
-func foldCompanions(groups []*group) []*group {
-	const severalKeys = 3
-	type departure struct {
-		rule     finding.RuleID
-		severity finding.Severity
-		parent   string
-		from     schema.ID
-		// The answers are told by their number and their ends.
-		count       int
-		first, last *schema.Context
+// departure is equal for the keys of one object that are missing from, or null in, the very same answers.
+type departure struct {
+	rule     finding.RuleID
+	severity finding.Severity
+	contract schema.ID
+	parent   string
+	// The answers are told by their number, and by the first and the last.
+	answers     int
+	first, last *schema.Context
+}
+
+func departureOf(g *group) departure {
+	d := g.lead()
+	key := departure{
+		rule:     g.rule,
+		severity: g.severity(),
+		contract: d.Contract,
+		parent:   d.ParentPath().String(),
+		answers:  d.showing.Values(),
 	}
+	if len(d.showing) > 0 {
+		key.first = d.showing[0].At
+		key.last = d.showing[len(d.showing)-1].At
+	}
+	return key
+}
+
+// foldCompanions joins several keys of one object that left together, or all keys of an inner object that became null.
+func foldCompanions(groups []*group) []*group {
 	together := map[departure][]*group{}
 	for _, g := range groups {
-		if v := g.lead(); g.canFold() && (g.isAbsence() || g.rule == rules.BecameNull) {
-			key := departure{rule: g.rule, severity: g.severity(), parent: v.Path[:len(v.Path)-1].String(), from: v.Contract, count: v.Showing.Values()}
-			if len(v.Showing) > 0 {
-				key.first = v.Showing[0].At
-				key.last = v.Showing[len(v.Showing)-1].At
-			}
+		if g.isHarmInResponse() && (g.isAbsence() || g.rule == rules.BecameNull) {
+			key := departureOf(g)
 			together[key] = append(together[key], g)
 		}
 	}
 	folded := map[*group]bool{}
 	for _, keys := range together {
-		parent, _ := objectAround(keys[0].lead())
-		whole := len(keys) > 1 && len(parent.path) > 0 && len(keys) == len(parent.Fields)
-		if keys[0].isAbsence() && len(keys) >= severalKeys || keys[0].rule == rules.BecameNull && whole {
-			keys[0].companions = keys[1:]
-			for _, companion := range keys[1:] {
-				folded[companion] = true
-			}
+		if !haveOneCause(keys) {
+			continue
+		}
+		keys[0].companions = keys[1:]
+		for _, companion := range keys[1:] {
+			folded[companion] = true
 		}
 	}
 	return slices.DeleteFunc(groups, func(g *group) bool { return folded[g] })
+}
+
+func haveOneCause(keys []*group) bool {
+	if keys[0].isAbsence() {
+		return len(keys) >= leastCompanions
+	}
+	parent, _ := objectAround(keys[0].lead())
+	return len(keys) > 1 && len(parent.path) > 0 && len(keys) == len(parent.Fields)
 }

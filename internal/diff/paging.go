@@ -3,42 +3,45 @@ package diff
 import (
 	"slices"
 
-	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/diff/pairing"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 )
 
-// tokenWords say, alone or after "next", that a key leads to another page.
-var tokenWords = naming.NewWordList(`token page link marker cursor url uri href offset continuation continue key id`)
+var (
+	// wordsAfterNext tell next_page and nextLink from next_run_at and nextHop.
+	wordsAfterNext = naming.NewWordList(`token page link marker cursor url uri href offset continuation continue key id`)
+	// cursorWords name the way to another page without "next", alone or before "token".
+	cursorWords = naming.NewWordList(`continuation continue cursor marker pagination`)
+)
+
+// deepestToken is how many keys down a next-page token is looked for. It lies in the envelope, not in the data.
+const deepestToken = 4
 
 // LeadsToNextPage reports whether a key is named like one that holds a cursor, or the URL of the next page.
 func LeadsToNextPage(key string) bool {
 	words := naming.Words(key)
-	for len(words) > 1 && words[0] != "next" && slices.Contains(words, "next") {
-		words = words[1:] // as in @odata.nextLink
+	if i := slices.Index(words, "next"); i >= 0 {
+		rest := words[i+1:] // it need not come first, as in @odata.nextLink
+		return len(rest) == 0 || wordsAfterNext[rest[0]]
 	}
-	switch {
-	case len(words) == 0:
-		return false
-	case words[0] == "next":
-		return len(words) == 1 || tokenWords[words[1]]
-	}
-	return slices.Contains([]string{"continuation", "continue", "cursor", "marker", "pagination"}, words[0]) && (len(words) == 1 || words[1] == "token")
+	return len(words) > 0 && cursorWords[words[0]] && (len(words) == 1 || words[1] == "token")
 }
 
-// NextPage returns the path of a filled next-page token, outside any list, or nil.
+// NextPage returns the path of a filled next-page token, outside any list, or nil. path is that of n.
 func NextPage(n *schema.Node, path schema.Path) schema.Path {
-	const deepest = 4
 	for _, key := range n.FieldNames() {
 		field := n.Fields[key]
-		at := path.With(schema.Field(key))
-		if LeadsToNextPage(key) && (field.Format != "" || field.Types.Has(schema.Integer|schema.Object)) {
-			return at
+		below := path.With(schema.Field(key))
+		isFilled := field.Format != "" || field.Types.Has(schema.Integer|schema.Object)
+		if isFilled && LeadsToNextPage(key) {
+			return below
 		}
-		if len(at) < deepest {
-			if found := NextPage(field, at); found != nil {
-				return found
-			}
+		if len(below) >= deepestToken {
+			continue
+		}
+		if found := NextPage(field, below); found != nil {
+			return found
 		}
 	}
 	return nil
@@ -50,14 +53,18 @@ func holdsList(root *schema.Node) (found bool) {
 }
 
 // paging reports a list that came whole, and now has a next page.
-func (c *comparer) paging(p pair) {
-	if c.before.Kind != schema.Responses || p.old.Paged || p.old.ID.Failed() || NextPage(p.old.Root, nil) != nil {
+func (c *comparer) paging(p pairing.Pair) {
+	if c.before.Kind != schema.Responses || p.Old.ID.Failed() {
 		return
 	}
-	switch token := NextPage(p.new.Root, nil); {
-	case token != nil && holdsList(p.new.Root):
-		c.report(Difference{Aspect: nextToken, Chances: p.new.Responses().Values(), Change: finding.Change{Path: token, Old: p.old.Root.At(token), New: p.new.Root.At(token)}})
-	case p.new.Paged && !p.old.Gaps.Has(schema.UnknownLinks):
-		c.report(Difference{Aspect: nextLink})
+	if p.Old.Paged || NextPage(p.Old.Root, nil) != nil {
+		return
+	}
+	switch token := NextPage(p.New.Root, nil); {
+	case token != nil && holdsList(p.New.Root):
+		d := at(Paging, token, p.Old.Root.At(token), p.New.Root.At(token))
+		c.report(d.outOf(p.New.Responses().Values()))
+	case p.New.Paged && !p.Old.Gaps.Has(schema.UnknownLinks):
+		c.report(Difference{Fact: Paging})
 	}
 }

@@ -4,177 +4,198 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/diff/pairing"
 	"github.com/drift/drift/internal/schema"
 )
 
 const (
 	statusBadRequest schema.Status = 400
-	statusNotFound   schema.Status = 404
 	statusNotAllowed schema.Status = 405
-	statusGone       schema.Status = 410
 	statusThrottled  schema.Status = 429
 )
 
-// outcomes is the statuses that each question got from one call.
-type Outcomes = outcomes
+// outcome says how the status of a question changed.
+type outcome uint8
 
-type outcomes map[schema.Question][]schema.Status
+// The outcomes, in the order in which they are reported.
+const (
+	unchanged outcome = iota
+	nowFails
+	notFoundChanged
+	nowFound
+	successChanged
+)
 
-// outcomesOf files a contract that does not know its questions under the empty one, which stands for any.
-func OutcomesOf(c *call) outcomes {
-	all := outcomes{}
-	for _, contract := range c.Contracts() {
-		for _, question := range contract.Questions {
-			all[question] = append(all[question], contract.ID.Status)
+// statuses reports the questions whose status changed. Statuses are compared for each question
+// by itself, since a test that asks for a deleted object gets 404 from a healthy API.
+func (c *comparer) statuses(call pairing.CallPair) {
+	if len(call.Old.ByStatus) == 0 {
+		return
+	}
+	history := newStatusHistory(call)
+	for _, contract := range call.New.Contracts() {
+		if call.Old.LacksQuestions() && call.Old.ByStatus[contract.ID.Status] != nil {
+			continue // the same questions may have got this status before
 		}
-		if len(contract.Questions) == 0 {
-			all[schema.Question{}] = append(all[schema.Question{}], contract.ID.Status)
+		for _, d := range history.changesTo(contract) {
+			c.current = pairing.Pair{Old: d.OldContract, New: contract}
+			c.Compared++
+			c.report(d.outOf(responsesTo(call.New, d.Questions)))
 		}
 	}
-	return all
 }
 
-func Succeeds(statuses []schema.Status) bool {
+// statusHistory has what each question got from one call, on both sides.
+type statusHistory struct {
+	call               pairing.CallPair
+	before, after      pairing.Outcomes
+	oldForms, newForms map[schema.Question]formTally
+}
+
+func newStatusHistory(call pairing.CallPair) statusHistory {
+	h := statusHistory{call: call, before: call.Old.Outcomes(), after: call.New.Outcomes()}
+	h.oldForms = tallyForms(h.before)
+	h.newForms = tallyForms(h.after)
+	return h
+}
+
+// changesTo gives one difference for each way in which questions came to get a contract's status.
+func (h statusHistory) changesTo(contract *schema.Contract) (differences []Difference) {
+	byOutcome := map[outcome]*Difference{}
+	for _, q := range contract.Questions {
+		was, is := h.statusesOf(q, contract.ID.Status)
+		how, replaced := outcomeOf(h.call, q, was, is, contract.ID.Status)
+		if how == unchanged {
+			continue
+		}
+		if byOutcome[how] == nil {
+			byOutcome[how] = &Difference{Fact: Status, outcome: how}
+			byOutcome[how].OldContract = h.call.Old.ByStatus[replaced]
+		}
+		byOutcome[how].Questions = append(byOutcome[how].Questions, q)
+	}
+	for _, how := range slices.Sorted(maps.Keys(byOutcome)) {
+		differences = append(differences, *byOutcome[how])
+	}
+	return differences
+}
+
+// statusesOf returns what a question that now gets some status got before, and all that it gets now. If it was not
+// asked before, the nearest thing that was stands in for it. If nothing can, was is empty.
+func (h statusHistory) statusesOf(q schema.Question, status schema.Status) (was, is []schema.Status) {
+	anyQuestion := schema.Question{}
+	oldForm := h.oldForms[formOf(q)]
+	newForm := h.newForms[formOf(q)]
+	testNoLongerSucceeds := q.After != schema.Deleted && succeedsFor(h.before, q) && !succeedsFor(h.after, q)
+	newToSeveralTests := oldForm.got[status] == 0 && min(oldForm.tests, newForm.got[status]) >= schema.SeveralTests
+	switch {
+	case h.before[q] != nil:
+		return h.before[q], h.after[q]
+	case h.before[anyQuestion] != nil:
+		return h.before[anyQuestion], h.call.New.Statuses()
+	case q.Test == "":
+		return h.call.Old.Statuses(), h.after[q]
+	case testNoLongerSucceeds:
+		return slices.DeleteFunc(h.call.Old.Statuses(), isNoSuccess), h.after[q]
+	case newToSeveralTests:
+		return oldForm.statusesOfAtLeast(schema.SeveralTests), newForm.statusesOfAtLeast(1)
+	}
+	return nil, h.after[q]
+}
+
+// outcomeOf judges one of the statuses that a question now gets, and names the old status that it replaces.
+func outcomeOf(
+	call pairing.CallPair, q schema.Question, was, is []schema.Status, status schema.Status,
+) (outcome, schema.Status) {
+	success, didSucceed := firstWhere(was, schema.Status.Succeeded)
+	notFound, wasNotFound := firstWhere(was, schema.Status.IsNotFound)
+	isFailure := status >= statusBadRequest
+	isNew := !slices.Contains(was, status)
+	switch {
+	case didSucceed && isFailure && !succeeds(is) && q.After != schema.Deleted:
+		return nowFails, success
+	case wasNotFound && isFailure && isNew && status != statusThrottled && !slices.Contains(is, notFound):
+		return notFoundChanged, notFound
+	case wasNotFound && !slices.ContainsFunc(is, isNoSuccess):
+		return nowFound, notFound
+	case didSucceed && status.Succeeded() && isNew:
+		// Another question already got this status, and this one still gets its old status too.
+		isKnownVariation := call.Old.ByStatus[status] != nil && slices.Contains(is, success)
+		if !isKnownVariation && !lostBody(call.Old.ByStatus[success], call.New.ByStatus[status]) {
+			return successChanged, success
+		}
+	}
+	return unchanged, 0
+}
+
+// lostBody reports whether the body went with the status, as from 200 to 204. That is a finding of its own.
+func lostBody(old, current *schema.Contract) bool {
+	return current.Root == nil && isBlank(current) && !isBlank(old)
+}
+
+func firstWhere(statuses []schema.Status, holds func(schema.Status) bool) (_ schema.Status, found bool) {
+	if i := slices.IndexFunc(statuses, holds); i >= 0 {
+		return statuses[i], true
+	}
+	return 0, false
+}
+
+func isNoSuccess(status schema.Status) bool { return !status.Succeeded() }
+
+func succeeds(statuses []schema.Status) bool {
 	return slices.ContainsFunc(statuses, schema.Status.Succeeded)
 }
 
-func IsNotFound(status schema.Status) bool {
-	return status == statusNotFound || status == statusGone
+// succeedsFor reports whether the question's test got a success with its query, before any deletion.
+func succeedsFor(outcomes pairing.Outcomes, q schema.Question) bool {
+	untouched := schema.Question{Test: q.Test, Query: q.Query}
+	written := schema.Question{Test: q.Test, Query: q.Query, After: schema.Written}
+	return succeeds(outcomes[untouched]) || succeeds(outcomes[written])
 }
 
-// succeedsFor reports whether a test got a success with a query, before any deletion.
-func (o outcomes) succeedsFor(q schema.Question) bool {
-	return Succeeds(o[schema.Question{Test: q.Test, Query: q.Query}]) || Succeeds(o[schema.Question{Test: q.Test, Query: q.Query, After: schema.Written}])
+// formOf returns a question without its test.
+func formOf(q schema.Question) schema.Question {
+	q.Test = ""
+	return q
 }
 
-// poll counts the tests that asked one form of question, and those that got each status.
-type poll struct {
+// formTally counts the tests that asked one form of question, and those of them that got each status.
+type formTally struct {
 	tests int
 	got   map[schema.Status]int
 }
 
-func (o outcomes) polls() map[schema.Question]poll {
-	polls := map[schema.Question]poll{}
-	for question, statuses := range o {
-		question.Test = ""
-		p := polls[question]
-		p.tests++
-		if p.got == nil {
-			p.got = map[schema.Status]int{}
+func tallyForms(outcomes pairing.Outcomes) map[schema.Question]formTally {
+	forms := map[schema.Question]formTally{}
+	for question, statuses := range outcomes {
+		tally, isKnown := forms[formOf(question)]
+		if !isKnown {
+			tally.got = map[schema.Status]int{}
 		}
+		tally.tests++
 		for _, status := range statuses {
-			p.got[status]++
+			tally.got[status]++
 		}
-		polls[question] = p
+		forms[formOf(question)] = tally
 	}
-	return polls
+	return forms
 }
 
-// statuses lists those that at least the given number of tests got.
-func (p poll) statuses(least int) []schema.Status {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.got)), func(status schema.Status) bool { return p.got[status] < least })
+func (t formTally) statusesOfAtLeast(tests int) []schema.Status {
+	statuses := slices.Sorted(maps.Keys(t.got))
+	return slices.DeleteFunc(statuses, func(status schema.Status) bool { return t.got[status] < tests })
 }
 
-// statuses reports the questions whose outcome changed: in one test, or in all of several on each side.
-func (c *comparer) statuses(p callPair) {
-	if len(p.Old.statuses) == 0 {
-		return
+func responsesTo(call *pairing.Call, questions []schema.Question) (responses int) {
+	for _, contract := range call.ByStatus {
+		responses += contract.Responses().Where(answersOneOf(questions)).Values()
 	}
-	before := OutcomesOf(p.Old)
-	after := OutcomesOf(p.New)
-	oldPolls := before.polls()
-	newPolls := after.polls()
-	for _, contract := range p.New.Contracts() {
-		if p.Old.lacksQuestions() && p.Old.statuses[contract.ID.Status] != nil {
-			continue // it may have been the only outcome before, too
-		}
-		changes := map[Aspect]*Difference{}
-		for _, q := range contract.Questions {
-			form := schema.Question{Query: q.Query, After: q.After}
-			was := before[q]
-			is := after[q]
-			switch {
-			case was != nil:
-			case before[schema.Question{}] != nil:
-				was = before[schema.Question{}]
-				is = AllOf(p.New)
-			case q.Test == "":
-				was = AllOf(p.Old)
-			case q.After != schema.Deleted && before.succeedsFor(q) && !after.succeedsFor(q):
-				was = slices.DeleteFunc(AllOf(p.Old), func(status schema.Status) bool { return !status.Succeeded() })
-			case min(oldPolls[form].tests, newPolls[form].got[contract.ID.Status]) >= schema.SeveralTests && oldPolls[form].got[contract.ID.Status] == 0:
-				was = oldPolls[form].statuses(schema.SeveralTests)
-				is = newPolls[form].statuses(1)
-			}
-			aspect, from := outcomeChange(p, q, was, is, contract.ID.Status)
-			if aspect == "" {
-				continue
-			}
-			if changes[aspect] == nil {
-				changes[aspect] = &Difference{Aspect: aspect, Change: finding.Change{OldContract: p.Old.statuses[from]}}
-			}
-			changes[aspect].Questions = append(changes[aspect].Questions, q)
-		}
-		for _, aspect := range []Aspect{nowFails, notFoundChanged, nowFound, successChanged} {
-			if change := changes[aspect]; change != nil {
-				c.current = pair{old: change.OldContract, new: contract}
-				change.Chances = responsesTo(p.New, change.Questions)
-				c.Compared++
-				c.report(*change)
-			}
-		}
-	}
-}
-
-func AllOf(c *call) (statuses []schema.Status) {
-	for _, contract := range c.Contracts() {
-		statuses = append(statuses, contract.ID.Status)
-	}
-	return statuses
-}
-
-func responsesTo(c *call, questions []schema.Question) (count int) {
-	for _, contract := range c.statuses {
-		count += contract.Responses().Where(answersOneOf(questions)).Values()
-	}
-	return count
+	return responses
 }
 
 func answersOneOf(sorted []schema.Question) func(schema.Observation) bool {
-	return func(s schema.Observation) bool {
-		_, found := slices.BinarySearchFunc(sorted, s.At.Question, schema.Question.Compare)
+	return func(o schema.Observation) bool {
+		_, found := slices.BinarySearchFunc(sorted, o.At.Question, schema.Question.Compare)
 		return found
 	}
-}
-
-// outcomeChange judges one status among those that a question now gets, and names the status that it replaces.
-func outcomeChange(p callPair, q schema.Question, was, is []schema.Status, status schema.Status) (Aspect, schema.Status) {
-	success := slices.IndexFunc(was, schema.Status.Succeeded)
-	notFound := slices.IndexFunc(was, IsNotFound)
-	failed := status >= statusBadRequest
-	switch {
-	case failed && success >= 0 && !Succeeds(is) && q.After != schema.Deleted:
-		return nowFails, was[success]
-	case notFound >= 0 && !slices.Contains(is, was[notFound]) && failed && !slices.Contains(was, status) && status != statusThrottled:
-		return notFoundChanged, was[notFound]
-	case notFound >= 0 && !slices.ContainsFunc(is, func(s schema.Status) bool { return !s.Succeeded() }):
-		return nowFound, was[notFound]
-	case status.Succeeded() && success >= 0 && !slices.Contains(was, status) && (p.Old.statuses[status] == nil || !slices.Contains(is, was[success])):
-		// A body that went with the status is a finding of its own.
-		if isBlank(p.New.statuses[status]) && !isBlank(p.Old.statuses[was[success]]) && p.New.statuses[status].Root == nil {
-			break
-		}
-		return successChanged, was[success]
-	}
-	return "", 0
-}
-
-// isBlank reports whether a contract's bodies say nothing: there are none, or they are {}, null or "".
-func isBlank(c *schema.Contract) bool {
-	if c.Root == nil {
-		return c.Opaque == schema.EmptyBody
-	}
-	root := c.Root
-	return len(root.Fields) == 0 && root.Values == nil && root.Format == "" && !root.Types.Has(schema.Array|schema.Integer|schema.Number|schema.Bool)
 }

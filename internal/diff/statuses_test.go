@@ -3,39 +3,42 @@ package diff
 import (
 	"testing"
 
+	"github.com/drift/drift/internal/diff/pairing"
 	"github.com/drift/drift/internal/schema"
 )
+
+func callWith(statuses []schema.Status) *pairing.Call {
+	call := &pairing.Call{ByStatus: map[schema.Status]*schema.Contract{}}
+	for _, status := range statuses {
+		call.ByStatus[status] = &schema.Contract{}
+	}
+	return call
+}
 
 func TestOutcomeChanges(t *testing.T) {
 	type statuses = []schema.Status
 	for _, tc := range []struct {
 		was, is statuses
 		after   schema.History
-		want    Aspect
+		want    outcome
 	}{
 		{statuses{200}, statuses{404}, "", nowFails},
 		{statuses{200, 404}, statuses{404}, schema.Written, nowFails},
-		{statuses{200, 404}, statuses{404}, schema.Deleted, ""},
-		{statuses{200}, statuses{503, 200}, "", ""},
-		{statuses{200}, statuses{304}, "", ""},
+		{statuses{200, 404}, statuses{404}, schema.Deleted, unchanged},
+		{statuses{200}, statuses{503, 200}, "", unchanged},
+		{statuses{200}, statuses{304}, "", unchanged},
 		{statuses{404}, statuses{403}, schema.Deleted, notFoundChanged},
-		{statuses{404}, statuses{429}, "", ""},
-		{statuses{404}, statuses{500, 404}, "", ""},
+		{statuses{404}, statuses{429}, "", unchanged},
+		{statuses{404}, statuses{500, 404}, "", unchanged},
 		{statuses{200, 404}, statuses{200}, "", nowFound},
-		{statuses{404}, statuses{200, 404}, "", ""},
+		{statuses{404}, statuses{200, 404}, "", unchanged},
 		{statuses{201}, statuses{200}, "", successChanged},
-		{statuses{200, 201}, statuses{200}, "", ""},
-		{statuses{400}, statuses{422}, "", ""},
+		{statuses{200, 201}, statuses{200}, "", unchanged},
+		{statuses{400}, statuses{422}, "", unchanged},
 	} {
-		side := func(all statuses) *call {
-			c := &call{statuses: map[schema.Status]*schema.Contract{}}
-			for _, status := range all {
-				c.statuses[status] = &schema.Contract{}
-			}
-			return c
-		}
-		if got, _ := outcomeChange(callPair{side(tc.was), side(tc.is)}, schema.Question{After: tc.after}, tc.was, tc.is, tc.is[0]); got != tc.want {
-			t.Errorf("%+v: got %q", tc, got)
+		call := pairing.CallPair{Old: callWith(tc.was), New: callWith(tc.is)}
+		if got, _ := outcomeOf(call, schema.Question{After: tc.after}, tc.was, tc.is, tc.is[0]); got != tc.want {
+			t.Errorf("%+v: got %d", tc, got)
 		}
 	}
 }

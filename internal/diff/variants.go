@@ -2,95 +2,108 @@ package diff
 
 import (
 	"maps"
+	"math/bits"
 	"slices"
 
-	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 )
 
-// unions is the nearest union around a node, on each side.
-type unions struct{ old, new schema.UnionScope }
+// A union is an object whose keys depend on its variant, as {"type": "disk", "gb": 1} and {"type": "net", "cidr": …}.
+// In the merged shape, gb is optional. So if disks lose gb, only a comparison of that one variant shows it.
 
-func (u unions) below(before, after *schema.Node, path schema.Path) unions {
-	return unions{u.old.Below(before, path.Depth()), u.new.Below(after, path.Depth())}
-}
-
-// variants reports what one variant lost or gained where the merged shape hides
-// it, because another variant has always looked so. after may be nil.
-//
-// A key that comes and goes within any variant does so for reasons of its own,
-// and is held against none; and likewise for a value's types.
-func (c *comparer) variants(path schema.Path, before, after, newParent *schema.Node, in unions) {
-	if in.old.Key == "" || in.old.Key != in.new.Key || in.old.Depth != in.new.Depth {
+// variants reports what one variant lost or gained where the merged shape hides it. The new node may be nil.
+func (c *comparer) variants(p place) {
+	isSameUnion := p.oldUnion.Key != "" && p.oldUnion.Key == p.newUnion.Key && p.oldUnion.Depth == p.newUnion.Depth
+	if !isSameUnion {
 		return
 	}
-	was := before.Support().Variants
-	is := after.Support().Variants
-	comesAndGoes := false
-	mixed := schema.Types(0)
-	for _, shape := range was {
-		comesAndGoes = comesAndGoes || shape.Optional
-		if kinds := shape.Types.Kinds() | shape.Types&schema.Null; kinds&(kinds-1) != 0 {
-			mixed |= shape.Types
-		}
-	}
-	for _, variant := range slices.Sorted(maps.Keys(was)) {
-		if !slices.Contains(in.new.Variants, variant) {
-			continue
-		}
-		inVariant := func(s schema.Observation) bool { return in.new.Holds(s, variant) }
-		old := &schema.Node{Facts: schema.Facts{Types: was[variant].Types}}
-		shape, present := is[variant]
-		current := schema.NodeOf(after.Observations().Where(inVariant))
-		change := Difference{Variant: schema.Label{Key: in.old.Key, Word: variant}, Within: inVariant, Change: finding.Change{Path: slices.Clone(path), Old: old, New: current}}
-
-		if path[len(path)-1].Kind == schema.FieldStep && before.Optional && !comesAndGoes && (!present || shape.Optional) {
-			absence := change
-			absence.Aspect = optional
-			absence.Chances = newParent.Observations().OfType(schema.Object).Where(inVariant).Values()
-			current.Optional = true
-			if !present {
-				absence.Aspect = removed
-				absence.New = nil
-			}
-			c.report(absence)
-		}
-		// What the merged shape never had has been reported already.
-		known := before.Types.Kinds() | before.Types&schema.Null
-		gained := (shape.Types.Kinds() | shape.Types&schema.Null) &^ old.Types.Kinds() &^ old.Types &^ mixed.Kinds() &^ mixed & known
-		if gained != 0 && old.Types.Kinds() != 0 {
-			retyped := schema.NodeOf(current.Observations())
-			if gained.Has(schema.Number) {
-				gained |= schema.Integer
-			}
-			retyped.Types = shape.Types & (gained | old.Types)
-			change.Aspect = types
-			change.New = retyped
-			change.Chances = current.Observations().Values()
-			c.report(change)
+	oldShapes := p.old.Support().Variants
+	varied := variationWithin(oldShapes)
+	for _, word := range slices.Sorted(maps.Keys(oldShapes)) {
+		if slices.Contains(p.newUnion.Variants, word) {
+			c.variant(p, word, varied)
 		}
 	}
 }
 
-// hasLoneKeys reports whether each side's objects have one key, which on some side names their variant.
-func hasLoneKeys(path schema.Path, before, after *schema.Node) bool {
-	was := before.Support().Union == schema.LoneKey
-	is := after.Support().Union == schema.LoneKey
-	wraps := func(n *schema.Node) bool {
-		for _, field := range n.Fields {
-			return len(n.Fields) == 1 && field.Types == schema.Object && !field.Optional
+// variationWithin returns what has varied within some one variant. A key that comes and goes there, or a
+// value of mixed types, does so for reasons of its own, which are then held against no variant.
+func variationWithin(shapes map[string]schema.VariantShape) (varied schema.VariantShape) {
+	for _, shape := range shapes {
+		varied.Optional = varied.Optional || shape.Optional
+		if bits.OnesCount(uint(kindsOrNull(shape.Types))) > 1 {
+			varied.Types |= shape.Types
 		}
+	}
+	return varied
+}
+
+func kindsOrNull(t schema.Types) schema.Types { return t.Kinds() | t&schema.Null }
+
+func (c *comparer) variant(p place, word string, varied schema.VariantShape) {
+	union := p.newUnion
+	inVariant := func(o schema.Observation) bool { return union.Holds(o, word) }
+	was := p.old.Support().Variants[word].Types
+	shape, isPresent := p.new.Support().Variants[word]
+	current := schema.NodeOf(p.new.Observations().Where(inVariant))
+	differsIn := func(fact Fact, now *schema.Node) Difference {
+		d := at(fact, p.path, &schema.Node{Facts: schema.Facts{Types: was}}, now)
+		d.Variant = schema.Label{Key: union.Key, Word: word}
+		d.inVariant = inVariant
+		return d
+	}
+
+	// If the merged shape had the key as required, its absence has been reported already.
+	wasAlwaysThere := p.path[len(p.path)-1].Kind == schema.FieldStep && p.old.Optional && !varied.Optional
+	if wasAlwaysThere && (!isPresent || shape.Optional) {
+		current.Optional = true
+		absence := differsIn(Optional, current)
+		if !isPresent {
+			absence = differsIn(Presence, nil)
+		}
+		c.report(absence.outOf(p.newParent.Observations().OfType(schema.Object).Where(inVariant).Values()))
+	}
+
+	// So has a type that the merged shape never had.
+	usual := was | was.Kinds() | varied.Types | varied.Types.Kinds()
+	gained := kindsOrNull(shape.Types) & kindsOrNull(p.old.Types) &^ usual
+	if gained != 0 && was.Kinds() != 0 {
+		retyped := schema.NodeOf(current.Observations())
+		retyped.Types = shape.Types & (gained.WithIntegers() | was)
+		c.report(differsIn(Types, retyped).outOf(current.Observations().Values()))
+	}
+}
+
+// hasLoneKeys reports whether each object has one key that names its variant, as {"disk": {…}} and {"net": {…}}.
+// It is enough that one side knows this, if the other has seen only one variant.
+func hasLoneKeys(p place) bool {
+	was := p.old.Support().Union == schema.LoneKey
+	is := p.new.Support().Union == schema.LoneKey
+	onBothSides := was && (is || wrapsOneObject(p.new)) || is && wrapsOneObject(p.old)
+	return len(p.path) > 0 && onBothSides
+}
+
+func wrapsOneObject(n *schema.Node) bool {
+	if len(n.Fields) != 1 {
 		return false
 	}
-	return len(path) > 0 && (was && (is || wraps(after)) || is && wraps(before))
+	field := n.Fields[n.FieldNames()[0]]
+	return field.Types == schema.Object && !field.Optional
 }
 
-func (c *comparer) loneKeys(path schema.Path, before, after *schema.Node, in unions) {
-	for step, is := range after.Children {
-		if was := before.Child(step); was != nil {
-			c.observed(append(path, step), withoutAbsence(was), withoutAbsence(is), after, in)
+// loneKeys compares the variants that both sides have, and reports the new ones. One that is missing is no change.
+func (c *comparer) loneKeys(object place) {
+	for step := range object.new.Children {
+		p := object.below(step)
+		if p.old == nil {
+			d := p.differsIn(Variants).outOf(count(object.new, schema.Object))
+			d.Variant = schema.Label{Word: step.Key}
+			c.report(d)
 			continue
 		}
-		c.report(Difference{Aspect: newVariant, Chances: total(after, schema.Object), Variant: schema.Label{Word: step.Key}, Change: finding.Change{Path: path.With(step), New: is}})
+		p.old = alwaysPresent(p.old)
+		p.new = alwaysPresent(p.new)
+		p.newParent = object.new
+		c.sampled(p)
 	}
 }

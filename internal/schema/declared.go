@@ -159,3 +159,11 @@ func (s *Set) adoptDefinitions(other *Set) {
 		}
 	}
 }
+
+// OwnConstraints returns a copy of the node's constraints, which is empty if it has none.
+func (n *Node) OwnConstraints() Constraints {
+	if n.Constraints == nil {
+		return Constraints{}
+	}
+	return *n.Constraints
+}

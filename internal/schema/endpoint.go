@@ -72,3 +72,6 @@ func ParseStatus(text string) Status {
 	number, _ := strconv.Atoi(strings.TrimRight(text, "xX")) // anything else is the default
 	return Status(number)
 }
+
+// IsNotFound reports whether the status is 404 Not Found or 410 Gone.
+func (s Status) IsNotFound() bool { return s == 404 || s == 410 }

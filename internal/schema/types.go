@@ -108,3 +108,14 @@ func splitFlags(text string, names []string) (uint8, error) {
 	}
 	return flags, nil
 }
+
+// WithIntegers adds Integer to types that have Number, which is the kind of both.
+func (t Types) WithIntegers() Types {
+	if t.Has(Number) {
+		return t | Integer
+	}
+	return t
+}
+
+// OnlyIntegers reports whether there are numbers, and none has a fraction.
+func (t Types) OnlyIntegers() bool { return t.Normal().Has(Integer) }
