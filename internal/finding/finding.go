@@ -1,5 +1,8 @@
-// Package finding is what drift reports: one cause, with its severity, its
-// impact and the lines that it reaches. It lies below everything that judges.
+// Package finding is what drift reports: one cause, with its severity, its impact and the lines that it reaches.
+//
+// A comparison, a scan or a run starts a [Finding] from a rule. Each judge, which is a trial or an analysis of source,
+// then reads the finding's [Event] and its [Change] list, and gives a [Verdict]. Reports and alerts take the result.
+// The package lies below all of them, holds no value of a response, and does no I/O.
 package finding
 
 import (
@@ -40,13 +43,13 @@ type Finding struct {
 	Variants []string `json:"variants,omitempty"`
 	// Also lists the other paths with this cause.
 	Also []Part `json:"also,omitempty"`
-	// Because says why the standing is not Changed.
+	// Classification says whether it is a change in the API, and Because why not.
 	Classification Classification `json:"standing,omitzero"`
 	Because        string         `json:"because,omitzero"`
 	Evidence       *Evidence      `json:"evidence,omitzero"`
 	// Verdict is set once a judge has been consulted, but for its addresses.
 	Verdict
-	unjudged judgement
+	byRule ruling
 	// Change is what a run did to the value, and Resource the type that a trial was on.
 	Change   string `json:"change,omitzero"`
 	Resource string `json:"resource,omitzero"`
@@ -54,7 +57,8 @@ type Finding struct {
 	Explains []string `json:"explains,omitempty"`
 	// Releases has the outcome on each binary, where several were tried.
 	Releases []Release `json:"releases,omitempty"`
-	// Locations are where it belongs in the repository: at its sites or the configured lines that it breaks, or else in its snapshot.
+	// Locations are where it belongs in the repository: at its sites or
+	// the configured lines that it breaks, or else in its snapshot.
 	Locations []Location `json:"locations,omitempty"`
 
 	// Event is what happened to the value, as its rule says.
@@ -71,7 +75,8 @@ func (f *Finding) ShortID() string {
 
 // HasID reports whether the finding's id, or that of one of its parts, starts with prefix.
 func (f *Finding) HasID(prefix string) bool {
-	return strings.HasPrefix(f.ID, prefix) || slices.ContainsFunc(f.Also, func(part Part) bool { return strings.HasPrefix(part.ID, prefix) })
+	isNamed := func(part Part) bool { return strings.HasPrefix(part.ID, prefix) }
+	return strings.HasPrefix(f.ID, prefix) || slices.ContainsFunc(f.Also, isNamed)
 }
 
 // BrokenLines returns the locations if they are lines of a configuration.
@@ -108,24 +113,30 @@ func (r Rate) String() string {
 	return text
 }
 
-// ByUrgency puts first the findings that break configured lines, then those that hit stored resources, then the most severe.
+// ByUrgency puts first the findings that break configured lines or hit stored resources, and then the most severe.
 func ByUrgency(a, b *Finding) int {
-	hits := func(f *Finding) int {
-		if f.Proven {
-			return 0 // it names the resources that it was tried on
-		}
-		return min(len(f.Addresses), 1) + min(len(f.BrokenLines()), 1)
-	}
-	return cmp.Or(hits(b)-hits(a), cmp.Compare(b.Severity, a.Severity))
+	return cmp.Or(cmp.Compare(b.hits(), a.hits()), cmp.Compare(b.Severity, a.Severity))
 }
 
-// Sort orders findings by urgency, and otherwise stably.
+// hits counts the kinds of the user's things that a finding is known to hurt: configured lines, and stored resources.
+func (f *Finding) hits() int {
+	if f.Proven {
+		return 0 // its addresses are only those that it was tried on
+	}
+	return min(len(f.Addresses), 1) + min(len(f.BrokenLines()), 1)
+}
+
+// Sort orders findings by urgency, and otherwise in the same way in every run.
 func Sort(findings []*Finding) {
 	slices.SortFunc(findings, func(a, b *Finding) int {
 		if order := cmp.Or(ByUrgency(a, b), strings.Compare(a.Probe, b.Probe)); order != 0 {
 			return order
 		}
-		return cmp.Or(strings.Compare(a.Headline, b.Headline), slices.CompareFunc(a.Contracts, b.Contracts, schema.ID.Compare), strings.Compare(a.ID, b.ID))
+		return cmp.Or(
+			strings.Compare(a.Headline, b.Headline),
+			slices.CompareFunc(a.Contracts, b.Contracts, schema.ID.Compare),
+			strings.Compare(a.ID, b.ID),
+		)
 	})
 }
 
@@ -141,26 +152,8 @@ func (f *Finding) Describe(headline string, rate Rate) {
 	}
 }
 
-// ExplainsGaps reports whether the finding is reason enough for other contracts to go unseen, as an emptied list is.
+// ExplainsGaps reports whether the finding is reason enough for other contracts to go unseen.
+// If a list is empty, say, nothing is left to fetch by id.
 func (f *Finding) ExplainsGaps() bool {
 	return f.Severity > Info && (f.Event.Has(EmptyArray) || len(f.Path) == 0)
 }
-
-// Change is one place where a finding shows.
-type Change struct {
-	Contract schema.ID
-	Path     schema.Path
-	// Old and New are the nodes at Path; either is nil where there is none.
-	Old, New *schema.Node
-	// OldContract and NewContract are the contracts that the nodes belong to.
-	OldContract, NewContract *schema.Contract
-	// Model has the types that OldContract refers to, if that is from a published model.
-	Model *schema.Set
-	// Sent means that the change can make the API refuse a request, which no judge follows.
-	Sent bool
-	// Serial tells it from the other changes of its comparison.
-	Serial int
-}
-
-// SentDoubt is why a change that is Sent is never called harmless.
-const SentDoubt = "it is also part of a request, which the API may now refuse"

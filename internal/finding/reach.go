@@ -8,6 +8,9 @@ import (
 	"strconv"
 )
 
+// An alert or an accepted crash remembers how far the failure had spread, so
+// that it is news again when it reaches another resource or line.
+
 // Mark is a digest of something that a fault reaches. It stands in for a name, which may hold a user's data.
 type Mark string
 
@@ -39,7 +42,8 @@ func (r Reach) Covers(places ...Place) bool {
 		_, found := slices.BinarySearch(r, mark)
 		return found
 	}
-	return !slices.ContainsFunc(places, func(place Place) bool { return !slices.ContainsFunc(place, known) })
+	isNew := func(place Place) bool { return !slices.ContainsFunc(place, known) }
+	return !slices.ContainsFunc(places, isNew)
 }
 
 // Place identifies a line by its number and, if that is known, by its code too, so that a line which only moves stays

@@ -36,7 +36,7 @@ func About(kind SubjectKind, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return subjectError{err, Subject{kind, name}}
+	return subjectError{error: err, subject: Subject{Kind: kind, Name: name}}
 }
 
 // SubjectOf returns the subject that About gave to err, or to an error that it wraps.

@@ -154,7 +154,8 @@ var valueRules = []*Rule{
 		ID:         BodyNotJSON,
 		Severity:   finding.Breaking,
 		Event:      finding.BrokenBody,
-		Summary:    "A success that carried JSON now carries HTML, XML or other text, or one that carried XML no longer does.",
+		Summary:    "A success that carried JSON now carries HTML, XML or other text, " +
+			"or one that carried XML no longer does.",
 		Advice:     "Check the content type before decoding, and tell the API's owner",
 		Acceptable: true,
 	},

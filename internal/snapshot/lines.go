@@ -20,7 +20,13 @@ type Line struct {
 }
 
 // Lines says where each contract and path stands in a snapshot.
-type Lines map[[2]string]Line
+type Lines map[lineKey]Line
+
+// lineKey has no path for the line that opens a contract, and is zero for the top of the snapshot.
+type lineKey struct{ contract, path string }
+
+// contractIndent starts the line that opens a contract.
+const contractIndent = `    "`
 
 // ReadLines goes by the layout that Encode writes. In any other file, every line is the first.
 func ReadLines(path string) Lines {
@@ -31,26 +37,28 @@ func ReadLines(path string) Lines {
 	}
 	for _, name := range slices.Backward(names) {
 		lines.read(name)
-		lines[[2]string{}] = Line{name, 1}
+		lines[lineKey{}] = Line{File: name, Number: 1}
 	}
 	return lines
 }
 
 func (l Lines) read(name string) {
-	contract, number := "", 0
-	data, _ := stream.ReadFile(name, maxSize)
+	data, _ := stream.ReadFile(name, maxSize) // what cannot be read has no lines
+	var key lineKey
+	number := 0
 	for line := range strings.Lines(string(data)) {
 		number++
 		quoted, err := strconv.QuotedPrefix(strings.TrimLeft(line, " "))
 		if err != nil {
 			continue
 		}
-		key, _ := jsontext.AppendUnquote(nil, quoted)
-		if strings.HasPrefix(line, `    "`) {
-			contract = string(key)
-			key = nil
+		text, _ := jsontext.AppendUnquote(nil, quoted)
+		if strings.HasPrefix(line, contractIndent) {
+			key = lineKey{contract: string(text)}
+		} else {
+			key.path = string(text)
 		}
-		l[[2]string{contract, string(key)}] = Line{name, number}
+		l[key] = Line{File: name, Number: number}
 	}
 }
 
@@ -58,9 +66,9 @@ func (l Lines) read(name string) {
 func (l Lines) Of(id schema.ID, path schema.Path) Line {
 	contract := id.String()
 	for length := len(path); length >= 0; length-- {
-		if line, found := l[[2]string{contract, path[:length].String()}]; found {
+		if line, found := l[lineKey{contract: contract, path: path[:length].String()}]; found {
 			return line
 		}
 	}
-	return cmp.Or(l[[2]string{contract, ""}], l[[2]string{}])
+	return cmp.Or(l[lineKey{contract: contract}], l[lineKey{}])
 }

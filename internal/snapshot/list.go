@@ -33,9 +33,9 @@ type listed struct {
 
 // encodeList takes the bytes of each part, by its name in the folder.
 func encodeList(probe string, parts map[string][]byte) []byte {
-	l := list{header: header{Marker, Version, listRole}, Probe: probe, Parts: map[string]listed{}}
+	l := list{header: headerOf(listRole), Probe: probe, Parts: map[string]listed{}}
 	for name, data := range parts {
-		l.Parts[name] = listed{digestOf(data)}
+		l.Parts[name] = listed{Digest: digestOf(data)}
 	}
 	data, _ := json.Marshal(l, jsontext.WithIndent("  "), json.Deterministic(true)) // strings always marshal
 	return append(data, '\n')

@@ -40,7 +40,8 @@ func WholeOf(name string) (path string, isPiece bool) {
 		return dir + extension, true
 	}
 	isListed := piece.role == partRole || piece.role == listRole
-	return dir, isListed || hasList(dir) && headOf(filepath.Join(dir, listName)).probe == piece.probe
+	isBesideItsList := hasList(dir) && headOf(filepath.Join(dir, listName)).probe == piece.probe
+	return dir, isListed || isBesideItsList
 }
 
 // LoadPath reads the snapshot at a path that WholeOf gave, which need not be named after its probe.
@@ -54,7 +55,7 @@ func LoadPath(path string) (*schema.Set, error) {
 }
 
 func load(path, probe string) (set *schema.Set, err error) {
-	l := loader{probe}
+	l := loader{probe: probe}
 	if disk.IsDir(path) {
 		set, err = l.folder(path)
 	} else {

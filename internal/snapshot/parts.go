@@ -13,6 +13,15 @@ import (
 	"github.com/drift/drift/internal/traffic/route"
 )
 
+// These keep the names of parts short enough for any file system.
+const (
+	longestWord = 40
+	mostWords   = 5
+)
+
+// smallestShare keeps tiny files away: a word gets a part of its own only if it fills a quarter of one.
+const smallestShare = 4
+
 // entry is a contract or a definition, which is never cut in two.
 type entry struct {
 	// words lead from the general to the particular, as a route's segments do.
@@ -24,11 +33,12 @@ type entry struct {
 var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
 func newEntry(words []string, root *schema.Node, addTo func(*schema.Set)) entry {
-	const longestWord = 40
-	e := entry{lines: 2, addTo: addTo}
+	const openingAndClosing = 2
+	e := entry{lines: openingAndClosing, addTo: addTo}
 	root.Walk(func(schema.Path, *schema.Node) { e.lines++ })
 	for _, word := range words {
-		word = strings.Trim(notInFileName.ReplaceAllString(strings.ToLower(word), "_"), "_")
+		word = notInFileName.ReplaceAllString(strings.ToLower(word), "_")
+		word = strings.Trim(word, "_")
 		if word != "" {
 			e.words = append(e.words, word[:min(len(word), longestWord)])
 		}
@@ -38,12 +48,15 @@ func newEntry(words []string, root *schema.Node, addTo func(*schema.Set)) entry 
 
 func entriesOf(set *schema.Set) (entries []entry) {
 	for id, c := range set.Contracts {
-		words := slices.Concat([]string{id.Service}, route.Literals(id.Route), naming.Words(id.Operation), naming.Words(id.Subject))
+		words := slices.Concat(
+			[]string{id.Service}, route.Literals(id.Route), naming.Words(id.Operation), naming.Words(id.Subject))
 		entries = append(entries, newEntry(words, c.Root, func(part *schema.Set) { part.Contracts[id] = c }))
 	}
 	for name, definition := range set.Definitions {
-		words := append([]string{"types"}, naming.Words(name[strings.LastIndexAny(name, "/# ")+1:])...)
-		entries = append(entries, newEntry(words, definition, func(part *schema.Set) { part.Definitions[name] = definition }))
+		shortName := name[strings.LastIndexAny(name, "/# ")+1:]
+		words := append([]string{"types"}, naming.Words(shortName)...)
+		addTo := func(part *schema.Set) { part.Definitions[name] = definition }
+		entries = append(entries, newEntry(words, definition, addTo))
 	}
 	return entries
 }
@@ -58,45 +71,56 @@ func linesOf(entries []entry) (lines int) {
 // split divides a set into parts of about mostLines, by file name. A part is named after the words that
 // its entries start with, so that an entry moves to another only when its neighbours pass a limit.
 func split(set *schema.Set, mostLines int) map[string]*schema.Set {
-	const mostWords = 5
-	parts := map[string]*schema.Set{}
-	keep := func(prefix []string, entries []entry) {
-		name := cmp.Or(strings.Join(prefix, "-"), "rest") + extension
-		for _, e := range entries {
-			if parts[name] == nil {
-				parts[name] = schema.NewSet(set.Kind)
-				parts[name].About = set.About
-				parts[name].Tests = set.Tests
-			}
-			e.addTo(parts[name])
+	s := splitter{whole: set, mostLines: mostLines, parts: map[string]*schema.Set{}}
+	s.divide(nil, entriesOf(set))
+	shareOut(set, s.parts)
+	return s.parts
+}
+
+type splitter struct {
+	whole     *schema.Set
+	mostLines int
+	parts     map[string]*schema.Set
+}
+
+// divide shares out entries that start with the same words. It goes by
+// their next word, and for those of rare words by its first letter.
+func (s splitter) divide(prefix []string, entries []entry) {
+	if linesOf(entries) <= s.mostLines || len(entries) == 1 || len(prefix) == mostWords {
+		s.keep(prefix, entries)
+		return
+	}
+	nextWord := func(e entry) string { return e.word(len(prefix)) }
+	var rest []entry
+	for word, group := range groupBy(entries, nextWord) {
+		if word == "" || linesOf(group) < s.mostLines/smallestShare {
+			rest = append(rest, group...)
+		} else {
+			s.divide(append(slices.Clip(prefix), word), group)
 		}
 	}
-	var divide func(prefix []string, entries []entry)
-	divide = func(prefix []string, entries []entry) {
-		if linesOf(entries) <= mostLines || len(entries) == 1 || len(prefix) == mostWords {
-			keep(prefix, entries)
-			return
-		}
-		var rest []entry
-		for word, group := range groupBy(entries, func(e entry) string { return e.word(len(prefix)) }) {
-			if word == "" || linesOf(group) < mostLines/4 {
-				rest = append(rest, group...)
-			} else {
-				divide(append(slices.Clip(prefix), word), group)
-			}
-		}
-		tooLong := linesOf(rest) > mostLines
-		for initial, group := range groupBy(rest, func(e entry) string { return e.word(len(prefix))[:min(1, len(e.word(len(prefix))))] }) {
-			if tooLong && initial != "" {
-				keep(append(slices.Clip(prefix), initial), group)
-			} else {
-				keep(prefix, group)
-			}
+	nextLetter := func(e entry) string { return nextWord(e)[:min(1, len(nextWord(e)))] }
+	isTooLong := linesOf(rest) > s.mostLines
+	for letter, group := range groupBy(rest, nextLetter) {
+		if isTooLong && letter != "" {
+			s.keep(append(slices.Clip(prefix), letter), group)
+		} else {
+			s.keep(prefix, group)
 		}
 	}
-	divide(nil, entriesOf(set))
-	shareOut(set, parts)
-	return parts
+}
+
+// keep puts entries in the part that is named after some words.
+func (s splitter) keep(words []string, entries []entry) {
+	name := cmp.Or(strings.Join(words, "-"), "rest") + extension
+	for _, e := range entries {
+		if s.parts[name] == nil {
+			s.parts[name] = schema.NewSet(s.whole.Kind)
+			s.parts[name].About = s.whole.About
+			s.parts[name].Tests = s.whole.Tests
+		}
+		e.addTo(s.parts[name])
+	}
 }
 
 // shareOut leaves what often changes in one part each, so that no other part changes for that alone. The

@@ -13,18 +13,17 @@ import (
 // rules alone would take tens of megabytes.
 const leastFolded = 40
 
-// repeats finds the subtrees of a contract that have equal children.
+// repeats finds the subtrees of a contract that have equal children. The zero value finds none.
 type repeats struct {
 	// shapes has a digest of the children of each large node.
 	shapes map[*schema.Node]uint64
-	first  map[uint64]schema.Path
+	// first has the path at which each digest was written.
+	first map[uint64]schema.Path
 }
 
-func newRepeats(root *schema.Node, wanted bool) repeats {
-	r := repeats{map[*schema.Node]uint64{}, map[uint64]schema.Path{}}
-	if wanted {
-		r.measure(root, maphash.MakeSeed())
-	}
+func repeatsIn(root *schema.Node) repeats {
+	r := repeats{shapes: map[*schema.Node]uint64{}, first: map[uint64]schema.Path{}}
+	r.measure(root, maphash.MakeSeed())
 	return r
 }
 
@@ -38,8 +37,8 @@ func (r repeats) measure(n *schema.Node, seed maphash.Seed) (shape uint64, size 
 	add := func(step schema.Step, child *schema.Node) {
 		if child != nil {
 			childShape, childSize := r.measure(child, seed)
-			shape = shape + maphash.Comparable(seed, member{step, child.Facts, childShape})
-			size = size + childSize + 1
+			shape += maphash.Comparable(seed, member{step: step, facts: child.Facts, shape: childShape})
+			size += childSize + 1
 		}
 	}
 	for name, field := range n.Fields {
@@ -64,7 +63,7 @@ func (r repeats) earlier(path schema.Path, n *schema.Node) schema.Path {
 }
 
 // unfold gives each line with a SameAs the children of that path.
-func unfold(root *schema.Node, lines map[string]line) error {
+func unfold(root *schema.Node, lines tree) error {
 	shared := map[*schema.Node]*schema.Node{}
 	for text, l := range lines {
 		if l.SameAs == nil {

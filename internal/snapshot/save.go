@@ -42,6 +42,13 @@ type step struct {
 	remove bool
 }
 
+func (s step) isDone() bool {
+	if s.remove {
+		return !disk.Exists(s.name)
+	}
+	return holds(s.name, s.data)
+}
+
 func (s step) take() error {
 	if s.remove {
 		return atomicfile.Remove(s.name)
@@ -72,11 +79,11 @@ func (s Store) plan(set *schema.Set) []step {
 	if len(parts) == 0 {
 		last = step{name: file, data: Encode(set)}
 	}
-	switch {
-	case len(steps) > 0:
+	if len(steps) > 0 {
 		interim := step{name: file, data: encode(set, interimRole)}
 		return slices.Concat([]step{interim}, steps, []step{last})
-	case last.remove && !disk.Exists(file), !last.remove && holds(file, last.data):
+	}
+	if last.isDone() {
 		return nil
 	}
 	return []step{last}

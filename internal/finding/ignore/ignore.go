@@ -23,7 +23,7 @@ func NewPattern(text string) Pattern {
 	expression := strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, `.*`)
 	// An element step means itself, or $.a[*] would also match $.a[*].b[*].
 	expression = strings.ReplaceAll(expression, `\[.*\]`, `\[\*\]`)
-	return Pattern{text, regexp.MustCompile(`(?s)^` + expression + `$`)}
+	return Pattern{text: text, regexp: regexp.MustCompile(`(?s)^` + expression + `$`)}
 }
 
 // UnmarshalText reads a pattern.
@@ -66,12 +66,17 @@ type Filter struct {
 
 // Matches reports whether every pattern of the filter fits a change that a probe found.
 func (f Filter) Matches(probe string, rule finding.RuleID, c finding.Change) bool {
-	return f.Probe.Matches(probe) && f.Rule.Matches(string(rule)) && f.Contract.MatchesContract(c.Contract) && f.matchesPath(c.Path)
+	return f.Probe.Matches(probe) && f.Rule.Matches(string(rule)) &&
+		f.Contract.MatchesContract(c.Contract) && f.matchesPath(c.Path)
 }
 
+// namesMapValues reports whether the path ends in .*, as $.volumes.* does. That
+// is how a finding spells a map's values, so it does not mean all that is below them.
+func (f Filter) namesMapValues() bool { return strings.HasSuffix(f.Path.text, ".*") }
+
 func (f Filter) matchesPath(path schema.Path) bool {
-	// A finding's own path, such as $.volumes.*, names a map's values and not all that is below them.
-	if below, continues := strings.CutPrefix(path.String(), f.Path.text); continues && strings.HasSuffix(f.Path.text, ".*") {
+	below, continues := strings.CutPrefix(path.String(), f.Path.text)
+	if continues && f.namesMapValues() {
 		return below == ""
 	}
 	if f.Path.Matches(path.String()) {
@@ -84,9 +89,7 @@ func (f Filter) matchesPath(path schema.Path) bool {
 
 // Covers reports whether the filter is sure to match all that other does.
 func (f Filter) Covers(other Filter) bool {
-	// A path that ends in .* names a map's values, and not all that is below them.
-	namesValues := strings.HasSuffix(f.Path.text, ".*")
-	coversPath := f.Path.text == other.Path.text || !namesValues && f.Path.Matches(other.Path.text)
+	coversPath := f.Path.text == other.Path.text || !f.namesMapValues() && f.Path.Matches(other.Path.text)
 	return coversPath && f.Rule.Matches(other.Rule.text) && f.Probe.Matches(other.Probe.text) &&
 		f.Contract.Matches(other.Contract.text)
 }

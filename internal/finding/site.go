@@ -1,0 +1,42 @@
+package finding
+
+import "strings"
+
+// Site is a line of a provider's source.
+type Site struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function"`
+	Code     string `json:"code,omitzero"`
+	// Excerpt is the code with the lines around it, the first of which is ExcerptLine.
+	Excerpt     []string `json:"excerpt,omitempty"`
+	ExcerptLine int      `json:"excerpt_line,omitzero"`
+	// Readers are the resources and data sources that the line serves.
+	Readers Readers `json:"resource,omitzero"`
+	// Guard is the test to add before a panic, or what to change about a declaration.
+	Guard string `json:"guard,omitzero"`
+	// InSDK marks the line where a panic began, after the provider's own that called it.
+	InSDK bool `json:"in_sdk,omitzero"`
+	// Predicted marks a line that only the source shows, in a finding that a run has proven.
+	Predicted bool `json:"predicted,omitzero"`
+}
+
+// Quote fills in the site's code from the lines of its file.
+func (s *Site) Quote(lines []string) {
+	const around = 3
+	if s.Line < 1 || s.Line > len(lines) {
+		return
+	}
+	s.Code = strings.Join(strings.Fields(lines[s.Line-1]), " ")
+	s.ExcerptLine = max(1, s.Line-around)
+	s.Excerpt = lines[s.ExcerptLine-1 : min(s.Line+around, len(lines))]
+}
+
+// Location is a line of a file, relative to the top of the repository.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Note string `json:"note,omitzero"`
+	// Address is set for a line of a configuration, and names the resource whose schema breaks it.
+	Address string `json:"address,omitzero"`
+}

@@ -1,0 +1,107 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
+)
+
+// Verdict is what a judge says of a finding: a run of the provider, or its source.
+type Verdict struct {
+	Impact Impact `json:"impact,omitzero"`
+	// Proven is set if a run has shown it.
+	Proven bool `json:"proven,omitzero"`
+	// Doubt says why the impact is unknown.
+	Doubt string `json:"doubt,omitzero"`
+	// Said is the provider's panic or error, without values.
+	Said string `json:"said,omitzero"`
+	// Sites are the lines of the provider that it reaches.
+	Sites []Site `json:"sites,omitempty"`
+	// Addresses are the stored resources that the change hits, and Attributes what it changes in their state.
+	Addresses  []string `json:"addresses,omitempty"`
+	Attributes []string `json:"attributes,omitempty"`
+}
+
+// Worst returns the worse of two verdicts, or both together if they agree on the impact.
+func (v Verdict) Worst(other Verdict) Verdict {
+	switch order := v.Impact.Compare(other.Impact); {
+	case order > 0:
+		return v
+	case order < 0:
+		return other
+	case other.Proven && !v.Proven:
+		return other.with(v)
+	}
+	return v.with(other)
+}
+
+// with adds what another verdict of the same impact says. If only one of the two is proven, that must be v.
+func (v Verdict) with(other Verdict) Verdict {
+	v.Sites = slices.Clone(v.Sites)
+	for _, site := range other.Sites {
+		isSameLine := func(known Site) bool { return known.File == site.File && known.Line == site.Line }
+		switch i := slices.IndexFunc(v.Sites, isSameLine); {
+		case i < 0:
+			site.Predicted = v.Proven && !other.Proven
+			v.Sites = append(v.Sites, site)
+		case site.Guard != "":
+			v.Sites[i] = site // the source knows more about the line
+		}
+	}
+	v.Addresses = collect.SortedUnion(v.Addresses, other.Addresses)
+	v.Attributes = collect.SortedUnion(v.Attributes, other.Attributes)
+	v.Doubt = cmp.Or(v.Doubt, other.Doubt)
+	v.Said = cmp.Or(v.Said, other.Said)
+	return v
+}
+
+// ruling is how severe a finding is, and what to do about it.
+type ruling struct {
+	severity Severity
+	advice   string
+}
+
+// under returns the ruling for an impact, given what the rule said.
+func (byRule ruling) under(impact Impact) ruling {
+	switch impact {
+	case Panic:
+		return ruling{severity: Breaking, advice: "Guard each line"}
+	case DecodeError:
+		return ruling{severity: Breaking, advice: "Change the declaration, or upgrade the SDK"}
+	case ReadError, Hang:
+		return ruling{severity: Breaking, advice: "Make the read take this answer"}
+	case Vanishes:
+		return ruling{severity: Breaking, advice: "Keep the resource in state unless the API says that it is gone"}
+	case ZeroValue:
+		return ruling{severity: min(byRule.severity, Warning), advice: "Check what ends up in state"}
+	case Unread:
+		return ruling{severity: Info}
+	}
+	return byRule
+}
+
+// ApplyVerdict gives a finding a judge's verdict, and the severity that follows. Of two verdicts, the worse stands.
+func (f *Finding) ApplyVerdict(verdict Verdict) {
+	if isFirst := f.Impact == ""; isFirst {
+		f.byRule = ruling{severity: f.Severity, advice: f.Advice}
+	}
+	if verdict.Proven && f.Change == "" {
+		f.Change = f.Event.Change(f.Path)
+	}
+	f.Verdict = f.Worst(verdict)
+	result := f.byRule.under(f.Impact)
+	f.Severity = result.severity
+	f.Advice = result.advice
+	// The source cannot tell whether an error's body reaches the lines that read a success.
+	if f.isInErrorBody() && !f.Proven {
+		f.Severity = min(f.Severity, Warning)
+	}
+}
+
+// isInErrorBody reports whether the finding is about a value, and shows only in answers that are failures.
+func (f *Finding) isInErrorBody() bool {
+	isNoFailure := func(id schema.ID) bool { return !id.Failed() }
+	return f.Kind == schema.Responses && f.Event != 0 && !slices.ContainsFunc(f.Contracts, isNoFailure)
+}
