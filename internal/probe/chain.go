@@ -28,23 +28,25 @@ type placeholders map[string]codec.Value
 
 // follow makes a chained request for each item. One item may lack its id, or
 // be deleted between the list and the get; only all of them doing so is an error.
-func (c *crawl) follow(ctx context.Context, step *config.Step, items []codec.Value, header http.Header, outer placeholders) error {
-	var excused []error
+func (c *crawl) follow(
+	ctx context.Context, step *config.Step, items []codec.Value, header http.Header, outer placeholders,
+) error {
+	var skipped []error
 	for _, item := range items {
 		values, err := outer.extend(step, item)
 		if err != nil {
-			excused = append(excused, err)
+			skipped = append(skipped, err)
 			continue
 		}
 		err = c.visit(ctx, &step.Request, header, values)
 		if hasStatus(err, http.StatusNotFound, http.StatusGone) {
-			excused = append(excused, err)
+			skipped = append(skipped, err)
 		} else if err != nil {
 			return err
 		}
 	}
-	if len(items) > 0 && len(excused) == len(items) {
-		return excused[0]
+	if len(items) > 0 && len(skipped) == len(items) {
+		return skipped[0]
 	}
 	return nil
 }
@@ -53,11 +55,15 @@ func (c *crawl) follow(ctx context.Context, step *config.Step, items []codec.Val
 // enclosing step has filled is the item's field of that name, or the item itself.
 func (p placeholders) extend(step *config.Step, item codec.Value) (placeholders, error) {
 	paths := map[string]schema.Path{}
-	for _, match := range placeholder.FindAllStringSubmatch(step.URL+strings.Join(slices.Collect(maps.Values(step.Query)), " "), -1) {
-		if name := match[2]; p[name].Value == nil && item.Kind() == '{' {
+	templates := step.URL + strings.Join(slices.Collect(maps.Values(step.Query)), " ")
+	for _, match := range placeholder.FindAllStringSubmatch(templates, -1) {
+		name := match[2]
+		if _, isFilled := p[name]; isFilled {
+			continue
+		}
+		paths[name] = schema.Path{}
+		if item.Kind() == jsontext.KindBeginObject {
 			paths[name] = schema.Path{schema.Field(name)}
-		} else if p[name].Value == nil {
-			paths[name] = schema.Path{}
 		}
 	}
 	maps.Copy(paths, step.With)
@@ -66,17 +72,24 @@ func (p placeholders) extend(step *config.Step, item codec.Value) (placeholders,
 	maps.Copy(extended, p)
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		extended[name] = item.Last(paths[name])
-		if text := extended[name].Text(); text == "" || slices.Contains(strings.Split(text, "/"), "..") || text == "." {
-			return nil, fmt.Errorf("%s: no item has a usable %s for {%s}; check `each` and `with`", step.Where(), paths[name], name)
+		if !isUsable(extended[name].Text()) {
+			return nil, fmt.Errorf("%s: no item has a usable %s for {%s}; check `each` and `with`",
+				step.Where(), paths[name], name)
 		}
 	}
 	return extended, nil
 }
 
-func (p placeholders) fill(template string, escape func(text string, reserved bool) string) string {
+// isUsable reports whether an item's value can stand in a URL without leading to another route.
+func isUsable(text string) bool {
+	return text != "" && text != "." && !slices.Contains(strings.Split(text, "/"), "..")
+}
+
+// fill replaces the known placeholders. escape is told whether one was written as {+name}.
+func (p placeholders) fill(template string, escape func(text string, verbatim bool) string) string {
 	return placeholder.ReplaceAllStringFunc(template, func(reference string) string {
 		match := placeholder.FindStringSubmatch(reference)
-		if value := p[match[2]]; value.Value != nil {
+		if value, isFilled := p[match[2]]; isFilled {
 			return escape(value.Text(), match[1] != "")
 		}
 		return reference
@@ -88,8 +101,8 @@ func (p placeholders) inText(template string) string {
 }
 
 func (p placeholders) inURL(template string) string {
-	return p.fill(template, func(text string, reserved bool) string {
-		if reserved {
+	return p.fill(template, func(text string, verbatim bool) string {
+		if verbatim {
 			return text
 		}
 		// Safe in a path and in a query alike.

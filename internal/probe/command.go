@@ -28,6 +28,7 @@ func (r *Runner) Output(ctx context.Context, probe *config.Probe, command []stri
 	timeout := cmp.Or(probe.Timeout, commandTimeout)
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
+	// A command that was written as one string has its arguments in its first word.
 	program, _, _ := strings.Cut(filepath.Base(command[0]), " ")
 	cmd := process.Command(ctx, r.config.Environment(probe), command[0], command[1:]...)
 	defer cmd.Kill()
@@ -35,7 +36,9 @@ func (r *Runner) Output(ctx context.Context, probe *config.Probe, command []stri
 	output, sink := io.Pipe()
 	cmd.Stdout = sink
 	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("%s: cannot start %s (%w); write the command as a list, such as [pulumi, stack, export], and check PATH", probe.Where(), program, cmp.Or(errors.Unwrap(err), err))
+		cause := cmp.Or(errors.Unwrap(err), err) // the wrapper quotes the command
+		return fmt.Errorf("%s: cannot start %s (%w); write the command as a list, such as [pulumi, stack, export], "+
+			"and check PATH", probe.Where(), program, cause)
 	}
 	exit := make(chan error, 1)
 	go func() {
@@ -47,12 +50,13 @@ func (r *Runner) Output(ctx context.Context, probe *config.Probe, command []stri
 	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
 	_ = output.Close() // never fails
 	cancel()
-	exitErr := <-exit
-	switch exited, _ := errors.AsType[*exec.ExitError](exitErr); {
+	exited, hasFailed := errors.AsType[*exec.ExitError](<-exit)
+	switch {
 	case timedOut:
 		return fmt.Errorf("%s timed out after %s; raise the probe's timeout if it needs longer", program, timeout)
-	case exited != nil && (exited.Exited() || readErr == nil):
-		return fmt.Errorf("%s failed with %s; run it yourself to see its messages, which drift does not repeat", program, exited.ProcessState)
+	case hasFailed && (exited.Exited() || readErr == nil): // if the reading failed first, drift itself ended it
+		return fmt.Errorf("%s failed with %s; run it yourself to see its messages, which drift does not repeat",
+			program, exited.ProcessState)
 	case readErr != nil:
 		return fmt.Errorf("the output of %s: %w", program, readErr)
 	}

@@ -43,9 +43,6 @@ func (r *Runner) Download(ctx context.Context, probe *config.Probe, read Consume
 	})
 }
 
-// unsoundError is a failure to read a download that may not be the document at all, or not the whole of it.
-type unsoundError struct{ error }
-
 // get hands over a whole body. If within is set, a redirect may not leave the folder of that URL.
 func (r *Runner) get(ctx context.Context, probe *config.Probe, within *url.URL, read func(body []byte) error) error {
 	client, err := r.newClient(ctx, probe)
@@ -54,33 +51,38 @@ func (r *Runner) get(ctx context.Context, probe *config.Probe, within *url.URL, 
 	}
 	defer client.close()
 	// A bare URL has no credentials to guard, and releases redirect to a CDN.
-	client.roaming = len(probe.HTTP.Headers) == 0 && probe.HTTP.TLS.Cert == "" && probe.HTTP.Auth.Unset() && client.origin.User == nil
+	hasCredentials := len(probe.HTTP.Headers) > 0 || probe.HTTP.TLS.Cert != "" || !probe.HTTP.Auth.Unset() ||
+		client.origin.User != nil
+	client.mayLeaveOrigin = !hasCredentials
 	client.within = within
 	req, err := client.build(&probe.HTTP.Request, http.Header{}, nil)
 	if err != nil {
 		return err
 	}
-	return client.send(ctx, req, func(response *http.Response) error {
-		body, err := io.ReadAll(stream.Limit(response.Body, maxDocument, "the download"))
-		if err != nil {
-			return err
-		}
-		answer := traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body}
-		switch answer.BodyKind() {
-		case schema.EmptyBody:
-			return fault.Error{Kind: fault.Empty, Status: answer.Status}
-		case schema.HTMLBody:
-			return fault.Error{Kind: fault.Page, Status: answer.Status}
-		}
-		err = read(body)
-		switch {
-		case err == nil:
-			return nil
-		case errors.As(err, new(fault.Error)), !hasFraming(response), fault.IsNotice(answer):
-			return unsoundError{err}
-		}
-		return finalError(err.Error())
-	})
+	return client.send(ctx, req, func(response *http.Response) error { return readDownload(response, read) })
+}
+
+// readDownload tells a document that cannot be read from an answer that may be better the next time.
+func readDownload(response *http.Response, read func(body []byte) error) error {
+	body, err := io.ReadAll(stream.Limit(response.Body, maxDocument, "the download"))
+	if err != nil {
+		return err
+	}
+	answer := traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body}
+	switch answer.BodyKind() {
+	case schema.EmptyBody:
+		return fault.Error{Kind: fault.Empty, Status: answer.Status}
+	case schema.HTMLBody:
+		return fault.Error{Kind: fault.Page, Status: answer.Status}
+	}
+	err = read(body)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, new(fault.Error)), !hasFraming(response), fault.IsNotice(answer):
+		return doubtfulError{err}
+	}
+	return finalError(err.Error())
 }
 
 func urlProbe(address string) *config.Probe {

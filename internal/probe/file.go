@@ -23,8 +23,8 @@ type File struct {
 	Name string
 	// url is set for a download, whose Name then leaves its credentials out.
 	url string
-	// in is set for a file of another's repository, whose Name is its path there.
-	in *Checkout
+	// checkout is set for a file of another repository, whose Name is its path there.
+	checkout *Checkout
 	// root is the folder that was searched for it, if any.
 	root string
 	// Relative is its path below the folder or glob that found it. It is
@@ -48,7 +48,8 @@ func (f File) IsDownload() bool { return f.url != "" }
 // IsOnDisk reports whether the file can be read again at no cost.
 func (f File) IsOnDisk() bool { return f.Relative != "" }
 
-// IsDataFile reports whether a file must be readable, wherever it is found.
+// IsDataFile reports whether a file has the extension of a format that drift reads. Such a file is an error
+// if it cannot be read, even where a folder or glob found it.
 func IsDataFile(name string) bool { return document.DataEnding.MatchString(name) }
 
 // Stem is a file's name without its extension, and without the number or id
@@ -62,18 +63,18 @@ func Stem(relative string) string {
 	return dir + name
 }
 
-// Tests names the test that each file is a recording of: by its own name, so that it may
-// move or be packed, or where that is not unique, by its path. A stream has no name.
+// Tests names the test that each file is a recording of. The name is the file's own without its extension, so that
+// the file can be moved or gzipped. Where two files share that, it is the path. A stream has no name.
 func Tests(files []File) []string {
 	bare := func(name string) string { return document.DataEnding.ReplaceAllString(name, "") }
-	namesakes := map[string]int{}
+	counts := map[string]int{}
 	for _, f := range files {
-		namesakes[bare(path.Base(f.Relative))]++
+		counts[bare(path.Base(f.Relative))]++
 	}
 	tests := make([]string, len(files))
 	for i, f := range files {
 		tests[i] = bare(path.Base(f.Relative))
-		if f.Relative == "" || namesakes[tests[i]] > 1 {
+		if f.Relative == "" || counts[tests[i]] > 1 {
 			tests[i] = bare(f.Relative)
 		}
 	}
@@ -86,12 +87,12 @@ func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {
 		return r.Download(ctx, urlProbe(f.url), read)
 	}
 	if f.Name == standardInput {
-		return read(Document{Reader: cancellable{ctx, r.stdin}, Open: r.OpenFrom(ctx, ".")})
+		return read(Document{Reader: cancellable{ctx: ctx, source: r.stdin}, Open: r.OpenFrom(ctx, ".")})
 	}
 	name := f.Name
 	open := func(reference string) ([]byte, error) { return r.openBeside(ctx, f, reference) }
-	if f.in != nil {
-		name = filepath.Join(f.in.Dir, f.Name)
+	if f.checkout != nil {
+		name = filepath.Join(f.checkout.Dir, f.Name)
 		open = func(reference string) ([]byte, error) { return r.openInCommit(ctx, f, reference) }
 	}
 	opened, err := os.Open(name)
@@ -99,7 +100,7 @@ func (r *Runner) ReadFile(ctx context.Context, f File, read Consumer) error {
 		return withoutPath(err)
 	}
 	defer opened.Close()
-	return read(Document{Reader: cancellable{ctx, opened}, Open: open})
+	return read(Document{Reader: cancellable{ctx: ctx, source: opened}, Open: open})
 }
 
 func withoutPath(err error) error {

@@ -9,14 +9,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/disk"
 )
 
-// search remembers the linked folders that globs pass by. They do not enter
-// them, since a link can lead in a circle, or out to the whole disk.
-type search struct{ links []string }
-
-// noteLinks looks wherever the pattern would take a folder.
+// noteLinks looks for linked folders wherever the pattern would enter a folder.
 func (s *search) noteLinks(base, pattern string) {
 	segments := strings.Split(pattern, "/")
 	for i, segment := range segments {
@@ -28,11 +25,12 @@ func (s *search) noteLinks(base, pattern string) {
 		}
 		// The search for the files reports any error.
 		_ = doublestar.GlobWalk(os.DirFS(base), folders, func(match string, entry fs.DirEntry) error {
-			if name := filepath.Join(base, match); entry.Type()&fs.ModeSymlink != 0 && disk.IsDir(name) {
+			name := filepath.Join(base, match)
+			if entry.Type()&fs.ModeSymlink != 0 && disk.IsDir(name) {
 				s.links = append(s.links, name)
 			}
 			return nil
-		}, doublestar.WithNoHidden(), doublestar.WithNoFollow(), doublestar.WithCaseInsensitive())
+		}, globOptions()...)
 	}
 }
 
@@ -51,10 +49,10 @@ func (s *search) unread(files []File) []string {
 			read[folder] = true
 		}
 	}
-	slices.Sort(s.links)
-	return slices.DeleteFunc(slices.Compact(s.links), func(link string) bool { return read[resolved(link)] })
+	return slices.DeleteFunc(collect.SortedUnion(s.links), func(link string) bool { return read[resolved(link)] })
 }
 
+// resolved returns an absolute path with its links followed, as far as that can be done.
 func resolved(name string) string {
 	absolute, _ := filepath.Abs(name) // fails only without a working folder
 	target, err := filepath.EvalSymlinks(absolute)

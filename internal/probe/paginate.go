@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	// defaultPages are enough to see the shape of a list, without reading a large account whole.
 	defaultPages = 10
 	// pagePlaceholder stands in a request's body for the page number.
 	pagePlaceholder = `"{page}"`
@@ -25,50 +26,68 @@ const (
 func (c *crawl) eachPage(ctx context.Context, spec *config.Request, first request, use func(*page)) error {
 	pager := newPager(spec.Paginate, first)
 	seen := map[[sha256.Size]byte]bool{}
-	for number, req := 1, pager.start(); ; number++ {
+	req := pager.start()
+	for number := 1; ; number++ {
 		p, err := c.fetch(ctx, spec, req)
-		if hasStatus(err, http.StatusNotFound) && number == 1 && spec.EmptyOn404 {
-			c.decoder.Empty(spec)
-			return nil
-		}
-		if hasStatus(err, http.StatusNotFound) && number > 1 && (pager.Page != "" || spec.EmptyOn404) {
-			return nil
-		}
 		if err != nil {
-			return err
+			return c.unlessEndOfList(err, spec, number)
 		}
-		structured := p.Structured()
 		digest := sha256.Sum256(p.Body().Value)
-		empty := structured && !p.HasItems(pager.Items)
-		if number > 1 && (empty || seen[digest]) {
+		isEmpty := p.isEmpty(pager.Items)
+		isPastEnd := number > 1 && (isEmpty || seen[digest])
+		if isPastEnd {
 			if number == 2 {
-				c.checkSecondPage(spec.Paginate, p, !empty)
+				c.checkSecondPage(spec.Paginate, p)
 			}
 			return nil
 		}
 		seen[digest] = true
-		if spec.Paginate != nil && structured && p.status.Succeeded() {
-			c.checkPaging(spec, p, number, empty)
-		}
+		c.checkPaging(spec, p, number)
 		use(p)
-		if spec.Paginate == nil || !structured || empty && pager.Page != "" {
+
+		// Pages that go by number have no other sign of their end than an empty one.
+		isLast := spec.Paginate == nil || !p.Structured() || isEmpty && pager.Page != ""
+		if isLast {
 			return nil
 		}
 		next, more := pager.after(req, p, number)
-		switch limit := cmp.Or(pager.MaxPages, defaultPages); {
-		case !more:
-			return nil
-		case next.url == nil:
-			return errors.New("the link to the next page is not a URL; check `paginate`")
-		case number >= limit:
-			c.note(spec.Paginate, fmt.Sprintf("any pages after the first %d were not read; raise max_pages to inspect them", limit))
+		if !more {
 			return nil
 		}
-		if err := c.client.checkOrigin(next.url, "the link to the next page"); err != nil {
+		goesOn, err := c.mayTurnTo(next, spec.Paginate, number)
+		if !goesOn {
 			return err
 		}
 		req = next
 	}
+}
+
+// unlessEndOfList returns err, unless it is a 404 that only says that the list has no more items.
+func (c *crawl) unlessEndOfList(err error, spec *config.Request, number int) error {
+	if !hasStatus(err, http.StatusNotFound) {
+		return err
+	}
+	switch {
+	case number == 1 && spec.EmptyOn404:
+		c.decoder.Empty(spec)
+		return nil
+	case number > 1 && (spec.Paginate.Page != "" || spec.EmptyOn404):
+		return nil
+	}
+	return err
+}
+
+// mayTurnTo reports whether to ask for the next page, after some have been read.
+func (c *crawl) mayTurnTo(next request, paging *config.Paginate, read int) (bool, error) {
+	if next.url == nil {
+		return false, errors.New("the link to the next page is not a URL; check `paginate`")
+	}
+	if limit := cmp.Or(paging.MaxPages, defaultPages); read >= limit {
+		c.note(paging, fmt.Sprintf("any pages after the first %d were not read; raise max_pages to inspect them", limit))
+		return false, nil
+	}
+	err := c.client.checkOrigin(next.url, "the link to the next page")
+	return err == nil, err
 }
 
 // pager makes the request for each page from the first one.
@@ -106,12 +125,13 @@ func (p pager) withBody(placeholder, value string) request {
 func (p pager) numbered(offset int) request {
 	number := strconv.Itoa(p.firstNumber + offset)
 	req := p.withBody(pagePlaceholder, number)
-	if req.body == p.first.body {
+	if req.body == p.first.body { // it has no placeholder
 		req.url = withQuery(req.url, p.Page, number)
 	}
 	return req
 }
 
+// after returns the request for the page after current, which req got. next has no url if the link to it is broken.
 func (p pager) after(req request, current *page, number int) (next request, more bool) {
 	var link string
 	switch {

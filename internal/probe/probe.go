@@ -1,5 +1,15 @@
-// Package probe gets bytes: from HTTP, files, a command or a provider. It
-// hands them to its caller, and decodes no format itself.
+// Package probe gets the bytes that a probe names, and hands them to its caller. It decodes no format itself.
+//
+// A [Runner] takes a probe's configuration, and has a method for each source:
+//
+//   - [Runner.Crawl] calls a live API, through its pages (paginate.go) and chained requests (chain.go)
+//   - [Runner.Download] gets one document from a URL
+//   - [Runner.ReadFile] reads what [Find] or [Runner.Checkout] has listed
+//   - [Runner.Command] runs a program
+//   - [Runner.Schema] asks a provider
+//
+// It assumes that nothing it reads can be trusted. Credentials go only to the probe's own origin, a document's
+// references stay in its folder or repository, and no error quotes a query, a body or a program's messages.
 package probe
 
 import (

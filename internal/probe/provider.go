@@ -24,7 +24,8 @@ type Provider struct {
 // ProviderFor reads an argument as a registry address or a provider's binary.
 // ok is false if it is neither.
 func ProviderFor(argument string) (spec config.Terraform, ok bool) {
-	if want, isAddress := terraform.ParseRequirement(argument); isAddress && !disk.Exists(argument) {
+	want, isAddress := terraform.ParseRequirement(argument)
+	if isAddress && !disk.Exists(argument) {
 		return config.Terraform{Source: want.Source, Version: want.Version}, true
 	}
 	return config.Terraform{Binary: argument}, terraform.IsBinary(argument)
@@ -34,7 +35,8 @@ func ProviderFor(argument string) (spec config.Terraform, ok bool) {
 func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, error) {
 	if spec.Binary != "" {
 		providerType, release := terraform.Identify(spec.Binary)
-		return Provider{terraform.Installed{Binary: spec.Binary, Release: release}, providerType}, nil
+		installed := terraform.Installed{Binary: spec.Binary, Release: release}
+		return Provider{Installed: installed, Source: providerType}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
@@ -44,7 +46,7 @@ func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, e
 	}
 	want := terraform.Requirement{Source: spec.Source, Version: spec.Version}
 	installed, err := terraform.Install(ctx, r.config.Environment(nil), r.config.TerraformCLI, want)
-	return Provider{installed, spec.Source}, err
+	return Provider{Installed: installed, Source: spec.Source}, err
 }
 
 // Declared is a provider's schema, as a CLI would dump it.
@@ -61,7 +63,8 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 		return Declared{}, err
 	}
 	defer located.Remove()
-	running, err := terraform.Start(ctx, located.Binary, terraform.Options{Timeout: time.Duration(cmp.Or(timeout, r.config.Timeout))})
+	options := terraform.Options{Timeout: time.Duration(cmp.Or(timeout, r.config.Timeout))}
+	running, err := terraform.Start(ctx, located.Binary, options)
 	if err != nil {
 		return Declared{}, err
 	}
@@ -71,7 +74,8 @@ func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout conf
 		return Declared{}, err
 	}
 	source := cmp.Or(located.Source, terraform.TypeOf(declared))
-	return Declared{&tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}}, located.Release}, nil
+	dump := &tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}}
+	return Declared{ProviderSchemas: dump, Release: located.Release}, nil
 }
 
 // ProviderOrFolder also takes a folder, as a provider to build, and anything else as a binary.

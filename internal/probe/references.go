@@ -2,7 +2,6 @@ package probe
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,13 +24,13 @@ import (
 
 // Beside returns the name of the file that a relative reference in this one leads to.
 func (f File) Beside(reference string) string {
-	if f.in != nil {
+	if f.checkout != nil {
 		return path.Join(path.Dir(f.Name), unescaped(reference))
 	}
 	return filepath.Join(filepath.Dir(f.Name), unescaped(reference))
 }
 
-// unescaped is needed since a reference is a URL, in which a file's name has %20 for a space.
+// unescaped returns the file name in a reference. That is a URL, which has %20 for a space.
 func unescaped(reference string) string {
 	if plain, err := url.PathUnescape(reference); err == nil {
 		return plain
@@ -48,6 +47,7 @@ func (r *Runner) OpenFrom(ctx context.Context, dir string) document.Opener {
 	return func(reference string) ([]byte, error) { return r.openAnywhere(ctx, dir, reference) }
 }
 
+// openAnywhere reads any file or URL, but only if follow_refs is set.
 func (r *Runner) openAnywhere(ctx context.Context, dir, reference string) ([]byte, error) {
 	switch {
 	case !r.config.FollowRefs:
@@ -93,13 +93,14 @@ func (r *Runner) boundsOf(dir string, f File) string {
 	return dir
 }
 
-// isWithin leaves out git's own files, which can hold credentials.
+// isWithin reports whether a file lies below dir. Git's own files do not count, since they can hold credentials.
 func isWithin(dir, name string) bool {
 	relative, err := filepath.Rel(dir, name)
 	isGits := slices.Contains(strings.Split(filepath.ToSlash(relative), "/"), ".git")
 	return err == nil && filepath.IsLocal(relative) && !isGits
 }
 
+// readPart reads a file that a document refers to. A pipe or device could block, or never end.
 func readPart(name string) ([]byte, error) {
 	info, err := os.Stat(name)
 	if err != nil {
@@ -117,7 +118,7 @@ func readPart(name string) ([]byte, error) {
 func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference string) ([]byte, error) {
 	base, baseErr := url.Parse(from.HTTP.URL)
 	target, err := url.Parse(reference)
-	if cmp.Or(baseErr, err) != nil || !IsURL(base.ResolveReference(target).String()) {
+	if baseErr != nil || err != nil || !IsURL(base.ResolveReference(target).String()) {
 		return nil, errors.New("it is not an HTTP URL")
 	}
 	target = base.ResolveReference(target)
@@ -137,14 +138,8 @@ func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference s
 		within = base
 	}
 	var data []byte
-	err = r.get(ctx, probe, within, func(body []byte) error {
-		if kind := fault.OfDocument(traffic.Exchange{Status: http.StatusOK, Body: body}); kind != fault.None {
-			return fault.Error{Kind: kind, Status: http.StatusOK}
-		}
-		text, err := stream.Text(bytes.NewReader(body))
-		if err == nil {
-			data, err = io.ReadAll(stream.Limit(text, maxDocument, "the document"))
-		}
+	err = r.get(ctx, probe, within, func(body []byte) (err error) {
+		data, err = textOfPart(body)
 		return err
 	})
 	if err != nil {
@@ -154,9 +149,14 @@ func (r *Runner) openRemote(ctx context.Context, from *config.Probe, reference s
 	return data, nil
 }
 
-// isBelow reports whether target lies in the folder of base, however a server reads its escapes.
-func isBelow(base, target *url.URL) bool {
-	folder, _ := path.Split(base.Path)
-	name := path.Clean("/" + strings.ReplaceAll(target.Path, `\`, "/"))
-	return sameOrigin(base, target) && strings.HasPrefix(name, strings.TrimSuffix(path.Clean("/"+folder), "/")+"/")
+// textOfPart returns a downloaded part of a document, unless the server sent an error in its place.
+func textOfPart(body []byte) ([]byte, error) {
+	if kind := fault.OfDocument(traffic.Exchange{Status: http.StatusOK, Body: body}); kind != fault.None {
+		return nil, fault.Error{Kind: kind, Status: http.StatusOK}
+	}
+	text, err := stream.Text(bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(stream.Limit(text, maxDocument, "the document"))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/git"
 )
@@ -82,10 +83,10 @@ func (c *Checkout) download(ctx context.Context, patterns []string) error {
 		}
 		wanted = append(wanted, matches...)
 	}
-	slices.Sort(wanted)
-	wanted = slices.Compact(wanted)
+	wanted = collect.SortedUnion(wanted)
 	for _, name := range wanted {
-		c.Files = append(c.Files, File{Name: name, Relative: name, Named: slices.Contains(patterns, name), in: c})
+		file := File{Name: name, Relative: name, Named: slices.Contains(patterns, name), checkout: c}
+		c.Files = append(c.Files, file)
 		c.downloaded[name] = true
 	}
 	return c.Download(ctx, wanted)
@@ -93,7 +94,8 @@ func (c *Checkout) download(ctx context.Context, patterns []string) error {
 
 // isSelected takes a pattern for a file, a folder or a glob.
 func isSelected(pattern, name string) bool {
-	return pattern == name || pattern == "." || strings.HasPrefix(name, pattern+"/") || doublestar.MatchUnvalidated(pattern, name)
+	isInFolder := pattern == "." || strings.HasPrefix(name, pattern+"/")
+	return pattern == name || isInFolder || doublestar.MatchUnvalidated(pattern, name)
 }
 
 // openInCommit resolves a reference against a file of a repository, which can never name a local file.
@@ -105,10 +107,10 @@ func (r *Runner) openInCommit(ctx context.Context, f File, reference string) ([]
 	if path.IsAbs(reference) || !filepath.IsLocal(name) {
 		return nil, errors.New("it lies outside the repository")
 	}
-	if err := r.downloadPart(ctx, f.in, name); err != nil {
+	if err := r.downloadPart(ctx, f.checkout, name); err != nil {
 		return nil, err
 	}
-	return readPart(filepath.Join(f.in.Dir, name))
+	return readPart(filepath.Join(f.checkout.Dir, name))
 }
 
 // downloadPart also gets the data files beside the one that is asked for, since each download is a round trip.
@@ -128,7 +130,8 @@ func (r *Runner) downloadPart(ctx context.Context, c *Checkout, name string) err
 			wanted = append(wanted, other)
 		}
 	}
-	if err := r.retryGit(ctx, c.probe, func(ctx context.Context) error { return c.Download(ctx, wanted) }); err != nil {
+	download := func(ctx context.Context) error { return c.Download(ctx, wanted) }
+	if err := r.retryGit(ctx, c.probe, download); err != nil {
 		return err
 	}
 	for _, each := range wanted {

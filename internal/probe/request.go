@@ -22,6 +22,7 @@ type request struct {
 	expect []int
 }
 
+// build fills in a request's placeholders, and adds the headers of the request that it is chained to.
 func (c *client) build(spec *config.Request, inherited http.Header, values placeholders) (request, error) {
 	target, err := c.origin.Parse(values.inURL(spec.URL))
 	if err != nil {
@@ -32,7 +33,13 @@ func (c *client) build(spec *config.Request, inherited http.Header, values place
 	for _, name := range slices.Sorted(maps.Keys(spec.Query)) {
 		target = withQuery(target, name, values.inText(spec.Query[name]))
 	}
-	req := request{method: cmp.Or(spec.Method, http.MethodGet), url: target, header: inherited.Clone(), body: values.inJSON(string(spec.Body)), expect: spec.Expect}
+	req := request{
+		method: cmp.Or(spec.Method, http.MethodGet),
+		url:    target,
+		header: inherited.Clone(),
+		body:   values.inJSON(string(spec.Body)),
+		expect: spec.Expect,
+	}
 	for name, value := range spec.Headers {
 		req.header.Set(name, value)
 	}
