@@ -97,7 +97,8 @@ func BenchmarkVersusTofuReadingAWS(b *testing.B) {
 	w.configure("probes: [{name: aws, terraform: {binary: %q}}]", w.mirror("aws-6.46.0")[0])
 	w.write("main.tf", requiring("aws-6.46.0"))
 	race(b, w.program(0, built(), "record", "--reset"), func() float64 {
-		_, _ = os.RemoveAll(w.path(".terraform")), os.Remove(w.path(".terraform.lock.hcl"))
+		w.check(os.RemoveAll(w.path(".terraform")))
+		w.check(os.RemoveAll(w.path(".terraform.lock.hcl")))
 		w.tofu("init")
 		w.tofu("providers", "schema", "-json")
 		return 0
@@ -107,7 +108,9 @@ func BenchmarkVersusTofuReadingAWS(b *testing.B) {
 func BenchmarkVersusTerraformJSONDecodingAWS(b *testing.B) {
 	w := serialWorkspace(b)
 	for _, name := range []string{"aws-5.100.0", "aws-6.46.0"} {
-		w.write(name, string(must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(corpus(b, "terraform", name+".json.gz"))))))))))
+		compressed := must(os.ReadFile(corpus(b, "terraform", name+".json.gz")))
+		plain := must(gzip.NewReader(bytes.NewReader(compressed)))
+		w.write(name, string(must(io.ReadAll(plain))))
 	}
 	race(b, w.program(1, built(), "diff", "aws-5.100.0", "aws-6.46.0"), func() float64 {
 		for _, name := range []string{"aws-5.100.0", "aws-6.46.0"} {
@@ -120,7 +123,8 @@ func BenchmarkVersusTerraformJSONDecodingAWS(b *testing.B) {
 func BenchmarkVersusOasdiffOnTwilio(b *testing.B) {
 	w := serialWorkspace(b)
 	specs := glob(corpus(b, "openapi", "twilio-*.json"))
-	race(b, w.program(1, built(), "diff", specs[0], specs[1]), w.program(0, peer(b, "oasdiff"), "breaking", specs[0], specs[1]))
+	race(b, w.program(1, built(), "diff", specs[0], specs[1]),
+		w.program(0, peer(b, "oasdiff"), "breaking", specs[0], specs[1]))
 }
 
 // DRIFT_PROVIDER names a checkout of terraform-provider-scaleway v2.10.0.
@@ -131,7 +135,9 @@ func BenchmarkVersusNilAwayOnScaleway(b *testing.B) {
 	}
 	const foundSomething = 3
 	w.program(0, "go", "list", "-export", "./...")() // NilAway gets a warm build cache
-	race(b, w.program(1, built(), "diff", corpus(b, "scaleway", "before"), corpus(b, "scaleway", "after"), "--source", "."),
+	before := corpus(b, "scaleway", "before")
+	after := corpus(b, "scaleway", "after")
+	race(b, w.program(1, built(), "diff", before, after, "--source", "."),
 		w.program(foundSomething, peer(b, "nilaway"), "-include-pkgs", "github.com/scaleway", "./..."))
 }
 

@@ -17,7 +17,8 @@ func (w *workspace) watched(status int, args ...string) (types, calls []string) 
 		}
 	}
 	var r struct{ Coverage struct{ Types, Calls tally } }
-	w.check(json.Unmarshal([]byte(w.drift(status, append([]string{"coverage", "-f", "json"}, args...)...).stdout), &r))
+	printed := w.drift(status, append([]string{"coverage", "-f", "json"}, args...)...).stdout
+	w.check(json.Unmarshal([]byte(printed), &r))
 	list := func(t tally) (lines []string) {
 		for _, item := range t.Items {
 			lines = append(lines, fmt.Sprint(item.Name, ": ", item.Watch, " ", item.Probes))
@@ -93,7 +94,8 @@ func (spareResource) Metadata(resp *Response) { resp.TypeName = "tiny_spare" }
 func (spareResource) Read(id string) string   { var vm VM; fetch("GET", "/spares/"+id, &vm); return vm.Zone }
 
 func main() {
-	println(vmResource{}.Read(base), vmResource{}.Create(), diskResource{}.Read(base), hostResource{}.Read(base), spareResource{}.Read(base))
+	println(vmResource{}.Read(base), vmResource{}.Create(), diskResource{}.Read(base))
+	println(hostResource{}.Read(base), spareResource{}.Read(base))
 }
 `
 
@@ -101,21 +103,39 @@ func TestCoverageOfReadCalls(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("provider/go.mod", "module example.test/tiny\n\ngo 1.24\n")
 	w.write("provider/main.go", watchedProvider)
-	w.write("disk.har", har(get("/disks/1", `{"label":"a","kind":"b","pool":"c"}`), call{method: "GET", url: "/spares/1", status: 404, body: `{"error":"no"}`}))
+	notFound := call{method: "GET", url: "/spares/1", status: 404, body: `{"error":"no"}`}
+	w.write("disk.har", har(get("/disks/1", `{"label":"a","kind":"b","pool":"c"}`), notFound))
 	w.write("key.json", `{"fingerprint":"a","comment":"b","cipher":"c"}`)
-	w.configure("probes: [{name: live, http: {url: %s/vms/1}}, {name: tape, files: [disk.har]}, {name: sample, files: [key.json]}]", w.serveBody(`{"name":"a","zone":"b","image":"c"}`).url)
+	w.configure(`probes:
+  - {name: live, http: {url: %s/vms/1}}
+  - {name: tape, files: [disk.har]}
+  - {name: sample, files: [key.json]}`, w.serveBody(`{"name":"a","zone":"b","image":"c"}`).url)
 	w.drift(0, "record")
 	w.drift(2, "coverage").says("nothing to count", "`source`")
 
 	types, calls := w.watched(0, "--source", "provider")
-	equal(t, calls, []string{"GET /disks/{}: recorded [tape]", "GET /keys/{}: doubtful [sample]", "GET /spares/{}: none []", "GET /vms/{}: upstream [live]"})
-	equal(t, types, []string{"resource tiny_disk: recorded [tape]", "resource tiny_host: partly [live]", "resource tiny_spare: none []", "resource tiny_vm: upstream [live]"})
+	equal(t, calls, []string{
+		"GET /disks/{}: recorded [tape]",
+		"GET /keys/{}: doubtful [sample]",
+		"GET /spares/{}: none []",
+		"GET /vms/{}: upstream [live]",
+	})
+	equal(t, types, []string{
+		"resource tiny_disk: recorded [tape]",
+		"resource tiny_host: partly [live]",
+		"resource tiny_spare: none []",
+		"resource tiny_vm: upstream [live]",
+	})
 
 	w.write("disk.har", har(get("/disks/1", `[]`)))
 	w.drift(0, "record", "--reset", "tape")
 	types, calls = w.watched(0, "--source", "provider")
-	equal(t, []string{types[0], calls[0]}, []string{"resource tiny_disk: empty [tape]", "GET /disks/{}: empty [tape]"})
+	equal(t, types[0], "resource tiny_disk: empty [tape]")
+	equal(t, calls[0], "GET /disks/{}: empty [tape]")
 
 	w.check(os.Remove(w.path("snapshots/tape.json")))
-	w.drift(2, "coverage", "--source", "provider").says("resource tiny_host  (probe live; lacks GET /keys/{})", "Read calls: 1 of 4 watched upstream, 0 only in recordings, 3 not covered.")
+	w.drift(2, "coverage", "--source", "provider").says(
+		"resource tiny_host  (probe live; lacks GET /keys/{})",
+		"Read calls: 1 of 4 watched upstream, 0 only in recordings, 3 not covered.",
+	)
 }

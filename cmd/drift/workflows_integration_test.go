@@ -109,11 +109,9 @@ func TestIntegrationTheScheduledJobSeesVaultChange(t *testing.T) {
 }
 
 func TestIntegrationThePullRequestJobFailsAtTheUnguardedLine(t *testing.T) {
-	w := withPluginLibrary(t, "framework-plugin", "github.com/hashicorp/terraform-plugin-framework v1.19.0")
-	w.check(os.Remove(w.path("provider/run.go")))
+	w := withFrameworkProvider(t)
 	w.check(os.Rename(w.path("provider"), w.path("repo")))
 	user := w.inRepository()
-	user.write("go.mod", strings.Replace(user.read("go.mod"), "replace example.test/sdk => ../sdk", "", 1))
 	const read = "	r.State.SetAttribute(ctx, path.Root(\"zone\").AtName(\"slug\"), body.Zone.Slug) // unguarded\n"
 	careless := user.read("main.go")
 	user.write("main.go", strings.Replace(careless, read, "	_ = body\n", 1))
