@@ -42,7 +42,9 @@ func (w *workspace) runAction(status int, inputs map[string]string) (map[string]
 		context["inputs."+name] = value
 	}
 	fill := func(text string) string {
-		return expression.ReplaceAllStringFunc(text, func(e string) string { return context[expression.FindStringSubmatch(e)[1]] })
+		return expression.ReplaceAllStringFunc(text, func(e string) string {
+			return context[expression.FindStringSubmatch(e)[1]]
+		})
 	}
 	for _, name := range []string{"summary", "path", "env"} {
 		w.write("runner/"+name, "")
@@ -51,14 +53,16 @@ func (w *workspace) runAction(status int, inputs map[string]string) (map[string]
 	log := ""
 	for _, step := range a.Runs.Steps {
 		lacks(w, step.Run, "${{")
-		if step.Run == "" || last.status != 0 || step.If != "" && context["inputs.pull-request"]+context["inputs.issue"] == "falsefalse" {
+		publishes := context["inputs.pull-request"] != "false" || context["inputs.issue"] != "false"
+		if step.Run == "" || last.status != 0 || step.If != "" && !publishes {
 			continue
 		}
 		w.write("runner/output", "")
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir = w.path("repo")
 		cmd.Env = append(w.environment(), "GITHUB_ACTION_PATH="+repository(), "RUNNER_TEMP="+w.path("runner"),
-			"GITHUB_OUTPUT="+w.path("runner/output"), "GITHUB_STEP_SUMMARY="+w.path("runner/summary"), "GITHUB_PATH="+w.path("runner/path"), "GITHUB_ENV="+w.path("runner/env"))
+			"GITHUB_OUTPUT="+w.path("runner/output"), "GITHUB_STEP_SUMMARY="+w.path("runner/summary"),
+			"GITHUB_PATH="+w.path("runner/path"), "GITHUB_ENV="+w.path("runner/env"))
 		for name, value := range step.Env {
 			cmd.Env = append(cmd.Env, name+"="+fill(value))
 		}
@@ -99,7 +103,10 @@ func actionRepository(t *testing.T) (*workspace, *changingAPI, *slackServer) {
 	slack := w.serveSlack()
 	w.write("repo/my drift.yaml", "probes: [{name: vms, http: {url: "+api.url+"}}]"+webhookSettings)
 	w.drift(0, "record", "-c", "repo/my drift.yaml")
-	for _, command := range []string{"init -q -b trunk", "init -q -b trunk --bare ../origin", "remote add origin ../origin", "add .", "commit -qm start", "push -q origin trunk"} {
+	for _, command := range []string{
+		"init -q -b trunk", "init -q -b trunk --bare ../origin", "remote add origin ../origin",
+		"add .", "commit -qm start", "push -q origin trunk",
+	} {
 		w.git(strings.Fields(command)...)
 	}
 	w.write("hub/gh", fakeGH)
@@ -120,14 +127,16 @@ func TestIntegrationAction(t *testing.T) {
 		sarifPlaces(w, string(must(os.ReadFile(outputs["sarif"]))))
 		contains(t, log, summary)
 		lacks(t, log, "canary")
-		equal(t, strings.Join(strings.Fields(strings.NewReplacer("issue list", "", "pr list", "").Replace(w.read("hub/calls"))), " "), calls)
+		writes := strings.NewReplacer("issue list", "", "pr list", "").Replace(w.read("hub/calls"))
+		equal(t, strings.Join(strings.Fields(writes), " "), calls)
 		slack.got(w, message...)
 		return log
 	}
 
 	stage(0, "0 0 0", "## drift: 0 breaking", "")
 	api.set(`{"a":null}`)
-	contains(t, stage(1, "1 0 1", "## drift: 1 breaking", "issue create pr create", "1 new breaking change"), "::error file=snapshots/vms.json,line=9")
+	contains(t, stage(1, "1 0 1", "## drift: 1 breaking", "issue create pr create", "1 new breaking change"),
+		"::error file=snapshots/vms.json,line=9")
 	contains(t, w.read("hub/pr.body"), "$.a became null")
 	equal(t, w.git("status", "--porcelain"), "")
 	stage(1, "1 0 1", "$.a became null", "issue edit pr edit")
@@ -200,6 +209,7 @@ func TestIntegrationWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 	w.lintWorkflows()
 	shellcheck := tool(t, "shellcheck-0.11.0", "bin", "shellcheck")
 	workflows := glob(repository(".github/workflows/*.yml"))
-	w.execute(exec.Command(tool(t, "actionlint-1.7.12", "bin", "actionlint"), append([]string{"-shellcheck", shellcheck}, workflows...)...)).exits(0)
+	actionlint := tool(t, "actionlint-1.7.12", "bin", "actionlint")
+	w.execute(exec.Command(actionlint, append([]string{"-shellcheck", shellcheck}, workflows...)...)).exits(0)
 	w.execute(exec.Command(shellcheck, append(glob(repository("action/*.sh")), glob(repository(".ci/*"))...)...)).exits(0)
 }

@@ -35,7 +35,8 @@ func (w *workspace) browse(page, search string) (counts string) {
 		_, _ = io.WriteString(rw, page+strings.Replace(userActions, "SEARCH", quote(search), 1))
 	})
 	chromium, _ := exec.LookPath("chromium")
-	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --enable-logging=stderr --dump-dom")
+	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking " +
+		"--disable-component-update --disable-sync --enable-logging=stderr --dump-dom")
 	args = append(args, "--user-data-dir="+w.TempDir(), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", url)
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -54,7 +55,8 @@ func TestIntegrationHTMLKeepsHostileKeysAsText(t *testing.T) {
 
 func TestIntegrationHTMLOfAMajorUpgrade(t *testing.T) {
 	w := newWorkspace(t)
-	page := w.drift(1, "diff", corpus(t, "terraform", "aws-5.100.0.json.gz"), corpus(t, "terraform", "aws-6.46.0.json.gz"), "--format", "html").stdout
+	page := w.drift(1, "diff", corpus(t, "terraform", "aws-5.100.0.json.gz"),
+		corpus(t, "terraform", "aws-6.46.0.json.gz"), "--format", "html").stdout
 	equal(t, w.browse(page, "OPSWORKS resource-removed"), "seen 970 261 140 17")
 }
 

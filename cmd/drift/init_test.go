@@ -19,7 +19,9 @@ func (w *workspace) providerRepository() {
 	w.write("internal/bucket/testdata/settings.yaml", "region: here")
 	w.write("api/openapi.yaml", spec("Vm: {properties: {id: {type: string}}}"))
 	w.write("provider/cmd/schema.json", pulumiPackage("{}", ""))
-	w.write("examples/.terraform.lock.hcl", "\uFEFF"+crlf("provider \"registry.terraform.io/hashicorp/random\" {\n  version = \"3.6.0\"\n  hashes = []\n}\n"))
+	w.write("examples/.terraform.lock.hcl",
+		"\uFEFF"+crlf("provider \"registry.terraform.io/hashicorp/random\" {\n"+
+			"  version = \"3.6.0\"\n  hashes = []\n}\n"))
 }
 
 func TestInitRecordCheck(t *testing.T) {
@@ -50,7 +52,9 @@ func TestInitRecordCheck(t *testing.T) {
 	w.setenv("API_TOKEN", "t")
 	w.setenv("API_ZONE", "z")
 	w.drift(0, "record", "live-v1-vms")
-	equal(t, log.take(), []string{"/v1/zones/z/vms?page=1 Bearer t", "/v1/zones/z/vms?page=2 Bearer t", "/v1/zones/z/vms/7 Bearer t"})
+	equal(t, log.take(), []string{
+		"/v1/zones/z/vms?page=1 Bearer t", "/v1/zones/z/vms?page=2 Bearer t", "/v1/zones/z/vms/7 Bearer t",
+	})
 }
 
 func TestInitInAnEmptyFolder(t *testing.T) {
@@ -62,7 +66,8 @@ func TestInitInAnEmptyFolder(t *testing.T) {
 // pluginModule makes the workspace a provider that init takes for one that it can build.
 func (w *workspace) pluginModule(requirements string) {
 	w.tinyProvider(".")
-	w.write("go.mod", "module example.test/terraform-provider-acme\n\ngo 1.24\n\nrequire (\ngithub.com/hashicorp/terraform-plugin-go v0.31.0\n"+requirements+"\n)\n")
+	w.write("go.mod", "module example.test/terraform-provider-acme\n\ngo 1.24\n\n"+
+		"require (\ngithub.com/hashicorp/terraform-plugin-go v0.31.0\n"+requirements+"\n)\n")
 }
 
 const nightlyWorkflow = `on: {schedule: [{cron: "1 0 * * *"}]}
@@ -84,7 +89,8 @@ func TestInitWrapsTheAcceptanceTestsOfAWorkflow(t *testing.T) {
 		fmt.Fprint(rw, `{"id":1}`)
 	}))
 	w.write(".github/workflows/nightly.yml", nightlyWorkflow)
-	w.write("GNUmakefile", "sweep:\n\tTF_ACC=1 go test -sweep=all\nunit:\n\tTF_ACC= go test\ntestacc:\n\tTF_ACC=1 go test ./$(SERVICE)\n")
+	w.write("GNUmakefile", "sweep:\n\tTF_ACC=1 go test -sweep=all\n"+
+		"unit:\n\tTF_ACC= go test\ntestacc:\n\tTF_ACC=1 go test ./$(SERVICE)\n")
 	w.drift(0, "init").says("Run `drift record acceptance`", ".github/workflows/nightly.yml:9")
 	written := w.read("drift.yaml")
 	contains(t, written, `command: [make, testacc, "SERVICE=${each}"]`, "for_each: [disks, vms]", "needs: [ACME_TOKEN]", "ACME_ZONE: north", "acceptance-${{ matrix.service }}")
@@ -93,7 +99,8 @@ func TestInitWrapsTheAcceptanceTestsOfAWorkflow(t *testing.T) {
 	w.drift(2, "record").says("only on demand")
 
 	// A stand-in for make calls the API as the tests would.
-	w.write("bin/make", fmt.Sprintf("#!/bin/sh\n%s=1 exec %q $ACME_URL/${2#*=}/$ACME_ZONE\n", asClient, must(os.Executable())))
+	w.write("bin/make",
+		fmt.Sprintf("#!/bin/sh\n%s=1 exec %q $ACME_URL/${2#*=}/$ACME_ZONE\n", asClient, must(os.Executable())))
 	w.check(os.Chmod(w.path("bin/make"), 0o755))
 	w.setenv("PATH", w.path("bin")+":"+os.Getenv("PATH"))
 	w.drift(0, "record", "acceptance-vms")
@@ -104,8 +111,11 @@ func TestInitWatchesTheModelThatAScriptNames(t *testing.T) {
 	w := newWorkspace(t)
 	model := w.serveBody(spec("Vm: {properties: {id: {type: string}}}"))
 	other := w.serveBody(`{"a":1}`)
-	w.write("Makefile", "spec:\n\tcurl -O "+model.url+"/v1/openapi.yaml\n\tcurl -O "+other.url+"/swagger-config.json\n\tcurl "+model.url+"/openapi.json?key=canary\n")
-	w.drift(0, "init").says("Sees upstream, every six hours:\n  vendor: the vendor's model, " + model.url + "/v1/openapi.yaml\n\n").hides("Nothing sees")
+	w.write("Makefile", "spec:\n\tcurl -O "+model.url+"/v1/openapi.yaml\n\tcurl -O "+other.url+"/swagger-config.json\n"+
+		"\tcurl "+model.url+"/openapi.json?key=canary\n")
+	w.drift(0, "init").says(
+		"Sees upstream, every six hours:\n  vendor: the vendor's model, " + model.url + "/v1/openapi.yaml\n\n").
+		hides("Nothing sees")
 	w.drift(0, "record")
 	model.set(spec("Vm: {properties: {id: {type: integer}}}"))
 	w.drift(1, "check").says("$.id changed type")
@@ -114,7 +124,11 @@ func TestInitWatchesTheModelThatAScriptNames(t *testing.T) {
 func TestInitWatchesTheModelInTheRepositoryOfTheSDK(t *testing.T) {
 	w := newWorkspace(t)
 	const sdk = "github.com/acme/acme-go"
-	for name, content := range map[string]string{"go.mod": "module " + sdk, ".generator/openapi.yaml": spec("Vm: {properties: {id: {type: string}}}"), "testdata/openapi.yaml": spec("Vm: {}")} {
+	for name, content := range map[string]string{
+		"go.mod":                  "module " + sdk,
+		".generator/openapi.yaml": spec("Vm: {properties: {id: {type: string}}}"),
+		"testdata/openapi.yaml":   spec("Vm: {}"),
+	} {
 		w.write("repo/"+name, content)
 	}
 	w.commit()
@@ -123,7 +137,8 @@ func TestInitWatchesTheModelInTheRepositoryOfTheSDK(t *testing.T) {
 	w.write(".proxy/"+sdk+"/@v/v1.0.0.info", `{"Version":"v1.0.0"}`)
 	w.git("archive", "-o", w.path(".proxy/"+sdk+"/@v/v1.0.0.zip"), "--prefix="+sdk+"@v1.0.0/", "HEAD")
 	w.check(os.Rename(w.path("repo"), w.path(".sdk")))
-	w.env = append(w.env, "GOPROXY=file://"+w.path(".proxy"), "GONOSUMDB=*", "GOFLAGS=-modcacherw", "GOMODCACHE="+w.path(".modules"),
+	w.env = append(w.env, "GOPROXY=file://"+w.path(".proxy"), "GONOSUMDB=*",
+		"GOFLAGS=-modcacherw", "GOMODCACHE="+w.path(".modules"),
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+w.path(".sdk")+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+sdk)
 	w.pluginModule(sdk + " v1.0.0")
 	module := w.read("go.mod")

@@ -79,8 +79,10 @@ func TestIntegrationLogsOfAWS(t *testing.T) {
 	w := newWorkspace(t)
 	address := freeAddress()
 	host, port, _ := net.SplitHostPort(address)
-	w.start(exec.Command(tool(w, "moto-5.1.21", "bin", "moto_server"), "-H", host, "-p", port), "http://"+address+"/moto-api/", "oto")
-	w.env = append(w.env, "AWS_ACCESS_KEY_ID=key-id-canary", "AWS_SECRET_ACCESS_KEY=access-key-canary", "AWS_SESSION_TOKEN=token-canary", "AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=http://"+address)
+	moto := exec.Command(tool(w, "moto-5.1.21", "bin", "moto_server"), "-H", host, "-p", port)
+	w.start(moto, "http://"+address+"/moto-api/", "oto")
+	w.env = append(w.env, "AWS_ACCESS_KEY_ID=key-id-canary", "AWS_SECRET_ACCESS_KEY=access-key-canary",
+		"AWS_SESSION_TOKEN=token-canary", "AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=http://"+address)
 	w.initEstate("aws-6.46.0", fmt.Sprintf(`
 terraform {
   required_providers {

@@ -19,7 +19,9 @@ type Net { «ip: ID¦» mac: ID }`
 fragment Parts on Vm { picture: image { name } }`
 )
 
-var askedChanges = []string{"became-null $.data.machine.picture", "attribute-removed $.data.machine.boot.ip", "newly-required $['vm(zone:)']"}
+var askedChanges = []string{
+	"became-null $.data.machine.picture", "attribute-removed $.data.machine.boot.ip", "newly-required $['vm(zone:)']",
+}
 
 func sorted(list []string) string { return sortedLines(append([]string{}, list...)) }
 
@@ -43,7 +45,8 @@ func TestQueriesNarrowAGraphQLSchema(t *testing.T) {
 					args = []string{"diff", "old", "new", "--source", "p"}
 				}
 			}
-			r := w.drift(1, append(args, "--format", "json")...).says("3 changes to what none of 1 operation asks for", "(Vm.image)").hides("canary").report()
+			r := w.drift(1, append(args, "--format", "json")...).
+				says("3 changes to what none of 1 operation asks for", "(Vm.image)").hides("canary").report()
 			equal(t, sorted(r.harmful()), sorted(askedChanges))
 		})
 	}
@@ -72,7 +75,8 @@ func TestQueriesThatAreNotWholeNarrowNothing(t *testing.T) {
 			w.writeSides(map[string]string{"schema.graphql": graph})
 			w.tinyProvider("p")
 			w.write("p/query.go", "package main\nconst query = `"+vmQuery+"`\n"+code)
-			r := w.drift(1, "diff", "old", "new", "--source", "p", "--format", "json").says("every GraphQL type counts", "query.go:4").report()
+			r := w.drift(1, "diff", "old", "new", "--source", "p", "--format", "json").
+				says("every GraphQL type counts", "query.go:4").report()
 			contains(t, sorted(r.harmful()), "attribute-removed $.spare", askedChanges[0])
 		})
 	}
@@ -97,7 +101,9 @@ func TestQueriesNarrowInputsAsFarAsTheySpellThem(t *testing.T) {
 	w.writeSides(map[string]string{"schema.graphql": `type Query { find(where: [Filter]): ID make(vm: Input): ID }
 input Filter { or: [Filter] «name: ID zone: ID¦kind: ID!» } input Input { disk: Disk } input Disk { id: ID «size: Int¦» }`})
 	w.write("new/all.graphql", `query A($n: ID) { find(where: [{or: {name: $n}}]) } query B($vm: Input) { make(vm: $vm) }`)
-	equal(t, w.report(1, "diff", "old", "new").located(), []string{"type Disk: attribute-removed $.size", "type Filter: attribute-removed $.name", "type Filter: newly-required $.kind"})
+	equal(t, w.report(1, "diff", "old", "new").located(), []string{
+		"type Disk: attribute-removed $.size", "type Filter: attribute-removed $.name", "type Filter: newly-required $.kind",
+	})
 }
 
 func TestASchemaAmongRecordingsLeavesTheirSnapshotQuiet(t *testing.T) {

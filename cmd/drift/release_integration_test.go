@@ -31,7 +31,11 @@ func TestIntegrationInstalledBinariesWorkElsewhere(t *testing.T) {
 
 	goreleaser := tool(t, "goreleaser-2.11.2", "bin", "goreleaser")
 	w.in("repo", goreleaser, "check", repository(".goreleaser.yaml")).exits(0)
-	w.write("here.yaml", strings.NewReplacer("[linux, darwin, windows]", "["+runtime.GOOS+"]", "[amd64, arm64]", "["+runtime.GOARCH+"]").Replace(string(must(os.ReadFile(repository(".goreleaser.yaml"))))))
+	onlyHere := strings.NewReplacer(
+		"[linux, darwin, windows]", "["+runtime.GOOS+"]",
+		"[amd64, arm64]", "["+runtime.GOARCH+"]",
+	)
+	w.write("here.yaml", onlyHere.Replace(string(must(os.ReadFile(repository(".goreleaser.yaml"))))))
 	w.in("repo", goreleaser, "release", "--snapshot", "--config", w.path("here.yaml")).exits(0)
 	archive := glob(w.path("repo/dist/*.tar.gz"))[0]
 	contains(t, w.read("repo/dist/checksums.txt"), fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(archive)))))

@@ -68,8 +68,8 @@ func TestOneRunWritesEveryFormat(t *testing.T) {
 	w.dir = w.path("my app")
 	w.drift(0, "record")
 	w.write("vm.har", har(get("/vms/1", `{"name":"a","image":null}`), get("/jobs", `{"a":1}`)))
-	w.drift(1, "check", "-o", "r.sarif", "-o", "r.MD", "-o", "html="+root+"/out/page", "-o", "github=marks", "-o", "r.json").
-		says("BREAKING")
+	w.drift(1, "check", "-o", "r.sarif", "-o", "r.MD", "-o", "html="+root+"/out/page",
+		"-o", "github=marks", "-o", "r.json").says("BREAKING")
 
 	crash := lineWith(tinyProvider, "vm.Image.ID")
 	equal(t, sarifPlaces(w, w.read("r.sarif")), []string{

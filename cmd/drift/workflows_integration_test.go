@@ -62,7 +62,8 @@ func (w *workspace) runJob(status int, file string, context map[string]string) s
 
 func (w *workspace) lintWorkflows() {
 	w.Helper()
-	arguments := append([]string{"-shellcheck", tool(w, "shellcheck-0.11.0", "bin", "shellcheck")}, glob(w.path(".github/workflows/drift*.yml"))...)
+	shellcheck := tool(w, "shellcheck-0.11.0", "bin", "shellcheck")
+	arguments := append([]string{"-shellcheck", shellcheck}, glob(w.path(".github/workflows/drift*.yml"))...)
 	w.execute(exec.Command(tool(w, "actionlint-1.7.12", "bin", "actionlint"), arguments...)).exits(0)
 }
 
@@ -88,17 +89,23 @@ func TestIntegrationTheScheduledJobSeesVaultChange(t *testing.T) {
 	slack := user.serveSlack()
 	user.tofu("init")
 	user.tofu("apply", "-auto-approve")
-	user.drift(0, "init").says("Sees upstream", "2 resources of terraform.tfstate", "secrets VAULT_TOKEN and SLACK_WEBHOOK_URL")
+	user.drift(0, "init").
+		says("Sees upstream", "2 resources of terraform.tfstate", "secrets VAULT_TOKEN and SLACK_WEBHOOK_URL")
 	user.lintWorkflows()
 	user.drift(0, "record").hides("canary")
 	w.commit()
 
-	secrets := map[string]string{"secrets.VAULT_TOKEN": vaultToken, "vars.VAULT_ADDR": address, "secrets.SLACK_WEBHOOK_URL": slack.Webhook}
+	secrets := map[string]string{
+		"secrets.VAULT_TOKEN":       vaultToken,
+		"vars.VAULT_ADDR":           address,
+		"secrets.SLACK_WEBHOOK_URL": slack.Webhook,
+	}
 	lacks(t, w.runJob(0, "drift.yml", secrets), "an earlier run built")
 	slack.got(w)
 	drifted.Store(true)
 	contains(t, w.runJob(1, "drift.yml", secrets), "Using the drift that an earlier run built")
-	message := slack.got(w, "1 new breaking change", "$.data.key_bits became null", "vault/resource_pki_secret_backend_role.go:655", "proven by reading")
+	message := slack.got(w, "1 new breaking change", "$.data.key_bits became null",
+		"vault/resource_pki_secret_backend_role.go:655", "proven by reading")
 	w.runJob(1, "drift.yml", secrets)
 	slack.got(w)
 

@@ -125,7 +125,8 @@ interactions:
 
 const (
 	state = `{"version":4,"lineage":"l","resources":[
-{"mode":"managed","type":"acme_vm","name":"a","provider":"provider[\"registry.terraform.io/acme/acme\"]","instances":[{"attributes":{"id":"1"}}]},
+{"mode":"managed","type":"acme_vm","name":"a","provider":"provider[\"registry.terraform.io/acme/acme\"]",
+"instances":[{"attributes":{"id":"1"}}]},
 {"mode":"managed","type":"random_id","name":"a","provider":"provider[\"registry.terraform.io/hashicorp/random\"]","instances":[{"attributes":{"id":"1"}}]}]}`
 	lock = "provider \"registry.opentofu.org/acme/acme\" {\n  version = \"1.2.0\"\n}\n"
 )
@@ -159,7 +160,8 @@ provider "acme" {
 "terraform": {"backend": {"s3": {}}},
 "variable": {"zone": {"default": "north"}, "password": {}, "key": {"default": "default-canary", "sensitive": true}},
 "provider": {"acme": [{"alias": "west", "zone": "west"}, {"//": "a comment", "zone": "${var.zone}", "name": "var.zone",
-  "password": "${var.password}", "project": "${var.key}", "token": "literal-canary", "login": {"secret": "nested-canary"},
+  "password": "${var.password}", "project": "${var.key}", "token": "literal-canary",
+  "login": {"secret": "nested-canary"},
   "dynamic": {"rule": {"for_each": [], "content": {}}}, "a\n}": 1}]}}`},
 			says: []string{"the provider's rule in ./"},
 			config: []string{

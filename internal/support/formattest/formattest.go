@@ -4,9 +4,11 @@ package formattest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/drift/drift/internal/accept"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
@@ -14,6 +16,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -62,12 +65,19 @@ func read(text string) (*schema.Set, error) {
 	return set, nil
 }
 
-// Refused expects reading to fail with a message that has want, and that does not quote the word "canary".
-func Refused(tb testing.TB, text, want string) {
+// Refused expects each text to be refused with its message, as the file "input". No message may quote "canary".
+func Refused(tb testing.TB, messages map[string]string) {
 	tb.Helper()
-	_, err := read(text)
-	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "canary") {
-		tb.Errorf("got the error %v, want one with %q, for:\n%.500s", err, want, text)
+	for text, want := range messages {
+		_, err := read(text)
+		if err == nil {
+			tb.Errorf("this is read, want the error %q:\n%.500s", want, text)
+			continue
+		}
+		got := stream.Locate("input", err).Error()
+		if !strings.Contains(got, want) || strings.Contains(got, "canary") {
+			tb.Errorf("got the error %q, want one with %q, for:\n%.500s", got, want, text)
+		}
 	}
 }
 
@@ -80,11 +90,21 @@ func Snapshot(tb testing.TB, text string) []byte {
 // Findings records one document, and checks another against that snapshot.
 func Findings(tb testing.TB, before, after string) []*finding.Finding {
 	tb.Helper()
-	baseline, err := snapshot.Decode(Snapshot(tb, before))
+	return compare(stored(tb, Read(tb, before)), Read(tb, after))
+}
+
+// stored returns a set as it comes back from its snapshot.
+func stored(tb testing.TB, set *schema.Set) *schema.Set {
+	tb.Helper()
+	decoded, err := snapshot.Decode(snapshot.Encode(set))
 	if err != nil {
 		tb.Fatal(err)
 	}
-	findings := diff.Group(Probe, diff.Compare(baseline, Read(tb, after)).Differences)
+	return decoded
+}
+
+func compare(before, after *schema.Set) []*finding.Finding {
+	findings := diff.Group(Probe, diff.Compare(before, after).Differences)
 	finding.Sort(findings)
 	return findings
 }
@@ -103,7 +123,8 @@ func Harmful(findings []*finding.Finding) string {
 // Change is a document with «old¦new» marks, and its harmful findings as Harmful spells them.
 type Change struct{ Document, Want string }
 
-// Run checks each change. The old version must also raise nothing against its own snapshot.
+// Run checks each change. The old version must also raise nothing against its own snapshot, and the new one nothing
+// harmful once its findings are accepted.
 func Run(t *testing.T, changes map[string]Change) {
 	t.Helper()
 	for name, change := range changes {
@@ -115,6 +136,25 @@ func Run(t *testing.T, changes map[string]Change) {
 			if got := Harmful(Findings(t, before, after)); got != change.Want {
 				t.Errorf("got %q, want %q", got, change.Want)
 			}
+			if change.Want != "" {
+				acceptAll(t, before, after)
+			}
 		})
+	}
+}
+
+func acceptAll(t *testing.T, before, after string) {
+	t.Helper()
+	review := accept.NewReview(stored(t, Read(t, before)), Read(t, after))
+	isHarmless := func(f *finding.Finding) bool { return f.Severity == finding.Info }
+	harmful := slices.DeleteFunc(diff.Group(Probe, review.Differences), isHarmless)
+	amendment, err := review.Accept(harmful, func(draft *schema.Set) (*schema.Set, error) {
+		return stored(t, draft), nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if left := Harmful(compare(stored(t, amendment.Baseline), Read(t, after))); left != "" {
+		t.Errorf("once accepted, it still raises %q", left)
 	}
 }
