@@ -47,35 +47,17 @@ func changed(t *testing.T, before, after string) *workspace {
 	return w
 }
 
-func TestEveryRuleCanBeAccepted(t *testing.T) {
-	// The fixtures of these leave nothing to compare, or hold responses against a spec.
-	refused := []string{"body-empty", "body-not-json", "body-truncated", "empty-answer-changed", "not-inspected", "unobserved"}
-	for _, name := range glob(filepath.Join("testdata", "rules", "*.txtar")) {
-		rule := strings.TrimSuffix(filepath.Base(name), ".txtar")
-		if rule == "spec-unmatched" {
-			continue
-		}
-		t.Run(rule, func(t *testing.T) {
-			files := must(txtar.ParseFile(name)).Files
-			w := changed(t, string(files[0].Data), string(files[1].Data))
-			before := w.findings().Findings
-			chosen := before[slices.IndexFunc(before, func(f finding) bool { return f.Rule == rule })]
-			stored := w.files("snapshots")
-			outcome := w.execute(w.command("accept", chosen.ID))
-			if outcome.status != 0 && slices.Contains(refused, rule) {
-				outcome.exits(2).says("cannot be accepted")
-				equal(t, w.files("snapshots"), stored)
-				return
-			}
-			outcome.exits(0).says("accepted " + chosen.ID[:7])
-			after := w.findings()
-			equal(t, after.Errors, nil)
-			for _, f := range before {
-				if stays := slices.ContainsFunc(after.Findings, func(now finding) bool { return now.ID == f.ID }); stays == (f.ID == chosen.ID) && (stays || f.Severity != "info") {
-					t.Errorf("%s is reported: %t", f.Message, stays)
-				}
-			}
-		})
+func TestAcceptRefusesWhatWouldLeaveNothingToCompare(t *testing.T) {
+	for _, rule := range []string{"body-empty", "not-inspected"} {
+		files := must(txtar.ParseFile(ruleFixture(rule))).Files
+		w := serialWorkspace(t)
+		w.configure("probes: [{name: p, files: [input]}]")
+		w.write("input", string(files[0].Data))
+		w.drift(0, "record")
+		w.write("input", string(files[1].Data))
+		stored := w.files("snapshots")
+		w.drift(2, "accept", w.findings().idOf(t, rule+" $")).says("cannot be accepted")
+		equal(t, w.files("snapshots"), stored)
 	}
 }
 
@@ -98,40 +80,6 @@ func TestAcceptChangesOnlyTheLinesThatItMust(t *testing.T) {
 	contains(t, w.read("snapshots/p.json"), "$.new")
 }
 
-func TestAcceptTakesEachKindOfAnswer(t *testing.T) {
-	other := get("/zones", `{"id":1}`)
-	status := func(code int, body string) call { return call{method: "GET", url: "/vms", status: code, body: body} }
-	for name, test := range map[string]struct {
-		before, after string
-		want          []string
-	}{
-		"another success, with a change in it": {har(status(200, `{"a":1}`)), har(status(201, `{"a":null}`)), []string{"success-changed $", "became-null $.a"}},
-		"the same, in the other order":         {har(status(200, `{"a":1}`)), har(status(201, `{"a":null}`)), []string{"became-null $.a", "success-changed $"}},
-		"a failure":                            {har(other, status(200, `{"a":1}`)), har(other, status(403, `{"error":"no"}`)), []string{"now-fails $"}},
-		"a page of HTML":                       {har(other, status(200, `{"a":1}`)), har(other, status(200, `<!DOCTYPE html><html></html>`)), []string{"body-not-json $"}},
-		"XML for JSON":                         {har(status(200, `{"a":1}`)), har(status(200, `<vm><a>1</a></vm>`)), []string{"body-not-json $"}},
-		"XML that is now a list":               {`<r><vm><id>1</id><size>2</size></vm></r>`, `<r><vm><id>1</id></vm><vm><size>2</size></vm></r>`, []string{"became-optional $.r.vm[*].id", "became-optional $.r.vm[*].size"}},
-		"a map":                                {`{"tags":{"a":"x y"}}`, `{"tags":{"b":null,"c":1,"d":"x y"}}`, nil},
-		"one variant": {
-			`{"type":"disk","size":1,"zone":"a b"}{"type":"net","cidr":"a b","zone":"a b"}`,
-			`{"type":"disk","zone":"a b"}{"type":"net","cidr":"a b","zone":null}`, []string{"became-null $.zone", "field-removed $.size"},
-		},
-		"a new variant with a shape of its own": {
-			`{"type":"disk","size":1,"zone":"a b"}{"type":"net","cidr":"a b","zone":"a b"}`,
-			`{"type":"disk","size":1,"zone":"a b"}{"type":"net","cidr":"a b","zone":"a b"}{"type":"ip","zone":null}`, []string{"variant-added $.type"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := changed(t, test.before, test.after)
-			if test.want == nil {
-				test.want = w.findings().harmful()
-				equal(t, len(test.want) > 0, true)
-			}
-			w.acceptEach(test.want...)
-		})
-	}
-}
-
 func TestAcceptTakesAFoldedFindingByAnyOfItsIDs(t *testing.T) {
 	recording := func(image string) string {
 		vm := `{"id":"1","name":"a b","zone":"c d","size":1,"image":` + image + `}`
@@ -140,16 +88,6 @@ func TestAcceptTakesAFoldedFindingByAnyOfItsIDs(t *testing.T) {
 	w := changed(t, recording(`{"id":1}`), recording("null"))
 	w.drift(0, "accept", w.findings().Findings[0].Also[0].ID[:9])
 	w.drift(0, "check", "--fail-on", "warning")
-}
-
-func TestAcceptTakesAFileThatIsJudgedByOthersLikeIt(t *testing.T) {
-	w := newWorkspace(t)
-	w.configure("probes: [{name: p, files: [in]}]")
-	w.write("in/a.json", `{"id":1,"size":1,"cores":1}`)
-	w.write("in/b.json", `{"id":1,"size":1,"cores":1}`)
-	w.drift(0, "record")
-	w.write("in/c.json", `{"id":1,"size":null,"cores":"many"}`)
-	w.acceptEach("became-null $.size", "type-changed $.cores")
 }
 
 func TestAcceptForgetsWhatIsNoLongerAsked(t *testing.T) {
@@ -225,7 +163,8 @@ func TestAnAcceptedCrashIsQuietButStillNamed(t *testing.T) {
 	c, slack, id := alertedCrash(t)
 	c.drift(0, "accept", id).says("cloud_vm crashes the provider on the live API")
 	for range 6 {
-		c.drift(0, "check", "--notify", "--fail-on", "warning").says("still fails on an accepted change, $.image", cloudLine("crashes on a null image"))
+		c.drift(0, "check", "--notify", "--fail-on", "warning").
+			says("still fails on an accepted change, $.image", cloudLine("crashes on a null image"))
 	}
 	slack.got(c.workspace)
 

@@ -40,7 +40,8 @@ func TestTheREADMEsExamples(t *testing.T) {
 	w.write("terraform.tfstate", rawState([2]string{"acme_sound.a", `{}`}))
 	w.setenv("API_URL", w.serveBody(`{"servers":[{"id":1}]}`).url)
 	w.setenv("API_TOKEN", "t")
-	standIns := strings.NewReplacer("go run ./cmd/drift", "drift", "hashicorp/aws@5.100.0", w.provider("acme_v1.0.0"), "hashicorp/aws@6.46.0", w.provider("acme_v2.0.0"))
+	standIns := strings.NewReplacer("go run ./cmd/drift", "drift", "hashicorp/aws@5.100.0", w.provider("acme_v1.0.0"),
+		"hashicorp/aws@6.46.0", w.provider("acme_v2.0.0"))
 	ran := 0
 	for _, block := range codeBlock.FindAllStringSubmatch(string(must(os.ReadFile(repository("README.md")))), -1) {
 		switch block[1] {

@@ -16,12 +16,15 @@ func truthName(contract, path string) string {
 
 func TestCorpusTerraformPairs(t *testing.T) {
 	rules := map[string]string{
-		"removed_resources": "resource-removed", "removed_data_sources": "resource-removed", "removed_attributes": "attribute-removed", "removed_blocks": "attribute-removed",
+		"removed_resources": "resource-removed", "removed_data_sources": "resource-removed",
+		"removed_attributes": "attribute-removed", "removed_blocks": "attribute-removed",
 		"type_changed": "type-changed", "nesting_mode_changed": "nesting-changed", "became_read_only": "no-longer-settable",
-		"optional_to_required": "newly-required", "computed_to_required": "newly-required", "added_required": "newly-required",
+		"optional_to_required": "newly-required", "computed_to_required": "newly-required",
+		"added_required": "newly-required",
 	}
 	w := newWorkspace(t)
-	for _, pair := range [][3]string{{"random", "2.3.0", "3.9.0"}, {"helm", "2.17.0", "3.1.2"}, {"aws", "5.100.0", "6.46.0"}} {
+	upgrades := [][3]string{{"random", "2.3.0", "3.9.0"}, {"helm", "2.17.0", "3.1.2"}, {"aws", "5.100.0", "6.46.0"}}
+	for _, pair := range upgrades {
 		var truth map[string]json.RawMessage
 		w.check(json.Unmarshal(must(os.ReadFile(corpus(t, "terraform", strings.Join(pair[:], "-")+".truth.json"))), &truth))
 		var want, got []string
@@ -40,7 +43,9 @@ func TestCorpusTerraformPairs(t *testing.T) {
 				}
 			}
 		}
-		for _, f := range w.report(1, "diff", corpus(t, "terraform", pair[0]+"-"+pair[1]+".json.gz"), corpus(t, "terraform", pair[0]+"-"+pair[2]+".json.gz")).Findings {
+		before := corpus(t, "terraform", pair[0]+"-"+pair[1]+".json.gz")
+		after := corpus(t, "terraform", pair[0]+"-"+pair[2]+".json.gz")
+		for _, f := range w.report(1, "diff", before, after).Findings {
 			// The truth files do not cover item limits.
 			if f.Severity == "breaking" && f.Rule != "list-of-one-flip" {
 				got = append(got, f.Rule+" "+truthName(f.Contracts[0], f.Path))
@@ -48,27 +53,33 @@ func TestCorpusTerraformPairs(t *testing.T) {
 		}
 		equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 	}
-	w.drift(0, "diff", corpus(t, "terraform", "aws-6.46.0.by-terraform.json.gz"), corpus(t, "terraform", "aws-6.46.0.json.gz"), "--fail-on", "info")
+	w.drift(0, "diff", corpus(t, "terraform", "aws-6.46.0.by-terraform.json.gz"),
+		corpus(t, "terraform", "aws-6.46.0.json.gz"), "--fail-on", "info")
 }
 
 func TestCorpusKnownChanges(t *testing.T) {
 	w := newWorkspace(t)
 	for pair, want := range map[[2]string][]string{
 		{"pulumi/scaleway-1.7.0.json.gz", "pulumi/scaleway-1.14.0.json.gz"}: {
-			"MnqCredential: resource-removed $", "MnqNamespace: resource-removed $", "BaremetalServer: attribute-removed $.outputs.osId",
+			"MnqCredential: resource-removed $", "MnqNamespace: resource-removed $",
+			"BaremetalServer: attribute-removed $.outputs.osId",
 			"FlexibleIp: attribute-removed $.outputs.macAddress", "TemDomain: newly-required $.inputs.acceptTos",
 		},
 		{"pulumi/tls-4.11.1.json.gz", "pulumi/tls-5.5.1.json.gz"}: {
-			":CertRequest: attribute-removed $.inputs.keyAlgorithm", "SelfSignedCert: attribute-removed $.inputs.keyAlgorithm", "attribute-removed $.inputs.caKeyAlgorithm",
+			":CertRequest: attribute-removed $.inputs.keyAlgorithm",
+			"SelfSignedCert: attribute-removed $.inputs.keyAlgorithm", "attribute-removed $.inputs.caKeyAlgorithm",
 		},
-		{"pulumi/random-4.8.2.json.gz", "pulumi/random-4.21.1.json.gz"}:  {"RandomId: type-changed $.inputs.keepers.*"},
-		{"crd/prometheuses-0.60.0.yaml", "crd/prometheuses-0.93.0.yaml"}: {"attribute-removed $.spec.storage.volumeClaimTemplate.status.resizeStatus"},
+		{"pulumi/random-4.8.2.json.gz", "pulumi/random-4.21.1.json.gz"}: {"RandomId: type-changed $.inputs.keepers.*"},
+		{"crd/prometheuses-0.60.0.yaml",
+			"crd/prometheuses-0.93.0.yaml"}: {"attribute-removed $.spec.storage.volumeClaimTemplate.status.resizeStatus"},
 		{"openapi/twilio-api-v2010-1.55.0.json", "openapi/twilio-api-v2010-2.6.7.json"}: {
-			"GET /healthcheck 200: resource-removed $", "Streams.json 201: status-removed $", "became-null $.uri", "format-changed", "enum-value-added $.usage_records[*].category",
+			"GET /healthcheck 200: resource-removed $", "Streams.json 201: status-removed $", "became-null $.uri",
+			"format-changed", "enum-value-added $.usage_records[*].category",
 		},
 		{"state/stack-before.json", "state/stack-after.json"}: {"keyed-by-value $.outputs.version"},
 	} {
-		r := w.drift(1, "diff", corpus(t, pair[0]), corpus(t, pair[1]), "--format", "json").hides("canary-secret-7731").report()
+		r := w.drift(1, "diff", corpus(t, pair[0]), corpus(t, pair[1]), "--format", "json").hides("canary-secret-7731").
+			report()
 		contains(t, strings.Join(r.located(), "\n"), want...)
 		for _, name := range pair {
 			w.configure("probes: [{name: p, files: %q}]", corpus(t, name))

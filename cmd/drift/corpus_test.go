@@ -30,7 +30,8 @@ func TestCorpusScaleway(t *testing.T) {
 	r := w.report(1, "diff", corpus(t, "scaleway", "before"), corpus(t, "scaleway", "after"))
 	equal(t, r.of("breaking"), []string{"became-null $.server.bootscript"})
 	equal(t, len(r.Findings[0].Contracts), 3)
-	contains(t, strings.Join(w.report(1, "diff", corpus(t, "scaleway", "format1"), corpus(t, "scaleway", "after")).of("breaking"), "\n"), "became-null $.server.bootscript")
+	sinceFormat1 := w.report(1, "diff", corpus(t, "scaleway", "format1"), corpus(t, "scaleway", "after"))
+	contains(t, strings.Join(sinceFormat1.of("breaking"), "\n"), "became-null $.server.bootscript")
 }
 
 func TestCorpusEachCassetteAgainstTheRest(t *testing.T) {
@@ -67,7 +68,8 @@ func TestCorpusIncidents(t *testing.T) {
 			want = []string{"breaking"}
 		}
 		found := false
-		for _, f := range w.report(0, "diff", glob(dir + "/before.*")[0], glob(dir + "/after.*")[0], "--fail-on", "never").Findings {
+		r := w.report(0, "diff", glob(dir + "/before.*")[0], glob(dir + "/after.*")[0], "--fail-on", "never")
+		for _, f := range r.Findings {
 			found = found || f.Path == incident.Path && slices.Contains(want, f.Severity)
 			if f.Path != incident.Path && f.Severity == "breaking" {
 				t.Errorf("%s: false alarm: %s", filepath.Base(dir), f.Message)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,7 +40,8 @@ func TestCorpusHarder(t *testing.T) {
 		w.drift(0, "record", "--reset")
 		for _, old := range []string{"api.har", "snapshots/api.json"} {
 			r := w.report(0, "diff", old, filepath.Join(dir, "after.har"), "--fail-on", "never")
-			if !slices.ContainsFunc(r.Findings, func(f finding) bool { return f.Path == want.Path && f.Severity == want.Severity }) {
+			isWanted := func(f finding) bool { return f.Path == want.Path && f.Severity == want.Severity }
+			if !slices.ContainsFunc(r.Findings, isWanted) {
 				t.Errorf("%s against %s: %q, want %v", filepath.Base(dir), old, r.harmful(), want)
 			}
 			w.drift(0, "diff", old, filepath.Join(dir, "again.har"), "--fail-on", "warning")
@@ -51,7 +53,7 @@ func TestCorpusHalvesOfOneCommit(t *testing.T) {
 	w := newWorkspace(t)
 	cassettes := glob(corpus(t, "scaleway", "after", "*.yaml"))
 	for seed := range uint64(10) {
-		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(cassettes), func(i, j int) { cassettes[i], cassettes[j] = cassettes[j], cassettes[i] })
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(cassettes), reflect.Swapper(cassettes))
 		half := func(i int) string { return fmt.Sprintf("%d-%d", seed, i%2) }
 		for i, name := range cassettes {
 			w.write(filepath.Join(half(i), filepath.Base(name)), string(must(os.ReadFile(name))))
@@ -93,7 +95,13 @@ func readTapes(dir string) map[string]tape {
 		must(0, yaml.Unmarshal(must(os.ReadFile(name)), &file))
 		for _, i := range file.Interactions {
 			test := strings.TrimSuffix(filepath.Base(name), ".yaml")
-			tapes[test] = append(tapes[test], call{i.Request.Method, must(url.Parse(i.Request.URL)).RequestURI(), i.Response.Code, i.Response.Body, i.Request.Body})
+			tapes[test] = append(tapes[test], call{
+				method:  i.Request.Method,
+				url:     must(url.Parse(i.Request.URL)).RequestURI(),
+				status:  i.Response.Code,
+				body:    i.Response.Body,
+				request: i.Request.Body,
+			})
 		}
 	}
 	return tapes
@@ -225,7 +233,8 @@ func TestCorpusPlantedChangesAreBreaking(t *testing.T) {
 		w.recordings("new", planted)
 		found := w.report(0, "diff", "snapshots/api.json", "new", "--fail-on", "never")
 		key := s.path[len(s.path)-1]
-		if slices.ContainsFunc(found.Findings, func(f finding) bool { return f.Severity == "breaking" && strings.HasSuffix(f.Path, key) }) {
+		isPlanted := func(f finding) bool { return f.Severity == "breaking" && strings.HasSuffix(f.Path, key) }
+		if slices.ContainsFunc(found.Findings, isPlanted) {
 			caught++
 		} else {
 			t.Logf("missed change %d in %s: %v", trial/3%3, scope, s)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,21 +20,32 @@ func listRules(w *workspace) []rule {
 	return rules
 }
 
+func ruleFixture(id string) string { return repository("internal", "rules", "testdata", id+".txtar") }
+
+// needsMoreThanFiles reports whether a rule needs a provider, its source or
+// a check. The tests of coverage, rehearse, scan, refresh and prove have those.
+func needsMoreThanFiles(id string) bool {
+	family, _, _ := strings.Cut(id, "-")
+	return slices.Contains([]string{"upgrade", "unguarded", "read", "trial"}, family) ||
+		id == "integer-out-of-range" || id == "coverage-lost"
+}
+
 // A fixture holds an old and a new file, below the report that they give.
 func TestEveryRuleHasAFixture(t *testing.T) {
 	for _, rule := range listRules(newWorkspace(t)) {
-		if family, _, _ := strings.Cut(rule.ID, "-"); slices.Contains([]string{"upgrade", "unguarded", "read", "trial"}, family) || slices.Contains([]string{"integer-out-of-range", "coverage-lost"}, rule.ID) {
-			continue // these need a provider or a check; see the tests of coverage, rehearse, source, scan, refresh and prove
+		if needsMoreThanFiles(rule.ID) {
+			continue
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			w := newWorkspace(t)
-			name := filepath.Join("testdata", "rules", rule.ID+".txtar")
+			name := ruleFixture(rule.ID)
 			fixture, err := txtar.ParseFile(name)
 			w.check(err)
 			for _, file := range fixture.Files {
 				w.write(file.Name, string(file.Data))
 			}
-			fixture.Comment = []byte(w.drift(1, "diff", "old", "new", "--all", "--fail-on", rule.Severity).says("[" + rule.ID + "]").stdout)
+			run := w.drift(1, "diff", "old", "new", "--all", "--fail-on", rule.Severity).says("[" + rule.ID + "]")
+			fixture.Comment = []byte(run.stdout)
 			golden(t, name, string(txtar.Format(fixture)))
 		})
 	}

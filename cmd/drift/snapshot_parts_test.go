@@ -27,7 +27,9 @@ func TestALargeSnapshotIsSplitIntoFiles(t *testing.T) {
 
 	w.configure("snapshot_lines: 12\n" + probes)
 	w.drift(0, "record").says("updated    snapshots/p (4 contracts)")
-	equal(t, slices.Sorted(maps.Keys(w.files("snapshots"))), []string{"p/_parts.json", "p/v1-billing.json", "p/v1-compute-servers.json", "p/v1-compute-volumes.json", "p/v1-network.json"})
+	equal(t, slices.Sorted(maps.Keys(w.files("snapshots"))),
+		[]string{"p/_parts.json", "p/v1-billing.json", "p/v1-compute-servers.json", "p/v1-compute-volumes.json",
+			"p/v1-network.json"})
 	w.drift(0, "record").says("unchanged")
 	w.drift(0, "check", "--fail-on", "info").hides("has no probe")
 	w.drift(0, "diff", "snapshots/p", "tape.har", "--fail-on", "info")
@@ -49,7 +51,8 @@ func TestALargeSnapshotIsSplitIntoFiles(t *testing.T) {
 func TestASplitDescriptionKeepsItsTypes(t *testing.T) {
 	w := newWorkspace(t)
 	describe := func(id string) {
-		w.write("api.yaml", spec("Vm: {properties: {disk: {$ref: '#/components/schemas/Disk'}}}\nDisk: {properties: {id: {type: "+id+"}}}"))
+		w.write("api.yaml", spec("Vm: {properties: {disk: {$ref: '#/components/schemas/Disk'}}}\n"+
+			"Disk: {properties: {id: {type: "+id+"}}}"))
 	}
 	describe("string")
 	w.configure("snapshot_lines: 4\nprobes: [{name: p, files: [api.yaml]}]")

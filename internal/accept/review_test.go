@@ -1,9 +1,9 @@
 package accept_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,18 +13,12 @@ import (
 	"github.com/drift/drift/internal/accept"
 	"github.com/drift/drift/internal/diff"
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/format"
-	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/schema/infer"
+	"github.com/drift/drift/internal/support/difftest"
 )
 
-func reread(set *schema.Set) (*schema.Set, error) {
-	set = stored(set)
-	infer.Finish(set, infer.Options{})
-	return set, nil
-}
+var seeds = flag.Uint64("seeds", 30, "how many seeds each property is tried with")
 
 // label names a finding apart from its id, which has the nesting of a schema in it.
 func label(f *finding.Finding) string {
@@ -37,33 +31,43 @@ func acceptOneByOne(r *rand.Rand, known *schema.Set, observed func() *schema.Set
 	for range 500 {
 		review := accept.NewReview(known, observed())
 		all := diff.Group("p", review.Differences)
-		harmful := slices.DeleteFunc(slices.Clone(all), func(f *finding.Finding) bool { return f.Severity == finding.Info })
+		isHarmless := func(f *finding.Finding) bool { return f.Severity == finding.Info }
+		harmful := slices.DeleteFunc(slices.Clone(all), isHarmless)
 		if len(harmful) == 0 {
 			return nil
 		}
 		chosen := []*finding.Finding{harmful[r.IntN(len(harmful))]}
-		amendment, err := review.Accept(chosen, reread)
+		amendment, err := review.Accept(chosen, difftest.Reload)
 		if entangled, ok := errors.AsType[accept.EntangledError](err); ok {
 			count.entangled++
 			chosen = append(chosen, holding(all, entangled.Others)...)
-			amendment, err = review.Accept(chosen, reread)
+			amendment, err = review.Accept(chosen, difftest.Reload)
 		}
 		count.accepted++
 		if err != nil {
 			return []string{fmt.Sprint(chosen[0].Contracts, " ", chosen[0].Headline, ": ", err)}
 		}
 		known = amendment.Baseline
-		left := diff.Group("p", diff.Compare(stored(known), observed()).Differences)
+		left := difftest.Findings(difftest.Stored(known), observed())
 		for _, f := range all {
-			byID := slices.ContainsFunc(left, func(now *finding.Finding) bool { return now.HasID(f.ID) })
-			moved := f.Kind.Declared() && slices.ContainsFunc(left, func(now *finding.Finding) bool { return label(now) == label(f) })
-			mustStay := f.Severity > finding.Info || f.Rule == rules.Added && !f.Kind.Declared()
-			if isChosen := slices.Contains(chosen, f); isChosen && byID && f.Severity > finding.Info || !isChosen && mustStay && !byID && !moved {
-				return []string{fmt.Sprintf("after accepting %q, %q is reported: %t", chosen[0].Headline, f.Headline, byID)}
+			if !hasRightFate(f, slices.Contains(chosen, f), left) {
+				return []string{fmt.Sprintf("after accepting %q, %q is wrong", chosen[0].Headline, f.Headline)}
 			}
 		}
 	}
 	return []string{"it never ends clean"}
+}
+
+// hasRightFate reports whether a chosen finding is gone, or another is left.
+func hasRightFate(f *finding.Finding, isChosen bool, left []*finding.Finding) bool {
+	isLeft := slices.ContainsFunc(left, func(now *finding.Finding) bool { return now.HasID(f.ID) })
+	if isChosen {
+		return !isLeft || f.Severity == finding.Info
+	}
+	hasLabel := func(now *finding.Finding) bool { return label(now) == label(f) }
+	hasMoved := f.Kind.Declared() && slices.ContainsFunc(left, hasLabel)
+	mustStay := f.Severity > finding.Info || f.Rule == rules.Added && !f.Kind.Declared()
+	return isLeft || hasMoved || !mustStay
 }
 
 type tally struct{ accepted, entangled int }
@@ -86,12 +90,13 @@ func holding(findings []*finding.Finding, changes []finding.Change) []*finding.F
 func TestAcceptingOneFindingOfResponsesLeavesTheOthers(t *testing.T) {
 	t.Parallel()
 	var count tally
-	for seed := range *seeds / 10 {
+	for seed := range *seeds {
 		r := rand.New(rand.NewPCG(seed, 0))
-		a := newAPI(r, 0)
-		known := stored(inferSet(a.samples(1 + r.IntN(8))))
-		later := []api{a, newAPI(r, 0)}[r.IntN(2)].samples(3)
-		if complaints := acceptOneByOne(r, known, func() *schema.Set { return inferSet(later) }, &count); complaints != nil {
+		a := difftest.NewAPI(r)
+		known := difftest.Stored(difftest.Infer(a.Samples(1 + r.IntN(8))))
+		later := []difftest.API{a, difftest.NewAPI(r)}[r.IntN(2)].Samples(3)
+		observed := func() *schema.Set { return difftest.Infer(later) }
+		if complaints := acceptOneByOne(r, known, observed, &count); complaints != nil {
 			t.Errorf("seed %d: %q", seed, complaints)
 		}
 	}
@@ -146,7 +151,8 @@ func (a author) value(prefix string, depth int) object {
 	case kind == 3 && depth < 2 && !strings.Contains(prefix, "types"):
 		return a.members(prefix, depth+1)
 	case kind == 4:
-		return object{"type": []string{"integer", "number", "boolean"}[variety], "nullable": nullable, "maximum": 5 + a.pick(3)}
+		name := []string{"integer", "number", "boolean"}[variety]
+		return object{"type": name, "nullable": nullable, "maximum": 5 + a.pick(3)}
 	}
 	return object{"type": "string", "nullable": nullable, "enum": []string{"w", "x", "y", "z"}[variety : variety+2]}
 }
@@ -158,10 +164,12 @@ func (a author) openAPI() object {
 	for _, name := range typeNames {
 		schemas[name] = a.members(prefix, 0)
 		if body := a.members(prefix, 1); a.pick(6) > 0 || name == "A" {
-			paths["/"+name] = object{"get": object{"responses": object{"200": object{"content": object{"application/json": object{"schema": body}}}}}}
+			response := object{"content": object{"application/json": object{"schema": body}}}
+			paths["/"+name] = object{"get": object{"responses": object{"200": response}}}
 		}
 	}
-	return object{"openapi": "3.0.0", "info": object{"version": "1"}, "paths": paths, "components": object{"schemas": schemas}}
+	components := object{"schemas": schemas}
+	return object{"openapi": "3.0.0", "info": object{"version": "1"}, "paths": paths, "components": components}
 }
 
 func (a author) pulumi() object {
@@ -183,11 +191,15 @@ func (a author) crd() object {
 	var versions []object
 	for _, name := range []string{"v1", "v2"} {
 		root := a.members("", 0)
-		versions = append(versions, object{"name": name, "served": a.pick(4) > 0 || name == "v1", "storage": name == "v1", "schema": object{"openAPIV3Schema": root}})
+		versions = append(versions, object{
+			"name": name, "served": a.pick(4) > 0 || name == "v1", "storage": name == "v1",
+			"schema": object{"openAPIV3Schema": root},
+		})
 	}
 	return object{
-		"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": object{"name": "things.x.test"},
-		"spec": object{"scope": []string{"Cluster", "Namespaced"}[a.pick(2)], "versions": versions},
+		"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+		"metadata": object{"name": "things.x.test"},
+		"spec":     object{"scope": []string{"Cluster", "Namespaced"}[a.pick(2)], "versions": versions},
 	}
 }
 
@@ -199,11 +211,22 @@ func (a author) block(depth int) object {
 		case 0:
 		case 1, 2:
 			if depth < 2 {
-				blocks[name] = object{"nesting_mode": []string{"list", "set", "single"}[own.pick(3)], "min_items": own.pick(2), "max_items": own.pick(3), "block": own.block(depth + 1)}
+				blocks[name] = object{
+					"nesting_mode": []string{"list", "set", "single"}[own.pick(3)],
+					"min_items":    own.pick(2), "max_items": own.pick(3), "block": own.block(depth + 1),
+				}
 			}
 		default:
-			types := []any{"string", "number", []any{"list", "string"}, []any{"set", "string"}, []any{"map", "number"}, []any{"object", object{"p": "string"}}}
-			attributes[name] = object{"type": types[own.pick(len(types))], []string{"required", "optional", "computed"}[own.pick(3)]: true, "sensitive": own.pick(2) == 0, "deprecated": own.pick(2) == 0}
+			types := []any{
+				"string", "number", []any{"list", "string"}, []any{"set", "string"}, []any{"map", "number"},
+				[]any{"object", object{"p": "string"}},
+			}
+			attributes[name] = object{
+				"type": types[own.pick(len(types))],
+				[]string{"required", "optional", "computed"}[own.pick(3)]: true,
+				"sensitive":  own.pick(2) == 0,
+				"deprecated": own.pick(2) == 0,
+			}
 		}
 	}
 	return object{"attributes": attributes, "block_types": blocks}
@@ -220,18 +243,22 @@ func (a author) terraform() object {
 }
 
 func TestAcceptingOneFindingOfASchemaLeavesTheOthers(t *testing.T) {
-	for name, write := range map[string]func(author) object{"openapi": author.openAPI, "pulumi": author.pulumi, "crd": author.crd, "terraform": author.terraform} {
+	for name, write := range map[string]func(author) object{
+		"openapi": author.openAPI, "pulumi": author.pulumi, "crd": author.crd, "terraform": author.terraform,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var count tally
-			for seed := range *seeds / 10 {
+			for seed := range *seeds {
 				r := rand.New(rand.NewPCG(seed, 1))
 				read := func(slips *rand.Rand) *schema.Set {
-					text := must(json.Marshal(write(author{rand.New(rand.NewPCG(seed, 0)), slips})))
-					return must(format.Read(bytes.NewReader(text), schema.ID{}, document.Options{}))[0]
+					text := difftest.Must(json.Marshal(write(author{rand.New(rand.NewPCG(seed, 0)), slips})))
+					return difftest.Read(string(text))
 				}
 				observed := read(r)
-				if complaints := acceptOneByOne(r, stored(read(nil)), func() *schema.Set { return observed }, &count); complaints != nil {
+				known := difftest.Stored(read(nil))
+				complaints := acceptOneByOne(r, known, func() *schema.Set { return observed }, &count)
+				if complaints != nil {
 					t.Errorf("%s, seed %d: %q", name, seed, complaints)
 				}
 			}

@@ -57,6 +57,6 @@
 //
 // # Adding a rule
 //
-// Add its row to package rules, its condition to a table here, and a fixture to testdata/rules. If it is about a new
+// Add its row to package rules, its condition to a table here, and a fixture to rules/testdata. If it is about a new
 // field of schema.Facts or schema.Traits, also give that field a Fact in fact.go. The walks need no change.
 package diff

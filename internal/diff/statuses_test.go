@@ -45,7 +45,8 @@ func TestOutcomeChanges(t *testing.T) {
 
 func TestKeysThatLeadToANextPage(t *testing.T) {
 	for key, want := range map[string]bool{
-		"NextToken": true, "next_page_token": true, "@odata.nextLink": true, "next": true, "ContinuationToken": true, "cursor": true,
+		"NextToken": true, "next_page_token": true, "@odata.nextLink": true, "next": true,
+		"ContinuationToken": true, "cursor": true,
 		"next_run_at": false, "nextHop": false, "token": false, "cursor_style": false,
 	} {
 		if LeadsToNextPage(key) != want {
