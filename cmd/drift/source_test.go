@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drift/drift/internal/support/moduletest"
+
 	"github.com/drift/drift/internal/support/collect"
 )
 
@@ -23,34 +25,7 @@ func sortedLines(lines []string) string {
 	return strings.Join(collect.SortedUnion(lines), "; ")
 }
 
-const tinyProvider = `package main
-
-import (
-	"encoding/json"
-	"net/http"
-)
-
-type Ref struct{ ID string; Size *int }
-
-type VM struct {
-	Name                string
-	Image, Zone, Backup *Ref
-	Disks               []Ref
-}
-
-func fetch() (vm VM) {
-	response, _ := http.Get("http://127.0.0.1/vms/1")
-	_ = json.NewDecoder(response.Body).Decode(&vm)
-	return vm
-}
-
-func main() {
-	vm := fetch()
-	println(vm.Image.ID)
-	println(vm.Zone.ID)
-	println(*vm.Disks[0].Size)
-}
-`
+const tinyProvider = moduletest.TinyProvider
 
 func (w *workspace) tinyProvider(dir string, replacements ...string) {
 	w.Helper()

@@ -128,34 +128,7 @@ func build(t *testing.T, dir string) func(answer func(path string) string, args 
 	}
 }
 
-const tinyProvider = `package main
-
-import (
-	"encoding/json"
-	"net/http"
-)
-
-type Ref struct{ ID string; Size *int }
-
-type VM struct {
-	Name                string
-	Image, Zone, Backup *Ref
-	Disks               []Ref
-}
-
-func fetch() (vm VM) {
-	response, _ := http.Get("http://127.0.0.1/vms/1")
-	_ = json.NewDecoder(response.Body).Decode(&vm)
-	return vm
-}
-
-func main() {
-	vm := fetch()
-	println(vm.Image.ID)
-	println(vm.Zone.ID)
-	println(*vm.Disks[0].Size)
-}
-`
+const tinyProvider = moduletest.TinyProvider
 
 // tiny writes tinyProvider with some of its text replaced, and returns its folder.
 func tiny(t *testing.T, replacements ...string) string {

@@ -32,6 +32,7 @@ func (in *interpreter) assert(i *ssa.TypeAssert) {
 	in.values.result(i, i.CommaOk, passed)
 }
 
+// assertPart returns a part that is held in an interface, as it comes out of an assertion.
 func (in *interpreter) assertPart(i *ssa.TypeAssert, a atom) value {
 	in.uses.useAs(a, Read)
 	if !i.CommaOk {
@@ -47,7 +48,8 @@ func (in *interpreter) assertPart(i *ssa.TypeAssert, a atom) value {
 			variants[n] = in.guards.knowing(variants[n], nonNil)
 		}
 		if i.CommaOk {
-			return append(variants, failing(value{a}, finding.Retyped).causes.ofType(i.AssertedType).failing()...)
+			zeroWithFalse := failing(value{a}, finding.Retyped).causes.ofType(i.AssertedType).failing()
+			return append(variants, zeroWithFalse...)
 		}
 		return variants
 	case isInterface && !contract.Empty() && ssaform.IsAny(a.typ):

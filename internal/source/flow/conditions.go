@@ -143,6 +143,7 @@ func (b *branches) compared(c *ssa.BinOp, truth bool) situation {
 	return nilTest(tested, equal)
 }
 
+// errorTest returns what holds once the error of a call has been compared with nil.
 func (b *branches) errorTest(err ssa.Value, isNil bool) situation {
 	switch e := err.(type) {
 	case *ssa.Extract:

@@ -115,6 +115,7 @@ func knownKeys(keys value) (known []string, complete bool) {
 	return known, len(known) > 0 && len(known) == len(keys)-len(keys.of(request))
 }
 
+// lookUp interprets m[key].
 func (ct *containers) lookUp(i *ssa.Lookup) {
 	keys := ct.values.get(i.Index)
 	maps := ct.values.get(i.X)
@@ -157,6 +158,7 @@ func missingEntries(keys value, t types.Type) (missing value) {
 	return missing
 }
 
+// update interprets m[key] = v.
 func (ct *containers) update(i *ssa.MapUpdate) {
 	containers := ct.values.get(i.Map)
 	keys := ct.values.merging(i.Key, ct.here)
@@ -191,6 +193,7 @@ func (ct *containers) send(channel, v ssa.Value) {
 	}
 }
 
+// next interprets one turn of a loop over a map or a string.
 func (ct *containers) next(i *ssa.Next) {
 	containers := ct.values.get(i.Iter)
 	ct.uses.useEach(containers, Read)
@@ -240,6 +243,7 @@ func (ct *containers) builtin(site ssa.CallInstruction, name string, args []valu
 	}
 }
 
+// appendTo interprets append. Inside a loop over a part, the result is empty whenever that part is.
 func (ct *containers) appendTo(result *ssa.Call, list, more value) {
 	grown := ct.values.allocate(result, nil)
 	ct.values.write(grown.cell.elements(), slices.Concat(ct.elements(list, result), ct.elements(more, result)))

@@ -15,6 +15,17 @@
 // way into a block are written into the atoms that are used there, and so travel
 // with a value through calls and the heap.
 //
+// For example, in
+//
+//	vm := fetch()
+//	if vm.Zone != nil {
+//		use(*vm.Zone.Slug)
+//	}
+//
+// vm is the part $, and inside the branch vm.Zone is the part $.Zone with the guard
+// nonNil. Selecting Slug dereferences it, which no change gets to. The star is a
+// Deref of $.Zone.Slug, exposed to null and absence.
+//
 // # Structure
 //
 // Analyse starts from each entry point. A frame is one function in one calling

@@ -34,7 +34,7 @@ func passing(v value, kinds guardKind) (s situation) {
 		case zeroIf:
 			known.kinds = everyGuard
 			known.only = zeroIf
-		case sameLength:
+		case sameLength: // it is empty whenever the part is, so the test holds for the part too
 		default:
 			known.only = a.kind
 		}
@@ -43,7 +43,7 @@ func passing(v value, kinds guardKind) (s situation) {
 	return s
 }
 
-// withAncestors adds that all above a part that is there is there too.
+// withAncestors adds what a guard implies for the parts above: if vm.Zone.Slug is there, so is vm.Zone.
 func (f fact) withAncestors(a atom) []fact {
 	facts := []fact{f}
 	if f.kinds&present == 0 {
@@ -58,8 +58,8 @@ func (f fact) withAncestors(a atom) []fact {
 	return facts
 }
 
-// isAmbiguous reports whether v may be one part or something else altogether.
-// The same field of several responses is not, since one variable holds those.
+// isAmbiguous reports whether v may be a part or something else, as p is after `p := vm.Zone; if p == nil { p =
+// vm.Spare }`. A test of p then says nothing of vm.Zone. The same field of several responses is not ambiguous.
 func isAmbiguous(v value) bool {
 	var first *Place
 	for _, a := range v {
@@ -75,7 +75,8 @@ func isAmbiguous(v value) bool {
 	return false
 }
 
-// failing returns the causes of a test that v fails when it is zero, and after some more changes.
+// failing returns what holds once v has failed a test. Its causes are the changes that make v zero, and those in
+// besides, which fail this test too.
 func failing(v value, besides finding.Event) (s situation) {
 	for _, a := range v {
 		if a.kind == part || a.kind == zeroIf || a.kind == sameLength {
@@ -114,6 +115,7 @@ func nilTest(v value, isNil bool) situation {
 	return passing(v, nonNil)
 }
 
+// keyTest handles the flag of `v, ok := m[key]`.
 func keyTest(found value, isPresent bool) (s situation) {
 	if isPresent {
 		return passing(found, present)
@@ -127,13 +129,14 @@ func keyTest(found value, isPresent bool) (s situation) {
 // stringTest also narrows a variable that holds one of several keys, as in a switch inside a loop over them.
 func stringTest(v value, literal string, equal bool) (s situation) {
 	switch {
-	case equal == (literal != ""):
+	case equal == (literal != ""): // v == "word", or v != ""
 		s = passing(v, nonEmpty)
 	case equal:
 		s = failing(v, emptied)
 	}
 	for _, a := range v {
-		if a.kind == text && a.text != "" && len(v) > 1 && (a.text == literal) != equal && !urltext.HasHole(a.text) {
+		isOneOfSeveralKeys := len(v) > 1 && a.kind == text && a.text != "" && !urltext.HasHole(a.text)
+		if isOneOfSeveralKeys && (a.text == literal) != equal {
 			s.facts = append(s.facts, fact{kind: otherKey, key: a.text})
 		}
 	}
@@ -144,7 +147,7 @@ func stringTest(v value, literal string, equal bool) (s situation) {
 func lengthTest(v value, op token.Token, bound ssa.Value) situation {
 	n, isConst := ssaform.IntOf(bound)
 	switch {
-	case !isConst && op == token.GTR:
+	case !isConst && op == token.GTR: // the condition of a loop, i < len(v)
 		s := passing(v, nonEmpty|typed)
 		for _, a := range v.of(part, sameLength) {
 			loop := fact{kind: looping, guard: guard{place: a.place}, instance: a.instance, before: a.guards}

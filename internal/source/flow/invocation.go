@@ -88,7 +88,8 @@ func (c *invocation) markRequest(given value, keepRoutes bool) {
 // address is markRequest for a call that was not entered.
 func (c *invocation) address(given value) { c.markRequest(given, false) }
 
-// reinstance makes a fresh response distinct from what other calls of the same function return.
+// reinstance makes a fresh response distinct from what other calls of the same function return, so that a guard on
+// one does not cover the other.
 func (c *invocation) reinstance() {
 	for i, result := range c.results {
 		c.results[i] = nil

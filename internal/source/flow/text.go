@@ -94,7 +94,7 @@ func (l *library) applyToText(effect model.Effect, c *invocation, given value) {
 	}
 }
 
-// parse fails on an empty string, and then returns nil for a pointer.
+// parse interprets a parser. It fails on an empty string, and then returns nil for a pointer.
 func (l *library) parse(c *invocation, subject, given value) {
 	l.uses.useEach(given, Parse)
 	if last := len(c.results) - 1; last > 0 && ssaform.IsError(c.resultType(last)) {

@@ -151,7 +151,8 @@ func (in *interpreter) binary(i *ssa.BinOp) {
 	in.values.set(i, both.as(derived)...)
 	switch {
 	case ssaform.IsString(i.Type()):
-		in.values.set(i, slices.Concat(literals(urltext.Concatenate(x.spellings(), y.spellings())...), both.markers())...)
+		joined := literals(urltext.Concatenate(x.spellings(), y.spellings())...)
+		in.values.set(i, slices.Concat(joined, both.markers())...)
 	case (i.Op == token.QUO || i.Op == token.REM) && ssaform.IsBasic(i.Type(), types.IsInteger):
 		in.uses.needNonZero(y.of(part, zeroIf), Use{Kind: Divide})
 		in.uses.useEach(y.of(derived), Parse)

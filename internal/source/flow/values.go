@@ -53,8 +53,9 @@ func (vt *valueTable) getIn(v ssa.Value, s situation) value {
 	return vt.narrow(vt.atoms[v], s, inRegister)
 }
 
-// merging returns an operand that is about to be joined with others. A literal zero stands
-// for the parts whose being nil led here, and a string of which nothing is known says so.
+// merging returns an operand that is about to be joined with others. A literal zero stands for the parts whose
+// being nil led here, as in `if vm.Zone == nil { return nil }`. A string of which nothing is known is marked
+// unknown, so that the known ones are not taken for all.
 func (vt *valueTable) merging(v ssa.Value, s situation) value {
 	atoms := vt.getIn(v, s)
 	t := v.Type()
@@ -133,6 +134,7 @@ func (vt *valueTable) allocate(v ssa.Value, t types.Type) atom {
 func (vt *valueTable) join(v *value, more ...atom) (changed bool) {
 	vt.budget.spend(len(more) * len(*v) / atomsPerStep)
 	for _, a := range more {
+		// Texts and markers give way first, to leave room for the parts.
 		if a.kind == text && len(*v) >= maxTexts || a.kind == request && len(*v) >= maxAtoms/2 {
 			a = atom{kind: unknown}
 		}

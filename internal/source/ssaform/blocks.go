@@ -42,13 +42,15 @@ func BlocksFrom(start *ssa.BasicBlock, stops func(*ssa.BasicBlock) bool) Blocks 
 
 // ReturnsValue reports whether a block returns a variable, or its address, and no error.
 func ReturnsValue(block *ssa.BasicBlock, variable ssa.Value) bool {
-	exit, returns := block.Instrs[len(block.Instrs)-1].(*ssa.Return)
+	exit, returns := Terminator(block).(*ssa.Return)
 	if !returns || len(exit.Results) == 0 {
 		return false
 	}
 	load, isLoad := exit.Results[0].(*ssa.UnOp)
 	last := exit.Results[len(exit.Results)-1]
-	return (exit.Results[0] == variable || isLoad && load.X == variable) && (!IsError(last.Type()) || IsZero(last))
+	returnsIt := exit.Results[0] == variable || isLoad && load.X == variable
+	succeeds := !IsError(last.Type()) || IsZero(last)
+	return returnsIt && succeeds
 }
 
 // IsTestedNonNil reports whether a block is only reached once err, or the variable that it is loaded from, was not nil.
