@@ -1,4 +1,5 @@
-// Package codec turns the bytes of a body into the tokens that inference takes.
+// Package codec turns the bytes of a JSON or XML body into [Tokens], which look the same for both. It holds only one
+// token at a time, so a body may be larger than memory. [Value] picks values out of a body that is held whole.
 package codec
 
 import (
@@ -40,6 +41,8 @@ type JSON struct {
 	expect  expectation
 }
 
+// expectation is what may come next. The order counts: a string may come up to aKeyOrEnd, and any value
+// up to aValueOrEnd.
 type expectation uint8
 
 const (
@@ -87,7 +90,8 @@ func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\
 // Next implements Tokens.
 func (j *JSON) Next() (Token, []byte, error) {
 	for j.at < len(j.buffer) || j.fill() {
-		switch c := j.buffer[j.at]; {
+		c := j.buffer[j.at]
+		switch {
 		case c == '"' && j.expect <= aKeyOrEnd:
 			return j.text()
 		case c == ':' && j.expect == aColon:
@@ -132,6 +136,7 @@ func (j *JSON) text() (Token, []byte, error) {
 	return TextToken, spelling, nil
 }
 
+// fault returns the error for a scan that gave no length.
 func (j *JSON) fault(length int) error {
 	if length == unfinished {
 		return j.ended()
@@ -141,21 +146,22 @@ func (j *JSON) fault(length int) error {
 
 // other reads a bracket, a number or a literal, which starts with c.
 func (j *JSON) other(c byte) (Token, []byte, error) {
-	switch mayEnd := j.expect == aValueOrEnd || j.expect == aKeyOrEnd || j.expect == aCommaOrEnd; {
+	mayEnd := j.expect == aValueOrEnd || j.expect == aKeyOrEnd || j.expect == aCommaOrEnd
+	switch {
 	case mayEnd && c == j.closers[len(j.closers)-1]:
-		j.at = j.at + 1
+		j.at++
 		j.closers = j.closers[:len(j.closers)-1]
 		j.valueEnded()
 		return Close, nil, nil
 	case j.expect > aValueOrEnd:
 		return 0, nil, stream.ErrNotJSON
 	case c == '{':
-		j.at = j.at + 1
+		j.at++
 		j.closers = append(j.closers, '}')
 		j.expect = aKeyOrEnd
 		return OpenObject, nil, nil
 	case c == '[':
-		j.at = j.at + 1
+		j.at++
 		j.closers = append(j.closers, ']')
 		j.expect = aValueOrEnd
 		return OpenArray, nil, nil
@@ -176,7 +182,10 @@ func (j *JSON) other(c byte) (Token, []byte, error) {
 // fill reads on, keeping what is not yet scanned, and reports whether it got anything.
 // It at least doubles that, so that a long token is not scanned over and over.
 func (j *JSON) fill() bool {
-	const smallest, usual = 1 << 10, 64 << 10
+	const (
+		smallest = 1 << 10 // most bodies are short
+		usual    = 64 << 10
+	)
 	pending := j.buffer[j.at:]
 	if len(pending) > int(maxToken) {
 		j.source = nil
@@ -185,9 +194,11 @@ func (j *JSON) fill() bool {
 	if j.source == nil {
 		return false
 	}
-	j.dropped, j.droppedLines = j.Offset(), j.Line()-1
+	j.droppedLines = j.Line() - 1
+	j.dropped = j.Offset()
 	space := j.buffer[:cap(j.buffer)]
-	if size := max(smallest, 2*len(pending), min(4*len(space), usual)); size > len(space) {
+	size := max(smallest, 2*len(pending), min(4*len(space), usual))
+	if size > len(space) {
 		space = make([]byte, min(size, int(maxToken)+usual))
 	}
 	filled := copy(space, pending)

@@ -3,6 +3,8 @@ package codec
 import (
 	"bytes"
 	"strings"
+
+	"github.com/drift/drift/internal/support/ascii"
 )
 
 // What a scan returns in place of a length.
@@ -14,8 +16,9 @@ const (
 // textLength measures the string that data starts with, quotes included.
 func textLength(data []byte) int {
 	for i := 1; i < len(data); i++ {
-		switch c := data[i]; {
-		case c > '"' && c != '\\':
+		c := data[i]
+		switch {
+		case c > '"' && c != '\\': // most bytes
 		case c == '"':
 			return i + 1
 		case c < ' ':
@@ -69,6 +72,7 @@ func literalLength(data []byte, literal string) int {
 	return malformed
 }
 
+// numberLength skips its later steps once one has given malformed or unfinished.
 func numberLength(data []byte) int {
 	i := 0
 	if data[0] == '-' {
@@ -82,7 +86,7 @@ func numberLength(data []byte) int {
 	if i > 0 && i < len(data) && data[i] == '.' {
 		i = digitsEnd(data, i+1)
 	}
-	if i > 0 && i < len(data) && data[i]|0x20 == 'e' {
+	if i > 0 && i < len(data) && ascii.Lower(data[i]) == 'e' {
 		i++
 		if i < len(data) && (data[i] == '+' || data[i] == '-') {
 			i++
@@ -95,7 +99,7 @@ func numberLength(data []byte) int {
 // digitsEnd returns the end of the digits at start, of which there must be one.
 func digitsEnd(data []byte, start int) int {
 	end := start
-	for end < len(data) && data[end]-'0' <= 9 {
+	for end < len(data) && ascii.IsDigit(data[end]) {
 		end++
 	}
 	switch {
