@@ -72,8 +72,10 @@ func TestAFolderGivesExactlyTheLinesThatBreak(t *testing.T) {
 
 func TestEveryReportNamesTheBrokenLinesAndNoValue(t *testing.T) {
 	w := upgradeWorkspace(t)
-	text := w.drift(1, "diff", "old.json", "new.json", "--state", "infra", "-o", "out/r.md", "-o", "out/r.html", "-o", "out/r.sarif", "-o", "out/r.json", "-o", "github=out/r.txt")
-	text.says("infra/main.tf:6: provider.cloud sets it", "shared/disk/main.tf:1: module.disk.acme_disk.d uses it", "of your configuration").hides("canary")
+	text := w.drift(1, "diff", "old.json", "new.json", "--state", "infra",
+		"-o", "out/r.md", "-o", "out/r.html", "-o", "out/r.sarif", "-o", "out/r.json", "-o", "github=out/r.txt")
+	text.says("infra/main.tf:6: provider.cloud sets it", "shared/disk/main.tf:1: module.disk.acme_disk.d uses it",
+		"of your configuration").hides("canary")
 	equal(t, strings.Index(text.stdout, "acme_aaa_unused was removed") > strings.LastIndex(text.stdout, ".tf:"), true)
 	contains(t, w.read("out/r.md"), "infra/main.tf:6")
 	contains(t, w.read("out/r.html"), "infra/main.tf:6")
@@ -86,7 +88,8 @@ func TestAFolderGoesTogetherWithStates(t *testing.T) {
 	w := upgradeWorkspace(t)
 	w.write("infra/terraform.tfstate", rawState([2]string{"acme_disk.beside", `{}`}))
 	w.write("remote.json", rawState([2]string{"acme_disk.remote", `{}`}))
-	r := w.report(1, "diff", "old.json", "new.json", "--state", "infra", "--state", "remote.json", "--resource", "acme_disk")
+	r := w.report(1, "diff", "old.json", "new.json", "--state", "infra", "--state", "remote.json",
+		"--resource", "acme_disk")
 	equal(t, r.Findings[0].Addresses, []string{"acme_disk.beside", "acme_disk.remote", "module.disk.acme_disk.d"})
 }
 
@@ -95,7 +98,9 @@ func TestAConfigurationThatCannotBeRead(t *testing.T) {
 	w.write("infra/bad.tf", "locals {\n  password = \"canary\" canary\n}\n")
 	w.write("infra/bad.tf.json", "{\n\"locals\": canary}")
 	w.write("infra/deep.tf", "a = "+strings.Repeat("[", 100_000))
-	w.drift(1, "diff", "old.json", "new.json", "--state", "infra").says("bad.tf:2: it does not parse", "bad.tf.json:2", "deep.tf: its brackets", "infra/main.tf:6").hides("canary")
+	w.drift(1, "diff", "old.json", "new.json", "--state", "infra").
+		says("bad.tf:2: it does not parse", "bad.tf.json:2", "deep.tf: its brackets", "infra/main.tf:6").
+		hides("canary")
 	w.drift(2, "diff", "old.json", "old.json", "--state", "infra")
 	w.drift(2, "diff", "old.json", "new.json", "--state", "infra/main.tf").says("name its folder")
 	w.check(os.Mkdir(w.path("empty"), 0o755))

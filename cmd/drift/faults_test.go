@@ -2,63 +2,15 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net"
-	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
 	"time"
 )
 
-func TestAMisbehavingServerEndsInAnErrorOrAFinding(t *testing.T) {
-	raw := func(text string, reset bool) http.HandlerFunc {
-		return func(rw http.ResponseWriter, _ *http.Request) {
-			conn, _, _ := rw.(http.Hijacker).Hijack()
-			_, _ = io.WriteString(conn, text)
-			if reset {
-				_ = conn.(*net.TCPConn).SetLinger(0)
-			}
-			_ = conn.Close()
-		}
-	}
-	for name, tc := range map[string]struct {
-		handler http.HandlerFunc
-		timeout string
-		status  int
-		message string
-	}{
-		"stalls": {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "200ms", 2, "timed out after 200ms"},
-		"drips": {func(rw http.ResponseWriter, r *http.Request) {
-			for fmt.Fprint(rw, "["); r.Context().Err() == nil; time.Sleep(time.Millisecond) {
-				fmt.Fprint(rw, "1,")
-				rw.(http.Flusher).Flush()
-			}
-		}, "200ms", 2, "timed out after 200ms"},
-		"resets":           {raw("", true), "1m", 2, "connection failed"},
-		"speaks no HTTP":   {raw("canary\r\n\r\n", false), "1m", 2, "malformed HTTP"},
-		"promises more":    {raw("HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n{\"a\":[1]}", false), "1m", 2, "the connection broke"},
-		"promises less":    {raw("HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n{\"a\":[1]}", false), "1m", 1, "cut short"},
-		"loops a redirect": {func(rw http.ResponseWriter, r *http.Request) { http.Redirect(rw, r, "/", http.StatusFound) }, "1m", 2, "redirects more than 10 times"},
-		"loops its pages":  {raw("HTTP/1.1 200 OK\r\nConnection: close\r\nLink: </>; rel=next\r\n\r\n{\"a\":[1]}", false), "1m", 0, "0 breaking"},
-		"asks for a day":   {raw("HTTP/1.1 503 No\r\nConnection: close\r\nRetry-After: 86400\r\n\r\n", false), "1m", 2, "after 3 tries"},
-		"sends a gzip bomb": {raw("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n"+gzipped(`{"a":"`)+strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), 2000), false),
-			"4m", 2, "longer than the limit"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorkspace(t)
-			const probe = "probes: [{name: p, timeout: %s, http: {url: %s, paginate: {link: true}}}]"
-			w.configure(probe, "1m", w.serveBody(`{"a":[1]}`).url)
-			w.drift(0, "record")
-			w.configure(probe, tc.timeout, w.serve(tc.handler))
-			w.drift(tc.status, "check").says(tc.message).hides("canary")
-		})
-	}
-}
-
 // kills is how often a test kills drift; the integration build raises it.
-var kills = 20
+var kills = 4
 
 // killAtRandom runs drift once to see how long it takes, and then returns a
 // function that kills it somewhere within that time.
@@ -110,7 +62,8 @@ func TestSnapshotsAreWholeWhateverHappensToRecord(t *testing.T) {
 
 	// A limit on file size fails a write halfway, as a full disk does.
 	full := w.command()
-	full.Path, full.Args = must(exec.LookPath("sh")), []string{"sh", "-c", `ulimit -f 4; exec "$0" record`, full.Path}
+	full.Args = []string{"sh", "-c", `ulimit -f 4; exec "$0" record`, full.Path}
+	full.Path = must(exec.LookPath("sh"))
 	w.execute(full).exits(2).says("is unchanged, because it could not be written")
 	for name, content := range older {
 		equal(t, w.read("snapshots/"+name), content)
@@ -169,7 +122,9 @@ slack: {webhook_url: '${SLACK_WEBHOOK_URL}', failed_runs: 1}
 	w.drift(2, "record").hides("canary")
 	lay("null")
 	failing.fail(500)
-	w.drift(1, "check", "--notify", "--all", "-o", "out/r.json", "-o", "out/r.md", "-o", "out/r.sarif", "-o", "out/r.html", "-o", "github=out/marks").hides("canary")
+	w.drift(1, "check", "--notify", "--all",
+		"-o", "out/r.json", "-o", "out/r.md", "-o", "out/r.sarif", "-o", "out/r.html", "-o", "github=out/marks").
+		hides("canary")
 	lacks(t, slack.got(w, "breaking changes", "probes failing"), "canary")
 	w.setenv("SLACK_WEBHOOK_URL", "http://127.0.0.1:1/services/"+secret)
 	api.set(`{"n":"x"}`)

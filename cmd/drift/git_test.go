@@ -31,7 +31,11 @@ func (w *workspace) commit() string {
 
 // serveGit serves the workspace's repositories to those that admit lets in.
 func (w *workspace) serveGit(admit func(*http.Request) bool) string {
-	backend := &cgi.Handler{Path: must(exec.LookPath("git")), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=test"}}
+	backend := &cgi.Handler{
+		Path: must(exec.LookPath("git")),
+		Args: []string{"http-backend"},
+		Env:  []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=test"},
+	}
 	return w.serve(func(rw http.ResponseWriter, r *http.Request) {
 		if admit(r) {
 			backend.ServeHTTP(rw, r)
@@ -51,9 +55,13 @@ func TestAGitProbeNamesBothCommits(t *testing.T) {
 	w.write("repo/.models/v1/api.yaml", spec("Vm: {properties: {id: {$ref: '../types.yaml#/Id'}}}"))
 	first := publish("string")
 	w.git("config", "uploadpack.allowFilter", "true")
-	server := w.serveGit(func(r *http.Request) bool { _, token, _ := r.BasicAuth(); return token == "token-canary" })
+	server := w.serveGit(func(r *http.Request) bool {
+		_, token, _ := r.BasicAuth()
+		return token == "token-canary"
+	})
 	configure := func(token, rest string) {
-		w.configure("probes: [{name: vendor, git: {url: '%s/repo', %s}}]", strings.Replace(server, "//", "//me:"+token+"@", 1), rest)
+		withToken := strings.Replace(server, "//", "//me:"+token+"@", 1)
+		w.configure("probes: [{name: vendor, git: {url: '%s/repo', %s}}]", withToken, rest)
 	}
 	configure("token-canary", "files: ['.models/*/api.yaml']")
 	w.drift(0, "record")
@@ -70,7 +78,8 @@ func TestAGitProbeNamesBothCommits(t *testing.T) {
 	w.git("checkout", "-q", "trunk")
 	w.drift(0, "check", "--fail-on", "info")
 	configure("token-canary", "branch: next, files: [.models/v1]")
-	w.drift(1, "check", "--dry-run").says("$.id changed type", "Probe vendor, commit "+first[:12]+" to "+second[:12], "from commit "+first[:12])
+	w.drift(1, "check", "--dry-run").says("$.id changed type",
+		"Probe vendor, commit "+first[:12]+" to "+second[:12], "from commit "+first[:12])
 	w.drift(0, "record")
 	contains(t, w.read("snapshots/vendor.json"), second)
 
@@ -101,7 +110,10 @@ func TestAGitProbeReadsNoLocalFile(t *testing.T) {
 	w.write("repo/api.yaml", spec("Vm: {$ref: '"+w.path("private.json")+"'}"))
 	w.check(os.Symlink(w.path("private.json"), w.path("repo/link.json")))
 	w.commit()
-	w.configure("follow_refs: true\nprobes: [{name: link, git: {url: repo, files: [link.json]}}, {name: ref, git: {url: repo, files: [api.yaml]}}]")
+	w.configure(`follow_refs: true
+probes:
+  - {name: link, git: {url: repo, files: [link.json]}}
+  - {name: ref, git: {url: repo, files: [api.yaml]}}`)
 	w.drift(2, "record", "link").says("link.json", "no format")
 	w.drift(2, "record", "ref").says("outside the repository")
 }

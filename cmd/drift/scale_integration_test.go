@@ -101,7 +101,8 @@ func TestIntegrationLimitsHoldUnderACap(t *testing.T) {
 	aliases, refs := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n", "Vm: {$ref: '#/components/schemas/L60'}\nL0: {type: string}"
 	for i := 1; i <= 60; i++ {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
-		refs += fmt.Sprintf("\nL%d: {properties: {a: {$ref: '#/components/schemas/L%d'}, b: {allOf: [{$ref: '#/components/schemas/L%[2]d'}, {properties: {c: {}}}]},"+
+		refs += fmt.Sprintf("\nL%d: {properties: {a: {$ref: '#/components/schemas/L%d'},"+
+			" b: {allOf: [{$ref: '#/components/schemas/L%[2]d'}, {properties: {c: {}}}]},"+
 			" d: {oneOf: [{$ref: '#/components/schemas/L%[2]d'}, {$ref: '#/components/schemas/L%d'}]}}}", i, i-1, i/2)
 	}
 	var paths strings.Builder
@@ -117,10 +118,11 @@ func TestIntegrationLimitsHoldUnderACap(t *testing.T) {
 		status  int
 		message string
 	}{
-		"nesting":          {strings.Repeat(`{"a":`, 1_000_000), 2, "limit of 1000 levels"},
-		"paths":            {paths.String(), 2, "limit of 500000 distinct paths"},
-		"one long value":   {gzipped(`["`) + strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), 5000), 2, "longer than the limit of 32 MiB"},
-		"document size":    {gzipped("interactions:\n") + strings.Repeat(gzipped(strings.Repeat("\n", 1<<20)), 5000), 2, "larger than the limit of 256 MiB"},
+		"nesting":        {strings.Repeat(`{"a":`, 1_000_000), 2, "limit of 1000 levels"},
+		"paths":          {paths.String(), 2, "limit of 500000 distinct paths"},
+		"one long value": {gzipped(`["`) + strings.Repeat(gzipped(strings.Repeat("x", 1<<20)), 5000), 2, "longer than the limit of 32 MiB"},
+		"document size": {gzipped("interactions:\n") + strings.Repeat(gzipped(strings.Repeat("\n", 1<<20)), 5000),
+			2, "larger than the limit of 256 MiB"},
 		"aliases":          {spec("Vm: {}") + aliases, 2, "aliases expanded"},
 		"cassette aliases": {aliases + "version: 2\ninteractions: *a60\n", 2, "input:"},
 		"exponential refs": {spec(refs), 0, "created"},

@@ -59,7 +59,8 @@ func (w *workspace) startPrometheus(version string) (url string) {
 	w.write(version+"/rules.yml", `groups: [{name: health, rules: [
   {record: "up:count", expr: count(up)},
   {alert: Alive, expr: up > 0, labels: {team: none}, annotations: {text: alive}}]}]`)
-	server := exec.Command(tool(w, "prometheus-"+version, "bin", "prometheus"), "--web.listen-address", address, "--web.external-url", "http://"+address)
+	server := exec.Command(tool(w, "prometheus-"+version, "bin", "prometheus"),
+		"--web.listen-address", address, "--web.external-url", "http://"+address)
 	server.Dir = w.path(version)
 	w.start(server, "http://"+address+"/api/v1/alerts", "firing")
 	return "http://" + address
@@ -106,9 +107,11 @@ func (w *workspace) startGitea() (url, token string) {
 	}
 	w.execute(gitea("migrate")).exits(0)
 	for _, name := range []string{"marmot", "ocelot"} {
-		w.execute(gitea(fmt.Sprintf("admin user create --admin --random-password --must-change-password=false --username %s --email %[1]s@example.com", name))).exits(0)
+		const create = "admin user create --admin --random-password --must-change-password=false"
+		w.execute(gitea(fmt.Sprintf("%s --username %s --email %[2]s@example.com", create, name))).exits(0)
 	}
-	output := strings.Fields(w.execute(gitea("admin user generate-access-token --username marmot --scopes all --raw")).exits(0).stdout)
+	generated := w.execute(gitea("admin user generate-access-token --username marmot --scopes all --raw")).exits(0)
+	output := strings.Fields(generated.stdout)
 	url = "http://" + address
 	token = output[len(output)-1]
 	w.start(gitea("web"), url+"/api/v1/version", "version")
@@ -155,7 +158,8 @@ func TestIntegrationPrometheusUpgrade(t *testing.T) {
 	w.drift(0, "record", "--reset")
 
 	w.setenv("PROMETHEUS_URL", w.startPrometheus("2.34.0"))
-	equal(t, w.report(1, "check", "--notify").of("breaking"), []string{"field-removed $.data.chunkCount", "field-removed $.data.timeSeriesCount"})
+	equal(t, w.report(1, "check", "--notify").of("breaking"),
+		[]string{"field-removed $.data.chunkCount", "field-removed $.data.timeSeriesCount"})
 	slack.got(w, "2 new breaking changes", "chunkCount", "timeSeriesCount")
 	w.drift(1, "check", "--notify")
 	slack.got(w)

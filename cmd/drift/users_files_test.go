@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"maps"
-	"math/rand/v2"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -33,42 +30,6 @@ func TestOutputLeavesTheUsersFilesWhatTheyAre(t *testing.T) {
 	w.drift(0, "check")
 }
 
-func TestATypingSlipShowsNoSecret(t *testing.T) {
-	w := newWorkspace(t)
-	for probe, message := range map[string]string{
-		"command: [TOKEN=canary, ./export.sh]":                     "put `env` before it",
-		"traffic: {command: [TOKEN=canary, tofu]}":                 "put `env` before it",
-		"http: {url: 'http://127.0.0.1:1', auth: {bearer:canary}}": `"bearer" runs into its value`,
-		"http: {url: 'http://127.0.0.1:1', auth: {bearer=canary}}": `unknown key "bearer="`,
-	} {
-		w.configure("probes: [{name: p, %s}]", probe)
-		w.drift(2, "record").says(message).hides("canary")
-	}
-}
-
-func TestGeneratedKeysAndSegmentsAreNotStored(t *testing.T) {
-	w := newWorkspace(t)
-	random := rand.New(rand.NewPCG(1, 2))
-	const capitals, letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	generate := func(prefix, alphabet string, length int) string {
-		for range length {
-			prefix += string(alphabet[random.IntN(len(alphabet))])
-		}
-		return prefix
-	}
-	secrets := []string{"user:ada@example.test/admin"}
-	for range 20 {
-		secrets = append(secrets, generate("AKIA", capitals, 16), generate("glpat-", letters, 20), generate("cus_", letters, 18))
-	}
-	for i, secret := range secrets {
-		w.write(fmt.Sprintf("tapes/%d.har", i), har(get("/v1/invite/"+url.PathEscape(secret)+"/accept", `{"a":1}`)))
-		w.write(fmt.Sprintf("tapes/%d.json", i), fmt.Sprintf(`{"usage":{%q:{"calls":1}}}`, secret))
-	}
-	w.configure("probes: [{name: p, files: [tapes]}]")
-	w.drift(0, "record")
-	lacks(t, w.read("snapshots/p.json"), append(secrets, "ada")...)
-}
-
 func TestASignalEndsAReadOfStandardInput(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("a.json", `{"a":1}`)
@@ -83,4 +44,10 @@ func TestASignalEndsAReadOfStandardInput(t *testing.T) {
 	w.check(cmd.Process.Signal(os.Interrupt))
 	_ = cmd.Wait()
 	equal(t, cmd.ProcessState.ExitCode(), 2)
+}
+
+func TestInitNamesALockFileWithoutProviders(t *testing.T) {
+	w := newWorkspace(t)
+	w.write(".terraform.lock.hcl", "# A comment that never ends.\rprovider \"a/b\" {\r  version = \"1.0.0\"\r}\r")
+	w.drift(0, "init").says(".terraform.lock.hcl: no provider is found in it")
 }

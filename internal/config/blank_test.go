@@ -1,8 +1,10 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -38,6 +40,22 @@ func TestABlankValueIsRefusedWhereItMatters(t *testing.T) {
 		_, err := c.readFile()
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestTheTablesOfBlanksNameRealKeys(t *testing.T) {
+	definitions := object{}
+	describe(reflect.TypeFor[Config](), definitions)
+	known := object{}
+	for _, definition := range definitions {
+		maps.Copy(known, definition.(object)["properties"].(object))
+	}
+	for _, table := range []map[string]string{withoutValue, blankItem} {
+		for key := range table {
+			if known[key] == nil {
+				t.Errorf("the configuration has no key %q", key)
+			}
 		}
 	}
 }

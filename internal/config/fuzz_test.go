@@ -13,7 +13,8 @@ func FuzzLoad(f *testing.F) {
 	for _, name := range must(filepath.Glob("../../configs/*.yaml")) {
 		f.Add(must(os.ReadFile(name)))
 	}
-	f.Add([]byte("ignore: [{path: $.a, reason: x, until: 2027-01-01}]\nprobes: [{name: a, http: {url: 'http://h', method: POST, body: &b {a: [*b]}}}]"))
+	f.Add([]byte("ignore: [{path: $.a, reason: x, until: 2027-01-01}]\n" +
+		"probes: [{name: a, http: {url: 'http://h', method: POST, body: &b {a: [*b]}}}]"))
 	name := filepath.Join(f.TempDir(), "drift.yaml")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		must(0, os.WriteFile(name, data, 0o600))

@@ -52,7 +52,8 @@ func describe(t reflect.Type, definitions object) object {
 			definitions[t.Name()] = object{"type": "object", "properties": properties, "additionalProperties": false}
 			for key, field := range keysOf(t) {
 				property := describe(field.Type, definitions)
-				property["description"], properties[key] = field.Tag.Get("help"), property
+				property["description"] = field.Tag.Get("help")
+				properties[key] = property
 			}
 		}
 		return object{"$ref": "#/$defs/" + t.Name()}

@@ -35,7 +35,8 @@ func FuzzID(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var read, again ID
-		if err := errors.Join(read.UnmarshalText([]byte(text)), again.UnmarshalText([]byte(read.String()))); err != nil || again != read {
+		err := errors.Join(read.UnmarshalText([]byte(text)), again.UnmarshalText([]byte(read.String())))
+		if err != nil || again != read {
 			t.Errorf("%q is read as %#v, and once stored as %#v (%v)", text, read, again, err)
 		}
 	})

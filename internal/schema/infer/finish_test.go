@@ -2,6 +2,7 @@ package infer_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/drift/drift/internal/support/codec"
 )
 
-// settled infers one contract from JSON Lines.
-func settled(t *testing.T, lines string) *schema.Node {
+// finished infers one contract from JSON Lines.
+func finished(t *testing.T, lines string) *schema.Node {
 	t.Helper()
 	inferrer := infer.New(infer.Options{})
 	contract := &schema.Contract{Root: inferrer.NewRoot()}
@@ -51,7 +52,7 @@ func TestMapOrRecord(t *testing.T) {
 		{"mounts", `{"m":{"kv/":{"a":1}}}`, "$.m", true},
 	} {
 		path, _ := schema.ParsePath(tc.path)
-		if settled(t, tc.lines).At(path).IsMap() != tc.isMap {
+		if finished(t, tc.lines).At(path).IsMap() != tc.isMap {
 			t.Errorf("%s: being a map is not %t", tc.why, tc.isMap)
 		}
 	}
@@ -70,16 +71,48 @@ func TestTheDiscriminatorOfAUnion(t *testing.T) {
 		{"nor a person", twice(`{"owner":"ann","x":1} {"owner":"bo","y":1}`), ""},
 		{"nor a stage", twice(`{"state":"up","x":1} {"state":"down","y":1}`), ""},
 	} {
-		if got := settled(t, tc.lines).Support().Union; got != tc.want {
+		if got := finished(t, tc.lines).Support().Union; got != tc.want {
 			t.Errorf("%s: the union is over %q, want %q", tc.why, got, tc.want)
 		}
 	}
 }
 
 func TestAListLongerThanTheTapeKeepsItsVariants(t *testing.T) {
-	root := settled(t, `{"list":[`+strings.Repeat(`{"x":1,"type":"a"},{"type":"b"},`, 5000)+`{"type":"b"}]}`)
+	root := finished(t, `{"list":[`+strings.Repeat(`{"x":1,"type":"a"},{"type":"b"},`, 5000)+`{"type":"b"}]}`)
 	x := root.Fields["list"].Elem.Fields["x"]
-	if x.Seen.Total() != 5000 || len(x.Support().Variants) != 1 || x.Support().Variants["a"] != (schema.VariantShape{Types: schema.Integer}) {
+	want := map[string]schema.VariantShape{"a": {Types: schema.Integer}}
+	if x.Seen.Total() != 5000 || !maps.Equal(x.Support().Variants, want) {
 		t.Errorf("%d values, in %v", x.Seen.Total(), x.Support().Variants)
+	}
+}
+
+func TestWhichWordsAreAnEnum(t *testing.T) {
+	twice := func(lines string) string { return lines + lines }
+	for _, tc := range []struct{ why, lines, path, want string }{
+		{"a key that announces one", `{"status":"up"} {"status":"down"}`, "$.status", "down up"},
+		{"a name that repeats", twice(`{"login":"ann"}`), "$.login", ""},
+		{"codes that repeat", twice(`{"access":"rw"} {"access":"ro"}`), "$.access", "ro rw"},
+		{"codes that do not", `{"access":"rw"} {"access":"ro"}`, "$.access", ""},
+		{"codes that are personal", twice(`{"country":"de"} {"country":"fr"}`), "$.country", ""},
+		{"the state of an address", `{"city":"Austin","state":"Texas"}`, "$.state", ""},
+		{"a key that looks secret", `{"token_type":"bearer"}`, "$.token_type", ""},
+		{"below such a key", `{"secrets":{"kind":"sealed"}}`, "$.secrets.kind", ""},
+		{"a sentence among the words", `{"status":"up"} {"status":"it is down"}`, "$.status", ""},
+	} {
+		path, _ := schema.ParsePath(tc.path)
+		if got := strings.Join(finished(t, tc.lines).At(path).Enum, " "); got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.why, got, tc.want)
+		}
+	}
+}
+
+func TestTooManyKeysMakeAMap(t *testing.T) {
+	var members []string
+	for i := range 26 * 26 * 3 {
+		members = append(members, fmt.Sprintf(`"key_%c_%c_%c":{"type":"a"}`, 'a'+i/26/26, 'a'+i/26%26, 'a'+i%26))
+	}
+	root := finished(t, "{"+strings.Join(members, ",")+"}")
+	if !root.IsMap() || root.Values.Fields["type"].Seen.Total() != len(members) {
+		t.Errorf("it has %d fields, and the values %v", len(root.Fields), root.Values)
 	}
 }

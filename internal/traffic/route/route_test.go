@@ -47,7 +47,8 @@ func TestRoutesAreLearnedFromAnswers(t *testing.T) {
 	} {
 		recorder := traffic.NewRecorder(traffic.Origin{}, infer.Options{}, nil)
 		for _, e := range tc.exchanges {
-			if err := recorder.Add(traffic.Exchange{Request: traffic.Request{Method: "GET", URL: e.url}, Status: 200, Body: []byte(e.body)}); err != nil {
+			request := traffic.Request{Method: "GET", URL: e.url}
+			if err := recorder.Add(traffic.Exchange{Request: request, Status: 200, Body: []byte(e.body)}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -80,6 +81,39 @@ func TestRoutesThatMayBeOne(t *testing.T) {
 		after := []schema.Call{{Route: tc.new}}
 		if len(route.Overlapping(before, after)) != tc.overlapping || len(route.Siblings(before, after)) != tc.siblings {
 			t.Errorf("%+v: got %v and %v", tc, route.Overlapping(before, after), route.Siblings(before, after))
+		}
+	}
+}
+
+func TestURLsBecomeTemplates(t *testing.T) {
+	const uuid = "7f7aee1e-e45d-469a-95b5-8cca54af7f60"
+	routes := map[string]string{
+		"/v1/zones/fr-par-1/servers/" + uuid:                  "/v1/zones/{zone}/servers/{id}",
+		"/compute/v1/projects/acme/regions/europe-west4/nats": "/compute/v1/projects/{id}/regions/{region}/nats",
+		"/2010-04-01/Accounts/AC0f3a9b27c41d.json":            "/2010-04-01/Accounts/{id}.json",
+		"/v1alpha1/instances/web-1:start":                     "/v1alpha1/instances/{id}:start",
+		"/repos/ann/widgets/issues/4":                         "/repos/{id}/{id}/issues/{id}",
+		"/users/ann%40example.com/keys":                       "/users/{id}/keys",
+		"/project/jenkins":                                    "/project/{id}",
+		"/project/jenkins/builds":                             "/project/{id}/builds",
+		"/users/me":                                           "/users/me",
+		"/products/servers":                                   "/products/servers",
+		"/servers/12/user_data":                               "/servers/{id}/user_data",
+		"/teams/ops/daily":                                    "/teams/{team}/daily",
+	}
+	own := []string{"/teams/{team}/daily"}
+	recorder := traffic.NewRecorder(traffic.Origin{}, infer.Options{}, own)
+	for url := range routes {
+		request := traffic.Request{Method: "GET", URL: url}
+		if err := recorder.Add(traffic.Exchange{Request: request, Status: 200, Body: []byte(`{"name":"jenkins"}`)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	set := recorder.Set()
+	traffic.LearnRoutes(set, route.Templater{Routes: own})
+	for url, template := range routes {
+		if set.Contracts[schema.Call{Method: "GET", Route: template}.Answered(200)] == nil {
+			t.Errorf("%s did not become %s", url, template)
 		}
 	}
 }
