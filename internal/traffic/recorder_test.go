@@ -162,3 +162,15 @@ func TestABodyThatCannotBeDecoded(t *testing.T) {
 		}
 	}
 }
+
+// A body with a byte order mark is read apart and merged in, and the next one is read into the merged tree.
+func TestReadingGoesOnAfterAMerge(t *testing.T) {
+	root := recorded(t,
+		exchange("GET /vms", "", `{"a":1}`),
+		exchange("GET /vms", "", "\uFEFF"+`{"b":1,"a":1}`),
+		exchange("GET /vms", "", `{"b":1,"a":1}`),
+	).Sorted()[0].Root
+	if a := root.Fields["a"]; a.Optional || a.Seen.Total() != 3 {
+		t.Errorf("a key that all three bodies have was seen %d times", a.Seen.Total())
+	}
+}

@@ -18,6 +18,8 @@ type cursor struct {
 
 	// Keys mostly come in the same order each time. Remembering that order saves hashing each key.
 	firstMember, nextMember *cursor
+	// object is the parent that nextMember and lastObject refer to.
+	object *cursor
 	// key is the node's key in its object, and spelledKey is that as it was last written, escapes and all.
 	key, spelledKey string
 	role            naming.Role
@@ -34,6 +36,16 @@ type cursor struct {
 
 // ForgetPositions implements schema.Cursor.
 func (c *cursor) ForgetPositions() { c.slots = slots{} }
+
+// joinObject forgets what a member knew of another object. A merge can move a node from one tree to another,
+// while its old sibling stays behind.
+func (c *cursor) joinObject(object *cursor) {
+	if c.object != object {
+		c.object = object
+		c.nextMember = nil
+		c.lastObject = 0
+	}
+}
 
 // cursorOf takes a node that an Inferrer has made.
 func cursorOf(n *schema.Node) *cursor { return n.Seen.Cursor.(*cursor) }

@@ -148,6 +148,7 @@ func (in *Inferrer) readMembers(object *cursor) (empty bool, err error) {
 				in.tape.flushIfLong() // a map can be as long as an array
 			}
 			member = in.member(object, key)
+			member.joinObject(object)
 			*expected = member
 		}
 		repeat := bitIf(member.lastObject == object.objects, repeatBit)
