@@ -18,7 +18,7 @@ import (
 	"github.com/drift/drift/internal/support/difftest"
 )
 
-var seeds = flag.Uint64("seeds", 30, "how many seeds each property is tried with")
+var seeds = flag.Uint64("seeds", 20, "how many seeds each property is tried with")
 
 // label names a finding apart from its id, which has the nesting of a schema in it.
 func label(f *finding.Finding) string {

@@ -25,7 +25,7 @@ const (
 
 func TestSpecsAreReadWhole(t *testing.T) {
 	const inID = "type-changed $.id"
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"operation by reference": {
 			Document: description("x-op: " + answered + "\npaths: {/a: {get: {$ref: '#/x-op'}}}"),
 			Want:     inID,

@@ -151,10 +151,10 @@ var valueRules = []*Rule{
 		Acceptable: true,
 	},
 	{
-		ID:         BodyNotJSON,
-		Severity:   finding.Breaking,
-		Event:      finding.BrokenBody,
-		Summary:    "A success that carried JSON now carries HTML, XML or other text, " +
+		ID:       BodyNotJSON,
+		Severity: finding.Breaking,
+		Event:    finding.BrokenBody,
+		Summary: "A success that carried JSON now carries HTML, XML or other text, " +
 			"or one that carried XML no longer does.",
 		Advice:     "Check the content type before decoding, and tell the API's owner",
 		Acceptable: true,

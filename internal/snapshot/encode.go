@@ -181,7 +181,7 @@ func (w *writer) node(path schema.Path, n *schema.Node, seen repeats, from inher
 }
 
 func (w *writer) line(path schema.Path, l line) {
-	if l.SameAs != nil || l.Enum != nil || !l.Support.IsZero() {
+	if l.SameAs != nil || l.Enum != nil || !l.IsZero() {
 		w.member(path.String(), l)
 		return
 	}

@@ -57,6 +57,15 @@ func edit(t *testing.T, name, old, replacement string) {
 	check(t, os.WriteFile(name, bytes.ReplaceAll(data, []byte(old), []byte(replacement)), 0o644))
 }
 
+func expectPiecesToLeadToTheWhole(t *testing.T, s Store) {
+	t.Helper()
+	for _, piece := range jsonFiles(s.folder("p")) {
+		if path, _ := WholeOf(piece); path != s.Path("p") {
+			t.Fatalf("%s leads to %s", piece, path)
+		}
+	}
+}
+
 // short is a length at which each contract of these tests is a part.
 const short = 4
 
@@ -80,11 +89,7 @@ func TestASaveThatStopsAtAnyStepLeavesTheOldSnapshotOrTheNew(t *testing.T) {
 					check(t, step.take())
 				}
 				expect(t, s, later)
-				for _, piece := range jsonFiles(s.folder("p")) {
-					if path, _ := WholeOf(piece); path != s.Path("p") {
-						t.Fatalf("after %d steps, %s leads to %s", done, piece, path)
-					}
-				}
+				expectPiecesToLeadToTheWhole(t, s)
 				save(t, s, old)
 				expect(t, s, old)
 				if save(t, s, old) {

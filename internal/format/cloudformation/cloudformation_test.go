@@ -11,7 +11,7 @@ var model = formattest.CloudFormation
 const cfnDisk = `,"definitions":{"Disk":{"type":"object","properties":{"Id":{"type":"string"}«,"Size":{"type":"integer"}¦»}}}`
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"one type": {
 			Document: model("VM", `"A":{"$ref":"#/definitions/Disk"},"B":{"$ref":"#/definitions/Disk"}`, cfnDisk+`,"readOnlyProperties":["/properties/B/Id"]`),
 			Want:     "attribute-removed $.A.Size",

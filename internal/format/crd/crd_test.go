@@ -14,7 +14,7 @@ func definition(properties, more string) string {
 }
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"newly required": {
 			Document: definition(`"spec":{"properties":{"size":{"type":"integer"}},"required":[«¦"size"»]}`, ""),
 			Want:     "newly-required $.spec.size",

@@ -10,7 +10,7 @@ import (
 var model = formattest.Discovery
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"prose and order": {
 			Document: model("a", `«"a":{"type":"string"},"b":{"type":"any"}¦"b":{"type":"any"},"a":{"type":"string","description":"x"}»`),
 		},

@@ -11,7 +11,7 @@ import (
 )
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"prose and order": {
 			Document: `«type Query { a: Int b: ID }¦"x" type Query { b: ID "y" a: Int }»`,
 		},

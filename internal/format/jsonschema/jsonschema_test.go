@@ -20,7 +20,7 @@ func answer(body string) string {
 const named = `{"$ref":"#/components/schemas/Named"}`
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"three ways to say nullable": {
 			Document: answer(`{"properties":{"a":«{"type":"string","nullable":true}¦{"type":["string","null"]}»,"b":«{"type":"string","x-nullable":true}¦{"anyOf":[{"type":"string"},{"type":"null"}]}»}}`),
 		},

@@ -19,7 +19,7 @@ func get(response string) string { return "{get: {responses: {200: " + response 
 func asJSON(schema string) string { return "{content: {application/json: {schema: " + schema + "}}}" }
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"version 3": {
 			Document: paths(get(asJSON(size))),
 			Want:     "type-changed $.size",

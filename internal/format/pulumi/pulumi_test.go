@@ -11,7 +11,7 @@ func pack(resource, types string) string {
 }
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"a new required input": {
 			Document: pack(`"inputProperties":{"size":{"type":"integer"}},"requiredInputs":[«¦"size"»]`, ""),
 			Want:     "newly-required $.inputs.size",

@@ -7,7 +7,7 @@ import (
 )
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"JSON": {
 			Document: `{"a":«1¦null»}`,
 			Want:     "became-null $.a",

@@ -20,7 +20,7 @@ const (
 )
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"jsonName": {
 			Document: model(restJSON, `"«Size¦Bytes»":{"target":"~«Long¦String»","traits":{"~jsonName":"size"}}`),
 			Want:     "type-changed $.size",

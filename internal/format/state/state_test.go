@@ -33,7 +33,7 @@ func checkpoint(outputs string) string {
 const block = `"parameter":[{"type":"string","value":"x"}]`
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"a plan": {
 			Document: plan(`{"id":1«,"size":1¦»}`),
 			Want:     "field-removed $.size",

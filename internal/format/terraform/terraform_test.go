@@ -17,7 +17,7 @@ func old(block string) string {
 }
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"another registry": {
 			Document: dump(`"attributes":{"id":{"type":"string","computed":true}}`),
 		},

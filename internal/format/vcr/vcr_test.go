@@ -13,7 +13,7 @@ func cassette(response string) string {
 }
 
 func TestChanges(t *testing.T) {
-	formattest.Run(t, map[string]formattest.Change{
+	formattest.Run(t, map[string]formattest.Case{
 		"a single-quoted body": {
 			Document: cassette(`body: '{"a":«1¦null»,"note":"it''s"}'`),
 			Want:     "became-null $.a",

@@ -120,12 +120,12 @@ func Harmful(findings []*finding.Finding) string {
 	return strings.Join(spelled, "; ")
 }
 
-// Change is a document with «old¦new» marks, and its harmful findings as Harmful spells them.
-type Change struct{ Document, Want string }
+// Case is a document with «old¦new» marks, and its harmful findings as Harmful spells them.
+type Case struct{ Document, Want string }
 
 // Run checks each change. The old version must also raise nothing against its own snapshot, and the new one nothing
 // harmful once its findings are accepted.
-func Run(t *testing.T, changes map[string]Change) {
+func Run(t *testing.T, changes map[string]Case) {
 	t.Helper()
 	for name, change := range changes {
 		t.Run(name, func(t *testing.T) {
