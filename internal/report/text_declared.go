@@ -32,7 +32,7 @@ func (t textWriter) declaredChanges(r *Report) {
 func (t textWriter) declaredProbe(probe Probe, findings []*finding.Finding) {
 	shown := slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool { return !t.shows(f) })
 	groups := groupByContract(shown)
-	_, title, _ := strings.Cut(probe.Kind.Phrase(), " ") // without its article
+	title := probe.Kind.Noun()
 	if probe.Snapshot != "" {
 		title = "Probe " + probe.Name
 	}

@@ -17,21 +17,24 @@ const (
 	GraphQL           Kind = "graphql"
 )
 
-var kindPhrases = map[Kind]string{
-	Responses:         "API responses",
-	State:             "Terraform or Pulumi state",
-	TerraformProvider: "a Terraform provider schema",
-	PulumiPackage:     "a Pulumi package schema",
-	CRD:               "a Kubernetes CRD",
-	OpenAPI:           "an OpenAPI description",
-	Discovery:         "a Google discovery document",
-	Smithy:            "a Smithy model",
-	CloudFormation:    "a CloudFormation resource schema",
-	GraphQL:           "a GraphQL schema",
+var kindNames = map[Kind]struct{ article, noun string }{
+	Responses:         {noun: "API responses"},
+	State:             {noun: "Terraform or Pulumi state"},
+	TerraformProvider: {article: "a ", noun: "Terraform provider schema"},
+	PulumiPackage:     {article: "a ", noun: "Pulumi package schema"},
+	CRD:               {article: "a ", noun: "Kubernetes CRD"},
+	OpenAPI:           {article: "an ", noun: "OpenAPI description"},
+	Discovery:         {article: "a ", noun: "Google discovery document"},
+	Smithy:            {article: "a ", noun: "Smithy model"},
+	CloudFormation:    {article: "a ", noun: "CloudFormation resource schema"},
+	GraphQL:           {article: "a ", noun: "GraphQL schema"},
 }
 
 // Phrase names the kind in a sentence. It is empty for an unknown kind.
-func (k Kind) Phrase() string { return kindPhrases[k] }
+func (k Kind) Phrase() string { return kindNames[k].article + kindNames[k].noun }
+
+// Noun names the kind in a title, without an article.
+func (k Kind) Noun() string { return kindNames[k].noun }
 
 // Declared reports whether such a set comes from a schema, which lists all that is allowed, and not from samples.
 func (k Kind) Declared() bool { return k != Responses && k != State }
