@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
@@ -108,11 +110,7 @@ func anyAt(value any, path schema.Path, holds func(any) bool) bool {
 		if step.Kind == schema.FieldStep {
 			rest = path
 		}
-		for _, element := range v {
-			if anyAt(element, rest, holds) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(v, func(element any) bool { return anyAt(element, rest, holds) })
 	case map[string]any:
 		if step == schema.AnyElem {
 			return anyAt(v, rest, holds)

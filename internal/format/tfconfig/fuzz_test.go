@@ -8,8 +8,8 @@ func FuzzModule(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, text string, isJSON bool) {
 		if body, err := parseText([]byte(text), map[bool]string{false: "a.tf", true: "a.tf.json"}[isJSON]); err == nil {
 			m := newModule("")
-			m.add(File{Body: body, Overrides: false})
-			m.add(File{Body: body, Overrides: true})
+			_ = m.add(File{Body: body, Overrides: false})
+			_ = m.add(File{Body: body, Overrides: true})
 		}
 	})
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-// The YAML library alone reads the same cassettes, but too slowly: see "Cassettes" in docs/performance.md.
+// This file is only for speed. With the YAML library alone, `drift diff` of the corpus's 66 Scaleway cassettes takes
+// 1.64 s of CPU, against 1.15 s with it: 43% more. Those are medians of nine runs in turn, of two builds that differ
+// only in the call of thin. Delete it if the library comes within a quarter.
 
 // liftedTag marks a body that thin has read itself, by its number.
 const liftedTag = "!lifted"
