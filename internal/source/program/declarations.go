@@ -25,92 +25,7 @@ func (d *declaration) size() int { return d.end - d.start }
 
 func (d *declaration) contains(text string) bool { return bytes.Contains(d.text(), []byte(text)) }
 
-// split finds the declarations of valid Go. It only counts brackets outside
-// strings and comments, which is many times quicker than scanning tokens.
-func split(f *file) (all []*declaration) {
-	var open *declaration
-	depth, last := 0, 0
-	finish := func(end int) {
-		open.end = end
-		open.describe()
-		all = append(all, open)
-		open = nil
-	}
-	for i := 0; i < len(f.text); i++ {
-		c := f.text[i]
-		switch {
-		case c == ' ' || c == '\t' || c == '\r':
-			continue
-		case c == '/' && i+1 < len(f.text) && (f.text[i+1] == '/' || f.text[i+1] == '*'):
-			start := i
-			i = endOfComment(f.text, i)
-			if open != nil && depth == 0 && bytes.Contains(f.text[start:i], []byte("\n")) && canEnd(f.text[:last+1]) {
-				finish(start)
-			}
-			continue
-		case c == '\n' || c == ';':
-			if open != nil && depth == 0 && canEnd(f.text[:last+1]) {
-				finish(i)
-			}
-			continue
-		case open == nil:
-			open = &declaration{file: f, start: i}
-		}
-		last = i
-		switch c {
-		case '"', '\'', '`':
-			i = endOfLiteral(f.text, i)
-		case '(', '[', '{':
-			depth++
-			if depth == 1 && c == '{' {
-				open.body = i
-			}
-		case ')', ']', '}':
-			depth--
-		}
-	}
-	if open != nil {
-		finish(len(f.text))
-	}
-	return all
-}
-
-// canEnd reports whether a line break after text ends a declaration. Of a literal, text has only the opening quote.
-func canEnd(text []byte) bool {
-	word := len(text)
-	for word > 0 && isWordByte(text[word-1]) {
-		word--
-	}
-	if word < len(text) {
-		return !token.IsKeyword(string(text[word:]))
-	}
-	isFraction := len(text) > 1 && text[len(text)-1] == '.' && '0' <= text[len(text)-2] && text[len(text)-2] <= '9'
-	return isFraction || bytes.IndexByte([]byte(")]}\"'`"), text[len(text)-1]) >= 0
-}
-
-// endOfComment leaves the newline of a line comment unread.
-func endOfComment(text []byte, start int) int {
-	closing, length := "\n", 0
-	if text[start+1] == '*' {
-		closing = "*/"
-		length = 2
-	}
-	if n := bytes.Index(text[start+2:], []byte(closing)); n >= 0 {
-		return start + 1 + n + length
-	}
-	return len(text)
-}
-
-func endOfLiteral(text []byte, start int) int {
-	i := start + 1
-	for ; i < len(text) && text[i] != text[start]; i++ {
-		if text[i] == '\\' && text[start] != '`' {
-			i++
-		}
-	}
-	return i
-}
-
+// describe reads the kind and the names of a declaration from its text.
 func (d *declaration) describe() {
 	keyword, rest := nextWord(d.text())
 	d.kind = token.Lookup(keyword)
@@ -169,7 +84,7 @@ func namesOfGroup(text []byte) (names []string) {
 			}
 			expected = expected && depth == 0
 		case token.LPAREN, token.LBRACK, token.LBRACE:
-			depth = depth + 1
+			depth++
 			expected = false
 		case token.RPAREN, token.RBRACK, token.RBRACE:
 			depth--
