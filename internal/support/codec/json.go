@@ -23,9 +23,10 @@ const maxToken = 32 * stream.MiB
 // JSON yields the tokens of any number of JSON values, and is as lenient as
 // encoding/json about duplicate keys and bad UTF-8.
 //
-// It scans by itself because every byte of every sample passes through it, and
-// a general decoder's tokens cost more than all of inference. A fuzz test holds
-// it to jsontext's verdicts.
+// It scans by itself because every byte of every sample passes through it. With jsontext in its place,
+// `drift diff` of two 50 to 60 MB files of JSON Lines took 26% to 33% more CPU time. That is the median of 17 paired
+// runs on one core of a busy machine; the fastest runs differed by 16% to 22%. Indented JSON and cassettes showed
+// little difference. A fuzz test holds this scanner to jsontext's verdicts.
 type JSON struct {
 	// source is nil once all of it is in buffer, and failure is why it ended early.
 	source  io.Reader

@@ -57,7 +57,7 @@ func TestASlipOfTypingOrPastingIsNamed(t *testing.T) {
 		"log as an array": {`[{"@level":"info","@message":"canary","@timestamp":"2026-01-05T10:00:00Z"}]`, "one entry a line"},
 		"log with CR":     {strings.ReplaceAll(dumpLog, "\n", "\r"), "carriage return alone"},
 	} {
-		t.Run(name, func(t *testing.T) { formattest.Refused(t, tc.content, tc.cause) })
+		t.Run(name, func(t *testing.T) { formattest.Refused(t, map[string]string{tc.content: tc.cause}) })
 	}
 }
 
