@@ -11,7 +11,7 @@ import (
 	"github.com/drift/drift/internal/support/codec"
 )
 
-// Hidden, as a string in a sample, stands in for a value whose type must not be looked at.
+// Hidden is the string that stands in, in a sample, for a value whose type must not be looked at.
 const Hidden = "\x00hidden"
 
 // escapedHidden is how JSON spells Hidden.
