@@ -53,6 +53,18 @@ linters:
             - {pkg: os, desc: diffing and judging do no I/O}
             - {pkg: github.com/drift/drift/internal/support/stream, desc: diffing and judging do no I/O}
             - {pkg: net/http, desc: diffing and judging do no I/O}
+        trials-know-no-engine:
+          files: ["**/internal/trial/*.go", "**/internal/recording/**", "**/internal/mutate/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/hashicorp, desc: a provider is reached through provider.Driver}
+            - {pkg: github.com/zclconf, desc: a provider is reached through provider.Driver}
+            - {pkg: github.com/drift/drift/internal/provider/terraform, desc: use provider.Driver}
+        replays-reach-no-api:
+          files: ["**/internal/replay/*.go", "**/internal/trial/*.go", "**/internal/mutate/*.go", "!$test"]
+          deny:
+            - {pkg: net$, desc: only recording/live lets a provider reach its API}
+            - {pkg: github.com/drift/drift/internal/proxy, desc: only recording/live lets a provider reach its API}
+            - {pkg: github.com/drift/drift/internal/recording/live, desc: a replay cannot record}
   exclusions:
     rules:
       - linters: [errcheck]

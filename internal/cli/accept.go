@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/drift/drift/internal/monitor"
 
 	"github.com/spf13/cobra"
 
@@ -24,15 +27,18 @@ written unless every finding can be accepted, with all others still reported.`,
 			for i, id := range ids {
 				ids[i] = strings.ToLower(strings.TrimSpace(id))
 				if ids[i] == "" || strings.Trim(ids[i], "0123456789abcdef") != "" {
-					return fmt.Errorf("%q is no id of a finding; `drift check` shows one for each, such as 1a2b3c4, and `drift record` accepts a whole probe", id)
+					return fmt.Errorf("%q is no id of a finding; `drift check` shows one for each, "+
+						"such as 1a2b3c4, and `drift record` accepts a whole probe", id)
 				}
 			}
 			names, _ := in.cmd.Flags().GetStringSlice("probe") // the flag is added below
-			probes, err := in.Select(names)
-			if err == nil {
-				in.finish(in.Accept(in.cmd.Context(), probes, ids))
+			selection, err := monitor.Selector{Config: in.config}.Select(names)
+			if err != nil {
+				return err
 			}
-			return err
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return m.Accept(ctx, selection, ids)
+			})
 		}),
 	}
 	cmd.Flags().StringSlice("probe", nil, "run only the probe of this `name`; repeatable")
@@ -45,7 +51,7 @@ written unless every finding can be accepted, with all others still reported.`,
 func (in *invocation) offerAccept() {
 	commands := &report.Commands{}
 	if in.cmd.Flags().Changed("config") {
-		commands.Flags = append(commands.Flags, "--config", in.Config.File)
+		commands.Flags = append(commands.Flags, "--config", in.config.File)
 	}
 	if in.cmd.Flags().Changed("snapshots") {
 		commands.Flags = append(commands.Flags, "--snapshots", in.cmd.Flag("snapshots").Value.String())

@@ -1,8 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/report"
 
 	"github.com/spf13/cobra"
 
@@ -10,27 +15,39 @@ import (
 )
 
 // probeCommand makes a command that runs the probes its arguments name.
-func (a *app) probeCommand(cmd *cobra.Command, run func(*invocation, []*config.Probe) error) *cobra.Command {
+func (a *app) probeCommand(cmd *cobra.Command, run func(*invocation, monitor.Selection) error) *cobra.Command {
 	cmd.RunE = a.configured(func(in *invocation, names []string) error {
-		if shard, _ := cmd.Flags().GetString("shard"); shard != "" {
-			if err := in.Shard.UnmarshalText([]byte(shard)); err != nil {
-				return fmt.Errorf("--shard: %w", err)
-			}
-			if isSet(cmd, "notify") {
-				return errors.New("each shard would send its own alert; write their JSON reports, and use `drift merge --notify`")
-			}
+		shard, err := parseShard(cmd)
+		if err != nil {
+			return err
 		}
-		probes, err := in.Select(names)
+		selection, err := monitor.Selector{Config: in.config, Shard: shard}.Select(names)
 		if err != nil {
 			return err
 		}
 		in.offerAccept()
-		return run(in, probes)
+		return run(in, selection)
 	})
 	cmd.ValidArgsFunction = completeProbes
 	cmd.Flags().String("shard", "", "run only part `I/N` of the probes, such as 2/5")
 	addRunningFlags(cmd)
 	return cmd
+}
+
+func parseShard(cmd *cobra.Command) (report.Shard, error) {
+	var shard report.Shard
+	text := cmd.Flag("shard").Value.String()
+	if text == "" {
+		return shard, nil
+	}
+	if err := shard.UnmarshalText([]byte(text)); err != nil {
+		return shard, fmt.Errorf("--shard: %w", err)
+	}
+	if isSet(cmd, "notify") {
+		return shard, errors.New("each shard would send its own alert; " +
+			"write their JSON reports, and use `drift merge --notify`")
+	}
+	return shard, nil
 }
 
 // addRunningFlags adds the flags of the commands that run probes.
@@ -54,9 +71,14 @@ func (a *app) recordCommand() *cobra.Command {
 	cmd := a.probeCommand(&cobra.Command{
 		Use:   "record [PROBE...]",
 		Short: "Run probes and write their snapshots, which accepts any change",
-	}, func(in *invocation, probes []*config.Probe) error {
-		in.finish(in.Record(in.cmd.Context(), probes, isSet(in.cmd, "reset")))
-		return nil
+	}, func(in *invocation, selection monitor.Selection) error {
+		purpose := observe.ToUpdate
+		if isSet(in.cmd, "reset") {
+			purpose = observe.ToReset
+		}
+		return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+			return m.Record(ctx, selection, purpose)
+		})
 	})
 	cmd.Flags().Bool("reset", false, "forget whatever this run does not observe")
 	return cmd
@@ -66,9 +88,9 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := a.probeCommand(&cobra.Command{
 		Use:   "check [PROBE...]",
 		Short: "Run probes and compare them with their snapshots",
-	}, func(in *invocation, probes []*config.Probe) error {
+	}, func(in *invocation, selection monitor.Selection) error {
 		run := in.beginAlerting(isSet(in.cmd, "notify"))
-		r := in.Check(in.cmd.Context(), probes)
+		r := in.check(selection)
 		r.Resources, _ = in.cmd.Flags().GetStringSlice("resource") // the flag is added below
 		in.conclude(r, run)
 		return nil
@@ -79,4 +101,8 @@ func (a *app) checkCommand() *cobra.Command {
 	// What it leaves out would be announced as cleared.
 	cmd.MarkFlagsMutuallyExclusive("notify", "resource")
 	return cmd
+}
+
+func (in *invocation) check(selection monitor.Selection) *report.Report {
+	return in.do(func(ctx context.Context, m *monitor.Monitor) *report.Report { return m.Check(ctx, selection) })
 }

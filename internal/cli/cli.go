@@ -1,4 +1,7 @@
 // Package cli wires drift's commands to the packages that do the work.
+//
+// It takes arguments and streams, and gives an exit status. Each command has a file, with its flags and help.
+// It assumes that a command's work ends in a report, which invocation.go writes.
 package cli
 
 import (
@@ -60,7 +63,8 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 		return status
 	case <-ctx.Done():
 	}
-	// Some work cannot be cancelled, such as a read of standard input. Files are replaced whole, and children end with drift.
+	// Some work cannot be cancelled, such as a read of standard input.
+	// Files are replaced whole, and children end with drift.
 	select {
 	case status := <-done:
 		return status
@@ -92,7 +96,8 @@ not be checked; else 0.`,
 	flags := root.PersistentFlags()
 	flags.StringP("config", "c", "", "configuration `file` (default drift.yaml, then configs/drift.yaml)")
 	flags.StringP("format", "f", "", "report `format`: "+strings.Join(report.Formats(), ", ")+" (default text)")
-	flags.StringArrayP("output", "o", nil, "also write a report to a file, as `FORMAT=FILE` or by its extension; repeatable")
+	flags.StringArrayP("output", "o", nil,
+		"also write a report to a file, as `FORMAT=FILE` or by its extension; repeatable")
 	flags.String("fail-on", "", "lowest `severity` that exits 1: breaking, warning, info or never (default breaking)")
 	completeFrom(root, "format", report.Formats()...)
 	completeFrom(root, "fail-on", "breaking", "warning", "info", "never")
@@ -100,8 +105,10 @@ not be checked; else 0.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.initCommand(), a.recordCommand(), a.checkCommand(), a.acceptCommand(), a.coverageCommand(), a.watchCommand(), a.mergeCommand(),
-		a.diffCommand(), a.gateCommand(), a.proveCommand(), a.scanCommand(), a.rehearseCommand(), a.rulesCommand(), a.demoCommand(),
+		a.initCommand(), a.recordCommand(), a.checkCommand(), a.acceptCommand(),
+		a.coverageCommand(), a.watchCommand(), a.mergeCommand(),
+		a.diffCommand(), a.gateCommand(), a.proveCommand(), a.scanCommand(),
+		a.rehearseCommand(), a.rulesCommand(), a.demoCommand(),
 	)
 	return root
 }

@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/coverage"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
 
 	"github.com/spf13/cobra"
 )
@@ -17,16 +22,18 @@ watched: upstream, only in committed recordings, or not at all. It works from
 the snapshots, the provider's schema and its source, and needs no credentials.`,
 		ValidArgsFunction: completeProbes,
 		RunE: a.configured(func(in *invocation, names []string) error {
-			for _, o := range append(in.outputs, output{format: in.Config.Format}) {
+			for _, o := range append(in.outputs, output{format: in.config.Format}) {
 				if !slices.Contains([]string{"text", "json"}, strings.ToLower(o.format)) {
 					return fmt.Errorf("coverage has no findings to write as %s; use text or json", o.format)
 				}
 			}
-			probes, err := in.SelectRecorded(names)
-			if err == nil {
-				in.finish(in.Coverage(in.cmd.Context(), probes))
+			selection, err := monitor.Selector{Config: in.config, Use: monitor.ToCount}.Select(names)
+			if err != nil {
+				return err
 			}
-			return err
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return coverage.Run(ctx, m.Observer, m.Judge, selection)
+			})
 		}),
 	}
 	cmd.Flags().String("source", "", "the provider's Go `module`, to count its read calls")

@@ -1,6 +1,14 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/command/compare"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
+)
 
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -25,8 +33,9 @@ of a provider, each with a go.mod, give the unguarded uses that the newer adds.`
   curl -s "$URL" | drift diff snapshots/servers.json -`,
 		Args: arguments(2, 2),
 		RunE: a.configured(func(in *invocation, args []string) error {
-			in.finish(in.Diff(in.cmd.Context(), args[0], args[1]))
-			return nil
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return compare.Run(ctx, m.Observer, m.Judge, args[0], args[1])
+			})
 		}),
 	}
 	addComparisonFlags(cmd)

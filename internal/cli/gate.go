@@ -1,6 +1,14 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drift/drift/internal/gate"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
+)
 
 func (a *app) gateCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -18,8 +26,9 @@ It calls no API, but it builds and runs the provider of both sides.`,
 		Example: "  drift gate origin/main",
 		Args:    arguments(1, 1),
 		RunE: a.configured(func(in *invocation, args []string) error {
-			in.finish(in.Gate(in.cmd.Context(), args[0]))
-			return nil
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return gate.Run(ctx, m, args[0])
+			})
 		}),
 	}
 	addReportFlags(cmd)

@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"context"
 	"strings"
+
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/judge"
+	"github.com/drift/drift/internal/observe"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +19,8 @@ import (
 // invocation is a command with its configuration loaded.
 type invocation struct {
 	*app
-	*monitor.Monitor
+	config  *config.Config
+	focus   *judge.Focus
 	cmd     *cobra.Command
 	render  report.Renderer
 	outputs []output
@@ -36,18 +42,43 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 		if err != nil {
 			return err
 		}
-		resources, _ := cmd.Flags().GetStringSlice("resource") // none where the command lacks the flag
-		states, _ := cmd.Flags().GetStringArray("state")
-		focus, err := monitor.NewFocus(cmd.Context(), resources, states, a.In)
+		focus, err := a.readFocus(cmd, c)
 		if err != nil {
 			return err
 		}
 		return run(&invocation{
-			app: a, cmd: cmd, render: render, outputs: outputs,
-			Monitor: &monitor.Monitor{Config: c, Stdin: a.In, Focus: focus, Progress: a.progress.show},
+			app: a, config: c, focus: focus, cmd: cmd, render: render, outputs: outputs,
 			options: report.Options{All: isSet(cmd, "all") || c.FailOn == finding.Info, Color: wantsColor(a.Out)},
 		}, args)
 	}
+}
+
+func (a *app) readFocus(cmd *cobra.Command, c *config.Config) (*judge.Focus, error) {
+	resources, _ := cmd.Flags().GetStringSlice("resource") // none where the command lacks the flag
+	states, _ := cmd.Flags().GetStringArray("state")
+	observer := observe.New(c, a.In)
+	defer observer.Close()
+	return judge.NewFocus(resources, states, func(name string) ([]state.Instance, error) {
+		return observer.Instances(cmd.Context(), name)
+	})
+}
+
+// job is a command's work, with the parts that one run shares.
+type job func(ctx context.Context, m *monitor.Monitor) *report.Report
+
+// do runs a job, and then ends whatever that has started.
+func (in *invocation) do(work job) *report.Report {
+	observer := observe.New(in.config, in.In)
+	defer observer.Close()
+	observer.Progress = in.progress.show
+	m := &monitor.Monitor{Config: in.config, Observer: observer, Judge: judge.New(in.config, in.focus, in.progress.show)}
+	return work(in.cmd.Context(), m)
+}
+
+// complete runs a job, and writes its report.
+func (in *invocation) complete(work job) error {
+	in.finish(in.do(work))
+	return nil
 }
 
 func isSet(cmd *cobra.Command, flag string) bool {
@@ -63,7 +94,8 @@ func addReportFlags(cmd *cobra.Command) {
 func addComparisonFlags(cmd *cobra.Command) {
 	addReportFlags(cmd)
 	cmd.Flags().String("source", "", "the provider's Go `module`, to name the lines that a change crashes")
-	cmd.Flags().StringArray("state", nil, "`path` of a state file or a folder of .tf files, to list the resources and lines that each finding hits; repeatable")
+	cmd.Flags().StringArray("state", nil,
+		"`path` of a state file or a folder of .tf files, to list the resources and lines that each finding hits; repeatable")
 	cmd.Flags().StringSlice("resource", nil, "report only on this `name`, where * is a wildcard; repeatable")
 }
 
@@ -78,7 +110,7 @@ func (in *invocation) finish(r *report.Report) {
 	writeOutputs(in.Out, in.outputs, r, in.options)
 	r.Fail("", in.render(in.Out, r, in.options))
 	report.WriteErrors(in.Err, r, report.Options{Color: wantsColor(in.Err)})
-	in.status = r.ExitStatus(in.Config.FailOn)
+	in.status = r.ExitStatus(in.config.FailOn)
 }
 
 // abort reports an error that stopped a command from starting, also in the

@@ -3,6 +3,8 @@ package cli
 import (
 	"math"
 
+	"github.com/drift/drift/internal/monitor"
+
 	"github.com/spf13/cobra"
 
 	"github.com/drift/drift/internal/report"
@@ -10,14 +12,17 @@ import (
 
 func (a *app) mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "merge REPORT...",
-		Short:   "Join the JSON reports of shards into one report and one alert",
-		Example: "  drift check --shard 1/2 --output json=1.json\n  drift check --shard 2/2 --output json=2.json\n  drift merge 1.json 2.json --notify",
-		Args:    arguments(1, math.MaxInt),
+		Use:   "merge REPORT...",
+		Short: "Join the JSON reports of shards into one report and one alert",
+		Example: `  drift check --shard 1/2 --output json=1.json
+  drift check --shard 2/2 --output json=2.json
+  drift merge 1.json 2.json --notify`,
+		Args: arguments(1, math.MaxInt),
 		RunE: a.configured(func(in *invocation, files []string) error {
 			in.offerAccept()
 			run := in.beginAlerting(isSet(in.cmd, "notify"))
-			in.conclude(report.Merge(files, in.Expected()), run)
+			expected := monitor.Selector{Config: in.config}.Expected()
+			in.conclude(report.Merge(files, expected), run)
 			return nil
 		}),
 	}

@@ -14,7 +14,8 @@ import (
 
 func addAlertFlags(cmd *cobra.Command) {
 	cmd.Flags().Bool("dry-run", false, "print the Slack message instead of sending it")
-	cmd.Flags().String("memory", "", "`file` that remembers what Slack was told (default in .drift, beside the configuration)")
+	cmd.Flags().String("memory", "",
+		"`file` that remembers what Slack was told (default in .drift, beside the configuration)")
 }
 
 // beginAlerting returns nil unless Slack is to hear of this run.
@@ -22,7 +23,7 @@ func (in *invocation) beginAlerting(notify bool) *alert.Run {
 	if !notify || isSet(in.cmd, "dry-run") {
 		return nil
 	}
-	run, sent := alert.Begin(in.cmd.Context(), in.Config)
+	run, sent := alert.Begin(in.cmd.Context(), in.config)
 	in.noteSent(sent)
 	return run
 }
@@ -35,7 +36,8 @@ func (in *invocation) noteSent(sent *alert.Message) {
 
 // conclude alerts, if there is a run to alert of, and writes the report.
 func (in *invocation) conclude(r *report.Report, run *alert.Run) {
-	switch ctx := in.cmd.Context(); {
+	ctx := in.cmd.Context()
+	switch {
 	case isSet(in.cmd, "dry-run"):
 		in.preview(r)
 	case run != nil && ctx.Err() == nil: // an interrupted run says nothing about the probes
@@ -48,7 +50,7 @@ func (in *invocation) conclude(r *report.Report, run *alert.Run) {
 }
 
 func (in *invocation) preview(r *report.Report) {
-	draft := alert.Draft(in.Config, r, in.options)
+	draft := alert.Draft(in.config, r, in.options)
 	if draft != nil {
 		// slack-go's blocks are written for encoding/json.
 		payload, err := json.Marshal(draft)
@@ -57,7 +59,7 @@ func (in *invocation) preview(r *report.Report) {
 	}
 	in.finish(r)
 	out := in.Err
-	if strings.EqualFold(in.Config.Format, "text") {
+	if strings.EqualFold(in.config.Format, "text") {
 		out = in.Out
 	}
 	printDraft(out, draft)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -28,12 +29,10 @@ func parseOutputs(cmd *cobra.Command) ([]output, error) {
 	var outputs []output
 	for _, spec := range specs {
 		format, file, explicit := strings.Cut(spec, "=")
-		if extension := strings.ToLower(filepath.Ext(spec)); !explicit {
+		if !explicit {
+			extension := strings.ToLower(filepath.Ext(spec))
 			file = spec
-			format = formatsByExtension[extension]
-			if format == "" {
-				format = strings.TrimPrefix(extension, ".")
-			}
+			format = cmp.Or(formatsByExtension[extension], strings.TrimPrefix(extension, "."))
 		}
 		render, err := report.RendererFor(format)
 		if err != nil {
@@ -47,20 +46,25 @@ func parseOutputs(cmd *cobra.Command) ([]output, error) {
 	return outputs, nil
 }
 
-// writeOutputs takes the file "-" for standard output.
 func writeOutputs(stdout io.Writer, outputs []output, r *report.Report, options report.Options) {
 	options.Color = false
 	options.Errors = true
 	for _, o := range outputs {
-		var content bytes.Buffer
-		err := o.render(&content, r, options)
-		if err == nil && o.file == "-" {
-			_, err = content.WriteTo(stdout)
-		} else if err == nil {
-			err = atomicfile.Write(o.file, content.Bytes())
-		}
-		if err != nil {
+		if err := o.write(stdout, r, options); err != nil {
 			r.Fail("", fmt.Errorf("the report %s could not be written: %w", o.file, err))
 		}
 	}
+}
+
+// write takes the file "-" for standard output.
+func (o output) write(stdout io.Writer, r *report.Report, options report.Options) error {
+	var content bytes.Buffer
+	if err := o.render(&content, r, options); err != nil {
+		return err
+	}
+	if o.file == "-" {
+		_, err := content.WriteTo(stdout)
+		return err
+	}
+	return atomicfile.Write(o.file, content.Bytes())
 }

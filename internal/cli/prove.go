@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
+
+	"github.com/drift/drift/internal/command/prove"
+	"github.com/drift/drift/internal/report"
 
 	"github.com/spf13/cobra"
 
@@ -9,7 +13,7 @@ import (
 )
 
 func (a *app) proveCommand() *cobra.Command {
-	var how monitor.Proving
+	var how prove.Options
 	cmd := &cobra.Command{
 		Use:   "prove [PROBE...]",
 		Short: "Find the answers that would crash a provider, by running it on each",
@@ -27,18 +31,21 @@ breaking, and any other crash is a warning.`,
 			if how.Unencrypted && how.Save == "" {
 				return errors.New("--unencrypted says how to save a recording; add --save FOLDER")
 			}
-			probes, err := in.SelectRefresh(names, how)
-			if err == nil {
-				in.finish(in.Prove(in.cmd.Context(), probes, how))
+			probes, err := how.Select(in.config, names)
+			if err != nil {
+				return err
 			}
-			return err
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return prove.Prover{Observer: m.Observer, Judge: m.Judge, Options: how}.Run(ctx, probes)
+			})
 		}),
 		ValidArgsFunction: completeProbes,
 	}
 	addReportFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringSlice("resource", nil, "try only this type or address of `resource`, where * is a wildcard; repeatable")
-	flags.StringArrayVar(&how.Providers, "provider", nil, "repeat the trials on this `binary`, NAMESPACE/TYPE@VERSION or folder to build; repeatable")
+	flags.StringArrayVar(&how.Providers, "provider", nil,
+		"repeat the trials on this `binary`, NAMESPACE/TYPE@VERSION or folder to build; repeatable")
 	flags.StringVar(&how.Save, "save", "", "keep the recording, encrypted, in this `folder`")
 	flags.BoolVar(&how.Unencrypted, "unencrypted", false, "save it in the clear, secrets included; for throwaway servers")
 	flags.StringVar(&how.From, "from", "", "replay the recording in this `folder`, and fail only on a crash that is new")

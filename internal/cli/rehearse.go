@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
+
+	"github.com/drift/drift/internal/command/rehearse"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
 
 	"github.com/spf13/cobra"
 )
@@ -23,8 +28,10 @@ the output of "terraform show -json"; - is standard input.`,
 			if repeat < 1 {
 				return errors.New("--repeat must be at least 1")
 			}
-			in.finish(in.Rehearse(in.cmd.Context(), args[0], args[1], repeat))
-			return nil
+			options := rehearse.Options{Provider: args[0], StateFile: args[1], Repeat: repeat}
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return rehearse.Run(ctx, m.Observer, options)
+			})
 		}),
 	}
 	cmd.Flags().IntVar(&repeat, "repeat", 1, "`times` to upgrade each resource, to catch what fails only now and then")

@@ -24,7 +24,8 @@ func (a *app) rulesCommand() *cobra.Command {
 			if len(args) == 1 {
 				rule := rules.LookUp(finding.RuleID(strings.ToLower(args[0])))
 				if rule == nil {
-					return fmt.Errorf("no rule is called %q; %s", args[0], config.Suggest(args[0], rules.IDs(), "`drift rules` lists them"))
+					advice := config.Suggest(args[0], rules.IDs(), "`drift rules` lists them")
+					return fmt.Errorf("no rule is called %q; %s", args[0], advice)
 				}
 				shown = []*rules.Rule{rule}
 			}

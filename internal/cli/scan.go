@@ -2,6 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
+
+	"github.com/drift/drift/internal/command/scan"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
 
 	"github.com/spf13/cobra"
 )
@@ -16,8 +21,10 @@ those that the vendor's model allows to be, then those never observed. It needs
 Go, but no credentials, and runs no provider code.`,
 		Args: arguments(0, 1),
 		RunE: a.configured(func(in *invocation, args []string) error {
-			in.finish(in.Scan(in.cmd.Context(), cmp.Or(append(args, in.Config.Source, ".")...)))
-			return nil
+			dir := cmp.Or(append(args, in.config.Source, ".")...)
+			return in.complete(func(ctx context.Context, m *monitor.Monitor) *report.Report {
+				return scan.Run(ctx, m.Observer, m.Judge, dir)
+			})
 		}),
 	}
 	addReportFlags(cmd)

@@ -34,19 +34,20 @@ func (a *app) watchCommand() *cobra.Command {
 // watcher is a watch, with what it has drawn from the last good configuration.
 type watcher struct {
 	*invocation
-	probes []*config.Probe
-	plan   schedule.Schedule
+	selection monitor.Selection
+	plan      schedule.Schedule
 }
 
-func (in *invocation) watch([]*config.Probe) error {
+func (in *invocation) watch(monitor.Selection) error {
 	if flags := in.cmd.Flags(); flags.Changed("resource") || flags.Changed("shard") {
 		return errors.New("watch alerts on whole probes; name those to watch instead of using --resource or --shard")
 	}
 	w := &watcher{invocation: in}
-	if err := w.adopt(in.Config); err != nil {
+	if err := w.adopt(in.config); err != nil {
 		return err
 	}
-	w.plan.Run(in.cmd.Context(), w.round, func(until time.Time) { fmt.Fprintln(in.Err, "Next check at", until.Format(time.RFC3339)) })
+	announce := func(next time.Time) { fmt.Fprintln(in.Err, "Next check at", next.Format(time.RFC3339)) }
+	w.plan.Run(in.cmd.Context(), w.round, announce)
 	in.progress.clear()
 	in.status = report.ExitClean
 	return nil
@@ -54,7 +55,7 @@ func (in *invocation) watch([]*config.Probe) error {
 
 // adopt switches to a configuration, or changes nothing if it cannot be watched.
 func (w *watcher) adopt(c *config.Config) error {
-	probes, err := (&monitor.Monitor{Config: c}).Select(w.cmd.Flags().Args())
+	selection, err := monitor.Selector{Config: c}.Select(w.cmd.Flags().Args())
 	if err != nil {
 		return err
 	}
@@ -72,8 +73,8 @@ func (w *watcher) adopt(c *config.Config) error {
 			return err
 		}
 	}
-	w.Config = c
-	w.probes = probes
+	w.config = c
+	w.selection = selection
 	w.plan = plan
 	w.render = render
 	w.options.All = isSet(w.cmd, "all") || c.FailOn == finding.Info
@@ -82,7 +83,7 @@ func (w *watcher) adopt(c *config.Config) error {
 
 // reload reads the configuration again, unless it came through a pipe, which can be read only once.
 func (w *watcher) reload() error {
-	if info, err := os.Stat(w.Config.File); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(w.config.File); err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
 	c, err := config.Load(w.cmd.Flags())
@@ -97,10 +98,11 @@ func (w *watcher) round() schedule.Schedule {
 	ctx := w.cmd.Context()
 	stale := w.reload()
 	run := w.beginAlerting(true)
-	r := w.Check(ctx, w.probes)
+	r := w.check(w.selection)
 	if stale != nil {
-		r.Notices = append(r.Notices, fmt.Sprintf("%s cannot be used as it is now, so the last good configuration stays until it is fixed: %s",
-			w.Config.File, strings.Join(strings.Fields(stale.Error()), " ")))
+		r.Notices = append(r.Notices, fmt.Sprintf("%s cannot be used as it is now, "+
+			"so the last good configuration stays until it is fixed: %s",
+			w.config.File, strings.Join(strings.Fields(stale.Error()), " ")))
 	}
 	if ctx.Err() == nil {
 		w.conclude(r, run)

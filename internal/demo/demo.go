@@ -1,4 +1,7 @@
 // Package demo shows drift at work on a small API that it serves itself.
+//
+// It takes a way to run drift's commands, and writes their story. It assumes that the
+// running program is drift, which it starts again to play the provider.
 package demo
 
 import (
@@ -9,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"strings"
 
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/support/atomicfile"
@@ -32,6 +36,27 @@ const providerFile = "internal/demo/provider/resource_server.go"
 //go:embed provider/resource_server.go
 var providerSource string
 
+// step is one command of the demo, and the exit status that it must have.
+type step struct {
+	story, command string
+	status         int
+	afterChange    bool
+}
+
+var steps = []step{
+	{
+		story: "A small cloud API is running on loopback. " +
+			"Have its provider read three servers, and record the shape of the answers",
+		command: "record",
+	},
+	{story: "Its values differ on every call, but its shape does not", command: "check"},
+	{story: "Before anything has changed, run the provider on each answer that the API could give", command: "prove"},
+	{
+		story:   `The API's owner retires an image, and one server now answers "image": null`,
+		command: "check --notify --dry-run", status: report.ExitFindings, afterChange: true,
+	},
+}
+
 // Run plays the demo in a temporary folder. drift runs the real command, and
 // fails unless it exits with want.
 func Run(out io.Writer, drift func(want int, args ...string) error) (err error) {
@@ -43,39 +68,37 @@ func Run(out io.Writer, drift func(want int, args ...string) error) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, leave()) }()
+	if err := writeProject(server.URL); err != nil {
+		return err
+	}
+	for i, s := range steps {
+		api.imagesRetired.Store(s.afterChange)
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintf(out, "%d. %s:\n\n$ drift %s\n", i+1, s.story, s.command)
+		if err := drift(s.status, strings.Fields(s.command)...); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(out, "\nNow try `drift diff OLD NEW` on two recordings of your own API.\n")
+	return nil
+}
+
+func writeProject(apiURL string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	settings := fmt.Sprintf(configuration, self, apiVariable, server.URL)
+	settings := fmt.Sprintf(configuration, self, apiVariable, apiURL)
 	if _, err := exec.LookPath("go"); err == nil {
 		settings += "source: .\n"
 	}
-	for name, content := range map[string]string{"drift.yaml": settings, "go.mod": "module example.com/provider\n\ngo 1.21\n", providerFile: providerSource} {
-		if err := atomicfile.Write(name, []byte(content)); err != nil {
-			return err
-		}
-	}
-
-	fmt.Fprint(out, "1. A small cloud API is running on loopback. Have its provider read three servers, and record the shape of the answers:\n\n$ drift record\n")
-	if err := drift(report.ExitClean, "record"); err != nil {
-		return err
-	}
-	fmt.Fprint(out, "\n2. Its values differ on every call, but its shape does not:\n\n$ drift check\n")
-	if err := drift(report.ExitClean, "check"); err != nil {
-		return err
-	}
-	fmt.Fprint(out, "\n3. Before anything has changed, run the provider on each answer that the API could give:\n\n$ drift prove\n")
-	if err := drift(report.ExitClean, "prove"); err != nil {
-		return err
-	}
-	api.imagesRetired.Store(true)
-	fmt.Fprint(out, "\n4. The API's owner retires an image, and one server now answers \"image\": null:\n\n$ drift check --notify --dry-run\n")
-	if err := drift(report.ExitFindings, "check", "--notify", "--dry-run"); err != nil {
-		return err
-	}
-	fmt.Fprint(out, "\nNow try `drift diff OLD NEW` on two recordings of your own API.\n")
-	return nil
+	return errors.Join(
+		atomicfile.Write("drift.yaml", []byte(settings)),
+		atomicfile.Write("go.mod", []byte("module example.com/provider\n\ngo 1.21\n")),
+		atomicfile.Write(providerFile, []byte(providerSource)),
+	)
 }
 
 func enterTemporaryFolder() (leave func() error, err error) {

@@ -1,9 +1,14 @@
 package finding
 
-import "github.com/drift/drift/internal/schema"
+import (
+	"fmt"
 
-// Event is a set of things that can happen to a value. A rule's row gives its
-// own, so that no judge has to turn a rule's id back into a fact.
+	"github.com/drift/drift/internal/schema"
+)
+
+// Event says what happened to a value. It is the one word for that from comparison, through trials, to
+// source analysis. A rule's row gives its own, so that nobody has to turn a rule's id back into a fact.
+// Events are bits, so that one value can stand for any of several.
 type Event uint32
 
 // The events. A rule with none is of no concern to the code that reads a response.
@@ -27,27 +32,55 @@ const (
 	EmptyBody
 	// BrokenBody is one that does not decode.
 	BrokenBody
+	// NullElement and Reordered happen to a list. A comparison gives the former as Null, at the path of the elements.
+	NullElement
+	Reordered
 
+	// Empty is an empty value of any type.
+	Empty = EmptyArray | EmptyString | EmptyObject
 	// Revalued is any new value of the same type.
 	Revalued = Fraction | OutOfSpan | PastInt32 | PastInt64 | Reformatted | NewWord | Masked
 )
 
+// eventNames has those that a trial can bring about, as reports and saved recordings spell them.
+var eventNames = map[Event]string{
+	Null:        "null",
+	Absent:      "absent",
+	Empty:       "empty",
+	Retyped:     "type",
+	NullElement: "null-element",
+	Reordered:   "reversed",
+}
+
 // Has reports whether e holds any of the given events.
 func (e Event) Has(events Event) bool { return e&events != 0 }
 
-// Change names the event at a path as a trial would, and is empty where there is no such trial.
-func (e Event) Change(at schema.Path) string {
+// Name is empty for an event that no trial brings about.
+func (e Event) Name() string { return eventNames[e] }
+
+// AsTried returns the event of the trial that is most like this one at a path.
+func (e Event) AsTried(at schema.Path) Event {
 	switch {
 	case e == Null && len(at) > 0 && at[len(at)-1] == schema.AnyElem:
-		return "null-element"
-	case e == Null:
-		return "null"
-	case e == Absent:
-		return "absent"
-	case e.Has(EmptyArray | EmptyString | EmptyObject | EmptyBody):
-		return "empty"
+		return NullElement
+	case e.Has(Empty | EmptyBody):
+		return Empty
 	case e.Has(Retyped | Fraction):
-		return "type"
+		return Retyped
 	}
-	return ""
+	return e
+}
+
+// MarshalText writes the event's name.
+func (e Event) MarshalText() ([]byte, error) { return []byte(e.Name()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (e *Event) UnmarshalText(text []byte) error {
+	for event, name := range eventNames {
+		if name == string(text) {
+			*e = event
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is no change that a trial makes", text)
 }

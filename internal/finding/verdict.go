@@ -88,7 +88,7 @@ func (f *Finding) ApplyVerdict(verdict Verdict) {
 		f.byRule = ruling{severity: f.Severity, advice: f.Advice}
 	}
 	if verdict.Proven && f.Change == "" {
-		f.Change = f.Event.Change(f.Path)
+		f.Change = f.Event.AsTried(f.Path).Name()
 	}
 	f.Verdict = f.Worst(verdict)
 	result := f.byRule.under(f.Impact)

@@ -1,134 +1,87 @@
-// Package monitor is the way through: from probes, past snapshots and rules,
-// to a report.
 package monitor
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/judge"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/schema/infer"
-	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/rescue"
 )
 
-// Monitor runs one configuration.
+// Monitor runs the probes of one configuration, once.
 type Monitor struct {
-	Config *config.Config
-	Stdin  io.Reader
-	Focus  *Focus
-	Shard  report.Shard
-	// Progress is told what is being waited for, from any goroutine.
-	Progress func(status string)
-
-	// passedOver says why Select left out each probe that is not yet set up.
-	passedOver []string
+	Config   *config.Config
+	Observer *observe.Observer
+	Judge    *judge.Judge
 }
 
-func (m *Monitor) observer() *observe.Observer {
-	observer := observe.New(m.Config, m.Stdin)
-	observer.Progress = m.Progress
-	return observer
-}
-
-func (m *Monitor) store() snapshot.Store {
-	return snapshot.Store{Dir: m.Config.Snapshots, MostLines: m.Config.SnapshotLines}
-}
-
-// each runs work for the probes, several at once, and gathers their reports
-// in the configuration's order.
-func (m *Monitor) each(probes []*config.Probe, work func(*config.Probe) *report.Report) *report.Report {
+// Each does some work for each probe, several at once, and gathers their reports in the configuration's order.
+// A fault of drift's own in one becomes that probe's error.
+func (m *Monitor) Each(selection Selection, work func(*config.Probe) *report.Report) *report.Report {
+	probes := selection.Probes
 	reports := make([]*report.Report, len(probes))
 	var done atomic.Int64
 	var group errgroup.Group
 	group.SetLimit(m.Config.Concurrency)
-	m.Progress("running " + phrase.Plural(len(probes), "probe"))
+	m.Observer.Progress("running " + phrase.Plural(len(probes), "probe"))
 	for i, p := range probes {
 		group.Go(func() error {
 			if err := rescue.Do(func() { reports[i] = work(p) }); err != nil {
 				reports[i] = &report.Report{Probes: []report.Probe{{Name: p.Name}}}
 				reports[i].Fail(p.Name, err)
 			}
-			m.Progress(fmt.Sprintf("%d of %d probes done", done.Add(1), len(probes)))
+			m.Observer.Progress(fmt.Sprintf("%d of %d probes done", done.Add(1), len(probes)))
 			return nil
 		})
 	}
 	_ = group.Wait() // failures are in the reports
-	whole := &report.Report{Shard: m.Shard, Notices: slices.Clip(m.passedOver)}
+	whole := &report.Report{Shard: selection.Shard, Notices: slices.Clone(selection.PassedOver)}
 	for _, r := range reports {
 		whole.Add(r)
 	}
 	return whole
 }
 
-// Check runs probes and compares them with their snapshots.
-func (m *Monitor) Check(ctx context.Context, probes []*config.Probe) *report.Report {
-	ignores := newIgnores(m.Config.Ignore)
-	observer := m.observer()
-	defer observer.Close()
-	var mutex sync.Mutex
-	runs := map[string]observe.Observation{}
-	r := m.each(probes, func(p *config.Probe) *report.Report {
-		r, seen := m.check(ctx, observer, p, ignores)
-		if p.Refresh != nil {
-			mutex.Lock()
-			defer mutex.Unlock()
-			runs[p.Name] = seen
-		}
-		return r
-	})
-	m.prove(ctx, observer, r, runs, ignores)
-	r.Fail("", rescue.Do(func() { m.reportSpread(r, runs) }))
-	r.Notices = slices.Concat(r.Notices, stillFailing(r), ignores.expired(), m.orphans())
-	if len(m.Focus.resources) == 0 {
-		r.Notices = append(r.Notices, ignores.unused(m.Config.Probes, r)...)
-	}
-	r.Fail("", m.Focus.unmatched())
-	m.judge(ctx, r)
-	place(r, m.Config.Source, m.Config.File)
-	finding.Sort(r.Findings)
-	return r
+// baseline is a probe's snapshot as it was when it was loaded.
+type baseline struct {
+	// set is nil if there was none to load.
+	set    *schema.Set
+	digest string
 }
 
-func (m *Monitor) check(ctx context.Context, observer *observe.Observer, p *config.Probe, ignores *ignores) (*report.Report, observe.Observation) {
-	r := &report.Report{Probes: []report.Probe{{Name: p.Name, Snapshot: m.store().Path(p.Name)}}}
-	known, err := m.store().Load(p.Name)
+// loadBaseline is for a command that may save the snapshot again.
+func (m *Monitor) loadBaseline(p *config.Probe) (baseline, error) {
+	// The digest comes first, so that a save between the two counts as a change.
+	digest := m.Observer.Store().Digest(p.Name)
+	set, err := m.Observer.Snapshot(p)
 	if err != nil {
-		r.Fail(p.Name, err)
-		return r, observe.Observation{}
+		return baseline{}, err
 	}
-	infer.Finish(known, m.Config.Options(p).Inference)
-	seen := observer.Run(ctx, p)
-	note(r, p.Name, seen)
-	if seen.Run != nil {
-		r.Probes[0].Types = report.TypeShare{Read: seen.Run.Recording.TypeCount(), Total: seen.Run.Program.TypeCount()}
-	}
-	if len(seen.Sets) > 0 {
-		seen.Conceal(known)
-		m.compare(r, known, seen.Sets[0], ignores)
-		lost := &report.Report{Findings: lostCoverage(r, p, seen, known)}
-		ignores.sortFindings(lost)
-		r.Add(lost)
-	}
-	return r, seen
+	return baseline{set: set, digest: digest}, nil
 }
 
-func note(r *report.Report, name string, seen observe.Observation) {
-	r.Fail(name, seen.Errors...)
-	for _, notice := range seen.Notices {
-		if name != "" {
-			notice = fmt.Sprintf("probe %q: %s", name, notice)
-		}
-		r.Notices = append(r.Notices, notice)
-	}
+// isOutdated reports whether another run has saved the snapshot since.
+func (m *Monitor) isOutdated(p *config.Probe, b baseline) bool {
+	return m.Observer.Store().Digest(p.Name) != b.digest
 }
+
+// saved describes a snapshot that was just saved.
+func (m *Monitor) saved(p *config.Probe, set *schema.Set, changed bool) report.Probe {
+	outcome := report.Probe{Name: p.Name, Snapshot: m.Observer.Store().Path(p.Name), Contracts: len(set.Contracts)}
+	outcome.Recorded = report.Unchanged
+	if changed {
+		outcome.Recorded = report.Updated
+	}
+	return outcome
+}
+
+// mostNamed is how many findings or contracts a message names before it counts the rest.
+const mostNamed = 5

@@ -8,60 +8,128 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/snapshot"
+)
+
+// Selection is the probes that a command is to run.
+type Selection struct {
+	Probes []*config.Probe
+	// PassedOver has a notice for each probe that was left out because it is not yet set up.
+	PassedOver []string
+	Shard      report.Shard
+}
+
+// Selector chooses among a configuration's probes.
+type Selector struct {
+	Config *config.Config
+	// Use says what the command does with them.
+	Use Use
+	// Shard is the part of them that this run has. The zero value is all.
+	Shard report.Shard
+}
+
+// Use is what a command does with its probes.
+type Use uint8
+
+const (
+	// ToRun calls the probes' APIs and starts their commands.
+	ToRun Use = iota
+	// ToCount only reads their snapshots, so a probe that runs on demand counts too.
+	ToCount
+	// ToReplay only replays their saved recordings, which takes no credentials.
+	ToReplay
 )
 
 // Select returns the probes with the given names, or else all that run unasked.
-func (m *Monitor) Select(names []string) ([]*config.Probe, error) {
+func (s Selector) Select(names []string) (Selection, error) {
+	c := s.Config
 	switch {
-	case m.Config.File == "":
-		return nil, errors.New("there is no drift.yaml or configs/drift.yaml here; write one, or name it with --config")
-	case len(m.Config.Probes) == 0:
-		return nil, fmt.Errorf("%s has no probes; add one under `probes:`", m.Config.File)
+	case c.File == "":
+		return Selection{}, errors.New("there is no drift.yaml or configs/drift.yaml here; " +
+			"write one, or name it with --config")
+	case len(c.Probes) == 0:
+		return Selection{}, fmt.Errorf("%s has no probes; add one under `probes:`", c.File)
 	}
+	selection := Selection{Shard: s.Shard}
+	var err error
+	if len(names) > 0 {
+		selection.Probes, err = s.named(names)
+	} else {
+		selection.Probes, selection.PassedOver = s.unasked()
+	}
+	if err == nil && len(selection.Probes) == 0 {
+		err = s.whyNone(selection.PassedOver)
+	}
+	selection.Probes = slices.DeleteFunc(selection.Probes, func(p *config.Probe) bool { return !s.Shard.Has(p.Name) })
+	return selection, err
+}
+
+// familyOf is the name that a probe was written under, which stands for all that its for_each has made.
+func familyOf(p *config.Probe) string { return cmp.Or(p.Family, p.Name) }
+
+func (s Selector) named(names []string) ([]*config.Probe, error) {
 	var known []string
-	var selected []*config.Probe
-	m.passedOver = nil
-	for i := range m.Config.Probes {
-		p := &m.Config.Probes[i]
-		known = append(known, p.Name, cmp.Or(p.Family, p.Name))
-		switch named := slices.Contains(names, p.Name) || slices.Contains(names, cmp.Or(p.Family, p.Name)); {
-		case p.Off() && named:
-			return nil, fmt.Errorf("%s: probe %q is switched off; delete its `enabled: false`", p.Where(), p.Name)
-		case named:
-			selected = append(selected, p)
-		case p.Off() || p.OnDemand || len(names) > 0:
-		case len(p.Lacking()) > 0 && !m.store().Has(p.Name):
-			m.passedOver = append(m.passedOver, fmt.Sprintf("probe %q watches nothing yet; set %s, and run `drift record %[1]s`", p.Name, strings.Join(p.Lacking(), " and ")))
-		default:
-			selected = append(selected, p)
+	var probes []*config.Probe
+	for i := range s.Config.Probes {
+		p := &s.Config.Probes[i]
+		known = append(known, p.Name, familyOf(p))
+		if !slices.Contains(names, p.Name) && !slices.Contains(names, familyOf(p)) {
+			continue
 		}
+		if p.Off() {
+			return nil, fmt.Errorf("%s: probe %q is switched off; delete its `enabled: false`", p.Where(), p.Name)
+		}
+		probes = append(probes, p)
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%s has no probe %q; %s", m.Config.File, name, config.Suggest(name, known, "check its name"))
+			suggestion := config.Suggest(name, known, "check its name")
+			return nil, fmt.Errorf("%s has no probe %q; %s", s.Config.File, name, suggestion)
 		}
 	}
-	if len(selected) == 0 {
-		return nil, m.nothingToRun()
-	}
-	return slices.DeleteFunc(selected, func(p *config.Probe) bool { return !m.Shard.Has(p.Name) }), nil
+	return probes, nil
 }
 
-func (m *Monitor) nothingToRun() error {
-	if len(m.passedOver) > 0 {
-		return errors.New(m.passedOver[0])
+func (s Selector) unasked() (probes []*config.Probe, passedOver []string) {
+	for i := range s.Config.Probes {
+		p := &s.Config.Probes[i]
+		switch {
+		case p.Off():
+		case p.OnDemand && (s.Use != ToCount || !s.hasSnapshot(p)):
+		case s.Use != ToReplay && len(p.Lacking()) > 0 && !s.hasSnapshot(p):
+			passedOver = append(passedOver, fmt.Sprintf("probe %q watches nothing yet; set %s, and run `drift record %[1]s`",
+				p.Name, strings.Join(p.Lacking(), " and ")))
+		default:
+			probes = append(probes, p)
+		}
 	}
-	if i := slices.IndexFunc(m.Config.Probes, func(p config.Probe) bool { return !p.Off() }); i >= 0 {
-		p := m.Config.Probes[i]
-		return fmt.Errorf("every probe in %s runs only on demand; name one, such as %s", m.Config.File, cmp.Or(p.Family, p.Name))
+	return probes, passedOver
+}
+
+func (s Selector) hasSnapshot(p *config.Probe) bool {
+	return snapshot.Store{Dir: s.Config.Snapshots}.Has(p.Name)
+}
+
+func (s Selector) whyNone(passedOver []string) error {
+	if len(passedOver) > 0 {
+		return errors.New(passedOver[0])
 	}
-	return fmt.Errorf("every probe in %s is switched off; delete `enabled: false` from one", m.Config.File)
+	for i := range s.Config.Probes {
+		if p := &s.Config.Probes[i]; !p.Off() {
+			return fmt.Errorf("every probe in %s runs only on demand; name one, such as %s", s.Config.File, familyOf(p))
+		}
+	}
+	return fmt.Errorf("every probe in %s is switched off; delete `enabled: false` from one", s.Config.File)
 }
 
 // Expected names the probes that a check of all must have run, wherever it ran.
-func (m *Monitor) Expected() (names []string) {
-	for _, p := range m.Config.Probes {
-		if !p.Off() && !p.OnDemand && (len(p.Needs) == 0 || m.store().Has(p.Name)) {
+func (s Selector) Expected() []string {
+	var names []string
+	for i := range s.Config.Probes {
+		p := &s.Config.Probes[i]
+		isSetUp := len(p.Needs) == 0 || s.hasSnapshot(p)
+		if !p.Off() && !p.OnDemand && isSetUp {
 			names = append(names, p.Name)
 		}
 	}

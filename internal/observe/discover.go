@@ -49,16 +49,15 @@ func (o *Observer) ReadAll(ctx context.Context, found []Found) Observation {
 	for _, each := range found {
 		names = append(names, filepath.Clean(each.Path))
 	}
-	options := o.config.Options(nil)
+	options := o.Config.Options(nil)
 	seen := o.files(ctx, ".", names, options, "")
-	seen.settle(options)
+	seen.finish(options)
 	return seen
 }
 
-// Models reads the published models that lie in a checkout, each as a set that names its file. Nobody
+// readModels reads the published models that were found in a checkout, each as a set that names its file. Nobody
 // asked for these by name, so one that cannot be read is only noted. The files of SDL are one schema.
-func (o *Observer) Models(ctx context.Context, dir string) (models Observation) {
-	found, _ := Discover(dir, format.Models()...) // the caller has walked dir before
+func (o *Observer) readModels(ctx context.Context, dir string, found []Found) (models Observation) {
 	var groups [][]Found
 	var sdl []Found
 	for _, each := range found {

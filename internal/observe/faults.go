@@ -5,24 +5,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/fault"
 )
-
-// known returns the contracts of a probe's snapshot, which say what a sound answer looks like.
-func (o *Observer) known(p *config.Probe) map[schema.ID]*schema.Contract {
-	if o.Afresh || !o.store().HoldsResponses(p.Name) {
-		return nil
-	}
-	set, err := o.store().Load(p.Name)
-	if err != nil {
-		return nil // the caller, who compares with it, has said why
-	}
-	return set.Contracts
-}
 
 // liveAnswer is a whole response, with as much of its body as an error can take.
 type liveAnswer struct {
@@ -58,7 +45,8 @@ func (a liveAnswer) doubt() error {
 	if a.known.Root.Values != nil || keepsAField(a.known.Root, tree) {
 		return nil
 	}
-	switch kind := fault.OfUnknownShape(a.Exchange); {
+	kind := fault.OfUnknownShape(a.Exchange)
+	switch {
 	case kind != fault.None:
 		return a.unlessUsual(kind)
 	case a.sentToSignIn:

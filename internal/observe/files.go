@@ -12,7 +12,6 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
@@ -21,11 +20,14 @@ import (
 )
 
 // files reads what the patterns name, leaving out the folder skip.
-func (o *Observer) files(ctx context.Context, dir string, patterns []string, options document.Options, skip string) Observation {
+func (o *Observer) files(
+	ctx context.Context, dir string, patterns []string, options document.Options, skip string,
+) Observation {
 	files, links, errs := probe.Find(dir, patterns, skip)
 	seen := Observation{Errors: errs}
 	for _, link := range links {
-		seen.Notices = append(seen.Notices, link+": not inspected, being a link to a folder; name it itself to have it read")
+		seen.Notices = append(seen.Notices,
+			link+": not inspected, being a link to a folder; name it itself to have it read")
 	}
 	files = seen.readSplitSnapshots(files)
 	o.readFiles(ctx, &seen, files, options)
@@ -110,7 +112,6 @@ var prose = regexp.MustCompile(`(?i)\.(?:md|markdown|rst|adoc)$`)
 // addFailures passes over the README or script that lies among recordings,
 // and says so.
 func (seen *Observation) addFailures(files []probe.File, errs []error) {
-	const mostNamed = 5
 	var skipped []string
 	isManifest := seen.otherManifests(files, errs)
 	for i, err := range errs {
@@ -118,9 +119,11 @@ func (seen *Observation) addFailures(files []probe.File, errs []error) {
 		if isStray {
 			err = stray.Err
 		}
-		switch f := files[i]; {
+		f := files[i]
+		looksLikeInput := probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)
+		switch {
 		case err == nil:
-		case f.Named || !isManifest(errs[i]) && (probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)):
+		case f.Named || looksLikeInput && !isManifest(errs[i]):
 			seen.Errors = append(seen.Errors, finding.About(finding.FileSubject, f.Name, stream.Locate(f.Name, err)))
 		default:
 			skipped = append(skipped, f.Name)
@@ -143,16 +146,4 @@ func labelOf(f probe.File) schema.ID {
 		return outputLabel
 	}
 	return schema.FileSort.Of(probe.Stem(f.Relative))
-}
-
-// Instances reads the resources of a state file, or of standard input for "-".
-func (o *Observer) Instances(ctx context.Context, name string) (instances []state.Instance, err error) {
-	err = o.runner.ReadFile(ctx, probe.Named(name), func(doc probe.Document) (err error) {
-		instances, err = state.Instances(doc)
-		return err
-	})
-	if err != nil {
-		return nil, stream.Locate(name, err)
-	}
-	return instances, nil
 }

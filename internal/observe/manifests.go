@@ -15,14 +15,14 @@ import (
 // Patches and templates have no form of their own, so only their company tells them from a failed download.
 func (seen *Observation) otherManifests(files []probe.File, errs []error) func(error) bool {
 	isOtherKind := func(err error) bool { return errors.Is(err, crd.ErrNone) }
-	i := slices.IndexFunc(seen.Sets, func(set *schema.Set) bool { return set.Kind == schema.CRD })
-	if i < 0 {
+	crds := seen.Find(schema.CRD)
+	if crds == nil {
 		return isOtherKind
 	}
 	deploys := slices.ContainsFunc(errs, isOtherKind) || slices.ContainsFunc(files, isKustomization)
 	return func(err error) bool {
 		if partial, ok := errors.AsType[crd.PartialError](err); ok {
-			return seen.Sets[i].Contracts[schema.CRDSort.Of(partial.Name)] != nil
+			return crds.Contracts[schema.CRDSort.Of(partial.Name)] != nil
 		}
 		return isOtherKind(err) || deploys && errors.Is(err, format.ErrUnknown)
 	}

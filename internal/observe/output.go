@@ -7,7 +7,10 @@ import (
 	"io"
 	"net/http"
 
+	"cmp"
+
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
@@ -15,10 +18,23 @@ import (
 	"github.com/drift/drift/internal/traffic/fault"
 )
 
+// outputLabel names the contract of plain JSON that has no file name.
+var outputLabel = schema.ID{Subject: "output"}
+
+// decodeInto returns a consumer that reads a document of any format into sets.
+func decodeInto(sets *[]*schema.Set, label schema.ID, options document.Options) probe.Consumer {
+	return func(doc probe.Document) (err error) {
+		options.Open = doc.Open
+		options.Test = cmp.Or(options.Test, label.Subject)
+		*sets, err = format.Read(doc, label, options)
+		return err
+	}
+}
+
 // download reads the document that an HTTP probe names.
-func (o *Observer) download(ctx context.Context, p *config.Probe, options document.Options) Observation {
+func (o *Observer) download(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
 	var sets []*schema.Set
-	read := refusingErrors(decodeInto(&sets, outputLabel, options), o.known(p)[outputLabel])
+	read := refusingErrors(decodeInto(&sets, outputLabel, options), known.responses()[outputLabel])
 	if err := o.runner.Download(ctx, p, read); err != nil {
 		return failed(err)
 	}
@@ -26,12 +42,12 @@ func (o *Observer) download(ctx context.Context, p *config.Probe, options docume
 }
 
 // command reads the output of a probe's command, which is run again if it fails.
-func (o *Observer) command(ctx context.Context, p *config.Probe, options document.Options) Observation {
+func (o *Observer) command(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
 	var sets []*schema.Set
-	read := refusingErrors(decodeInto(&sets, outputLabel, options), o.known(p)[outputLabel])
+	read := refusingErrors(decodeInto(&sets, outputLabel, options), known.responses()[outputLabel])
 	err := o.runner.Retry(ctx, p, func() error {
 		return o.runner.Command(ctx, p, func(doc probe.Document) error {
-			doc.Open = o.runner.OpenFrom(ctx, o.config.Dir())
+			doc.Open = o.runner.OpenFrom(ctx, o.Config.Dir())
 			return read(doc)
 		})
 	})

@@ -54,7 +54,6 @@ func (o *Observer) PartsOf(ctx context.Context, f probe.File) (names []string) {
 // withoutParts leaves out the files that a model among them refers to, which are read through it.
 // What is left over in a folder of such parts gets a note. errs are those of reading each file by itself.
 func (o *Observer) withoutParts(ctx context.Context, seen *Observation, files []probe.File, errs []error) []probe.File {
-	const mostNamed = 5
 	isPart := map[string]bool{}
 	holdsParts := map[string]bool{}
 	holdsModel := map[string]bool{}

@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"go/scanner"
 	"go/token"
@@ -19,55 +18,8 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-var errOnlyOperations = errors.New("GraphQL operations were not inspected, since no schema is beside them; name it too")
-
-// complete finishes the models that are spread over files, and drops those that cannot be.
-func (seen *Observation) complete() {
-	// A model with a file that could not be read lacks types for that reason.
-	explained := len(seen.Errors) > 0
-	others := len(seen.Sets) > 1
-	seen.Sets = slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool {
-		err := set.Complete()
-		if err == nil && set.Kind.IsModel() && len(set.Contracts) == 0 {
-			err = fmt.Errorf("this is %s with no operation to inspect; name one that has some", set.Kind.Phrase())
-			if set.Kind == schema.GraphQL {
-				err = errOnlyOperations
-			}
-			if others {
-				seen.Notices = append(seen.Notices, err.Error())
-				return true
-			}
-		}
-		if err != nil && !explained {
-			seen.Errors = append(seen.Errors, err)
-		}
-		return err != nil
-	})
-}
-
-// Find returns the set of a kind, or nil.
-func (seen *Observation) Find(kind schema.Kind) *schema.Set {
-	if i := slices.IndexFunc(seen.Sets, func(set *schema.Set) bool { return set.Kind == kind }); i >= 0 {
-		return seen.Sets[i]
-	}
-	return nil
-}
-
-// keepToResponses passes over a model that lies among the recordings of a probe, which goes on watching those.
-func (seen *Observation) keepToResponses() {
-	if seen.Find(schema.Responses) == nil {
-		return
-	}
-	seen.Sets = slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool {
-		if set.Kind.IsModel() {
-			seen.Notices = append(seen.Notices, set.Kind.Phrase()+" among its files was not inspected, since its snapshot holds responses; give that a probe of its own")
-		}
-		return set.Kind.IsModel()
-	})
-}
-
-// Narrow gives a GraphQL schema the queries of the recordings beside it, which then count for nothing else.
-func (seen *Observation) Narrow() {
+// KeepOnlyQueries gives a GraphQL schema the queries of the recordings beside it, which then count for nothing else.
+func (seen *Observation) KeepOnlyQueries() {
 	model := seen.Find(schema.GraphQL)
 	recordings := seen.Find(schema.Responses)
 	if model == nil || recordings == nil || len(recordings.Queries) == 0 {
@@ -75,13 +27,14 @@ func (seen *Observation) Narrow() {
 	}
 	maps.Copy(model.Queries, recordings.Queries)
 	seen.Sets = slices.DeleteFunc(seen.Sets, func(set *schema.Set) bool { return set == recordings })
-	seen.Notices = append(seen.Notices, "the recordings beside the GraphQL schema only gave their queries; their answers were not compared")
+	seen.Notices = append(seen.Notices,
+		"the recordings beside the GraphQL schema only gave their queries; their answers were not compared")
 }
 
 func (o *Observer) addSourceQueries(ctx context.Context, seen *Observation) {
 	for _, set := range seen.Sets {
 		if set.Kind == schema.GraphQL {
-			maps.Copy(set.Queries, o.SourceQueries(ctx, o.config.Source))
+			maps.Copy(set.Queries, o.SourceQueries(ctx, o.Config.Source))
 		}
 	}
 }
@@ -102,7 +55,7 @@ func (o *Observer) findQueries(ctx context.Context, dir string) schema.Queries {
 	// A folder that cannot be walked is reported by the analysis of its source.
 	found, _ := Discover(dir, vcr.Format.Name, har.Format.Name, graphql.Format.Name)
 	for _, each := range found {
-		seen := o.files(ctx, ".", []string{each.Path}, o.config.Options(nil), "")
+		seen := o.files(ctx, ".", []string{each.Path}, o.Config.Options(nil), "")
 		for _, set := range seen.Sets {
 			maps.Copy(queries, set.Queries)
 		}
@@ -132,12 +85,18 @@ func addLiterals(queries schema.Queries, name string) {
 	var tokens scanner.Scanner
 	file := token.NewFileSet().AddFile(name, -1, len(text))
 	tokens.Init(file, text, nil, 0)
-	for at, kind, spelled := tokens.Scan(); kind != token.EOF; at, kind, spelled = tokens.Scan() {
-		if kind != token.STRING || !strings.Contains(spelled, "{") && !strings.Contains(spelled, "graphql:") {
+	for {
+		at, kind, spelled := tokens.Scan()
+		if kind == token.EOF {
+			return
+		}
+		mayBeQuery := strings.Contains(spelled, "{") || strings.Contains(spelled, "graphql:")
+		if kind != token.STRING || !mayBeQuery {
 			continue
 		}
 		literal, _ := strconv.Unquote(spelled) // empty if it is malformed
-		switch where := fmt.Sprintf("%s:%d", name, file.Line(at)); {
+		where := fmt.Sprintf("%s:%d", name, file.Line(at))
+		switch {
 		case graphql.IsOperation(literal):
 			queries[schema.Query{Text: literal}] = where
 		case strings.Contains(literal, `graphql:"`):

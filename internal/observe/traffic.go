@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/estate"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/support/process"
@@ -17,11 +16,12 @@ import (
 	"github.com/drift/drift/internal/traffic/fault"
 )
 
+// trafficTimeout allows for a whole suite of acceptance tests.
 const trafficTimeout = config.Duration(2 * time.Hour)
 
 // traffic records a command's calls. Its output is never shown, since it may hold secrets.
-func (o *Observer) traffic(ctx context.Context, p *config.Probe, options document.Options) Observation {
-	upstream, err := o.upstream(&p.Traffic.Child)
+func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
+	writes, err := o.upstream(&p.Traffic.Child)
 	if err != nil {
 		return failed(err)
 	}
@@ -29,17 +29,15 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, options documen
 	if err != nil {
 		return failed(err)
 	}
-	known := o.snapshotOf(p)
 	recorder := traffic.NewRecorder(traffic.Origin{Test: p.Name}, options.Inference, options.Routes)
-	l := newListener(recorder, p.Traffic.Only, known)
-	writes := newWriteLog(upstream)
-	retrying := fault.Transport{Next: writes, Retries: o.config.RetriesOf(p), Snapshot: known}
+	l := newListener(recorder, p.Traffic.Only, known.forFaults())
+	retrying := fault.Transport{Next: writes, Retries: o.Config.RetriesOf(p), Snapshot: known.forFaults()}
 	between, err := proxy.Start(authority, proxy.Capture{Next: retrying, Saw: l.saw, Failed: l.failed})
 	if err != nil {
 		return failed(err)
 	}
 	defer between.Close()
-	rerouted, err := estate.Reroute(between, estate.SettingsOf(o.config, p))
+	rerouted, err := between.Reroute(o.settingsOf(p))
 	if err != nil {
 		return failed(err)
 	}
@@ -47,7 +45,7 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, options documen
 	if len(seen.Sets)+len(seen.Errors) == 0 {
 		seen.Errors = []error{errors.New("the command's traffic never reached drift; check `only`, or " + neverReached)}
 	}
-	seen.settle(options)
+	seen.finish(options)
 	seen.Notices = append(seen.Notices, writes.notices(routesOf(seen.Sets, options))...)
 	return seen
 }
@@ -59,14 +57,17 @@ func (o *Observer) runChild(ctx context.Context, p *config.Probe, env process.En
 	defer cancel()
 	cmd := process.Command(ctx, env, p.Traffic.Command[0], p.Traffic.Command[1:]...)
 	defer cmd.Kill()
-	cmd.Dir = o.config.Dir()
-	switch err := cmd.Run(); {
+	cmd.Dir = o.Config.Dir()
+	err := cmd.Run()
+	switch {
 	case err == nil:
 		return nil
 	case cmd.ProcessState == nil:
-		return fmt.Errorf("%s: cannot start %s (%w); write the command as a list, and check PATH", p.Where(), program, cmp.Or(errors.Unwrap(err), err))
+		return fmt.Errorf("%s: cannot start %s (%w); write the command as a list, and check PATH",
+			p.Where(), program, cmp.Or(errors.Unwrap(err), err))
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("%s timed out after %s; raise the probe's timeout if it needs longer", program, timeout)
 	}
-	return fmt.Errorf("%s failed with %s; run it yourself to see its messages, which drift does not repeat", program, cmd.ProcessState)
+	return fmt.Errorf("%s failed with %s; run it yourself to see its messages, which drift does not repeat",
+		program, cmd.ProcessState)
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -33,7 +33,7 @@ func (l *writeLog) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return l.next.RoundTrip(r)
 	}
-	request, err := proxy.ReadRequest(r)
+	request, err := traffic.ReadRequest(r)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (l *writeLog) notices(routeOf func(schema.Call) string) []string {
 		strings.Join(slices.Compact(names), ", ")}
 }
 
-// routesOf names a call as its contract among some settled sets does, or else by a guess.
+// routesOf names a call as its contract among some finished sets does, or else by a guess.
 func routesOf(sets []*schema.Set, options document.Options) func(schema.Call) string {
 	var contracts []*schema.Contract
 	for _, set := range sets {

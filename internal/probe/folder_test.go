@@ -62,7 +62,7 @@ func (w *folder) record() {
 	observer := observe.New(w.config, nil)
 	defer observer.Close()
 	first := &w.config.Probes[0]
-	seen := observer.Run(w.t.Context(), first)
+	seen := observer.Run(w.t.Context(), first, observe.Known{})
 	if len(seen.Errors) > 0 {
 		w.t.Fatal(seen.Errors)
 	}

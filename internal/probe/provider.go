@@ -1,11 +1,8 @@
 package probe
 
 import (
-	"cmp"
 	"context"
 	"time"
-
-	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/provider/terraform"
@@ -47,35 +44,6 @@ func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, e
 	want := terraform.Requirement{Source: spec.Source, Version: spec.Version}
 	installed, err := terraform.Install(ctx, r.config.Environment(nil), r.config.TerraformCLI, want)
 	return Provider{Installed: installed, Source: spec.Source}, err
-}
-
-// Declared is a provider's schema, as a CLI would dump it.
-type Declared struct {
-	*tfjson.ProviderSchemas
-	Release string
-}
-
-// Schema asks the binary itself, even where a CLI fetched it: that is
-// quicker than a dump, and leaves no section out.
-func (r *Runner) Schema(ctx context.Context, spec config.Terraform, timeout config.Duration) (Declared, error) {
-	located, err := r.Locate(ctx, spec)
-	if err != nil {
-		return Declared{}, err
-	}
-	defer located.Remove()
-	options := terraform.Options{Timeout: time.Duration(cmp.Or(timeout, r.config.Timeout))}
-	running, err := terraform.Start(ctx, located.Binary, options)
-	if err != nil {
-		return Declared{}, err
-	}
-	defer running.Close()
-	declared, err := running.Schema(ctx)
-	if err != nil {
-		return Declared{}, err
-	}
-	source := cmp.Or(located.Source, terraform.TypeOf(declared))
-	dump := &tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{source: declared}}
-	return Declared{ProviderSchemas: dump, Release: located.Release}, nil
 }
 
 // ProviderOrFolder also takes a folder, as a provider to build, and anything else as a binary.

@@ -54,7 +54,11 @@ func NewAuthority() (*Authority, error) {
 
 // newTemplate allows for a night of acceptance tests, and for a clock that is off.
 func newTemplate(name string) *x509.Certificate {
-	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(48 * time.Hour)}
+	return &x509.Certificate{
+		Subject:   pkix.Name{CommonName: name},
+		NotBefore: time.Now().Add(-time.Hour),
+		NotAfter:  time.Now().Add(48 * time.Hour),
+	}
 }
 
 func (a *Authority) file() string { return filepath.Join(a.dir, "authority.pem") }

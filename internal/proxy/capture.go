@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -16,9 +15,6 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-// maxRequest is how much of a request's body is kept. The rest is passed on unseen.
-const maxRequest = 4 << 20
-
 // Capture is a transport that passes requests on, and reports each one.
 type Capture struct {
 	Next http.RoundTripper
@@ -30,27 +26,9 @@ type Capture struct {
 	Failed func(traffic.Request, error)
 }
 
-// ReadRequest describes a request, and leaves it ready to be sent.
-func ReadRequest(r *http.Request) (traffic.Request, error) {
-	request := traffic.Request{Method: r.Method, URL: r.URL.String(), RequestHeader: r.Header.Clone()}
-	// A stream may wait for its answer before it sends more.
-	if r.Body == nil || strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc") {
-		return request, nil
-	}
-	head, err := io.ReadAll(io.LimitReader(r.Body, maxRequest))
-	r.Body = readCloser{io.MultiReader(bytes.NewReader(head), r.Body), r.Body}
-	request.RequestBody = string(head)
-	return request, err
-}
-
-type readCloser struct {
-	io.Reader
-	io.Closer
-}
-
 // RoundTrip implements http.RoundTripper.
 func (c Capture) RoundTrip(r *http.Request) (*http.Response, error) {
-	request, err := ReadRequest(r)
+	request, err := traffic.ReadRequest(r)
 	if err != nil {
 		return nil, err
 	}
@@ -66,32 +44,40 @@ func (c Capture) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if response.StatusCode != http.StatusSwitchingProtocols {
-		exchange := traffic.Exchange{Request: request, Status: response.StatusCode, ResponseHeader: response.Header.Clone()}
-		body := &capturedBody{ctx: r.Context(), source: response.Body, length: response.ContentLength, exchange: exchange}
-		body.saw = func(e traffic.Exchange) {
-			// The server would recover from a panic in silence, and the child would take the blame.
-			if err := rescue.Do(func() { c.Saw(e) }); err != nil {
-				c.Failed(request, err)
-			}
-		}
-		response.Body = body
-		if response.ContentLength == 0 || r.Method == http.MethodHead || response.StatusCode == http.StatusNoContent {
-			body.finish(true)
-		}
+		c.watchBody(r, request, response)
 	}
 	return response, nil
 }
 
+// watchBody reports the exchange once the child has read its body.
+func (c Capture) watchBody(r *http.Request, request traffic.Request, response *http.Response) {
+	exchange := traffic.Exchange{Request: request, Status: response.StatusCode, ResponseHeader: response.Header.Clone()}
+	body := &capturedBody{ctx: r.Context(), source: response.Body, length: response.ContentLength, exchange: exchange}
+	body.saw = func(e traffic.Exchange) {
+		// The server would recover from a panic in silence, and the child would take the blame.
+		if err := rescue.Do(func() { c.Saw(e) }); err != nil {
+			c.Failed(request, err)
+		}
+	}
+	response.Body = body
+	if response.ContentLength == 0 || r.Method == http.MethodHead || response.StatusCode == http.StatusNoContent {
+		body.finish(true)
+	}
+}
+
 // askForGzipAtMost keeps out the encodings that drift cannot read, unless the header is signed.
 func askForGzipAtMost(header http.Header) {
-	if strings.Contains(header.Get("Accept-Encoding"), "gzip") && !strings.Contains(strings.ToLower(header.Get("Authorization")), "accept-encoding") {
+	isSigned := strings.Contains(strings.ToLower(header.Get("Authorization")), "accept-encoding")
+	if strings.Contains(header.Get("Accept-Encoding"), "gzip") && !isSigned {
 		header.Set("Accept-Encoding", "gzip")
 	}
 }
 
+// explain leaves out the URL, which the library's error has and which may hold a secret.
 func explain(host string, err error) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("%s has a certificate that is not trusted (%w); if it has a private authority, name that in tls.ca", host, untrusted.Err)
+		return fmt.Errorf("%s has a certificate that is not trusted (%w); "+
+			"if it has a private authority, name that in tls.ca", host, untrusted.Err)
 	}
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
 		return fmt.Errorf("the connection to %s failed (%w); check that the API is up, and `hosts`", host, failure.Err)

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,17 +19,30 @@ func isStranger(conn net.Conn) bool {
 		return false
 	}
 	table6, _ := os.ReadFile("/proc/net/tcp6") // missing without IPv6
-	socket := socketOf(string(table)+string(table6), conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port)
+	from := conn.RemoteAddr().(*net.TCPAddr).Port
+	to := conn.LocalAddr().(*net.TCPAddr).Port
+	socket := socketOf(string(table)+string(table6), from, to)
+	if socket == "" {
+		return true
+	}
 	children := childrenByParent()
-	for family := children[strconv.Itoa(os.Getpid())]; socket != "" && len(family) > 0; family = append(family[1:], children[family[0]]...) {
-		descriptors, _ := filepath.Glob(filepath.Join("/proc", family[0], "fd", "*")) // the pattern is valid
-		for _, descriptor := range descriptors {
-			if target, _ := os.Readlink(descriptor); target == socket {
-				return false
-			}
+	family := children[strconv.Itoa(os.Getpid())]
+	for len(family) > 0 {
+		if holds(family[0], socket) {
+			return false
 		}
+		family = append(family[1:], children[family[0]]...)
 	}
 	return true
+}
+
+// holds reports whether a process has a socket open.
+func holds(pid, socket string) bool {
+	descriptors, _ := filepath.Glob(filepath.Join("/proc", pid, "fd", "*")) // the pattern is valid
+	return slices.ContainsFunc(descriptors, func(descriptor string) bool {
+		target, _ := os.Readlink(descriptor) // empty once it is closed
+		return target == socket
+	})
 }
 
 // socketOf names the open socket from one port to another, as a descriptor's link does.
@@ -41,7 +55,8 @@ func socketOf(table string, from, to int) string {
 			continue
 		}
 		columns := strings.Fields(line)
-		if len(columns) > inode && strings.HasSuffix(columns[local], fromPort) && strings.HasSuffix(columns[remote], toPort) && columns[inode] != "0" {
+		isOpen := len(columns) > inode && columns[inode] != "0"
+		if isOpen && strings.HasSuffix(columns[local], fromPort) && strings.HasSuffix(columns[remote], toPort) {
 			return "socket:[" + columns[inode] + "]"
 		}
 	}
@@ -57,7 +72,8 @@ func childrenByParent() map[string][]string {
 		}
 		// After the name in brackets come the state and the parent.
 		stat, _ := os.ReadFile(filepath.Join("/proc", process.Name(), "stat")) // empty once it has ended
-		if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 1 {
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) > 1 {
 			children[fields[1]] = append(children[fields[1]], process.Name())
 		}
 	}

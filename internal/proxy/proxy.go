@@ -1,6 +1,10 @@
-// Package proxy stands between a child process and the APIs that it calls. It
-// listens on loopback only, serves only that child, and hands each request,
-// unchanged, to a transport that forwards or replays it.
+// Package proxy stands between a child process and the APIs that it calls.
+//
+// It takes a transport, and gives the settings that send a child's requests to it, unchanged. The transport either
+// replays them, or is a Capture around the Upstream, which passes them on and reports each exchange.
+//
+// It assumes that the child heeds the usual variables for a proxy and its authority, or else has its base
+// URL in a setting. It listens on loopback only, and serves only that child.
 package proxy
 
 import (
@@ -40,11 +44,13 @@ func Start(authority *Authority, transport http.RoundTripper) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{authority: authority, password: rand.Text(), address: listener.Addr().String(), tunnels: newTunnels(listener.Addr())}
+	p := &Proxy{authority: authority, password: rand.Text(), address: listener.Addr().String()}
+	p.tunnels = newTunnels(listener.Addr())
 	p.forward = &httputil.ReverseProxy{Transport: transport, Rewrite: keepIntact, ErrorLog: silent, FlushInterval: -1}
 	p.serve(listener, http.HandlerFunc(p.admit))
 	p.serve(p.tunnels, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Scheme, r.URL.Host = "https", r.Context().Value(tunnelTarget{}).(string)
+		r.URL.Scheme = "https"
+		r.URL.Host = r.Context().Value(tunnelTarget{}).(string)
 		p.forward.ServeHTTP(w, r)
 	}))
 	return p, nil
@@ -60,15 +66,18 @@ func keepIntact(r *httputil.ProxyRequest) {
 	}
 }
 
+// tunnelTarget is the key, in a request's context, of the host that its tunnel was opened to.
 type tunnelTarget struct{}
 
+func withTunnelTarget(ctx context.Context, conn net.Conn) context.Context {
+	if secured, ok := conn.(*tls.Conn); ok {
+		return context.WithValue(ctx, tunnelTarget{}, secured.NetConn().(tunnel).target)
+	}
+	return ctx
+}
+
 func (p *Proxy) serve(listener net.Listener, handler http.Handler) {
-	server := &http.Server{Handler: handler, ErrorLog: silent, ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-		if secured, ok := conn.(*tls.Conn); ok {
-			return context.WithValue(ctx, tunnelTarget{}, secured.NetConn().(tunnel).target)
-		}
-		return ctx
-	}}
+	server := &http.Server{Handler: handler, ErrorLog: silent, ConnContext: withTunnelTarget}
 	p.servers = append(p.servers, server)
 	go func() { _ = server.Serve(listener) }() // it ends with Close
 }
@@ -101,10 +110,12 @@ func (p *Proxy) connect(w http.ResponseWriter, r *http.Request) {
 }
 
 // trustVariables name the authorities that Go, AWS's SDKs, curl, git, Python and Node trust.
-var trustVariables = []string{"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}
+var trustVariables = []string{
+	"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
+}
 
-// Environment returns the variables that send a child through the proxy.
-func (p *Proxy) Environment() process.Environment {
+// environment returns the variables that send a child through the proxy.
+func (p *Proxy) environment() process.Environment {
 	// Go leaves loopback out by itself, and other clients would send an endpoint's address here.
 	env := process.Environment{"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
 	for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"} {
@@ -116,8 +127,8 @@ func (p *Proxy) Environment() process.Environment {
 	return env
 }
 
-// Endpoint returns a loopback URL that stands in for base, for a client that cannot use a proxy.
-func (p *Proxy) Endpoint(base *url.URL) (*url.URL, error) {
+// standIn returns a loopback URL that stands in for base, for a client that cannot use a proxy.
+func (p *Proxy) standIn(base *url.URL) (*url.URL, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err

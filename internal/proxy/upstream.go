@@ -31,7 +31,9 @@ type detour struct {
 // NewUpstream takes the child's own environment, and hosts to send to another address.
 func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[string]string) *Upstream {
 	either := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToLower(name))) }
-	proxyFor := (&httpproxy.Config{HTTPSProxy: either("HTTPS_PROXY"), HTTPProxy: either("HTTP_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
+	own := httpproxy.Config{HTTPSProxy: either("HTTPS_PROXY"), HTTPProxy: either("HTTP_PROXY")}
+	own.NoProxy = either("NO_PROXY")
+	proxyFor := own.ProxyFunc()
 	u := &Upstream{transport: http.DefaultTransport.(*http.Transport).Clone()}
 	u.transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
 	u.transport.TLSClientConfig = settings
@@ -45,7 +47,8 @@ func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[str
 		settings.RootCAs.AppendCertsFromPEM(certificates)
 	}
 	// The longest pattern is the most particular.
-	for _, pattern := range slices.SortedFunc(maps.Keys(hosts), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, pattern := range slices.SortedFunc(maps.Keys(hosts), longestFirst) {
 		if to, err := url.Parse(hosts[pattern]); err == nil {
 			u.detours = append(u.detours, detour{ignore.NewPattern(strings.ToLower(pattern)), to})
 		}

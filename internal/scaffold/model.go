@@ -11,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -58,7 +59,7 @@ func (p *proposal) addModels(ctx context.Context, r *repository) {
 func (p *proposal) addModel(ctx context.Context, r *repository, proposed modelProbe, source *config.Probe) {
 	r.progress("reading " + proposed.what)
 	source.Timeout = config.Duration(downloadTimeout)
-	seen := r.observer.Run(ctx, source)
+	seen := r.observer.Run(ctx, source, observe.Known{})
 	switch {
 	case len(seen.Errors) > 0 && proposed.Git == nil:
 		p.passOver("what may be the vendor's model, which could not be read: %v", seen.Errors[0])

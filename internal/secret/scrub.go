@@ -78,10 +78,9 @@ func shorten(text string, longest int) string {
 
 // withSymbols returns the values that, like a password, would give something away by their punctuation alone.
 func withSymbols(values []string) []string {
-	const shortest = 6
 	var chosen []string
 	for _, value := range values {
-		if len(value) >= shortest && !strings.Contains(value, " ") && strings.ContainsAny(value, "!#$%&*+<=>?@^|~") {
+		if len(value) >= Shortest && !strings.Contains(value, " ") && strings.ContainsAny(value, "!#$%&*+<=>?@^|~") {
 			chosen = append(chosen, value)
 		}
 	}
@@ -205,3 +204,6 @@ func (m *message) String() string {
 	}
 	return shown.String() + m.text[at:]
 }
+
+// Shortest is the length from which a known secret is sought in other text. A shorter one would be found by chance.
+const Shortest = 6

@@ -23,17 +23,15 @@ const (
 
 // head is what the first lines of a file say, which is known even if the rest does not parse.
 type head struct {
-	isSnapshot     bool
-	holdsResponses bool
-	role           role
-	probe          string
+	isSnapshot bool
+	role       role
+	probe      string
 }
 
 var (
-	marker        = regexp.MustCompile(`^(?s).{0,48}"drift":\s*"snapshot"`)
-	responsesLine = regexp.MustCompile(`"kind":\s*"responses"`)
-	roleLine      = regexp.MustCompile(`"role":\s*"([^"]*)"`)
-	probeLine     = regexp.MustCompile(`"probe":\s*"([^"]*)"`)
+	marker    = regexp.MustCompile(`^(?s).{0,48}"drift":\s*"snapshot"`)
+	roleLine  = regexp.MustCompile(`"role":\s*"([^"]*)"`)
+	probeLine = regexp.MustCompile(`"probe":\s*"([^"]*)"`)
 )
 
 // IsStored reports whether a regular file starts as a snapshot does.
@@ -56,10 +54,9 @@ func headOf(name string) head {
 		return ""
 	}
 	return head{
-		isSnapshot:     true,
-		holdsResponses: responsesLine.Match(text),
-		role:           role(value(roleLine)),
-		probe:          value(probeLine),
+		isSnapshot: true,
+		role:       role(value(roleLine)),
+		probe:      value(probeLine),
 	}
 }
 

@@ -35,11 +35,6 @@ func (s Store) Path(probe string) string {
 	return s.file(probe)
 }
 
-// HoldsResponses reports whether a probe has a snapshot of API responses, without reading all of it.
-func (s Store) HoldsResponses(probe string) bool {
-	return slices.ContainsFunc(s.files(probe), func(name string) bool { return headOf(name).holdsResponses })
-}
-
 // Has reports whether a probe has a snapshot.
 func (s Store) Has(probe string) bool { return disk.Exists(s.Path(probe)) }
 

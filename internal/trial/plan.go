@@ -1,96 +1,130 @@
 package trial
 
 import (
-	"github.com/drift/drift/internal/estate"
+	"slices"
+
+	"github.com/drift/drift/internal/mutate"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 )
 
-// Spot is what one trial changes, in terms that hold from one release to the next.
-type Spot struct {
-	// Resource is a type, such as acme_vm or data.acme_vm.
-	Resource string      `json:"resource"`
-	Contract schema.ID   `json:"contract"`
-	Path     string      `json:"path"`
-	Change   edit.Change `json:"change"`
-}
-
-// planned is one trial, not yet run.
+// planned is one trial of Prove, not yet run.
 type planned struct {
-	Spot
+	mutate.Mutation
+	base *baseline
 	path schema.Path
-	// exchanges are the answers to one request, which all get the changed body.
-	exchanges []*traffic.Exchange
-	body      *edit.Body
-	value     *edit.Value
-	// identifies means that the subject's id or name is in what changes.
-	identifies bool
+	// repeats are the answers to one request, which all get the edit of the last.
+	repeats []*traffic.Exchange
+	answer  mutate.Answer
+	edit    mutate.Edit
+	// changesName is set if the resource's id or name is in what changes.
+	changesName bool
 }
 
-func (p planned) bodies() bodies {
-	changed := bodies{}
-	body := p.body.With(p.body.Apply(p.Change, p.value)...)
-	for _, exchange := range p.exchanges {
-		changed[exchange] = body
+// changes makes the changed answer only now, since a copy for each planned trial would not fit in memory.
+func (p planned) changes() replay.Changes {
+	changed := p.answer.With(p.edit)
+	changes := replay.Changes{}
+	for _, exchange := range p.repeats {
+		changes[exchange] = changed
 	}
-	return changed
+	return changes
 }
 
-// planner lists trials. Each type of resource gets one for each spot, on the first resource that has it.
+// planner lists trials. Each type of resource gets one for each mutation, on the first resource that has a place for it.
 type planner struct {
-	contractOf func(*traffic.Exchange) *schema.Contract
-	tried      map[occasion]bool
+	contracts *contractIndex
+	trials    []planned
+	planned   map[slot]bool
 }
 
-// occasion is a spot in one of a read's requests. Of a list's elements, the first
-// is tried, and also the first that mentions the subject, which may be the only one that is read.
-type occasion struct {
-	Spot
-	request    int
-	ownElement bool
+// slot is what gets only one trial: a mutation in one of a call's requests to its contract. Of a list's elements,
+// the first is tried, and also the first that names the resource, which may be the only one that is read.
+type slot struct {
+	mutate.Mutation
+	request      int
+	inOwnElement bool
 }
 
-func (p *planner) plan(read *estate.Read, exchanges []*traffic.Exchange) (trials []planned) {
-	own := newTape(&estate.Read{Exchanges: exchanges})
-	names := read.Names()
+// add plans the trials of one baseline's call, on the exchanges that it is answered with.
+func (p *planner) add(base *baseline, exchanges []*traffic.Exchange) {
+	tape := replay.NewTape(exchanges)
+	names := base.entry.Call.Names()
 	requests := map[schema.ID]int{}
 	for _, exchange := range exchanges {
-		answers := own.byKey[keyOf(exchange.Request)]
-		contract := p.contractOf(exchange)
-		if answers[0] != exchange || contract == nil || contract.Root == nil {
+		repeats := tape.Answers(exchange.Request)
+		contract := p.contracts.of(exchange)
+		if repeats[0] != exchange || contract == nil || contract.Root == nil {
 			continue
 		}
 		// A provider that polls goes by the last answer.
-		last := answers[len(answers)-1]
-		body := edit.Parse(last.Body)
-		if body == nil || last.Status != exchange.Status {
+		answer, ok := mutate.Parse(repeats[len(repeats)-1])
+		if !ok || answer.Status != exchange.Status {
 			continue
 		}
 		requests[contract.ID]++
-		var visit func(v *edit.Value, ownElement bool)
-		visit = func(v *edit.Value, ownElement bool) {
-			path := body.PathOf(v, contract.Root)
-			if len(path) > 0 && path[len(path)-1].Kind != schema.FieldStep && len(v.Parent.Children) > 1 {
-				ownElement = v.Holds(names)
-			}
-			for _, change := range edit.Changes {
-				at := occasion{Spot{read.Label(), contract.ID, path.String(), change}, requests[contract.ID], ownElement}
-				if !p.tried[at] && isTried(change, v) && body.Apply(change, v) != nil {
-					p.tried[at] = true
-					trials = append(trials, planned{at.Spot, path, answers, body, v, v.Holds(names)})
-				}
-			}
-			for _, child := range v.Children {
-				visit(child, ownElement)
-			}
-		}
-		visit(body.Root, false)
+		walk := answerWalk{planner: p, contract: contract, names: names, request: requests[contract.ID]}
+		walk.template = planned{base: base, repeats: repeats, answer: answer}
+		walk.visit(answer.Parsed.Root, false)
 	}
-	return trials
 }
 
-// isTried leaves out a null for an element, which a list gets as a change of its own.
-func isTried(change edit.Change, v *edit.Value) bool {
-	return change != edit.Null || v.Parent == nil || v.Parent.Type != schema.Array
+// answerWalk plans the trials of one answer.
+type answerWalk struct {
+	*planner
+	// template has what those trials have in common.
+	template planned
+	contract *schema.Contract
+	// names are those of the resource, and request numbers the answer among those of its contract.
+	names   []string
+	request int
+}
+
+func (w answerWalk) visit(v *edit.Value, inOwnElement bool) {
+	trial := w.template
+	trial.path = trial.answer.Parsed.PathOf(v, w.contract.Root)
+	isOneOfSeveral := len(trial.path) > 0 && trial.path[len(trial.path)-1].Kind != schema.FieldStep &&
+		len(v.Parent.Children) > 1
+	if isOneOfSeveral {
+		inOwnElement = v.Holds(w.names)
+	}
+	trial.Mutation = mutate.Mutation{Resource: trial.base.entry.Call.Label(), Contract: w.contract.ID}
+	trial.Path = trial.path.String()
+	for _, kind := range mutate.Kinds {
+		trial.Event = kind.Event
+		at := slot{Mutation: trial.Mutation, request: w.request, inOwnElement: inOwnElement}
+		if w.planned[at] {
+			continue
+		}
+		trial.edit = kind.Edit(trial.answer, v)
+		if !trial.edit.ChangesNothing() {
+			trial.changesName = v.Holds(w.names)
+			w.planned[at] = true
+			w.trials = append(w.trials, trial)
+		}
+	}
+	for _, child := range v.Children {
+		w.visit(child, inOwnElement)
+	}
+}
+
+// answersTo lists the exchanges that a baseline's call is answered with: its own, and those of other
+// calls that a provider asks for once. One that every call needs is left to the call that made it.
+func answersTo(base *baseline, all []*baseline, r *recording.Recording) []*traffic.Exchange {
+	exchanges := base.entry.All()
+	for _, other := range r.Entries {
+		if other == base.entry {
+			continue
+		}
+		for _, e := range other.All() {
+			doesWithout := func(b *baseline) bool { return !b.first.Served[e] }
+			if base.first.Served[e] && slices.ContainsFunc(all, doesWithout) {
+				exchanges = append(exchanges, e)
+			}
+		}
+	}
+	return exchanges
 }

@@ -2,30 +2,32 @@ package trial
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync/atomic"
-	"time"
 
-	"github.com/drift/drift/internal/estate"
-	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/mutate"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/schema"
 )
 
-// Series is a recording, and a binary to replay it to.
-type Series struct {
-	Program   *estate.Program
-	Recording *estate.Recording
-	// Contracts are the recording's own.
-	Contracts *schema.Set
-	Timeout   time.Duration
-	Progress  func(status string)
+// Proof is what all the trials of Prove showed.
+type Proof struct {
+	Results []Result
+	// Trials counts the replays behind them.
+	Trials int
+	// Failed are the calls whose unchanged replay fails, with that outcome.
+	Failed []*recording.Entry
+	// Unmatched are those in which the provider asks for something that was not recorded.
+	Unmatched []*recording.Entry
 }
 
-// Result is how the trials of one spot came out, at worst.
+// Result is how the trials of one mutation came out, at worst.
 type Result struct {
-	Spot
+	mutate.Mutation
 	At schema.Path
 	finding.Verdict
 	// Expected marks a resource that is dropped because its id is, which is how an API says that it is gone.
@@ -37,96 +39,94 @@ func (r Result) Crashes() bool {
 	return r.Impact == finding.Panic || r.Impact == finding.Hang || r.Impact == finding.Vanishes && !r.Expected
 }
 
-// Proof is what all trials of a series showed.
-type Proof struct {
-	Results []Result
-	// Trials counts the replays behind them.
-	Trials int
-	// Failed are the reads whose unchanged replay fails, with that outcome.
-	Failed []*estate.Read
-	// Strayed are those in which the provider asks for something that was not recorded.
-	Strayed []*estate.Read
-}
-
-// Prove tries every change on every field of the reads that wanted picks.
-func (s Series) Prove(ctx context.Context, wanted func(*estate.Subject) bool) (Proof, error) {
-	const spares = 2
-	l := open(ctx, s.Program, s.Recording, s.Timeout, nil, spares)
-	defer l.close()
-	var reads []*estate.Read
-	for _, read := range s.Recording.Reads {
-		if wanted(read.Subject) && read.Unchecked() == nil {
-			reads = append(reads, read)
-		}
-	}
-	baselines, err := s.measure(ctx, l, reads)
+// Prove tries every kind of mutation on every field of the calls that wanted picks.
+func (r Runner) Prove(ctx context.Context, wanted func(*provider.Call) bool) (Proof, error) {
+	const spares = 2 // many trials panic
+	rp := r.newReplayer(ctx, nil, spares)
+	defer rp.close()
+	entries := r.Recording.Where(func(e *recording.Entry) bool { return wanted(e.Call) && e.Unchecked == nil })
+	baselines, err := rp.baselines(ctx, entries)
 	if err != nil {
 		return Proof{}, err
 	}
+
 	var proof Proof
-	var trials []planned
-	var bases []*baseline
-	plans := planner{contractOf: contractsOf(s.Contracts), tried: map[occasion]bool{}}
+	plan := &planner{contracts: newContractIndex(r.Contracts), planned: map[slot]bool{}}
 	for _, base := range baselines {
-		switch replayed := *base.read; {
-		case base.strayed:
-			proof.Strayed = append(proof.Strayed, base.read)
-		case !base.sound():
-			replayed.Outcome = base.outcome
+		switch {
+		case base.again.Unmatched:
+			proof.Unmatched = append(proof.Unmatched, base.entry)
+		case !base.isSound():
+			replayed := *base.entry
+			replayed.Outcome = base.again.Outcome
 			proof.Failed = append(proof.Failed, &replayed)
 		default:
-			for _, trial := range plans.plan(base.read, base.exchanges(baselines, s.Recording)) {
-				trials = append(trials, trial)
-				bases = append(bases, base)
-			}
+			plan.add(base, answersTo(base, baselines, r.Recording))
 		}
 	}
 
+	trials := plan.trials
 	verdicts := make([]finding.Verdict, len(trials))
 	var done atomic.Int64
-	err = each(ctx, len(trials), func(ctx context.Context, i int) (err error) {
-		verdicts[i], err = l.try(ctx, bases[i], trials[i].bodies())
-		s.Progress(fmt.Sprintf("trial %d of %d, on %s", done.Add(1), len(trials), trials[i].Resource))
+	err = inParallel(ctx, len(trials), func(i int) (err error) {
+		verdicts[i], err = rp.try(ctx, trials[i].base, trials[i].changes())
+		r.Progress(fmt.Sprintf("trial %d of %d, on %s", done.Add(1), len(trials), trials[i].Resource))
 		return err
 	})
 	if err != nil {
-		return proof, s.explain(err)
+		return proof, r.explain(err)
 	}
 	proof.Trials = len(trials)
-	proof.Results = worstOf(trials, verdicts)
+	proof.Results = worstOfEach(trials, verdicts)
 	return proof, nil
 }
 
-func (s Series) measure(ctx context.Context, l *lab, reads []*estate.Read) ([]*baseline, error) {
-	s.Progress("replaying the reads unchanged")
-	baselines := make([]*baseline, len(reads))
-	err := each(ctx, len(reads), func(ctx context.Context, i int) (err error) {
-		baselines[i], err = l.measure(ctx, reads[i])
-		return err
-	})
-	return baselines, s.explain(err)
-}
-
-func (s Series) explain(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return fmt.Errorf("the provider could not be started on the recording: %s", s.Program.Explain(err, s.Recording, s.Recording.Reads[0]))
-}
-
-func worstOf(trials []planned, verdicts []finding.Verdict) []Result {
+// worstOfEach gives one result for each mutation, in the order of their first trials.
+func worstOfEach(trials []planned, verdicts []finding.Verdict) []Result {
 	var results []Result
-	index := map[Spot]int{}
+	index := map[mutate.Mutation]int{}
 	for i, trial := range trials {
-		result := Result{trial.Spot, trial.path, verdicts[i], verdicts[i].Impact == finding.Vanishes && (trial.identifies || naming.IsIdentifier(trial.path))}
-		known, seen := index[trial.Spot]
+		result := Result{Mutation: trial.Mutation, At: trial.path, Verdict: verdicts[i]}
+		result.Expected = result.Impact == finding.Vanishes && (trial.changesName || naming.IsIdentifier(trial.path))
+		known, seen := index[trial.Mutation]
 		switch {
 		case !seen:
-			index[trial.Spot] = len(results)
+			index[trial.Mutation] = len(results)
 			results = append(results, result)
 		case result.Impact.Compare(results[known].Impact) > 0:
 			results[known] = result
 		}
 	}
 	return results
+}
+
+// AllowedBy returns a set, of responses or a model, that has shown or allows the mutation; or nil.
+func (r Result) AllowedBy(sets []*schema.Set) *schema.Set {
+	for _, set := range sets {
+		for id, contract := range set.Contracts {
+			if contract.Root != nil && Covers(id, set.Kind, r.Contract) && r.isAllowedIn(set, contract.Root) {
+				return set
+			}
+		}
+	}
+	return nil
+}
+
+func (r Result) isAllowedIn(set *schema.Set, root *schema.Node) bool {
+	resolve := set.Resolve
+	if set.Kind.IsModel() {
+		resolve = set.Allows
+	}
+	n := resolve(root)
+	for _, step := range r.At {
+		child := n.Child(step)
+		if child == nil && step.Kind == schema.FieldStep && set.Kind.IsModel() && n.IsMap() {
+			child = n.Values // a map whose few keys looked like fields
+		}
+		n = resolve(child)
+		if n == nil {
+			return false
+		}
+	}
+	return mutate.KindOf(r.Event).IsAllowed(n, resolve(n.Elem))
 }

@@ -24,7 +24,8 @@ func Build(ctx context.Context, env process.Environment, dir string) (installed 
 		const longest = 1000
 		installed.Remove()
 		said := strings.Join(strings.Fields(string(output[:min(len(output), longest)])), " ")
-		return Installed{}, fmt.Errorf("`go build` in %s failed (%w); name the folder with the provider's main package: %s", dir, err, said)
+		return Installed{}, fmt.Errorf("`go build` in %s failed (%w); name the folder with the provider's main package: %s",
+			dir, err, said)
 	}
 	return installed, nil
 }

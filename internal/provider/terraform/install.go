@@ -3,7 +3,6 @@ package terraform
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -33,7 +32,8 @@ func ParseRequirement(text string) (Requirement, bool) {
 	if match == nil {
 		return Requirement{}, false
 	}
-	return Requirement{Source: match[1], Version: strings.TrimPrefix(strings.TrimSuffix(match[2], "latest"), "v")}, true
+	version := strings.TrimPrefix(strings.TrimSuffix(match[2], "latest"), "v")
+	return Requirement{Source: match[1], Version: version}, true
 }
 
 // Installed is a provider in a temporary folder, which the caller removes.
@@ -55,7 +55,8 @@ func Install(
 ) (installed Installed, err error) {
 	cli, err = exec.LookPath(cmp.Or(cli, FirstCLI()))
 	if err != nil {
-		return Installed{}, fmt.Errorf("fetching %s needs terraform or tofu; put one on PATH, or set terraform_cli", want.Source)
+		return Installed{}, fmt.Errorf("fetching %s needs terraform or tofu; put one on PATH, or set terraform_cli",
+			want.Source)
 	}
 	installed.dir, err = os.MkdirTemp("", "drift-")
 	if err != nil {
@@ -63,13 +64,15 @@ func Install(
 	}
 	if err := initialize(ctx, env, cli, installed.dir, want); err != nil {
 		installed.Remove()
-		return Installed{}, fmt.Errorf("%s could not install %s %s: %s", filepath.Base(cli), want.Source, want.Version, strings.Join(strings.Fields(err.Error()), " "))
+		said := strings.Join(strings.Fields(err.Error()), " ")
+		return Installed{}, fmt.Errorf("%s could not install %s %s: %s", filepath.Base(cli), want.Source, want.Version, said)
 	}
 	// The layout is HOST/NAMESPACE/TYPE/VERSION/PLATFORM/BINARY.
 	binaries, _ := fs.Glob(os.DirFS(installed.dir), "providers/*/*/*/*/*/terraform-provider-*") // the pattern is valid
 	if len(binaries) == 0 {
 		installed.Remove()
-		return Installed{}, errors.New("init installed no binary for " + want.Source + "; with dev_overrides, name the binary instead")
+		return Installed{}, fmt.Errorf("init installed no binary for %s; with dev_overrides, name the binary instead",
+			want.Source)
 	}
 	installed.Binary = filepath.Join(installed.dir, binaries[0])
 	installed.Release = strings.Split(binaries[0], "/")[4]
@@ -89,7 +92,8 @@ func FirstCLI() string {
 }
 
 func initialize(ctx context.Context, env process.Environment, cli, dir string, want Requirement) error {
-	module, err := json.Marshal(map[string]map[string]map[string]Requirement{"terraform": {"required_providers": {filepath.Base(want.Source): want}}})
+	required := map[string]Requirement{filepath.Base(want.Source): want}
+	module, err := json.Marshal(map[string]any{"terraform": map[string]any{"required_providers": required}})
 	if err != nil {
 		return err
 	}
@@ -108,7 +112,10 @@ func initialize(ctx context.Context, env process.Environment, cli, dir string, w
 			env[name], _ = filepath.Abs(env[name]) // fails only without a working directory
 		}
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(dir, "main.tf.json"), module, 0o600), command.SetEnv(tfexec.CleanEnv(env))); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.tf.json"), module, 0o600); err != nil {
+		return err
+	}
+	if err := command.SetEnv(tfexec.CleanEnv(env)); err != nil {
 		return err
 	}
 	installing.Lock()

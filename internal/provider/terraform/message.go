@@ -10,14 +10,17 @@ import (
 	_ "github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/drift/drift/internal/provider"
 )
 
 // message is a protocol message, read by field name. The two protocols agree
 // on names but not on numbers; a field that one lacks reads as unset.
 type message struct{ protoreflect.Message }
 
-func (p *Provider) newMessage(name string) message {
-	kind, err := protoregistry.GlobalTypes.FindMessageByName(protoreflect.FullName(fmt.Sprintf("tfplugin%d.%s", p.protocol, name)))
+func (c *client) newMessage(name string) message {
+	fullName := protoreflect.FullName(fmt.Sprintf("tfplugin%d.%s", c.protocol, name))
+	kind, err := protoregistry.GlobalTypes.FindMessageByName(fullName)
 	if err != nil {
 		panic(err) // the names are constants, and linked in above
 	}
@@ -43,6 +46,10 @@ func (m message) count(name protoreflect.Name) uint64 { return uint64(max(0, m.g
 
 func (m message) child(name protoreflect.Name) message { return message{m.get(name).Message()} }
 
+func (m message) bytes(name protoreflect.Name) []byte { return m.get(name).Bytes() }
+
+func (m message) value(name protoreflect.Name) value { return m.child(name).bytes("msgpack") }
+
 // enum returns the name of an enum's value, in lower case.
 func (m message) enum(name protoreflect.Name) string {
 	if value := m.field(name).Enum().Values().ByNumber(m.get(name).Enum()); value != nil {
@@ -54,8 +61,10 @@ func (m message) enum(name protoreflect.Name) string {
 func (m message) list(name protoreflect.Name) iter.Seq[message] {
 	return func(yield func(message) bool) {
 		items := m.get(name).List()
-		for i := 0; i < items.Len() && yield(message{items.Get(i).Message()}); i++ {
-			continue
+		for i := range items.Len() {
+			if !yield(message{items.Get(i).Message()}) {
+				return
+			}
 		}
 	}
 }
@@ -72,16 +81,50 @@ func entries[T any](m message, name protoreflect.Name, convert func(message) T) 
 	return converted
 }
 
-// Diagnostic is an error or warning that a provider answered with.
-type Diagnostic struct {
-	Warning bool
-	Text    string
-}
-
-func (m message) diagnostics() []Diagnostic {
-	var all []Diagnostic
+func (m message) diagnostics() []provider.Diagnostic {
+	var all []provider.Diagnostic
 	for d := range m.list("diagnostics") {
-		all = append(all, Diagnostic{Warning: d.enum("severity") == "warning", Text: strings.TrimSuffix(d.text("summary")+": "+d.text("detail"), ": ")})
+		text := strings.TrimSuffix(d.text("summary")+": "+d.text("detail"), ": ")
+		all = append(all, provider.Diagnostic{Text: text, IsWarning: d.enum("severity") == "warning"})
 	}
 	return all
 }
+
+// firstError returns the first diagnostic that is no warning, or nil.
+func (m message) firstError() error {
+	for _, diagnostic := range m.diagnostics() {
+		if !diagnostic.IsWarning {
+			return diagnostic
+		}
+	}
+	return nil
+}
+
+// edit returns a child to fill in.
+func (m message) edit(name protoreflect.Name) message {
+	return message{m.Mutable(m.field(name)).Message()}
+}
+
+func (m message) setText(name protoreflect.Name, text string) {
+	m.Set(m.field(name), protoreflect.ValueOfString(text))
+}
+
+func (m message) setNumber(name protoreflect.Name, number int64) {
+	m.Set(m.field(name), protoreflect.ValueOfInt64(number))
+}
+
+func (m message) setBytes(name protoreflect.Name, data []byte) {
+	m.Set(m.field(name), protoreflect.ValueOfBytes(data))
+}
+
+func (m message) setTexts(name protoreflect.Name, texts map[string]string) {
+	for key, text := range texts {
+		m.Mutable(m.field(name)).Map().Set(protoreflect.ValueOfString(key).MapKey(), protoreflect.ValueOfString(text))
+	}
+}
+
+func (m message) setChild(name protoreflect.Name, child message) {
+	m.Set(m.field(name), protoreflect.ValueOfMessage(child.Message))
+}
+
+func (m message) setValue(name protoreflect.Name, v value) { m.edit(name).setBytes("msgpack", v) }

@@ -1,189 +1,151 @@
-// Package terraform talks to a provider binary over plugin protocol 5 or 6, with
-// no Terraform CLI in between.
 package terraform
 
 import (
 	"cmp"
 	"context"
-	"debug/buildinfo"
-	"errors"
-	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
-	"runtime/debug"
-	"slices"
+	"strings"
+	"sync"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
-	goplugin "github.com/hashicorp/go-plugin"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
+	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/drift/drift/internal/support/process"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/proxy"
+	"github.com/drift/drift/internal/secret"
 )
 
-var (
-	handshake = goplugin.HandshakeConfig{
-		MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
-		MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
-	}
-	binaryName = regexp.MustCompile(`^terraform-provider-([a-zA-Z0-9-]+)(?:_v?(\d+\.\d+\.\d+[\w.+-]*?))?(?:_x\d)?(?:\.exe)?$`)
-)
-
-// IsBinary reports whether a file is a provider, and so safe to run as one.
-func IsBinary(name string) bool {
-	info, err := os.Stat(name)
-	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 && filepath.Ext(name) != ".exe" {
-		return false
-	}
-	if binaryName.MatchString(filepath.Base(name)) {
-		return true
-	}
-	build, err := buildinfo.ReadFile(name)
-	return err == nil && build.Main.Path != "github.com/hashicorp/terraform" &&
-		slices.ContainsFunc(build.Deps, func(module *debug.Module) bool { return module.Path == "github.com/hashicorp/terraform-plugin-go" })
-}
-
-// Identify returns the provider's type and release, where its file name has them.
-func Identify(binary string) (providerType, release string) {
-	if match := binaryName.FindStringSubmatch(filepath.Base(binary)); match != nil {
-		return match[1], match[2]
-	}
-	return "", ""
-}
-
-// Provider is a running provider.
-type Provider struct {
-	// NeedsSchemaCall is set by Schema, unless the provider says that it works without being asked for one.
-	NeedsSchemaCall bool
-
-	name     string
-	timeout  time.Duration
-	cmd      *process.Group
-	client   *goplugin.Client
-	conn     *grpc.ClientConn
-	protocol int
-	stderr   *panicWatcher
-	// dir takes its socket, and anything else that it writes.
-	dir string
-}
-
-// connection hands over the gRPC connection itself, instead of generated stubs.
-type connection struct {
-	goplugin.NetRPCUnsupportedPlugin
-}
-
-func (connection) GRPCServer(*goplugin.GRPCBroker, *grpc.Server) error {
-	return errors.ErrUnsupported
-}
-
-func (connection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
-	return conn, nil
-}
-
-// Options say how a provider runs.
-type Options struct {
-	// Timeout applies to its start, and to each call.
-	Timeout time.Duration
-	// Env adds to the system's few variables. Unless it has a home folder, the provider gets an empty one.
-	Env process.Environment
+// Plugin is one binary of a provider, with what all its processes have in common.
+type Plugin struct {
+	Binary string
 	// Dir is its working folder; by default, a temporary one.
 	Dir string
+	// Source is the folder of its code, if known, from which the line of a panic is quoted.
+	Source string
+	// Timeout applies to its start, and to each call.
+	Timeout time.Duration
+	// Authority vouches for the proxy. Only Start needs it.
+	Authority *proxy.Authority
+
+	// mutex guards what the first process tells.
+	mutex      sync.Mutex
+	schema     *providerSchema
+	vocabulary *secret.Vocabulary
+
+	findModule sync.Once
+	module     module
+	// upgraded has the state of each *provider.Call, which saves asking for it again in every trial.
+	upgraded sync.Map
 }
 
-// quiet keeps a provider from writing logs, which hold secrets, and makes a panic print one stack.
-var quiet = process.Environment{
-	"TF_LOG": "off", "TF_LOG_SDK": "off", "TF_LOG_PROVIDER": "off", "TF_LOG_SDK_PROTO_DATA_DIR": "", "TF_LOG_PATH": "",
-	"TF_ACC": "", "GOTRACEBACK": "single",
-}
-
-// Start runs a provider, which the caller closes.
-func Start(ctx context.Context, binary string, options Options) (*Provider, error) {
-	timeout := options.Timeout
-	absolute, err := filepath.Abs(binary)
-	if err == nil {
-		_, err = os.Stat(absolute)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: there is no such provider binary; check the path", binary)
-	}
-	dir, err := os.MkdirTemp("", "drift-")
+// ReadSchema starts the provider with no credentials, and returns what a CLI that knew every section would dump.
+func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error) {
+	c, err := p.launch(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	env := process.System().With(process.Home(dir), options.Env, quiet)
-	env[goplugin.EnvUnixSocketDir] = dir
-	p := &Provider{name: binary, timeout: timeout, stderr: &panicWatcher{}, dir: dir}
-	p.cmd = process.Command(ctx, env, absolute)
-	p.cmd.Dir = cmp.Or(options.Dir, dir)
-	plugins := goplugin.PluginSet{"provider": connection{}}
-	p.client = goplugin.NewClient(&goplugin.ClientConfig{
-		HandshakeConfig: handshake, VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
-		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC}, AutoMTLS: true, SkipHostEnv: true,
-		Cmd: p.cmd.Cmd, StartTimeout: timeout, Stderr: p.stderr, Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
-	})
-	started := time.Now()
-	if err := p.connect(); err != nil {
-		// The library's error quotes whatever the program printed.
-		cause := "it did not start as a provider of protocol 5 or 6; check that it is one, built for this machine"
-		if time.Since(started) >= timeout {
-			cause = fmt.Sprintf("it timed out after %s without starting", timeout)
+	defer c.close()
+	declared, err := c.readSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return declared.ProviderSchema, nil
+}
+
+// Start implements provider.Plugin.
+func (p *Plugin) Start(ctx context.Context, settings provider.Settings, api http.RoundTripper) (provider.Driver, error) {
+	between, err := proxy.Start(p.Authority, api)
+	if err != nil {
+		return nil, err
+	}
+	d := &driver{plugin: p, proxy: between}
+	if err := d.start(ctx, settings); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// learnSchema asks only the first process where it may, since a large schema takes seconds.
+func (p *Plugin) learnSchema(ctx context.Context, c *client) (*providerSchema, error) {
+	known, isFirst, err := p.firstSchema(ctx, c)
+	if err != nil || isFirst || !known.mustBeAsked {
+		return known, err
+	}
+	_, err = c.readSchema(ctx)
+	return known, err
+}
+
+func (p *Plugin) firstSchema(ctx context.Context, c *client) (known *providerSchema, isFirst bool, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.schema != nil {
+		return p.schema, false, nil
+	}
+	p.schema, err = c.readSchema(ctx)
+	if err == nil {
+		p.vocabulary = secret.NewVocabulary(c.executable(), handshake.MagicCookieKey, p.schema.words())
+	}
+	return p.schema, true, err
+}
+
+// Description implements provider.Plugin.
+func (p *Plugin) Description() provider.Description {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.schema == nil {
+		return nil
+	}
+	return p.schema
+}
+
+// Vocabulary implements provider.Plugin. Before the provider has given its schema, it has only the binary's words.
+func (p *Plugin) Vocabulary() *secret.Vocabulary {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.vocabulary == nil {
+		return secret.NewVocabulary(p.Binary, handshake.MagicCookieKey, nil)
+	}
+	return p.vocabulary
+}
+
+// Owns reports whether a stored instance is this provider's, though it may lack its type.
+// A provider must have started. name is its type, such as aws, if that is known better than from its schema.
+func (p *Plugin) Owns(instance state.Instance, name string) bool {
+	return p.schema.of(instance.Contract()) != nil || instance.Provider == cmp.Or(name, p.schema.Name())
+}
+
+// CallFor returns the call that makes an operation of a stored instance. A provider must have started.
+func (p *Plugin) CallFor(operation provider.Operation, instance state.Instance) *provider.Call {
+	stored := provider.Stored{
+		Version: instance.SchemaVersion, State: instance.Attributes, Flat: instance.Flat,
+		Private: instance.Private, Secrets: instance.Secrets(),
+	}
+	// `show -json` leaves out the types of dynamic values, which the schema has to put back.
+	if declared := p.schema.of(instance.Contract()); declared != nil {
+		stored.State = instance.Stored(declared.Block)
+	}
+	return &provider.Call{Operation: operation, Address: instance.Address, Type: instance.Type, Stored: stored}
+}
+
+// sites returns the lines to blame for a panic.
+func (p *Plugin) sites(stack []frame) []finding.Site {
+	if len(stack) == 0 {
+		return nil
+	}
+	p.findModule.Do(func() { p.module = moduleOf(p.Binary) })
+	var sites []finding.Site
+	for i, f := range p.module.blame(stack) {
+		site := finding.Site{File: f.file, Line: f.line, Function: f.function, InSDK: i > 0}
+		if p.Source != "" && !site.InSDK {
+			text, _ := os.ReadFile(filepath.Join(p.Source, f.file)) // without it, the site only lacks its code
+			site.Quote(strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"))
 		}
-		return nil, p.crashed(cause)
+		sites = append(sites, site)
 	}
-	return p, nil
-}
-
-func (p *Provider) connect() error {
-	protocol, err := p.client.Client()
-	if err != nil {
-		return err
-	}
-	conn, err := protocol.Dispense("provider")
-	p.conn, _ = conn.(*grpc.ClientConn)
-	p.protocol = p.client.NegotiatedVersion()
-	return err
-}
-
-// executable names the file that is running. On Linux that is the provider itself, though a script started it.
-func (p *Provider) executable() string {
-	running, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", p.cmd.Process.Pid))
-	if err != nil {
-		return p.cmd.Path
-	}
-	return running
-}
-
-// Close ends the provider and its children. It may be called again.
-func (p *Provider) Close() {
-	p.cmd.Kill()
-	p.client.Kill()
-	_ = os.RemoveAll(p.dir) // only a temporary folder would stay
-}
-
-// call turns a broken connection into a *Crash, after which the provider is closed.
-func (p *Provider) call(ctx context.Context, method string, request, response message) error {
-	ctx, cancel := context.WithTimeout(ctx, p.timeout)
-	defer cancel()
-	started := time.Now()
-	err := p.conn.Invoke(ctx, fmt.Sprintf("/tfplugin%d.Provider/%s", p.protocol, method), request.Interface(), response.Interface())
-	switch status.Code(err) {
-	case codes.DeadlineExceeded:
-		crash := p.crashed(fmt.Sprintf("it timed out after %s without answering", time.Since(started).Round(time.Second)))
-		crash.TimedOut = true
-		return crash
-	case codes.Unavailable, codes.Canceled, codes.Internal:
-		return p.crashed("the connection broke before it answered")
-	case codes.Unknown:
-		return Refusal(status.Convert(err).Message()) // the provider's own error
-	}
-	return err
-}
-
-// crashed closes the provider, which also waits for the last of its output.
-func (p *Provider) crashed(cause string) *Crash {
-	p.Close()
-	return newCrash(p.name, cause, p.stderr.String())
+	return sites
 }

@@ -1,9 +1,10 @@
-// Package edit changes one thing in a JSON or XML body, and leaves every other byte as it was.
+// Package edit changes values in a JSON or XML body, and leaves every other byte as it was.
+//
+// It takes a body's bytes, and gives a tree in which each value knows its place, so that a Splice can replace
+// or remove it. It assumes that the body is UTF-8 and fits in memory.
 package edit
 
 import (
-	"bytes"
-	"encoding/xml"
 	"slices"
 	"strings"
 
@@ -38,9 +39,9 @@ func Parse(data []byte) *Body {
 	const sniffLength = 512
 	body := &Body{data: data, XML: codec.IsXML(data[:min(len(data), sniffLength)], "")}
 	if body.XML {
-		body.Root = parseXML(data)
+		body.Root = ParseXML(data)
 	} else {
-		body.Root = parseJSON(data)
+		body.Root = ParseJSON(data)
 	}
 	if body.Root == nil {
 		return nil
@@ -48,115 +49,14 @@ func Parse(data []byte) *Body {
 	return body
 }
 
-func parseJSON(data []byte) *Value {
-	tokens := codec.JSONOf(data)
-	holder := &Value{Type: schema.Array}
-	var member *Value
-	for open, depth := holder, 0; depth > 0 || len(holder.Children) == 0; {
-		token, spelling, err := tokens.Next()
-		end := int(tokens.Offset())
-		if err != nil || depth > schema.MaxDepth {
-			return nil
-		}
-		if token == codec.Close {
-			open.inner.end = end
-			open.outer.end = end
-			open = open.Parent
-			depth = depth - 1
-			continue
-		}
-		at := span{end - max(1, len(spelling)), end}
-		if token == codec.TextToken {
-			at.start = end - len(spelling) - len(`""`)
-			spelling = tokens.Unescape(spelling)
-		}
-		if member == nil {
-			member = &Value{Parent: open, outer: at}
-			open.Children = append(open.Children, member)
-			if open.Type == schema.Object {
-				member.Key = string(spelling)
-				continue
-			}
-		}
-		member.Type = typeOf(token, spelling)
-		member.Text = string(spelling)
-		member.inner = at
-		member.outer.end = end
-		if member.Type.Has(schema.Object | schema.Array) {
-			open = member
-			depth = depth + 1
-		}
-		member = nil
-	}
-	holder.Children[0].Parent = nil
-	return holder.Children[0]
-}
-
-func typeOf(token codec.Token, spelling []byte) schema.Types {
-	if token == codec.NumberToken && bytes.ContainsAny(spelling, ".eE") {
-		return schema.Number
-	}
-	return [...]schema.Types{
-		codec.OpenObject: schema.Object, codec.OpenArray: schema.Array, codec.TextToken: schema.String,
-		codec.NumberToken: schema.Integer, codec.BoolToken: schema.Bool, codec.NullToken: schema.Null,
-	}[token]
-}
-
-// parseXML reads only UTF-8, since offsets in any other encoding would not be the body's.
-func parseXML(data []byte) *Value {
-	decoder := xml.NewDecoder(bytes.NewReader(data))
-	whole := span{0, len(data)}
-	root := &Value{Type: schema.Object, inner: whole, outer: whole}
-	for open, depth := root, 0; depth > 0 || len(root.Children) == 0; {
-		start := int(decoder.InputOffset())
-		token, err := decoder.Token()
-		if err != nil || depth > schema.MaxDepth {
-			return nil
-		}
-		switch end := int(decoder.InputOffset()); t := token.(type) {
-		case xml.StartElement:
-			element := &Value{Key: t.Name.Local, Type: schema.String, Parent: open, inner: span{end, end}, outer: span{start, end}}
-			if !element.addAttributes(data, t.Attr) {
-				return nil
-			}
-			open.Type = schema.Object
-			open.Children = append(open.Children, element)
-			open = element
-			depth = depth + 1
-		case xml.CharData:
-			open.Text += string(t)
-		case xml.EndElement:
-			open.inner.end, open.outer.end, open.Text = start, end, strings.TrimSpace(open.Text)
-			open = open.Parent
-			depth = depth - 1
+// Member returns the first child with a key, or nil.
+func (v *Value) Member(key string) *Value {
+	for _, child := range v.Children {
+		if child.Key == key {
+			return child
 		}
 	}
-	return root
-}
-
-// addAttributes reports false for one with no space before it, which XML forbids and the decoder takes.
-func (v *Value) addAttributes(data []byte, attributes []xml.Attr) bool {
-	tag := data[:v.outer.end]
-	from := v.outer.start
-	for _, attribute := range attributes {
-		// The decoder has checked the tag, in which each attribute has an = and then two like quotes.
-		equals := from + bytes.IndexByte(tag[from:], '=')
-		opening := equals + bytes.IndexAny(tag[equals:], `"'`)
-		closing := opening + 1 + bytes.IndexByte(tag[opening+1:], tag[opening])
-		name := bytes.LastIndexAny(bytes.TrimSpace(tag[:equals]), " \t\r\n")
-		if name < from {
-			return false
-		}
-		from = closing + 1
-		if attribute.Name.Space != "xmlns" && attribute.Name.Local != "xmlns" {
-			v.Type = schema.Object
-			v.Children = append(v.Children, &Value{
-				Key: schema.AttributePrefix + attribute.Name.Local, Type: schema.String, Parent: v, Text: attribute.Value,
-				inner: span{opening + 1, closing}, outer: span{name, closing + 1},
-			})
-		}
-	}
-	return true
+	return nil
 }
 
 // Walk visits v and all below it, parents first.
@@ -193,11 +93,7 @@ func (b *Body) At(path schema.Path, shape *schema.Node) []*Value {
 		}
 		var below []*Value
 		for _, v := range values {
-			for _, child := range v.Children {
-				if v.Type == schema.Array && step == schema.AnyElem || v.Type == schema.Object && isUnder(step, child.Key, shape) {
-					below = append(below, child)
-				}
-			}
+			below = append(below, v.childrenAt(step, shape)...)
 		}
 		values = below
 		shape = shape.Child(step)
@@ -205,8 +101,19 @@ func (b *Body) At(path schema.Path, shape *schema.Node) []*Value {
 	return values
 }
 
-func isUnder(step schema.Step, key string, object *schema.Node) bool {
-	return step == schema.Field(key) || step == schema.AnyValue && object.Child(schema.Field(key)) == nil
+// childrenAt takes the shape of v itself.
+func (v *Value) childrenAt(step schema.Step, shape *schema.Node) []*Value {
+	if v.Type == schema.Array && step == schema.AnyElem {
+		return v.Children
+	}
+	var children []*Value
+	for _, child := range v.Children {
+		isMapEntry := step == schema.AnyValue && shape.Child(schema.Field(child.Key)) == nil
+		if v.Type == schema.Object && (step == schema.Field(child.Key) || isMapEntry) {
+			children = append(children, child)
+		}
+	}
+	return children
 }
 
 // PathOf returns the path under which shape, the body's contract, has a value. No key that is data is in it.

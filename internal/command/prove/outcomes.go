@@ -1,0 +1,161 @@
+package prove
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/mutate"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/trial"
+)
+
+// results gathers the trials of one probe, on one release or several.
+type results struct {
+	releases []string
+	// mutations are in the order in which they were first tried.
+	mutations []mutate.Mutation
+	// byMutation has a result for each release that a mutation was tried on.
+	byMutation map[mutate.Mutation][]releaseResult
+	trials     int
+}
+
+type releaseResult struct {
+	trial.Result
+	release string
+}
+
+func (r *results) add(release string, proof trial.Proof) {
+	r.releases = append(r.releases, release)
+	r.trials += proof.Trials
+	for _, result := range proof.Results {
+		if r.byMutation[result.Mutation] == nil {
+			r.mutations = append(r.mutations, result.Mutation)
+		}
+		r.byMutation[result.Mutation] = append(r.byMutation[result.Mutation], releaseResult{result, release})
+	}
+}
+
+// crashesOf lists the mutations that crash a release.
+func (r *results) crashesOf(release string) []mutate.Mutation {
+	crashes := func(result releaseResult) bool { return result.release == release && result.Crashes() }
+	return slices.DeleteFunc(slices.Clone(r.mutations), func(m mutate.Mutation) bool {
+		return !slices.ContainsFunc(r.byMutation[m], crashes)
+	})
+}
+
+// crashes lists those of the first release, which a saved recording keeps.
+func (r *results) crashes() []mutate.Mutation { return r.crashesOf(r.releases[0]) }
+
+func (r *results) worst(m mutate.Mutation) trial.Result {
+	return slices.MaxFunc(r.byMutation[m], func(a, b releaseResult) int { return a.Impact.Compare(b.Impact) }).Result
+}
+
+// addResults gives the report a trial for each mutation, in their order, and a
+// finding for each that makes a difference. shapes are what the API is known to do.
+func (p *proof) addResults(all *results, shapes []*schema.Set) {
+	r := p.report
+	r.Probes[0].Trials = all.trials
+	fixed := 0
+	for _, m := range all.mutations {
+		worst := all.worst(m)
+		r.Trials = append(r.Trials, report.Trial{
+			Probe: p.probe.Name, Resource: m.Resource, Contract: m.Contract, Path: worst.At, Change: m.Event.Name(),
+			Impact: worst.Impact, Attributes: worst.Attributes, Expected: worst.Expected,
+		})
+		if !worst.Crashes() && slices.Contains(p.saved.Crashes, m) {
+			fixed++
+		}
+		if worst.Impact != finding.Unread {
+			f := p.findingOf(worst, shapes)
+			f.Releases = all.releasesOf(m)
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	var notices []string
+	if fixed > 0 {
+		notices = append(notices, fmt.Sprintf("%d of its %d known crashes are fixed; save it again to keep them so",
+			fixed, len(p.saved.Crashes)))
+	}
+	if len(all.releases) > 1 {
+		for _, release := range all.releases {
+			notices = append(notices, release+" crashes in "+phrase.Plural(len(all.crashesOf(release)), "trial"))
+		}
+	}
+	r.Notices = append(r.Notices, observe.Notices(p.probe.Name, notices)...)
+}
+
+// releasesOf has the outcome on each release, if there are several.
+func (r *results) releasesOf(m mutate.Mutation) []finding.Release {
+	if len(r.releases) == 1 {
+		return nil
+	}
+	var releases []finding.Release
+	for _, result := range r.byMutation[m] {
+		releases = append(releases, finding.Release{
+			Release: result.release, Impact: result.Impact, Crashes: result.Crashes(), Sites: result.Sites,
+		})
+	}
+	return releases
+}
+
+// impactPhrases follow the resource in a finding.
+var impactPhrases = map[finding.Impact]string{
+	finding.Panic:       "panics",
+	finding.Vanishes:    "is dropped from state",
+	finding.Hang:        "hangs",
+	finding.DecodeError: "fails to decode",
+	finding.ReadError:   "fails",
+	finding.ZeroValue:   "gets other state",
+	finding.Unknown:     "could not be judged",
+}
+
+func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Finding {
+	rule, allowedBy := p.ruleOf(result, shapes)
+	change := result.Event.Name()
+	f := rules.LookUp(rule).NewFinding(p.probe.Name, result.Resource, result.Contract.String(), result.Path, change)
+	f.Kind = schema.Responses
+	f.Contracts = []schema.ID{result.Contract}
+	f.Path = result.At
+	f.Change = change
+	f.Verdict = result.Verdict
+	f.Resource = result.Resource
+	f.Before = "recorded"
+	f.After = change
+	switch {
+	case allowedBy == nil:
+	case allowedBy.Kind.Declared():
+		f.Because = "allowed by " + allowedBy.File + allowedBy.Kind.Leniency()
+		p.onlyAllowed[f] = true
+	default:
+		f.Because = "seen in " + cmp.Or(allowedBy.File, "a recording")
+	}
+	how := mutate.KindOf(result.Event).Phrase
+	f.Describe(fmt.Sprintf("%s %s with %s %s", result.Resource, impactPhrases[result.Impact], result.Path, how),
+		finding.Rate{})
+	return f
+}
+
+// ruleOf also returns the set, if any, that has shown or allows what the provider crashes on.
+func (p *proof) ruleOf(result trial.Result, shapes []*schema.Set) (finding.RuleID, *schema.Set) {
+	isReplay := p.From != "" // where only a new crash counts
+	switch {
+	case result.Event == finding.Reordered && result.Impact == finding.ZeroValue:
+		return rules.OrderMatters, nil
+	case !result.Crashes():
+		return rules.TrialOutcome, nil
+	case isReplay && slices.Contains(p.saved.Crashes, result.Mutation):
+		return rules.CrashKnown, nil
+	case isReplay:
+		return rules.CrashAdded, nil
+	}
+	if set := result.AllowedBy(shapes); set != nil {
+		return rules.CrashReachable, set
+	}
+	return rules.CrashPossible, nil
+}

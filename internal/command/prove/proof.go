@@ -1,0 +1,158 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/mutate"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/replay"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/disk"
+)
+
+// proof is the work on one probe.
+type proof struct {
+	Prover
+	probe  *config.Probe
+	report *report.Report
+	// onlyAllowed has the crashes whose cause a model allows, and that nothing has shown.
+	onlyAllowed map[*finding.Finding]bool
+
+	saved    recording.Saved
+	releases []release
+}
+
+// release is a binary to replay to, as a report names it.
+type release struct {
+	plugin provider.Plugin
+	label  string
+}
+
+func (p *proof) run(ctx context.Context) error {
+	// Before the API is called, so that a wrong key costs nothing.
+	key, err := p.keyToSave()
+	if err != nil {
+		return err
+	}
+	if err := p.getRecording(ctx); err != nil || p.saved.Recording == nil {
+		return err
+	}
+	if err := p.addReleases(ctx); err != nil {
+		return err
+	}
+	contracts, err := p.contracts(ctx)
+	if err != nil {
+		return err
+	}
+	results, err := p.runTrials(ctx, contracts)
+	if err != nil {
+		return err
+	}
+	p.report.Probes[0].Contracts = len(contracts.Contracts)
+	evidence := p.Observer.Evidence(ctx, p.Observer.Config.Source, contracts)
+	p.report.Add(evidence.Report(""))
+	p.addResults(results, evidence.Sets)
+	if p.Observer.Config.Source != "" && p.From == "" {
+		p.predict(ctx, results, contracts)
+	}
+	if p.Save == "" {
+		return nil
+	}
+	p.saved.Crashes = results.crashes()
+	return p.save(key)
+}
+
+// getRecording makes one live, or reads the saved one. It leaves none after an error in the report.
+func (p *proof) getRecording(ctx context.Context) (err error) {
+	if p.From != "" {
+		p.saved, err = p.readSaved(p.From)
+		return err
+	}
+	seen := p.Observer.Run(ctx, p.probe, p.Observer.Known(p.probe))
+	p.report.Add(seen.Report(p.probe.Name))
+	refresh := seen.Refresh
+	if refresh == nil {
+		return nil
+	}
+	p.saved.Recording = refresh.Recording
+	p.releases = []release{p.ownRelease(refresh.Provider)}
+	// A read that panicked on a fault gets no trials, and is a finding all the same.
+	onFaults := refresh.Recording.Where(func(e *recording.Entry) bool { return e.Failed() && e.Unchecked != nil })
+	p.report.Findings = refresh.Trials.Failures(p.probe.Name, onFaults)
+	return nil
+}
+
+func (p *proof) ownRelease(located *observe.Provider) release {
+	written := p.probe.Refresh.Provider
+	return release{plugin: located.Plugin, label: cmp.Or(located.Release, written.Binary, written.Build)}
+}
+
+// addReleases adds those that the user named, or to a saved recording without any, the probe's own.
+func (p *proof) addReleases(ctx context.Context) error {
+	for _, argument := range p.Providers {
+		located, err := p.Observer.Provider(ctx, probe.ProviderOrFolder(argument), p.probe.Timeout)
+		if err != nil {
+			return err
+		}
+		if !disk.IsDir(argument) {
+			located.Source = "" // the configured source is that of another release
+		}
+		p.releases = append(p.releases, release{plugin: located.Plugin, label: cmp.Or(located.Release, argument)})
+	}
+	if len(p.releases) > 0 {
+		return nil
+	}
+	written := p.probe.Refresh.Provider
+	if written == (config.Terraform{}) {
+		return cmp.Or(p.probe.Unset, errors.New("it names no provider; use --provider"))
+	}
+	located, err := p.Observer.Provider(ctx, p.Observer.Config.ResolveProvider(written), p.probe.Timeout)
+	if err != nil {
+		return err
+	}
+	p.releases = []release{p.ownRelease(located)}
+	return nil
+}
+
+// contracts returns those of the recording, in the words of the first release.
+func (p *proof) contracts(ctx context.Context) (*schema.Set, error) {
+	first := p.releases[0]
+	r := p.saved.Recording
+	if first.plugin.Description() == nil {
+		// A provider has all its words only once it has run.
+		driver, err := first.plugin.Start(ctx, r.SettingsFor(first.plugin), &replay.Transport{})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s", first.label, r.Explain(first.plugin, err, nil))
+		}
+		driver.Close()
+	}
+	options := p.Observer.Config.Options(p.probe)
+	return r.Contracts(r.Filter(first.plugin.Vocabulary()), options.Inference, options.Routes)
+}
+
+func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results, error) {
+	all := &results{byMutation: map[mutate.Mutation][]releaseResult{}}
+	for _, release := range p.releases {
+		runner := p.Observer.Runner(p.probe, release.plugin, p.saved.Recording, contracts)
+		proof, err := runner.Prove(ctx, p.Judge.Focus.IncludesCall)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", release.label, err)
+		}
+		p.report.Findings = append(p.report.Findings, runner.Failures(p.probe.Name, proof.Failed)...)
+		for _, entry := range proof.Unmatched {
+			p.report.Fail(p.probe.Name, fmt.Errorf("%s: %s asks for something that was not recorded, so it was not "+
+				"tried; record again with that provider", entry.Call.Address, release.label))
+		}
+		all.add(release.label, proof)
+	}
+	return all, nil
+}

@@ -1,0 +1,114 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/judge"
+	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/rescue"
+)
+
+// Options are what the user asked for.
+type Options struct {
+	// Providers are further binaries, releases or folders to repeat the trials on.
+	Providers []string
+	// Save and From are folders of recordings; at most one is set.
+	Save, From string
+	// Unencrypted saves them in the clear.
+	Unencrypted bool
+}
+
+// Prover runs the trials of one invocation.
+type Prover struct {
+	Observer *observe.Observer
+	Judge    *judge.Judge
+	Options
+}
+
+// Select returns the refresh probes with the given names, or all of them.
+func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, error) {
+	if c.File == "" && p.From != "" && len(p.Providers) > 0 {
+		return p.probesOfRecordings(c, names)
+	}
+	selector := monitor.Selector{Config: c}
+	if p.From != "" {
+		selector.Use = monitor.ToReplay
+	}
+	selection, err := selector.Select(names)
+	if err != nil {
+		return nil, err
+	}
+	var probes []*config.Probe
+	for _, probe := range selection.Probes {
+		switch {
+		case probe.Refresh != nil:
+			probes = append(probes, probe)
+		case len(names) > 0:
+			return nil, fmt.Errorf("%s: probe %q runs no provider, so there is nothing to prove; name a `refresh` probe",
+				probe.Where(), probe.Name)
+		}
+	}
+	if len(probes) == 0 {
+		return nil, fmt.Errorf("%s has no `refresh` probe, so there is no provider to run; add one", c.File)
+	}
+	return probes, nil
+}
+
+// probesOfRecordings stands in for a configuration, which a saved recording does without if a provider is named.
+func (p Options) probesOfRecordings(c *config.Config, names []string) ([]*config.Probe, error) {
+	if len(names) == 0 {
+		names = recording.ProbesIn(p.From)
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%s holds no recording; make one with `drift prove --save %[1]s`", p.From)
+	}
+	var probes []*config.Probe
+	for _, name := range names {
+		probes = append(probes, &config.Probe{Name: name, Refresh: &config.Refresh{}})
+	}
+	return probes, nil
+}
+
+// Run tries every field of every answer that the probes' providers read. Probes take turns, since each uses every core.
+func (p Prover) Run(ctx context.Context, probes []*config.Probe) *report.Report {
+	r := &report.Report{}
+	onlyAllowed := map[*finding.Finding]bool{}
+	for _, probe := range probes {
+		one := &proof{Prover: p, probe: probe, onlyAllowed: onlyAllowed}
+		one.report = &report.Report{Probes: []report.Probe{{Name: probe.Name, Kind: schema.Responses}}}
+		one.report.Fail(probe.Name, rescue.Try(func() error { return one.run(ctx) }))
+		if ctx.Err() != nil {
+			one.report.Errors = []report.Error{{Probe: probe.Name, Message: "interrupted before it finished"}}
+		}
+		r.Add(one.report)
+	}
+	if len(r.Errors) == 0 {
+		r.Fail("", p.Judge.Focus.Unmatched())
+	}
+	all := r.Findings
+	r.Findings = nil
+	r.Add(p.Judge.Ignores.Apply(all))
+	c := p.Observer.Config
+	judge.Locate(r, c.Source, cmp.Or(c.File, p.From))
+
+	// A crash on what a model only allows comes after one on what has been seen.
+	rank := func(f *finding.Finding) int {
+		if onlyAllowed[f] {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(r.Findings, func(a, b *finding.Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), rank(a)-rank(b), b.Impact.Compare(a.Impact))
+	})
+	return r
+}

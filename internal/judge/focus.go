@@ -1,0 +1,133 @@
+package judge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/finding/ignore"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/format/tfconfig"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/disk"
+)
+
+// Focus is what a user cares about in a large upgrade: some resources by name, and those that their
+// own state or configuration holds. The zero value is everything.
+type Focus struct {
+	names     []*focusName
+	instances map[schema.ID][]state.Instance
+	folders   []folder
+	// unread says why some of their files were left out.
+	unread []error
+}
+
+// focusName is one --resource.
+type focusName struct {
+	ignore.Pattern
+	hasMatched atomic.Bool
+}
+
+// StateReader reads the instances of a state file.
+type StateReader func(name string) ([]state.Instance, error)
+
+// NewFocus takes patterns of names, and state files or folders of configuration; either may be empty.
+func NewFocus(resources, states []string, read StateReader) (*Focus, error) {
+	f := &Focus{instances: map[schema.ID][]state.Instance{}}
+	for _, resource := range resources {
+		f.names = append(f.names, &focusName{Pattern: ignore.NewPattern(resource)})
+	}
+	for _, name := range states {
+		var err error
+		switch {
+		case name == "": // as from a variable that is not set
+		case disk.IsDir(name):
+			err = f.addFolder(name, read)
+		case tfconfig.IsFile(name):
+			err = fmt.Errorf("--state %s: this is one file of a configuration; name its folder", name)
+		default:
+			err = f.addState(name, read)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (f *Focus) addState(name string, read StateReader) error {
+	instances, err := read(name)
+	for _, instance := range instances {
+		f.instances[instance.Contract()] = append(f.instances[instance.Contract()], instance)
+	}
+	return err
+}
+
+// IsNarrowed reports whether only some resources are to be reported on.
+func (f *Focus) IsNarrowed() bool { return len(f.names) > 0 }
+
+func (f *Focus) includes(contract schema.ID) bool {
+	matches := func(name *focusName) bool { return name.MatchesContract(contract) }
+	return !f.IsNarrowed() || slices.ContainsFunc(f.names, matches)
+}
+
+// IncludesCall also remembers which names have matched one.
+func (f *Focus) IncludesCall(call *provider.Call) bool {
+	included := !f.IsNarrowed()
+	for _, name := range f.names {
+		if name.MatchesContract(call.TypeID()) || name.Matches(call.Address) {
+			name.hasMatched.Store(true)
+			included = true
+		}
+	}
+	return included
+}
+
+// noteMatches remembers which names match something in the sets.
+func (f *Focus) noteMatches(sets ...*schema.Set) {
+	for _, name := range f.names {
+		for _, set := range sets {
+			for id := range set.Contracts {
+				if name.MatchesContract(id) {
+					name.hasMatched.Store(true)
+				}
+			}
+		}
+	}
+}
+
+// Unmatched keeps a misspelt name, or a file that was left out, from passing as clean.
+func (f *Focus) Unmatched() error {
+	errs := slices.Clone(f.unread)
+	for _, name := range f.names {
+		if !name.hasMatched.Load() {
+			errs = append(errs, fmt.Errorf("--resource %s matches nothing; check its spelling", name.Pattern))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// addresses lists the stored resources that a change of schema really hits.
+func (f *Focus) addresses(found *finding.Finding) []string {
+	if found.Severity == finding.Info || !found.Kind.Declared() {
+		return nil
+	}
+	hits := state.Instance.Holds
+	if rules.LookUp(found.Rule).HitsUnset {
+		hits = state.Instance.Lacks
+	}
+	var addresses []string
+	for _, change := range found.Changes {
+		for _, instance := range f.instances[change.Contract.Sort.Of(change.Contract.Subject)] {
+			if len(change.Path) == 0 || hits(instance, change.Path) {
+				addresses = append(addresses, instance.Address)
+			}
+		}
+	}
+	return collect.SortedUnion(addresses)
+}

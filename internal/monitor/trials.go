@@ -1,0 +1,129 @@
+package monitor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/rescue"
+	"github.com/drift/drift/internal/trial"
+)
+
+// tryFindings tries a check's findings on each refresh probe that covers their endpoints.
+// refreshed has those of the probes that were checked.
+func (m *Monitor) tryFindings(ctx context.Context, r *report.Report, refreshed map[string]checked) {
+	compared := slices.Clone(r.Findings)
+	for i := range m.Config.Probes {
+		p := &m.Config.Probes[i]
+		if p.Refresh == nil {
+			continue
+		}
+		findings := triable(p, compared, r.Ignored)
+		r.Fail(p.Name, rescue.Try(func() error {
+			if result, wasChecked := refreshed[p.Name]; wasChecked {
+				return m.tryOnChecked(ctx, r, p, result, findings)
+			}
+			return m.tryOnUnchecked(ctx, r, p, findings)
+		}))
+	}
+	// Only now has each finding all its verdicts.
+	for i := range m.Config.Probes {
+		p := &m.Config.Probes[i]
+		r.Fail(p.Name, rescue.Do(func() { reportSpread(r, p, refreshed[p.Name]) }))
+	}
+}
+
+// triable divides the findings that a trial can say something about into a probe's own and those of others.
+func triable(p *config.Probe, findings []*finding.Finding, ignored []report.Ignored) trial.Findings {
+	var divided trial.Findings
+	for _, f := range findings {
+		switch {
+		case !isTriable(f):
+		case f.Probe == p.Name:
+			divided.Own = append(divided.Own, f)
+		case f.Event != 0 && f.Event != finding.Appeared:
+			divided.Foreign = append(divided.Foreign, f)
+		}
+	}
+	// An ignored change is still taken out, and still explains what it breaks.
+	for _, f := range ignored {
+		if f.Probe == p.Name && isTriable(f.Finding) {
+			divided.Own = append(divided.Own, f.Finding)
+		}
+	}
+	return divided
+}
+
+func isTriable(f *finding.Finding) bool {
+	isOfAnswers := (f.Kind == schema.Responses || f.Kind.IsModel()) && len(f.Changes) > 0
+	mayMatter := f.Event != 0 || f.Severity > finding.Info
+	return isOfAnswers && mayMatter && f.Rule != rules.OutOfRange
+}
+
+// tryOnChecked also reports the reads that failed, and that no finding explains.
+func (m *Monitor) tryOnChecked(
+	ctx context.Context, r *report.Report, p *config.Probe, result checked, findings trial.Findings,
+) error {
+	refresh := result.seen.Refresh
+	if refresh == nil {
+		return nil
+	}
+	unexplained, err := refresh.Try(ctx, findings)
+	r.Notices = append(r.Notices, observe.Notices(p.Name, refresh.NewWrites())...)
+	r.Add(m.Judge.Ignores.Apply(refresh.Trials.Failures(p.Name, unexplained)))
+	noteExplained(findings.Own, result.seen.Failures(p.Name))
+	return err
+}
+
+// tryOnUnchecked runs a probe that was not asked for, if the findings of others can be tried on it.
+func (m *Monitor) tryOnUnchecked(ctx context.Context, r *report.Report, p *config.Probe, findings trial.Findings) error {
+	if p.Off() || p.OnDemand || len(findings.Foreign) == 0 {
+		return nil
+	}
+	known := m.Observer.Known(p)
+	if known.Snapshot == nil || !covers(known.Snapshot, findings.Foreign) {
+		return nil
+	}
+	seen := m.Observer.Run(ctx, p, known)
+	r.Notices = append(r.Notices, observe.Notices(p.Name, seen.Notices)...)
+	if seen.Refresh == nil {
+		r.Notices = append(r.Notices, fmt.Sprintf("probe %q could not be run, so no finding was tried on it", p.Name))
+		return nil
+	}
+	_, err := seen.Refresh.Try(ctx, findings)
+	r.Notices = append(r.Notices, observe.Notices(p.Name, seen.Refresh.NewWrites())...)
+	return err
+}
+
+// covers reports whether a snapshot has the endpoint of one of the findings.
+func covers(known *schema.Set, findings []*finding.Finding) bool {
+	for endpoint := range known.Contracts {
+		for _, f := range findings {
+			if slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return trial.Covers(id, f.Kind, endpoint) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// noteExplained ties each change to the failed reads that will stand for it once it is accepted.
+func noteExplained(changes, failures []*finding.Finding) {
+	for _, f := range changes {
+		if !f.Proven || !f.Impact.Fails() {
+			continue
+		}
+		isNamed := func(address string) bool { return slices.Contains(f.Addresses, address) }
+		for _, failure := range failures {
+			if slices.ContainsFunc(failure.Addresses, isNamed) {
+				f.Explains = append(f.Explains, failure.ID)
+			}
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/format/state"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording/live"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/stream"
+)
+
+// Instances reads the resources of a state file, or of standard input for "-".
+func (o *Observer) Instances(ctx context.Context, name string) (instances []state.Instance, err error) {
+	err = o.runner.ReadFile(ctx, probe.Named(name), instancesInto(&instances))
+	if err != nil {
+		return nil, stream.Locate(name, err)
+	}
+	return instances, nil
+}
+
+func instancesInto(instances *[]state.Instance) probe.Consumer {
+	return func(doc probe.Document) (err error) {
+		*instances, err = state.Instances(doc)
+		return err
+	}
+}
+
+// instancesOf reads the state of a refresh probe, if it has one.
+func (o *Observer) instancesOf(ctx context.Context, p *config.Probe) (instances []state.Instance, err error) {
+	switch {
+	case p.Refresh.State != "":
+		return o.Instances(ctx, o.Config.Resolve(p.Refresh.State))
+	case len(p.Refresh.StateCommand) > 0:
+		err = o.runner.Output(ctx, p, p.Refresh.StateCommand, instancesInto(&instances))
+	}
+	return instances, err
+}
+
+// listedCalls returns those that a probe asks for by name, for a provider that has started.
+// Each error is about one whose type the provider should have, and lacks.
+func listedCalls(spec *config.Refresh, instances []state.Instance, located *Provider) ([]*provider.Call, []error) {
+	var calls []*provider.Call
+	for _, instance := range instances {
+		// The arguments of a data source in state cannot be told from its results.
+		if instance.Sort == schema.ResourceSort && !instance.Deposed && located.Owns(instance, "") {
+			calls = append(calls, located.CallFor(provider.Read, instance))
+		}
+	}
+	// An id is a value, so an address has a number instead.
+	for n, imported := range spec.Import {
+		call := &provider.Call{Operation: provider.Import, Type: imported.Type, ImportID: imported.ID}
+		call.Address = fmt.Sprintf("%s.import[%d]", call.Label(), n)
+		calls = append(calls, call)
+	}
+	for n, data := range spec.Data {
+		call := &provider.Call{Operation: provider.ReadData, Type: data.Type}
+		call.Address = fmt.Sprintf("%s.data[%d]", call.Label(), n)
+		if data.Config != "" {
+			call.Config = jsontext.Value(data.Config)
+		}
+		calls = append(calls, call)
+	}
+	return withKnownTypes(calls, located.Description())
+}
+
+func withKnownTypes(calls []*provider.Call, described provider.Description) (known []*provider.Call, errs []error) {
+	for _, call := range calls {
+		if described.Type(call.TypeID()) != nil {
+			known = append(known, call)
+			continue
+		}
+		err := fmt.Errorf("%s: the provider has no such type; check its spelling, and the provider's version", call.Address)
+		errs = append(errs, finding.About(finding.ResourceSubject, call.Address, err))
+	}
+	return known, errs
+}
+
+// discoveryOf says which data sources a probe with all_data is to try.
+func discoveryOf(spec *config.Refresh, known Known) live.Discovery {
+	discovery := live.Discovery{Known: map[string]bool{}, Skip: slices.Concat(spec.SkipData, known.unreadable())}
+	for _, contract := range known.responses() {
+		for _, label := range contract.Resources {
+			discovery.Known[label] = true
+		}
+	}
+	return discovery
+}
+
+// unreadable lists the data sources that are not tried again, since they could not be read for the snapshot.
+func (k Known) unreadable() []string {
+	if k.Snapshot == nil || k.Purpose != ToCompare {
+		return nil
+	}
+	return k.Snapshot.Unreadable
+}
+
+func errNothingToRead(spec *config.Refresh) error {
+	if spec.AllData {
+		return errors.New("the provider has no data source that can be read without an argument; " +
+			"give the probe a state, or some ids under `import`")
+	}
+	return errors.New("the state holds no resource of this provider, so nothing was read; check both")
+}

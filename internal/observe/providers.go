@@ -1,0 +1,88 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/drift/drift/internal/config"
+	tfformat "github.com/drift/drift/internal/format/terraform"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/schema"
+)
+
+// Provider is a provider that has been fetched or built. It stays until the Observer is closed.
+type Provider struct {
+	*terraform.Plugin
+	// Release is its version, and Name its registry address or its type. Each is empty if nothing tells it.
+	Release, Name string
+}
+
+// Provider gets one ready to run. The paths in spec must be resolved.
+func (o *Observer) Provider(ctx context.Context, spec config.Terraform, timeout config.Duration) (*Provider, error) {
+	located, err := o.locate(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	authority, err := o.authority()
+	if err != nil {
+		return nil, err
+	}
+	plugin := o.pluginOf(located, timeout)
+	plugin.Dir = o.Config.Dir()
+	plugin.Source = cmp.Or(spec.Build, o.Config.Source)
+	plugin.Authority = authority
+	return &Provider{Plugin: plugin, Release: located.Release, Name: located.Source}, nil
+}
+
+func (o *Observer) pluginOf(located probe.Provider, timeout config.Duration) *terraform.Plugin {
+	return &terraform.Plugin{Binary: located.Binary, Timeout: time.Duration(cmp.Or(timeout, o.Config.Timeout))}
+}
+
+// locate builds a folder only once in a run.
+func (o *Observer) locate(ctx context.Context, spec config.Terraform) (probe.Provider, error) {
+	locate := func() (probe.Provider, error) {
+		located, err := o.runner.Locate(ctx, spec)
+		if err == nil {
+			o.later(located.Remove)
+		}
+		return located, err
+	}
+	if spec.Build == "" {
+		return locate()
+	}
+	folder := absolute(spec.Build)
+	o.mutex.Lock()
+	if o.built[folder] == nil {
+		o.built[folder] = sync.OnceValues(locate)
+	}
+	once := o.built[folder]
+	o.mutex.Unlock()
+	return once()
+}
+
+// Schema observes what a provider declares. It asks the binary itself, even where a CLI
+// fetched it: that is quicker than a dump, and leaves no section out.
+func (o *Observer) Schema(ctx context.Context, spec config.Terraform, timeout config.Duration) Observation {
+	located, err := o.locate(ctx, spec)
+	if err != nil {
+		return failed(err)
+	}
+	declared, err := o.pluginOf(located, timeout).ReadSchema(ctx)
+	if err != nil {
+		return failed(err)
+	}
+	name := cmp.Or(located.Source, terraform.NameOf(declared))
+	dump := &tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{name: declared}}
+	set, err := tfformat.Convert(dump)
+	if err != nil {
+		return failed(err)
+	}
+	set.Release = located.Release
+	set.Chosen = true
+	return Observation{Sets: []*schema.Set{set}}
+}

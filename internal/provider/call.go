@@ -1,0 +1,88 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/edit"
+)
+
+// Operation is what an engine asks of a provider.
+type Operation uint8
+
+// The operations.
+const (
+	// ValidateConfig and Configure are about the settings that the driver was started with.
+	ValidateConfig Operation = iota + 1
+	Configure
+	// Upgrade brings a stored state to the provider's present schema, and calls no API.
+	Upgrade
+	// Read refreshes a stored resource, and Import one that is known only by its id.
+	Read
+	Import
+	// ValidateData and ReadData are about a data source's arguments.
+	ValidateData
+	ReadData
+)
+
+// Call is one request of an engine to a provider. It holds secrets in the clear.
+type Call struct {
+	Operation Operation
+	// Address names the resource in a report, and Type its type, as in acme_vm.web and acme_vm.
+	Address, Type string
+	// Stored is the input of Upgrade and Read.
+	Stored Stored
+	// ImportID is the input of Import.
+	ImportID string
+	// Config has the arguments of a data source.
+	Config jsontext.Value
+}
+
+// Stored is a resource as a state file has it.
+type Stored struct {
+	// Version is that of the schema which it was stored under.
+	Version int64
+	// State is JSON, unless the state is so old as to be Flat.
+	State jsontext.Value
+	Flat  map[string]string
+	// Private is the provider's own data about it.
+	Private []byte
+	// Secrets are the strings that the state marks as sensitive.
+	Secrets []string
+}
+
+// TypeID names the call's type as a schema's contract does.
+func (c *Call) TypeID() schema.ID {
+	if c.Operation == ReadData || c.Operation == ValidateData {
+		return schema.DataSort.Of(c.Type)
+	}
+	return schema.ResourceSort.Of(c.Type)
+}
+
+// Label is the call's type as a configuration spells it: acme_vm, or data.acme_vm.
+func (c *Call) Label() string {
+	if c.TypeID().Sort == schema.DataSort {
+		return "data." + c.Type
+	}
+	return c.Type
+}
+
+// Names returns the values by which an API knows the resource: its id, its name and the like.
+func (c *Call) Names() []string {
+	names := []string{c.ImportID}
+	for _, document := range []jsontext.Value{c.Stored.State, c.Config} {
+		body := edit.Parse(document)
+		if body == nil {
+			continue
+		}
+		for _, attribute := range body.Root.Children {
+			if attribute.Type == schema.String && naming.IsIdentity(attribute.Key) {
+				names = append(names, attribute.Text)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}

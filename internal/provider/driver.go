@@ -1,0 +1,83 @@
+package provider
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/process"
+)
+
+// Driver is one running provider. It takes one call at a time.
+type Driver interface {
+	// Run makes a call. After an outcome that has Stopped, the driver takes no more.
+	Run(ctx context.Context, call *Call) Outcome
+	// Close ends the provider and its children. It may be called again.
+	Close()
+}
+
+// Plugin is one binary of a provider. It is safe for concurrent use.
+type Plugin interface {
+	// Start runs the provider, not yet configured, and sends all its requests to api. The caller closes the driver.
+	Start(ctx context.Context, settings Settings, api http.RoundTripper) (Driver, error)
+	// Description is nil until the provider has been started once.
+	Description() Description
+	// Vocabulary has the provider's own words.
+	Vocabulary() *secret.Vocabulary
+}
+
+// Settings are what it takes to configure a provider, whichever release it is.
+type Settings struct {
+	Config jsontext.Value      `json:"config,omitzero"`
+	Env    process.Environment `json:"env,omitempty"`
+	// Endpoints name the variables, and the attributes of Config, that hold a base URL.
+	Endpoints []string `json:"endpoints,omitempty"`
+	// Inherited are the variables that it gets from this machine, which are never saved.
+	Inherited process.Environment `json:"-"`
+}
+
+// Description is what a provider declares of itself.
+type Description interface {
+	// Name is the prefix of its types, such as aws.
+	Name() string
+	// Config describes the provider's own configuration.
+	Config() Attributes
+	// Types lists its resources and data sources, in order.
+	Types() []schema.ID
+	// Type returns nil if the provider has no such type.
+	Type(id schema.ID) *Type
+}
+
+// Type is a resource or a data source.
+type Type struct {
+	// Version is that of its schema.
+	Version    int64
+	Attributes Attributes
+	// NeedsArgument is set if its configuration cannot be empty.
+	NeedsArgument bool
+}
+
+// Attributes describes an object, by key.
+type Attributes map[string]Attribute
+
+// Attribute is as much of a schema as drift needs to tell a user's data from the provider's own words.
+type Attribute struct {
+	Sensitive bool
+	// FreeForm is set if the user chooses its keys, as in a map or a dynamic value.
+	FreeForm bool
+	// Nested describes the objects that it holds, whatever lists or maps lie between.
+	Nested Attributes
+}
+
+// HasSensitive reports whether any attribute, however deep, is a secret.
+func (a Attributes) HasSensitive() bool {
+	for _, attribute := range a {
+		if attribute.Sensitive || attribute.Nested.HasSensitive() {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,122 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/drift/drift/internal/finding"
+)
+
+// Status is how a call ended.
+type Status uint8
+
+// The statuses. The zero value is none of them, so that an outcome which nobody filled in is no success.
+const (
+	// Succeeded is an answer with no error. Read, Import and ReadData then have a state.
+	Succeeded Status = iota + 1
+	// Gone is an answer which says that the resource no longer exists.
+	Gone
+	// Failed is an answer with an error, or a call that could not be made.
+	Failed
+	// Panicked, TimedOut and Disconnected each end the provider.
+	Panicked
+	TimedOut
+	Disconnected
+)
+
+// Outcome is what came of a call.
+type Outcome struct {
+	Status Status
+	State  Object
+	// Err is set unless the call succeeded or its resource is gone. It is a *Crash if the provider has stopped,
+	// and a Diagnostic, which may be wrapped, if the provider answered with an error.
+	Err error
+	// Diagnostics are all the errors and warnings that the provider answered with.
+	Diagnostics []Diagnostic
+}
+
+// OutcomeOf returns that of a call which gives no state. err may be nil.
+func OutcomeOf(err error) Outcome {
+	crash, crashed := errors.AsType[*Crash](err)
+	switch {
+	case err == nil:
+		return Outcome{Status: Succeeded}
+	case !crashed:
+		return Outcome{Status: Failed, Err: err}
+	case crash.Panic != "":
+		return Outcome{Status: Panicked, Err: err}
+	case crash.TimedOut:
+		return Outcome{Status: TimedOut, Err: err}
+	}
+	return Outcome{Status: Disconnected, Err: err}
+}
+
+// Succeeded reports whether the provider came back with what it was asked for.
+func (o Outcome) Succeeded() bool { return o.Status == Succeeded }
+
+// Stopped reports whether the provider is no longer running.
+func (o Outcome) Stopped() bool {
+	return o.Status == Panicked || o.Status == TimedOut || o.Status == Disconnected
+}
+
+// Crash returns what stopped the provider, or nil.
+func (o Outcome) Crash() *Crash {
+	crash, _ := errors.AsType[*Crash](o.Err)
+	return crash
+}
+
+// decodeFailure matches how the decoders of Go and of the SDKs word their errors.
+// A provider has no other way to say that an answer could not be decoded.
+var decodeFailure = regexp.MustCompile(
+	`(?i)unmarshal|deserializ|decod(e|ing)|unconvertible|invalid character|unexpected end of JSON`)
+
+// Impact says what an outcome other than success does to a user's plan.
+func (o Outcome) Impact() finding.Impact {
+	switch o.Status {
+	case Gone:
+		return finding.Vanishes
+	case Panicked:
+		return finding.Panic
+	case TimedOut:
+		return finding.Hang
+	case Failed, Disconnected:
+		if decodeFailure.MatchString(o.Err.Error()) {
+			return finding.DecodeError
+		}
+		return finding.ReadError
+	default:
+		return finding.Unknown
+	}
+}
+
+// Diagnostic is an error or a warning that a provider answered with. Its text can hold what the provider was sent.
+type Diagnostic struct {
+	Text      string
+	IsWarning bool
+}
+
+func (d Diagnostic) Error() string { return d.Text }
+
+// Crash is a provider that stopped answering.
+type Crash struct {
+	Binary string
+	// Cause is what was seen from outside.
+	Cause string
+	// Panic is the text of its panic, if it had one, which can hold what it was sent.
+	Panic string
+	// Sites are the provider's line that the panic passed through, and then the SDK's if it began there.
+	Sites []finding.Site
+	// TimedOut is set if it was still running when its time was up.
+	TimedOut bool
+}
+
+func (c *Crash) Error() string {
+	switch {
+	case c.Panic == "":
+		return c.Binary + ": " + c.Cause
+	case len(c.Sites) == 0:
+		return c.Binary + " crashed with " + c.Panic
+	}
+	return fmt.Sprintf("%s crashed at %s:%d with %s", c.Binary, c.Sites[0].File, c.Sites[0].Line, c.Panic)
+}

@@ -1,0 +1,88 @@
+package provider
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/go-cmp/cmp"
+)
+
+// A value of a state is an Object, a Map, a []any, a string, a Number, a bool, Unknown or nil.
+// A set is a list in a fixed order.
+type (
+	// Object has the keys that its schema declares.
+	Object map[string]any
+	// Map has keys that the user chose, which no report may show.
+	Map map[string]any
+	// Number is spelled in decimal, with every digit.
+	Number string
+	// Unknown is a value that only an apply can tell.
+	Unknown struct{}
+)
+
+// MarshalJSON writes the number as it is spelled.
+func (n Number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
+
+// JSON spells the state, or is nil for none.
+func (o Object) JSON() []byte {
+	if o == nil {
+		return nil
+	}
+	text, _ := json.Marshal(o, jsontext.AllowInvalidUTF8(true)) // every kind of value above has a spelling
+	return text
+}
+
+// Differences returns the paths at which two states differ, in order, such as "name" and "rule[*].port".
+// A path leaves out indexes and the keys of maps, and ends at the last attribute: a tag that differs is "tags".
+func Differences(a, b Object) []string {
+	var reporter pathReporter
+	cmp.Equal(a, b, cmp.Reporter(&reporter))
+	slices.Sort(reporter.differing)
+	return slices.Compact(reporter.differing)
+}
+
+// pathReporter follows go-cmp through two states.
+type pathReporter struct {
+	path      cmp.Path
+	differing []string
+}
+
+func (r *pathReporter) PushStep(step cmp.PathStep) { r.path = append(r.path, step) }
+func (r *pathReporter) PopStep()                   { r.path = r.path[:len(r.path)-1] }
+
+func (r *pathReporter) Report(result cmp.Result) {
+	if !result.Equal() {
+		r.differing = append(r.differing, attributePath(r.path))
+	}
+}
+
+func attributePath(path cmp.Path) string {
+	// pending holds the steps since the last attribute, which count only if another follows.
+	var spelled, pending string
+	for i, step := range path {
+		switch step := step.(type) {
+		case cmp.SliceIndex:
+			pending += "[*]"
+		case cmp.MapIndex:
+			if path.Index(i-1).Type() == reflect.TypeFor[Map]() {
+				pending += ".*"
+				continue
+			}
+			spelled += pending + "." + step.Key().String()
+			pending = ""
+		}
+	}
+	return strings.TrimPrefix(spelled, ".")
+}
+
+// Overlap reports whether two paths of Differences are the same, or one lies within the other.
+func Overlap(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	rest, found := strings.CutPrefix(b, a)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

@@ -1,0 +1,155 @@
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	goplugin "github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/support/process"
+)
+
+var handshake = goplugin.HandshakeConfig{
+	MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
+	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+}
+
+// quiet keeps a provider from writing logs, which hold secrets, and makes a panic print one stack.
+var quiet = process.Environment{
+	"TF_LOG": "off", "TF_LOG_SDK": "off", "TF_LOG_PROVIDER": "off", "TF_LOG_SDK_PROTO_DATA_DIR": "", "TF_LOG_PATH": "",
+	"TF_ACC": "", "GOTRACEBACK": "single",
+}
+
+// client is one process of a provider, and the connection to it.
+type client struct {
+	plugin   *Plugin
+	cmd      *process.Group
+	host     *goplugin.Client
+	conn     *grpc.ClientConn
+	protocol int
+	stderr   *panicWatcher
+	// dir takes its socket, and anything else that it writes.
+	dir string
+}
+
+// connection has go-plugin hand over the gRPC connection itself, instead of generated stubs.
+type connection struct {
+	goplugin.NetRPCUnsupportedPlugin
+}
+
+func (connection) GRPCServer(*goplugin.GRPCBroker, *grpc.Server) error {
+	return errors.ErrUnsupported
+}
+
+func (connection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
+	return conn, nil
+}
+
+// launch starts the provider's process, which the caller closes. env adds to the
+// system's few variables. Unless it has a home folder, the provider gets an empty one.
+func (p *Plugin) launch(ctx context.Context, env process.Environment) (*client, error) {
+	binary, err := filepath.Abs(p.Binary)
+	if err == nil {
+		_, err = os.Stat(binary)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: there is no such provider binary; check the path", p.Binary)
+	}
+	dir, err := os.MkdirTemp("", "drift-")
+	if err != nil {
+		return nil, err
+	}
+	env = process.System().With(process.Home(dir), env, quiet)
+	env[goplugin.EnvUnixSocketDir] = dir
+
+	c := &client{plugin: p, cmd: process.Command(ctx, env, binary), stderr: &panicWatcher{}, dir: dir}
+	c.cmd.Dir = cmp.Or(p.Dir, dir)
+	started := time.Now()
+	if c.connect() == nil {
+		return c, nil
+	}
+	// The library's error quotes whatever the program printed, so it is not shown.
+	if time.Since(started) >= p.Timeout {
+		return nil, c.crashed(fmt.Sprintf("it timed out after %s without starting", p.Timeout))
+	}
+	return nil, c.crashed("it did not start as a provider of protocol 5 or 6; " +
+		"check that it is one, built for this machine")
+}
+
+func (c *client) connect() error {
+	plugins := goplugin.PluginSet{"provider": connection{}}
+	c.host = goplugin.NewClient(&goplugin.ClientConfig{
+		HandshakeConfig:  handshake,
+		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
+		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
+		AutoMTLS:         true,
+		SkipHostEnv:      true,
+		Cmd:              c.cmd.Cmd,
+		StartTimeout:     c.plugin.Timeout,
+		Stderr:           c.stderr,
+		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
+	})
+	protocol, err := c.host.Client()
+	if err != nil {
+		return err
+	}
+	conn, err := protocol.Dispense("provider")
+	c.conn, _ = conn.(*grpc.ClientConn)
+	c.protocol = c.host.NegotiatedVersion()
+	return err
+}
+
+// executable names the file that is running. On Linux that is the provider itself, though a script started it.
+func (c *client) executable() string {
+	running, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", c.cmd.Process.Pid))
+	if err != nil {
+		return c.cmd.Path
+	}
+	return running
+}
+
+// close ends the provider and its children. It may be called again.
+func (c *client) close() {
+	c.cmd.Kill()
+	c.host.Kill()
+	_ = os.RemoveAll(c.dir) // only a temporary folder would stay
+}
+
+// invoke turns a broken connection into a *provider.Crash, after which the client is closed.
+func (c *client) invoke(ctx context.Context, method string, request, response message) error {
+	ctx, cancel := context.WithTimeout(ctx, c.plugin.Timeout)
+	defer cancel()
+	started := time.Now()
+	method = fmt.Sprintf("/tfplugin%d.Provider/%s", c.protocol, method)
+	err := c.conn.Invoke(ctx, method, request.Interface(), response.Interface())
+	switch status.Code(err) {
+	case codes.DeadlineExceeded:
+		waited := time.Since(started).Round(time.Second)
+		crash := c.crashed(fmt.Sprintf("it timed out after %s without answering", waited))
+		crash.TimedOut = true
+		return crash
+	case codes.Unavailable, codes.Canceled, codes.Internal:
+		return c.crashed("the connection broke before it answered")
+	case codes.Unknown:
+		return provider.Diagnostic{Text: status.Convert(err).Message()} // the provider's own error
+	default:
+		return err
+	}
+}
+
+// crashed closes the client, which also waits for the last of the provider's output.
+func (c *client) crashed(cause string) *provider.Crash {
+	c.close()
+	text, stack := parsePanic(c.stderr.String())
+	return &provider.Crash{Binary: c.plugin.Binary, Cause: cause, Panic: text, Sites: c.plugin.sites(stack)}
+}

@@ -1,0 +1,13 @@
+// Package terraform runs Terraform and OpenTofu providers over plugin protocol 5 or 6, with no CLI in between.
+//
+// It takes a provider's binary, which it can also fetch or build, and gives a provider.Plugin.
+//
+//	client    one process, and the gRPC connection to it
+//	driver    a provider.Call as that protocol's requests, with the proxy between the process and its API
+//	message   the two protocols' messages, by field name
+//	schema    those messages as the types of terraform-json
+//	config    JSON as a value of some schema, and state.go such a value as a neutral one
+//	stack     a panic's text as frames, and blame.go those as the provider's own line
+//
+// It assumes that the provider is written in Go, as far as the lines of a panic go.
+package terraform

@@ -1,0 +1,126 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty/msgpack"
+
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/proxy"
+)
+
+// driver is a running provider, whose requests go through a proxy of its own.
+type driver struct {
+	plugin   *Plugin
+	proxy    *proxy.Proxy
+	rerouted proxy.Rerouted
+	client   *client
+	schema   *providerSchema
+	config   value
+}
+
+func (d *driver) start(ctx context.Context, settings provider.Settings) (err error) {
+	d.rerouted, err = d.proxy.Reroute(settings)
+	if err != nil {
+		return err
+	}
+	d.client, err = d.plugin.launch(ctx, d.rerouted.Env)
+	if err != nil {
+		return err
+	}
+	d.schema, err = d.plugin.learnSchema(ctx, d.client)
+	if err != nil {
+		return err
+	}
+	d.config, err = encodeConfig(d.rerouted.Config, d.schema.ConfigSchema.Block)
+	if err != nil {
+		return fmt.Errorf("the provider's config: %w", err)
+	}
+	return nil
+}
+
+// Close implements provider.Driver.
+func (d *driver) Close() {
+	if d.client != nil {
+		d.client.close()
+	}
+	d.proxy.Close()
+}
+
+var errNoSuchType = errors.New("this provider has no such type")
+
+// Run implements provider.Driver.
+func (d *driver) Run(ctx context.Context, call *provider.Call) provider.Outcome {
+	r := &requests{client: d.client}
+	outcome := d.run(ctx, r, call)
+	outcome.Diagnostics = r.diagnostics
+	return outcome
+}
+
+func (d *driver) run(ctx context.Context, r *requests, call *provider.Call) provider.Outcome {
+	switch call.Operation {
+	case provider.ValidateConfig:
+		return provider.OutcomeOf(r.validateConfig(ctx, d.config))
+	case provider.Configure:
+		return provider.OutcomeOf(r.configure(ctx, d.config))
+	default:
+	}
+	declared := d.schema.of(call.TypeID())
+	if declared == nil {
+		return provider.OutcomeOf(errNoSuchType)
+	}
+	var state value
+	var err error
+	switch call.Operation {
+	case provider.Upgrade:
+		_, err = r.upgrade(ctx, call)
+		return provider.OutcomeOf(err)
+	case provider.ValidateData:
+		return provider.OutcomeOf(r.validateData(ctx, call, declared.Block))
+	case provider.Read:
+		state, err = d.readStored(ctx, r, call)
+	case provider.Import:
+		state, err = r.importAndRead(ctx, call)
+	case provider.ReadData:
+		state, err = r.readData(ctx, call, declared.Block)
+	default:
+		err = errors.ErrUnsupported
+	}
+	if err != nil {
+		return provider.OutcomeOf(err)
+	}
+	return d.outcomeWith(state, declared.Block)
+}
+
+// readStored upgrades the state first, as Terraform does even for the version that the provider has.
+func (d *driver) readStored(ctx context.Context, r *requests, call *provider.Call) (value, error) {
+	state, known := d.plugin.upgraded.Load(call)
+	if !known {
+		upgraded, err := r.upgrade(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		state, _ = d.plugin.upgraded.LoadOrStore(call, upgraded)
+	}
+	return r.read(ctx, instance{typeName: call.Type, state: state.(value), private: call.Stored.Private})
+}
+
+func (d *driver) outcomeWith(encoded value, block *tfjson.SchemaBlock) provider.Outcome {
+	if len(encoded) == 0 {
+		return provider.Outcome{Status: provider.Gone}
+	}
+	declared := typeOf(block)
+	state, err := msgpack.Unmarshal(encoded, declared)
+	switch {
+	case err != nil || !state.IsKnown():
+		return provider.OutcomeOf(errors.New("its answer does not fit its own schema"))
+	case state.IsNull():
+		return provider.Outcome{Status: provider.Gone}
+	}
+	// Each process has its own stand-ins for the API's addresses, which must not look like a difference in state.
+	neutral := neutralValue(state, declared, d.rerouted.Restore)
+	return provider.Outcome{Status: provider.Succeeded, State: neutral.(provider.Object)}
+}

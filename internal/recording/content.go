@@ -1,0 +1,140 @@
+package recording
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/traffic"
+)
+
+// content is a Recording as its file spells it.
+type content struct {
+	provider.Settings
+	Privacy map[string]Privacy `json:"privacy,omitempty"`
+	// Secrets are those that some exchange holds, and that no contract may.
+	Secrets []string      `json:"secrets,omitempty"`
+	Entries []storedEntry `json:"reads,omitempty"`
+}
+
+type storedEntry struct {
+	Address string      `json:"address"`
+	Sort    schema.Sort `json:"sort"`
+	Type    string      `json:"type"`
+
+	Version  int64             `json:"schema_version,omitzero"`
+	State    jsontext.Value    `json:"state,omitzero"`
+	Flat     map[string]string `json:"flat_state,omitempty"`
+	Private  []byte            `json:"private,omitempty"`
+	ImportID string            `json:"import_id,omitzero"`
+	Config   jsontext.Value    `json:"config,omitzero"`
+
+	// Setup counts the first exchanges, which are those of Configure.
+	Setup     int              `json:"setup,omitzero"`
+	Exchanges []storedExchange `json:"exchanges"`
+}
+
+type storedExchange struct {
+	Method        string      `json:"method"`
+	URL           string      `json:"url"`
+	RequestHeader http.Header `json:"request_header,omitempty"`
+	RequestBody   storedBody  `json:"request_body,omitzero"`
+	Status        int         `json:"status"`
+	Header        http.Header `json:"header,omitempty"`
+	Body          storedBody  `json:"body,omitzero"`
+}
+
+// storedBody is text, unless it is none.
+type storedBody struct {
+	Text   string `json:"text,omitzero"`
+	Binary []byte `json:"base64,omitzero"`
+}
+
+// contentOf leaves out the entries that went unchecked.
+func contentOf(r *Recording) content {
+	c := content{Settings: r.Settings, Privacy: r.Privacy}
+	checked := &Recording{Entries: r.Checked()}
+	for _, entry := range checked.Entries {
+		c.Entries = append(c.Entries, storeEntry(entry))
+	}
+	exchanges := checked.Exchanges()
+	for _, value := range r.Secrets {
+		holdsIt := func(e *traffic.Exchange) bool {
+			return strings.Contains(e.URL, value) || bytes.Contains(e.Body, []byte(value))
+		}
+		if slices.ContainsFunc(exchanges, holdsIt) {
+			c.Secrets = append(c.Secrets, value)
+		}
+	}
+	return c
+}
+
+func storeEntry(entry *Entry) storedEntry {
+	call := entry.Call
+	stored := storedEntry{
+		Address: call.Address, Sort: call.TypeID().Sort, Type: call.Type,
+		Version: call.Stored.Version, State: call.Stored.State, Flat: call.Stored.Flat, Private: call.Stored.Private,
+		ImportID: call.ImportID, Config: call.Config,
+		Setup: len(entry.Setup),
+	}
+	for _, e := range entry.All() {
+		stored.Exchanges = append(stored.Exchanges, storedExchange{
+			Method: e.Method, URL: e.URL, RequestHeader: e.RequestHeader, RequestBody: storeBody([]byte(e.RequestBody)),
+			Status: e.Status, Header: e.ResponseHeader, Body: storeBody(e.Body),
+		})
+	}
+	return stored
+}
+
+func storeBody(data []byte) storedBody {
+	if utf8.Valid(data) {
+		return storedBody{Text: string(data)}
+	}
+	return storedBody{Binary: data}
+}
+
+func (c content) isWhole() bool {
+	isDamaged := func(e storedEntry) bool { return e.Setup < 0 || e.Setup > len(e.Exchanges) }
+	return len(c.Entries) > 0 && !slices.ContainsFunc(c.Entries, isDamaged)
+}
+
+func (c content) recording() *Recording {
+	r := &Recording{Settings: c.Settings, Privacy: c.Privacy, Secrets: c.Secrets}
+	for _, stored := range c.Entries {
+		var exchanges []*traffic.Exchange
+		for _, e := range stored.Exchanges {
+			exchanges = append(exchanges, e.exchange())
+		}
+		entry := &Entry{Call: stored.call(), Setup: exchanges[:stored.Setup], Exchanges: exchanges[stored.Setup:]}
+		r.Entries = append(r.Entries, entry)
+	}
+	return r
+}
+
+func (e storedEntry) call() *provider.Call {
+	call := &provider.Call{Operation: provider.Read, Address: e.Address, Type: e.Type}
+	call.Stored = provider.Stored{Version: e.Version, State: e.State, Flat: e.Flat, Private: e.Private}
+	call.ImportID = e.ImportID
+	call.Config = e.Config
+	switch {
+	case e.Sort == schema.DataSort:
+		call.Operation = provider.ReadData
+	case e.ImportID != "":
+		call.Operation = provider.Import
+	}
+	return call
+}
+
+func (e storedExchange) exchange() *traffic.Exchange {
+	request := traffic.Request{Method: e.Method, URL: e.URL, RequestHeader: e.RequestHeader}
+	request.RequestBody = string(e.RequestBody.bytes())
+	return &traffic.Exchange{Request: request, Status: e.Status, ResponseHeader: e.Header, Body: e.Body.bytes()}
+}
+
+func (b storedBody) bytes() []byte { return append([]byte(b.Text), b.Binary...) }

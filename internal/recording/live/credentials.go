@@ -1,0 +1,223 @@
+package live
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/process"
+	"github.com/drift/drift/internal/traffic"
+)
+
+// A provider that is replayed to gets no credentials. It does need its other settings, such as a region,
+// to make the same requests again. A value is kept only where there is evidence that it is such a setting.
+
+// role is what a value in a provider's environment or configuration is.
+type role uint8
+
+const (
+	// credential is replaced by a stand-in.
+	credential role = iota
+	// setting is kept.
+	setting
+	// local leads to something on this machine, such as a file or a profile, which may hold credentials.
+	// Only the very provider that has already run with it gets it again.
+	local
+)
+
+// Written says where a provider's settings come from, which is evidence of what they are.
+type Written struct {
+	// Variables are those that the probe uses, and Expanded has the values of those in its text.
+	Variables, Expanded []string
+	// Dir is the folder that relative paths start from.
+	Dir string
+}
+
+// withholdCredentials gives the recording its settings for a replay. The recorded
+// requests get the same stand-ins, so that they match those of the replay.
+func (r *Recorder) withholdCredentials() {
+	live := r.options.Settings
+	described := r.options.Plugin.Description()
+	w := &withholding{
+		live: live, written: r.options.Written, prefix: strings.ToUpper(described.Name()) + "_",
+		own: r.options.Plugin.Vocabulary(), sent: sentBy(r.Recording.Exchanges()),
+		sensitive: sensitiveInConfig(live, described),
+	}
+	settings := provider.Settings{Config: w.config(), Endpoints: live.Endpoints}
+	settings.Env, settings.Inherited = w.environment()
+	r.Recording.Settings = settings
+	r.Recording.Secrets = append(r.Recording.Secrets, w.standIns...)
+	r.withheld = strings.NewReplacer(w.replacements...)
+	r.withholdIn(r.Recording.Exchanges())
+}
+
+// withholdIn takes the credentials out of some requests.
+func (r *Recorder) withholdIn(exchanges []*traffic.Exchange) {
+	for _, e := range exchanges {
+		e.URL = r.withheld.Replace(e.URL)
+		e.RequestBody = r.withheld.Replace(e.RequestBody)
+		maps.DeleteFunc(e.RequestHeader, func(name string, _ []string) bool { return !traffic.UsesHeader(name) })
+	}
+}
+
+// sent is the text of a recording's requests.
+type sent struct {
+	// places are their URLs up to the query, and rest their queries, headers and bodies.
+	places, rest string
+}
+
+func sentBy(exchanges []*traffic.Exchange) sent {
+	var places, rest strings.Builder
+	for _, e := range exchanges {
+		place, query, _ := strings.Cut(e.URL, "?")
+		fmt.Fprintln(&places, place)
+		fmt.Fprintln(&rest, query, e.RequestHeader, e.RequestBody)
+		request := http.Request{Header: e.RequestHeader}
+		if user, password, ok := request.BasicAuth(); ok {
+			fmt.Fprintln(&rest, user, password)
+		}
+	}
+	return sent{places.String(), rest.String()}
+}
+
+// withholding is the work of withholdCredentials.
+type withholding struct {
+	live    provider.Settings
+	written Written
+	// prefix starts the names of the variables that are plainly the provider's.
+	prefix string
+	own    *secret.Vocabulary
+	sent   sent
+	// sensitive are the values of the configuration that its schema marks.
+	sensitive []string
+
+	// replacements has each credential and then its stand-in, as strings.NewReplacer takes them.
+	replacements []string
+	standIns     []string
+}
+
+func (w *withholding) standIn(value string) string {
+	standIn := secret.StandIn(value)
+	if len(value) >= secret.Shortest && standIn != value {
+		w.replacements = append(w.replacements, value, standIn, url.QueryEscape(value), url.QueryEscape(standIn))
+		w.standIns = append(w.standIns, standIn)
+	}
+	return standIn
+}
+
+func (w *withholding) config() jsontext.Value {
+	body := edit.Parse(w.live.Config)
+	if body == nil {
+		return nil
+	}
+	var splices []edit.Splice
+	body.Root.Walk(func(v *edit.Value) {
+		if v.Type == schema.String && w.roleOf(v.Key, v.Text, w.isWrittenOut(v.Text)) == credential {
+			splices = append(splices, body.Replace(v, body.Quote(w.standIn(v.Text))))
+		}
+	})
+	return body.With(splices...)
+}
+
+// environment returns the variables for any replay, and those that are only for this provider.
+func (w *withholding) environment() (shared, own process.Environment) {
+	shared = process.Environment{}
+	own = w.live.Inherited.Where(process.IsHome)
+	all := w.live.Inherited.With(w.live.Env)
+	w.own.LookUp(slices.AppendSeq(slices.Collect(maps.Keys(all)), maps.Values(all)))
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		value := all[name]
+		_, isOwn := w.live.Env[name]
+		if !isOwn && !w.mayRead(name, value) {
+			continue
+		}
+		switch w.roleOf(name, value, isOwn && w.isWrittenOut(value)) {
+		case credential:
+			shared[name] = w.standIn(value)
+		case setting:
+			shared[name] = value
+		case local:
+			own[name] = value
+		}
+	}
+	return shared, own
+}
+
+// mayRead reports whether there is any sign that the provider reads an inherited variable.
+func (w *withholding) mayRead(name, value string) bool {
+	const shortestEvidence = 8 // a shorter value would be found in a request by chance
+	if process.IsSystem(name) || process.IsHome(name) {
+		return false
+	}
+	hasPrefix := strings.HasPrefix(name, w.prefix)
+	wasSent := len(value) >= shortestEvidence && strings.Contains(w.sent.places+w.sent.rest, value)
+	return hasPrefix || wasSent || slices.Contains(w.written.Variables, name) || w.own.Has(name)
+}
+
+// isWrittenOut reports whether a value stands in the configuration file, and does not come from a variable.
+func (w *withholding) isWrittenOut(value string) bool {
+	return !slices.ContainsFunc(w.written.Expanded, func(part string) bool { return strings.Contains(value, part) })
+}
+
+var (
+	switchValue = regexp.MustCompile(`(?i)^(?:|true|false|yes|no|on|off|\d)$`)
+	// shortName is how a profile, a context or a mode is spelled.
+	shortName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,31}$`)
+)
+
+// roleOf goes from the strongest evidence to the weakest. What nothing explains is a credential.
+func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
+	isMarked := secret.NamesCredential(name) || slices.Contains(w.sensitive, value)
+	switch {
+	case switchValue.MatchString(value) || isPlainURL(value) && !isMarked:
+		return setting
+	case w.isPath(value):
+		if isWrittenOut && !isMarked {
+			return setting
+		}
+		return local
+	case secret.NamesCredential(name):
+		return credential
+	case strings.Contains(w.sent.places, value):
+		return setting
+	case isMarked || secret.LooksSecret(name) && !isWrittenOut && !w.own.Has(value):
+		return credential
+	case isWrittenOut || w.own.Has(value):
+		return setting
+	case w.own.Has(name) && w.isProfileName(value):
+		return local
+	}
+	return credential
+}
+
+// isProfileName reports whether a value looks like the name of a profile or context, and was never sent.
+func (w *withholding) isProfileName(value string) bool {
+	return shortName.MatchString(value) && !naming.IsData(value) && !strings.Contains(w.sent.rest, value)
+}
+
+func isPlainURL(value string) bool {
+	address, err := url.Parse(value)
+	return err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "" &&
+		address.User == nil && address.RawQuery == ""
+}
+
+func (w *withholding) isPath(value string) bool {
+	if !filepath.IsAbs(value) {
+		value = filepath.Join(w.written.Dir, value)
+	}
+	_, err := os.Stat(value)
+	return err == nil
+}

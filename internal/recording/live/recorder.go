@@ -1,0 +1,205 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/traffic"
+	"github.com/drift/drift/internal/traffic/fault"
+)
+
+// Options say how a provider is to reach its API.
+type Options struct {
+	Plugin   provider.Plugin
+	Settings provider.Settings
+	// Written says where the settings come from.
+	Written  Written
+	Upstream http.RoundTripper
+	Retries  fault.Retries
+	Snapshot fault.Snapshot
+	// Secrets are the probe's credentials.
+	Secrets  []string
+	Progress func(status string)
+}
+
+// Recorder makes one recording. Its steps are Start, Discover if that is wanted, Read, and Close.
+type Recorder struct {
+	Recording *recording.Recording
+	// Unreadable are the discovered data sources that the account cannot read, which the recording leaves out.
+	Unreadable []*recording.Entry
+	// Reached is set if some request of the recording's came through drift, answered or not.
+	Reached bool
+
+	options Options
+	driver  provider.Driver
+	// configured is false until the driver has had its configuration.
+	configured bool
+	calls      callLog
+	// discovered has the calls that nobody asked for by name, and that have never succeeded.
+	discovered map[*provider.Call]bool
+	// withheld gives a request the stand-ins that a replay's has.
+	withheld *strings.Replacer
+}
+
+// NewRecorder returns one that has not yet started its provider.
+func NewRecorder(options Options) *Recorder {
+	r := &Recorder{options: options, discovered: map[*provider.Call]bool{}}
+	r.Recording = &recording.Recording{Settings: options.Settings, Secrets: options.Secrets, RecordedWith: options.Plugin}
+	return r
+}
+
+// Start runs the provider, and has it check its configuration.
+func (r *Recorder) Start(ctx context.Context) error {
+	r.options.Progress("starting the provider")
+	if err := r.startDriver(ctx); err != nil {
+		return err
+	}
+	outcome := r.driver.Run(ctx, &provider.Call{Operation: provider.ValidateConfig})
+	// Any other error means that the provider has no such check.
+	if outcome.Stopped() || errors.As(outcome.Err, new(provider.Diagnostic)) {
+		return fmt.Errorf("the provider refused its config: %w", outcome.Err)
+	}
+	return nil
+}
+
+func (r *Recorder) startDriver(ctx context.Context) (err error) {
+	r.driver, err = r.options.Plugin.Start(ctx, r.options.Settings, r.calls.capture(r.options.Upstream))
+	return err
+}
+
+// Close ends the provider. It may be called again.
+func (r *Recorder) Close() {
+	if r.driver != nil {
+		r.driver.Close()
+	}
+	r.driver = nil
+	r.configured = false
+}
+
+// Read makes the calls, whose types the provider must have. The error says
+// why some were not made at all; the recording holds the rest.
+func (r *Recorder) Read(ctx context.Context, calls []*provider.Call) error {
+	attempts, err := r.readWithRetries(ctx, calls)
+	if err != nil {
+		return err
+	}
+	blameCredentials(attempts)
+	r.keep(attempts)
+	described := r.options.Plugin.Description()
+	r.Recording.Secrets = secretsIn(r.Recording, described)
+	r.Recording.FindPrivacy(described)
+	r.withholdCredentials()
+	if len(attempts) > 0 && !attempts[len(attempts)-1].configured {
+		return fmt.Errorf("the provider could not be configured, so %d of %d resources were not read",
+			len(calls)-len(attempts)+1, len(calls))
+	}
+	return nil
+}
+
+// readWithRetries reads in rounds, so that forty reads that meet one fault wait for it once. Each
+// round has a new provider, which signs in again. Only the last attempt at each call is returned.
+func (r *Recorder) readWithRetries(ctx context.Context, calls []*provider.Call) ([]*attempt, error) {
+	var finished []*attempt
+	for retry := 1; ; retry++ {
+		attempts := r.readEach(ctx, calls)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		var again []*provider.Call
+		var wait time.Duration
+		for i, a := range attempts {
+			switch {
+			case !a.isWorthRepeating || retry > r.options.Retries.Count:
+				finished = append(finished, a)
+				continue
+			case a.configured:
+				again = append(again, a.Call)
+			default:
+				again = append(again, calls[i:]...)
+			}
+			wait = max(wait, a.wait)
+		}
+		if len(again) == 0 {
+			return finished, nil
+		}
+		r.Close()
+		calls = again
+		if err := r.options.Retries.Wait(ctx, retry, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// readEach ends early if the provider cannot be configured.
+func (r *Recorder) readEach(ctx context.Context, calls []*provider.Call) []*attempt {
+	var attempts []*attempt
+	for i, call := range calls {
+		r.options.Progress(fmt.Sprintf("reading resource %d of %d", i+1, len(calls)))
+		a := r.attempt(ctx, call)
+		a.judge(r.options.Snapshot)
+		attempts = append(attempts, a)
+		if !a.configured || ctx.Err() != nil {
+			break
+		}
+	}
+	return attempts
+}
+
+// attempt makes a call once. It starts the provider again if the last call ended it.
+func (r *Recorder) attempt(ctx context.Context, call *provider.Call) *attempt {
+	a := &attempt{Entry: &recording.Entry{Call: call}}
+	r.calls.reset()
+	if !r.configured {
+		a.Outcome = r.configure(ctx)
+		a.Setup = r.calls.read().exchanges
+	}
+	a.configured = r.configured
+	if a.configured {
+		a.Outcome = r.driver.Run(ctx, call)
+	}
+	a.calls = r.calls.read()
+	a.Exchanges = a.calls.exchanges[len(a.Setup):]
+	if a.Outcome.Stopped() {
+		r.Close()
+	}
+	return a
+}
+
+func (r *Recorder) configure(ctx context.Context) provider.Outcome {
+	if r.driver == nil {
+		if err := r.startDriver(ctx); err != nil {
+			return provider.OutcomeOf(err)
+		}
+	}
+	outcome := r.driver.Run(ctx, &provider.Call{Operation: provider.Configure})
+	r.configured = outcome.Succeeded()
+	return outcome
+}
+
+// keep adds the attempts to the recording, but for the discovered data sources that have nothing to show.
+func (r *Recorder) keep(attempts []*attempt) {
+	// setup holds the exchanges of Configure until an entry is kept that can have them.
+	var setup []*traffic.Exchange
+	for _, a := range attempts {
+		if len(a.Setup) > 0 {
+			setup = a.Setup
+		}
+		switch {
+		case r.discovered[a.Call] && a.isUnreadable():
+			r.Unreadable = append(r.Unreadable, a.Entry)
+		case r.discovered[a.Call] && a.Outcome.Succeeded() && len(a.Exchanges) == 0:
+			// It computes its result by itself.
+		default:
+			a.Setup = setup
+			setup = nil
+			r.Recording.Entries = append(r.Recording.Entries, a.Entry)
+			r.Reached = r.Reached || a.calls.any()
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package recording
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/traffic"
+)
+
+// Recording is what an engine asked of a provider, and what the provider then asked of its API and was told.
+type Recording struct {
+	// Settings are those for a replay, with a stand-in for each credential.
+	Settings provider.Settings
+	Entries  []*Entry
+	// Secrets are the credentials and sensitive values that are known to be in it.
+	Secrets []string
+	// Privacy says what is the user's own in the answers to each type, by its label.
+	Privacy map[string]Privacy
+	// RecordedWith is the plugin that made it, or nil if it was read from a file.
+	RecordedWith provider.Plugin
+}
+
+// Entry is one call, with what came of it.
+type Entry struct {
+	Call *provider.Call
+	// Setup has the exchanges of Configure, if that came just before, and Exchanges those of the call itself.
+	Setup, Exchanges []*traffic.Exchange
+	// Outcome is the live one. A file does not keep it.
+	Outcome provider.Outcome
+	// Unchecked is why the call says nothing about the API's shape, as after a passing fault; or nil.
+	Unchecked error
+}
+
+// All returns the entry's exchanges in order, with those of Configure.
+func (e *Entry) All() []*traffic.Exchange { return slices.Concat(e.Setup, e.Exchanges) }
+
+// Failed reports whether the provider did not come back with the resource, though the API answered.
+// A panic counts whatever the API did.
+func (e *Entry) Failed() bool {
+	switch e.Outcome.Status {
+	case provider.Panicked:
+		return true
+	case provider.Gone, provider.Failed, provider.TimedOut, provider.Disconnected:
+		return e.Unchecked == nil
+	default:
+		return false
+	}
+}
+
+// Where returns the entries that satisfy keep.
+func (r *Recording) Where(keep func(*Entry) bool) []*Entry {
+	return slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return !keep(e) })
+}
+
+// Checked returns the entries that say something about the API's shape.
+func (r *Recording) Checked() []*Entry {
+	return r.Where(func(e *Entry) bool { return e.Unchecked == nil })
+}
+
+// Exchanges returns those of every entry, in order.
+func (r *Recording) Exchanges() []*traffic.Exchange {
+	var all []*traffic.Exchange
+	for _, entry := range r.Entries {
+		all = append(all, entry.All()...)
+	}
+	return all
+}
+
+// TypeCount is how many types had a call that the API answered.
+func (r *Recording) TypeCount() int {
+	types := map[schema.ID]bool{}
+	for _, entry := range r.Checked() {
+		if len(entry.Exchanges) > 0 {
+			types[entry.Call.TypeID()] = true
+		}
+	}
+	return len(types)
+}
+
+// SettingsFor returns the settings with which a plugin is replayed to. Only the one that has
+// already run with them gets this machine's files and profiles, which may lead to credentials.
+func (r *Recording) SettingsFor(plugin provider.Plugin) provider.Settings {
+	settings := r.Settings
+	if plugin != r.RecordedWith {
+		settings.Inherited = nil
+	}
+	return settings
+}
+
+// LongSecrets leaves out those that are so short that ordinary keys and words would hold them.
+func (r *Recording) LongSecrets() []string {
+	return slices.DeleteFunc(slices.Clone(r.Secrets), func(value string) bool { return len(value) < secret.Shortest })
+}
+
+// Explain says what went wrong with a plugin, in its own words and without a value. entry may be nil.
+func (r *Recording) Explain(plugin provider.Plugin, err error, entry *Entry) string {
+	given := slices.Concat(r.Secrets, provider.ValuesIn(r.Settings.Config))
+	given = slices.AppendSeq(given, maps.Values(r.Settings.Env))
+	if entry != nil {
+		given = append(given, entry.Call.Values()...)
+		for _, exchange := range entry.All() {
+			given = append(given, provider.ValuesIn(exchange.Body)...)
+		}
+	}
+	return provider.Explain(err, plugin.Vocabulary(), given)
+}

@@ -1,0 +1,111 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/replay"
+	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/schema"
+)
+
+// judge compares a trial with its sound baseline. changes are the answers that the trial changed.
+//
+// A trial proves nothing unless the provider got a changed answer, and asked only for what was recorded.
+// A difference in state counts only in an attribute that is the same in two unchanged replays.
+func judge(base *baseline, trial run, changes replay.Changes) finding.Verdict {
+	wasServed := false
+	for exchange := range changes {
+		wasServed = wasServed || trial.Served[exchange]
+	}
+	proven := finding.Verdict{Proven: true, Addresses: []string{base.entry.Call.Address}}
+	switch {
+	case trial.Unmatched:
+		return unknown("the provider then asks for something that was not recorded")
+	case !wasServed:
+		return unknown("the provider did not make this call again")
+	case !trial.Succeeded():
+		proven.Impact = trial.Impact()
+		return proven
+	}
+	proven.Attributes = slices.DeleteFunc(provider.Differences(base.again.State, trial.State), base.isUnstable)
+	switch {
+	case len(proven.Attributes) > 0:
+		proven.Impact = finding.ZeroValue
+	case len(base.unstable) > 0:
+		return unknown("the state differs from one unchanged replay to the next")
+	default:
+		proven.Impact = finding.Unread
+	}
+	return proven
+}
+
+func (b *baseline) isUnstable(attribute string) bool {
+	return slices.ContainsFunc(b.unstable, func(unstable string) bool { return provider.Overlap(attribute, unstable) })
+}
+
+func unknown(doubt string) finding.Verdict {
+	return finding.Verdict{Impact: finding.Unknown, Doubt: doubt}
+}
+
+// Verdict describes a call that failed by itself, with nothing changed.
+func (r Runner) Verdict(entry *recording.Entry) finding.Verdict {
+	return r.verdictOfFailure(entry, entry.Outcome)
+}
+
+// verdictOfFailure has what the provider said, without values, and the lines of a panic.
+func (r Runner) verdictOfFailure(entry *recording.Entry, outcome provider.Outcome) finding.Verdict {
+	verdict := finding.Verdict{Impact: outcome.Impact(), Proven: true, Addresses: []string{entry.Call.Address}}
+	if outcome.Err != nil {
+		verdict.Said = r.Recording.Explain(r.Plugin, outcome.Err, entry)
+	}
+	if outcome.Status == provider.Panicked {
+		for _, site := range outcome.Crash().Sites {
+			site.Readers = finding.Readers{entry.Call.TypeID()}
+			verdict.Sites = append(verdict.Sites, site)
+		}
+	}
+	return verdict
+}
+
+// failure is how a call that fails by itself is reported.
+type failure struct {
+	rule      finding.RuleID
+	predicate string
+}
+
+var failures = map[finding.Impact]failure{
+	finding.Panic:       {rules.ReadPanicked, "crashes the provider"},
+	finding.Vanishes:    {rules.ResourceVanished, "is dropped from state"},
+	finding.Hang:        {rules.ReadHung, "is not read in time"},
+	finding.DecodeError: {rules.ReadFailed, "cannot be read"},
+	finding.ReadError:   {rules.ReadFailed, "cannot be read"},
+}
+
+// Failures makes one finding of the calls of a type that fail by themselves in one way.
+func (r Runner) Failures(probe string, entries []*recording.Entry) []*finding.Finding {
+	var findings []*finding.Finding
+	byID := map[string]*finding.Finding{}
+	for _, entry := range entries {
+		f := newFailure(probe, entry)
+		if byID[f.ID] == nil {
+			byID[f.ID] = f
+			findings = append(findings, f)
+		}
+		byID[f.ID].Verdict = byID[f.ID].Worst(r.Verdict(entry))
+	}
+	return findings
+}
+
+func newFailure(probe string, entry *recording.Entry) *finding.Finding {
+	impact := entry.Outcome.Impact()
+	f := rules.LookUp(failures[impact].rule).NewFinding(probe, entry.Call.Label())
+	f.Kind = schema.Responses
+	f.Contracts = []schema.ID{entry.Call.TypeID()}
+	f.Before = "read"
+	f.After = string(impact)
+	f.Describe(entry.Call.Label()+" "+failures[impact].predicate, finding.Rate{})
+	return f
+}
