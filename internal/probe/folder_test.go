@@ -87,7 +87,7 @@ func (w *folder) check() outcome {
 	var lines []string
 	for i := range w.config.Probes {
 		p := &w.config.Probes[i]
-		seen := observer.Run(w.t.Context(), p)
+		seen := observer.Run(w.t.Context(), p, observe.Known{})
 		o.errors += len(seen.Errors)
 		for _, err := range seen.Errors {
 			lines = append(lines, err.Error())
