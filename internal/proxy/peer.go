@@ -1,8 +1,10 @@
 package proxy
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,14 +16,17 @@ import (
 // isStranger reports whether the other end of a loopback connection belongs to no
 // descendant of this process. Only Linux's /proc tells, so elsewhere nobody is one.
 func isStranger(conn net.Conn) bool {
-	table, err := os.ReadFile("/proc/net/tcp")
+	table, err := os.Open("/proc/net/tcp")
 	if err != nil {
 		return false
 	}
-	table6, _ := os.ReadFile("/proc/net/tcp6") // missing without IPv6
-	from := conn.RemoteAddr().(*net.TCPAddr).Port
-	to := conn.LocalAddr().(*net.TCPAddr).Port
-	socket := socketOf(string(table)+string(table6), from, to)
+	defer table.Close()
+	tables := io.Reader(table)
+	if table6, err := os.Open("/proc/net/tcp6"); err == nil {
+		defer table6.Close()
+		tables = io.MultiReader(table, table6)
+	}
+	socket := socketOf(tables, conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port)
 	if socket == "" {
 		return true
 	}
@@ -46,15 +51,14 @@ func holds(pid, socket string) bool {
 }
 
 // socketOf names the open socket from one port to another, as a descriptor's link does.
-func socketOf(table string, from, to int) string {
+// It reads no further than it must, since the kernel takes milliseconds over each read.
+func socketOf(table io.Reader, from, to int) string {
 	const local, remote, inode = 1, 2, 9
 	fromPort := fmt.Sprintf(":%04X", from)
 	toPort := fmt.Sprintf(":%04X", to)
-	for line := range strings.Lines(table) {
-		if !strings.Contains(line, fromPort) {
-			continue
-		}
-		columns := strings.Fields(line)
+	lines := bufio.NewScanner(table)
+	for lines.Scan() {
+		columns := strings.Fields(lines.Text())
 		isOpen := len(columns) > inode && columns[inode] != "0"
 		if isOpen && strings.HasSuffix(columns[local], fromPort) && strings.HasSuffix(columns[remote], toPort) {
 			return "socket:[" + columns[inode] + "]"

@@ -168,7 +168,7 @@ func TestSocketOf(t *testing.T) {
 		"1: 0100007F:0050 0100007F:1F90 01 0:0 0:0 0 0 0 11\n" +
 		"2: 0100007F:1F90 0100007F:0050 01 0:0 0:0 0 0 0 22\n"
 	for ports, want := range map[[2]int]string{{8080, 80}: "socket:[22]", {80, 8080}: "socket:[11]", {8080, 81}: ""} {
-		if got := socketOf(table, ports[0], ports[1]); got != want {
+		if got := socketOf(strings.NewReader(table), ports[0], ports[1]); got != want {
 			t.Errorf("%v: got %q, want %q", ports, got, want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpproxy"
 
@@ -21,6 +22,8 @@ import (
 type Upstream struct {
 	transport *http.Transport
 	detours   []detour
+	// loadAuthorities waits for the first request that may need them, since there are hundreds to parse.
+	loadAuthorities func()
 }
 
 type detour struct {
@@ -38,14 +41,7 @@ func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[str
 	u.transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
 	u.transport.TLSClientConfig = settings
 	u.transport.DisableCompression = true
-	if settings.RootCAs == nil {
-		system, _ := x509.SystemCertPool() // nil where there is none
-		settings.RootCAs = cmp.Or(system, x509.NewCertPool())
-	}
-	for _, name := range trustVariables {
-		certificates, _ := os.ReadFile(getenv(name)) // without it, the server's certificate is refused by name
-		settings.RootCAs.AppendCertsFromPEM(certificates)
-	}
+	u.loadAuthorities = sync.OnceFunc(func() { addAuthorities(settings, getenv) })
 	// The longest pattern is the most particular.
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, pattern := range slices.SortedFunc(maps.Keys(hosts), longestFirst) {
@@ -54,6 +50,17 @@ func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[str
 		}
 	}
 	return u
+}
+
+func addAuthorities(settings *tls.Config, getenv func(string) string) {
+	if settings.RootCAs == nil {
+		system, _ := x509.SystemCertPool() // nil where there is none
+		settings.RootCAs = cmp.Or(system, x509.NewCertPool())
+	}
+	for _, name := range trustVariables {
+		certificates, _ := os.ReadFile(getenv(name)) // without it, the server's certificate is refused by name
+		settings.RootCAs.AppendCertsFromPEM(certificates)
+	}
 }
 
 // RoundTrip keeps the Host header of a request that it sends elsewhere, since emulators route by it.
@@ -65,6 +72,10 @@ func (u *Upstream) RoundTrip(r *http.Request) (*http.Response, error) {
 			r.URL.Host = d.to.Host
 			break
 		}
+	}
+	via, _ := u.transport.Proxy(r) // the transport reports the error
+	if r.URL.Scheme == "https" || via != nil {
+		u.loadAuthorities()
 	}
 	return u.transport.RoundTrip(r)
 }

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"bufio"
 	"debug/elf"
 	"debug/macho"
 	"debug/pe"
@@ -13,7 +12,7 @@ import (
 // constantSections are where Go's linker puts strings and the names of types, in ELF, Mach-O and PE.
 var constantSections = []string{".rodata", ".data.rel.ro", "__rodata", ".rdata"}
 
-// constantsOf returns the printable text among an executable's constants, or nothing if it cannot be read.
+// constantsOf returns the text among an executable's constants in lower case, or nothing if it cannot be read.
 func constantsOf(executable string) []byte {
 	file, err := os.Open(executable)
 	if err != nil {
@@ -54,22 +53,28 @@ func sectionsOf(file io.ReaderAt) []section {
 	return sections
 }
 
-// appendPrintable adds each run of printable ASCII as a line. Single characters are mostly parts of addresses.
+// appendPrintable adds each run of printable ASCII as a line, in lower case.
+// Single characters are mostly parts of addresses.
 func appendPrintable(text []byte, source io.Reader) []byte {
-	buffered := bufio.NewReader(source)
+	chunk := make([]byte, 64<<10)
 	start := len(text)
 	for {
-		c, err := buffered.ReadByte()
-		switch {
-		case err != nil:
+		n, err := source.Read(chunk)
+		for _, c := range chunk[:n] {
+			switch {
+			case 'A' <= c && c <= 'Z':
+				text = append(text, c-'A'+'a')
+			case ' ' <= c && c <= '~':
+				text = append(text, c)
+			case len(text)-start > 1:
+				text = append(text, '\n')
+				start = len(text)
+			default:
+				text = text[:start]
+			}
+		}
+		if err != nil {
 			return append(text, '\n')
-		case ' ' <= c && c <= '~':
-			text = append(text, c)
-		case len(text)-start > 1:
-			text = append(text, '\n')
-			start = len(text)
-		default:
-			text = text[:start]
 		}
 	}
 }

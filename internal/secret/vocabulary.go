@@ -23,7 +23,7 @@ type Vocabulary struct {
 // Every such provider has the marker among its constants; a script or a packed executable has not.
 func NewVocabulary(executable, marker string, declared []string) *Vocabulary {
 	read := func() []byte {
-		text := bytes.ToLower(constantsOf(executable))
+		text := constantsOf(executable)
 		if !bytes.Contains(text, []byte(strings.ToLower(marker))) {
 			text = nil
 		}

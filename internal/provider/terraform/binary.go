@@ -22,18 +22,16 @@ func IsBinary(name string) bool {
 		return false
 	}
 	isExecutable := info.Mode()&0o111 != 0 || filepath.Ext(name) == ".exe"
-	return isExecutable && (binaryName.MatchString(filepath.Base(name)) || linksPluginSDK(name))
+	return isExecutable && (binaryName.MatchString(filepath.Base(name)) || links(name, "github.com/hashicorp/terraform-plugin-go"))
 }
 
-func linksPluginSDK(binary string) bool {
+// links reports whether a Go program has a module in it. Terraform itself, which is no provider, never counts.
+func links(binary, module string) bool {
 	info, err := buildinfo.ReadFile(binary)
 	if err != nil || info.Main.Path == "github.com/hashicorp/terraform" {
 		return false
 	}
-	isSDK := func(dependency *debug.Module) bool {
-		return dependency.Path == "github.com/hashicorp/terraform-plugin-go"
-	}
-	return slices.ContainsFunc(info.Deps, isSDK)
+	return slices.ContainsFunc(info.Deps, func(dependency *debug.Module) bool { return dependency.Path == module })
 }
 
 // Identify returns the provider's type and release, where its file name has them.

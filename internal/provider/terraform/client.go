@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -71,6 +72,7 @@ func (p *Plugin) launch(ctx context.Context, env process.Environment) (*client, 
 	}
 	env = process.System().With(process.Home(dir), env, quiet)
 	env[goplugin.EnvUnixSocketDir] = dir
+	env["TMPDIR"] = dir // where older releases of go-plugin put their socket
 
 	c := &client{plugin: p, cmd: process.Command(ctx, env, binary), stderr: &panicWatcher{}, dir: dir}
 	c.cmd.Dir = cmp.Or(p.Dir, dir)
@@ -92,7 +94,7 @@ func (c *client) connect() error {
 		HandshakeConfig:  handshake,
 		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
-		AutoMTLS:         true,
+		AutoMTLS:         !c.plugin.hasPrivateSocket(),
 		SkipHostEnv:      true,
 		Cmd:              c.cmd.Cmd,
 		StartTimeout:     c.plugin.Timeout,
@@ -107,6 +109,15 @@ func (c *client) connect() error {
 	c.conn, _ = conn.(*grpc.ClientConn)
 	c.protocol = c.host.NegotiatedVersion()
 	return err
+}
+
+// hasPrivateSocket reports whether the provider will listen in its own folder, which only this user can enter,
+// and not on a port. It then needs no certificates, whose making takes most of the time to start a small provider.
+func (p *Plugin) hasPrivateSocket() bool {
+	p.findSocket.Do(func() {
+		p.socketIsPrivate = runtime.GOOS != "windows" && links(p.Binary, "github.com/hashicorp/go-plugin")
+	})
+	return p.socketIsPrivate
 }
 
 // executable names the file that is running. On Linux that is the provider itself, though a script started it.

@@ -38,6 +38,10 @@ type Plugin struct {
 
 	findModule sync.Once
 	module     module
+
+	findSocket      sync.Once
+	socketIsPrivate bool
+
 	// upgraded has the state of each *provider.Call, which saves asking for it again in every trial.
 	upgraded sync.Map
 }
@@ -57,7 +61,9 @@ func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error)
 }
 
 // Start implements provider.Plugin.
-func (p *Plugin) Start(ctx context.Context, settings provider.Settings, api http.RoundTripper) (provider.Driver, error) {
+func (p *Plugin) Start(
+	ctx context.Context, settings provider.Settings, api http.RoundTripper,
+) (provider.Driver, error) {
 	between, err := proxy.Start(p.Authority, api)
 	if err != nil {
 		return nil, err
