@@ -29,7 +29,9 @@ type cloudProvider struct {
 func stringSchema(names ...string) *tfprotov6.Schema {
 	block := &tfprotov6.SchemaBlock{}
 	for _, name := range names {
-		block.Attributes = append(block.Attributes, &tfprotov6.SchemaAttribute{Name: name, Type: tftypes.String, Optional: true, Sensitive: name == "root_login"})
+		block.Attributes = append(block.Attributes, &tfprotov6.SchemaAttribute{
+			Name: name, Type: tftypes.String, Optional: true, Sensitive: name == "root_login",
+		})
 	}
 	return &tfprotov6.Schema{Block: block}
 }
@@ -71,7 +73,9 @@ func diagnosticsOf(err error) []*tfprotov6.Diagnostic {
 	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: err.Error()}}
 }
 
-func (p *cloudProvider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+func (p *cloudProvider) GetProviderSchema(
+	context.Context, *tfprotov6.GetProviderSchemaRequest,
+) (*tfprotov6.GetProviderSchemaResponse, error) {
 	vm := map[string]*tfprotov6.Schema{"cloud_vm": vmSchema}
 	data := maps.Clone(vm)
 	if strings.HasSuffix(p.name, "wide") {
@@ -82,7 +86,9 @@ func (p *cloudProvider) GetProviderSchema(context.Context, *tfprotov6.GetProvide
 	return &tfprotov6.GetProviderSchemaResponse{Provider: cloudSchema, ResourceSchemas: vm, DataSourceSchemas: data}, nil
 }
 
-func (*cloudProvider) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+func (*cloudProvider) ValidateDataResourceConfig(
+	_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest,
+) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
 	var err error
 	if req.TypeName == "cloud_vm" && attributesOf(req.Config, vmSchema)["id"] == "" {
 		err = errors.New("one of id and name is needed")
@@ -90,11 +96,15 @@ func (*cloudProvider) ValidateDataResourceConfig(_ context.Context, req *tfproto
 	return &tfprotov6.ValidateDataResourceConfigResponse{Diagnostics: diagnosticsOf(err)}, nil
 }
 
-func (*cloudProvider) ValidateProviderConfig(context.Context, *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+func (*cloudProvider) ValidateProviderConfig(
+	context.Context, *tfprotov6.ValidateProviderConfigRequest,
+) (*tfprotov6.ValidateProviderConfigResponse, error) {
 	return &tfprotov6.ValidateProviderConfigResponse{}, nil
 }
 
-func (p *cloudProvider) ConfigureProvider(_ context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+func (p *cloudProvider) ConfigureProvider(
+	_ context.Context, req *tfprotov6.ConfigureProviderRequest,
+) (*tfprotov6.ConfigureProviderResponse, error) {
 	p.endpoint = cmp.Or(attributesOf(req.Config, cloudSchema)["endpoint"], os.Getenv("CLOUD_URL"))
 	var account struct{ Plan *struct{ Name string } }
 	err := p.get("/account", &account)
@@ -104,22 +114,31 @@ func (p *cloudProvider) ConfigureProvider(_ context.Context, req *tfprotov6.Conf
 	return &tfprotov6.ConfigureProviderResponse{Diagnostics: diagnosticsOf(err)}, nil
 }
 
-func (*cloudProvider) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (*cloudProvider) UpgradeResourceState(
+	_ context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	var stored map[string]string
 	err := json.Unmarshal(req.RawState.JSON, &stored)
 	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: vmState(stored)}, err
 }
 
-func (*cloudProvider) ImportResourceState(_ context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
-	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{{TypeName: req.TypeName, State: vmState(map[string]string{"id": req.ID})}}}, nil
+func (*cloudProvider) ImportResourceState(
+	_ context.Context, req *tfprotov6.ImportResourceStateRequest,
+) (*tfprotov6.ImportResourceStateResponse, error) {
+	imported := &tfprotov6.ImportedResource{TypeName: req.TypeName, State: vmState(map[string]string{"id": req.ID})}
+	return &tfprotov6.ImportResourceStateResponse{ImportedResources: []*tfprotov6.ImportedResource{imported}}, nil
 }
 
-func (p *cloudProvider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+func (p *cloudProvider) ReadResource(
+	_ context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
 	state, err := p.readVM(attributesOf(req.CurrentState, vmSchema))
 	return &tfprotov6.ReadResourceResponse{NewState: vmState(state), Diagnostics: diagnosticsOf(err)}, nil
 }
 
-func (p *cloudProvider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+func (p *cloudProvider) ReadDataSource(
+	_ context.Context, req *tfprotov6.ReadDataSourceRequest,
+) (*tfprotov6.ReadDataSourceResponse, error) {
 	arguments := attributesOf(req.Config, vmSchema)
 	arguments["id"] = cmp.Or(arguments["id"], strings.TrimPrefix(req.TypeName, "cloud_"))
 	state, err := p.readVM(arguments)
@@ -145,7 +164,8 @@ func (p *cloudProvider) get(path string, into any) error {
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		body := must(io.ReadAll(response.Body))
-		return fmt.Errorf("status %d for the token %s, which was refused with %q", response.StatusCode, os.Getenv("CLOUD_TOKEN"), body)
+		return fmt.Errorf("status %d for the token %s, which was refused with %q",
+			response.StatusCode, os.Getenv("CLOUD_TOKEN"), body)
 	}
 	return json.NewDecoder(response.Body).Decode(into)
 }

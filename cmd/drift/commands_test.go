@@ -7,7 +7,9 @@ import (
 
 func TestDemo(t *testing.T) {
 	w := newWorkspace(t)
-	w.drift(0, "demo").says("BREAKING  $.server.image", "provider/resource_server.go:37", "proven by reading", "Slack would get", "1 new breaking change").hides("\x1b")
+	w.drift(0, "demo").
+		says("BREAKING  $.server.image", "provider/resource_server.go:37", "proven by reading",
+			"Slack would get", "1 new breaking change").hides("\x1b")
 	equal(t, w.files("."), nil)
 }
 

@@ -14,35 +14,43 @@ func truthName(contract, path string) string {
 	return name + strings.NewReplacer("$", "", "[*]", "", ".*", "").Replace(path)
 }
 
-func TestCorpusTerraformPairs(t *testing.T) {
-	rules := map[string]string{
-		"removed_resources": "resource-removed", "removed_data_sources": "resource-removed",
-		"removed_attributes": "attribute-removed", "removed_blocks": "attribute-removed",
-		"type_changed": "type-changed", "nesting_mode_changed": "nesting-changed", "became_read_only": "no-longer-settable",
-		"optional_to_required": "newly-required", "computed_to_required": "newly-required",
-		"added_required": "newly-required",
+// truthRules has the rule for each section of a truth file.
+var truthRules = map[string]string{
+	"removed_resources": "resource-removed", "removed_data_sources": "resource-removed",
+	"removed_attributes": "attribute-removed", "removed_blocks": "attribute-removed",
+	"type_changed": "type-changed", "nesting_mode_changed": "nesting-changed", "became_read_only": "no-longer-settable",
+	"optional_to_required": "newly-required", "computed_to_required": "newly-required",
+	"added_required": "newly-required",
+}
+
+// breaksIn lists those of a truth file, each as a rule and a name.
+func (w *workspace) breaksIn(file string) (breaks []string) {
+	var truth map[string]json.RawMessage
+	w.check(json.Unmarshal(must(os.ReadFile(file)), &truth))
+	for section, rule := range truthRules {
+		var entries []any
+		w.check(json.Unmarshal(truth[section], &entries))
+		for _, entry := range entries {
+			name, isName := entry.(string)
+			if !isName {
+				name = entry.(map[string]any)["path"].(string)
+			} else if section == "removed_data_sources" {
+				name = "data." + name
+			}
+			if rule != "no-longer-settable" || !strings.HasSuffix(name, ".id") {
+				breaks = append(breaks, rule+" "+name)
+			}
+		}
 	}
+	return breaks
+}
+
+func TestCorpusTerraformPairs(t *testing.T) {
 	w := newWorkspace(t)
 	upgrades := [][3]string{{"random", "2.3.0", "3.9.0"}, {"helm", "2.17.0", "3.1.2"}, {"aws", "5.100.0", "6.46.0"}}
 	for _, pair := range upgrades {
-		var truth map[string]json.RawMessage
-		w.check(json.Unmarshal(must(os.ReadFile(corpus(t, "terraform", strings.Join(pair[:], "-")+".truth.json"))), &truth))
-		var want, got []string
-		for section, rule := range rules {
-			var entries []any
-			w.check(json.Unmarshal(truth[section], &entries))
-			for _, entry := range entries {
-				name, isName := entry.(string)
-				if !isName {
-					name = entry.(map[string]any)["path"].(string)
-				} else if section == "removed_data_sources" {
-					name = "data." + name
-				}
-				if rule != "no-longer-settable" || !strings.HasSuffix(name, ".id") {
-					want = append(want, rule+" "+name)
-				}
-			}
-		}
+		want := w.breaksIn(corpus(t, "terraform", strings.Join(pair[:], "-")+".truth.json"))
+		var got []string
 		before := corpus(t, "terraform", pair[0]+"-"+pair[1]+".json.gz")
 		after := corpus(t, "terraform", pair[0]+"-"+pair[2]+".json.gz")
 		for _, f := range w.report(1, "diff", before, after).Findings {

@@ -30,7 +30,8 @@ func TestASmallLossOfCoverageIsHeardAfterSeveralRuns(t *testing.T) {
 	for _, name := range []string{"disks", "nets", "nodes", "pools", "rules", "users", "vms", "zones", "ips"} {
 		w.write("tapes/"+name+".har", har(get("/v1/"+name, `{"id":1}`)))
 	}
-	w.configure("probes: [{name: p, files: ['tapes/*.har']}]\nignore: [{contract: /v1/nets, reason: retired}]" + webhookSettings)
+	w.configure("probes: [{name: p, files: ['tapes/*.har']}]\nignore: [{contract: /v1/nets, reason: retired}]" +
+		webhookSettings)
 	w.drift(0, "record")
 	w.drift(0, "check").says("Compared 9 of 9 contracts.")
 	w.check(errors.Join(os.Remove(w.path("tapes/disks.har")), os.Remove(w.path("tapes/nets.har"))))

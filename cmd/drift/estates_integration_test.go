@@ -32,7 +32,8 @@ type estateWorkspace struct {
 func (w *workspace) startVault() (url string) {
 	w.Helper()
 	address := freeAddress()
-	server := exec.Command(tool(w, "vault-2.0.1", "bin", "vault"), "server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+vaultToken, "-dev-listen-address="+address)
+	server := exec.Command(tool(w, "vault-2.0.1", "bin", "vault"), "server", "-dev",
+		"-dev-no-store-token", "-dev-root-token-id="+vaultToken, "-dev-listen-address="+address)
 	server.Env = append(os.Environ(), "HOME="+w.TempDir())
 	w.start(server, "http://"+address+"/v1/sys/health", `"sealed":false`)
 	w.setenv("VAULT_ADDR", "http://"+address)
@@ -62,7 +63,8 @@ func vaultEstate(w *workspace) estateWorkspace {
 	w.Helper()
 	e := estateWorkspace{w, w.startVault(), w.initEstate("vault-5.9.0", estateFile(w, "vault", "main.tf"))}
 	w.tofu("apply", "-auto-approve")
-	w.configure("probes: [{name: estate, refresh: {provider: {binary: %s}, config: {skip_child_token: true}, state: terraform.tfstate, endpoints: [VAULT_ADDR]}}]", e.binary)
+	w.configure("probes: [{name: estate, refresh: {provider: {binary: %s}, config: {skip_child_token: true}, "+
+		"state: terraform.tfstate, endpoints: [VAULT_ADDR]}}]", e.binary)
 	return e
 }
 
@@ -71,8 +73,10 @@ func awsEstate(w *workspace) estateWorkspace {
 	w.Helper()
 	host, port, _ := net.SplitHostPort(freeAddress())
 	e := estateWorkspace{w, "http://" + host + ":" + port, w.initEstate("aws-6.46.0", estateFile(w, "aws", "main.tf"))}
-	w.start(exec.Command(tool(w, "moto-5.1.21", "bin", "moto_server"), "-H", host, "-p", port), e.server+"/moto-api/", "oto")
-	w.env = append(w.env, "AWS_ACCESS_KEY_ID=key-id-canary", "AWS_SECRET_ACCESS_KEY=access-key-canary", "AWS_EC2_METADATA_DISABLED=true")
+	w.start(exec.Command(tool(w, "moto-5.1.21", "bin", "moto_server"), "-H", host, "-p", port),
+		e.server+"/moto-api/", "oto")
+	w.env = append(w.env, "AWS_ACCESS_KEY_ID=key-id-canary", "AWS_SECRET_ACCESS_KEY=access-key-canary",
+		"AWS_EC2_METADATA_DISABLED=true")
 	w.configure(`x-hosts: &hosts {"*": %[1]q}
 timeout: 2m
 probes:
@@ -98,7 +102,8 @@ type knownTrial struct {
 }
 
 var knownResults = map[string]string{
-	"panic": "panic", "decode-error": "error", "read-error": "error", "vanishes": "gone", "hang": "hang", "zero-value": "state", "unread": "same", "unknown": "diverged",
+	"panic": "panic", "decode-error": "error", "read-error": "error", "vanishes": "gone",
+	"hang": "hang", "zero-value": "state", "unread": "same", "unknown": "diverged",
 }
 
 var (
@@ -116,8 +121,18 @@ func (k knownTrial) matches(t trial) bool {
 	call := strings.Fields(k.Call)
 	route := parameter.ReplaceAllString(regexp.QuoteMeta(contract[1]), `[^/]+`)
 	operation := strings.TrimPrefix(call[len(call)-1], "Action=")
-	return regexp.MustCompile("^"+path+"$").MatchString(pathNoise.Replace(k.Path)) && regexp.MustCompile("^"+route+"/?$").MatchString(call[1]) &&
+	return regexp.MustCompile("^"+path+"$").MatchString(pathNoise.Replace(k.Path)) &&
+		regexp.MustCompile("^"+route+"/?$").MatchString(call[1]) &&
 		(len(call) == 2 || strings.HasPrefix(operation, "?") || strings.Contains(t.Contract, operation))
+}
+
+func linesNamed(findings []finding) (lines []string) {
+	for _, f := range findings {
+		for _, site := range f.Sites {
+			lines = append(lines, fmt.Sprint(site.File, ":", site.Line))
+		}
+	}
+	return lines
 }
 
 func TestIntegrationProveAgreesWithKnownTrials(t *testing.T) {
@@ -125,25 +140,23 @@ func TestIntegrationProveAgreesWithKnownTrials(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := create(serialWorkspace(t))
 			state := e.read("terraform.tfstate")
-			r := e.drift(0, "prove", "--format", "json", "--fail-on", "never", "--save", "out", "-o", "out/map.html").hides("canary", "marked-secret").report()
+			r := e.drift(0, "prove", "--format", "json", "--fail-on", "never", "--save", "out", "-o", "out/map.html").
+				hides("canary", "marked-secret").report()
 			lacks(t, fmt.Sprint(e.files("out")), "canary", "marked-secret")
 			equal(t, e.read("terraform.tfstate"), state)
-			var lines []string
-			for _, f := range r.Findings {
-				for _, site := range f.Sites {
-					lines = append(lines, fmt.Sprint(site.File, ":", site.Line))
-				}
-			}
+			lines := linesNamed(r.Findings)
 			agreed, total := 0, 0
 			for line := range strings.Lines(estateFile(t, name, "trials.jsonl")) {
 				var known knownTrial
 				e.check(json.Unmarshal([]byte(line), &known))
-				place := fmt.Sprint(strings.TrimPrefix(known.File, "github.com/hashicorp/terraform-provider-"+name+"/"), ":", known.Line)
+				file := strings.TrimPrefix(known.File, "github.com/hashicorp/terraform-provider-"+name+"/")
+				place := fmt.Sprint(file, ":", known.Line)
 				if known.Result == "panic" && !slices.Contains(lines, place) {
 					t.Errorf("%s is not named", place)
 				}
 				total++
-				if slices.ContainsFunc(r.Trials, func(own trial) bool { return known.matches(own) && knownResults[own.Impact] == known.Result }) {
+				agrees := func(own trial) bool { return known.matches(own) && knownResults[own.Impact] == known.Result }
+				if slices.ContainsFunc(r.Trials, agrees) {
 					agreed++
 				} else {
 					t.Log("differs: ", line)
@@ -157,7 +170,8 @@ func TestIntegrationProveAgreesWithKnownTrials(t *testing.T) {
 	}
 }
 
-// driftingVault stands before a server. Once told to, it nulls a field that the provider trusts, and one that it does not read.
+// driftingVault stands before a server.
+// Once told to, it nulls a field that the provider trusts, and one that it does not read.
 func (w *workspace) driftingVault(server string) (address string, drifted *atomic.Bool) {
 	drifted = &atomic.Bool{}
 	between := httputil.NewSingleHostReverseProxy(must(url.Parse(server)))
@@ -193,7 +207,8 @@ func TestIntegrationCheckProvesAChangeInVault(t *testing.T) {
 func TestIntegrationTheCommittedRefreshProbe(t *testing.T) {
 	w := newWorkspace(t)
 	w.startVault()
-	w.setenv("VAULT_PROVIDER", glob(tool(w, "terraform-provider-vault-5.9.0") + "/plugins/*/*/*/*/*/terraform-provider-*")[0])
+	binaries := glob(tool(w, "terraform-provider-vault-5.9.0") + "/plugins/*/*/*/*/*/terraform-provider-*")
+	w.setenv("VAULT_PROVIDER", binaries[0])
 	w.copyFromRepository("configs/vault.yaml")
 	w.copyFromRepository("snapshots/vault.json")
 	w.drift(0, "check", "--config", "configs/vault.yaml", "--fail-on", "info")
@@ -215,8 +230,8 @@ func BenchmarkTrialVersusRefresh(b *testing.B) {
 				trials += e.report(0, "prove", "--fail-on", "never").Probes[0].Trials
 				proved := time.Now()
 				refresh()
-				proving = proving + proved.Sub(started)
-				refreshing = refreshing + time.Since(proved)
+				proving += proved.Sub(started)
+				refreshing += time.Since(proved)
 			}
 			trial := proving.Seconds() / float64(trials)
 			plan := refreshing.Seconds() / float64(b.N)

@@ -32,7 +32,8 @@ func TestTheGateJudgesCassettesAgainstTheBase(t *testing.T) {
 	w := gateRepository(t)
 	w.gate(0).says("no Go code and no file of a probe differs")
 	w.recordTape(`"image":null,"zone":{"id":"1"},"size":1`)
-	w.gate(1).says("$.image became null", fmt.Sprint("panics at main.go:", lineWith(tinyProvider, "vm.Image.ID")), ":tapes/vm.yaml").hides("/tree/")
+	w.gate(1).says("$.image became null", fmt.Sprint("panics at main.go:", lineWith(tinyProvider, "vm.Image.ID")),
+		":tapes/vm.yaml").hides("/tree/")
 
 	// A snapshot's word does not stand against a crash.
 	w.drift(0, "record", "tapes", "-c", "repo/drift.yaml")
@@ -59,7 +60,8 @@ func TestTheGateReportsOnlyTheUsesThatAChangeAdds(t *testing.T) {
 	w.write("repo/main.go", careless)
 	found := w.gate(1, "--format", "json").report().Findings
 	equal(t, len(found), 1)
-	equal(t, fmt.Sprint(found[0].Rule, " ", found[0].Sites[0].Line), fmt.Sprint("unguarded-added ", lineWith(careless, "*vm.Image.Size")))
+	equal(t, fmt.Sprint(found[0].Rule, " ", found[0].Sites[0].Line),
+		fmt.Sprint("unguarded-added ", lineWith(careless, "*vm.Image.Size")))
 
 	// What trunk has gained since is not the change's doing.
 	w.git("checkout", "-q", "trunk")

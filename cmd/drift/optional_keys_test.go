@@ -72,7 +72,8 @@ func TestNoMissingKeyMakesDriftPanic(t *testing.T) {
 			}
 			c.configure("probes: [%s]", toJSON(probe))
 			result := c.execute(c.command("record", "--reset"))
-			if output := result.output(); strings.Contains(output, "drift itself failed") || strings.Contains(output, "goroutine ") {
+			output := result.output()
+			if strings.Contains(output, "drift itself failed") || strings.Contains(output, "goroutine ") {
 				t.Errorf("%s\n%s", toJSON(probe), output)
 			}
 			return result

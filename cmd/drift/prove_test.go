@@ -20,13 +20,16 @@ func TestProveTriesEveryField(t *testing.T) {
 		impacts[trial.Path+" "+trial.Change] = strings.TrimSpace(trial.Impact + " " + strings.Join(trial.Attributes, ","))
 	}
 	for spot, want := range map[string]string{
-		"$.image null": "panic", "$.image absent": "panic", "$.image empty": "zero-value image", "$.image type": "decode-error", "$.live absent": "vanishes",
-		"$.note null": "unread", "$.disks reversed": "zero-value disks", "$.disks null-element": "zero-value disks", "$.name empty": "panic", "$.plan null": "panic",
+		"$.image null": "panic", "$.image absent": "panic", "$.image empty": "zero-value image",
+		"$.image type": "decode-error", "$.live absent": "vanishes",
+		"$.note null": "unread", "$.disks reversed": "zero-value disks", "$.disks null-element": "zero-value disks",
+		"$.name empty": "panic", "$.plan null": "panic",
 	} {
 		equal(t, spot+": "+impacts[spot], spot+": "+want)
 	}
 	equal(t, r.of("breaking"), nil)
-	contains(t, fmt.Sprint(r.verdicts()), "warning trial-crash $.image panic", "info trial-order-matters $.disks", "info trial-outcome $.image decode-error")
+	contains(t, fmt.Sprint(r.verdicts()), "warning trial-crash $.image panic",
+		"info trial-order-matters $.disks", "info trial-outcome $.image decode-error")
 	contains(t, c.read("out/text"), "cloud_vm panics at "+cloudLine("crashes on a null image"))
 	contains(t, c.read("out/map.html"), "GET /vms/{id} 200", "$.image.name")
 	after := c.files(".")
@@ -59,7 +62,8 @@ func TestASavedRecordingGatesNewCrashes(t *testing.T) {
 	r := c.report(1, "prove", "--from", "saved", "--provider", careless, "--provider", c.binary)
 	equal(t, r.of("breaking", "warning"), []string{"trial-crash-added $.image", "trial-crash-added $.image"})
 	equal(t, fmt.Sprint(r.Findings[0].Releases), fmt.Sprintf("[{%s panic} {%s zero-value}]", careless, c.binary))
-	contains(t, fmt.Sprint(c.report(0, "prove", "--from", "saved", "--provider", c.binary).of("info")), "trial-crash-known $.name")
+	contains(t, fmt.Sprint(c.report(0, "prove", "--from", "saved", "--provider", c.binary).of("info")),
+		"trial-crash-known $.name")
 	equal(t, c.requests.Load(), requests)
 }
 

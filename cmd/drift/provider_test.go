@@ -50,7 +50,9 @@ func serveProvider(name string) {
 	os.Exit(0)
 }
 
-func (p *faultyProvider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+func (p *faultyProvider) GetProviderSchema(
+	context.Context, *tfprotov6.GetProviderSchemaRequest,
+) (*tfprotov6.GetProviderSchemaResponse, error) {
 	switch p.name {
 	case "hangs":
 		time.Sleep(time.Hour)
@@ -66,11 +68,15 @@ func (p *faultyProvider) GetProviderSchema(context.Context, *tfprotov6.GetProvid
 	return &tfprotov6.GetProviderSchemaResponse{ResourceSchemas: resources}, nil
 }
 
-func (*faultyProvider) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
+func (*faultyProvider) GetResourceIdentitySchemas(
+	context.Context, *tfprotov6.GetResourceIdentitySchemasRequest,
+) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
 	return &tfprotov6.GetResourceIdentitySchemasResponse{}, nil
 }
 
-func (p *faultyProvider) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (p *faultyProvider) UpgradeResourceState(
+	_ context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	var stored struct{ Password string }
 	_ = json.Unmarshal(req.RawState.JSON, &stored)
 	response := &tfprotov6.UpgradeResourceStateResponse{}
@@ -83,7 +89,9 @@ func (p *faultyProvider) UpgradeResourceState(_ context.Context, req *tfprotov6.
 			os.Exit(0)
 		}
 	case "acme_refuses":
-		response.Diagnostics = []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: "Bad value", Detail: strconv.Quote(stored.Password)}}
+		response.Diagnostics = []*tfprotov6.Diagnostic{
+			{Severity: tfprotov6.DiagnosticSeverityError, Summary: "Bad value", Detail: strconv.Quote(stored.Password)},
+		}
 	case "acme_warns":
 		response.Diagnostics = []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: "Old format"}}
 	}
@@ -107,7 +115,8 @@ func (w *workspace) providerIsGone() {
 func (w *workspace) providerRuns() bool {
 	return slices.ContainsFunc(strings.Fields(w.read("pid")), func(pid string) bool {
 		status, _ := os.ReadFile("/proc/" + pid + "/status")
-		return must(os.FindProcess(must(strconv.Atoi(pid)))).Signal(syscall.Signal(0)) == nil && !strings.Contains(string(status), "(zombie)")
+		return must(os.FindProcess(must(strconv.Atoi(pid)))).Signal(syscall.Signal(0)) == nil &&
+			!strings.Contains(string(status), "(zombie)")
 	})
 }
 
@@ -131,12 +140,15 @@ func lineWith(text, marker string) int {
 func TestRehearsal(t *testing.T) {
 	w := newWorkspace(t)
 	var resources [][2]string
-	for _, kind := range []string{"acme_flaky", "acme_sound", "acme_panics", "acme_refuses", "acme_warns", "acme_gone", "other_thing"} {
+	for _, kind := range []string{
+		"acme_flaky", "acme_sound", "acme_panics", "acme_refuses", "acme_warns", "acme_gone", "other_thing",
+	} {
 		resources = append(resources, [2]string{kind + ".a", `{"password":"say \"canary\"\nline two"}`})
 	}
 	w.write("state.json", rawState(resources...))
 	before := w.files(".")
-	r := w.drift(1, "rehearse", w.provider("acme"), "state.json", "--repeat", "20", "--format", "json").hides("canary", "line two").report()
+	r := w.drift(1, "rehearse", w.provider("acme"), "state.json", "--repeat", "20", "--format", "json").
+		hides("canary", "line two").report()
 	got := map[string]string{}
 	for _, f := range r.Findings {
 		got[f.Addresses[0]] = fmt.Sprint(f.Rule, " ", f.Rate.Count, "/", f.Rate.Total)
@@ -147,8 +159,9 @@ func TestRehearsal(t *testing.T) {
 		}
 	}
 	equal(t, got, map[string]string{
-		"acme_flaky.a": "upgrade-disconnected 2/20", "acme_panics.a": "upgrade-panicked 20/20", "acme_refuses.a": "upgrade-failed 20/20",
-		"acme_warns.a": "upgrade-warned 20/20", "acme_gone.a": "resource-removed 20/20",
+		"acme_flaky.a": "upgrade-disconnected 2/20", "acme_panics.a": "upgrade-panicked 20/20",
+		"acme_refuses.a": "upgrade-failed 20/20",
+		"acme_warns.a":   "upgrade-warned 20/20", "acme_gone.a": "resource-removed 20/20",
 	})
 	w.providerIsGone()
 	before["pid"] = w.read("pid")
@@ -159,10 +172,13 @@ func TestRehearsal(t *testing.T) {
 }
 
 func TestAProviderThatHangsOrCrashesIsAnError(t *testing.T) {
-	for name, message := range map[string]string{"mute": "timed out after 3s", "hangs": "timed out after 3s", "panics": "panic: no schema today"} {
+	for name, message := range map[string]string{
+		"mute": "timed out after 3s", "hangs": "timed out after 3s", "panics": "panic: no schema today",
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkspace(t)
-			w.configure("probes: [{name: p, terraform: {binary: %s}, timeout: %s}]", w.provider(name), map[bool]string{true: "1m", false: "3s"}[name == "panics"])
+			w.configure("probes: [{name: p, terraform: {binary: %s}, timeout: %s}]", w.provider(name),
+				map[bool]string{true: "1m", false: "3s"}[name == "panics"])
 			w.drift(2, "record").says(message)
 			w.providerIsGone()
 		})

@@ -44,7 +44,9 @@ func (w *workspace) tofu(args ...string) string {
 
 func requiring(provider string) string {
 	name, version, _ := strings.Cut(provider, "-")
-	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"hashicorp/%[1]s\", version = %q }\n  }\n}\n", name, version)
+	return fmt.Sprintf("terraform {\n  required_providers {\n"+
+		"    %s = { source = \"hashicorp/%[1]s\", version = %q }\n  }\n}\n",
+		name, version)
 }
 
 func TestIntegrationABinaryEqualsItsDump(t *testing.T) {

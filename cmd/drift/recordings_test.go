@@ -30,13 +30,10 @@ func written(write func(...recordingtest.Call) string) func(...call) string {
 	}
 }
 
-const logPrefix = recordingtest.LogPrefix
-
 var (
 	har      = written(recordingtest.HAR)
 	cassette = written(recordingtest.Cassette)
 	jsonLog  = written(recordingtest.JSONLog)
-	textLog  = written(recordingtest.TextLog)
 	dumpLog  = written(recordingtest.DumpLog)
 	dump     = recordingtest.Dump
 	quote    = recordingtest.Quote

@@ -31,7 +31,8 @@ func newCloud(t *testing.T) *cloud {
 	c.answers.Store("/account", `{"plan":{"name":"free"}}`)
 	c.answers.Store("/vms/1", soundVM)
 	c.answers.Store("/vms/2", soundVM)
-	c.url, c.binary = c.serve(c.answer), c.provider("cloud")
+	c.url = c.serve(c.answer)
+	c.binary = c.provider("cloud")
 	c.setenv("CLOUD_URL", c.url)
 	c.setenv("CLOUD_TOKEN", cloudToken)
 	c.write("state.json", rawState([2]string{"cloud_vm.a", `{"id":"1","root_login":"` + cloudSecret + `"}`}, [2]string{"cloud_vm.b", `{"id":"2"}`}, [2]string{"other_thing.c", `{}`}))
@@ -74,7 +75,8 @@ func (c *cloud) change(oldNew ...string) {
 }
 
 func cloudLine(marker string) string {
-	return fmt.Sprint("cmd/drift/cloud_provider_test.go:", lineWith(string(must(os.ReadFile("cloud_provider_test.go"))), marker))
+	code := string(must(os.ReadFile("cloud_provider_test.go")))
+	return fmt.Sprint("cmd/drift/cloud_provider_test.go:", lineWith(code, marker))
 }
 
 // verdicts lists the findings as "severity rule path impact".
@@ -122,9 +124,12 @@ func TestCheckProvesEachChangeByItself(t *testing.T) {
 	c.drift(0, "record")
 	c.change(`{"name":"debian"}`, "null", `"n"`, "null", `["a","b"]`, "null")
 	r := c.report(1, "check", "--notify")
-	equal(t, r.verdicts(), []string{"breaking became-null $.image panic", "warning became-null $.disks zero-value", "info became-null $.note unread"})
+	equal(t, r.verdicts(), []string{
+		"breaking became-null $.image panic", "warning became-null $.disks zero-value", "info became-null $.note unread",
+	})
 	f := r.Findings[0]
-	equal(t, fmt.Sprint(f.Proven, " ", f.Change, f.Addresses, f.site()), "true null[cloud_vm.a]"+cloudLine("crashes on a null image"))
+	equal(t, fmt.Sprint(f.Proven, " ", f.Change, f.Addresses, f.site()),
+		"true null[cloud_vm.a]"+cloudLine("crashes on a null image"))
 	equal(t, r.Findings[1].Attributes, []string{"disks"})
 	slack.got(c.workspace, cloudLine("crashes on a null image"), "cloud_vm.a")
 	c.providerIsGone()
@@ -140,7 +145,8 @@ func TestAReadThatFailsIsAFinding(t *testing.T) {
 			c := newCloud(t)
 			c.drift(0, "record")
 			c.change(test.old, test.new)
-			equal(t, c.drift(1, "check", "--format", "json", "-o", "out/r.html", "-o", "out/r.md", "-o", "out/r.sarif").hides("canary").report().verdicts(), []string{test.want})
+			result := c.drift(1, "check", "--format", "json", "-o", "out/r.html", "-o", "out/r.md", "-o", "out/r.sarif")
+			equal(t, result.hides("canary").report().verdicts(), []string{test.want})
 			lacks(t, fmt.Sprint(c.files("out")), "canary")
 		})
 	}
@@ -182,11 +188,12 @@ func TestWhatARefreshCouldNotCheckIsAnError(t *testing.T) {
 	c.answers.Store("/vms/2", soundVM)
 	for keys, message := range map[string]string{
 		"state: state.json": "never reached drift; name the variable or attribute that holds the API's URL under `endpoints`",
-		"state: state.json, endpoints: [CLOUD_URL], env: {CLOUD_TOKEN: wrong-canary}": "the API answered 401; check the credentials",
-		"state: state.json, endpoints: [CLOUD_ADDRESS]":                               "endpoints names CLOUD_ADDRESS, which holds no URL",
-		"state: state.json, config: {endpont: x}":                                     `there is no argument "endpont"; use "endpoint"`,
-		"import: [{type: cloud_vms, id: a}]":                                          "the provider has no such type",
-		"endpoints: [CLOUD_URL]":                                                      "refresh has nothing to read",
+		"state: state.json, endpoints: [CLOUD_URL], env: {CLOUD_TOKEN: wrong-canary}": "" +
+			"the API answered 401; check the credentials",
+		"state: state.json, endpoints: [CLOUD_ADDRESS]": "endpoints names CLOUD_ADDRESS, which holds no URL",
+		"state: state.json, config: {endpont: x}":       `there is no argument "endpont"; use "endpoint"`,
+		"import: [{type: cloud_vms, id: a}]":            "the provider has no such type",
+		"endpoints: [CLOUD_URL]":                        "refresh has nothing to read",
 	} {
 		c.refresh(keys, "")
 		c.drift(2, "check").says(message).hides("canary")

@@ -223,7 +223,9 @@ slack: {webhook_url: "${ALERTS}"}`, c.binary, c.url))
 	replayed, withToken := given("prove", "--from", "saved")
 	equal(t, withToken, 0)
 	contains(t, replayed, "CLOUD_DEBUG=true")
-	for _, args := range [][]string{{"record", "release"}, {"rehearse", c.binary, "state.json"}, {"diff", c.binary, c.binary}} {
+	for _, args := range [][]string{
+		{"record", "release"}, {"rehearse", c.binary, "state.json"}, {"diff", c.binary, c.binary},
+	} {
 		env, _ := given(args...)
 		lacks(t, env, "CLOUD_", "HOME="+os.Getenv("HOME")+"\n")
 	}

@@ -5,8 +5,6 @@ import (
 	"testing"
 )
 
-func description(rest string) string { return "openapi: 3.2.0\n" + rest + "\n" }
-
 func crdOf(scope, field string) string {
 	return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: vms.acme.test}\n" +
 		"spec:\n  scope: " + scope +

@@ -44,13 +44,15 @@ func runClient(urls []string) {
 
 func (w *workspace) trafficProbe(keys string, urls ...string) {
 	command := must(json.Marshal(append([]string{must(os.Executable())}, urls...)))
-	w.configure("probes: [{name: calls, traffic: {command: %s, %s}}]", command, strings.Replace(keys, "env: {", "env: {"+asClient+": '1', ", 1))
+	w.configure("probes: [{name: calls, traffic: {command: %s, %s}}]",
+		command, strings.Replace(keys, "env: {", "env: {"+asClient+": '1', ", 1))
 }
 
 // serveSecurely answers over HTTP/2 and in gzip, and only a request that is as the client made it.
 func (w *workspace) serveSecurely(body *atomic.Value) *httptest.Server {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-		if r.ProtoMajor != 2 || r.URL.RawQuery != signedQuery || r.Header.Get("X-Forwarded-For") != "signed" || r.Header.Get("Proxy-Authorization") != "" || r.URL.Path == "/broken" {
+		isIntact := r.ProtoMajor == 2 && r.URL.RawQuery == signedQuery && r.Header.Get("X-Forwarded-For") == "signed"
+		if !isIntact || r.Header.Get("Proxy-Authorization") != "" || r.URL.Path == "/broken" {
 			rw.WriteHeader(http.StatusBadRequest)
 			return
 		}
@@ -62,8 +64,10 @@ func (w *workspace) serveSecurely(body *atomic.Value) *httptest.Server {
 	server.EnableHTTP2 = true
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	public, private, _ := ed25519.GenerateKey(nil)
-	own := &x509.Certificate{DNSNames: []string{"api.cloud.test"}, IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour)}
-	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{must(x509.CreateCertificate(rand.Reader, own, own, public, private))}, PrivateKey: private}}}
+	own := &x509.Certificate{DNSNames: []string{"api.cloud.test"}, IPAddresses: []net.IP{{127, 0, 0, 1}}}
+	own.NotAfter = time.Now().Add(time.Hour)
+	signed := must(x509.CreateCertificate(rand.Reader, own, own, public, private))
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{signed}, PrivateKey: private}}}
 	server.StartTLS()
 	w.Cleanup(server.Close)
 	w.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
@@ -104,7 +108,8 @@ func TestTrafficGoesThroughTheUsersOwnProxy(t *testing.T) {
 		go func() { _, _ = io.Copy(near, far) }()
 		_, _ = io.Copy(far, near)
 	})
-	w.trafficProbe(fmt.Sprintf("env: {HTTPS_PROXY: %q, NO_PROXY: none, SSL_CERT_FILE: %q}", proxy, w.path("ca.pem")), "https://api.cloud.test/vms/1")
+	w.trafficProbe(fmt.Sprintf("env: {HTTPS_PROXY: %q, NO_PROXY: none, SSL_CERT_FILE: %q}", proxy, w.path("ca.pem")),
+		"https://api.cloud.test/vms/1")
 	w.drift(0, "record").says("1 contract")
 }
 

@@ -19,8 +19,6 @@ func (w *workspace) recordings(dir string, tests map[string]tape) {
 	}
 }
 
-func create(request, body string) call { return call{"POST", "/vms", 201, body, request} }
-
 func vm(id int, rest string) call {
 	return get(fmt.Sprint("/vms/", id), fmt.Sprintf(`{"id":%d,%s}`, id, rest))
 }

@@ -1,3 +1,5 @@
+//go:build integration
+
 package cli_test
 
 import (
@@ -26,7 +28,7 @@ func measure() usage {
 }
 
 // This runs in the test's own process, where the runtime can be asked.
-func TestWatchIsSteadyOverAThousandCycles(t *testing.T) {
+func TestIntegrationWatchIsSteadyOverAThousandCycles(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var cycles, alerts atomic.Int64
 	samples := make(chan usage, 2)
@@ -46,11 +48,14 @@ func TestWatchIsSteadyOverAThousandCycles(t *testing.T) {
 	}))
 	defer server.Close()
 	config := filepath.Join(t.TempDir(), "drift.yaml")
-	if err := os.WriteFile(config, fmt.Appendf(nil, "retries: 0\nprobes: [{name: p, http: {url: %s}}]\nslack: {webhook_url: %[1]s}", server.URL), 0o600); err != nil {
+	settings := fmt.Appendf(nil, "retries: 0\nprobes: [{name: p, http: {url: %s}}]\nslack: {webhook_url: %[1]s}",
+		server.URL)
+	if err := os.WriteFile(config, settings, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, args := range [][]string{{"record"}, {"watch", "--interval", "1us"}} {
-		if status := cli.Run(ctx, append(args, "--config", config), cli.Streams{Out: io.Discard, Err: io.Discard}); status != 0 {
+		streams := cli.Streams{Out: io.Discard, Err: io.Discard}
+		if status := cli.Run(ctx, append(args, "--config", config), streams); status != 0 {
 			t.Fatalf("%s exited %d", args[0], status)
 		}
 	}
@@ -58,7 +63,8 @@ func TestWatchIsSteadyOverAThousandCycles(t *testing.T) {
 	late := <-samples
 	t.Logf("after 100 cycles %+v, after 1100 %+v, with %d alerts", early, late, alerts.Load())
 	// Connections that are just closing account for a few of each.
-	if late.heapKiB > early.heapKiB+512 || late.goroutines > early.goroutines+12 || late.descriptors > early.descriptors+8 || alerts.Load() < 500 {
+	holdsMore := late.goroutines > early.goroutines+12 || late.descriptors > early.descriptors+8
+	if holdsMore || late.heapKiB > early.heapKiB+512 || alerts.Load() < 500 {
 		t.Error("watch does not hold steady")
 	}
 }

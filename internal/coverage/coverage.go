@@ -66,7 +66,9 @@ func Run(ctx context.Context, observer *observe.Observer, j *judge.Judge, select
 }
 
 func (c *counter) loadSnapshots() {
-	c.watchers = watchers{answers: map[string]*schema.Set{}, schemas: map[string]*schema.Set{}, upstream: map[string]bool{}}
+	c.watchers = watchers{
+		answers: map[string]*schema.Set{}, schemas: map[string]*schema.Set{}, upstream: map[string]bool{},
+	}
 	isLocal := func(name string) bool { return !probe.IsURL(name) }
 	for _, p := range c.probes {
 		set, err := c.observer.Store().Load(p.Name)

@@ -29,7 +29,7 @@ func lostCoverage(r *report.Report, p *config.Probe, seen observe.Observation, k
 	return []*finding.Finding{outcome.CoverageLost(outcome.Uncompared, "not checked")}
 }
 
-// wereCutShort reports whether each of the contracts is a call of some read that failed, and so may have ended before it.
+// wereCutShort reports whether each of the contracts is a call that a failed read may not have got to.
 func wereCutShort(contracts []schema.ID, seen observe.Observation, known *schema.Set) bool {
 	failed := seen.FailedReads()
 	for _, id := range contracts {

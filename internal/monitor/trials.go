@@ -82,7 +82,9 @@ func (m *Monitor) tryOnChecked(
 }
 
 // tryOnUnchecked runs a probe that was not asked for, if the findings of others can be tried on it.
-func (m *Monitor) tryOnUnchecked(ctx context.Context, r *report.Report, p *config.Probe, findings trial.Findings) error {
+func (m *Monitor) tryOnUnchecked(
+	ctx context.Context, r *report.Report, p *config.Probe, findings trial.Findings,
+) error {
 	if p.Off() || p.OnDemand || len(findings.Foreign) == 0 {
 		return nil
 	}

@@ -35,7 +35,8 @@ var exampleIntegers = map[schema.Width]string{
 	schema.Int32: "1", schema.Int64: "4294967297", schema.BigInt: "18446744073709551617",
 }
 
-// example spells a value of a shape, as a body would. It is never a zero value, so that state shows whether it was read.
+// example spells a value of a shape, as a body would.
+// It is never a zero value, so that state shows whether it was read.
 func example(body *edit.Body, shape *schema.Node) string {
 	switch {
 	case shape == nil:

@@ -47,7 +47,8 @@ func newContractIndex(set *schema.Set) *contractIndex {
 	}
 }
 
-// endpointOf returns an exchange's identity, with its path for a route. Finding its operation can take parsing its body.
+// endpointOf returns an exchange's identity, with its path for a route.
+// Finding its operation can take parsing its body.
 func (x *contractIndex) endpointOf(e *traffic.Exchange) schema.ID {
 	endpoint, known := x.endpoints[e]
 	if !known {

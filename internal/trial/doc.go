@@ -1,7 +1,7 @@
 // Package trial finds out what an answer does to a provider, by replaying a recording to it with one thing changed.
 //
-// It takes a provider.Plugin and a recording.Recording, and gives a finding.Verdict for each change. It knows no engine,
-// and has no way to the API.
+// It takes a provider.Plugin and a recording.Recording, and gives a finding.Verdict for each change. It knows no
+// engine, and has no way to the API.
 //
 // # One trial
 //

@@ -34,7 +34,8 @@ func (p planned) changes() replay.Changes {
 	return changes
 }
 
-// planner lists trials. Each type of resource gets one for each mutation, on the first resource that has a place for it.
+// planner lists trials.
+// Each type of resource gets one for each mutation, on the first resource that has a place for it.
 type planner struct {
 	contracts *contractIndex
 	trials    []planned

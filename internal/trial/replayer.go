@@ -80,7 +80,9 @@ type run struct {
 }
 
 // replayOn makes a call on one worker. The script's changes add to the base.
-func (rp *replayer) replayOn(ctx context.Context, w *worker, call *provider.Call, script replay.Script, from start) run {
+func (rp *replayer) replayOn(
+	ctx context.Context, w *worker, call *provider.Call, script replay.Script, from start,
+) run {
 	ctx, cancel := context.WithTimeout(ctx, rp.Timeout)
 	defer cancel()
 	changes := replay.Changes{}

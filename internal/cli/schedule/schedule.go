@@ -26,7 +26,8 @@ func Every(interval time.Duration) Schedule {
 func Cron(expression string) (Schedule, error) {
 	parsed, err := cron.ParseStandard(expression)
 	if err != nil {
-		return Schedule{}, fmt.Errorf("%q is not a cron expression (%w); write five fields, such as \"17 * * * *\"", expression, err)
+		return Schedule{}, fmt.Errorf("%q is not a cron expression (%w); write five fields, such as \"17 * * * *\"",
+			expression, err)
 	}
 	if parsed.Next(time.Now()).IsZero() {
 		return Schedule{}, fmt.Errorf("the cron expression %q never comes due; check its day and month", expression)

@@ -16,7 +16,9 @@ import (
 )
 
 // Run compares what two arguments name.
-func Run(ctx context.Context, observer *observe.Observer, j *judge.Judge, oldArgument, newArgument string) *report.Report {
+func Run(
+	ctx context.Context, observer *observe.Observer, j *judge.Judge, oldArgument, newArgument string,
+) *report.Report {
 	if scan.IsModule(oldArgument) && scan.IsModule(newArgument) {
 		return scan.Added(ctx, j, judge.DiffProbe, oldArgument, newArgument)
 	}

@@ -23,7 +23,7 @@ func TestPairSets(t *testing.T) {
 		before, after []*schema.Set
 		want          []judge.Sides
 	}{
-		{"one of each, whatever they are", []*schema.Set{model}, []*schema.Set{vms}, []judge.Sides{{Before: model, After: vms}}},
+		{"any one of each", []*schema.Set{model}, []*schema.Set{vms}, []judge.Sides{{Before: model, After: vms}}},
 		{
 			"a snapshot that is gone", []*schema.Set{disks, vms}, []*schema.Set{newVMs},
 			[]judge.Sides{{Before: disks}, {Before: vms, After: newVMs}},

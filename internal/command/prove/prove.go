@@ -37,7 +37,7 @@ type Prover struct {
 // Select returns the refresh probes with the given names, or all of them.
 func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, error) {
 	if c.File == "" && p.From != "" && len(p.Providers) > 0 {
-		return p.probesOfRecordings(c, names)
+		return p.probesOfRecordings(names)
 	}
 	selector := monitor.Selector{Config: c}
 	if p.From != "" {
@@ -64,7 +64,7 @@ func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, erro
 }
 
 // probesOfRecordings stands in for a configuration, which a saved recording does without if a provider is named.
-func (p Options) probesOfRecordings(c *config.Config, names []string) ([]*config.Probe, error) {
+func (p Options) probesOfRecordings(names []string) ([]*config.Probe, error) {
 	if len(names) == 0 {
 		names = recording.ProbesIn(p.From)
 	}

@@ -22,7 +22,8 @@ func IsBinary(name string) bool {
 		return false
 	}
 	isExecutable := info.Mode()&0o111 != 0 || filepath.Ext(name) == ".exe"
-	return isExecutable && (binaryName.MatchString(filepath.Base(name)) || links(name, "github.com/hashicorp/terraform-plugin-go"))
+	isNamedSo := binaryName.MatchString(filepath.Base(name))
+	return isExecutable && (isNamedSo || links(name, "github.com/hashicorp/terraform-plugin-go"))
 }
 
 // links reports whether a Go program has a module in it. Terraform itself, which is no provider, never counts.
