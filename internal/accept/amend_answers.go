@@ -109,8 +109,8 @@ func (draft sampledDraft) amendAnswer(d diff.Difference) {
 	case len(stored) > 0:
 	case d.IsAddition():
 		draft.Contracts[d.Contract] = d.NewContract.Clone()
-	case d.Fact == diff.Body && len(d.Baseline) > 0:
-		stored = draft.storedAs(d.Baseline[0])
+	case d.Fact == diff.Body && len(d.Precedents) > 0:
+		stored = draft.storedAs(d.Precedents[0])
 	}
 	for _, c := range stored {
 		switch {

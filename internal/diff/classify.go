@@ -132,7 +132,7 @@ type enclosing struct {
 
 func newSuspect(d Difference) *suspect {
 	s := &suspect{Difference: d, sentKey: schema.SentKeyOf(d.Path), isVariant: map[schema.Label]bool{}}
-	for _, contract := range d.Baseline {
+	for _, contract := range d.Precedents {
 		s.oldTests = s.oldTests.Union(contract.Tests())
 	}
 	s.oldSources = len(s.oldTests)

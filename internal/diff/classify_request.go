@@ -23,7 +23,7 @@ func (s *suspect) reasonFromQuestion(asked schema.Question) reason {
 		return reason{} // a live probe or a plain file always asks the same
 	}
 	kind := newQuery
-	for _, contract := range s.Baseline {
+	for _, contract := range s.Precedents {
 		if len(contract.Questions) == 0 {
 			return reason{}
 		}

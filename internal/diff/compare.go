@@ -75,7 +75,7 @@ func (c *comparer) report(d Difference) {
 	d.OldContract = c.current.Old
 	d.NewContract = c.current.New
 	if d.Fact != Body && d.OldContract != nil {
-		d.Baseline = []*schema.Contract{d.OldContract}
+		d.Precedents = []*schema.Contract{d.OldContract}
 	}
 	if d.Kind.IsModel() {
 		d.Model = c.before

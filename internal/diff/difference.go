@@ -57,8 +57,8 @@ type Difference struct {
 	Questions []schema.Question
 	// Home is where a declared change was made, if that is in a named type.
 	Home Home
-	// Baseline are the old contracts whose questions count as asked before.
-	Baseline []*schema.Contract
+	// Precedents are the old contracts whose questions count as asked before.
+	Precedents []*schema.Contract
 
 	sets sets
 	// showing are the new values that show it, and chances counts those that could have.
@@ -123,8 +123,8 @@ func (d Difference) newWords() []string { return collect.Without(d.New.Words(), 
 // predecessor returns the old contract, or else the first of the baseline, or nil. A body
 // that broke under a new status has no old contract of its own.
 func (d Difference) predecessor() *schema.Contract {
-	if d.OldContract == nil && len(d.Baseline) > 0 {
-		return d.Baseline[0]
+	if d.OldContract == nil && len(d.Precedents) > 0 {
+		return d.Precedents[0]
 	}
 	return d.OldContract
 }

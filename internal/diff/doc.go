@@ -2,7 +2,8 @@
 //
 // [Compare] takes an old set and a new one, and gives a [Difference] for each fact that differs and each rule that it
 // falls under. [Group] then makes one finding of the differences that have one cause. Both sets must be finished
-// (see schema/infer). The package does no I/O, and knows nothing of file formats or providers.
+// (see schema/infer), and Compare changes them so that they read each place alike.
+// The package does no I/O, and knows nothing of file formats or providers.
 //
 // # An example
 //
@@ -19,7 +20,7 @@
 //
 // # Walking
 //
-// There are three walks, by the kinds of the two sets.
+// There are three walks, by the kinds of the two sets. Two states are walked as samples are.
 //
 // Samples against samples (responses.go, samples.go, statuses.go, variants.go). What a side did not show proves
 // nothing, so the walk goes below a node only where both sides have evidence. An object that became null is thus one
@@ -39,6 +40,10 @@
 // harmless rule applies only if no other does, and a difference under no rule is dropped.
 //
 // # Classifying
+//
+// A test is one recorded run: a cassette, a probe, or the reads of one type. A question is what an answer was asked
+// with: its test, its query keys and the last write before it. An observation counts the values of one shape in one
+// context. An object's stage is how far through its life it is, such as "creating", and its variant is its kind.
 //
 // Only responses are classified (classify*.go), since only there can the two sides have asked different things. A
 // change is a new answer to an old question. So each observation that shows the difference is given the reason why it

@@ -114,7 +114,7 @@ func (c *comparer) contract(p answers) {
 	case p.New.Root == nil:
 	case p.Old == nil || p.Old.Root == nil:
 		added := at(Presence, nil, nil, p.New.Root)
-		added.Baseline = p.oldSuccesses
+		added.Precedents = p.oldSuccesses
 		c.report(added)
 	case p.Old.XML == p.New.XML:
 		c.trees(p.Pair)
@@ -188,12 +188,12 @@ func (c *comparer) bodies(p answers) {
 	for body := schema.EmptyBody; body <= broken; body <<= 1 {
 		if broken&body != 0 {
 			c.Compared++
-			d := Difference{Fact: Body, Bodies: body, WasXML: !expected.json, Baseline: p.oldSuccesses}
+			d := Difference{Fact: Body, Bodies: body, WasXML: !expected.json, Precedents: p.oldSuccesses}
 			c.report(d.outOf(p.newSuccesses))
 		}
 	}
 	if rest := seen &^ broken; rest != 0 {
-		c.report(Difference{Fact: OpaqueBody, Bodies: rest, Baseline: p.oldSuccesses})
+		c.report(Difference{Fact: OpaqueBody, Bodies: rest, Precedents: p.oldSuccesses})
 	}
 }
 

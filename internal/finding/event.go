@@ -6,12 +6,12 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-// Event says what happened to a value. It is the one word for that from comparison, through trials, to
-// source analysis. A rule's row gives its own, so that nobody has to turn a rule's id back into a fact.
-// Events are bits, so that one value can stand for any of several.
+// Event says what happened to a value, or to a whole answer. Comparison, trials and source analysis
+// all use it. A rule's row gives its own, so that nobody has to turn a rule's id back into a fact.
+// Events are bits, 32 at most, so that one value can stand for any of several.
 type Event uint32
 
-// The events. A rule with none is of no concern to the code that reads a response.
+// The events. A rule whose Event is 0 is of no concern to the code that reads a response.
 const (
 	Null Event = 1 << iota
 	Absent

@@ -23,7 +23,8 @@ type Kind struct {
 	Event finding.Event
 	// Phrase follows the path in a finding, as in "acme_vm panics with $.image as null".
 	Phrase string
-	// Edit is asked about each value of an answer, the top included, and changes nothing where the kind has no place.
+	// Edit is asked about each value of each JSON or XML answer, and changes nothing where the kind has no place.
+	// A kind that is about a whole answer, such as its status, acts on the top value, whose Parent is nil.
 	Edit func(a Answer, v *edit.Value) Edit
 	// IsAllowed reports whether the API has done this to a value, or a model says that it may.
 	// element is the shape of a list's elements, and may be nil.
@@ -56,6 +57,15 @@ var Kinds = []Kind{
 		Event: finding.Reordered, Phrase: "in reverse order", Edit: reverse,
 		IsAllowed: func(_, _ *schema.Node) bool { return false }, // no shape says
 	},
+}
+
+// Names lists those of the kinds, as reports spell them.
+func Names() []string {
+	var names []string
+	for _, kind := range Kinds {
+		names = append(names, kind.Event.Name())
+	}
+	return names
 }
 
 // KindOf returns the row for the event of a mutation.

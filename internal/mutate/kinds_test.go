@@ -3,6 +3,8 @@ package mutate
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/drift/drift/internal/finding"
@@ -97,6 +99,18 @@ func TestAChangeIsTakenOutAndPutIn(t *testing.T) {
 		takenOut := string(after.With(TakeOut(after, test.event, change)).Body)
 		if putIn != test.after || takenOut != test.before || !TakeOut(before, test.event, change).ChangesNothing() {
 			t.Errorf("from %s to %s: got %s and %s", test.before, test.after, takenOut, putIn)
+		}
+	}
+}
+
+func TestTheManualNamesEveryKind(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/running.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range Names() {
+		if name == "" || !strings.Contains(string(manual), "\n| `"+name+"` |") {
+			t.Errorf("the table of mutations has no row for %q", name)
 		}
 	}
 }

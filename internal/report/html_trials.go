@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -20,7 +21,8 @@ type mapRow struct {
 	Outcomes map[string]Trial
 }
 
-var mapColumns = []string{"null", "absent", "empty", "type", "null-element", "reversed"}
+// mapColumns has the name of each kind of mutation.
+var mapColumns = mutate.Names()
 
 func responseMaps(trials []Trial) (all []*responseMap) {
 	type response struct {

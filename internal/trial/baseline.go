@@ -14,8 +14,10 @@ import (
 type baseline struct {
 	entry *recording.Entry
 	tape  replay.Tape
-	// first is its replay just after Configure, and again the one after that, which trials are like.
-	first, again run
+	// first is its replay just after Configure.
+	first run
+	// second is its next replay on the same provider. Most trials run on such a warm provider, and are compared with it.
+	second run
 	// volatile has the endpoints whose arguments differ from the recording's, as with a time or a nonce.
 	volatile map[replay.Endpoint]bool
 	// unstable lists the attributes that differ from one replay to the next.
@@ -25,11 +27,11 @@ type baseline struct {
 // isSound reports whether a trial can be compared with a replay.
 func (r run) isSound() bool { return r.Succeeded() && !r.Unmatched }
 
-func (b *baseline) isSound() bool { return b.again.isSound() }
+func (b *baseline) isSound() bool { return b.second.isSound() }
 
 // isAskedOnce reports whether a provider makes a request only as it starts, and then remembers the answer.
 func (b *baseline) isAskedOnce(e *traffic.Exchange) bool {
-	return b.first.Served[e] && !b.again.Served[e]
+	return b.first.Served[e] && !b.second.Served[e]
 }
 
 // baselines returns one for each entry, in their order.
@@ -52,13 +54,13 @@ func (rp *replayer) baseline(ctx context.Context, entry *recording.Entry) (*base
 	b := &baseline{entry: entry, tape: replay.NewTape(entry.All())}
 	script := replay.Script{Own: b.tape, Match: replay.Loosely}
 	b.first = rp.replayOn(ctx, w, entry.Call, script, atConfigure)
-	b.again = b.first
+	b.second = b.first
 	if b.first.isSound() {
-		b.again = rp.replayOn(ctx, w, entry.Call, script, atCall)
-		b.unstable = provider.Differences(b.first.State, b.again.State)
+		b.second = rp.replayOn(ctx, w, entry.Call, script, atCall)
+		b.unstable = provider.Differences(b.first.State, b.second.State)
 	}
 	b.volatile = maps.Clone(b.first.Volatile)
-	maps.Copy(b.volatile, b.again.Volatile)
-	rp.pool.release(w, b.again.Outcome)
+	maps.Copy(b.volatile, b.second.Volatile)
+	rp.pool.release(w, b.second.Outcome)
 	return b, ctx.Err()
 }

@@ -1,6 +1,6 @@
 // Package trial finds out what an answer does to a provider, by replaying a recording to it with one thing changed.
 //
-// It takes a provider.Plugin and a recording.Recording, and gives a finding.Verdict for each change. It knows no
+// It takes a provider.Plugin and a recording.Recording, and finds the finding.Verdict of each change. It knows no
 // engine, and has no way to the API.
 //
 // # One trial
@@ -18,7 +18,8 @@
 // # Where the changes come from
 //
 //	Prove     every kind of mutation on every field, before anything has drifted; plan.go lists them
-//	Check     the findings of a comparison, each by itself; isolate.go makes the answers for that
+//	Check     the findings of a comparison, each by itself; isolate.go makes the answers, and each
+//	          finding is given its verdict in place
 //	Rehearse  none: it sends stored resources through a new release's upgrade
 //
 // It assumes that a provider which is given the same state and the same answers does the same again. Where it does

@@ -1,8 +1,6 @@
 package trial
 
 import (
-	"slices"
-
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/replay"
@@ -42,8 +40,10 @@ type planner struct {
 	planned   map[slot]bool
 }
 
-// slot is what gets only one trial: a mutation in one of a call's requests to its contract. Of a list's elements,
-// the first is tried, and also the first that names the resource, which may be the only one that is read.
+// slot is what gets only one trial: a mutation in one of a call's requests to its contract.
+//
+// So of a list's elements, only the first is tried. But a read of machine 17 may pick its own element out of
+// GET /vms, and skip the rest. The first element that holds the resource's id or name is thus a slot of its own.
 type slot struct {
 	mutate.Mutation
 	request      int
@@ -112,8 +112,11 @@ func (w answerWalk) visit(v *edit.Value, inOwnElement bool) {
 	}
 }
 
-// answersTo lists the exchanges that a baseline's call is answered with: its own, and those of other
-// calls that a provider asks for once. One that every call needs is left to the call that made it.
+// answersTo lists the exchanges on which a baseline's call gets trials: its own, and some that it borrows.
+//
+// A provider may remember an answer. If reads A and B both need /zones, only A has that exchange in the recording,
+// and B borrows it when it is replayed alone. An exchange that every read needs, such as a sign-in, is not borrowed:
+// it would be tried again for each type, and always fail in the same place.
 func answersTo(base *baseline, all []*baseline, r *recording.Recording) []*traffic.Exchange {
 	exchanges := base.entry.All()
 	for _, other := range r.Entries {
@@ -121,11 +124,19 @@ func answersTo(base *baseline, all []*baseline, r *recording.Recording) []*traff
 			continue
 		}
 		for _, e := range other.All() {
-			doesWithout := func(b *baseline) bool { return !b.first.Served[e] }
-			if base.first.Served[e] && slices.ContainsFunc(all, doesWithout) {
+			if base.first.Served[e] && !isNeededByAll(e, all) {
 				exchanges = append(exchanges, e)
 			}
 		}
 	}
 	return exchanges
+}
+
+func isNeededByAll(e *traffic.Exchange, all []*baseline) bool {
+	for _, b := range all {
+		if !b.first.Served[e] {
+			return false
+		}
+	}
+	return true
 }

@@ -54,11 +54,11 @@ func (r Runner) Prove(ctx context.Context, wanted func(*provider.Call) bool) (Pr
 	plan := &planner{contracts: newContractIndex(r.Contracts), planned: map[slot]bool{}}
 	for _, base := range baselines {
 		switch {
-		case base.again.Unmatched:
+		case base.second.Unmatched:
 			proof.Unmatched = append(proof.Unmatched, base.entry)
 		case !base.isSound():
 			replayed := *base.entry
-			replayed.Outcome = base.again.Outcome
+			replayed.Outcome = base.second.Outcome
 			proof.Failed = append(proof.Failed, &replayed)
 		default:
 			plan.add(base, answersTo(base, baselines, r.Recording))

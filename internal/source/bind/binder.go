@@ -114,12 +114,11 @@ func weakenPoorFits(candidates []Binding) (kept []Binding) {
 		hasBestRequest := b.match != undecided && b.match >= bestMatch && !b.expectsOtherKeys(closeFit)
 		switch {
 		case hasBestRequest || b.fit.rank() >= bestRank*closeFit:
-		case b.expectsOtherKeys(mostKeys):
-			continue
-		default:
+			kept = append(kept, b)
+		case !b.expectsOtherKeys(mostKeys):
 			b.Strength = Plausible
+			kept = append(kept, b)
 		}
-		kept = append(kept, b)
 	}
 	return kept
 }

@@ -66,7 +66,7 @@ func (b Binding) strengthWithRoute() Strength {
 	case score >= weakFit || nothingToCompare:
 		return Likely
 	case b.fit.shared == 0 && b.fit.observed >= severalKeys && !b.Generic:
-		return unrelated // this is where the same call decodes the body of an error, as a rule
+		return unrelated // this is usually where the same call decodes the body of an error
 	}
 	return Plausible
 }

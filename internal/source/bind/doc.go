@@ -1,6 +1,6 @@
 // Package bind finds the places in a provider that decode the responses which a
-// contract describes. It takes the origins that package flow found and a
-// contract, and gives bindings: origins, each with how sure the choice is.
+// contract describes. Package flow calls such a place, like a call of json.Unmarshal, an origin.
+// bind takes the origins and a contract, and gives bindings: origins, each with how sure the choice is.
 //
 // # Example
 //
@@ -40,6 +40,6 @@
 //
 // # Assumptions
 //
-// A hole in the code's URL stands for one segment that could be a name or an id.
+// A part of the code's URL that is not constant, a hole, stands for one segment that could be a name or an id.
 // Code that has neither the request nor the keys of a contract does not read it.
 package bind

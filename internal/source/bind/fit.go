@@ -50,11 +50,13 @@ func (f fit) score() float64 {
 		return 0
 	}
 	recall := float64(f.shared) / float64(f.observed)
-	if f.shared >= manyKeys {
-		// Code may also be ready for many keys that one resource does not have.
-		return max(0.6*f.precision()+0.4*recall, 0.3*f.precision()+0.7*recall)
+	mostlyByPrecision := 0.6*f.precision() + 0.4*recall
+	if f.shared < manyKeys {
+		return mostlyByPrecision
 	}
-	return 0.6*f.precision() + 0.4*recall
+	// Code may also be ready for many keys that one resource does not have.
+	mostlyByRecall := 0.3*f.precision() + 0.7*recall
+	return max(mostlyByPrecision, mostlyByRecall)
 }
 
 // rank is the score, discounted where few keys are behind it.
@@ -70,12 +72,17 @@ type member struct {
 }
 
 // measure adds the keys of a value and of those below it, as some views of it take them.
+//
+// Take the body {"id": 1, "zone": {"slug": "a"}, "tags": []}, and a struct with ID, Zone and Name, whose Zone has Slug.
+// The top has 3 keys observed, 3 declared and 2 shared, and zone adds 1 to each.
 func (f *fit) measure(views []View, n *schema.Node, depth int) {
 	const deepest = 2 // further down, the structs of different responses are much the same
 	all := withFurtherDecodings(views)
 	expected := expectedKeys(all)
 	keyed, others := members(all, n)
+	// Below the top, code that expects no keys takes a map, which says nothing for or against.
 	comparesKeys := len(keyed) > 0 && (expected > 0 || depth == 0)
+	// A struct cannot take a list, so all its keys count as missing.
 	isListForObject := depth == 0 && n.Elem != nil && expected > 0 && !views[0].XML
 	if comparesKeys || isListForObject {
 		f.observed += max(len(keyed), 1)

@@ -124,6 +124,7 @@ func (b *Body) isSelfClosing(v *Value) bool {
 func (b *Body) Remove(v *Value) Splice { return Splice{removed: v} }
 
 // Insert adds a first member to an object, or with no key, a first element to an array.
+// In XML, with no key, the spelling goes in as it is, at the start of the container.
 func (b *Body) Insert(container *Value, key, spelling string) Splice {
 	member := b.SpellMember(key, spelling)
 	if b.XML && strings.HasPrefix(key, schema.AttributePrefix) {
