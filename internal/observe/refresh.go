@@ -76,22 +76,22 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 func (o *Observer) newRefresh(
 	ctx context.Context, p *config.Probe, known Known, options document.Options,
 ) (*Refresh, error) {
-	upstream, err := o.upstream(&p.Refresh.Child)
+	located, err := o.Provider(ctx, o.Config.ResolveProvider(p.Refresh.Provider), p.Timeout)
 	if err != nil {
 		return nil, err
 	}
-	located, err := o.Provider(ctx, o.Config.ResolveProvider(p.Refresh.Provider), p.Timeout)
+	connected, err := o.connect(ctx, p, located.Vocabulary().Has)
 	if err != nil {
 		return nil, err
 	}
 	written := live.Written{Variables: p.UsedVariables(), Dir: o.Config.Dir()}
 	written.Expanded = slices.Collect(maps.Values(p.Variables))
 	recorder := live.NewRecorder(live.Options{
-		Plugin: located.Plugin, Settings: o.settingsOf(p), Written: written,
-		Upstream: upstream, Retries: o.Config.RetriesOf(p), Snapshot: known.forFaults(),
+		Plugin: located.Plugin, Settings: connected.settings, Written: written,
+		Upstream: connected.upstream, Retries: o.Config.RetriesOf(p), Snapshot: known.forFaults(),
 		Secrets: options.Inference.Secrets, Progress: o.Progress,
 	})
-	return &Refresh{Provider: located, Recording: recorder.Recording, recorder: recorder, writes: upstream}, nil
+	return &Refresh{Provider: located, Recording: recorder.Recording, recorder: recorder, writes: connected.upstream}, nil
 }
 
 // Runner returns what runs trials of a recording, with a probe's timeout.

@@ -21,7 +21,8 @@ const trafficTimeout = config.Duration(2 * time.Hour)
 
 // traffic records a command's calls. Its output is never shown, since it may hold secrets.
 func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
-	writes, err := o.upstream(&p.Traffic.Child)
+	// Nothing says which variables a command reads, so only the probe's own count.
+	connected, err := o.connect(ctx, p, func(string) bool { return false })
 	if err != nil {
 		return failed(err)
 	}
@@ -31,22 +32,24 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, op
 	}
 	recorder := traffic.NewRecorder(traffic.Origin{Test: p.Name}, options.Inference, options.Routes)
 	l := newListener(recorder, p.Traffic.Only, known.forFaults())
-	retrying := fault.Transport{Next: writes, Retries: o.Config.RetriesOf(p), Snapshot: known.forFaults()}
+	retrying := fault.Transport{Next: connected.upstream, Retries: o.Config.RetriesOf(p), Snapshot: known.forFaults()}
 	between, err := proxy.Start(authority, proxy.Capture{Next: retrying, Saw: l.saw, Failed: l.failed})
 	if err != nil {
 		return failed(err)
 	}
 	defer between.Close()
-	rerouted, err := between.Reroute(o.settingsOf(p))
+	rerouted, err := between.Reroute(connected.settings, o.Config.Dir())
 	if err != nil {
 		return failed(err)
 	}
-	seen := l.end(o.runChild(ctx, p, rerouted.Env))
+	err = o.runChild(ctx, p, rerouted.Env)
+	between.Finish()
+	seen := l.end(err)
 	if len(seen.Sets)+len(seen.Errors) == 0 {
 		seen.Errors = []error{errors.New("the command's traffic never reached drift; check `only`, or " + neverReached)}
 	}
 	seen.finish(options)
-	seen.Notices = append(seen.Notices, writes.notices(routesOf(seen.Sets, options))...)
+	seen.Notices = append(seen.Notices, connected.upstream.notices(routesOf(seen.Sets, options))...)
 	return seen
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/drift/drift/internal/provider/kubeconfig"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
@@ -35,6 +37,8 @@ type Settings struct {
 	Env    process.Environment `json:"env,omitempty"`
 	// Endpoints name the variables, and the attributes of Config, that hold a base URL.
 	Endpoints []string `json:"endpoints,omitempty"`
+	// Kubeconfig takes the place of the files that Config or Env names, if they name any.
+	Kubeconfig *kubeconfig.Access `json:"kubeconfig,omitzero"`
 	// Inherited are the variables that it gets from this machine, which are never saved.
 	Inherited process.Environment `json:"-"`
 }

@@ -8,22 +8,27 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strings"
-	"sync"
+	"time"
 
 	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/traffic"
 )
 
-// Capture is a transport that passes requests on, and reports each one.
+// Grace is how long drift goes on reading an answer that the child has finished with. A decoder
+// stops at the last brace, and the end of the body can come later. Only a stream takes all of it.
+const Grace = 2 * time.Second
+
+// Capture is a transport that passes requests on, and reports how each one ends.
 type Capture struct {
 	Next http.RoundTripper
 	// Sent, if set, is told of each request as it leaves.
 	Sent func()
-	// Saw is given an exchange before the child has all of it, so that they come in the child's order.
+	// Saw is given an exchange once its body has ended. That is before the child has the end, unless it did not wait.
 	Saw func(traffic.Exchange)
 	// Failed is told of a request that got no answer, in words that hold no secret.
 	Failed func(traffic.Request, error)
+	// Abandoned, if set, is told of a request that the child gave up before its answer began.
+	Abandoned func()
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -32,27 +37,37 @@ func (c Capture) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	askForGzipAtMost(r.Header)
+	askForReadableAnswer(r)
 	if c.Sent != nil {
 		c.Sent()
 	}
-	response, err := c.Next.RoundTrip(r)
-	if err != nil {
-		if r.Context().Err() == nil {
-			c.Failed(request, explain(r.URL.Hostname(), err))
+	// The child can call the request off only until its answer begins.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
+	keepGoing := context.AfterFunc(r.Context(), cancel)
+	response, err := c.Next.RoundTrip(r.WithContext(ctx))
+	keepGoing()
+	endSoon := func() { time.AfterFunc(Grace, cancel) }
+	context.AfterFunc(r.Context(), endSoon)
+
+	switch {
+	case err != nil && r.Context().Err() == nil:
+		c.Failed(request, explain(r.URL.Hostname(), err))
+	case err != nil || response.StatusCode == http.StatusSwitchingProtocols:
+		if c.Abandoned != nil {
+			c.Abandoned()
 		}
-		return nil, err
+	default:
+		c.watch(&capturedBody{ctx: ctx, endSoon: endSoon}, request, response)
 	}
-	if response.StatusCode != http.StatusSwitchingProtocols {
-		c.watchBody(r, request, response)
-	}
-	return response, nil
+	return response, err
 }
 
-// watchBody reports the exchange once the child has read its body.
-func (c Capture) watchBody(r *http.Request, request traffic.Request, response *http.Response) {
-	exchange := traffic.Exchange{Request: request, Status: response.StatusCode, ResponseHeader: response.Header.Clone()}
-	body := &capturedBody{ctx: r.Context(), source: response.Body, length: response.ContentLength, exchange: exchange}
+// watch puts a body in the place of the response's own, which reports the exchange when it ends.
+func (c Capture) watch(body *capturedBody, request traffic.Request, response *http.Response) {
+	body.source = response.Body
+	body.length = response.ContentLength
+	body.exchange = traffic.Exchange{Request: request, Status: response.StatusCode}
+	body.exchange.ResponseHeader = response.Header.Clone()
 	body.saw = func(e traffic.Exchange) {
 		// The server would recover from a panic in silence, and the child would take the blame.
 		if err := rescue.Do(func() { c.Saw(e) }); err != nil {
@@ -60,16 +75,8 @@ func (c Capture) watchBody(r *http.Request, request traffic.Request, response *h
 		}
 	}
 	response.Body = body
-	if response.ContentLength == 0 || r.Method == http.MethodHead || response.StatusCode == http.StatusNoContent {
+	if response.ContentLength == 0 || request.Method == http.MethodHead || response.StatusCode == http.StatusNoContent {
 		body.finish(true)
-	}
-}
-
-// askForGzipAtMost keeps out the encodings that drift cannot read, unless the header is signed.
-func askForGzipAtMost(header http.Header) {
-	isSigned := strings.Contains(strings.ToLower(header.Get("Authorization")), "accept-encoding")
-	if strings.Contains(header.Get("Accept-Encoding"), "gzip") && !isSigned {
-		header.Set("Accept-Encoding", "gzip")
 	}
 }
 
@@ -87,15 +94,16 @@ func explain(host string, err error) error {
 
 // capturedBody keeps a body as it streams by, up to the limit.
 type capturedBody struct {
-	// ctx ends when the child gives up on the request.
+	// ctx ends when drift stops waiting for the body, which is Grace after endSoon is called.
 	ctx      context.Context
+	endSoon  func()
+	finished bool
 	source   io.ReadCloser
 	length   int64
 	read     int64
 	kept     []byte
 	exchange traffic.Exchange
 	saw      func(traffic.Exchange)
-	once     sync.Once
 }
 
 func (b *capturedBody) Read(p []byte) (int, error) {
@@ -114,21 +122,32 @@ func (b *capturedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// Close first reads what the child has left.
 func (b *capturedBody) Close() error {
-	b.finish(false)
+	if !b.finished {
+		b.endSoon()
+		_, _ = io.CopyN(io.Discard, b, int64(traffic.MaxBody)) // Read has noted how it ended
+		b.finish(false)
+	}
 	return b.source.Close()
 }
 
 func (b *capturedBody) finish(whole bool) {
-	b.once.Do(func() {
-		plain, err := traffic.PlainBody(b.kept)
-		b.exchange.Unrecorded = !whole || err != nil
-		if !b.exchange.Unrecorded {
-			b.exchange.Body = plain
-		}
-		if b.exchange.ResponseHeader.Get("Content-Encoding") == "gzip" {
-			b.exchange.ResponseHeader.Del("Content-Encoding")
-		}
-		b.saw(b.exchange)
-	})
+	if b.finished {
+		return
+	}
+	b.finished = true
+	body := b.kept
+	// Only the transfer's own compression is undone. A file that is gzipped in itself is replayed so.
+	if b.exchange.ResponseHeader.Get("Content-Encoding") == "gzip" {
+		var err error
+		body, err = traffic.PlainBody(body)
+		whole = whole && err == nil
+		b.exchange.ResponseHeader.Del("Content-Encoding")
+	}
+	b.exchange.Unrecorded = !whole
+	if whole {
+		b.exchange.Body = body
+	}
+	b.saw(b.exchange)
 }

@@ -3,8 +3,8 @@
 // It takes a transport, and gives the settings that send a child's requests to it, unchanged. The transport either
 // replays them, or is a Capture around the Upstream, which passes them on and reports each exchange.
 //
-// It assumes that the child heeds the usual variables for a proxy and its authority, or else has its base
-// URL in a setting. It listens on loopback only, and serves only that child.
+// It assumes that the child heeds the usual variables for a proxy and its authority, or else has its base URL and
+// its own authority in its settings or a kubeconfig. It listens on loopback only, and serves only that child.
 package proxy
 
 import (
@@ -18,7 +18,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"net/url"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/support/process"
@@ -33,6 +34,10 @@ type Proxy struct {
 	address  string
 	tunnels  *tunnels
 	servers  []*http.Server
+	// standIns are set before the child starts.
+	standIns standIns
+	// dir has the files that the child gets in the place of the user's, if there are any.
+	dir string
 }
 
 // The library's log would name URLs.
@@ -47,6 +52,7 @@ func Start(authority *Authority, transport http.RoundTripper) (*Proxy, error) {
 	p := &Proxy{authority: authority, password: rand.Text(), address: listener.Addr().String()}
 	p.tunnels = newTunnels(listener.Addr())
 	p.forward = &httputil.ReverseProxy{Transport: transport, Rewrite: keepIntact, ErrorLog: silent, FlushInterval: -1}
+	p.forward.ModifyResponse = func(r *http.Response) error { return p.standIns.leadLinksBack(r) }
 	p.serve(listener, http.HandlerFunc(p.admit))
 	p.serve(p.tunnels, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.URL.Scheme = "https"
@@ -71,7 +77,10 @@ type tunnelTarget struct{}
 
 func withTunnelTarget(ctx context.Context, conn net.Conn) context.Context {
 	if secured, ok := conn.(*tls.Conn); ok {
-		return context.WithValue(ctx, tunnelTarget{}, secured.NetConn().(tunnel).target)
+		conn = secured.NetConn()
+	}
+	if opened, ok := conn.(tunnel); ok {
+		return context.WithValue(ctx, tunnelTarget{}, opened.target)
 	}
 	return ctx
 }
@@ -101,18 +110,17 @@ func (p *Proxy) connect(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // a failure shows in the handshake
-	p.tunnels.add(tls.Server(tunnel{conn, strings.TrimSuffix(r.Host, ":443")}, &tls.Config{
-		MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"},
-		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-			return p.authority.certificateFor(r.URL.Hostname())
-		},
-	}))
+	opened := tunnel{Conn: conn, target: strings.TrimSuffix(r.Host, ":443")}
+	p.tunnels.add(tls.Server(opened, p.authority.serverConfig(r.URL.Hostname())))
 }
 
 // trustVariables name the authorities that Go, AWS's SDKs, curl, git, Python and Node trust.
 var trustVariables = []string{
 	"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS",
 }
+
+// IsOwnVariable reports whether a variable is one of those that drift replaces to have a child trust it.
+func IsOwnVariable(name string) bool { return slices.Contains(trustVariables, name) }
 
 // environment returns the variables that send a child through the proxy.
 func (p *Proxy) environment() process.Environment {
@@ -127,22 +135,13 @@ func (p *Proxy) environment() process.Environment {
 	return env
 }
 
-// standIn returns a loopback URL that stands in for base, for a client that cannot use a proxy.
-func (p *Proxy) standIn(base *url.URL) (*url.URL, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
+// Finish waits a little for the answers that a child which has ended did not wait for.
+func (p *Proxy) Finish() {
+	ctx, cancel := context.WithTimeout(context.Background(), Grace)
+	defer cancel()
+	for _, server := range p.servers {
+		_ = server.Shutdown(ctx) // Close ends the rest
 	}
-	p.serve(descendantsOnly{listener}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Scheme = base.Scheme
-		r.URL.Host = base.Host
-		r.Host = base.Host
-		p.forward.ServeHTTP(w, r)
-	}))
-	standIn := *base
-	standIn.Scheme = "http"
-	standIn.Host = listener.Addr().String()
-	return &standIn, nil
 }
 
 // Close drops every connection.
@@ -150,4 +149,5 @@ func (p *Proxy) Close() {
 	for _, server := range p.servers {
 		_ = server.Close() // there is nothing left to serve either way
 	}
+	_ = os.RemoveAll(p.dir) // only a temporary folder would stay
 }

@@ -82,16 +82,16 @@ func TestRerouteGivesEachEndpointAStandIn(t *testing.T) {
 		"an attribute": {Config: []byte(`{"url": "` + base + `"}`), Endpoints: []string{"url"}},
 		"in a block":   {Config: []byte(`{"urls": [{"vm": "` + base + `"}]}`), Endpoints: []string{"urls.vm"}},
 	} {
-		rerouted, err := p.Reroute(settings)
+		rerouted, err := p.Reroute(settings, "")
 		if err != nil {
 			t.Fatal(err)
 		}
 		given := string(rerouted.Config) + rerouted.Env["ACME_URL"]
-		if strings.Contains(given, "acme.test") || !strings.Contains(rerouted.Restore(given), base) {
-			t.Errorf("%s: the child gets %s, which stands for %s", name, given, rerouted.Restore(given))
+		if strings.Contains(given, "acme.test") || !strings.Contains(p.Restore(given), base) {
+			t.Errorf("%s: the child gets %s, which stands for %s", name, given, p.Restore(given))
 		}
 	}
-	_, err := p.Reroute(provider.Settings{Endpoints: []string{"UNSET"}})
+	_, err := p.Reroute(provider.Settings{Endpoints: []string{"UNSET"}}, "")
 	if err == nil || !strings.Contains(err.Error(), "UNSET, which holds no URL") {
 		t.Errorf("got %v, want an error that names the variable", err)
 	}
@@ -153,7 +153,7 @@ func TestUpstreamSendsAHostToTheLongestPatternsAddress(t *testing.T) {
 		return server.URL
 	}
 	hosts := map[string]string{"*.acme.test": serve("any"), "*.storage.acme.test": serve("storage")}
-	upstream := NewUpstream(func(string) string { return "" }, &tls.Config{}, hosts)
+	upstream := NewUpstream(UpstreamOptions{Getenv: func(string) string { return "" }, TLS: &tls.Config{}, Hosts: hosts})
 	defer upstream.Close()
 	for host, want := range map[string]string{"VMs.acme.test": "any", "a.storage.acme.test": "storage"} {
 		if _, got := get(t, upstream, "https://"+host); got != want+" "+host {

@@ -1,12 +1,19 @@
 package proxy
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"net"
 	"net/url"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/kubeconfig"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/support/process"
 )
@@ -15,49 +22,119 @@ import (
 type Rerouted struct {
 	Env    process.Environment
 	Config []byte
-	// standIns has each of drift's addresses, and the one that it stands for.
-	standIns map[string]string
 }
 
-// Reroute sends a child through the proxy, and gives each of its endpoints a stand-in.
-func (p *Proxy) Reroute(settings provider.Settings) (Rerouted, error) {
-	r := Rerouted{Config: settings.Config, standIns: map[string]string{}}
-	r.Env = settings.Inherited.With(settings.Env, p.environment())
-	r.Env["CHECKPOINT_DISABLE"] = "1" // HashiCorp's programs would look for updates
+// Reroute sends a child through the proxy, has it trust drift, and gives each of its endpoints a stand-in.
+// dir is the child's working folder.
+func (p *Proxy) Reroute(settings provider.Settings, dir string) (Rerouted, error) {
+	r := Rerouted{Env: settings.Inherited.With(settings.Env), Config: settings.Config}
+	own := p.environment()
+	maps.DeleteFunc(r.Env, func(name, _ string) bool { return own[name] != "" })
+
+	// Go on macOS and Windows ignores the variables that name an authority.
+	trustsDrift := runtime.GOOS != "darwin" && runtime.GOOS != "windows"
+	err := r.replaceEach(func(name, value string) (string, error) {
+		replaced, err := p.withAuthority(name, value, dir)
+		trustsDrift = trustsDrift || replaced != value
+		return replaced, err
+	})
+	if err != nil {
+		return r, err
+	}
+	if err := p.rerouteKubeconfig(&r, settings.Kubeconfig); err != nil {
+		return r, err
+	}
 	for _, name := range settings.Endpoints {
-		config := edit.Parse(r.Config)
-		attribute := attributeAt(config, name)
-		address := settings.Env[name]
-		if attribute != nil {
-			address = attribute.Text
-		}
-		base, err := url.Parse(address)
-		if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-			return r, fmt.Errorf("endpoints names %s, which holds no URL; "+
-				"set it, in env or config, to one that starts with https:// or http://", name)
-		}
-		standIn, err := p.standIn(base)
-		if err != nil {
+		if err := p.rerouteEndpoint(&r, name, trustsDrift); err != nil {
 			return r, err
 		}
-		r.standIns[originOf(standIn)] = originOf(base)
-		if attribute != nil {
-			r.Config = config.With(config.Replace(attribute, config.Quote(standIn.String())))
-		} else {
-			r.Env[name] = standIn.String()
-		}
 	}
+	r.Env = r.Env.With(own)
+	r.Env["CHECKPOINT_DISABLE"] = "1" // HashiCorp's programs would look for updates
 	return r, nil
 }
 
-func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
-
 // Restore turns each stand-in in a text back into the address that it stands for.
-func (r Rerouted) Restore(text string) string {
-	for standIn, original := range r.standIns {
-		text = strings.ReplaceAll(text, standIn, original)
+func (p *Proxy) Restore(text string) string { return p.standIns.restore(text) }
+
+// replaceEach passes every variable, and every string of the configuration, through a function.
+func (r *Rerouted) replaceEach(replace func(name, value string) (string, error)) error {
+	var errs []error
+	for name, value := range r.Env {
+		replaced, err := replace(name, value)
+		r.Env[name] = replaced
+		errs = append(errs, err)
 	}
-	return text
+	config := edit.Parse(r.Config)
+	if config == nil {
+		return errors.Join(errs...)
+	}
+	var splices []edit.Splice
+	config.Root.Walk(func(v *edit.Value) {
+		if v.Type != schema.String {
+			return
+		}
+		replaced, err := replace(v.Key, v.Text)
+		errs = append(errs, err)
+		if replaced != v.Text {
+			splices = append(splices, config.Replace(v, config.Quote(replaced)))
+		}
+	})
+	r.Config = config.With(splices...)
+	return errors.Join(errs...)
+}
+
+// rerouteKubeconfig gives the child a file of drift's wherever it was given the user's. access may be nil.
+func (p *Proxy) rerouteKubeconfig(r *Rerouted, access *kubeconfig.Access) error {
+	if access == nil {
+		return nil
+	}
+	content, err := access.File(p.authority.pem(), func(server *url.URL) (string, error) {
+		return p.standInFor(server, true)
+	})
+	if err != nil {
+		return err
+	}
+	file, err := p.writeFile(content)
+	if err != nil {
+		return err
+	}
+	return r.replaceEach(func(_, value string) (string, error) {
+		if slices.Contains(access.NamedBy, value) {
+			return file, nil
+		}
+		return value, nil
+	})
+}
+
+func (p *Proxy) rerouteEndpoint(r *Rerouted, name string, trustsDrift bool) error {
+	config := edit.Parse(r.Config)
+	attribute := attributeAt(config, name)
+	address := r.Env[name]
+	if attribute != nil {
+		address = attribute.Text
+	}
+	base := parseBase(address)
+	if base == nil {
+		return fmt.Errorf("endpoints names %s, which holds no URL; "+
+			"set it, in env or config, to one that starts with https:// or http://", name)
+	}
+	address, err := p.standInFor(base, trustsDrift)
+	if attribute != nil {
+		r.Config = config.With(config.Replace(attribute, config.Quote(address)))
+	} else {
+		r.Env[name] = address
+	}
+	return err
+}
+
+// parseBase returns nil for anything but the URL of a server of HTTP.
+func parseBase(address string) *url.URL {
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil
+	}
+	return base
 }
 
 // attributeAt follows a name such as endpoints.s3 through a configuration, which may be nil.
@@ -68,10 +145,7 @@ func attributeAt(config *edit.Body, name string) *edit.Value {
 	}
 	v := config.Root
 	for key := range strings.SplitSeq(name, ".") {
-		if v.Type == schema.Array && len(v.Children) > 0 {
-			v = v.Children[0] // a block, written as a list
-		}
-		v = v.Member(key)
+		v = blockOf(v).Member(key)
 		if v == nil {
 			return nil
 		}
@@ -80,4 +154,36 @@ func attributeAt(config *edit.Body, name string) *edit.Value {
 		return nil
 	}
 	return v
+}
+
+// blockOf looks into a block that is written as a list.
+func blockOf(v *edit.Value) *edit.Value {
+	if v.Type == schema.Array && len(v.Children) > 0 {
+		return v.Children[0]
+	}
+	return v
+}
+
+// LoopbackEndpoints names the attributes of a configuration that hold a URL on this machine, for which Go uses no proxy.
+func LoopbackEndpoints(config []byte) []string {
+	body := edit.Parse(config)
+	if body == nil {
+		return nil
+	}
+	return loopbackBelow(body.Root, "")
+}
+
+func loopbackBelow(block *edit.Value, prefix string) []string {
+	var names []string
+	for _, v := range blockOf(block).Children {
+		base := parseBase(v.Text)
+		switch {
+		case v.Key == "" || strings.Contains(v.Key, ".") || slices.Contains(naming.Words(v.Key), "proxy"):
+		case base == nil:
+			names = append(names, loopbackBelow(v, prefix+v.Key+".")...)
+		case base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback():
+			names = append(names, prefix+v.Key)
+		}
+	}
+	return names
 }

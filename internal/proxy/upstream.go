@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drift/drift/internal/provider/kubeconfig"
+
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/drift/drift/internal/finding/ignore"
@@ -21,7 +23,9 @@ import (
 // own proxy, and trusting the user's own authorities.
 type Upstream struct {
 	transport *http.Transport
-	detours   []detour
+	// byHost has the servers that have a route of their own.
+	byHost  map[string]*http.Transport
+	detours []detour
 	// loadAuthorities waits for the first request that may need them, since there are hundreds to parse.
 	loadAuthorities func()
 }
@@ -31,34 +35,77 @@ type detour struct {
 	to    *url.URL
 }
 
-// NewUpstream takes the child's own environment, and hosts to send to another address.
-func NewUpstream(getenv func(string) string, settings *tls.Config, hosts map[string]string) *Upstream {
-	either := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToLower(name))) }
+// UpstreamOptions say how the child would have got to its API.
+type UpstreamOptions struct {
+	// Getenv gives the child's own variables.
+	Getenv func(string) string
+	TLS    *tls.Config
+	// Settings are the values among which its certificates and keys are sought, and Dir is where their paths start.
+	Settings []string
+	Dir      string
+	// Routes are those of its kubeconfig.
+	Routes []kubeconfig.Route
+	// Hosts are to be sent to another address.
+	Hosts map[string]string
+}
+
+// NewUpstream returns one that the caller closes.
+func NewUpstream(options UpstreamOptions) *Upstream {
+	either := func(name string) string { return cmp.Or(options.Getenv(name), options.Getenv(strings.ToLower(name))) }
 	own := httpproxy.Config{HTTPSProxy: either("HTTPS_PROXY"), HTTPProxy: either("HTTP_PROXY")}
 	own.NoProxy = either("NO_PROXY")
 	proxyFor := own.ProxyFunc()
-	u := &Upstream{transport: http.DefaultTransport.(*http.Transport).Clone()}
-	u.transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
-	u.transport.TLSClientConfig = settings
-	u.transport.DisableCompression = true
-	u.loadAuthorities = sync.OnceFunc(func() { addAuthorities(settings, getenv) })
+	newTransport := func(settings *tls.Config) *http.Transport {
+		transport := http.DefaultTransport.(*http.Transport).Clone()
+		transport.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
+		transport.TLSClientConfig = settings
+		transport.DisableCompression = true
+		transport.MaxIdleConnsPerHost = transport.MaxIdleConns // reads run side by side
+		return transport
+	}
+
+	clients, authorities := sortCertificates(options.Settings, options.Dir)
+	options.TLS.Certificates = append(options.TLS.Certificates, clients...)
+	u := &Upstream{transport: newTransport(options.TLS), byHost: map[string]*http.Transport{}}
+	u.loadAuthorities = sync.OnceFunc(func() {
+		addAuthorities(options.TLS, options.Getenv, authorities)
+		for _, route := range options.Routes {
+			route.TLS.RootCAs = cmp.Or(route.TLS.RootCAs, options.TLS.RootCAs)
+		}
+	})
+	for _, route := range options.Routes {
+		route.TLS.Certificates = slices.Concat(options.TLS.Certificates, route.TLS.Certificates)
+		u.byHost[route.Host] = newTransport(route.TLS)
+		if route.Proxy != nil {
+			u.byHost[route.Host].Proxy = http.ProxyURL(route.Proxy)
+		}
+	}
+	u.detours = detoursOf(options.Hosts)
+	return u
+}
+
+func detoursOf(hosts map[string]string) []detour {
+	var detours []detour
 	// The longest pattern is the most particular.
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, pattern := range slices.SortedFunc(maps.Keys(hosts), longestFirst) {
 		if to, err := url.Parse(hosts[pattern]); err == nil {
-			u.detours = append(u.detours, detour{ignore.NewPattern(strings.ToLower(pattern)), to})
+			detours = append(detours, detour{ignore.NewPattern(strings.ToLower(pattern)), to})
 		}
 	}
-	return u
+	return detours
 }
 
-func addAuthorities(settings *tls.Config, getenv func(string) string) {
+func addAuthorities(settings *tls.Config, getenv func(string) string, own [][]byte) {
 	if settings.RootCAs == nil {
 		system, _ := x509.SystemCertPool() // nil where there is none
 		settings.RootCAs = cmp.Or(system, x509.NewCertPool())
 	}
 	for _, name := range trustVariables {
 		certificates, _ := os.ReadFile(getenv(name)) // without it, the server's certificate is refused by name
+		settings.RootCAs.AppendCertsFromPEM(certificates)
+	}
+	for _, certificates := range own {
 		settings.RootCAs.AppendCertsFromPEM(certificates)
 	}
 }
@@ -73,12 +120,18 @@ func (u *Upstream) RoundTrip(r *http.Request) (*http.Response, error) {
 			break
 		}
 	}
-	via, _ := u.transport.Proxy(r) // the transport reports the error
+	transport := cmp.Or(u.byHost[r.URL.Host], u.transport)
+	via, _ := transport.Proxy(r) // the transport reports the error
 	if r.URL.Scheme == "https" || via != nil {
 		u.loadAuthorities()
 	}
-	return u.transport.RoundTrip(r)
+	return transport.RoundTrip(r)
 }
 
 // Close drops the idle connections.
-func (u *Upstream) Close() { u.transport.CloseIdleConnections() }
+func (u *Upstream) Close() {
+	u.transport.CloseIdleConnections()
+	for _, transport := range u.byHost {
+		transport.CloseIdleConnections()
+	}
+}

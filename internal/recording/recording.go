@@ -99,6 +99,9 @@ func (r *Recording) LongSecrets() []string {
 func (r *Recording) Explain(plugin provider.Plugin, err error, entry *Entry) string {
 	given := slices.Concat(r.Secrets, provider.ValuesIn(r.Settings.Config))
 	given = slices.AppendSeq(given, maps.Values(r.Settings.Env))
+	if access := r.Settings.Kubeconfig; access != nil {
+		given = slices.AppendSeq(given, maps.Values(access.Servers))
+	}
 	if entry != nil {
 		given = append(given, entry.Call.Values()...)
 		for _, exchange := range entry.All() {

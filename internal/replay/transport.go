@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"sync/atomic"
 
@@ -37,15 +36,12 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	return Response(r, cmp.Or(answer, unrecorded)), nil
 }
 
-// digestHeader matches the headers that describe a body's bytes.
-var digestHeader = regexp.MustCompile(`(?i)^content-length$|\b(?:crc32c?|md5|checksum|digest)\b`)
-
 // Response gives an exchange's answer to a request.
 func Response(request *http.Request, answer *traffic.Exchange) *http.Response {
 	header := http.Header{}
 	for name, values := range answer.ResponseHeader {
 		// The body has been decompressed, and perhaps changed, since these described it.
-		if request.Method == http.MethodHead || !digestHeader.MatchString(name) {
+		if request.Method == http.MethodHead || !traffic.DescribesBytes(name) {
 			header[name] = slices.Clone(values)
 		}
 	}

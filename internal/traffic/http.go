@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
@@ -27,3 +28,8 @@ type readCloser struct {
 	io.Reader
 	io.Closer
 }
+
+var digestHeader = regexp.MustCompile(`(?i)^content-length$|\b(?:crc32c?|md5|checksum|digest)\b`)
+
+// DescribesBytes reports whether a header gives a body's length or digest, and so is wrong once that is changed.
+func DescribesBytes(header string) bool { return digestHeader.MatchString(header) }

@@ -14,20 +14,19 @@ import (
 
 // driver is a running provider, whose requests go through a proxy of its own.
 type driver struct {
-	plugin   *Plugin
-	proxy    *proxy.Proxy
-	rerouted proxy.Rerouted
-	client   *client
-	schema   *providerSchema
-	config   value
+	plugin *Plugin
+	proxy  *proxy.Proxy
+	client *client
+	schema *providerSchema
+	config value
 }
 
-func (d *driver) start(ctx context.Context, settings provider.Settings) (err error) {
-	d.rerouted, err = d.proxy.Reroute(settings)
+func (d *driver) start(ctx context.Context, settings provider.Settings) error {
+	rerouted, err := d.proxy.Reroute(settings, d.plugin.Dir)
 	if err != nil {
 		return err
 	}
-	d.client, err = d.plugin.launch(ctx, d.rerouted.Env)
+	d.client, err = d.plugin.launch(ctx, rerouted.Env)
 	if err != nil {
 		return err
 	}
@@ -35,7 +34,7 @@ func (d *driver) start(ctx context.Context, settings provider.Settings) (err err
 	if err != nil {
 		return err
 	}
-	d.config, err = encodeConfig(d.rerouted.Config, d.schema.ConfigSchema.Block)
+	d.config, err = encodeConfig(rerouted.Config, d.schema.ConfigSchema.Block)
 	if err != nil {
 		return fmt.Errorf("the provider's config: %w", err)
 	}
@@ -121,6 +120,6 @@ func (d *driver) outcomeWith(encoded value, block *tfjson.SchemaBlock) provider.
 		return provider.Outcome{Status: provider.Gone}
 	}
 	// Each process has its own stand-ins for the API's addresses, which must not look like a difference in state.
-	neutral := neutralValue(state, declared, d.rerouted.Restore)
+	neutral := neutralValue(state, declared, d.proxy.Restore)
 	return provider.Outcome{Status: provider.Succeeded, State: neutral.(provider.Object)}
 }

@@ -18,13 +18,17 @@ type calls struct {
 	// pending counts the requests that the API had not finished answering, and lastSent is when the latest left.
 	pending  int
 	lastSent time.Time
+	// abandoned counts those that the provider gave up before their answer began.
+	abandoned int
 	// elapsed is how long the attempt took, waited how much of that was
 	// the API's, and lastWait the API's time for the last request.
 	elapsed, waited, lastWait time.Duration
 }
 
 // any reports whether some request came through drift, answered or not.
-func (c calls) any() bool { return len(c.exchanges) > 0 || c.unanswered != nil || c.pending > 0 }
+func (c calls) any() bool {
+	return len(c.exchanges) > 0 || c.unanswered != nil || c.pending+c.abandoned > 0
+}
 
 // callLog gathers the calls of the attempt that is going on, from the proxy's goroutines.
 type callLog struct {
@@ -54,6 +58,20 @@ func (l *callLog) read() calls {
 	return soFar
 }
 
+// readWhole is read at the end of a call. It waits for the answers that the provider has
+// finished with and the API has not, so that they are not lost or given to the next call.
+func (l *callLog) readWhole() calls {
+	atEnd := l.read()
+	deadline := time.Now().Add(proxy.Grace + time.Second)
+	for l.read().pending > 0 && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
+	later := l.read()
+	atEnd.exchanges = later.exchanges
+	atEnd.unanswered = later.unanswered
+	return atEnd
+}
+
 func (l *callLog) capture(upstream http.RoundTripper) proxy.Capture {
 	return proxy.Capture{
 		Next: upstream,
@@ -65,6 +83,9 @@ func (l *callLog) capture(upstream http.RoundTripper) proxy.Capture {
 		},
 		Saw: func(e traffic.Exchange) {
 			l.end(func(c *calls) { c.exchanges = append(c.exchanges, &e) })
+		},
+		Abandoned: func() {
+			l.end(func(c *calls) { c.abandoned++ })
 		},
 		Failed: func(_ traffic.Request, err error) {
 			l.end(func(c *calls) { c.unanswered = err })

@@ -58,6 +58,7 @@ func (r *Recorder) withholdCredentials() {
 	}
 	settings := provider.Settings{Config: w.config(), Endpoints: live.Endpoints}
 	settings.Env, settings.Inherited = w.environment()
+	settings.Kubeconfig = live.Kubeconfig.Withheld(w.standIn)
 	r.Recording.Settings = settings
 	r.Recording.Secrets = append(r.Recording.Secrets, w.standIns...)
 	r.withheld = strings.NewReplacer(w.replacements...)
@@ -184,6 +185,8 @@ func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
 	switch {
 	case switchValue.MatchString(value) || isPlainURL(value) && !isMarked:
 		return setting
+	case w.live.Kubeconfig != nil && w.live.Kubeconfig.IsChosenBy(value):
+		return setting // the replay gets a file of drift's, with stand-ins
 	case w.isPath(value):
 		if isWrittenOut && !isMarked {
 			return setting

@@ -103,7 +103,7 @@ func (a *attempt) wasKeptWaiting() bool {
 	if a.Outcome.Status == provider.TimedOut {
 		return a.calls.waited > a.calls.elapsed/2
 	}
-	gaveUp := a.calls.pending > 0 || a.last() != nil && a.last().Unrecorded
+	gaveUp := a.calls.pending+a.calls.abandoned > 0 || a.last() != nil && a.last().Unrecorded
 	return gaveUp && a.calls.lastWait >= shortestTimeout
 }
 

@@ -31,7 +31,7 @@ func (r *Recorder) Finish(ctx context.Context, entry *recording.Entry, changes r
 		api.player.Store(replay.NewPlayer(script))
 		rest.reset()
 		outcome := driver.Run(ctx, call)
-		exchanges := rest.read().exchanges
+		exchanges := rest.readWhole().exchanges
 		r.withholdIn(exchanges)
 		return outcome, exchanges
 	}

@@ -157,13 +157,13 @@ func (r *Recorder) attempt(ctx context.Context, call *provider.Call) *attempt {
 	r.calls.reset()
 	if !r.configured {
 		a.Outcome = r.configure(ctx)
-		a.Setup = r.calls.read().exchanges
+		a.Setup = r.calls.readWhole().exchanges
 	}
 	a.configured = r.configured
 	if a.configured {
 		a.Outcome = r.driver.Run(ctx, call)
 	}
-	a.calls = r.calls.read()
+	a.calls = r.calls.readWhole()
 	a.Exchanges = a.calls.exchanges[len(a.Setup):]
 	if a.Outcome.Stopped() {
 		r.Close()
