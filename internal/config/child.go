@@ -25,6 +25,7 @@ type Refresh struct {
 	Config       Body         `yaml:"config" help:"The provider block."`
 	State        string       `yaml:"state" help:"A state file whose resources are read. It is never written."`
 	StateCommand []string     `yaml:"state_command" help:"A program that prints such a state, such as [tofu, state, pull]."`
+	Alias        string       `yaml:"alias" help:"The provider configuration whose resources are read, such as west; by default, the root module's unnamed one."`
 	Import       []Import     `yaml:"import" help:"Resources to read by their ids."`
 	Data         []DataSource `yaml:"data" help:"Data sources to read."`
 	AllData      bool         `yaml:"all_data" help:"Also read each data source that needs no argument, but for those that the account cannot read."`

@@ -191,3 +191,16 @@ func identifyRest(outline *document.Outline) (document.Format, error) {
 	}
 	return document.Format{}, ErrUnknown
 }
+
+// IsDescription reports whether a body describes an API, as /openapi/v2 does. Such an answer
+// has a key for every operation and type, and so is no contract.
+func IsDescription(body []byte) bool {
+	// Most answers have none of these words, and need not be parsed.
+	mayBe := bytes.Contains(body, []byte("swagger")) || bytes.Contains(body, []byte("openapi")) ||
+		bytes.Contains(body, []byte("discovery#"))
+	if !mayBe {
+		return false
+	}
+	name := Identify(bytes.NewReader(body))
+	return name == openapi.Format.Name || name == discovery.Format.Name
+}

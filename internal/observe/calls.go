@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/support/phrase"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -50,8 +54,7 @@ func (o *Observer) instancesOf(ctx context.Context, p *config.Probe) (instances 
 func listedCalls(spec *config.Refresh, instances []state.Instance, located *Provider) ([]*provider.Call, []error) {
 	var calls []*provider.Call
 	for _, instance := range instances {
-		// The arguments of a data source in state cannot be told from its results.
-		if instance.Sort == schema.ResourceSort && !instance.Deposed && located.Owns(instance, "") {
+		if isReadBy(located, instance) && instance.Alias == aliasOf(spec, instance) {
 			calls = append(calls, located.CallFor(provider.Read, instance))
 		}
 	}
@@ -70,6 +73,42 @@ func listedCalls(spec *config.Refresh, instances []state.Instance, located *Prov
 		calls = append(calls, call)
 	}
 	return withKnownTypes(calls, located.Description())
+}
+
+// isReadBy leaves out a data source, whose arguments cannot be told from its results.
+func isReadBy(located *Provider, instance state.Instance) bool {
+	return instance.Sort == schema.ResourceSort && located.Owns(instance, "")
+}
+
+// aliasOf returns a probe's alias, which may be written with the provider's name before it, as in aws.west.
+func aliasOf(spec *config.Refresh, instance state.Instance) string {
+	return strings.TrimPrefix(spec.Alias, instance.Provider+".")
+}
+
+// otherAliases has a notice for each provider configuration in a probe's state that no probe reads.
+// Its resources lie in another account, region or cluster, where this one's settings would not find them.
+func (o *Observer) otherAliases(spec *config.Refresh, instances []state.Instance, located *Provider) []string {
+	unread := map[string][]string{}
+	for _, instance := range instances {
+		readsIt := func(p config.Probe) bool {
+			other := p.Refresh
+			hasSameState := other != nil && other.State == spec.State && slices.Equal(other.StateCommand, spec.StateCommand)
+			return hasSameState && !p.Off() && instance.Alias == aliasOf(other, instance)
+		}
+		if isReadBy(located, instance) && !slices.ContainsFunc(o.Config.Probes, readsIt) {
+			unread[instance.Alias] = append(unread[instance.Alias], instance.Address)
+		}
+	}
+	var notices []string
+	for _, alias := range slices.Sorted(maps.Keys(unread)) {
+		advice := fmt.Sprintf("add a probe with `alias: %s`", alias)
+		if alias == "" {
+			advice = "add a probe with no `alias`"
+		}
+		notices = append(notices, fmt.Sprintf("%s of another provider configuration went unchecked (%s); %s",
+			phrase.Plural(len(unread[alias]), "resource"), phrase.Few(unread[alias], mostNamed), advice))
+	}
+	return notices
 }
 
 func withKnownTypes(calls []*provider.Call, described provider.Description) (known []*provider.Call, errs []error) {
@@ -108,5 +147,6 @@ func errNothingToRead(spec *config.Refresh) error {
 		return errors.New("the provider has no data source that can be read without an argument; " +
 			"give the probe a state, or some ids under `import`")
 	}
-	return errors.New("the state holds no resource of this provider, so nothing was read; check both")
+	return errors.New("the state holds no resource of this provider and configuration, so nothing was read; " +
+		"check both, and `alias`")
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drift/drift/internal/format"
+
 	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
@@ -54,6 +56,9 @@ func (l *listener) isWanted(request traffic.Request) bool {
 }
 
 func (l *listener) saw(e traffic.Exchange) {
+	if format.IsDescription(e.Body) {
+		return
+	}
 	kind := l.snapshot.Unexpected(e)
 	// A redirect may turn out to lead to a sign-in page.
 	isNewRedirect := e.Status/100 == 3 && l.snapshot.Knows(e.Request) && l.snapshot.ContractOf(e) == nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -18,7 +17,6 @@ import (
 	"github.com/drift/drift/internal/recording/live"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/traffic/route"
 	"github.com/drift/drift/internal/trial"
 )
@@ -46,7 +44,10 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 	}
 	seen := Observation{Errors: r.record(ctx, p.Refresh, instances, known)}
 	seen.Errors = append(seen.Errors, r.uncheckedErrors()...)
-	seen.Notices = r.NewWrites()
+	seen.Notices = slices.Concat(r.NewWrites(), r.warnings(), r.silentTypes())
+	if r.Provider.Description() != nil {
+		seen.Notices = append(seen.Notices, o.otherAliases(p.Refresh, instances, r.Provider)...)
+	}
 	var unreadable []string
 	if p.Refresh.AllData {
 		unreadable = r.noteUnreadable(&seen, known)
@@ -56,6 +57,9 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 	}
 	if !r.recorder.Reached {
 		seen.Errors = append(seen.Errors, errors.New("the provider's traffic never reached drift; "+neverReached))
+	}
+	if err := uninspected(r.Recording); err != nil {
+		seen.Errors = append(seen.Errors, err)
 	}
 
 	r.filter = r.Recording.Filter(r.Provider.Vocabulary())
@@ -119,51 +123,6 @@ func (r *Refresh) record(ctx context.Context, spec *config.Refresh, instances []
 		errs = append(errs, r.explain(err, nil))
 	}
 	return errs
-}
-
-// explain takes the values out of an error. entry may be nil.
-func (r *Refresh) explain(err error, entry *recording.Entry) error {
-	return errors.New(r.Recording.Explain(r.Provider.Plugin, err, entry))
-}
-
-// uncheckedErrors has one for each call that says nothing about the API's shape.
-func (r *Refresh) uncheckedErrors() []error {
-	var errs []error
-	for _, entry := range r.Recording.Entries {
-		if entry.Unchecked == nil {
-			continue
-		}
-		err := fmt.Errorf("%s: %w", entry.Call.Address, r.explain(entry.Unchecked, entry))
-		if r.recorder.IsDiscovered(entry.Call) {
-			err = fmt.Errorf("%w; if it always fails, list it under `skip_data`", err)
-		}
-		errs = append(errs, finding.About(finding.ResourceSubject, entry.Call.Address, err))
-	}
-	return errs
-}
-
-// noteUnreadable names the data sources that all_data passes over, and returns their types.
-func (r *Refresh) noteUnreadable(seen *Observation, known Known) []string {
-	types := slices.Clone(known.unreadable())
-	for _, entry := range r.recorder.Unreadable {
-		types = append(types, entry.Call.Type)
-	}
-	slices.Sort(types)
-	readSome := len(r.Recording.Entries) > 0
-	switch {
-	case readSome && len(types) > 0:
-		seen.Notices = append(seen.Notices, "these data sources need an argument, a permission or a feature, "+
-			"and are not watched: "+phrase.Few(types, mostNamed))
-	case !readSome && len(r.recorder.Unreadable) > 0:
-		first := r.recorder.Unreadable[0]
-		cause := cmp.Or(first.Unchecked, first.Outcome.Err, errors.New("it came back empty"))
-		seen.Errors = append(seen.Errors,
-			fmt.Errorf("no data source could be read; %s: %w", first.Call.Address, r.explain(cause, first)))
-	case !readSome && len(seen.Errors) == 0:
-		seen.Errors = append(seen.Errors,
-			errors.New("no data source made a call that reached drift; give the probe a state, or "+neverReached))
-	}
-	return types
 }
 
 // Try gives each finding its verdict, if some call has a place for it.

@@ -50,6 +50,9 @@ type Stored struct {
 	Flat  map[string]string
 	// Private is the provider's own data about it.
 	Private []byte
+	// Identity is JSON, under a schema of IdentityVersion, and is nil if it has none.
+	Identity        jsontext.Value
+	IdentityVersion int64
 	// Secrets are the strings that the state marks as sensitive.
 	Secrets []string
 }

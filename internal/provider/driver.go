@@ -13,10 +13,12 @@ import (
 	"github.com/drift/drift/internal/support/process"
 )
 
-// Driver is one running provider. It takes one call at a time.
+// Driver is one running provider. Like an engine's, it is configured once, and then takes calls side by side.
 type Driver interface {
 	// Run makes a call. After an outcome that has Stopped, the driver takes no more.
 	Run(ctx context.Context, call *Call) Outcome
+	// Bypasses reports whether the provider is known to have a connection that does not go through drift.
+	Bypasses() bool
 	// Close ends the provider and its children. It may be called again.
 	Close()
 }
@@ -67,9 +69,11 @@ type Type struct {
 // Attributes describes an object, by key.
 type Attributes map[string]Attribute
 
-// Attribute is as much of a schema as drift needs to tell a user's data from the provider's own words.
+// Attribute is as much of a schema as drift needs to tell a user's data from the provider's own.
 type Attribute struct {
 	Sensitive bool
+	// Computed is set if the provider may choose its value. Another value then plans no change by itself.
+	Computed bool
 	// FreeForm is set if the user chooses its keys, as in a map or a dynamic value.
 	FreeForm bool
 	// Nested describes the objects that it holds, whatever lists or maps lie between.

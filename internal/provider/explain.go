@@ -39,7 +39,7 @@ func Explain(err error, own *secret.Vocabulary, given []string) string {
 // Values returns every value that the call gives the provider.
 func (c *Call) Values() []string {
 	values := slices.AppendSeq([]string{c.ImportID}, maps.Values(c.Stored.Flat))
-	return slices.Concat(values, ValuesIn(c.Stored.State), ValuesIn(c.Config))
+	return slices.Concat(values, ValuesIn(c.Stored.State), ValuesIn(c.Stored.Identity), ValuesIn(c.Config))
 }
 
 // ValuesIn returns the strings and numbers of a JSON or XML document, and of the JSON inside its strings.

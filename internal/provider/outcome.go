@@ -29,6 +29,8 @@ const (
 type Outcome struct {
 	Status Status
 	State  Object
+	// Prior is the state that a Read started from.
+	Prior Object
 	// Err is set unless the call succeeded or its resource is gone. It is a *Crash if the provider has stopped,
 	// and a Diagnostic, which may be wrapped, if the provider answered with an error.
 	Err error

@@ -86,3 +86,65 @@ func Overlap(a, b string) bool {
 	rest, found := strings.CutPrefix(b, a)
 	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
+
+// WithoutBlanks returns a state without its nulls, empty values, zeros and falses.
+// Providers turn these into one another from one read to the next, and mean no change by it.
+func (o Object) WithoutBlanks() Object {
+	kept := Object{}
+	for name, value := range o {
+		if rest := withoutBlanks(value); rest != nil {
+			kept[name] = rest
+		}
+	}
+	return kept
+}
+
+func withoutBlanks(value any) any {
+	switch v := value.(type) {
+	case Object:
+		return v.WithoutBlanks()
+	case Map:
+		if len(v) == 0 {
+			return nil
+		}
+	case []any:
+		if len(v) == 0 {
+			return nil
+		}
+		elements := make([]any, len(v))
+		for i := range v {
+			elements[i] = withoutBlanks(v[i])
+		}
+		return elements
+	case string, Number, bool:
+		if v == "" || v == Number("0") || v == false {
+			return nil
+		}
+	}
+	return value
+}
+
+// WithoutComputed returns the part of a state that only a configuration sets.
+func (a Attributes) WithoutComputed(state Object) Object {
+	kept := Object{}
+	for name, value := range state {
+		if !a[name].Computed {
+			kept[name] = a[name].Nested.withoutComputedIn(value)
+		}
+	}
+	return kept
+}
+
+func (a Attributes) withoutComputedIn(value any) any {
+	switch v := value.(type) {
+	case Object:
+		return a.WithoutComputed(v)
+	case []any:
+		elements := make([]any, len(v))
+		for i := range v {
+			elements[i] = a.withoutComputedIn(v[i])
+		}
+		return elements
+	}
+	return value
+}

@@ -33,7 +33,7 @@ func isStranger(conn net.Conn) bool {
 	children := childrenByParent()
 	family := children[strconv.Itoa(os.Getpid())]
 	for len(family) > 0 {
-		if holds(family[0], socket) {
+		if socketsOf(family[0])[socket] {
 			return false
 		}
 		family = append(family[1:], children[family[0]]...)
@@ -41,13 +41,15 @@ func isStranger(conn net.Conn) bool {
 	return true
 }
 
-// holds reports whether a process has a socket open.
-func holds(pid, socket string) bool {
+// socketsOf returns what the descriptors of a process link to.
+func socketsOf(pid string) map[string]bool {
+	targets := map[string]bool{}
 	descriptors, _ := filepath.Glob(filepath.Join("/proc", pid, "fd", "*")) // the pattern is valid
-	return slices.ContainsFunc(descriptors, func(descriptor string) bool {
+	for _, descriptor := range descriptors {
 		target, _ := os.Readlink(descriptor) // empty once it is closed
-		return target == socket
-	})
+		targets[target] = true
+	}
+	return targets
 }
 
 // socketOf names the open socket from one port to another, as a descriptor's link does.
@@ -82,4 +84,24 @@ func childrenByParent() map[string][]string {
 		}
 	}
 	return children
+}
+
+// IsBypassedBy reports whether a process has a connection of TCP open to anything but the proxy.
+// Only Linux's /proc tells, and only while the client keeps the connection alive.
+func (p *Proxy) IsBypassedBy(pid int) bool {
+	const remote, state, inode, established = 2, 3, 9, "01"
+	table, _ := os.ReadFile("/proc/net/tcp")   // missing elsewhere
+	table6, _ := os.ReadFile("/proc/net/tcp6") // missing without IPv6
+	own := socketsOf(strconv.Itoa(pid))
+	for line := range strings.Lines(string(table) + string(table6)) {
+		columns := strings.Fields(line)
+		if len(columns) <= inode || columns[state] != established || !own["socket:["+columns[inode]+"]"] {
+			continue
+		}
+		isToPort := func(port int) bool { return strings.HasSuffix(columns[remote], fmt.Sprintf(":%04X", port)) }
+		if !slices.ContainsFunc(p.ports, isToPort) {
+			return true
+		}
+	}
+	return false
 }

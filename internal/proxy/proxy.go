@@ -34,6 +34,7 @@ type Proxy struct {
 	address  string
 	tunnels  *tunnels
 	servers  []*http.Server
+	ports    []int
 	// standIns are set before the child starts.
 	standIns standIns
 	// dir has the files that the child gets in the place of the user's, if there are any.
@@ -88,6 +89,7 @@ func withTunnelTarget(ctx context.Context, conn net.Conn) context.Context {
 func (p *Proxy) serve(listener net.Listener, handler http.Handler) {
 	server := &http.Server{Handler: handler, ErrorLog: silent, ConnContext: withTunnelTarget}
 	p.servers = append(p.servers, server)
+	p.ports = append(p.ports, listener.Addr().(*net.TCPAddr).Port)
 	go func() { _ = server.Serve(listener) }() // it ends with Close
 }
 

@@ -28,12 +28,14 @@ type storedEntry struct {
 	Sort    schema.Sort `json:"sort"`
 	Type    string      `json:"type"`
 
-	Version  int64             `json:"schema_version,omitzero"`
-	State    jsontext.Value    `json:"state,omitzero"`
-	Flat     map[string]string `json:"flat_state,omitempty"`
-	Private  []byte            `json:"private,omitempty"`
-	ImportID string            `json:"import_id,omitzero"`
-	Config   jsontext.Value    `json:"config,omitzero"`
+	Version         int64             `json:"schema_version,omitzero"`
+	State           jsontext.Value    `json:"state,omitzero"`
+	Flat            map[string]string `json:"flat_state,omitempty"`
+	Private         []byte            `json:"private,omitempty"`
+	Identity        jsontext.Value    `json:"identity,omitzero"`
+	IdentityVersion int64             `json:"identity_schema_version,omitzero"`
+	ImportID        string            `json:"import_id,omitzero"`
+	Config          jsontext.Value    `json:"config,omitzero"`
 
 	// Setup counts the first exchanges, which are those of Configure.
 	Setup     int              `json:"setup,omitzero"`
@@ -80,6 +82,7 @@ func storeEntry(entry *Entry) storedEntry {
 	stored := storedEntry{
 		Address: call.Address, Sort: call.TypeID().Sort, Type: call.Type,
 		Version: call.Stored.Version, State: call.Stored.State, Flat: call.Stored.Flat, Private: call.Stored.Private,
+		Identity: call.Stored.Identity, IdentityVersion: call.Stored.IdentityVersion,
 		ImportID: call.ImportID, Config: call.Config,
 		Setup: len(entry.Setup),
 	}
@@ -120,6 +123,8 @@ func (c content) recording() *Recording {
 func (e storedEntry) call() *provider.Call {
 	call := &provider.Call{Operation: provider.Read, Address: e.Address, Type: e.Type}
 	call.Stored = provider.Stored{Version: e.Version, State: e.State, Flat: e.Flat, Private: e.Private}
+	call.Stored.Identity = e.Identity
+	call.Stored.IdentityVersion = e.IdentityVersion
 	call.ImportID = e.ImportID
 	call.Config = e.Config
 	switch {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/drift/drift/internal/format"
+
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/traffic"
@@ -62,6 +64,9 @@ func (e *Entry) addTo(recorderOf func(label string) *traffic.Recorder) error {
 	names := e.Call.Names()
 	for _, caller := range e.byCaller() {
 		for _, exchange := range caller.exchanges {
+			if format.IsDescription(exchange.Body) {
+				continue
+			}
 			named := *exchange
 			named.Names = names
 			if err := recorderOf(caller.label).Add(named); err != nil {

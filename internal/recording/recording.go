@@ -2,7 +2,10 @@ package recording
 
 import (
 	"maps"
+	"net/http"
 	"slices"
+	"strconv"
+	"time"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/schema"
@@ -109,4 +112,31 @@ func (r *Recording) Explain(plugin provider.Plugin, err error, entry *Entry) str
 		}
 	}
 	return provider.Explain(err, plugin.Vocabulary(), given)
+}
+
+// HasAged reports whether an answer names a time that lay ahead when it was given, and has passed by now.
+// A provider may rightly fail on such an answer, as on a token that has expired.
+func (e *Entry) HasAged(now time.Time) bool {
+	for _, exchange := range e.All() {
+		answered, err := http.ParseTime(exchange.ResponseHeader.Get("Date"))
+		if err != nil {
+			continue
+		}
+		for _, value := range provider.ValuesIn(exchange.Body) {
+			// The header has whole seconds, so a time within the same one is not ahead.
+			if named, ok := timeOf(value); ok && named.After(answered.Add(time.Second)) && named.Before(now) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// timeOf takes a timestamp, or seconds since 1970.
+func timeOf(value string) (time.Time, bool) {
+	if seconds, err := strconv.ParseInt(value, 10, 64); err == nil {
+		return time.Unix(seconds, 0), true
+	}
+	parsed, err := time.Parse(time.RFC3339, value)
+	return parsed, err == nil
 }

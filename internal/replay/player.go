@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/drift/drift/internal/traffic"
@@ -37,6 +38,8 @@ type Script struct {
 type Log struct {
 	// Served has the recorded exchanges that it answered from, changed or not.
 	Served map[*traffic.Exchange]bool
+	// Order has them as they were asked for.
+	Order []*traffic.Exchange
 	// Volatile has the endpoints at which it went by no arguments.
 	Volatile map[Endpoint]bool
 	// Unmatched is set if some request had not been recorded.
@@ -55,15 +58,29 @@ type Player struct {
 
 // NewPlayer returns a player at the start of a script.
 func NewPlayer(script Script) *Player {
-	log := Log{Served: map[*traffic.Exchange]bool{}, Volatile: map[Endpoint]bool{}}
-	return &Player{script: script, asked: map[requestKey]int{}, log: log}
+	return &Player{script: script, asked: map[requestKey]int{}, log: newLog()}
 }
+
+func newLog() Log { return Log{Served: map[*traffic.Exchange]bool{}, Volatile: map[Endpoint]bool{}} }
 
 // Log returns what has been asked so far.
 func (p *Player) Log() Log {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return Log{Served: maps.Clone(p.log.Served), Volatile: maps.Clone(p.log.Volatile), Unmatched: p.log.Unmatched}
+	log := p.log
+	log.Served = maps.Clone(log.Served)
+	log.Order = slices.Clone(log.Order)
+	log.Volatile = maps.Clone(log.Volatile)
+	return log
+}
+
+// NextCall returns the log and starts another. The player keeps its place.
+func (p *Player) NextCall() Log {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	log := p.log
+	p.log = newLog()
+	return log
 }
 
 // Answer returns nil for a request that was not recorded. One that was
@@ -79,6 +96,7 @@ func (p *Player) Answer(request traffic.Request) *traffic.Exchange {
 	recorded := answers[min(p.asked[key], len(answers)-1)]
 	p.asked[key]++
 	p.log.Served[recorded] = true
+	p.log.Order = append(p.log.Order, recorded)
 	return cmp.Or(p.script.Changes[recorded], recorded)
 }
 

@@ -19,11 +19,17 @@ type Instance struct {
 	Provider string
 	// ProviderSource is that provider's address, such as registry.terraform.io/hashicorp/aws, if the state has it.
 	ProviderSource string
-	SchemaVersion  int64
+	// Alias names its provider's configuration, such as west or module.db.west, and is empty for the root module's
+	// default. The output of `show -json` does not say.
+	Alias         string
+	SchemaVersion int64
 	// Attributes is what a provider is sent. A state from Terraform 0.11 has Flat instead.
 	Attributes jsontext.Value
 	Flat       map[string]string
 	Private    []byte
+	// Identity is what the provider knows it by, if it has one, under a schema of IdentityVersion.
+	Identity        jsontext.Value
+	IdentityVersion int64
 	// Deposed marks the old half of a replacement.
 	Deposed bool
 	// values is Attributes decoded, with each secret replaced by infer.Hidden.

@@ -70,6 +70,10 @@ func shownInstance(r *tfjson.StateResource) Instance {
 		plain:         attributes,
 		shown:         true,
 	}
+	if r.IdentityValues != nil && r.IdentitySchemaVersion != nil {
+		instance.Identity, _ = json.Marshal(r.IdentityValues) // just decoded from JSON
+		instance.IdentityVersion = int64(*r.IdentitySchemaVersion)
+	}
 	if strings.Contains(r.ProviderName, "/") {
 		instance.ProviderSource = r.ProviderName
 	}

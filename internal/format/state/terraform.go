@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	tfjson "github.com/hashicorp/terraform-json"
@@ -32,21 +33,23 @@ type rawResource struct {
 }
 
 type rawInstance struct {
-	IndexKey      jsontext.Value    `json:"index_key"`
-	Deposed       string            `json:"deposed"`
-	SchemaVersion int64             `json:"schema_version"`
-	Attributes    jsontext.Value    `json:"attributes"`
-	Flat          map[string]string `json:"attributes_flat"`
-	Private       []byte            `json:"private"`
-	Sensitive     [][]struct {
+	IndexKey        jsontext.Value    `json:"index_key"`
+	Deposed         string            `json:"deposed"`
+	SchemaVersion   int64             `json:"schema_version"`
+	Attributes      jsontext.Value    `json:"attributes"`
+	Flat            map[string]string `json:"attributes_flat"`
+	Private         []byte            `json:"private"`
+	Identity        jsontext.Value    `json:"identity"`
+	IdentityVersion int64             `json:"identity_schema_version"`
+	Sensitive       [][]struct {
 		// Value is an attribute's name, or {"value": index}.
 		Value any `json:"value"`
 	} `json:"sensitive_attributes"`
 }
 
-// providerReference matches provider["host/namespace/type"] and the older provider.type. It captures all before the
-// type, if there is any, and the type.
-var providerReference = regexp.MustCompile(`provider(?:\["([^"]*/)|\.)([\w-]+)`)
+// providerReference matches provider["host/namespace/type"] and the older provider.type. It captures the module
+// that configures it, all before the type, the type, and the alias.
+var providerReference = regexp.MustCompile(`^(.*?)provider(?:\["([^"]*/)|\.)([\w-]+)(?:"\])?\.?(.*)`)
 
 func sortOf(mode string) schema.Sort {
 	if mode == string(tfjson.DataResourceMode) {
@@ -94,10 +97,15 @@ func (r rawResource) instance(raw rawInstance) Instance {
 	instance.plain, instance.unwrapped = unwrap(raw.Attributes)
 	instance.values = raw.hideIn(decodeValue(instance.plain))
 	if match := providerReference.FindStringSubmatch(r.Provider); match != nil {
-		instance.Provider = match[2]
-		if match[1] != "" {
-			instance.ProviderSource = match[1] + match[2]
+		instance.Provider = match[3]
+		instance.Alias = strings.TrimSuffix(match[1]+match[4], ".")
+		if match[2] != "" {
+			instance.ProviderSource = match[2] + match[3]
 		}
+	}
+	if raw.Identity.Kind() == '{' {
+		instance.Identity = raw.Identity
+		instance.IdentityVersion = raw.IdentityVersion
 	}
 	return instance
 }

@@ -5,6 +5,7 @@ package providertest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -29,6 +30,8 @@ type Plugin struct {
 	Read      func(api API, call *provider.Call) (provider.Object, error)
 	// DataSources need no argument.
 	DataSources []string
+	// Bypasses has it say that it has a connection past drift.
+	Bypasses bool
 	// Words are the provider's own, beside those of its schema.
 	Words []string
 
@@ -119,16 +122,19 @@ func (d description) Type(id schema.ID) *provider.Type {
 	if !slices.Contains(d.Types(), id) {
 		return nil
 	}
-	attributes := provider.Attributes{"id": {}, "tags": {FreeForm: true}}
+	attributes := provider.Attributes{"id": {Computed: true}, "tags": {FreeForm: true}}
 	attributes["password"] = provider.Attribute{Sensitive: id.Sort == schema.ResourceSort}
 	return &provider.Type{Version: 1, Attributes: attributes}
 }
 
 type driver struct {
-	plugin *Plugin
-	api    API
-	close  func()
+	plugin     *Plugin
+	api        API
+	close      func()
+	configured atomic.Bool
 }
+
+func (d *driver) Bypasses() bool { return d.plugin.Bypasses }
 
 func (d *driver) Close() { d.close() }
 
@@ -139,18 +145,24 @@ func (d *driver) Run(ctx context.Context, call *provider.Call) (outcome provider
 			outcome = provider.OutcomeOf(&provider.Crash{Panic: fmt.Sprint("panic: ", cause), Sites: sites})
 		}
 	}()
-	d.api.Context = ctx
+	api := d.api
+	api.Context = ctx
 	switch call.Operation {
 	case provider.ValidateConfig, provider.ValidateData:
 		return provider.OutcomeOf(nil)
 	case provider.Configure:
+		if d.configured.Swap(true) {
+			return provider.OutcomeOf(errors.New("it is already configured"))
+		}
 		if d.plugin.Configure == nil {
 			return provider.OutcomeOf(nil)
 		}
-		return outcomeOf(ctx, provider.Object{}, d.plugin.Configure(d.api))
+		return outcomeOf(ctx, provider.Object{}, d.plugin.Configure(api))
 	default:
-		state, err := d.plugin.Read(d.api, call)
-		return outcomeOf(ctx, state, err)
+		state, err := d.plugin.Read(api, call)
+		outcome = outcomeOf(ctx, state, err)
+		_ = json.Unmarshal(call.Stored.State, &outcome.Prior) // only a read has one
+		return outcome
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -40,7 +41,8 @@ type client struct {
 	protocol int
 	stderr   *panicWatcher
 	// dir takes its socket, and anything else that it writes.
-	dir string
+	dir     string
+	closing sync.Once
 }
 
 // connection has go-plugin hand over the gRPC connection itself, instead of generated stubs.
@@ -131,9 +133,11 @@ func (c *client) executable() string {
 
 // close ends the provider and its children. It may be called again.
 func (c *client) close() {
-	c.cmd.Kill()
-	c.host.Kill()
-	_ = os.RemoveAll(c.dir) // only a temporary folder would stay
+	c.closing.Do(func() {
+		c.cmd.Kill()
+		c.host.Kill()
+		_ = os.RemoveAll(c.dir) // only a temporary folder would stay
+	})
 }
 
 // invoke turns a broken connection into a *provider.Crash, after which the client is closed.

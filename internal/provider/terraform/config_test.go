@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/proxy"
 )
 
 var testBlock = &tfjson.SchemaBlock{
@@ -40,7 +41,7 @@ func TestAConfigGoesToTheWireAndBack(t *testing.T) {
 		}
 		want := maps.Clone(unset)
 		maps.Copy(want, set)
-		got := (&driver{}).outcomeWith(encoded, testBlock)
+		got := (&driver{proxy: &proxy.Proxy{}}).outcomeWith(encoded, typeOf(testBlock))
 		if difference := cmp.Diff(want, got.State); difference != "" {
 			t.Errorf("%s: -want +got:\n%s", written, difference)
 		}

@@ -90,6 +90,7 @@ func attributesOf(block *tfjson.SchemaBlock) provider.Attributes {
 			attribute = nestedAttribute(declared.AttributeNestedType.NestingMode, blockOf(declared))
 		}
 		attribute.Sensitive = declared.Sensitive || declared.WriteOnly
+		attribute.Computed = declared.Computed
 		attributes[name] = attribute
 	}
 	for name, nested := range block.NestedBlocks {

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/drift/drift/internal/provider"
@@ -49,6 +50,9 @@ func (d *driver) Close() {
 	d.proxy.Close()
 }
 
+// Bypasses implements provider.Driver.
+func (d *driver) Bypasses() bool { return d.proxy.IsBypassedBy(d.client.cmd.Process.Pid) }
+
 var errNoSuchType = errors.New("this provider has no such type")
 
 // Run implements provider.Driver.
@@ -71,6 +75,7 @@ func (d *driver) run(ctx context.Context, r *requests, call *provider.Call) prov
 	if declared == nil {
 		return provider.OutcomeOf(errNoSuchType)
 	}
+	r.of = typeOf(declared.Block)
 	var state value
 	var err error
 	switch call.Operation {
@@ -80,7 +85,7 @@ func (d *driver) run(ctx context.Context, r *requests, call *provider.Call) prov
 	case provider.ValidateData:
 		return provider.OutcomeOf(r.validateData(ctx, call, declared.Block))
 	case provider.Read:
-		state, err = d.readStored(ctx, r, call)
+		return d.readStored(ctx, r, call)
 	case provider.Import:
 		state, err = r.importAndRead(ctx, call)
 	case provider.ReadData:
@@ -91,31 +96,49 @@ func (d *driver) run(ctx context.Context, r *requests, call *provider.Call) prov
 	if err != nil {
 		return provider.OutcomeOf(err)
 	}
-	return d.outcomeWith(state, declared.Block)
+	return d.outcomeWith(state, r.of)
 }
 
-// readStored upgrades the state first, as Terraform does even for the version that the provider has.
-func (d *driver) readStored(ctx context.Context, r *requests, call *provider.Call) (value, error) {
-	state, known := d.plugin.upgraded.Load(call)
-	if !known {
-		upgraded, err := r.upgrade(ctx, call)
-		if err != nil {
-			return nil, err
-		}
-		state, _ = d.plugin.upgraded.LoadOrStore(call, upgraded)
+func (d *driver) readStored(ctx context.Context, r *requests, call *provider.Call) provider.Outcome {
+	current, err := d.upgraded(ctx, r, call)
+	if err != nil {
+		return provider.OutcomeOf(err)
 	}
-	return r.read(ctx, instance{typeName: call.Type, state: state.(value), private: call.Stored.Private})
+	state, err := r.read(ctx, current)
+	if err != nil {
+		return provider.OutcomeOf(err)
+	}
+	outcome := d.outcomeWith(state, r.of)
+	outcome.Prior = d.outcomeWith(current.state, r.of).State
+	return outcome
 }
 
-func (d *driver) outcomeWith(encoded value, block *tfjson.SchemaBlock) provider.Outcome {
+// upgraded has the provider upgrade a stored resource, as Terraform does even for the version that it has.
+func (d *driver) upgraded(ctx context.Context, r *requests, call *provider.Call) (instance, error) {
+	if known, found := d.plugin.upgraded.Load(call); found {
+		return known.(instance), nil
+	}
+	current := instance{typeName: call.Type, private: call.Stored.Private}
+	var err error
+	current.state, err = r.upgrade(ctx, call)
+	declared := d.schema.ResourceIdentitySchemas[call.Type]
+	if err == nil && declared != nil && call.Stored.Identity != nil {
+		current.identity, err = r.identityOf(ctx, call, declared)
+	}
+	if err == nil {
+		d.plugin.upgraded.Store(call, current)
+	}
+	return current, err
+}
+
+func (d *driver) outcomeWith(encoded value, declared cty.Type) provider.Outcome {
 	if len(encoded) == 0 {
 		return provider.Outcome{Status: provider.Gone}
 	}
-	declared := typeOf(block)
 	state, err := msgpack.Unmarshal(encoded, declared)
 	switch {
 	case err != nil || !state.IsKnown():
-		return provider.OutcomeOf(errors.New("its answer does not fit its own schema"))
+		return provider.OutcomeOf(errMisfit)
 	case state.IsNull():
 		return provider.Outcome{Status: provider.Gone}
 	}

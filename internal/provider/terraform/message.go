@@ -1,9 +1,14 @@
 package terraform
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"github.com/zclconf/go-cty/cty/msgpack"
 
 	// These register the messages of both protocols, whose Go types are internal.
 	_ "github.com/hashicorp/terraform-plugin-go/tfprotov5/tf5server"
@@ -48,7 +53,24 @@ func (m message) child(name protoreflect.Name) message { return message{m.get(na
 
 func (m message) bytes(name protoreflect.Name) []byte { return m.get(name).Bytes() }
 
-func (m message) value(name protoreflect.Name) value { return m.child(name).bytes("msgpack") }
+// value returns one of a type. A provider may answer in JSON, but is always sent MessagePack.
+func (m message) value(name protoreflect.Name, of cty.Type) (value, error) {
+	text := m.child(name).bytes("json")
+	if len(text) == 0 {
+		return m.child(name).bytes("msgpack"), nil
+	}
+	return valueOfJSON(text, of)
+}
+
+func valueOfJSON(text []byte, of cty.Type) (value, error) {
+	decoded, err := ctyjson.Unmarshal(text, of)
+	if err != nil {
+		return nil, errMisfit // the library's message can quote a value
+	}
+	return msgpack.Marshal(decoded, of)
+}
+
+var errMisfit = errors.New("its answer does not fit its own schema")
 
 // enum returns the name of an enum's value, in lower case.
 func (m message) enum(name protoreflect.Name) string {

@@ -42,7 +42,7 @@ type Plugin struct {
 	findSocket      sync.Once
 	socketIsPrivate bool
 
-	// upgraded has the state of each *provider.Call, which saves asking for it again in every trial.
+	// upgraded has the instance of each *provider.Call, which saves asking for it again in every trial.
 	upgraded sync.Map
 }
 
@@ -130,6 +130,7 @@ func (p *Plugin) CallFor(operation provider.Operation, instance state.Instance) 
 	stored := provider.Stored{
 		Version: instance.SchemaVersion, State: instance.Attributes, Flat: instance.Flat,
 		Private: instance.Private, Secrets: instance.Secrets(),
+		Identity: instance.Identity, IdentityVersion: instance.IdentityVersion,
 	}
 	// `show -json` leaves out the types of dynamic values, which the schema has to put back.
 	if declared := p.schema.of(instance.Contract()); declared != nil {

@@ -5,6 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/zclconf/go-cty/cty"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/provider"
@@ -31,7 +35,9 @@ func (c *client) methodName(name string) string {
 
 // requests makes those of one provider.Call, and gathers their diagnostics.
 type requests struct {
-	client      *client
+	client *client
+	// of is the type of the call's state.
+	of          cty.Type
 	diagnostics []provider.Diagnostic
 }
 
@@ -50,12 +56,23 @@ func (r *requests) send(ctx context.Context, method string, fill func(request me
 
 func (r *requests) validateConfig(ctx context.Context, config value) error {
 	_, err := r.send(ctx, "PrepareProviderConfig", func(request message) { request.setValue("config", config) })
+	return unlessUnimplemented(err)
+}
+
+// unlessUnimplemented is for the checks that a provider can do without.
+func unlessUnimplemented(err error) error {
+	if status.Code(err) == codes.Unimplemented {
+		return nil
+	}
 	return err
 }
 
 func (r *requests) configure(ctx context.Context, config value) error {
 	// Providers put this in their User-Agent, and some refuse releases before 0.12.
 	const terraformVersion = "1.11.0"
+	if err := r.validateConfig(ctx, config); err != nil {
+		return err
+	}
 	_, err := r.send(ctx, "Configure", func(request message) {
 		request.setText("terraform_version", terraformVersion)
 		request.setValue("config", config)
@@ -72,7 +89,43 @@ func (r *requests) upgrade(ctx context.Context, call *provider.Call) (value, err
 		raw.setBytes("json", call.Stored.State)
 		raw.setTexts("flatmap", call.Stored.Flat)
 	})
-	return response.value("upgraded_state"), err
+	if err != nil {
+		return nil, err
+	}
+	return response.value("upgraded_state", r.of)
+}
+
+// identityOf returns a stored identity in the provider's present schema.
+// Unlike a state, it goes through an upgrade only if its version is another.
+func (r *requests) identityOf(
+	ctx context.Context, call *provider.Call, declared *tfjson.IdentitySchema,
+) (*message, error) {
+	if call.Stored.IdentityVersion != int64(declared.Version) {
+		return r.upgradeIdentity(ctx, call)
+	}
+	types := map[string]cty.Type{}
+	for name, attribute := range declared.Attributes {
+		types[name] = attribute.IdentityType
+	}
+	data, err := valueOfJSON(call.Stored.Identity, cty.Object(types))
+	if err != nil {
+		return nil, errors.New("its stored identity does not fit the provider's schema")
+	}
+	identity := r.client.newMessage("ResourceIdentityData")
+	identity.setValue("identity_data", data)
+	return &identity, nil
+}
+
+func (r *requests) upgradeIdentity(ctx context.Context, call *provider.Call) (*message, error) {
+	response, err := r.send(ctx, "UpgradeResourceIdentity", func(request message) {
+		request.setText("type_name", call.Type)
+		request.setNumber("version", call.Stored.IdentityVersion)
+		request.edit("raw_identity").setBytes("json", call.Stored.Identity)
+	})
+	if err != nil || !response.has("upgraded_identity") {
+		return nil, err
+	}
+	return new(response.child("upgraded_identity")), nil
 }
 
 // instance is a resource as a provider takes and returns it.
@@ -80,7 +133,7 @@ type instance struct {
 	typeName string
 	state    value
 	private  []byte
-	// identity is the message that an import returned, if it did.
+	// identity is the message that an import or an upgrade returned, or nil.
 	identity *message
 }
 
@@ -94,7 +147,10 @@ func (r *requests) read(ctx context.Context, current instance) (value, error) {
 			request.setChild("current_identity", *current.identity)
 		}
 	})
-	return response.value("new_state"), err
+	if err != nil {
+		return nil, err
+	}
+	return response.value("new_state", r.of)
 }
 
 func (r *requests) importAndRead(ctx context.Context, call *provider.Call) (value, error) {
@@ -109,7 +165,11 @@ func (r *requests) importAndRead(ctx context.Context, call *provider.Call) (valu
 		if imported.text("type_name") != call.Type {
 			continue
 		}
-		found := instance{typeName: call.Type, state: imported.value("state"), private: imported.bytes("private")}
+		found := instance{typeName: call.Type, private: imported.bytes("private")}
+		found.state, err = imported.value("state", r.of)
+		if err != nil {
+			return nil, err
+		}
 		if imported.has("identity") {
 			found.identity = new(imported.child("identity"))
 		}
@@ -120,15 +180,18 @@ func (r *requests) importAndRead(ctx context.Context, call *provider.Call) (valu
 
 func (r *requests) validateData(ctx context.Context, call *provider.Call, block *tfjson.SchemaBlock) error {
 	_, err := r.sendArguments(ctx, "ValidateDataSourceConfig", call, block)
-	return err
+	return unlessUnimplemented(err)
 }
 
 func (r *requests) readData(ctx context.Context, call *provider.Call, block *tfjson.SchemaBlock) (value, error) {
+	if err := r.validateData(ctx, call, block); err != nil {
+		return nil, err
+	}
 	response, err := r.sendArguments(ctx, "ReadDataSource", call, block)
 	if err != nil {
 		return nil, err
 	}
-	return response.value("state"), nil
+	return response.value("state", r.of)
 }
 
 func (r *requests) sendArguments(

@@ -4,6 +4,7 @@
 // own exchanges, passing faults have been tried again, and credentials have stand-ins.
 //
 //	recorder     the steps in order: start, read, and tidy up
+//	sidebyside   many reads at once, where the API is slow
 //	discover     the data sources that need no argument
 //	calllog      what passes between provider and API during one call
 //	faults       whether that shows the API as it is, or a passing fault
@@ -11,6 +12,6 @@
 //	credentials  the settings for a replay
 //	finish       the rest of a read that a change cut short
 //
-// It assumes that calls take turns, so that each exchange belongs to the call that is going on.
+// It assumes that while calls take turns, each exchange belongs to the call that is going on.
 // This is the only package that lets a provider reach its API. It never plans or applies, and never writes state.
 package live

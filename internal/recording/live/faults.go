@@ -20,8 +20,14 @@ import (
 type attempt struct {
 	*recording.Entry
 	calls calls
+	// setupWait is how much of the time that it waited was Configure's.
+	setupWait time.Duration
+	// isDiscovered is set for a data source that nobody asked for, and that may need a service of its own.
+	isDiscovered bool
 	// configured is false if it was Configure that failed, so that the call never began.
 	configured bool
+	// bypassed is set if it made no request through drift, while the provider had a connection elsewhere.
+	bypassed bool
 	// isWorthRepeating is set if another try could go better, and wait is how long the API asked for first.
 	isWorthRepeating bool
 	wait             time.Duration
@@ -105,6 +111,28 @@ func (a *attempt) wasKeptWaiting() bool {
 	}
 	gaveUp := a.calls.pending+a.calls.abandoned > 0 || a.last() != nil && a.last().Unrecorded
 	return gaveUp && a.calls.lastWait >= shortestTimeout
+}
+
+// isOutage reports whether the first reads have all failed for want of the API or of a credential.
+// The rest would too, each after the provider's own retries.
+func isOutage(attempts []*attempt) bool {
+	const enough = 3
+	return len(attempts) == enough && !slices.ContainsFunc(attempts, func(a *attempt) bool {
+		met, _ := errors.AsType[fault.Error](a.Unchecked)
+		isShutOut := a.calls.unanswered != nil || met.Status == http.StatusUnauthorized
+		return a.isDiscovered || a.Outcome.Status != provider.Failed || !isShutOut
+	})
+}
+
+// sharedBy returns an attempt at each of some calls, which was not made since it would have ended as this one did.
+func (a *attempt) sharedBy(calls []*provider.Call) []*attempt {
+	var attempts []*attempt
+	for _, call := range calls {
+		same := *a
+		same.Entry = &recording.Entry{Call: call, Outcome: provider.OutcomeOf(a.Unchecked), Unchecked: a.Unchecked}
+		attempts = append(attempts, &same)
+	}
+	return attempts
 }
 
 // isGarbled reports whether an answer, which may be nil, is a success that nothing could decode.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,8 +62,7 @@ func (r *Recorder) Start(ctx context.Context) error {
 		return err
 	}
 	outcome := r.driver.Run(ctx, &provider.Call{Operation: provider.ValidateConfig})
-	// Any other error means that the provider has no such check.
-	if outcome.Stopped() || errors.As(outcome.Err, new(provider.Diagnostic)) {
+	if !outcome.Succeeded() {
 		return fmt.Errorf("the provider refused its config: %w", outcome.Err)
 	}
 	return nil
@@ -91,61 +91,85 @@ func (r *Recorder) Read(ctx context.Context, calls []*provider.Call) error {
 	}
 	blameCredentials(attempts)
 	r.keep(attempts)
+	r.doubtSilentReads(attempts)
 	described := r.options.Plugin.Description()
 	r.Recording.Secrets = secretsIn(r.Recording, described)
 	r.Recording.FindPrivacy(described)
 	r.withholdCredentials()
-	if len(attempts) > 0 && !attempts[len(attempts)-1].configured {
+	if len(attempts) < len(calls) || slices.ContainsFunc(attempts, func(a *attempt) bool { return !a.configured }) {
 		return fmt.Errorf("the provider could not be configured, so %d of %d resources were not read",
 			len(calls)-len(attempts)+1, len(calls))
 	}
 	return nil
 }
 
-// readWithRetries reads in rounds, so that forty reads that meet one fault wait for it once. Each
-// round has a new provider, which signs in again. Only the last attempt at each call is returned.
+// readWithRetries reads in rounds, so that forty reads that meet one fault wait for it once. Each round has
+// a new provider, which signs in again. It returns the last attempt at each call that got one, in their order.
 func (r *Recorder) readWithRetries(ctx context.Context, calls []*provider.Call) ([]*attempt, error) {
-	var finished []*attempt
+	latest := map[*provider.Call]*attempt{}
+	pending := calls
 	for retry := 1; ; retry++ {
-		attempts := r.readEach(ctx, calls)
+		attempts := r.readEach(ctx, pending)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		var again []*provider.Call
+		isWorthRepeating := false
 		var wait time.Duration
-		for i, a := range attempts {
-			switch {
-			case !a.isWorthRepeating || retry > r.options.Retries.Count:
-				finished = append(finished, a)
-				continue
-			case a.configured:
-				again = append(again, a.Call)
-			default:
-				again = append(again, calls[i:]...)
-			}
+		for _, a := range attempts {
+			latest[a.Call] = a
+			isWorthRepeating = isWorthRepeating || a.isWorthRepeating
 			wait = max(wait, a.wait)
 		}
-		if len(again) == 0 {
-			return finished, nil
+		if !isWorthRepeating || retry > r.options.Retries.Count {
+			return inOrder(calls, latest), nil
 		}
+		pending = slices.DeleteFunc(slices.Clone(pending), func(call *provider.Call) bool {
+			return latest[call] != nil && !latest[call].isWorthRepeating
+		})
 		r.Close()
-		calls = again
 		if err := r.options.Retries.Wait(ctx, retry, wait); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// readEach ends early if the provider cannot be configured.
+func inOrder(calls []*provider.Call, attempts map[*provider.Call]*attempt) []*attempt {
+	var ordered []*attempt
+	for _, call := range calls {
+		if a := attempts[call]; a != nil {
+			ordered = append(ordered, a)
+		}
+	}
+	return ordered
+}
+
+// readEach makes the calls in turn, and side by side once the API has shown itself slow.
+// It ends early if the provider cannot be configured.
 func (r *Recorder) readEach(ctx context.Context, calls []*provider.Call) []*attempt {
 	var attempts []*attempt
-	for i, call := range calls {
-		r.options.Progress(fmt.Sprintf("reading resource %d of %d", i+1, len(calls)))
-		a := r.attempt(ctx, call)
+	// inTurn has the calls that went wrong side by side, and rest those not yet made at all.
+	var inTurn []*provider.Call
+	rest := calls
+	for len(rest)+len(inTurn) > 0 && ctx.Err() == nil {
+		r.options.Progress(fmt.Sprintf("reading resource %d of %d", len(attempts)+1, len(calls)))
+		queue := &rest
+		if len(rest) == 0 {
+			queue = &inTurn
+		}
+		a := r.attempt(ctx, (*queue)[0])
+		*queue = (*queue)[1:]
 		a.judge(r.options.Snapshot)
 		attempts = append(attempts, a)
-		if !a.configured || ctx.Err() != nil {
-			break
+		switch {
+		case !a.configured:
+			return attempts
+		case isOutage(attempts):
+			return append(attempts, a.sharedBy(slices.Concat(rest, inTurn))...)
+		case a.isSlowFor(len(rest)):
+			batch := r.readSideBySide(ctx, rest, attempts)
+			attempts = append(attempts, batch.sound...)
+			inTurn = append(inTurn, batch.doubtful...)
+			rest = batch.notMade
 		}
 	}
 	return attempts
@@ -153,11 +177,13 @@ func (r *Recorder) readEach(ctx context.Context, calls []*provider.Call) []*atte
 
 // attempt makes a call once. It starts the provider again if the last call ended it.
 func (r *Recorder) attempt(ctx context.Context, call *provider.Call) *attempt {
-	a := &attempt{Entry: &recording.Entry{Call: call}}
+	a := &attempt{Entry: &recording.Entry{Call: call}, isDiscovered: r.discovered[call]}
 	r.calls.reset()
 	if !r.configured {
 		a.Outcome = r.configure(ctx)
-		a.Setup = r.calls.readWhole().exchanges
+		setup := r.calls.readWhole()
+		a.Setup = setup.exchanges
+		a.setupWait = setup.waited
 	}
 	a.configured = r.configured
 	if a.configured {
@@ -165,6 +191,7 @@ func (r *Recorder) attempt(ctx context.Context, call *provider.Call) *attempt {
 	}
 	a.calls = r.calls.readWhole()
 	a.Exchanges = a.calls.exchanges[len(a.Setup):]
+	a.bypassed = a.Outcome.Succeeded() && len(a.Exchanges) == 0 && r.driver.Bypasses()
 	if a.Outcome.Stopped() {
 		r.Close()
 	}
@@ -184,22 +211,40 @@ func (r *Recorder) configure(ctx context.Context) provider.Outcome {
 
 // keep adds the attempts to the recording, but for the discovered data sources that have nothing to show.
 func (r *Recorder) keep(attempts []*attempt) {
-	// setup holds the exchanges of Configure until an entry is kept that can have them.
+	// setup holds the exchanges of Configure until an entry is kept that is tried on them.
 	var setup []*traffic.Exchange
 	for _, a := range attempts {
 		if len(a.Setup) > 0 {
 			setup = a.Setup
 		}
 		switch {
-		case r.discovered[a.Call] && a.isUnreadable():
+		case a.isDiscovered && a.isUnreadable():
 			r.Unreadable = append(r.Unreadable, a.Entry)
 		case r.discovered[a.Call] && a.Outcome.Succeeded() && len(a.Exchanges) == 0:
 			// It computes its result by itself.
 		default:
-			a.Setup = setup
-			setup = nil
+			a.Setup = nil
+			if len(a.Exchanges) > 0 || !a.Outcome.Succeeded() {
+				a.Setup = setup
+				setup = nil
+			}
 			r.Recording.Entries = append(r.Recording.Entries, a.Entry)
 			r.Reached = r.Reached || a.calls.any()
+		}
+	}
+}
+
+// ErrUnseen is why a read is unchecked that succeeded without a request that drift saw.
+var ErrUnseen = errors.New("none of its traffic reached drift")
+
+// doubtSilentReads marks such reads as unchecked, if there is any sign that they went past the proxy.
+// Otherwise they are taken to need no API, or to be answered from the provider's memory.
+func (r *Recorder) doubtSilentReads(attempts []*attempt) {
+	sawSome := slices.ContainsFunc(attempts, func(a *attempt) bool { return len(a.Exchanges) > 0 })
+	for _, a := range attempts {
+		isSilent := a.Outcome.Succeeded() && len(a.Exchanges) == 0
+		if isSilent && (a.bypassed || !sawSome) {
+			a.Unchecked = ErrUnseen
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (l level) isName(calls []*call) bool {
 	some := func(holds func(*call) bool) bool { return slices.ContainsFunc(calls, holds) }
 
 	isUsersRoute := some(func(c *call) bool { return l.position < c.fixed })
-	if isUsersRoute || !FollowsWord(segments, l.position) || schema.IsParameter(word) {
+	if isUsersRoute || isGroup(segments, l.position) || !FollowsWord(segments, l.position) || schema.IsParameter(word) {
 		return false
 	}
 	wasGivenAsName := some(func(c *call) bool { return c.named(l.position) })

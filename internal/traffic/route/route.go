@@ -113,6 +113,8 @@ func isData(s segmentAt) bool {
 	switch {
 	case s.text == "" || version.MatchString(s.text) || atStart && bareVersion.MatchString(s.text):
 		return false
+	case isGroup(s.path, len(s.before)):
+		return false
 	case naming.IsData(s.text) || numbered.MatchString(s.text) || strings.ContainsAny(s.text, "%@=("):
 		return true
 	case places[previous] != "" && !isPlural(s.text):
@@ -135,7 +137,7 @@ func isLikelyData(s segmentAt) bool {
 func WithoutNames(route string, isName func(segment string) bool) string {
 	segments := Split(route)
 	for i, segment := range segments {
-		if isName(segment) {
+		if isName(segment) && !isGroup(segments, i) {
 			segments[i] = parameterAfter(segments[:i])
 		}
 	}

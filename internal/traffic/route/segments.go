@@ -95,3 +95,10 @@ func FollowsWord(segments []string, position int) bool {
 	previous := last(segments[:position], 1)
 	return previous != "" && previous != "api" && !schema.IsParameter(previous) && !version.MatchString(previous)
 }
+
+// isGroup reports whether the segment at position names one of a server's APIs, as in /apis/networking.k8s.io/v1.
+// It looks like a name, but each has answers of its own.
+func isGroup(segments []string, position int) bool {
+	isBeforeVersion := position+1 < len(segments) && version.MatchString(segments[position+1])
+	return isBeforeVersion && last(segments[:position], 1) == "apis"
+}
