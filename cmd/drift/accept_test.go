@@ -151,7 +151,8 @@ func alertedCrash(t *testing.T) (*cloud, *slackServer, string) {
 	t.Helper()
 	c := newCloud(t)
 	slack := c.serveSlack()
-	c.write("drift.yaml", c.read("drift.yaml")+webhookSettings)
+	// With every type read, a trial can clear the change to the note.
+	c.refresh("state: state.json, endpoints: [CLOUD_URL], data: [{type: cloud_vm, config: {id: '2'}}]", webhookSettings)
 	c.drift(0, "record")
 	c.change(`{"name":"debian"}`, "null", `"n"`, "null")
 	id := c.report(1, "check", "--notify").idOf(t, "became-null $.image")

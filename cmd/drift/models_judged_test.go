@@ -49,7 +49,7 @@ func TestTheSourcesQueriesAreJudgedAgainstAGraphQLSchema(t *testing.T) {
 }
 
 func TestAModelsChangeIsTriedOnTheProvider(t *testing.T) {
-	removed := []string{"breaking attribute-removed $.image panic", "info attribute-removed $.note unread"}
+	removed := []string{"breaking attribute-removed $.image panic", "warning attribute-removed $.note unread"}
 	for name, tc := range map[string]struct {
 		model, variable, value string
 		want                   []string
@@ -65,7 +65,7 @@ func TestAModelsChangeIsTriedOnTheProvider(t *testing.T) {
 		},
 		"graphql": {
 			model: lostImageGraph, variable: "CLOUD_QUERY", value: cloudQuery,
-			want: []string{"breaking became-null $.data.vm.image panic", "info became-null $.data.vm.note unread"},
+			want: []string{"breaking became-null $.data.vm.image panic", "warning became-null $.data.vm.note unread"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

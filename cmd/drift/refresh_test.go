@@ -125,7 +125,7 @@ func TestCheckProvesEachChangeByItself(t *testing.T) {
 	c.change(`{"name":"debian"}`, "null", `"n"`, "null", `["a","b"]`, "null")
 	r := c.report(1, "check", "--notify")
 	equal(t, r.verdicts(), []string{
-		"breaking became-null $.image panic", "warning became-null $.disks zero-value", "info became-null $.note unread",
+		"breaking became-null $.image panic", "warning became-null $.disks zero-value", "warning became-null $.note unread",
 	})
 	f := r.Findings[0]
 	equal(t, fmt.Sprint(f.Proven, " ", f.Change, f.Addresses, f.site()),
@@ -208,7 +208,7 @@ func TestAnotherProbesFindingIsTried(t *testing.T) {
 	c.write("vm.yaml", cassette(get("/vms/7", strings.NewReplacer(`{"name":"debian"}`, "null", `"n"`, "null").Replace(soundVM))))
 	for _, args := range [][]string{{"check"}, {"check", "tapes"}} {
 		r := c.report(1, args...)
-		equal(t, r.verdicts(), []string{"breaking became-null $.image panic", "info became-null $.note unread"})
+		equal(t, r.verdicts(), []string{"breaking became-null $.image panic", "warning became-null $.note unread"})
 		equal(t, r.Findings[0].site(), cloudLine("crashes on a null image"))
 	}
 }

@@ -36,7 +36,8 @@ func (v review) crashOf(f *finding.Finding) crash {
 	}
 	c := crash{Reads: f.Explains, Judged: map[string]finding.Severity{}}
 	for _, other := range v.report.Findings {
-		if other.Probe == f.Probe && other.Proven && other.Severity < finding.Breaking {
+		wasJudged := other.Impact != "" && other.Impact != finding.Unknown
+		if other.Probe == f.Probe && wasJudged && other.Severity < finding.Breaking {
 			c.Judged[other.ID] = other.Severity
 		}
 	}

@@ -15,6 +15,8 @@ type Verdict struct {
 	Proven bool `json:"proven,omitzero"`
 	// Doubt says why the impact is unknown.
 	Doubt string `json:"doubt,omitzero"`
+	// UnrunTypes is how many of the provider's types a harmless run does not speak for.
+	UnrunTypes int `json:"unrun_types,omitzero"`
 	// Said is the provider's panic or error, without values.
 	Said string `json:"said,omitzero"`
 	// Sites are the lines of the provider that it reaches.
@@ -50,8 +52,12 @@ func (v Verdict) with(other Verdict) Verdict {
 			v.Sites[i] = site // the source knows more about the line
 		}
 	}
-	v.Addresses = collect.SortedUnion(v.Addresses, other.Addresses)
-	v.Attributes = collect.SortedUnion(v.Attributes, other.Attributes)
+	if v.Proven == other.Proven {
+		v.Addresses = collect.SortedUnion(v.Addresses, other.Addresses)
+		v.Attributes = collect.SortedUnion(v.Attributes, other.Attributes)
+	}
+	// The source speaks for every type.
+	v.UnrunTypes = min(v.UnrunTypes, other.UnrunTypes)
 	v.Doubt = cmp.Or(v.Doubt, other.Doubt)
 	v.Said = cmp.Or(v.Said, other.Said)
 	return v
@@ -94,6 +100,15 @@ func (f *Finding) ApplyVerdict(verdict Verdict) {
 	result := f.byRule.under(f.Impact)
 	f.Severity = result.severity
 	f.Advice = result.advice
+	switch {
+	case f.UnrunTypes > 0:
+		f.Severity = min(f.byRule.severity, Warning)
+		f.Advice = "Set `source`, or have the probe read the other types that make this call"
+	case f.Event == Appeared && f.Impact == ZeroValue && f.Proven:
+		f.Severity = Warning
+	case f.Classification.IsVariation() && !f.Proven:
+		f.Severity = min(f.Severity, Warning)
+	}
 	// The source cannot tell whether an error's body reaches the lines that read a success.
 	if f.isInErrorBody() && !f.Proven {
 		f.Severity = min(f.Severity, Warning)
@@ -104,4 +119,12 @@ func (f *Finding) ApplyVerdict(verdict Verdict) {
 func (f *Finding) isInErrorBody() bool {
 	isNoFailure := func(id schema.ID) bool { return !id.Failed() }
 	return f.Kind == schema.Responses && f.Event != 0 && !slices.ContainsFunc(f.Contracts, isNoFailure)
+}
+
+// KeepFromBreaking is for a provider that can be run. A prediction that no run has confirmed then does not make a
+// finding breaking that its rule calls harmless.
+func (f *Finding) KeepFromBreaking() {
+	if f.Impact != "" && !f.Proven && f.byRule.severity == Info {
+		f.Severity = min(f.Severity, Warning)
+	}
 }

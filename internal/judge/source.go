@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drift/drift/internal/config"
+
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/rules"
@@ -38,9 +40,13 @@ func (j *Judge) BySource(ctx context.Context, r *report.Report) {
 	}
 	verdicts, err := j.Source(j.config.Source).Judge(ctx, questions)
 	r.Fail("", err)
+	canRun := slices.ContainsFunc(j.config.Probes, func(p config.Probe) bool { return p.Refresh != nil && !p.Off() })
 	for i, f := range judged {
 		if verdicts[i].Impact != "" {
 			f.ApplyVerdict(verdicts[i])
+		}
+		if canRun {
+			f.KeepFromBreaking()
 		}
 	}
 	// A wider integer is a finding only where it no longer decodes.

@@ -135,3 +135,22 @@ func newPart(event finding.Event, c finding.Change) *schema.Node {
 	}
 	return &n
 }
+
+// MarkBlanks returns the edit that puts another value in the place of each "", 0 or false at or below a path.
+// shape is the answer's contract.
+func MarkBlanks(a Answer, path schema.Path, shape *schema.Node) Edit {
+	var splices []edit.Splice
+	for _, top := range a.Parsed.At(path, shape) {
+		top.Walk(func(v *edit.Value) {
+			switch {
+			case v.Type == schema.String && v.Text == "":
+				splices = append(splices, a.Parsed.Replace(v, a.Parsed.Quote("example")))
+			case v.Type == schema.Integer && v.Text == "0":
+				splices = append(splices, a.Parsed.Replace(v, "1"))
+			case v.Type == schema.Bool && v.Text == "false":
+				splices = append(splices, a.Parsed.Replace(v, "true"))
+			}
+		})
+	}
+	return spliced(splices...)
+}

@@ -20,6 +20,8 @@ type Trial struct {
 	Attributes []string       `json:"attributes,omitempty"`
 	// Expected marks a resource that is dropped together with its id.
 	Expected bool `json:"expected,omitzero"`
+	// Together marks one that was made in one replay with others, which all changed nothing.
+	Together bool `json:"together,omitzero"`
 	// Predicted is what source analysis says of the same change.
 	Predicted *finding.Verdict `json:"predicted,omitzero"`
 }

@@ -147,6 +147,8 @@ func ImpactLine(f *finding.Finding) string {
 	switch {
 	case len(f.Attributes) > 0:
 		outcome = "state gets another " + phrase.Few(f.Attributes, mostNamed)
+	case f.UnrunTypes > 0:
+		outcome += ", but " + phrase.Plural(f.UnrunTypes, "other type") + " of the provider did not run"
 	case f.Said != "" && f.Impact == finding.Panic:
 		outcome = f.Said
 	case f.Said != "":

@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
@@ -14,10 +15,10 @@ import (
 type baseline struct {
 	entry *recording.Entry
 	tape  replay.Tape
-	// first is its replay just after Configure.
-	first run
-	// second is its next replay on the same provider. Most trials run on such a warm provider, and are compared with it.
-	second run
+	// warm is its replay on a provider that has made the call before. Trials are compared with it.
+	warm run
+	// cold is the log of its replay on a new provider. It is empty unless that could ask for more.
+	cold replay.Log
 	// volatile has the endpoints whose arguments differ from the recording's, as with a time or a nonce.
 	volatile map[replay.Endpoint]bool
 	// unstable lists the attributes that differ from one replay to the next.
@@ -27,12 +28,14 @@ type baseline struct {
 // isSound reports whether a trial can be compared with a replay.
 func (r run) isSound() bool { return r.Succeeded() && !r.Unmatched }
 
-func (b *baseline) isSound() bool { return b.second.isSound() }
+func (b *baseline) isSound() bool { return b.warm.isSound() }
 
 // isAskedOnce reports whether a provider makes a request only as it starts, and then remembers the answer.
 func (b *baseline) isAskedOnce(e *traffic.Exchange) bool {
-	return b.first.Served[e] && !b.second.Served[e]
+	return b.cold.Served[e] && !b.warm.Served[e]
 }
+
+func (b *baseline) script() replay.Script { return replay.Script{Own: b.tape, Match: replay.Loosely} }
 
 // baselines returns one for each entry, in their order.
 func (rp *replayer) baselines(ctx context.Context, entries []*recording.Entry) ([]*baseline, error) {
@@ -45,22 +48,39 @@ func (rp *replayer) baselines(ctx context.Context, entries []*recording.Entry) (
 	return baselines, rp.explain(err)
 }
 
-// baseline replays a call twice on one provider: just after it is configured, and again.
+// baseline replays a call twice on one provider.
 func (rp *replayer) baseline(ctx context.Context, entry *recording.Entry) (*baseline, error) {
 	w, err := rp.take(ctx)
 	if err != nil {
 		return nil, err
 	}
 	b := &baseline{entry: entry, tape: replay.NewTape(entry.All())}
-	script := replay.Script{Own: b.tape, Match: replay.Loosely}
-	b.first = rp.replayOn(ctx, w, entry.Call, script, atConfigure)
-	b.second = b.first
-	if b.first.isSound() {
-		b.second = rp.replayOn(ctx, w, entry.Call, script, atCall)
-		b.unstable = provider.Differences(b.first.State, b.second.State)
+	first := rp.replayOn(ctx, w, entry.Call, b.script())
+	b.warm = first
+	if first.isSound() {
+		b.warm = rp.replayOn(ctx, w, entry.Call, b.script())
+		b.unstable = provider.Differences(first.State, b.warm.State)
 	}
-	b.volatile = maps.Clone(b.first.Volatile)
-	maps.Copy(b.volatile, b.second.Volatile)
-	rp.pool.release(w, b.second.Outcome)
+	b.volatile = maps.Clone(first.Volatile)
+	maps.Copy(b.volatile, b.warm.Volatile)
+	rp.pool.release(w, b.warm.Outcome)
 	return b, ctx.Err()
+}
+
+// lacks reports whether a sound baseline's warm replay did without one of some exchanges.
+func (b *baseline) lacks(exchanges []*traffic.Exchange) bool {
+	return b.isSound() && slices.ContainsFunc(exchanges, func(e *traffic.Exchange) bool { return !b.warm.Served[e] })
+}
+
+// addColdReplays finds out what each of some calls asks a new provider for. It takes a process for each.
+func (rp *replayer) addColdReplays(ctx context.Context, baselines []*baseline) error {
+	return rp.explain(inParallel(ctx, len(baselines), func(i int) error {
+		b := baselines[i]
+		cold, err := rp.replayCold(ctx, b.entry.Call, b.script())
+		if cold.isSound() {
+			b.cold = cold.Log
+			maps.Copy(b.volatile, cold.Volatile)
+		}
+		return err
+	}))
 }

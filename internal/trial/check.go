@@ -2,7 +2,10 @@ package trial
 
 import (
 	"context"
+	"maps"
 	"slices"
+
+	"github.com/drift/drift/internal/support/collect"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/recording"
@@ -41,11 +44,6 @@ type checker struct {
 // It returns the calls that failed on the live API and that no finding explains.
 func (r Runner) Check(ctx context.Context, findings Findings, finish Finisher) ([]*recording.Entry, error) {
 	failed := r.Recording.Where((*recording.Entry).Failed)
-	// A new key is harmless unless a decoder is strict, so it is suspected only after a failure.
-	if len(failed) == 0 {
-		isNewKey := func(f *finding.Finding) bool { return f.Event == finding.Appeared }
-		findings.Own = slices.DeleteFunc(slices.Clone(findings.Own), isNewKey)
-	}
 	c := &checker{Runner: r, Findings: findings}
 	c.isolator = &isolator{
 		contracts: newContractIndex(r.Contracts), own: findings.Own, repairs: map[*traffic.Exchange]*repair{},
@@ -60,7 +58,7 @@ func (r Runner) Check(ctx context.Context, findings Findings, finish Finisher) (
 			return failed, err
 		}
 	}
-	applyVerdicts(trials)
+	applyVerdicts(trials, len(r.Plugin.Description().Types())-r.Recording.TypeCount())
 	return slices.DeleteFunc(failed, func(entry *recording.Entry) bool {
 		return isExplainedByTrial(entry, trials) || c.explainByWholeAnswer(entry)
 	}), nil
@@ -134,13 +132,27 @@ func (c *checker) run(ctx context.Context, trials []*findingTrial) error {
 	if err != nil {
 		return err
 	}
+	if err := rp.addColdReplays(ctx, lackingAnswers(trials, baselines, index)); err != nil {
+		return err
+	}
 	c.Progress("trying each change by itself")
 	return c.explain(inParallel(ctx, len(trials), func(i int) error {
-		return trials[i].run(ctx, rp, baselines[index[trials[i].entry]])
+		return c.try(ctx, rp, trials[i], baselines[index[trials[i].entry]])
 	}))
 }
 
-func (t *findingTrial) run(ctx context.Context, rp *replayer, base *baseline) (err error) {
+// lackingAnswers returns the baselines whose warm replay did without an answer that some trial changes.
+func lackingAnswers(trials []*findingTrial, baselines []*baseline, index map[*recording.Entry]int) []*baseline {
+	var lacking []*baseline
+	for _, t := range trials {
+		if base := baselines[index[t.entry]]; base.lacks(slices.Collect(maps.Keys(t.answers))) {
+			lacking = append(lacking, base)
+		}
+	}
+	return collect.Distinct(lacking)
+}
+
+func (c *checker) try(ctx context.Context, rp *replayer, t *findingTrial, base *baseline) (err error) {
 	t.verdict = unknown("the read does not replay without the change")
 	if base.isSound() {
 		changes := replay.Changes{}
@@ -149,16 +161,18 @@ func (t *findingTrial) run(ctx context.Context, rp *replayer, base *baseline) (e
 		}
 		t.verdict, err = rp.try(ctx, base, changes)
 	}
-	// The live read has the change too, so at the least it does not fail on it.
-	if t.verdict.Impact == finding.Unknown && t.isOwn && t.entry.Outcome.Succeeded() {
-		t.verdict = finding.Verdict{Impact: finding.ZeroValue, Proven: true, Addresses: []string{t.entry.Call.Address}}
+	if t.verdict.Impact == finding.Unread {
+		err = t.lookWithMarker(ctx, rp, base)
+	}
+	if t.isOwn {
+		t.verdict = c.byLiveRead(t, t.verdict)
 	}
 	return err
 }
 
 func isExplainedByTrial(entry *recording.Entry, trials []*findingTrial) bool {
 	return slices.ContainsFunc(trials, func(t *findingTrial) bool {
-		return t.entry == entry && t.isOwn && t.verdict.Impact.Fails()
+		return t.entry == entry && t.isOwn && t.verdict.Proven && t.verdict.Impact.Fails()
 	})
 }
 

@@ -53,7 +53,11 @@ func TestChangesInOneAnswerAreTriedEachByItself(t *testing.T) {
 		if err != nil || len(unexplained) > 0 {
 			t.Fatalf("got %d unexplained failures and %v, want neither", len(unexplained), err)
 		}
-		wantImpacts(t, findings, want)
+		// The live read has panicked, so only a hybrid shows what becomes of the name.
+		wantImpacts(t, findings, map[string]finding.Impact{"$.image": finding.Panic, "$.note": finding.Unread})
+		if got := findings["$.name"].Impact; got != finding.ZeroValue {
+			t.Errorf("$.name has the impact %s, want that it is read", got)
+		}
 	})
 	t.Run("put into the answer of another probe", func(t *testing.T) {
 		findings := changesBetween(before, after)

@@ -4,22 +4,37 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/drift/drift/internal/schema"
+
 	"github.com/drift/drift/internal/finding"
 )
 
 // applyVerdicts gives each finding that was tried the verdict that follows from all its trials.
-func applyVerdicts(trials []*findingTrial) {
+// unrun is how many of the provider's types the recording has no call of.
+func applyVerdicts(trials []*findingTrial, unrun int) {
 	byFinding := map[*finding.Finding][]*findingTrial{}
 	for _, trial := range trials {
 		byFinding[trial.finding] = append(byFinding[trial.finding], trial)
 	}
 	for f, own := range byFinding {
 		verdict := conclude(f, own)
-		// A new key that breaks nothing is as harmless as its rule says.
-		if f.Event != finding.Appeared || verdict.Impact.Fails() {
+		if verdict.Impact == finding.Unread && !losesNothing(f) {
+			verdict.UnrunTypes = unrun
+		}
+		// A new key that is not shown to break or change anything is as harmless as its rule says.
+		isHarmful := verdict.Impact.Fails() || verdict.Impact == finding.ZeroValue && verdict.Proven
+		if f.Event != finding.Appeared || isHarmful {
 			f.ApplyVerdict(verdict)
 		}
 	}
+}
+
+// losesNothing reports whether a finding is only about a list that has never had an element, and is now null or absent.
+// APIs and their decoders take these for one another, so it is not worth a warning for the types that did not run.
+func losesNothing(f *finding.Finding) bool {
+	return f.Event.Has(finding.Null|finding.Absent) && !slices.ContainsFunc(f.Changes, func(c finding.Change) bool {
+		return c.Old == nil || c.Old.Types != schema.Array || c.Old.Elem != nil
+	})
 }
 
 // conclude returns the worst verdict of a finding's trials. A harmless one speaks only for the places that were tried.

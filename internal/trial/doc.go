@@ -13,13 +13,15 @@
 // For example, a machine's read is answered with {"image": {"name": "debian"}} and succeeds. Answered with
 // {"image": null}, it panics. The verdict is "panic", with the line from the provider's own stack.
 //
-// Replays run on a pool of providers (pool.go). A panic ends one, and another takes its place.
+// Replays run on a pool of providers (pool.go). A panic ends one, and another takes its place. An answer that a
+// provider asks for only once, as in Configure, is tried on a new one.
 //
 // # Where the changes come from
 //
-//	Prove     every kind of mutation on every field, before anything has drifted; plan.go lists them
+//	Prove     every kind of mutation on every field, before anything has drifted; plan.go lists them,
+//	          and schedule.go runs them
 //	Check     the findings of a comparison, each by itself; isolate.go makes the answers, and each
-//	          finding is given its verdict in place
+//	          finding is given its verdict in place. evidence.go holds that against the live read
 //	Rehearse  none: it sends stored resources through a new release's upgrade
 //
 // It assumes that a provider which is given the same state and the same answers does the same again. Where it does

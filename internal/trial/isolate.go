@@ -1,9 +1,12 @@
 package trial
 
 import (
+	"sync"
+
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/replay"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -22,9 +25,9 @@ type isolator struct {
 type repair struct {
 	answer mutate.Answer
 	undos  []undo
-	// repaired is the answer after all of them. It is parsed only if a change is put into it.
+	// repaired is the answer after all of them, and parsed has it parsed at the first need.
 	repaired *traffic.Exchange
-	parsed   *mutate.Answer
+	parsed   func() (mutate.Answer, bool)
 }
 
 // undo takes out one of a finding's changes, which has the given index among them.
@@ -34,12 +37,15 @@ type undo struct {
 	edit    mutate.Edit
 }
 
-// repairOf returns nil for an exchange whose body is neither JSON nor XML.
+// repairOf returns nil for an exchange that has no contract, or whose body is neither JSON nor XML.
 func (s *isolator) repairOf(e *traffic.Exchange) *repair {
 	if known, done := s.repairs[e]; done {
 		return known
 	}
 	s.repairs[e] = nil
+	if s.contracts.of(e) == nil {
+		return nil
+	}
 	answer, ok := mutate.Parse(e)
 	if !ok {
 		return nil
@@ -56,6 +62,7 @@ func (s *isolator) repairOf(e *traffic.Exchange) *repair {
 		}
 	}
 	r.repaired = r.leavingIn(nil)
+	r.parsed = sync.OnceValues(func() (mutate.Answer, bool) { return mutate.Parse(r.repaired) })
 	s.repairs[e] = r
 	return r
 }
@@ -88,6 +95,8 @@ type isolated struct {
 	reached []int
 	// answer makes it only when it is needed, since an answer can be megabytes.
 	answer func() *traffic.Exchange
+	// marked makes the repaired answer with a marker in each of the places that is blank. It gives nil if none is.
+	marked func() *traffic.Exchange
 }
 
 // leaveIn isolates one of the recording's own findings.
@@ -102,6 +111,7 @@ func (s *isolator) leaveIn(f *finding.Finding, e *traffic.Exchange) isolated {
 			result.reached = append(result.reached, u.change)
 		}
 	}
+	result.marked = r.marker(f, result.reached, s.contracts.of(e))
 	return result
 }
 
@@ -112,12 +122,9 @@ func (s *isolator) putIn(f *finding.Finding, e *traffic.Exchange) isolated {
 	if r == nil || contract == nil {
 		return isolated{}
 	}
-	if r.parsed == nil {
-		answer, ok := mutate.Parse(r.repaired)
-		if !ok {
-			return isolated{}
-		}
-		r.parsed = &answer
+	repaired, ok := r.parsed()
+	if !ok {
+		return isolated{}
 	}
 	var result isolated
 	var edits []mutate.Edit
@@ -125,11 +132,32 @@ func (s *isolator) putIn(f *finding.Finding, e *traffic.Exchange) isolated {
 		if !Covers(change.Contract, f.Kind, s.contracts.endpointOf(e)) {
 			continue
 		}
-		if edit := mutate.PutIn(*r.parsed, f.Event, change, contract.Root); !edit.ChangesNothing() {
+		if edit := mutate.PutIn(repaired, f.Event, change, contract.Root); !edit.ChangesNothing() {
 			edits = append(edits, edit)
 			result.reached = append(result.reached, i)
 		}
 	}
-	result.answer = func() *traffic.Exchange { return r.parsed.With(edits...) }
+	result.answer = func() *traffic.Exchange { return repaired.With(edits...) }
+	result.marked = r.marker(f, result.reached, contract)
 	return result
+}
+
+// marker returns the marked of an isolated finding, given the indexes of the changes that the answer has a place for.
+func (r *repair) marker(f *finding.Finding, reached []int, contract *schema.Contract) func() *traffic.Exchange {
+	return func() *traffic.Exchange {
+		repaired, ok := r.parsed()
+		if !ok {
+			return nil
+		}
+		var edits []mutate.Edit
+		for _, i := range reached {
+			if edit := mutate.MarkBlanks(repaired, f.Changes[i].Path, contract.Root); !edit.ChangesNothing() {
+				edits = append(edits, edit)
+			}
+		}
+		if len(edits) == 0 {
+			return nil
+		}
+		return repaired.With(edits...)
+	}
 }

@@ -1,6 +1,9 @@
 package trial
 
 import (
+	"slices"
+
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/replay"
@@ -9,7 +12,7 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-// planned is one trial of Prove, not yet run.
+// planned is one trial of Prove.
 type planned struct {
 	mutate.Mutation
 	base *baseline
@@ -20,24 +23,21 @@ type planned struct {
 	edit    mutate.Edit
 	// changesName is set if the resource's id or name is in what changes.
 	changesName bool
-}
 
-// changes makes the changed answer only now, since a copy for each planned trial would not fit in memory.
-func (p planned) changes() replay.Changes {
-	changed := p.answer.With(p.edit)
-	changes := replay.Changes{}
-	for _, exchange := range p.repeats {
-		changes[exchange] = changed
-	}
-	return changes
+	// verdict is set once it has run, and together if that was in one replay with others.
+	verdict  finding.Verdict
+	together bool
 }
 
 // planner lists trials.
 // Each type of resource gets one for each mutation, on the first resource that has a place for it.
 type planner struct {
 	contracts *contractIndex
-	trials    []planned
+	trials    []*planned
 	planned   map[slot]bool
+	// tops has the branch of each answer, and branches that of each place, under a slot with no event.
+	tops     branch
+	branches map[slot]*branch
 }
 
 // slot is what gets only one trial: a mutation in one of a call's requests to its contract.
@@ -69,7 +69,7 @@ func (p *planner) add(base *baseline, exchanges []*traffic.Exchange) {
 		requests[contract.ID]++
 		walk := answerWalk{planner: p, contract: contract, names: names, request: requests[contract.ID]}
 		walk.template = planned{base: base, repeats: repeats, answer: answer}
-		walk.visit(answer.Parsed.Root, false)
+		walk.visit(answer.Parsed.Root, &p.tops, false)
 	}
 }
 
@@ -84,7 +84,7 @@ type answerWalk struct {
 	request int
 }
 
-func (w answerWalk) visit(v *edit.Value, inOwnElement bool) {
+func (w answerWalk) visit(v *edit.Value, parent *branch, inOwnElement bool) {
 	trial := w.template
 	trial.path = trial.answer.Parsed.PathOf(v, w.contract.Root)
 	isOneOfSeveral := len(trial.path) > 0 && trial.path[len(trial.path)-1].Kind != schema.FieldStep &&
@@ -94,6 +94,7 @@ func (w answerWalk) visit(v *edit.Value, inOwnElement bool) {
 	}
 	trial.Mutation = mutate.Mutation{Resource: trial.base.entry.Call.Label(), Contract: w.contract.ID}
 	trial.Path = trial.path.String()
+	own := w.branchAt(slot{Mutation: trial.Mutation, request: w.request}, parent)
 	for _, kind := range mutate.Kinds {
 		trial.Event = kind.Event
 		at := slot{Mutation: trial.Mutation, request: w.request, inOwnElement: inOwnElement}
@@ -104,27 +105,37 @@ func (w answerWalk) visit(v *edit.Value, inOwnElement bool) {
 		if !trial.edit.ChangesNothing() {
 			trial.changesName = v.Holds(w.names)
 			w.planned[at] = true
-			w.trials = append(w.trials, trial)
+			kept := new(trial)
+			w.trials = append(w.trials, kept)
+			own.trials = append(own.trials, kept)
 		}
 	}
 	for _, child := range v.Children {
-		w.visit(child, inOwnElement)
+		w.visit(child, own, inOwnElement)
 	}
+}
+
+func (p *planner) branchAt(place slot, parent *branch) *branch {
+	if p.branches[place] == nil {
+		p.branches[place] = &branch{}
+		parent.children = append(parent.children, p.branches[place])
+	}
+	return p.branches[place]
 }
 
 // answersTo lists the exchanges on which a baseline's call gets trials: its own, and some that it borrows.
 //
 // A provider may remember an answer. If reads A and B both need /zones, only A has that exchange in the recording,
-// and B borrows it when it is replayed alone. An exchange that every read needs, such as a sign-in, is not borrowed:
-// it would be tried again for each type, and always fail in the same place.
-func answersTo(base *baseline, all []*baseline, r *recording.Recording) []*traffic.Exchange {
+// and B borrows it when it is replayed on a new provider. An exchange that every read needs, such as a sign-in, is
+// not borrowed: it would be tried again for each type, and always fail in the same place.
+func answersTo(base *baseline, cold []*baseline, r *recording.Recording) []*traffic.Exchange {
 	exchanges := base.entry.All()
 	for _, other := range r.Entries {
 		if other == base.entry {
 			continue
 		}
-		for _, e := range other.All() {
-			if base.first.Served[e] && !isNeededByAll(e, all) {
+		for _, e := range other.Exchanges {
+			if base.cold.Served[e] && !isNeededByAll(e, cold) {
 				exchanges = append(exchanges, e)
 			}
 		}
@@ -132,11 +143,27 @@ func answersTo(base *baseline, all []*baseline, r *recording.Recording) []*traff
 	return exchanges
 }
 
-func isNeededByAll(e *traffic.Exchange, all []*baseline) bool {
-	for _, b := range all {
-		if !b.first.Served[e] {
+func isNeededByAll(e *traffic.Exchange, cold []*baseline) bool {
+	for _, b := range cold {
+		if !b.cold.Served[e] {
 			return false
 		}
 	}
 	return true
+}
+
+// needingColdReplays picks the baselines that a new provider could ask more for: those whose warm replay did without
+// an exchange, such as Configure's, and, if the provider remembers some other answer, the first of each type too.
+func needingColdReplays(baselines []*baseline) []*baseline {
+	remembers := slices.ContainsFunc(baselines, func(b *baseline) bool { return b.lacks(b.entry.Exchanges) })
+	var picked []*baseline
+	types := map[schema.ID]bool{}
+	for _, b := range baselines {
+		isFirstOfType := b.isSound() && !types[b.entry.Call.TypeID()]
+		if b.lacks(b.entry.All()) || remembers && isFirstOfType {
+			picked = append(picked, b)
+		}
+		types[b.entry.Call.TypeID()] = types[b.entry.Call.TypeID()] || b.isSound()
+	}
+	return picked
 }

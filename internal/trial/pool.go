@@ -14,8 +14,8 @@ import (
 type worker struct {
 	driver provider.Driver
 	api    *replay.Transport
-	// isStale is set while it is configured from changed answers.
-	isStale bool
+	// isConfigured is set after its one Configure.
+	isConfigured bool
 }
 
 // pool keeps providers running between replays. It is safe for concurrent use.
@@ -77,11 +77,16 @@ func (p *pool) take(ctx context.Context) (*worker, error) {
 		return w, nil
 	default:
 	}
+	return p.takeFresh(ctx, p.idle)
+}
+
+// takeFresh returns a worker that has had no call, unless one comes from orElse first. orElse may be nil.
+func (p *pool) takeFresh(ctx context.Context, orElse <-chan *worker) (*worker, error) {
 	if p.spares == nil {
 		return p.start(ctx)
 	}
 	select {
-	case w := <-p.idle:
+	case w := <-orElse:
 		return w, nil
 	case spare := <-p.spares:
 		return spare.worker, spare.err
@@ -90,13 +95,17 @@ func (p *pool) take(ctx context.Context) (*worker, error) {
 	}
 }
 
-// release takes a worker back, unless its last call has stopped it.
+// release takes a worker back, unless its last call has stopped it or there are enough.
 func (p *pool) release(w *worker, last provider.Outcome) {
 	if last.Stopped() {
 		w.driver.Close()
 		return
 	}
-	p.idle <- w
+	select {
+	case p.idle <- w:
+	default:
+		w.driver.Close()
+	}
 }
 
 // close ends every provider. All must have been released.

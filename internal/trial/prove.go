@@ -2,8 +2,7 @@ package trial
 
 import (
 	"context"
-	"fmt"
-	"sync/atomic"
+	"time"
 
 	"github.com/drift/drift/internal/schema/naming"
 
@@ -19,10 +18,19 @@ type Proof struct {
 	Results []Result
 	// Trials counts the replays behind them.
 	Trials int
-	// Failed are the calls whose unchanged replay fails, with that outcome.
+	// Failed are the calls on whose recorded answers the provider really fails, with that outcome.
 	Failed []*recording.Entry
-	// Unmatched are those in which the provider asks for something that was not recorded.
-	Unmatched []*recording.Entry
+	// Untried are the others that have no sound baseline.
+	Untried []Untried
+}
+
+// Untried is a call that could not be tried. That says nothing about the provider or the API.
+type Untried struct {
+	Address string
+	// Why has no value in it.
+	Why string
+	// HasAged is set if a time in its answers has passed, which may be all that is wrong.
+	HasAged bool
 }
 
 // Result is how the trials of one mutation came out, at worst.
@@ -32,6 +40,8 @@ type Result struct {
 	finding.Verdict
 	// Expected marks a resource that is dropped because its id is, which is how an API says that it is gone.
 	Expected bool
+	// Together is set if it was made in one replay with others, which all made no difference.
+	Together bool
 }
 
 // Crashes reports whether the provider panics, hangs or loses a resource that is still there.
@@ -44,49 +54,73 @@ func (r Runner) Prove(ctx context.Context, wanted func(*provider.Call) bool) (Pr
 	const spares = 2 // many trials panic
 	rp := r.newReplayer(ctx, nil, spares)
 	defer rp.close()
-	entries := r.Recording.Where(func(e *recording.Entry) bool { return wanted(e.Call) && e.Unchecked == nil })
+	// A call is replayed only if its traffic was seen to pass through drift. Any other might reach the API.
+	entries := r.Recording.Where(func(e *recording.Entry) bool {
+		return wanted(e.Call) && e.Unchecked == nil && len(e.All()) > 0
+	})
 	baselines, err := rp.baselines(ctx, entries)
 	if err != nil {
 		return Proof{}, err
 	}
+	cold := needingColdReplays(baselines)
+	if err := rp.addColdReplays(ctx, cold); err != nil {
+		return Proof{}, err
+	}
 
 	var proof Proof
-	plan := &planner{contracts: newContractIndex(r.Contracts), planned: map[slot]bool{}}
+	plan := &planner{contracts: newContractIndex(r.Contracts), planned: map[slot]bool{}, branches: map[slot]*branch{}}
 	for _, base := range baselines {
-		switch {
-		case base.second.Unmatched:
-			proof.Unmatched = append(proof.Unmatched, base.entry)
-		case !base.isSound():
-			replayed := *base.entry
-			replayed.Outcome = base.second.Outcome
-			proof.Failed = append(proof.Failed, &replayed)
-		default:
-			plan.add(base, answersTo(base, baselines, r.Recording))
+		if base.isSound() {
+			plan.add(base, answersTo(base, cold, r.Recording))
+		} else {
+			r.addUnsound(&proof, base)
 		}
 	}
-
-	trials := plan.trials
-	verdicts := make([]finding.Verdict, len(trials))
-	var done atomic.Int64
-	err = inParallel(ctx, len(trials), func(i int) (err error) {
-		verdicts[i], err = rp.try(ctx, trials[i].base, trials[i].changes())
-		r.Progress(fmt.Sprintf("trial %d of %d, on %s", done.Add(1), len(trials), trials[i].Resource))
-		return err
-	})
-	if err != nil {
+	s := &scheduler{rp: rp, slots: make(chan struct{}, poolSize()), total: len(plan.trials)}
+	if err := s.runBranch(ctx, &plan.tops); err != nil {
 		return proof, r.explain(err)
 	}
-	proof.Trials = len(trials)
-	proof.Results = worstOfEach(trials, verdicts)
+	proof.Trials = int(s.replays.Load())
+	proof.Results = worstOfEach(plan.trials)
 	return proof, nil
 }
 
+// addUnsound accounts for a call whose unchanged replay fails. A replay has other credentials and another
+// clock than the live read, so its failure counts only if that failed too, or if another release panics.
+func (r Runner) addUnsound(proof *Proof, base *baseline) {
+	entry := base.entry
+	isOwnRelease := r.Plugin == r.Recording.RecordedWith
+	hasAged := entry.HasAged(time.Now())
+	panics := base.warm.Status == provider.Panicked && !base.warm.Unmatched && !hasAged
+	switch {
+	case isOwnRelease && entry.Failed():
+		proof.Failed = append(proof.Failed, entry)
+	case !isOwnRelease && (panics || entry.Failed() && !base.warm.Unmatched):
+		replayed := *entry
+		replayed.Outcome = base.warm.Outcome
+		proof.Failed = append(proof.Failed, &replayed)
+	default:
+		untried := Untried{Address: entry.Call.Address, Why: r.whyUnsound(base), HasAged: hasAged}
+		proof.Untried = append(proof.Untried, untried)
+	}
+}
+
+func (r Runner) whyUnsound(base *baseline) string {
+	switch {
+	case base.warm.Unmatched:
+		return "asks for something that was not recorded"
+	case base.warm.Err == nil:
+		return "drops it on the recorded answers"
+	}
+	return "fails on the recorded answers (" + r.Recording.Explain(r.Plugin, base.warm.Err, base.entry) + ")"
+}
+
 // worstOfEach gives one result for each mutation, in the order of their first trials.
-func worstOfEach(trials []planned, verdicts []finding.Verdict) []Result {
+func worstOfEach(trials []*planned) []Result {
 	var results []Result
 	index := map[mutate.Mutation]int{}
-	for i, trial := range trials {
-		result := Result{Mutation: trial.Mutation, At: trial.path, Verdict: verdicts[i]}
+	for _, trial := range trials {
+		result := Result{Mutation: trial.Mutation, At: trial.path, Verdict: trial.verdict, Together: trial.together}
 		result.Expected = result.Impact == finding.Vanishes && (trial.changesName || naming.IsIdentifier(trial.path))
 		known, seen := index[trial.Mutation]
 		switch {

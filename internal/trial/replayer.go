@@ -34,21 +34,7 @@ func (rp *replayer) startWorker(ctx context.Context) (*worker, error) {
 	w := &worker{api: &replay.Transport{}}
 	var err error
 	w.driver, err = rp.Plugin.Start(ctx, rp.Recording.SettingsFor(rp.Plugin), w.api)
-	if err != nil {
-		return nil, err
-	}
-	return w, rp.configure(ctx, w)
-}
-
-// configure gives a worker the unchanged answers to its first requests, and closes it if that fails.
-func (rp *replayer) configure(ctx context.Context, w *worker) error {
-	w.api.Play(rp.idlePlayer())
-	outcome := w.driver.Run(ctx, configure)
-	w.isStale = false
-	if !outcome.Succeeded() {
-		w.driver.Close()
-	}
-	return outcome.Err
+	return w, err
 }
 
 // idlePlayer answers a provider between calls, where it touches no trial's log.
@@ -56,22 +42,20 @@ func (rp *replayer) idlePlayer() *replay.Player {
 	return replay.NewPlayer(replay.Script{Shared: rp.shared, Changes: rp.base, Match: replay.Loosely})
 }
 
+// take returns a worker that is configured, from unchanged answers.
 func (rp *replayer) take(ctx context.Context) (*worker, error) {
 	w, err := rp.pool.take(ctx)
-	if err == nil && w.isStale {
-		err = rp.configure(ctx, w)
+	if err != nil || w.isConfigured {
+		return w, err
 	}
-	return w, err
+	w.api.Play(rp.idlePlayer())
+	w.isConfigured = true
+	outcome := w.driver.Run(ctx, configure)
+	if !outcome.Succeeded() {
+		w.driver.Close()
+	}
+	return w, outcome.Err
 }
-
-// start says where a replay begins.
-type start uint8
-
-const (
-	atCall start = iota
-	// atConfigure has the provider repeat the requests that it makes only once.
-	atConfigure
-)
 
 // run is what came of one replay.
 type run struct {
@@ -79,23 +63,20 @@ type run struct {
 	replay.Log
 }
 
-// replayOn makes a call on one worker. The script's changes add to the base.
-func (rp *replayer) replayOn(
-	ctx context.Context, w *worker, call *provider.Call, script replay.Script, from start,
-) run {
+// replayOn makes a call on one worker, which it first configures if need be. The script's changes add to the base.
+func (rp *replayer) replayOn(ctx context.Context, w *worker, call *provider.Call, script replay.Script) run {
 	ctx, cancel := context.WithTimeout(ctx, rp.Timeout)
 	defer cancel()
 	changes := replay.Changes{}
 	maps.Copy(changes, rp.base)
 	maps.Copy(changes, script.Changes)
-	w.isStale = from == atConfigure && len(script.Changes) > 0
 	script.Changes = changes
 	script.Shared = rp.shared
-
 	player := replay.NewPlayer(script)
 	w.api.Play(player)
 	defer w.api.Play(rp.idlePlayer())
-	if from == atConfigure {
+	if !w.isConfigured {
+		w.isConfigured = true
 		if outcome := w.driver.Run(ctx, configure); !outcome.Succeeded() {
 			return run{outcome, player.Log()}
 		}
@@ -104,25 +85,48 @@ func (rp *replayer) replayOn(
 	return run{outcome, player.Log()}
 }
 
+// replayWarm makes a call on a provider that may have made others.
+func (rp *replayer) replayWarm(ctx context.Context, call *provider.Call, script replay.Script) (run, error) {
+	w, err := rp.take(ctx)
+	if err != nil {
+		return run{}, err
+	}
+	result := rp.replayOn(ctx, w, call, script)
+	rp.pool.release(w, result.Outcome)
+	return result, ctx.Err()
+}
+
+// replayCold makes a call on a new provider, which thus repeats the requests that it makes only once.
+// An engine configures a process only once, and so does drift.
+func (rp *replayer) replayCold(ctx context.Context, call *provider.Call, script replay.Script) (run, error) {
+	w, err := rp.pool.takeFresh(ctx, nil)
+	if err != nil {
+		return run{}, err
+	}
+	result := rp.replayOn(ctx, w, call, script)
+	if len(script.Changes) == 0 && result.Succeeded() {
+		rp.pool.release(w, result.Outcome)
+	} else {
+		w.driver.Close() // it may remember a changed answer
+	}
+	return result, ctx.Err()
+}
+
 // try is one trial: it replays a baseline's call with some answers changed.
 func (rp *replayer) try(ctx context.Context, base *baseline, changes replay.Changes) (finding.Verdict, error) {
-	w, err := rp.take(ctx)
+	replayCall := rp.replayWarm
+	for exchange := range changes {
+		if base.isAskedOnce(exchange) {
+			replayCall = rp.replayCold
+		}
+	}
+	trial, err := replayCall(ctx, base.entry.Call, replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile})
 	if err != nil {
 		return finding.Verdict{}, err
 	}
-	from := atCall
-	for exchange := range changes {
-		if base.isAskedOnce(exchange) {
-			from = atConfigure
-		}
-	}
-	script := replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile}
-	trial := rp.replayOn(ctx, w, base.entry.Call, script, from)
-	rp.pool.release(w, trial.Outcome)
-
 	verdict := judge(base, trial, changes)
 	if verdict.Impact == finding.Panic {
 		verdict = rp.verdictOfFailure(base.entry, trial.Outcome)
 	}
-	return verdict, ctx.Err()
+	return verdict, nil
 }

@@ -30,7 +30,7 @@ func judge(base *baseline, trial run, changes replay.Changes) finding.Verdict {
 		proven.Impact = trial.Impact()
 		return proven
 	}
-	proven.Attributes = slices.DeleteFunc(provider.Differences(base.second.State, trial.State), base.isUnstable)
+	proven.Attributes = slices.DeleteFunc(provider.Differences(base.warm.State, trial.State), base.isUnstable)
 	switch {
 	case len(proven.Attributes) > 0:
 		proven.Impact = finding.ZeroValue

@@ -66,7 +66,7 @@ func (p *proof) addResults(all *results, shapes []*schema.Set) {
 		worst := all.worst(m)
 		r.Trials = append(r.Trials, report.Trial{
 			Probe: p.probe.Name, Resource: m.Resource, Contract: m.Contract, Path: worst.At, Change: m.Event.Name(),
-			Impact: worst.Impact, Attributes: worst.Attributes, Expected: worst.Expected,
+			Impact: worst.Impact, Attributes: worst.Attributes, Expected: worst.Expected, Together: worst.Together,
 		})
 		if !worst.Crashes() && slices.Contains(p.saved.Crashes, m) {
 			fixed++

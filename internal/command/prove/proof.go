@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/drift/drift/internal/trial"
+
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
@@ -148,11 +150,26 @@ func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results,
 			return nil, fmt.Errorf("%s: %w", release.label, err)
 		}
 		p.report.Findings = append(p.report.Findings, runner.Failures(p.probe.Name, proof.Failed)...)
-		for _, entry := range proof.Unmatched {
-			p.report.Fail(p.probe.Name, fmt.Errorf("%s: %s asks for something that was not recorded, so it was not "+
-				"tried; record again with that provider", entry.Call.Address, release.label))
-		}
+		p.noteUntried(release, proof)
 		all.add(release.label, proof)
 	}
 	return all, nil
 }
+
+// noteUntried names the calls that got no trials. One that has aged is no error while
+// others are tried, since a change to the provider can neither cause nor mend that.
+func (p *proof) noteUntried(release release, proof trial.Proof) {
+	for _, untried := range proof.Untried {
+		message := fmt.Sprintf("%s could not be tried: %s %s", untried.Address, release.label, untried.Why)
+		switch {
+		case !untried.HasAged:
+			p.report.Fail(p.probe.Name, errors.New(message+"; record again with that provider"))
+		case proof.Trials == 0:
+			p.report.Fail(p.probe.Name, errors.New(message+agedAdvice))
+		default:
+			p.report.Notices = append(p.report.Notices, observe.Notices(p.probe.Name, []string{message + agedAdvice})...)
+		}
+	}
+}
+
+const agedAdvice = "; a time in the recording has passed, so save it again"
