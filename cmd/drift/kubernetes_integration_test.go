@@ -102,16 +102,6 @@ func providerBinary(w *workspace, name string) string {
 	return append(glob(prefix+"/bin/terraform-provider-*"), glob(prefix+"/plugins/*/*/*/*/*/terraform-provider-*")...)[0]
 }
 
-// tofu runs OpenTofu with one release of the provider, and returns all that it printed.
-func (c *cluster) tofu(binary string, args ...string) outcome {
-	c.write("cli.rc", fmt.Sprintf("provider_installation {\n dev_overrides { \"hashicorp/kubernetes\" = %q }\n}\n",
-		binary[:strings.LastIndexByte(binary, '/')]))
-	cmd := exec.Command(tool(c.workspace, "opentofu-1.11.5", "bin", "tofu"), append(args, "-no-color")...)
-	cmd.Dir = c.dir
-	cmd.Env = append(c.environment(), "TF_CLI_CONFIG_FILE=cli.rc", "CHECKPOINT_DISABLE=1")
-	return c.execute(cmd)
-}
-
 // lostBy lists the resources that a plan would create again, or fails on.
 func lostBy(plan string) (addresses []string) {
 	for line := range strings.Lines(plan) {
@@ -133,10 +123,11 @@ func TestIntegrationAKubernetesUpgradeLosesWhatAPlanLoses(t *testing.T) {
 	}
 	binary := providerBinary(c.workspace, "kubernetes-2.11.0")
 	c.run("1.24.3")
-	c.tofu(binary, "apply", "-auto-approve").exits(0)
+	c.overrideProvider("kubernetes", binary)
+	c.runTofu("apply", "-auto-approve").exits(0)
 	const probe = "probes: [{name: cluster, refresh: {provider: {binary: %s}, config: %s, %s}}]"
 
-	// The other providers have their own ways to ask: for protobuf first, and with a kubeconfig of their own.
+	// The other providers have their own ways to ask: for protobuf first, and through another client.
 	c.configure(probe, providerBinary(c.workspace, "kubernetes-3.1.0"), "{config_path: kubeconfig}",
 		"import: [{type: kubernetes_config_map_v1, id: shop/settings}]")
 	c.drift(0, "record")
@@ -163,7 +154,7 @@ func TestIntegrationAKubernetesUpgradeLosesWhatAPlanLoses(t *testing.T) {
 			named = append(named, f.Addresses...)
 		}
 	}
-	lost := lostBy(c.tofu(binary, "plan").output())
+	lost := lostBy(c.runTofu("plan").output())
 	if len(lost) == 0 {
 		t.Fatal("the upgrade should cost the plan some resources")
 	}

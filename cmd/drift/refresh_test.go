@@ -280,3 +280,27 @@ func TestAnOrdinaryWordInTheEnvironmentHidesNoKey(t *testing.T) {
 	c.setenv("CACHE_KEY", "default")
 	c.drift(0, "check", "--fail-on", "info")
 }
+
+func TestAResourceIsReadOnlyWithItsOwnProviderConfiguration(t *testing.T) {
+	c := newCloud(t)
+	const second = `"name":"b","provider":"provider[\"example.test/acme/cloud\"]`
+	c.write("state.json", strings.Replace(c.read("state.json"), second, second+".west", 1))
+	c.answers.Store("/vms/2", reply(http.StatusNotFound, "{}"))
+	c.drift(0, "record").says("1 resource of another provider configuration went unchecked (cloud_vm.b)", "alias: west")
+
+	c.answers.Store("/vms/2", strings.Replace(soundVM, `{"name":"debian"}`, "null", 1))
+	const keys = "state: state.json, endpoints: [CLOUD_URL]"
+	c.refresh(keys, fmt.Sprintf("- {name: west, refresh: {provider: {binary: %s}, alias: west, %s}}", c.binary, keys))
+	c.drift(0, "check", "estate").hides("unchecked")
+	c.drift(1, "record", "west").says("cloud_vm.b").hides("cloud_vm.a")
+}
+
+func TestManyResourcesThatFailForOneReasonAreOneError(t *testing.T) {
+	c := newCloud(t)
+	var resources [][2]string
+	for i := range 40 {
+		resources = append(resources, [2]string{fmt.Sprint("cloud_vm.vm", i), fmt.Sprintf(`{"id":"%d"}`, i+100)})
+	}
+	c.write("state.json", rawState(resources...))
+	c.drift(2, "record").says("40 resources (cloud_vm.vm0, ", "502", "with 1 error")
+}

@@ -164,7 +164,7 @@ func blockOf(v *edit.Value) *edit.Value {
 	return v
 }
 
-// LoopbackEndpoints names the attributes of a configuration that hold a URL on this machine, for which Go uses no proxy.
+// LoopbackEndpoints names the attributes of a configuration with a URL on this machine, for which Go uses no proxy.
 func LoopbackEndpoints(config []byte) []string {
 	body := edit.Parse(config)
 	if body == nil {

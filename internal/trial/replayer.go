@@ -120,7 +120,8 @@ func (rp *replayer) try(ctx context.Context, base *baseline, changes replay.Chan
 			replayCall = rp.replayCold
 		}
 	}
-	trial, err := replayCall(ctx, base.entry.Call, replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile})
+	script := replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile}
+	trial, err := replayCall(ctx, base.entry.Call, script)
 	if err != nil {
 		return finding.Verdict{}, err
 	}
