@@ -39,11 +39,19 @@ func (b *branch) isIgnored() bool {
 	return slices.ContainsFunc(b.trials, isRetyped) && !slices.ContainsFunc(b.trials, matters)
 }
 
+// takesNewProviders reports whether the branch's answer is asked for only once, so that each replay starts a process.
+func (b *branch) takesNewProviders() bool {
+	return len(b.trials) > 0 && b.trials[0].base.isAskedOnce(b.trials[0].repeats[0])
+}
+
 // scheduler runs the trials of a plan from the top of each answer down.
 //
 // Below a value that is ignored, the mutations of one kind at one depth are made together, in one replay. If that
-// makes no difference either, none of them does. Otherwise each gets its own. Half of all trials can lie below such
-// values, as they do below the managedFields of Kubernetes.
+// makes no difference either, none of them does. Otherwise they are split, until each that does has had its own. Half
+// of all trials can lie below such values, as they do below the managedFields of Kubernetes.
+//
+// The same goes for an answer that a provider asks for only once, where a replay costs a hundred times as much.
+// It assumes that no value there is used without a guard only while a neighbour is set, and then left out of state.
 type scheduler struct {
 	rp *replayer
 	// slots has room for as many replays as the pool has workers.
@@ -68,7 +76,7 @@ func (s *scheduler) runBranch(ctx context.Context, b *branch) error {
 	if err := each(ctx, b.trials, s.runAlone); err != nil {
 		return err
 	}
-	if b.isIgnored() {
+	if b.isIgnored() || b.takesNewProviders() {
 		return each(ctx, alike(b.below()), s.runTogether)
 	}
 	return each(ctx, b.children, s.runBranch)
@@ -105,7 +113,8 @@ func (s *scheduler) runTogether(ctx context.Context, trials []*planned) error {
 		return err
 	}
 	if verdict.Impact != finding.Unread {
-		return each(ctx, trials, s.runAlone)
+		const parts = 4
+		return each(ctx, slices.Collect(slices.Chunk(trials, (len(trials)+parts-1)/parts)), s.runTogether)
 	}
 	for _, p := range trials {
 		p.verdict = verdict

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -107,6 +108,10 @@ func (c *client) connect() error {
 	if err != nil {
 		return err
 	}
+	// A binary that was repackaged may not say what it links, but then its socket shows it.
+	if strings.HasPrefix(c.host.ReattachConfig().Addr.String(), filepath.Join(c.dir, "plugin")) {
+		c.plugin.socketIsPrivate.Store(true)
+	}
 	conn, err := protocol.Dispense("provider")
 	c.conn, _ = conn.(*grpc.ClientConn)
 	c.protocol = c.host.NegotiatedVersion()
@@ -117,9 +122,9 @@ func (c *client) connect() error {
 // and not on a port. It then needs no certificates, whose making takes most of the time to start a small provider.
 func (p *Plugin) hasPrivateSocket() bool {
 	p.findSocket.Do(func() {
-		p.socketIsPrivate = runtime.GOOS != "windows" && links(p.Binary, "github.com/hashicorp/go-plugin")
+		p.socketIsPrivate.Store(runtime.GOOS != "windows" && links(p.Binary, "github.com/hashicorp/go-plugin"))
 	})
-	return p.socketIsPrivate
+	return p.socketIsPrivate.Load()
 }
 
 // executable names the file that is running. On Linux that is the provider itself, though a script started it.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -40,7 +41,7 @@ type Plugin struct {
 	module     module
 
 	findSocket      sync.Once
-	socketIsPrivate bool
+	socketIsPrivate atomic.Bool
 
 	// upgraded has the instance of each *provider.Call, which saves asking for it again in every trial.
 	upgraded sync.Map
