@@ -79,3 +79,16 @@ func TestOnlyRecordingsHaveExchanges(t *testing.T) {
 		t.Error("a response is taken for a recording")
 	}
 }
+
+func TestIsDescription(t *testing.T) {
+	for body, want := range map[string]bool{
+		`{"swagger": "2.0", "info": {"title": "a"}, "paths": {}}`:   true,
+		`{"openapi": "3.0.0", "info": {"title": "a"}, "paths": {}}`: true,
+		`{"name": "an openapi gateway", "swagger_url": "/docs"}`:    false,
+		`{"id": 1}`: false,
+	} {
+		if got := format.IsDescription([]byte(body)); got != want {
+			t.Errorf("%s: got %t, want %t", body, got, want)
+		}
+	}
+}

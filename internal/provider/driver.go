@@ -41,6 +41,8 @@ type Settings struct {
 	Endpoints []string `json:"endpoints,omitempty"`
 	// Kubeconfig takes the place of the files that Config or Env names, if they name any.
 	Kubeconfig *kubeconfig.Access `json:"kubeconfig,omitzero"`
+	// IsReplay takes from the provider every connection but those to drift, where the system allows that.
+	IsReplay bool `json:"-"`
 	// Inherited are the variables that it gets from this machine, which are never saved.
 	Inherited process.Environment `json:"-"`
 }

@@ -137,6 +137,9 @@ func (p *Proxy) environment() process.Environment {
 	return env
 }
 
+// Ports lists those of the proxy and of its stand-ins.
+func (p *Proxy) Ports() []int { return p.ports }
+
 // Finish waits a little for the answers that a child which has ended did not wait for.
 func (p *Proxy) Finish() {
 	ctx, cancel := context.WithTimeout(context.Background(), Grace)

@@ -87,6 +87,7 @@ func (r *Recording) TypeCount() int {
 // already run with them gets this machine's files and profiles, which may lead to credentials.
 func (r *Recording) SettingsFor(plugin provider.Plugin) provider.Settings {
 	settings := r.Settings
+	settings.IsReplay = true
 	if plugin != r.RecordedWith {
 		settings.Inherited = nil
 	}

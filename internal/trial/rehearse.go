@@ -25,7 +25,7 @@ func StartRehearsal(ctx context.Context, plugin provider.Plugin) (*Rehearsal, er
 	start := func(ctx context.Context) (*worker, error) {
 		w := &worker{api: &replay.Transport{}}
 		var err error
-		w.driver, err = plugin.Start(ctx, provider.Settings{}, w.api)
+		w.driver, err = plugin.Start(ctx, provider.Settings{IsReplay: true}, w.api)
 		return w, err
 	}
 	h := &Rehearsal{plugin: plugin, pool: newPool(ctx, 0, start)}

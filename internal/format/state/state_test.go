@@ -99,3 +99,25 @@ func TestAnInstanceIsTheSameInEachForm(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInstanceKnowsItsProvidersConfigurationAndItsIdentity(t *testing.T) {
+	const reference = `module.m.provider[\"example.test/acme/acme\"].west`
+	for written, alias := range map[string]string{
+		`provider[\"example.test/acme/acme\"]`:          "",
+		`provider[\"example.test/acme/acme\"].west`:     "west",
+		`module.m.provider[\"example.test/acme/acme\"]`: "module.m",
+		reference:            "module.m.west",
+		"provider.acme":      "",
+		"provider.acme.west": "west",
+	} {
+		text := raw(`"attributes":{},"identity":{"uid":"1"},"identity_schema_version":2`)
+		instances, err := state.Instances(strings.NewReader(strings.Replace(text, reference, written, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := instances[0]
+		if got.Alias != alias || got.Provider != "acme" || string(got.Identity) != `{"uid":"1"}` || got.IdentityVersion != 2 {
+			t.Errorf("%s: got the alias %q of %q, and the identity %s", written, got.Alias, got.Provider, got.Identity)
+		}
+	}
+}

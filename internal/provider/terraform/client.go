@@ -20,6 +20,7 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/support/process"
+	"github.com/drift/drift/internal/support/rescue"
 )
 
 var handshake = goplugin.HandshakeConfig{
@@ -61,7 +62,8 @@ func (connection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *gr
 
 // launch starts the provider's process, which the caller closes. env adds to the
 // system's few variables. Unless it has a home folder, the provider gets an empty one.
-func (p *Plugin) launch(ctx context.Context, env process.Environment) (*client, error) {
+// onlyPorts are those that it may connect to, or nil for any.
+func (p *Plugin) launch(ctx context.Context, env process.Environment, onlyPorts []int) (*client, error) {
 	binary, err := filepath.Abs(p.Binary)
 	if err == nil {
 		_, err = os.Stat(binary)
@@ -80,7 +82,12 @@ func (p *Plugin) launch(ctx context.Context, env process.Environment) (*client, 
 	c := &client{plugin: p, cmd: process.Command(ctx, env, binary), stderr: &panicWatcher{}, dir: dir}
 	c.cmd.Dir = cmp.Or(p.Dir, dir)
 	started := time.Now()
-	if c.connect() == nil {
+	if onlyPorts == nil {
+		err = c.connect()
+	} else {
+		err = process.Confined(onlyPorts, func() error { return rescue.Try(c.connect) })
+	}
+	if err == nil {
 		return c, nil
 	}
 	// The library's error quotes whatever the program printed, so it is not shown.

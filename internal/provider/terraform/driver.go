@@ -27,7 +27,11 @@ func (d *driver) start(ctx context.Context, settings provider.Settings) error {
 	if err != nil {
 		return err
 	}
-	d.client, err = d.plugin.launch(ctx, rerouted.Env)
+	var onlyPorts []int
+	if settings.IsReplay {
+		onlyPorts = d.proxy.Ports()
+	}
+	d.client, err = d.plugin.launch(ctx, rerouted.Env, onlyPorts)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ type Plugin struct {
 
 // ReadSchema starts the provider with no credentials, and returns what a CLI that knew every section would dump.
 func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error) {
-	c, err := p.launch(ctx, nil)
+	c, err := p.launch(ctx, nil, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -105,7 +105,9 @@ func (r *Recorder) startSorting(ctx context.Context, gathered []*traffic.Exchang
 	}
 	api := &replay.Transport{}
 	api.Play(replay.NewPlayer(replay.Script{Shared: script.Shared, Match: replay.Loosely}))
-	driver, err := r.options.Plugin.Start(ctx, r.options.Settings, api)
+	settings := r.options.Settings
+	settings.IsReplay = true
+	driver, err := r.options.Plugin.Start(ctx, settings, api)
 	if err != nil {
 		return s
 	}

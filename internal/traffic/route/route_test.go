@@ -15,6 +15,7 @@ func TestTemplatesWithoutAnswers(t *testing.T) {
 	for path, want := range map[string][2]string{
 		"/v1/zones/fr-par-1/vms/17":   {"/v1/zones/{zone}/vms/{id}", "/v1/zones/{zone}/vms/{id}"},
 		"/users/ann/keys":             {"/users/ann/keys", "/users/{id}/keys"},
+		"/apis/k8s.io/v1/keys":        {"/apis/k8s.io/v1/keys", "/apis/k8s.io/v1/keys"},
 		"/users/me":                   {"/users/me", "/users/me"},
 		"/instances/web-1:start":      {"/instances/{id}:start", "/instances/{id}:start"},
 		"/repos/ann/widgets":          {"/repos/{id}/{id}", "/repos/{id}/{id}"},
