@@ -97,22 +97,34 @@ func (o *Observer) findKubeconfig(
 	})
 	search := kubeconfig.Search{Dir: o.Config.Dir(), Env: settings.Inherited.With(settings.Env)}
 	search.Names = slices.Concat(textsIn(settings.Config), valuesOf(settings.Env), valuesOf(inherited))
-	// A provider's own variable comes before kubectl's, which few of them read.
-	ofProvider := inherited.Where(func(name string) bool { return name != "KUBECONFIG" })
-	for _, paths := range [][]string{
-		textsIn(settings.Config), valuesOf(settings.Env), valuesOf(ofProvider), valuesOf(inherited),
-	} {
+	ofProvider := inherited.Where(func(name string) bool { return name != kubectlVariable })
+	var access *kubeconfig.Access
+	for _, paths := range [][]string{textsIn(settings.Config), valuesOf(settings.Env), valuesOf(ofProvider)} {
 		search.Paths = paths
-		access, err := kubeconfig.Find(ctx, search)
-		if access != nil {
-			settings.Env = inherited.With(settings.Env) // a replay needs them again
+		found, err := kubeconfig.Find(ctx, search)
+		if err != nil {
+			return nil, err
 		}
-		if access != nil || err != nil {
-			return access, err
+		if found != nil {
+			access = found
+			break
 		}
 	}
-	return nil, nil
+	if access == nil {
+		// It is set on many machines, and few providers read it. So it runs no command, and fails no probe.
+		search.Paths = []string{inherited[kubectlVariable]}
+		search.RunsNoCommand = true
+		access, _ = kubeconfig.Find(ctx, search)
+	}
+	if access != nil {
+		// A replay needs these again.
+		choosing := inherited.Where(func(name string) bool { return access.IsChosenBy(inherited[name]) })
+		settings.Env = choosing.With(settings.Env)
+	}
+	return access, nil
 }
+
+const kubectlVariable = "KUBECONFIG"
 
 func textsIn(document []byte) []string {
 	body := edit.Parse(document)

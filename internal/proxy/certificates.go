@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/disk"
@@ -56,7 +57,7 @@ func isCertificates(text []byte) bool {
 // withAuthority returns a setting's value with drift's authority added, or as it is if it has no certificate.
 // A client's own certificate gets it too, as a further link of its chain that drift never asks for.
 func (p *Proxy) withAuthority(name, value, dir string) (string, error) {
-	if namesAuthorityFolder(name) && disk.IsDir(disk.Resolve(dir, value)) {
+	if namesAuthority(name) && value != "" && holdsCertificates(disk.Resolve(dir, value)) {
 		return p.authority.dir, nil
 	}
 	text, form := pemIn(value, dir)
@@ -74,10 +75,19 @@ func (p *Proxy) withAuthority(name, value, dir string) (string, error) {
 	}
 }
 
-// namesAuthorityFolder goes by the name, as in VAULT_CAPATH or ca_cert_dir, since any folder could hold a certificate.
-func namesAuthorityFolder(name string) bool {
-	words := naming.Words(name)
-	return slices.Contains(words, "capath") || slices.Contains(words, "ca")
+// authorityWords are how a setting is named that says whom to trust, as in VAULT_CACERT or ca_cert_dir.
+var authorityWords = naming.NewWordList(`ca cacert cafile capath cainfo`)
+
+// namesAuthority is for where a value is no evidence by itself. An input of Terraform may be sent on to the API.
+func namesAuthority(name string) bool {
+	return authorityWords.In(name) && !strings.HasPrefix(name, "TF_VAR_")
+}
+
+func holdsCertificates(folder string) bool {
+	entries, _ := os.ReadDir(folder) // none if it is no folder
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return isCertificates(disk.ReadSmall(filepath.Join(folder, entry.Name())))
+	})
 }
 
 // writeFile returns the name of a new file that only this user can read, which lasts until the proxy is closed.

@@ -34,8 +34,13 @@ func (p *Proxy) Reroute(settings provider.Settings, dir string) (Rerouted, error
 	// Go on macOS and Windows ignores the variables that name an authority.
 	trustsDrift := runtime.GOOS != "darwin" && runtime.GOOS != "windows"
 	err := r.replaceEach(func(name, value string) (string, error) {
+		// A certificate in a variable that the child only inherits may be for anything.
+		isInherited := settings.Inherited[name] == value && settings.Env[name] != value
+		if isInherited && !namesAuthority(name) {
+			return value, nil
+		}
 		replaced, err := p.withAuthority(name, value, dir)
-		trustsDrift = trustsDrift || replaced != value
+		trustsDrift = trustsDrift || replaced != value && !isInherited
 		return replaced, err
 	})
 	if err != nil {

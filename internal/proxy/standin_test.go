@@ -105,11 +105,13 @@ func TestAChildsOwnAuthorityGetsDriftsAdded(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := process.Environment{"INLINE": own, "ENCODED": base64.StdEncoding.EncodeToString([]byte(own)), "FILE": "ca.pem"}
-	rerouted, err := p.Reroute(provider.Settings{Env: env.With(process.Environment{"OTHER": "text"})}, dir)
+	untouched := process.Environment{"FIXTURE": own, "TF_VAR_ca": own, "ACME_CA_DIR": ""}
+	inherited := untouched.With(process.Environment{"ACME_CACERT": own})
+	rerouted, err := p.Reroute(provider.Settings{Env: env, Inherited: inherited}, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, value := range env {
+	for name, value := range env.With(process.Environment{"ACME_CACERT": own}) {
 		_, form := pemIn(value, dir)
 		text, newForm := pemIn(rerouted.Env[name], dir)
 		if newForm != form || !bytes.Contains(text, []byte(own)) || !bytes.Contains(text, p.authority.pem()) {
@@ -119,8 +121,10 @@ func TestAChildsOwnAuthorityGetsDriftsAdded(t *testing.T) {
 	if unchanged, _ := os.ReadFile(filepath.Join(dir, "ca.pem")); string(unchanged) != own {
 		t.Error("the user's own file was changed")
 	}
-	if rerouted.Env["OTHER"] != "text" {
-		t.Error("a setting with no certificate was changed")
+	for name, value := range untouched {
+		if rerouted.Env[name] != value {
+			t.Errorf("%s was changed, though it names no authority", name)
+		}
 	}
 }
 

@@ -48,6 +48,8 @@ type Search struct {
 	// Dir is where a relative path starts, and Env is for a user's command.
 	Dir string
 	Env process.Environment
+	// RunsNoCommand makes a user who signs in with one an error.
+	RunsNoCommand bool
 }
 
 // Find returns nil if no path names a kubeconfig.
@@ -65,7 +67,7 @@ func Find(ctx context.Context, search Search) (*Access, error) {
 		return nil, nil
 	}
 	names := a.chooseContexts(&merged, search.Names)
-	certificates, err := a.signIn(ctx, merged.Users, names, search.Env)
+	certificates, err := a.signIn(ctx, merged.Users, names, search)
 	if err == nil {
 		err = a.addClusters(merged.Clusters, names, certificates)
 	}
@@ -99,14 +101,14 @@ func (a *Access) chooseContexts(f *file, chosen []string) inUse {
 
 // signIn fills in the logins, and returns the certificates, which drift presents in the provider's place.
 func (a *Access) signIn(
-	ctx context.Context, users []namedUser, names inUse, env process.Environment,
+	ctx context.Context, users []namedUser, names inUse, search Search,
 ) ([]tls.Certificate, error) {
 	var certificates []tls.Certificate
 	for _, u := range users {
 		if _, isKnown := a.Logins[u.Name]; isKnown || !slices.Contains(names.users, u.Name) {
 			continue
 		}
-		granted, err := u.credential(ctx, env)
+		granted, err := u.credential(ctx, search)
 		if err != nil {
 			return nil, fmt.Errorf("user %q: %w", u.Name, err)
 		}

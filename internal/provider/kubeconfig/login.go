@@ -21,9 +21,12 @@ type credential struct {
 	Key         string `json:"clientKeyData"`
 }
 
-func (u namedUser) credential(ctx context.Context, env process.Environment) (credential, error) {
-	if u.User.Exec != nil {
-		return u.User.Exec.run(ctx, env, u.dir)
+func (u namedUser) credential(ctx context.Context, search Search) (credential, error) {
+	switch {
+	case u.User.Exec != nil && search.RunsNoCommand:
+		return credential{}, errors.New("it signs in with a command")
+	case u.User.Exec != nil:
+		return u.User.Exec.run(ctx, search.Env, u.dir)
 	}
 	token, tokenErr := dataOrFile("", u.User.TokenFile, u.dir)
 	certificate, certificateErr := dataOrFile(u.User.CertificateData, u.User.Certificate, u.dir)

@@ -113,14 +113,16 @@ func (a *attempt) wasKeptWaiting() bool {
 	return gaveUp && a.calls.lastWait >= shortestTimeout
 }
 
-// isOutage reports whether the first reads have all failed for want of the API or of a credential.
-// The rest would too, each after the provider's own retries.
-func isOutage(attempts []*attempt) bool {
-	const enough = 3
-	return len(attempts) == enough && !slices.ContainsFunc(attempts, func(a *attempt) bool {
+// outageSamples is how many reads must be shut out before the rest are taken to be. Each of those would
+// fail only after the provider's own retries.
+const outageSamples = 3
+
+// areShutOut reports whether some reads have all failed for want of the API or of a credential.
+func areShutOut(attempts []*attempt) bool {
+	return !slices.ContainsFunc(attempts, func(a *attempt) bool {
 		met, _ := errors.AsType[fault.Error](a.Unchecked)
-		isShutOut := a.calls.unanswered != nil || met.Status == http.StatusUnauthorized
-		return a.isDiscovered || a.Outcome.Status != provider.Failed || !isShutOut
+		isShutOut := a.Unchecked != nil && (a.calls.unanswered != nil || met.Status == http.StatusUnauthorized)
+		return a.isDiscovered || a.Outcome.Status == provider.Panicked || !isShutOut
 	})
 }
 

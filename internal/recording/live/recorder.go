@@ -163,8 +163,14 @@ func (r *Recorder) readEach(ctx context.Context, calls []*provider.Call) []*atte
 		switch {
 		case !a.configured:
 			return attempts
-		case isOutage(attempts):
-			return append(attempts, a.sharedBy(slices.Concat(rest, inTurn))...)
+		case len(attempts) == outageSamples && areShutOut(attempts):
+			return append(attempts, a.sharedBy(rest)...)
+		case len(attempts) < outageSamples && areShutOut(attempts):
+			// Neighbours in a state are of one type, which may be alone in being shut out. So sample far from them.
+			far := (len(rest) - 1) / len(attempts)
+			if far > 0 {
+				rest = slices.Concat(rest[far:far+1], rest[:far], rest[far+1:])
+			}
 		case a.isSlowFor(len(rest)):
 			batch := r.readSideBySide(ctx, rest, attempts)
 			attempts = append(attempts, batch.sound...)

@@ -113,3 +113,20 @@ func TestAReadWithNoRequestIsUncheckedIfItMayHaveGonePast(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewReadsThatAreShutOutHideNoOthers(t *testing.T) {
+	upstream := providertest.Server(func(w http.ResponseWriter, r *http.Request) {
+		status := http.StatusOK
+		if len(r.URL.Path) == len("/acme_vm.vm0") {
+			status = http.StatusUnauthorized
+		}
+		answers(status)(w, r)
+	})
+	recorder := start(t, live.Options{Plugin: &providertest.Plugin{Read: readByAddress}, Upstream: upstream})
+	if err := recorder.Read(t.Context(), machines(40)); err != nil {
+		t.Fatal(err)
+	}
+	if checked := len(recorder.Recording.Checked()); checked != 30 {
+		t.Errorf("%d reads were checked, want all but the first ten", checked)
+	}
+}
