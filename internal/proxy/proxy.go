@@ -21,6 +21,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/drift/drift/internal/support/process"
 )
@@ -35,7 +36,8 @@ type Proxy struct {
 	tunnels  *tunnels
 	servers  []*http.Server
 	ports    []int
-	// standIns are set before the child starts.
+	// mutex guards standIns, which are added while the listeners already serve.
+	mutex    sync.Mutex
 	standIns standIns
 	// dir has the files that the child gets in the place of the user's, if there are any.
 	dir string
@@ -53,7 +55,7 @@ func Start(authority *Authority, transport http.RoundTripper) (*Proxy, error) {
 	p := &Proxy{authority: authority, password: rand.Text(), address: listener.Addr().String()}
 	p.tunnels = newTunnels(listener.Addr())
 	p.forward = &httputil.ReverseProxy{Transport: transport, Rewrite: keepIntact, ErrorLog: silent, FlushInterval: -1}
-	p.forward.ModifyResponse = func(r *http.Response) error { return p.standIns.leadLinksBack(r) }
+	p.forward.ModifyResponse = func(r *http.Response) error { return p.knownStandIns().leadLinksBack(r) }
 	p.serve(listener, http.HandlerFunc(p.admit))
 	p.serve(p.tunnels, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.URL.Scheme = "https"

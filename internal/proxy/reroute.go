@@ -60,7 +60,7 @@ func (p *Proxy) Reroute(settings provider.Settings, dir string) (Rerouted, error
 }
 
 // Restore turns each stand-in in a text back into the address that it stands for.
-func (p *Proxy) Restore(text string) string { return p.standIns.restore(text) }
+func (p *Proxy) Restore(text string) string { return p.knownStandIns().restore(text) }
 
 // replaceEach passes every variable, and every string of the configuration, through a function.
 func (r *Rerouted) replaceEach(replace func(name, value string) (string, error)) error {

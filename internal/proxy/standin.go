@@ -19,9 +19,17 @@ type standIn struct{ origin, original string }
 // standIns are those of one child.
 type standIns []standIn
 
+func (p *Proxy) knownStandIns() standIns {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.standIns
+}
+
 // standInFor returns a URL to give the child in the place of base. It serves a client that uses no proxy.
 // trustsDrift says whether the child would accept drift's certificate; if not, the stand-in is plain HTTP.
 func (p *Proxy) standInFor(base *url.URL, trustsDrift bool) (string, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	original := base.Scheme + "://" + base.Host
 	i := slices.IndexFunc(p.standIns, func(s standIn) bool { return s.original == original })
 	if i < 0 {
