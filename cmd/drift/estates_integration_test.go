@@ -200,7 +200,9 @@ func TestIntegrationCheckProvesAChangeInVault(t *testing.T) {
 	}
 	drifted.Store(true)
 	r := e.report(1, "check")
-	equal(t, r.verdicts(), []string{"breaking became-null $.data.key_bits panic", "info became-null $.request_id unread"})
+	equal(t, r.verdicts(), []string{
+		"breaking became-null $.data.key_bits panic", "warning became-null $.request_id unread",
+	})
 	equal(t, r.Findings[0].site(), "vault/resource_pki_secret_backend_role.go:655")
 }
 
