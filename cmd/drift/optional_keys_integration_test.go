@@ -1,3 +1,5 @@
+//go:build integration
+
 package main
 
 import (
@@ -56,8 +58,8 @@ func removals(value any) (all []func()) {
 	return all
 }
 
-// TestNoMissingKeyMakesDriftPanic leaves out each key in turn, and then a seeded few together.
-func TestNoMissingKeyMakesDriftPanic(t *testing.T) {
+// TestIntegrationNoMissingKeyMakesDriftPanic leaves out each key in turn, and then a seeded few together.
+func TestIntegrationNoMissingKeyMakesDriftPanic(t *testing.T) {
 	c := newCloud(t)
 	c.setenv("DRIFT_RETRIES", "0")
 	random := rand.New(rand.NewPCG(1, 1))
