@@ -21,6 +21,9 @@ type Site struct {
 	Predicted bool `json:"predicted,omitzero"`
 }
 
+// IsSameLine reports whether two sites are one line, whatever else each knows about it.
+func (s *Site) IsSameLine(other Site) bool { return s.File == other.File && s.Line == other.Line }
+
 // Quote fills in the site's code from the lines of its file.
 func (s *Site) Quote(lines []string) {
 	const around = 3

@@ -43,8 +43,7 @@ func (v Verdict) Worst(other Verdict) Verdict {
 func (v Verdict) with(other Verdict) Verdict {
 	v.Sites = slices.Clone(v.Sites)
 	for _, site := range other.Sites {
-		isSameLine := func(known Site) bool { return known.File == site.File && known.Line == site.Line }
-		switch i := slices.IndexFunc(v.Sites, isSameLine); {
+		switch i := slices.IndexFunc(v.Sites, site.IsSameLine); {
 		case i < 0:
 			site.Predicted = v.Proven && !other.Proven
 			v.Sites = append(v.Sites, site)

@@ -111,9 +111,8 @@ func handOver(predicted *finding.Finding, crashes []*finding.Finding) bool {
 	allProven := true
 	for _, site := range predicted.Sites {
 		isProven := false
-		isSameLine := func(other finding.Site) bool { return other.File == site.File && other.Line == site.Line }
 		for _, crash := range crashes {
-			if i := slices.IndexFunc(crash.Sites, isSameLine); i >= 0 {
+			if i := slices.IndexFunc(crash.Sites, site.IsSameLine); i >= 0 {
 				crash.Sites[i] = site
 				isProven = true
 			}

@@ -41,7 +41,7 @@ func (c *checker) byLiveRead(t *findingTrial, hybrid finding.Verdict) finding.Ve
 }
 
 func failsAlike(a, b finding.Verdict) bool {
-	isSameLine := func(x, y finding.Site) bool { return x.File == y.File && x.Line == y.Line }
+	isSameLine := func(x, y finding.Site) bool { return x.IsSameLine(y) }
 	return a.Impact == b.Impact && slices.EqualFunc(a.Sites, b.Sites, isSameLine)
 }
 
