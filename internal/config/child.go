@@ -35,6 +35,15 @@ type Refresh struct {
 	Place        `yaml:"-"`
 }
 
+// Plan is a probe that has the user's own CLI plan a root module.
+type Plan struct {
+	Dir          string   `yaml:"dir" help:"An initialised root module; by default, this file's folder."`
+	Args         []string `yaml:"args" help:"More arguments for the plan, such as -var-file=prod.tfvars."`
+	TrialTimeout Duration `yaml:"trial_timeout" help:"How long a replayed call may take before it counts as a hang."`
+	Child        `yaml:",inline"`
+	Place        `yaml:"-"`
+}
+
 // Import is a resource that is in no state.
 type Import struct {
 	Type string `yaml:"type" help:"The resource's type."`
@@ -60,6 +69,8 @@ func (p *Probe) Child() *Child {
 	switch {
 	case p.Refresh != nil:
 		return &p.Refresh.Child
+	case p.Plan != nil:
+		return &p.Plan.Child
 	case p.Traffic != nil:
 		return &p.Traffic.Child
 	}

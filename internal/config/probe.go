@@ -15,6 +15,7 @@ type Probe struct {
 	Terraform *Terraform `yaml:"terraform" help:"A Terraform or OpenTofu provider, whose schema is read."`
 	Command   []string   `yaml:"command" help:"A program and its arguments, whose standard output is read."`
 	Refresh   *Refresh   `yaml:"refresh" help:"A provider to run, whose own reads are recorded."`
+	Plan      *Plan      `yaml:"plan" help:"A root module to plan with your own CLI, whose calls are recorded."`
 	Traffic   *Traffic   `yaml:"traffic" help:"A command to run, whose calls are recorded."`
 
 	Enabled  *bool    `yaml:"enabled" help:"false switches the probe off."`

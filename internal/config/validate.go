@@ -62,7 +62,7 @@ func countTrue(conditions ...bool) (count int) {
 
 func (p *Probe) validate() error {
 	kinds := countTrue(p.HTTP != nil, len(p.Files) > 0, p.Git != nil, len(p.Command) > 0,
-		p.Terraform != nil, p.Refresh != nil, p.Traffic != nil)
+		p.Terraform != nil, p.Refresh != nil, p.Plan != nil, p.Traffic != nil)
 	switch {
 	case p.Name == "":
 		return p.errorf("", "this probe has no name; add `name:`")
@@ -71,7 +71,7 @@ func (p *Probe) validate() error {
 			"the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
 	case kinds != 1:
 		return p.errorf("",
-			"probe %q needs exactly one of http, files, git, command, terraform, refresh and traffic", p.Name)
+			"probe %q needs exactly one of http, files, git, command, terraform, refresh, plan and traffic", p.Name)
 	case startsWithAssignment(p.command()):
 		return p.errorf("",
 			"the command of probe %q starts with a variable, which only a shell would set; put `env` before it", p.Name)
@@ -88,6 +88,8 @@ func (p *Probe) validate() error {
 		return p.errorf("retries", "retries is past the limit of %d", maxRetries)
 	case isComplete && p.Refresh != nil:
 		return p.Refresh.validate()
+	case isComplete && p.Plan != nil:
+		return p.Plan.Child.validate(p.Plan.Place)
 	case isComplete && p.Traffic != nil:
 		return p.Traffic.validate()
 	case isComplete && p.HTTP != nil:

@@ -37,6 +37,8 @@ type Finding struct {
 	// Kind is what was compared, and Upgrade its two releases, if they differ.
 	Kind    schema.Kind `json:"kind"`
 	Upgrade string      `json:"upgrade,omitzero"`
+	// Providers are those that were run to find it, each with its version if that is known, as in "vault 5.9.0".
+	Providers []string `json:"providers,omitempty"`
 	// Inside leads on from Path, where that is a string that holds JSON.
 	Inside schema.Path `json:"inside,omitzero"`
 	// Variants are those of a union in which it shows, if it does not in all.

@@ -24,6 +24,8 @@ type Verdict struct {
 	// Addresses are the stored resources that the change hits, and Attributes what it changes in their state.
 	Addresses  []string `json:"addresses,omitempty"`
 	Attributes []string `json:"attributes,omitempty"`
+	// Derived is set if the plan behind the verdict had no configuration, and drift derived one from the stored state.
+	Derived bool `json:"derived_config,omitzero"`
 }
 
 // Worst returns the worse of two verdicts, or both together if they agree on the impact.
@@ -59,6 +61,7 @@ func (v Verdict) with(other Verdict) Verdict {
 	v.UnrunTypes = min(v.UnrunTypes, other.UnrunTypes)
 	v.Doubt = cmp.Or(v.Doubt, other.Doubt)
 	v.Said = cmp.Or(v.Said, other.Said)
+	v.Derived = v.Derived || other.Derived
 	return v
 }
 
@@ -79,6 +82,10 @@ func (byRule ruling) under(impact Impact) ruling {
 		return ruling{severity: Breaking, advice: "Make the read take this answer"}
 	case Vanishes:
 		return ruling{severity: Breaking, advice: "Keep the resource in state unless the API says that it is gone"}
+	case Replace:
+		return ruling{severity: Breaking, advice: "Apply no plan until the read keeps these attributes as they are"}
+	case Diff:
+		return ruling{severity: Warning, advice: "Make the read keep these attributes, or change the configuration"}
 	case ZeroValue:
 		return ruling{severity: min(byRule.severity, Warning), advice: "Check what ends up in state"}
 	case Unread:
