@@ -20,7 +20,6 @@ func All(known, observed *schema.Set) *schema.Set {
 	accepted.About = known.About
 	accepted.Commit = observed.Commit
 	accepted.Unreadable = observed.Unreadable
-	accepted.Waived = nil // the shapes now show those changes
 	accepted.Tests = known.Tests
 	maps.Copy(accepted.Tests, observed.Tests)
 
@@ -41,6 +40,7 @@ func All(known, observed *schema.Set) *schema.Set {
 		}
 		accepted.Contracts[current.ID] = current
 	}
+	accepted.Waived = lastingWaivers(known, accepted) // the shapes now show the other changes
 	return accepted
 }
 

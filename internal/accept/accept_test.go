@@ -39,8 +39,9 @@ func acceptEach(t *testing.T, known, observed *schema.Set, names ...string) {
 func TestEveryRuleCanBeAccepted(t *testing.T) {
 	for _, name := range difftest.Must(filepath.Glob("../rules/testdata/*.txtar")) {
 		rule := rules.LookUp(finding.RuleID(strings.TrimSuffix(filepath.Base(name), ".txtar")))
-		if !rule.Acceptable || rule.ID == rules.SpecUnmatched {
-			continue // the second holds responses against a spec, which is no snapshot of them
+		// A spec is no snapshot of the responses that are held against it, and an announcement is no difference.
+		if !rule.Acceptable || rule.ID == rules.SpecUnmatched || rule.ID == rules.EndpointDeprecated {
+			continue
 		}
 		t.Run(string(rule.ID), func(t *testing.T) {
 			files := difftest.Must(txtar.ParseFile(name)).Files

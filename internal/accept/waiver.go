@@ -47,7 +47,7 @@ func SplitWaived(snapshot *schema.Set, differences []diff.Difference) (open, wai
 // NeedsWaiver reports whether a finding is to be accepted without a change of shape.
 func NeedsWaiver(f *finding.Finding, failed FailedReads) bool {
 	isQuery := f.Kind == schema.GraphQL && f.Contracts[0].IsEndpoint()
-	return isQuery || slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
+	return isQuery || f.Announced.Deprecated || slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
 		return len(failed.placesBehind(change)) > 0
 	})
 }
@@ -55,6 +55,7 @@ func NeedsWaiver(f *finding.Finding, failed FailedReads) bool {
 // Waive gives a snapshot a waiver for each of the differences behind some findings, with the reads that now fail.
 func Waive(snapshot *schema.Set, findings []*finding.Finding, differences []diff.Difference, failed FailedReads) {
 	snapshot.Waived = slices.Clone(snapshot.Waived)
+	WaiveAnnounced(snapshot, findings)
 	for _, d := range differences {
 		isOwn := func(c finding.Change) bool { return c.Serial == d.Serial && c.Contract == d.Contract }
 		hasIt := func(f *finding.Finding) bool { return slices.ContainsFunc(f.Changes, isOwn) }
@@ -74,7 +75,7 @@ func Waive(snapshot *schema.Set, findings []*finding.Finding, differences []diff
 func waiversOf(snapshot *schema.Set, f *finding.Finding) []schema.Waiver {
 	return slices.DeleteFunc(slices.Clone(snapshot.Waived), func(w schema.Waiver) bool {
 		return !slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
-			return w.Contract == change.Contract && slices.Equal(w.Path, change.Path)
+			return w.Contract == change.Contract && slices.Equal(w.Path, change.Path) && !w.Announced.Deprecated
 		})
 	})
 }

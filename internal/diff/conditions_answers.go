@@ -56,11 +56,6 @@ var answerConditions = conditions{
 		when:     func(d Difference) bool { return d.NewContract.SizeOver > d.OldContract.SizeOver },
 		describe: describeSize,
 	},
-	rules.EndpointDeprecated: {
-		sides: Sampled, facts: on(Deprecated),
-		when:     func(d Difference) bool { return d.NewContract.Deprecated },
-		describe: says("current", "deprecated", "now comes with a Deprecation or Sunset header"),
-	},
 	rules.VariantAdded: {
 		sides: Sampled, facts: on(Variants),
 		shows: func(d Difference, o schema.Observation) bool {

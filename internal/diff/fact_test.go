@@ -13,7 +13,7 @@ import (
 // A field that is added to the model must get a Fact, or be listed here as one that no rule is about.
 func TestEveryFieldOfTheModelIsAFactOrKnownNotToBe(t *testing.T) {
 	checkFields(t, nodeFields, Fact.Copy, "Ref Output MustSend Partial Merged Origin Constraints")
-	checkFields(t, traitFields, Fact.CopyTrait, "Opaque XML Paged Gaps Name Bases Media Provider")
+	checkFields(t, traitFields, Fact.CopyTrait, "Opaque XML Paged Gaps Announced Name Bases Media Provider")
 }
 
 func checkFields[T comparable](t *testing.T, fieldsOf func(*T) fields, copyFact func(Fact, *T, *T), others string) {
@@ -42,6 +42,8 @@ func setToSomething(v reflect.Value) {
 		v.SetBool(true)
 	case reflect.String:
 		v.SetString("x")
+	case reflect.Struct:
+		setToSomething(v.Field(0))
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 	default:
@@ -50,7 +52,7 @@ func setToSomething(v reflect.Value) {
 }
 
 func TestTheRulesThatASnapshotCanTakeAreThoseOfAComparison(t *testing.T) {
-	exceptions := []finding.RuleID{rules.CoverageLost, rules.NotInspected, rules.OutOfRange}
+	exceptions := []finding.RuleID{rules.CoverageLost, rules.NotInspected, rules.OutOfRange, rules.EndpointDeprecated}
 	for _, rule := range rules.All() {
 		_, isCompared := conditionOf[rule.ID]
 		if (isCompared == rule.Acceptable) == slices.Contains(exceptions, rule.ID) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
 )
@@ -79,6 +80,9 @@ func (g *group) describe(f *finding.Finding, differences []Difference) {
 	if whole.isAgainstSpec() && whole.isHarmful() && whole.Fact != SpecMatch {
 		predicate = fmt.Sprintf("breaks the spec: responses have %s, where it promises %s", text.after, text.before)
 		f.Advice = "Do not rely on the spec here, and tell the API's owner"
+	}
+	if whole.Fact == Status && f.IsNowNotFound() && whole.OldContract.Announced.Deprecated {
+		f.Advice = rules.Removed(whole.OldContract.Announced)
 	}
 	if f.Variants != nil {
 		predicate += " where " + list(f.Variants)

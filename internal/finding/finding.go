@@ -39,6 +39,8 @@ type Finding struct {
 	Upgrade string      `json:"upgrade,omitzero"`
 	// Providers are those that were run to find it, each with its version if that is known, as in "vault 5.9.0".
 	Providers []string `json:"providers,omitempty"`
+	// Announced is the removal that it is about, if any.
+	Announced schema.Announcement `json:"announced,omitzero"`
 	// Inside leads on from Path, where that is a string that holds JSON.
 	Inside schema.Path `json:"inside,omitzero"`
 	// Variants are those of a union in which it shows, if it does not in all.
@@ -122,8 +124,8 @@ func ByUrgency(a, b *Finding) int {
 
 // hits counts the kinds of the user's things that a finding is known to hurt: configured lines, and stored resources.
 func (f *Finding) hits() int {
-	if f.Proven {
-		return 0 // its addresses are only those that it was tried on
+	if f.Proven || f.Announced.Deprecated {
+		return 0 // its addresses are only those that were read
 	}
 	return min(len(f.Addresses), 1) + min(len(f.BrokenLines()), 1)
 }
@@ -157,5 +159,12 @@ func (f *Finding) Describe(headline string, rate Rate) {
 // ExplainsGaps reports whether the finding is reason enough for other contracts to go unseen.
 // If a list is empty, say, nothing is left to fetch by id.
 func (f *Finding) ExplainsGaps() bool {
-	return f.Severity > Info && (f.Event.Has(EmptyArray) || len(f.Path) == 0)
+	isOfWholeAnswer := len(f.Path) == 0 && !f.Announced.Deprecated
+	return f.Severity > Info && (f.Event.Has(EmptyArray) || isOfWholeAnswer)
+}
+
+// IsNowNotFound reports whether the finding is that calls now get 404 or 410, as those of a removed API do.
+func (f *Finding) IsNowNotFound() bool {
+	isOtherStatus := func(id schema.ID) bool { return !id.Status.IsNotFound() }
+	return len(f.Path) == 0 && f.Event == 0 && !slices.ContainsFunc(f.Contracts, isOtherStatus)
 }

@@ -107,6 +107,8 @@ func (f *Finding) ApplyVerdict(verdict Verdict) {
 	f.Severity = result.severity
 	f.Advice = result.advice
 	switch {
+	case f.IsNowNotFound() && f.Impact.Fails():
+		f.Advice = f.byRule.advice // no change to the read brings an API back
 	case f.UnrunTypes > 0:
 		f.Severity = min(f.byRule.severity, Warning)
 		f.Advice = "Set `source`, or have the probe read the other types that make this call"

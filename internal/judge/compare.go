@@ -62,6 +62,7 @@ func (j *Judge) Compare(sides Sides) *report.Report {
 		j.Focus.locate(f, cmp.Or(before.Provider, after.Provider))
 	}
 
+	r.Add(j.Announced(sides.Probe, before, after))
 	r.Fail(sides.Probe, j.unchecked(sides.Probe, comparison)...)
 	isExplained := sides.Incomplete || len(r.Errors) > 0
 	if comparison.Compared == 0 && !isExplained && !after.Kind.Declared() {
@@ -88,10 +89,14 @@ func (j *Judge) Findings(probe string, snapshot *schema.Set, differences []diff.
 	r := &report.Report{}
 	open, waived := accept.SplitWaived(snapshot, differences)
 	for _, f := range diff.Group(probe, waived) {
-		r.Ignored = append(r.Ignored, report.Ignored{Finding: f, Reason: "accepted in its snapshot", Accepted: true})
+		r.Ignored = append(r.Ignored, acceptedFinding(f))
 	}
 	r.Add(j.Ignores.group(probe, open))
 	return r
+}
+
+func acceptedFinding(f *finding.Finding) report.Ignored {
+	return report.Ignored{Finding: f, Reason: "accepted in its snapshot", Accepted: true}
 }
 
 // mostNamed is how many contracts or files a notice names before it counts the rest.

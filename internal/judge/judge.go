@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"time"
+
 	"github.com/drift/drift/internal/config"
 )
 
@@ -9,13 +11,14 @@ import (
 type Judge struct {
 	config   *config.Config
 	progress func(status string)
+	now      time.Time
 	Focus    *Focus
 	Ignores  *Ignores
 }
 
 // New returns the Judge for one run.
 func New(c *config.Config, focus *Focus, progress func(status string)) *Judge {
-	return &Judge{config: c, progress: progress, Focus: focus, Ignores: NewIgnores(c.Ignore)}
+	return &Judge{config: c, progress: progress, now: time.Now(), Focus: focus, Ignores: NewIgnores(c.Ignore)}
 }
 
 // WithIgnores returns a Judge that has other ignores than the configuration's.

@@ -50,7 +50,11 @@ func (r *recorder) record(ctx context.Context) error {
 	r.seen = r.Observer.Run(ctx, r.probe, observe.Known{Snapshot: r.earlier.set, Purpose: r.purpose})
 	r.report.Add(r.seen.Report(r.probe.Name))
 	r.report.Findings = r.seen.Failures(r.probe.Name)
-	if len(r.seen.Sets) == 0 || r.isPartial() && !r.hasReadSome() {
+	if len(r.seen.Sets) == 0 {
+		return nil
+	}
+	r.reportAnnounced()
+	if r.isPartial() && !r.hasReadSome() {
 		return nil
 	}
 	if err := whyShapeless(r.seen.Sets[0]); err != nil {
@@ -62,6 +66,15 @@ func (r *recorder) record(ctx context.Context) error {
 	}
 	defer unlock()
 	return r.save()
+}
+
+func (r *recorder) reportAnnounced() {
+	kept := r.earlier.set
+	if r.purpose == observe.ToReset {
+		kept = nil
+	}
+	r.report.Add(r.Judge.Announced(r.probe.Name, kept, r.seen.Sets[0]))
+	finding.Sort(r.report.Findings)
 }
 
 func (r *recorder) loadEarlier() error {
@@ -146,10 +159,11 @@ func (r *recorder) updated() (*schema.Set, error) {
 			"so nothing was written; record it again", undone.Headline)
 	}
 	newWaivers := slices.DeleteFunc(slices.Clone(present.Waived), func(w schema.Waiver) bool {
-		return slices.ContainsFunc(earlier.Waived, func(old schema.Waiver) bool { return reflect.DeepEqual(old, w) })
+		isSame := func(old schema.Waiver) bool { return reflect.DeepEqual(old, w) }
+		return w.Announced.Deprecated || slices.ContainsFunc(earlier.Waived, isSame)
 	})
 	set := accept.All(present, observed)
-	set.Waived = newWaivers
+	set.Waived = append(set.Waived, newWaivers...)
 	return set, nil
 }
 

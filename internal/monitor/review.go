@@ -61,6 +61,7 @@ func (v *review) findChanges() error {
 	narrowed := judge.Narrow(known, observed, v.changes.Comparison)
 	v.differences = slices.Concat(narrowed.Differences, narrowed.Latent)
 	all := v.Judge.Findings(name, known, v.differences)
+	all.Add(v.Judge.Announced(name, known, observed))
 	v.findings = slices.Concat(all.Findings, v.seen.Failures(name))
 	for _, ignored := range all.Ignored {
 		// An ignore can split one cause in two, and the id then names the part that is reported.

@@ -37,6 +37,8 @@ type liveDecoder struct {
 	// whose connection broke.
 	measuresRates bool
 	broken        map[schema.ID]bool
+	// announcing are the refusals that announced a removal.
+	announcing []*schema.Contract
 }
 
 // rateSamples is how many samples show that a probe is there to find how often something happens.
@@ -54,6 +56,12 @@ func (o *Observer) call(ctx context.Context, p *config.Probe, known Known, optio
 		if decoder.broken[c.ID] && c.Root == nil && c.Markup == nil {
 			delete(decoder.set.Contracts, c.ID)
 			errs = append(errs, fmt.Errorf("%s: %w", c.ID.Call, fault.Error{Kind: fault.Cut, Status: int(c.ID.Status)}))
+		}
+	}
+	// A set with errors is never recorded, so these contracts, which have no shape, reach no snapshot.
+	if len(errs) > 0 {
+		for _, c := range decoder.announcing {
+			decoder.set.Add(c)
 		}
 	}
 	return Observation{Sets: []*schema.Set{decoder.set}, Notices: notices, Errors: errs}
@@ -172,6 +180,15 @@ func (d *liveDecoder) Empty(spec *config.Request) {
 	contract := &schema.Contract{ID: d.Name(spec).Answered(http.StatusOK), NoItems: true}
 	contract.Paged = spec.Paginate != nil
 	d.set.Add(contract)
+}
+
+// Refused keeps what an error announces, which may be why it is one.
+func (d *liveDecoder) Refused(spec *config.Request, status schema.Status, header http.Header) {
+	contract := &schema.Contract{ID: d.Name(spec).Answered(status)}
+	contract.Announced = traffic.AnnouncementIn(header)
+	if contract.Announced.Deprecated {
+		d.announcing = append(d.announcing, contract)
+	}
 }
 
 // livePage is one response, which implements probe.Page.

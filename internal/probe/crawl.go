@@ -157,5 +157,8 @@ func (c *crawl) get(ctx context.Context, spec *config.Request, req request) (*pa
 		}
 		return err
 	})
+	if refusal, ok := errors.AsType[*statusError](err); ok {
+		c.decoder.Refused(spec, schema.Status(refusal.status), refusal.header)
+	}
 	return p, err
 }

@@ -40,6 +40,8 @@ type Decoder interface {
 	Decode(Response) (Page, error)
 	// Empty takes an answer that only says that the list has no items.
 	Empty(*config.Request)
+	// Refused takes the headers of an answer whose status is an error of the probe.
+	Refused(*config.Request, schema.Status, http.Header)
 	// Knew reports whether an earlier run saw a path in the answer to a request.
 	Knew(*config.Request, schema.Status, schema.Path) bool
 }

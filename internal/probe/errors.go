@@ -43,12 +43,14 @@ type statusError struct {
 	status     int
 	retryAfter time.Duration
 	kind       fault.Kind
+	header     http.Header
 }
 
 func newStatusError(response *http.Response) *statusError {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, fault.LongestError)) // the status is enough without it
 	kind := fault.Of(traffic.Exchange{Status: response.StatusCode, ResponseHeader: response.Header, Body: body})
-	return &statusError{status: response.StatusCode, retryAfter: fault.RetryAfter(response.Header, 0), kind: kind}
+	retryAfter := fault.RetryAfter(response.Header, 0)
+	return &statusError{status: response.StatusCode, retryAfter: retryAfter, kind: kind, header: response.Header}
 }
 
 func (e *statusError) Error() string {

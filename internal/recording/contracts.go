@@ -69,6 +69,9 @@ func (e *Entry) addTo(recorderOf func(label string) *traffic.Recorder) error {
 			}
 			named := *exchange
 			named.Names = names
+			if caller.label != ConfigureLabel {
+				named.Caller = e.Call.Address
+			}
 			if err := recorderOf(caller.label).Add(named); err != nil {
 				return err
 			}

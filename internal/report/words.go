@@ -41,7 +41,7 @@ func evidenceLines(f *finding.Finding) []string {
 	const mostPaths = 4
 	var lines, paths []string
 	for _, part := range f.Also {
-		if part.Path.Key() == slices.Concat(f.Path, f.Inside).Key() {
+		if len(part.Path) > 0 && part.Path.Key() == slices.Concat(f.Path, f.Inside).Key() {
 			paths = append(paths, part.Path.String())
 		}
 	}

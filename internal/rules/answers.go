@@ -1,10 +1,16 @@
 package rules
 
-import "github.com/drift/drift/internal/finding"
+import (
+	"cmp"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
+)
 
 // The ids of the rules about a whole answer, or about what a value means.
 const (
 	CoverageLost       finding.RuleID = "coverage-lost"
+	EndpointDeprecated finding.RuleID = "endpoint-deprecated"
 	NowFails           finding.RuleID = "now-fails"
 	NotFoundChanged    finding.RuleID = "not-found-changed"
 	NowFound           finding.RuleID = "now-found"
@@ -16,7 +22,28 @@ const (
 	IDFormChanged      finding.RuleID = "id-form-changed"
 )
 
+// ifGone is the advice on what may be a removed API. Its resources still exist, so they must stay in state.
+const ifGone = "If the API is gone, move to its successor, or to a provider release that uses it"
+
+// MoveOff is the advice on an announced removal.
+func MoveOff(a schema.Announcement) string {
+	return "Move to " + cmp.Or(a.Successor, "its successor") + ", or to a provider release that uses it"
+}
+
+// Removed is the advice once an announced removal has come.
+func Removed(a schema.Announcement) string {
+	return "Apply no plan, since this API had announced its removal. " + MoveOff(a)
+}
+
 var answerRules = []*Rule{
+	{
+		ID:       EndpointDeprecated,
+		Severity: finding.Warning,
+		Summary: "An answer announces its endpoint's removal in a Deprecation, Sunset or Warning header, even if it" +
+			" always has. It is breaking from 30 days before a known date.",
+		Advice:     MoveOff(schema.Announcement{}),
+		Acceptable: true,
+	},
 	{
 		ID:       CoverageLost,
 		Severity: finding.Warning,
@@ -29,7 +56,7 @@ var answerRules = []*Rule{
 		ID:         NowFails,
 		Severity:   finding.Breaking,
 		Summary:    "A question that succeeded now only fails.",
-		Advice:     "Find out whether the endpoint has moved or gone",
+		Advice:     "Apply no plan until you know why. " + ifGone,
 		Acceptable: true,
 	},
 	{

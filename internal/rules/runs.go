@@ -39,7 +39,7 @@ var runRules = []*Rule{
 		ID:       ResourceVanished,
 		Severity: finding.Breaking,
 		Summary:  "The provider drops a resource from state, and no change of shape explains that.",
-		Advice:   "Check that it still exists, or take it out of the state",
+		Advice:   "Apply no plan until you know that it was deleted. " + ifGone,
 	},
 	{
 		ID:       CrashReachable,

@@ -4,28 +4,27 @@ import "github.com/drift/drift/internal/finding"
 
 // The ids of the rules about a value that code reads: in a response, in state or in a declared output.
 const (
-	BecameNull         finding.RuleID = "became-null"
-	NullElement        finding.RuleID = "null-element"
-	FieldRemoved       finding.RuleID = "field-removed"
-	KeyedByValue       finding.RuleID = "keyed-by-value"
-	KeyEqualsValue     finding.RuleID = "key-equals-value"
-	FieldRenamed       finding.RuleID = "field-renamed"
-	BecameOptional     finding.RuleID = "became-optional"
-	ObjectEmptied      finding.RuleID = "object-emptied"
-	TypeChanged        finding.RuleID = "type-changed"
-	BecameFraction     finding.RuleID = "became-fraction"
-	LeftInt64          finding.RuleID = "left-int64"
-	FormatChanged      finding.RuleID = "format-changed"
-	StringEmptied      finding.RuleID = "string-emptied"
-	BodyEmpty          finding.RuleID = "body-empty"
-	BodyCut            finding.RuleID = "body-truncated"
-	BodyNotJSON        finding.RuleID = "body-not-json"
-	ArrayEmptied       finding.RuleID = "array-emptied"
-	TextEmptied        finding.RuleID = "text-emptied"
-	EnumValueAdded     finding.RuleID = "enum-value-added"
-	LeftInt32          finding.RuleID = "left-int32"
-	SizeLimit          finding.RuleID = "size-limit"
-	EndpointDeprecated finding.RuleID = "endpoint-deprecated"
+	BecameNull     finding.RuleID = "became-null"
+	NullElement    finding.RuleID = "null-element"
+	FieldRemoved   finding.RuleID = "field-removed"
+	KeyedByValue   finding.RuleID = "keyed-by-value"
+	KeyEqualsValue finding.RuleID = "key-equals-value"
+	FieldRenamed   finding.RuleID = "field-renamed"
+	BecameOptional finding.RuleID = "became-optional"
+	ObjectEmptied  finding.RuleID = "object-emptied"
+	TypeChanged    finding.RuleID = "type-changed"
+	BecameFraction finding.RuleID = "became-fraction"
+	LeftInt64      finding.RuleID = "left-int64"
+	FormatChanged  finding.RuleID = "format-changed"
+	StringEmptied  finding.RuleID = "string-emptied"
+	BodyEmpty      finding.RuleID = "body-empty"
+	BodyCut        finding.RuleID = "body-truncated"
+	BodyNotJSON    finding.RuleID = "body-not-json"
+	ArrayEmptied   finding.RuleID = "array-emptied"
+	TextEmptied    finding.RuleID = "text-emptied"
+	EnumValueAdded finding.RuleID = "enum-value-added"
+	LeftInt32      finding.RuleID = "left-int32"
+	SizeLimit      finding.RuleID = "size-limit"
 )
 
 const guardAdvice = "Test for nil wherever the provider reads it"
@@ -197,13 +196,6 @@ var valueRules = []*Rule{
 		Summary: "A response or stored resource grew past gRPC's default limit of 4 MiB, or a CRD past the 256 KiB " +
 			"annotation limit or to near 4 MiB.",
 		Advice:     "Check that what the provider stores of it still fits",
-		Acceptable: true,
-	},
-	{
-		ID:         EndpointDeprecated,
-		Severity:   finding.Warning,
-		Summary:    "A response now has a Deprecation or Sunset header.",
-		Advice:     "Look up the endpoint's successor and its last day",
 		Acceptable: true,
 	},
 }

@@ -33,6 +33,8 @@ type Contract struct {
 	NoItems bool
 	// Dynamic are the paths at which state held a value whose type the provider's schema leaves open.
 	Dynamic []Path
+	// Warned are the addresses of the resources whose answers announced a removal.
+	Warned []string
 	// Joined are the other contracts that a comparison has merged into this copy.
 	Joined []ID
 }
@@ -61,8 +63,9 @@ type Traits struct {
 	Paged bool `json:"paged,omitzero"`
 	// Gaps are the things that the contract says nothing about.
 	Gaps Gaps `json:"-"`
-	// Deprecated records a Deprecation or Sunset header.
-	Deprecated bool `json:"deprecated,omitzero"`
+	// Deprecated is what a model says of an operation, and Announced what the headers of its answers say.
+	Deprecated bool         `json:"deprecated,omitzero"`
+	Announced  Announcement `json:"announced,omitzero"`
 	// SizeOver is the highest size limit, in bytes, that a sample went past.
 	SizeOver int64 `json:"size_over,omitzero"`
 	// Version is the version of a resource's schema.
@@ -146,6 +149,8 @@ func (c *Contract) Merge(other *Contract) {
 	c.Opaque |= other.Opaque
 	c.Named |= other.Named
 	c.Deprecated = c.Deprecated || other.Deprecated
+	c.Announced = c.Announced.Merge(other.Announced)
+	c.Warned = slices.Concat(c.Warned, other.Warned)
 	c.Paged = c.Paged || other.Paged
 	c.Gaps |= other.Gaps
 	c.NoItems = c.NoItems || other.NoItems

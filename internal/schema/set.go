@@ -84,6 +84,9 @@ type Waiver struct {
 	Enum []string `json:"enum,omitzero"`
 	// Fails has digests of the reads that failed when it was accepted, so that no others are accepted too.
 	Fails []string `json:"fails,omitzero"`
+	// Announced is the removal that was accepted, and Due is set if that was already breaking.
+	Announced Announcement `json:"announced,omitzero"`
+	Due       bool         `json:"due,omitzero"`
 }
 
 // NewSet returns an empty set.

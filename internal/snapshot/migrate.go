@@ -37,6 +37,7 @@ func migrate(set *schema.Set, stored *file) {
 		for id, c := range set.Contracts {
 			migrateInferred(c, set.Kind, stored.Format == 1 || stored.Contracts[id].Format1)
 		}
+		migrateDeprecated(set)
 	}
 }
 
@@ -50,6 +51,18 @@ func migrateInferred(c *schema.Contract, kind schema.Kind, isFormat1 bool) {
 	// A contract that lists no questions had the one question of a live probe, unless it is too old to list them.
 	if kind == schema.Responses && len(c.Questions) == 0 && !isFormat1 {
 		c.Questions = []schema.Question{{}}
+	}
+}
+
+// migrateDeprecated is for the mark "deprecated" on an answer, which said that its header was accepted. Its date or
+// release was never reported, so only an announcement without either stays accepted.
+func migrateDeprecated(set *schema.Set) {
+	for _, c := range set.Sorted() {
+		if c.Deprecated {
+			c.Deprecated = false
+			c.Announced.Deprecated = true
+			set.Waived = append(set.Waived, schema.Waiver{Rule: "endpoint-deprecated", Contract: c.ID, Announced: c.Announced})
+		}
 	}
 }
 

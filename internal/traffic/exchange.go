@@ -27,6 +27,8 @@ type Exchange struct {
 	Date time.Time
 	// Names are the ids and names of the thing that was asked about, where the caller knows them.
 	Names []string
+	// Caller is the address of the resource that it was made for, if that is known.
+	Caller string
 }
 
 // CanHaveBody reports whether HTTP allows the response a body.

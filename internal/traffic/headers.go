@@ -14,7 +14,7 @@ var operationHeaders = []string{"X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
 
 // usedHeaders are all that this package reads. A reader of recordings can drop the rest.
 var usedHeaders = slices.Concat(operationHeaders,
-	[]string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset"})
+	[]string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset", "Warning"})
 
 // UsesHeader reports whether a header plays any part in a contract.
 func UsesHeader(name string) bool {
@@ -23,9 +23,7 @@ func UsesHeader(name string) bool {
 
 // NoteHeaders adds what a response's headers say to its contract.
 func NoteHeaders(contract *schema.Contract, header http.Header) {
-	deprecation := header.Get("Deprecation")
-	announcesEnd := header.Get("Sunset") != "" || deprecation != "" && !strings.EqualFold(deprecation, "false")
-	contract.Deprecated = contract.Deprecated || announcesEnd
+	contract.Announced = contract.Announced.Merge(AnnouncementIn(header))
 	contract.Paged = contract.Paged || NextLink(header) != ""
 }
 

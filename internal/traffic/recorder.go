@@ -95,6 +95,9 @@ func (r *Recorder) Add(exchange Exchange) error {
 		r.set.Add(contract)
 	}
 	NoteHeaders(contract, exchange.ResponseHeader)
+	if exchange.Caller != "" && AnnouncementIn(exchange.ResponseHeader).Deprecated {
+		contract.Warned = append(contract.Warned, exchange.Caller)
+	}
 	if id.Operation != "" && exchange.IsGraphQL() {
 		r.set.Queries[schema.Query{Text: exchange.rpcBody().Query, Call: id.Call}] = r.origin.File
 	}

@@ -27,6 +27,7 @@ func Accept(known, observed *schema.Contract) {
 	known.Root = nil
 	observed.Root = nil
 	known.Gaps = 0
+	known.Announced = schema.Announcement{} // it may have been put off, or withdrawn
 	observed.Merge(known)
 	observed.Root = root
 
