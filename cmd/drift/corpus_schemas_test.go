@@ -56,7 +56,9 @@ func TestCorpusTerraformPairs(t *testing.T) {
 		for _, f := range w.report(1, "diff", before, after).Findings {
 			// The truth files do not cover item limits.
 			if f.Severity == "breaking" && f.Rule != "list-of-one-flip" {
-				got = append(got, f.Rule+" "+truthName(f.Contracts[0], f.Path))
+				for _, contract := range f.Contracts {
+					got = append(got, f.Rule+" "+truthName(contract, f.Path))
+				}
 			}
 		}
 		equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))

@@ -90,6 +90,9 @@ func (g *group) describe(f *finding.Finding, differences []Difference) {
 	if paths := g.countPaths(); f.Kind.IsModel() && paths > 1 {
 		predicate += fmt.Sprintf(", in a type that shows at %d paths", paths)
 	}
+	if f.Kind == schema.TerraformProvider && len(g.elsewhere) > 0 {
+		predicate += fmt.Sprintf(", in %d types", len(f.Contracts))
+	}
 	if len(g.companions) > 0 {
 		var keys []string
 		for _, companion := range g.companions {

@@ -18,6 +18,7 @@ func fold(byCause map[cause]*group) []*group {
 	groups := slices.SortedFunc(maps.Values(byCause), byPrecedence)
 	groups = foldSameResource(groups)
 	groups = foldCompanions(groups)
+	groups = foldAcrossResources(groups)
 	return foldSameType(groups)
 }
 

@@ -42,7 +42,7 @@ func causeOf(d Difference) cause {
 	}
 	switch {
 	case len(d.Path) == 0, d.isHarmful() && !d.Kind.IsModel():
-		// Resources are declared one by one, so a like change to two of them has two causes.
+		// Resources are declared one by one, so a like change to two of them has two causes. Many are folded later.
 		key = key.narrowedBy(cmp.Or(d.family, d.Contract.String()))
 	case !d.Kind.IsModel(), d.Kind == schema.OpenAPI:
 		// In OpenAPI, like changes to two types at one path are one finding.
@@ -72,7 +72,8 @@ func gainedWords(d Difference) string {
 type group struct {
 	cause
 	differences []Difference
-	// elsewhere are the groups of the same change at other paths: of the same resource, or of the same named type.
+	// elsewhere are the groups of the same change elsewhere: in the same resource or named type, or in a
+	// provider's other types.
 	elsewhere []*group
 	// companions are the groups of the keys that left together with this one.
 	companions []*group

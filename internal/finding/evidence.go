@@ -21,7 +21,7 @@ type Example struct {
 	Objects int `json:"objects,omitzero"`
 }
 
-// Part is another path with the same cause, and the id that it would have by itself.
+// Part is another path or type with the same cause, and the id that it would have by itself.
 type Part struct {
 	ID   string      `json:"id"`
 	Path schema.Path `json:"path"`

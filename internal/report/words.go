@@ -41,7 +41,8 @@ func evidenceLines(f *finding.Finding) []string {
 	const mostPaths = 4
 	var lines, paths []string
 	for _, part := range f.Also {
-		if len(part.Path) > 0 && part.Path.Key() == slices.Concat(f.Path, f.Inside).Key() {
+		isOtherPath := len(part.Path) > 0 && f.Kind != schema.TerraformProvider // whose parts are other types
+		if isOtherPath && part.Path.Key() == slices.Concat(f.Path, f.Inside).Key() {
 			paths = append(paths, part.Path.String())
 		}
 	}
