@@ -205,7 +205,7 @@ func TestIntegrationWorkflowsAndScriptsPassTheirLinters(t *testing.T) {
 	w.write("infra/main.tf", "terraform {\n  backend \"s3\" {}\n}\nprovider \"acme\" {}")
 	w.write("infra/.terraform.lock.hcl", "provider \"registry.terraform.io/acme/acme\" {\n  version = \"1.0.0\"\n}")
 	w.drift(0, "init")
-	contains(t, w.read("drift.yaml"), `"-chdir=infra", state, pull]`)
+	contains(t, w.read("drift.yaml"), "dir: infra")
 	w.lintWorkflows()
 	shellcheck := tool(t, "shellcheck-0.11.0", "bin", "shellcheck")
 	workflows := glob(repository(".github/workflows/*.yml"))

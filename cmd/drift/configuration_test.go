@@ -76,7 +76,7 @@ func TestEveryReportNamesTheBrokenLinesAndNoValue(t *testing.T) {
 		"-o", "out/r.md", "-o", "out/r.html", "-o", "out/r.sarif", "-o", "out/r.json", "-o", "github=out/r.txt")
 	text.says("infra/main.tf:6: provider.cloud sets it", "shared/disk/main.tf:1: module.disk.acme_disk.d uses it",
 		"of your configuration").hides("canary")
-	equal(t, strings.Index(text.stdout, "acme_aaa_unused was removed") > strings.LastIndex(text.stdout, ".tf:"), true)
+	text.says("that hit nothing in your configuration").hides("acme_aaa_unused")
 	contains(t, w.read("out/r.md"), "infra/main.tf:6")
 	contains(t, w.read("out/r.html"), "infra/main.tf:6")
 	contains(t, w.read("out/r.sarif"), `"uri": "shared/disk/main.tf"`)
@@ -90,7 +90,9 @@ func TestAFolderGoesTogetherWithStates(t *testing.T) {
 	w.write("remote.json", rawState([2]string{"acme_disk.remote", `{}`}))
 	r := w.report(1, "diff", "old.json", "new.json", "--state", "infra", "--state", "remote.json",
 		"--resource", "acme_disk")
-	equal(t, r.Findings[0].Addresses, []string{"acme_disk.beside", "acme_disk.remote", "module.disk.acme_disk.d"})
+	equal(t, r.Findings[0].Addresses, []string{
+		"acme_disk.beside", "acme_disk.remote", "module.disk.acme_disk.d", "module.far.acme_disk.far",
+	})
 }
 
 func TestAConfigurationThatCannotBeRead(t *testing.T) {

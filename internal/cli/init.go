@@ -14,8 +14,9 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write drift.yaml and the workflows for this repository",
 		Long: `Look at this repository, and write drift.yaml, a scheduled GitHub workflow and one
-for pull requests. It chooses what can see the API change: the provider's own
-reads, its acceptance tests, the vendor's model, or lists that were recorded.
+for pull requests. It chooses what can see the API change: the plan of each
+root module, a provider's own reads, its acceptance tests, the vendor's model, or
+lists that were recorded.
 
 It asks nothing, uses no credentials, and never overwrites a file. It downloads
 the provider's SDK, and any model that the repository or the SDK names.`,

@@ -95,7 +95,8 @@ func addComparisonFlags(cmd *cobra.Command) {
 	addReportFlags(cmd)
 	cmd.Flags().String("source", "", "the provider's Go `module`, to name the lines that a change crashes")
 	cmd.Flags().StringArray("state", nil,
-		"`path` of a state file or a folder of .tf files, to list the resources and lines that each finding hits; repeatable")
+		"`path` of a state file, or a folder of .tf files, to list what each finding hits; "+
+			"in a folder, what hits nothing is info; repeatable")
 	cmd.Flags().StringSlice("resource", nil, "report only on this `name`, where * is a wildcard; repeatable")
 }
 

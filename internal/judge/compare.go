@@ -58,8 +58,7 @@ func (j *Judge) Compare(sides Sides) *report.Report {
 	}
 	for _, f := range r.Findings {
 		f.Upgrade = outcome.Upgrade
-		f.Addresses = j.Focus.addresses(f)
-		j.Focus.locate(f, cmp.Or(before.Provider, after.Provider))
+		j.Focus.relate(f, cmp.Or(before.Provider, after.Provider))
 	}
 
 	r.Add(j.Announced(sides.Probe, before, after))

@@ -5,7 +5,7 @@
 //
 //	queries    which parts of a GraphQL schema the provider asks for
 //	ignores    the configuration's ignores; a snapshot's accepted changes are package accept's
-//	focus      the resources that --resource and --state name, and usage.go the configured lines that break
+//	focus      the resources that --resource and --state name, and usage.go what a change does to a configuration
 //	source     the impact that the provider's source gives a finding
 //	locations  the line of the repository at which a finding is shown
 //

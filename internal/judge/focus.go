@@ -20,11 +20,41 @@ import (
 // Focus is what a user cares about in a large upgrade: some resources by name, and those that their
 // own state or configuration holds. The zero value is everything.
 type Focus struct {
-	names     []*focusName
-	instances map[schema.ID][]state.Instance
-	folders   []folder
-	// unread says why some of their files were left out.
-	unread []error
+	names   []*focusName
+	folders []folder
+	// root is the top of the repository, from which the folders' files are named.
+	root string
+	// states were named by themselves, and folderStates lie beside a configuration.
+	states, folderStates stored
+	// unread says why some files were left out, and lacksFiles is set if one of them belongs to a folder.
+	unread     []error
+	lacksFiles bool
+}
+
+// stored has the instances of some states, by their type.
+type stored map[schema.ID][]state.Instance
+
+func (s stored) add(instances []state.Instance) {
+	for _, instance := range instances {
+		s[instance.Contract()] = append(s[instance.Contract()], instance)
+	}
+}
+
+// hitBy lists the instances that one change of a finding hits, as far as their values tell.
+func (s stored) hitBy(found *finding.Finding, change finding.Change) (addresses []string) {
+	if found.Severity == finding.Info {
+		return nil
+	}
+	hits := state.Instance.Holds
+	if rules.LookUp(found.Rule).HitsUnset {
+		hits = state.Instance.Lacks
+	}
+	for _, instance := range s[change.Contract.Sort.Of(change.Contract.Subject)] {
+		if len(change.Path) == 0 || hits(instance, change.Path) {
+			addresses = append(addresses, instance.Address)
+		}
+	}
+	return addresses
 }
 
 // focusName is one --resource.
@@ -38,7 +68,7 @@ type StateReader func(name string) ([]state.Instance, error)
 
 // NewFocus takes patterns of names, and state files or folders of configuration; either may be empty.
 func NewFocus(resources, states []string, read StateReader) (*Focus, error) {
-	f := &Focus{instances: map[schema.ID][]state.Instance{}}
+	f := &Focus{root: repositoryRoot(), states: stored{}, folderStates: stored{}}
 	for _, resource := range resources {
 		f.names = append(f.names, &focusName{Pattern: ignore.NewPattern(resource)})
 	}
@@ -62,9 +92,7 @@ func NewFocus(resources, states []string, read StateReader) (*Focus, error) {
 
 func (f *Focus) addState(name string, read StateReader) error {
 	instances, err := read(name)
-	for _, instance := range instances {
-		f.instances[instance.Contract()] = append(f.instances[instance.Contract()], instance)
-	}
+	f.states.add(instances)
 	return err
 }
 
@@ -112,22 +140,16 @@ func (f *Focus) Unmatched() error {
 	return errors.Join(errs...)
 }
 
-// addresses lists the stored resources that a change of schema really hits.
-func (f *Focus) addresses(found *finding.Finding) []string {
-	if found.Severity == finding.Info || !found.Kind.Declared() {
-		return nil
-	}
-	hits := state.Instance.Holds
-	if rules.LookUp(found.Rule).HitsUnset {
-		hits = state.Instance.Lacks
-	}
-	var addresses []string
-	for _, change := range found.Changes {
-		for _, instance := range f.instances[change.Contract.Sort.Of(change.Contract.Subject)] {
-			if len(change.Path) == 0 || hits(instance, change.Path) {
-				addresses = append(addresses, instance.Address)
-			}
+// relate gives a change of schema what it hits among the user's own states and folders.
+func (f *Focus) relate(found *finding.Finding, providerName string) {
+	switch {
+	case found.Kind == schema.TerraformProvider && len(f.folders) > 0:
+		f.weigh(found, providerName)
+	case found.Kind.Declared():
+		var addresses []string
+		for _, change := range found.Changes {
+			addresses = slices.Concat(addresses, f.states.hitBy(found, change), f.folderStates.hitBy(found, change))
 		}
+		found.Addresses = collect.SortedUnion(addresses)
 	}
-	return collect.SortedUnion(addresses)
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/phrase"
 )
 
 // folder is a configuration that --state names.
@@ -26,6 +28,7 @@ type folder struct {
 func (f *Focus) addFolder(dir string, read StateReader) error {
 	configuration, errs := tfconfig.Read(dir)
 	f.unread = append(f.unread, errs...)
+	f.lacksFiles = f.lacksFiles || len(errs) > 0
 	if configuration != nil {
 		f.folders = append(f.folders, folder{Configuration: configuration, dir: dir})
 	}
@@ -33,8 +36,13 @@ func (f *Focus) addFolder(dir string, read StateReader) error {
 	info, err := os.Stat(stateFile)
 	hasState := err == nil && info.Size() > 0 // a move to a remote backend leaves an empty one behind
 	switch {
-	case hasState:
+	case hasState && configuration == nil:
 		f.unread = append(f.unread, f.addState(stateFile, read))
+	case hasState:
+		instances, err := read(stateFile)
+		f.folderStates.add(instances)
+		f.unread = append(f.unread, err)
+		f.lacksFiles = f.lacksFiles || err != nil
 	case configuration == nil && len(errs) > 0:
 		return errors.Join(errs...)
 	case configuration == nil:
@@ -47,42 +55,118 @@ func (f *Focus) addFolder(dir string, read StateReader) error {
 // instanceKey matches the index of a count or for_each, which a configuration's address lacks.
 var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
 
-// locate gives a finding of a provider's schema the configured lines that it breaks, and their resources.
-func (f *Focus) locate(found *finding.Finding, providerName string) {
-	if found.Severity == finding.Info || found.Kind != schema.TerraformProvider || len(f.folders) == 0 {
-		return
-	}
-	named := map[string]bool{}
-	for _, address := range found.Addresses {
-		named[instanceKey.ReplaceAllString(address, "")] = true
-	}
-	for _, location := range f.brokenLines(found, providerName) {
-		found.Locations = append(found.Locations, location)
-		if !named[location.Address] {
-			named[location.Address] = true
-			found.Addresses = append(found.Addresses, location.Address)
-		}
-	}
-	slices.Sort(found.Addresses)
-	slices.SortFunc(found.Locations, func(a, b finding.Location) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Note, b.Note))
-	})
-	isSameLine := func(a, b finding.Location) bool { return a.File == b.File && a.Line == b.Line }
-	found.Locations = slices.CompactFunc(found.Locations, isSameLine)
+// usage is what one finding does to the folders.
+type usage struct {
+	// lines are those that are sure to be hit, and breaks is set if any of them no longer works.
+	lines  []finding.Location
+	breaks bool
+	// unsure are those of which only a plan can tell.
+	unsure []finding.Location
+	// stored are the instances in state that are hit.
+	stored []string
+	// contracts has those behind any of these.
+	contracts map[schema.ID]bool
 }
 
-func (f *Focus) brokenLines(found *finding.Finding, providerName string) []finding.Location {
-	var locations []finding.Location
-	root := repositoryRoot()
-	for _, folder := range f.folders {
-		for _, change := range found.Changes {
-			for _, b := range folder.Breaks(found.Rule, change, providerName) {
-				file := folder.spell(root, b.File)
-				locations = append(locations, finding.Location{File: file, Line: b.Line, Note: b.Note, Address: b.Address})
+// weigh gives a finding of a provider's schema the lines and resources that it hits, and the severity that follows.
+func (f *Focus) weigh(found *finding.Finding, providerName string) {
+	u := f.usageOf(found, providerName)
+	found.Locations = inFileOrder(u.lines)
+	found.Addresses = u.addresses()
+	// Reports name a finding by its first contract.
+	isUnused := func(id schema.ID) bool { return !u.contracts[id] }
+	used := slices.DeleteFunc(slices.Clone(found.Contracts), isUnused)
+	found.Contracts = slices.Concat(used, collect.Without(found.Contracts, used))
+
+	switch {
+	case u.breaks:
+		found.Severity = finding.Breaking
+	case len(found.Addresses) > 0 || found.Severity == finding.Info:
+	case len(u.unsure) > 0:
+		found.Because = doubtAbout(inFileOrder(u.unsure))
+	case !f.lacksFiles:
+		found.Severity = finding.Info
+		found.Because = "it hits nothing in your configuration"
+	}
+}
+
+func (f *Focus) usageOf(found *finding.Finding, providerName string) usage {
+	u := usage{contracts: map[schema.ID]bool{}}
+	for _, change := range found.Changes {
+		hitBlocks := map[string]bool{}
+		for _, folder := range f.folders {
+			for _, hit := range folder.Hits(found.Rule, change, providerName) {
+				u.add(hit, folder.spell(f.root, hit.File))
+				u.contracts[change.Contract] = true
+				hitBlocks[hit.Address] = hitBlocks[hit.Address] || hit.Effect != tfconfig.Unsure
 			}
 		}
+		for _, address := range f.storedHits(found, change, hitBlocks) {
+			u.stored = append(u.stored, address)
+			u.contracts[change.Contract] = true
+		}
 	}
-	return locations
+	return u
+}
+
+func (u *usage) add(hit tfconfig.Hit, file string) {
+	at := finding.Location{File: file, Line: hit.Line, Note: hit.Note, Address: hit.Address}
+	if hit.Effect == tfconfig.Unsure {
+		u.unsure = append(u.unsure, at)
+		return
+	}
+	u.lines = append(u.lines, at)
+	u.breaks = u.breaks || hit.Effect == tfconfig.Broken
+}
+
+// storedHits lists the instances that a change hits. A value in state is no hit by itself, since the provider may
+// have computed it. But a change to a whole type hits each stored resource, even one that is to be destroyed.
+func (f *Focus) storedHits(found *finding.Finding, change finding.Change, hitBlocks map[string]bool) []string {
+	id := change.Contract.Sort.Of(change.Contract.Subject)
+	hitsAll := len(change.Path) == 0 && id.Sort == schema.ResourceSort && found.Severity > finding.Info
+	var addresses []string
+	for _, instance := range slices.Concat(f.folderStates[id], f.states[id]) {
+		if hitsAll || hitBlocks[instanceKey.ReplaceAllString(instance.Address, "")] {
+			addresses = append(addresses, instance.Address)
+		}
+	}
+	// A state that was named by itself may be of a configuration that was not.
+	isDeclared := slices.ContainsFunc(f.folders, func(in folder) bool { return in.Declares(id) })
+	if !isDeclared {
+		addresses = append(addresses, f.states.hitBy(found, change)...)
+	}
+	return addresses
+}
+
+// addresses lists the stored instances, and the blocks that have none.
+func (u *usage) addresses() []string {
+	isStored := map[string]bool{}
+	for _, address := range u.stored {
+		isStored[instanceKey.ReplaceAllString(address, "")] = true
+	}
+	var blocks []string
+	for _, at := range u.lines {
+		if !isStored[at.Address] {
+			blocks = append(blocks, at.Address)
+		}
+	}
+	return collect.SortedUnion(u.stored, blocks)
+}
+
+// inFileOrder sorts locations, and keeps one for each line.
+func inFileOrder(locations []finding.Location) []finding.Location {
+	slices.SortFunc(locations, func(a, b finding.Location) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Note, b.Note))
+	})
+	return slices.CompactFunc(locations, func(a, b finding.Location) bool { return a.File == b.File && a.Line == b.Line })
+}
+
+func doubtAbout(unsure []finding.Location) string {
+	var lines []string
+	for _, at := range unsure {
+		lines = append(lines, fmt.Sprintf("%s:%d (%s)", at.File, at.Line, at.Note))
+	}
+	return "only a plan can tell whether it hits " + phrase.Few(lines, mostNamed)
 }
 
 // spell names a file from the top of the repository, or else from the folder.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -85,11 +86,15 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 func (t textWriter) countsByRule(findings []*finding.Finding) {
 	counts := map[finding.RuleID]int{}
 	lowered := 0
+	why := "that the provider does not depend on"
 	for _, f := range findings {
 		rule := rules.LookUp(f.Rule)
 		harmfulByRule := rule != nil && rule.Severity > finding.Info
 		if harmfulByRule && f.Severity == finding.Info {
 			lowered++
+			if f.Kind == schema.TerraformProvider {
+				why = "that hit nothing in your configuration"
+			}
 		} else {
 			counts[f.Rule]++
 		}
@@ -102,7 +107,7 @@ func (t textWriter) countsByRule(findings []*finding.Finding) {
 	for _, rule := range rules.All() {
 		row(counts[rule.ID], rule.Severity, fmt.Sprintf("%-23s  %s", rule.ID, rule.Advice))
 	}
-	row(lowered, finding.Info, "that the provider does not depend on")
+	row(lowered, finding.Info, why)
 }
 
 // hits counts the user's own resources and lines that the findings break.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -30,17 +31,28 @@ var defaultRegistry = regexp.MustCompile(`^registry\.(?:terraform\.io|opentofu\.
 
 func sourceOf(address string) string { return defaultRegistry.ReplaceAllString(address, "") }
 
-// readLock returns the providers that a folder has locked, by their type.
-func readLock(dir string) (map[string]config.Terraform, error) {
+// lock is what a folder's lock file says. It is zero if there is none.
+type lock struct {
+	// providers are by their type.
+	providers map[string]config.Terraform
+	// cli is the one that wrote it, if that shows.
+	cli               string
+	namesTofuRegistry bool
+}
+
+// lockWriter matches the comment that a lock file starts with.
+var lockWriter = regexp.MustCompile(`^.*#.* "(tofu|terraform) init"`)
+
+func readLock(dir string) (lock, error) {
 	name := filepath.Join(dir, lockFileName)
 	if _, err := os.Stat(name); errors.Is(err, os.ErrNotExist) {
-		return nil, nil
+		return lock{}, nil
 	}
 	parsed, err := tfconfig.ParseFile(name)
 	if err != nil {
-		return nil, err
+		return lock{}, err
 	}
-	var lock struct {
+	var content struct {
 		Providers []struct {
 			Address string   `hcl:"address,label"`
 			Version string   `hcl:"version"`
@@ -48,17 +60,29 @@ func readLock(dir string) (map[string]config.Terraform, error) {
 		} `hcl:"provider,block"`
 		Rest hcl.Body `hcl:",remain"`
 	}
-	problems := gohcl.DecodeBody(parsed, nil, &lock)
-	locked := map[string]config.Terraform{}
-	for _, provider := range lock.Providers {
+	problems := gohcl.DecodeBody(parsed, nil, &content)
+	locked := lock{providers: map[string]config.Terraform{}}
+	for _, provider := range content.Providers {
 		release := config.Terraform{Source: sourceOf(provider.Address), Version: provider.Version}
-		locked[path.Base(provider.Address)] = release
+		locked.providers[path.Base(provider.Address)] = release
+		switch host, _, _ := strings.Cut(provider.Address, "/"); host {
+		case "registry.opentofu.org":
+			locked.namesTofuRegistry = true
+		case "registry.terraform.io":
+			locked.cli = terraformCLI
+		}
+	}
+	if writer := lockWriter.FindStringSubmatch(readText(name)); writer != nil {
+		locked.cli = writer[1] // OpenTofu can use Terraform's registry too
+	}
+	if locked.namesTofuRegistry {
+		locked.cli = tofuCLI
 	}
 	switch {
 	case problems.HasErrors():
 		return locked, fmt.Errorf("%s: %w", name, problems)
-	case len(locked) == 0:
-		return nil, fmt.Errorf("%s: no provider is found in it; `terraform init` writes it again", name)
+	case len(locked.providers) == 0:
+		return lock{}, fmt.Errorf("%s: no provider is found in it; `terraform init` writes it again", name)
 	}
 	return locked, nil
 }

@@ -45,7 +45,7 @@ func findModule() (m providerModule) {
 
 // addOwnReads has the repository's provider read its data sources, where no state gives it more.
 func (p *proposal) addOwnReads(r *repository) {
-	runsOwnProvider := func(probe refreshProbe) bool { return probe.Provider.Build != "" }
+	runsOwnProvider := func(probe refreshProbe) bool { return probe.Provider.Build != "" && probe.Off == "" }
 	if !r.module.builds || slices.ContainsFunc(p.Refreshes, runsOwnProvider) {
 		return
 	}

@@ -3,13 +3,9 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/drift/drift/internal/provider/terraform"
-	"github.com/drift/drift/internal/support/collect"
 )
 
 // proposal is what the templates are filled from. Its probes are in order of how well they see upstream.
@@ -17,6 +13,7 @@ type proposal struct {
 	Config, Source string
 	Minute         int
 
+	Plans      []planProbe
 	Refreshes  []refreshProbe
 	Acceptance *acceptanceProbe
 	Models     []modelProbe
@@ -24,6 +21,10 @@ type proposal struct {
 	Releases   []releaseProbe
 	Committed  []filesProbe
 
+	// Setups are the root modules that the workflow initialises, and uninitialised those that the user must too.
+	Setups, uninitialised []setup
+	// advice says what else the user must see to.
+	advice []string
 	// passedOver says what was found, and could not be made a probe.
 	passedOver []string
 	// names are those that probes have so far.
@@ -56,28 +57,11 @@ func (p *proposal) name(from, fallback string) string {
 	return name
 }
 
-// NeedsCLI reports whether the scheduled workflow must install Terraform.
-func (p *proposal) NeedsCLI() bool {
-	isOn := func(probe releaseProbe) bool { return probe.Off == "" }
-	usesCLI := func(probe refreshProbe) bool { return probe.Provider.Source != "" || probe.StateDir != "" }
-	return slices.ContainsFunc(p.Releases, isOn) || slices.ContainsFunc(p.Refreshes, usesCLI)
-}
-
-// Backends lists the root modules whose state the scheduled workflow must be able to pull.
-func (p *proposal) Backends() (dirs []string) {
-	for _, probe := range p.Refreshes {
-		if probe.StateDir != "" {
-			dirs = append(dirs, probe.StateDir)
-		}
-	}
-	return collect.Distinct(dirs)
-}
-
-// CLI is the user's own: the first on PATH.
-func (*proposal) CLI() string { return strings.TrimSuffix(filepath.Base(terraform.FirstCLI()), ".exe") }
-
 // Settings gathers what the scheduled workflow must pass to its probes.
 func (p *proposal) Settings() (all settings) {
+	for _, probe := range p.Plans {
+		all.add(probe.settings)
+	}
 	for _, probe := range p.Refreshes {
 		all.add(probe.settings)
 	}
@@ -89,5 +73,5 @@ func (p *proposal) Settings() (all settings) {
 
 // HasLiveProbe reports whether any probe could see upstream, once it is set up.
 func (p *proposal) HasLiveProbe() bool {
-	return len(p.Refreshes)+len(p.Models) > 0 || p.Lists != nil || p.Acceptance != nil
+	return len(p.Plans)+len(p.Refreshes)+len(p.Models) > 0 || p.Lists != nil || p.Acceptance != nil
 }

@@ -1,151 +1,155 @@
 package scaffold
 
 import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/drift/drift/internal/format/tfconfig"
 )
 
-// rootModule is what a folder of configuration says about reaching its providers.
-type rootModule struct {
-	dir        string
-	hasBackend bool
-	// declares has the providers that it has a block or a resource of.
-	declares map[string]bool
-	// providers has the block of each that has no alias.
-	providers map[string]body
-	// variables are its input variables.
-	variables map[string]body
+// workspacesFolder is where the local backend keeps the state of each workspace but the default one.
+const workspacesFolder = "terraform.tfstate.d"
+
+// folder is one that has Terraform's files.
+type folder struct {
+	tfconfig.Outline
+	dir  string
+	lock lock
+	// hasConfiguration is false where there is only a state or a lock file.
+	hasConfiguration bool
+	states           []string
+	// varFiles are in it, or in a folder below that has no configuration of its own.
+	varFiles []string
+	// isCalled is set if another folder has it as a module.
+	isCalled bool
 }
 
-// body is the content of a block, in either syntax. JSON writes a nested block as it does an object, so in JSON
-// that is among the arguments.
-type body struct {
-	arguments map[string]hcl.Expression
-	blocks    map[string][]body
-	// dynamic names the blocks that a loop makes.
-	dynamic []string
-}
-
-var (
-	topLevelBlocks = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-		{Type: "terraform"},
-		{Type: "provider", LabelNames: []string{"name"}},
-		{Type: "variable", LabelNames: []string{"name"}},
-		{Type: "resource", LabelNames: []string{"type", "name"}},
-	}}
-	backendBlocks = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-		{Type: "cloud"},
-		{Type: "backend", LabelNames: []string{"type"}},
-	}}
-)
-
-// readRootModule also returns an error for each file that it had to leave out.
-func readRootModule(dir string) (rootModule, []error) {
-	m := rootModule{dir: dir, declares: map[string]bool{}, providers: map[string]body{}, variables: map[string]body{}}
-	files, errs := tfconfig.ParseFolder(dir)
-	for _, file := range files {
-		content, _, _ := file.Body.PartialContent(topLevelBlocks) // Terraform will tell of a wrong label
-		for _, block := range content.Blocks {
-			m.note(block)
-		}
-	}
-	return m, errs
-}
-
-func (m *rootModule) note(block *hcl.Block) {
-	switch block.Type {
-	case "terraform":
-		m.noteBackend(block.Body)
-	case "resource":
-		provider, _, _ := strings.Cut(block.Labels[0], "_")
-		m.declares[provider] = true
-	case "variable":
-		name := block.Labels[0]
-		m.variables[name] = bodyOf(block.Body).over(m.variables[name])
-	case "provider":
-		name := block.Labels[0]
-		content := bodyOf(block.Body)
-		if content.arguments["alias"] == nil {
-			m.declares[name] = true
-			m.providers[name] = content.over(m.providers[name])
+// addFolders proposes the probes of each root module, and of each lock file.
+func (p *proposal) addFolders(ctx context.Context, r *repository) {
+	folders := p.readFolders(r.files)
+	hasRoot := slices.ContainsFunc(folders, (*folder).isRoot)
+	for _, f := range folders {
+		p.addReleases(f.lock.providers, f.dir)
+		switch {
+		case f.isFixture():
+		case f.isRoot() && !r.module.builds:
+			p.addPlans(ctx, r, f)
+		case f.isRoot():
+			p.addRefreshes(ctx, r, f) // a plan would run a release, and not this repository's code
+		case !f.hasConfiguration && !hasRoot:
+			p.addRefreshes(ctx, r, f) // beside a root module, such a state is likely to be its own
+		case f.hasConfiguration && !f.isChild() && !r.module.builds:
+			p.passOver("%s/, which has no backend, state, lock file or provider block: "+
+				"if it is a root module, give it a `plan` probe", filepath.ToSlash(f.dir))
 		}
 	}
 }
 
-func (m *rootModule) noteBackend(terraform hcl.Body) {
-	content, _, _ := terraform.PartialContent(backendBlocks) // Terraform will tell of a wrong label
-	for _, backend := range content.Blocks {
-		m.hasBackend = !slices.Contains(backend.Labels, "local")
-	}
-}
-
-// defaults returns the default of each variable that has one, and is not sensitive.
-func (m rootModule) defaults() cty.Value {
-	values := map[string]cty.Value{}
-	for name, variable := range m.variables {
-		if variable.arguments["default"] == nil || variable.arguments["sensitive"] != nil {
-			continue
+func (p *proposal) readFolders(files []string) (sorted []*folder) {
+	folders := findFolders(files)
+	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+		f := folders[dir]
+		var errs []error
+		f.Outline, errs = tfconfig.ReadOutline(dir)
+		for _, called := range f.Calls {
+			if child := folders[called]; child != nil && child != f {
+				child.isCalled = true
+			}
 		}
-		if value, problems := variable.arguments["default"].Value(nil); !problems.HasErrors() {
-			values[name] = value
+		var err error
+		f.lock, err = readLock(dir)
+		if err != nil {
+			p.passOver("%v", err)
+		}
+		if !f.isFixture() {
+			for _, err := range errs {
+				p.passOver("%v", err)
+			}
+		}
+		sorted = append(sorted, f)
+	}
+	return sorted
+}
+
+func findFolders(files []string) map[string]*folder {
+	folders := map[string]*folder{}
+	at := func(dir string) *folder {
+		if folders[dir] == nil {
+			folders[dir] = &folder{dir: dir}
+		}
+		return folders[dir]
+	}
+	for _, name := range files {
+		switch {
+		case tfconfig.IsFile(name):
+			at(filepath.Dir(name)).hasConfiguration = true
+		case filepath.Base(name) == lockFileName:
+			at(filepath.Dir(name))
+		case isState(name):
+			f := at(ownerOfState(name))
+			f.states = append(f.states, name)
 		}
 	}
-	return cty.ObjectVal(values)
-}
-
-func bodyOf(parsed hcl.Body) body {
-	b := body{arguments: map[string]hcl.Expression{}, blocks: map[string][]body{}}
-	native, isNative := parsed.(*hclsyntax.Body)
-	if !isNative {
-		b.addJSON(parsed)
-		return b
-	}
-	for name, attribute := range native.Attributes {
-		b.arguments[name] = attribute.Expr
-	}
-	for _, block := range native.Blocks {
-		if block.Type == "dynamic" {
-			b.dynamic = append(b.dynamic, block.Labels...)
-		} else {
-			b.blocks[block.Type] = append(b.blocks[block.Type], bodyOf(block.Body))
+	for _, name := range files {
+		if f := nearestConfiguration(folders, name); f != nil && isVarFile(name) {
+			f.varFiles = append(f.varFiles, name)
 		}
 	}
-	return b
+	return folders
 }
 
-var dynamicBlocks = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "dynamic", LabelNames: []string{"name"}}}}
-
-// addJSON leaves it to Terraform to tell of a member that is malformed, or there twice.
-func (b *body) addJSON(parsed hcl.Body) {
-	loops, rest, _ := parsed.PartialContent(dynamicBlocks)
-	for _, block := range loops.Blocks {
-		b.dynamic = append(b.dynamic, block.Labels...)
+// isState is false for the empty file that a move to a remote backend leaves behind.
+func isState(name string) bool {
+	if filepath.Ext(name) != ".tfstate" {
+		return false
 	}
-	attributes, _ := rest.JustAttributes()
-	for name, attribute := range attributes {
-		b.arguments[name] = attribute.Expr
-	}
+	info, err := os.Stat(name)
+	return err == nil && info.Size() > 0
 }
 
-// over merges as an override file does: each of b's arguments and types of block replaces the base's.
-func (b body) over(base body) body {
-	if base.arguments == nil {
-		return b
+func ownerOfState(name string) string {
+	dir := filepath.Dir(name)
+	if above := filepath.Dir(dir); filepath.Base(above) == workspacesFolder {
+		return filepath.Dir(above)
 	}
-	for name, argument := range b.arguments {
-		base.arguments[name] = argument
-		delete(base.blocks, name)
+	return dir
+}
+
+func nearestConfiguration(folders map[string]*folder, name string) *folder {
+	for name != "." {
+		name = filepath.Dir(name)
+		if f := folders[name]; f != nil && f.hasConfiguration {
+			return f
+		}
 	}
-	for name, blocks := range b.blocks {
-		base.blocks[name] = blocks
-		delete(base.arguments, name)
-	}
-	base.dynamic = append(base.dynamic, b.dynamic...)
-	return base
+	return nil
+}
+
+// hasRemoteState reports whether a backend holds the state somewhere else than in a file here.
+func (f *folder) hasRemoteState() bool { return f.Backend != "" && f.Backend != tfconfig.LocalBackend }
+
+// isFixture reports whether the folder describes nothing real.
+func (f *folder) isFixture() bool {
+	isExample := strings.HasPrefix(strings.ToLower(f.dir), "example")
+	isApplied := isExample && len(f.states) > 0
+	// An environment may be called "test".
+	isEnvironment := !isExample && !isFixture(f.dir) && f.hasRemoteState()
+	return isFixture(f.dir+"/") && !isApplied && !isEnvironment
+}
+
+// isChild goes by the calls, and by the folder that Terraform's conventions keep for modules.
+func (f *folder) isChild() bool {
+	return f.isCalled || slices.Contains(strings.Split(filepath.ToSlash(f.dir), "/"), "modules")
+}
+
+// isRoot reports whether somebody runs plans in the folder. A child module may have a lock file or a provider block
+// too, but it has no state.
+func (f *folder) isRoot() bool {
+	hasState := f.Backend != "" || len(f.states) > 0
+	isSetUp := len(f.lock.providers)+len(f.Providers)+len(f.varFiles) > 0
+	return f.hasConfiguration && !f.isFixture() && (hasState || isSetUp && !f.isChild())
 }

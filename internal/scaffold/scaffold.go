@@ -1,8 +1,8 @@
 // Package scaffold is drift init. It takes the repository in the working directory, and gives a configuration, the
 // workflows that run it, and a summary of what they will and will not watch.
 //
-// survey.go calls one function for each kind of evidence: recordings, states, a provider's source, workflows that
-// run acceptance tests, and vendors' models. Each adds probes to a proposal, which fills the templates.
+// survey.go calls one function for each kind of evidence: recordings, root modules, a provider's source, workflows
+// that run acceptance tests, and vendors' models. Each adds probes to a proposal, which fills the templates.
 //
 // It assumes that any file may hold a secret, and copies none. It proposes only what the repository gives evidence
 // for, and replaces no file.

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -125,4 +126,18 @@ func (s *settings) add(other settings) {
 	s.Variables = collect.Distinct(slices.Concat(s.Variables, other.Variables))
 }
 
-// distinct keeps the first of each.
+// ambientSettings goes by the variables that are set here, or that a workflow sets. It reads only their names.
+func (r *repository) ambientSettings(provider string) settings {
+	var names []string
+	for _, pair := range slices.Sorted(slices.Values(os.Environ())) {
+		name, _, _ := strings.Cut(pair, "=")
+		names = append(names, name)
+	}
+	for _, flow := range r.flows {
+		names = append(names, flow.text)
+	}
+	return settingsIn(strings.Join(names, "\n"), prefixOf(provider))
+}
+
+// secretName is that of the repository's secret for a variable. GitHub takes no hyphen in it.
+func secretName(variable string) string { return strings.ReplaceAll(variable, "-", "_") }

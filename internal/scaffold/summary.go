@@ -38,6 +38,18 @@ func (o *overview) addUnwatched(format string, args ...any) {
 	o.unwatched = append(o.unwatched, fmt.Sprintf(format, args...))
 }
 
+func (o *overview) addPlan(probe planProbe) {
+	var needs []requirement
+	for _, name := range probe.unassigned {
+		needs = append(needs, requirement{name})
+	}
+	what := probe.what
+	if probe.Workspace != "" {
+		what += ", in the workspace " + probe.Workspace
+	}
+	o.addLive(probe.Name, what, probe.Off, needs...)
+}
+
 func (o *overview) addRefresh(probe refreshProbe) {
 	read := cmp.Or(probe.what, "each data source that needs no argument")
 	o.addLive(probe.Name, "the API's answers as the provider reads "+read, probe.Off, probe.requirements()...)
@@ -58,6 +70,9 @@ func (o *overview) addLists(lists *listProbes) {
 }
 
 func (p *proposal) overview() (o overview) {
+	for _, probe := range p.Plans {
+		o.addPlan(probe)
+	}
 	for _, probe := range p.Refreshes {
 		o.addRefresh(probe)
 	}
@@ -109,8 +124,25 @@ func (p *proposal) summary() (lines []string) {
 	if len(o.upstream) == 0 {
 		lines = append(lines, "", "Nothing sees upstream yet, so a change to the API would go unnoticed.")
 	}
-	section("Next:", []string{"1. " + p.firstStep(o), "2. " + p.secondStep()})
+	if len(p.Plans) > 0 {
+		lines = append(lines, "", "No value is copied from your configuration: "+
+			"in a plan, the CLI itself works out each provider's endpoint and credentials.")
+	}
+	section("Next:", p.steps(o))
 	return lines
+}
+
+// steps numbers what is left to do.
+func (p *proposal) steps(o overview) (steps []string) {
+	for _, s := range p.uninitialised {
+		steps = append(steps, fmt.Sprintf("Run `%s init` in %s/.", s.CLI, s.Dir))
+	}
+	steps = append(steps, p.firstStep(o), p.secondStep())
+	steps = append(steps, collect.Distinct(p.advice)...)
+	for i, step := range steps {
+		steps[i] = fmt.Sprintf("%d. %s", i+1, step)
+	}
+	return steps
 }
 
 func (p *proposal) firstStep(o overview) string {
@@ -132,19 +164,18 @@ func (p *proposal) secondStep() string {
 	all := p.Settings()
 	step := "Add the repository secret SLACK_WEBHOOK_URL"
 	if len(all.Secrets) > 0 {
-		step = "Add the repository secrets " + strings.Join(all.Secrets, ", ") + " and SLACK_WEBHOOK_URL"
+		step = "Add the repository secrets " + secretName(strings.Join(all.Secrets, ", ")) + " and SLACK_WEBHOOK_URL"
 	}
 	if len(all.Variables) > 0 {
 		step += ", and as a variable any of " + strings.Join(all.Variables, ", ") + " that you set"
 	}
-	for _, probe := range p.Refreshes {
-		switch {
-		case probe.unpublished:
-			return step + fmt.Sprintf(". Git ignores %s, so give %q a `state_command` that gets it.",
-				probe.State, probe.Name)
-		case probe.Off == "" && len(probe.Secrets) == 0:
-			return step + ". Put the provider's credentials under `env` in " + scheduleWorkflow + "."
-		}
+	lacksCredentials := func(probe refreshProbe) bool { return probe.Off == "" && len(probe.Secrets) == 0 }
+	switch {
+	case len(p.Plans) > 0:
+		return step + ". The workflow needs every credential that a plan does, of each provider and backend: " +
+			"add each as a secret, and pass it under `env` in " + scheduleWorkflow + "."
+	case slices.ContainsFunc(p.Refreshes, lacksCredentials):
+		return step + ". Put the provider's credentials under `env` in " + scheduleWorkflow + "."
 	}
 	return step + "."
 }

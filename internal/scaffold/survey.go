@@ -10,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/support/git"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -44,12 +45,13 @@ func survey(ctx context.Context, progress func(string)) (*proposal, error) {
 		return nil, err
 	}
 	recorded := p.addCommitted(ctx, r, found)
-	p.addEstates(ctx, r)
+	p.addFolders(ctx, r)
 	p.addOwnReads(r)
 	p.addAcceptance(r, recorded.hosts())
 	p.addModels(ctx, r)
 	// A provider's own reads ask the API better than guessed requests do.
-	providerReads := slices.ContainsFunc(p.Refreshes, func(probe refreshProbe) bool { return probe.Off == "" })
+	isOn := func(probe refreshProbe) bool { return probe.Off == "" }
+	providerReads := len(p.Plans) > 0 || slices.ContainsFunc(p.Refreshes, isOn)
 	if !providerReads {
 		p.addLists(r, recorded)
 	}
@@ -66,6 +68,11 @@ func isFixture(name string) bool { return fixtureFolder.MatchString(name) }
 func readText(name string) string {
 	data, _ := stream.ReadFile(name, 64*stream.MiB)
 	return string(data)
+}
+
+// ignores reports whether git leaves a file out, so that a workflow will not have it.
+func (*repository) ignores(ctx context.Context, name string) bool {
+	return git.Repository{Dir: ".", Env: config.Defaults().Environment(nil)}.Ignores(ctx, name)
 }
 
 func (r *repository) goFiles() []string {

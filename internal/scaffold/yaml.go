@@ -12,7 +12,10 @@ import (
 )
 
 // spellings write a repository's text into YAML, where it must stay text.
-var spellings = template.FuncMap{"scalar": scalar, "list": list, "mapping": mapping, "comment": report.Printable}
+var spellings = template.FuncMap{
+	"scalar": scalar, "literal": literal, "list": list, "mapping": mapping, "comment": report.Printable,
+	"inert": inert, "secret": secretName,
+}
 
 var (
 	plainScalar = regexp.MustCompile(`^[\w./][\w./=-]*$`)
@@ -28,6 +31,9 @@ func scalar(text string) string {
 
 // literal keeps drift from taking any of text for a variable.
 func literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+// inert keeps GitHub from taking any of text for an expression.
+func inert(text string) string { return strings.ReplaceAll(text, "${{", "${{ '${{' }}") }
 
 func variable(name string) string { return "${" + name + "}" }
 

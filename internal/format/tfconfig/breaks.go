@@ -1,81 +1,13 @@
 package tfconfig
 
 import (
-	"cmp"
-	"path"
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
-// Break is a line that a change breaks. Nothing in it is a configured value.
-type Break struct {
-	File string
-	Line int
-	// Address is that of the resource whose schema changed, and Note says what the line does.
-	Address, Note string
-}
-
-// breakage says how the changes of one rule break a configuration.
-type breakage struct {
-	// written picks the values of one block that break, and note says why.
-	written func(body *value, c finding.Change) []*value
-	note    string
-	// read reports whether a reference to the changed value breaks. rest is the steps by which it goes on into that
-	// value. It is nil if the rule breaks no reference.
-	read func(rest []step, c finding.Change) bool
-}
-
-// breakages has no entry for a rule that breaks no particular line.
-var breakages = map[finding.RuleID]breakage{
-	rules.ResourceRemoved:  {written: present, note: "uses it", read: always},
-	rules.AttributeRemoved: {written: present, note: "sets it", read: always},
-	rules.Deprecated:       {written: given, note: "uses it", read: always},
-	rules.NoLongerSettable: {written: given, note: "sets it"},
-	rules.NewlyRequired:    {written: lacking, note: "lacks it"},
-	rules.TypeChanged:      {written: misfits, note: "gives it the old type", read: readsOldType},
-	rules.NestingChanged:   {written: misfits, note: "gives it the old nesting", read: readsOldType},
-	rules.SyntaxChanged:    {written: inOldSyntax, note: "has the old syntax"},
-	rules.LimitsTightened:  {written: outOfLimits, note: "has too many or too few"},
-	rules.ListOfOneFlip:    {written: outOfLimits, note: "has too many or too few"},
-}
-
-// Breaks lists the lines that one change breaks. provider is the address of the provider whose schema changed,
-// and is used unless the contract names its own.
-func (c *Configuration) Breaks(rule finding.RuleID, change finding.Change, provider string) (breaks []Break) {
-	how, known := breakages[rule]
-	if !known || change.OldContract == nil {
-		return nil
-	}
-	id := change.Contract.Sort.Of(change.Contract.Subject)
-	provider = path.Base(cmp.Or(change.OldContract.Provider, provider))
-	switch id.Sort {
-	case schema.ProviderSort:
-		id.Subject = provider
-	case schema.FunctionSort:
-		id.Provider = provider
-	}
-	for _, b := range c.blocks[id] {
-		note := b.address + " " + how.note
-		for _, v := range how.written(b.value, change) {
-			breaks = append(breaks, Break{File: v.file, Line: v.line, Address: b.address, Note: note})
-		}
-	}
-	// A change to a whole type is mended at its block, so its references are not listed. A function has no block.
-	mendedAtBlock := len(change.Path) == 0 && id.Sort != schema.FunctionSort
-	if how.read == nil || mendedAtBlock {
-		return breaks
-	}
-	for _, r := range c.references[id] {
-		if rest, reaches := r.past(change.Path); reaches && how.read(rest, change) {
-			note := "refers to it in " + r.address
-			breaks = append(breaks, Break{File: r.file, Line: r.line, Address: r.address, Note: note})
-		}
-	}
-	return breaks
-}
+// This file finds what a change is sure to hit.
 
 func always([]step, finding.Change) bool { return true }
 

@@ -22,33 +22,33 @@ const (
 	maxNesting  = 5000
 )
 
-// File is one parsed file of a module.
-type File struct {
-	Body hcl.Body
-	// Overrides is set for a file such as override.tf, whose blocks change those of the same name.
-	Overrides bool
-}
-
-// ParseFolder parses the files of one module, in the order in which Terraform merges them. The errors name the
-// files that were left out.
-func ParseFolder(dir string) (files []File, errs []error) {
+// readModule reads the files of one folder, in the order in which Terraform merges them. The errors name those
+// that were left out.
+func readModule(dir string) (m *module, errs []error) {
+	m = newModule()
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, []error{stream.Locate(dir, err)}
+		return m, []error{stream.Locate(dir, err)}
 	}
-	return parseEntries(dir, entries)
-}
-
-func parseEntries(dir string, entries []fs.DirEntry) (files []File, errs []error) {
 	for _, name := range configurationFiles(entries) {
+		m.files++
+		m.needsTofu = m.needsTofu || splitName(name).isTofu
 		body, err := ParseFile(filepath.Join(dir, name))
+		if err == nil {
+			err = m.add(file{Body: body, overrides: isOverride(name)})
+		}
 		if err != nil {
 			errs = append(errs, err)
-			continue
 		}
-		files = append(files, File{Body: body, Overrides: isOverride(name)})
 	}
-	return files, errs
+	return m, errs
+}
+
+// file is one parsed file of a module.
+type file struct {
+	hcl.Body
+	// overrides is set for a file such as override.tf, whose blocks change those of the same name.
+	overrides bool
 }
 
 // fileName is what the name of a configuration's file says of it.
@@ -113,17 +113,17 @@ func parseText(text []byte, name string) (hcl.Body, error) {
 	if nesting(text) > maxNesting {
 		return nil, fmt.Errorf("%s: its brackets are more than %d deep, so it was not read", name, maxNesting)
 	}
-	var file *hcl.File
+	var parsed *hcl.File
 	var diagnostics hcl.Diagnostics
 	if strings.EqualFold(filepath.Ext(name), ".json") {
-		file, diagnostics = json.Parse(text, name)
+		parsed, diagnostics = json.Parse(text, name)
 	} else {
-		file, diagnostics = hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+		parsed, diagnostics = hclsyntax.ParseConfig(text, name, hcl.InitialPos)
 	}
 	if err := firstError(diagnostics, name); err != nil {
 		return nil, err
 	}
-	return file.Body, nil
+	return parsed.Body, nil
 }
 
 // nesting is how deep the brackets of a text go, those in its strings and comments included.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -26,6 +27,9 @@ var topLevel = func() *hcl.BodySchema {
 	return top
 }()
 
+// anyStateStore is what a state_store block is filed under, whatever its type.
+var anyStateStore = schema.StateStoreSort.Of("")
+
 var insideCheck = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{typedBlock(schema.DataSort)}}
 
 func typedBlock(sort schema.Sort) hcl.BlockHeaderSchema {
@@ -34,11 +38,16 @@ func typedBlock(sort schema.Sort) hcl.BlockHeaderSchema {
 
 // module is the files of one folder.
 type module struct {
-	prefix string
+	files     int
+	needsTofu bool
+	backend   string
+	// variables has each input variable, and whether it has a default.
+	variables map[string]bool
 	// declared has the blocks by their address. Terraform would refuse two at one address, but a folder of examples
 	// may have them. A provider's contract has its local name until all files are read.
 	declared   map[string][]declaration
 	references []reference
+	looseKeys  []string
 	// providerTypes has the type behind each local name that required_providers explains.
 	providerTypes map[string]string
 	calls         []call
@@ -49,25 +58,23 @@ type declaration struct {
 	*value
 }
 
-// call is that of a local module.
-type call struct {
-	position
-	name, source string
-}
-
-func newModule(prefix string) *module {
-	return &module{prefix: prefix, declared: map[string][]declaration{}, providerTypes: map[string]string{}}
+func newModule() *module {
+	return &module{
+		variables:     map[string]bool{},
+		declared:      map[string][]declaration{},
+		providerTypes: map[string]string{},
+	}
 }
 
 func addressOf(contract schema.ID, name string) string {
 	if contract.Sort == schema.ResourceSort {
 		return contract.Subject + "." + name
 	}
-	return strings.TrimSuffix(string(contract.Sort)+"."+contract.Subject+"."+name, ".")
+	return strings.TrimRight(string(contract.Sort)+"."+contract.Subject+"."+name, ".")
 }
 
-func (m *module) add(file File) error {
-	content, _, diagnostics := file.Body.PartialContent(topLevel)
+func (m *module) add(in file) error {
+	content, _, diagnostics := in.PartialContent(topLevel)
 	for i := 0; i < len(content.Blocks); i++ {
 		b := content.Blocks[i]
 		if b.Type == "check" {
@@ -76,12 +83,12 @@ func (m *module) add(file File) error {
 		}
 		body, more := bodyOf(b.Body, b.DefRange)
 		diagnostics = append(diagnostics, more...)
-		m.addBlock(b, body, file)
+		m.addBlock(b, body, in)
 	}
-	return firstError(diagnostics, file.Body.MissingItemRange().Filename)
+	return firstError(diagnostics, in.MissingItemRange().Filename)
 }
 
-func (m *module) addBlock(b *hcl.Block, body *value, in File) {
+func (m *module) addBlock(b *hcl.Block, body *value, in file) {
 	var self []step
 	switch {
 	case len(b.Labels) == 2:
@@ -94,14 +101,32 @@ func (m *module) addBlock(b *hcl.Block, body *value, in File) {
 	case b.Type == "provider":
 		m.declare(body.text("alias"), declaration{contract: schema.ProviderSort.Of(b.Labels[0]), value: body}, in)
 	case b.Type == "module":
-		source := strings.ReplaceAll(body.text("source"), `\`, "/")
-		if strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
-			m.calls = append(m.calls, call{position: positionOf(b.DefRange), name: b.Labels[0], source: source})
-		}
+		m.addCall(call{position: positionOf(b.DefRange), name: b.Labels[0], source: body.text("source")}, in)
+	case b.Type == "variable":
+		m.variables[b.Labels[0]] = m.variables[b.Labels[0]] || body.members["default"] != nil
 	case b.Type == "terraform":
 		m.noteProviderTypes(body)
+		m.noteBackend(b.Body)
+		for _, store := range body.member("state_store") {
+			m.declare("", declaration{contract: anyStateStore, value: store}, in)
+		}
 	}
-	m.references = append(m.references, referencesIn(body, self)...)
+	found := referencesIn(body, self)
+	if b.Type == "output" {
+		found.markShown(body)
+	}
+	m.references = append(m.references, found.references...)
+	m.looseKeys = append(m.looseKeys, found.looseKeys...)
+}
+
+func (m *module) addCall(c call, in file) {
+	earlier := slices.IndexFunc(m.calls, func(other call) bool { return other.name == c.name })
+	switch {
+	case earlier < 0 || !in.overrides:
+		m.calls = append(m.calls, c)
+	case c.source != "":
+		m.calls[earlier] = c
+	}
 }
 
 func (m *module) noteProviderTypes(terraform *value) {
@@ -114,27 +139,46 @@ func (m *module) noteProviderTypes(terraform *value) {
 	}
 }
 
-func (m *module) declare(name string, d declaration, in File) {
+func (m *module) declare(name string, d declaration, in file) {
 	address := addressOf(d.contract, name)
-	if earlier := m.declared[address]; len(earlier) > 0 && in.Overrides {
+	if earlier := m.declared[address]; len(earlier) > 0 && in.overrides {
 		maps.Copy(earlier[0].members, d.members)
 		return
 	}
 	m.declared[address] = append(m.declared[address], d)
 }
 
+// providerOf returns the type of the provider that a block configures, if it is a provider block.
+func (m *module) providerOf(d declaration) (name string, isProvider bool) {
+	return cmp.Or(m.providerTypes[d.contract.Subject], d.contract.Subject), d.contract.Sort == schema.ProviderSort
+}
+
 // fileUnder adds the module's blocks and references to a configuration, with each provider under its type.
-func (m *module) fileUnder(c *Configuration) {
+// callers names the calls that lead to it.
+func (m *module) fileUnder(c *Configuration, callers []string) {
+	prefix := ""
+	for _, name := range callers {
+		prefix += "module." + name + "."
+	}
 	for address, declarations := range m.declared {
 		for _, d := range declarations {
-			if d.contract.Sort == schema.ProviderSort {
-				d.contract.Subject = cmp.Or(m.providerTypes[d.contract.Subject], d.contract.Subject)
+			if name, isProvider := m.providerOf(d); isProvider {
+				d.contract.Subject = name
 			}
-			c.blocks[d.contract] = append(c.blocks[d.contract], &block{value: d.value, address: m.prefix + address})
+			c.blocks[d.contract] = append(c.blocks[d.contract], &block{value: d.value, address: prefix + address})
 		}
 	}
+	for _, key := range m.looseKeys {
+		c.looseKeys[key] = true
+	}
 	for _, r := range m.references {
-		r.address = m.prefix + r.address
+		if m.declared[r.address] == nil { // as for a variable, a local or a module's output
+			for _, s := range r.steps {
+				c.looseKeys[s.name] = true
+			}
+		}
+		r.address = prefix + r.address
+		r.isShown = r.isShown && len(callers) == 0
 		if r.contract.Sort == schema.FunctionSort {
 			r.contract.Provider = cmp.Or(m.providerTypes[r.contract.Provider], r.contract.Provider)
 		}

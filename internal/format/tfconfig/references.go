@@ -19,6 +19,10 @@ type reference struct {
 	address  string
 	// steps lead on from one instance.
 	steps []step
+	// isHandedOn means that the value at its end goes where it is not followed, as into a local or a function.
+	isHandedOn bool
+	// isShown means that it is in an output of a root module that is not marked as sensitive.
+	isShown bool
 }
 
 // step is one link of a traversal. An index has a name only if its key is a literal string.
@@ -48,15 +52,25 @@ type collector struct {
 	// shadowed has what each open loop's variable meant outside it.
 	shadowed []scope
 	pinned   *position
-	found    []reference
+	// followed has the expressions that are only a part of a reference, or whose elements a name stands for.
+	followed   map[hclsyntax.Expression]bool
+	references []reference
+	looseKeys  []string
+	// unmasks is set if the block calls nonsensitive.
+	unmasks bool
 }
 
-// referencesIn lists those of a top-level block, whose own address is self, if it has one.
-func referencesIn(body *value, self []step) []reference {
-	c := &collector{scope: scope{"self": self}}
+// referencesIn gathers those of a top-level block, whose own address is self, if it has one.
+func referencesIn(body *value, self []step) *collector {
+	c := &collector{scope: scope{"self": self}, followed: map[hclsyntax.Expression]bool{}}
 	for _, loop := range body.members["for_each"] {
 		for _, e := range loop.expressions {
 			c.scope[eachValue] = c.elementOf(e.Expression)
+		}
+	}
+	for _, dependencies := range body.members["depends_on"] {
+		for _, e := range dependencies.expressions {
+			c.skipDependencies(e.Expression)
 		}
 	}
 	for _, e := range body.allExpressions() {
@@ -68,7 +82,29 @@ func referencesIn(body *value, self []step) []reference {
 			c.addIgnored(ignored, self)
 		}
 	}
-	return c.found
+	return c
+}
+
+// skipDependencies notes that depends_on reads no value.
+func (c *collector) skipDependencies(expr hclsyntax.Expression) {
+	if list, isList := expr.(*hclsyntax.TupleConsExpr); isList {
+		for _, item := range list.Exprs {
+			c.followed[item] = true
+		}
+	}
+}
+
+// markShown marks the references in an output's value, unless that may be sensitive.
+func (c *collector) markShown(output *value) {
+	isOn := func(v *value) bool { return v.form != scalar || !v.literal.RawEquals(cty.False) }
+	if c.unmasks || slices.ContainsFunc(output.members["sensitive"], isOn) {
+		return
+	}
+	shown := referencesIn(&value{items: output.members["value"]}, nil).references
+	for i, r := range c.references {
+		isSame := func(other reference) bool { return other.position == r.position }
+		c.references[i].isShown = slices.ContainsFunc(shown, isSame)
+	}
 }
 
 // addIgnored takes each item of ignore_changes for a reference into the block itself.
@@ -77,14 +113,14 @@ func (c *collector) addIgnored(ignored *value, self []step) {
 		if item.spelling == asJSON && item.isText() {
 			// What does not parse names nothing.
 			traversal, _ := hclsyntax.ParseTraversalAbs([]byte(item.literal.AsString()), item.file, hcl.InitialPos)
-			c.add(slices.Concat(self, stepsOf(traversal)), item.position)
+			c.add(slices.Concat(self, stepsOf(traversal)), reference{position: item.position})
 		}
 	}
 	for _, e := range ignored.expressions {
 		items, _ := hcl.ExprList(e.Expression) // none for "all"
 		for _, item := range items {
 			traversal, _ := hcl.RelTraversalForExpr(item) // as above
-			c.add(slices.Concat(self, stepsOf(traversal)), positionOf(item.Range()))
+			c.add(slices.Concat(self, stepsOf(traversal)), reference{position: positionOf(item.Range())})
 		}
 	}
 }
@@ -103,12 +139,78 @@ func (c *collector) Enter(node hclsyntax.Node) hcl.Diagnostics {
 		inner[e.ValVar] = c.elementOf(e.CollExpr)
 		c.scope = inner
 	case *hclsyntax.FunctionCallExpr:
-		if parts := strings.Split(e.Name, "::"); len(parts) == 3 && parts[0] == "provider" {
-			function := schema.ID{Sort: schema.FunctionSort, Subject: parts[2], Provider: parts[1]}
-			c.found = append(c.found, reference{position: at, contract: function, address: e.Name})
-		}
+		c.addCall(e, at)
+		c.addExpression(e, at)
 	case hclsyntax.Expression:
-		c.add(c.flatten(e, nil), at)
+		c.addExpression(e, at)
+	}
+	return nil
+}
+
+// addCall notes the call of a provider's function, and the keys that a built-in one takes from a value.
+func (c *collector) addCall(e *hclsyntax.FunctionCallExpr, at position) {
+	parts := strings.Split(e.Name, "::")
+	switch {
+	case len(parts) == 3 && parts[0] == "provider":
+		function := schema.ID{Sort: schema.FunctionSort, Subject: parts[2], Provider: parts[1]}
+		c.references = append(c.references, reference{position: at, contract: function, address: e.Name})
+	case e.Name == "nonsensitive":
+		c.unmasks = true
+	case e.Name == "lookup" && len(e.Args) > 1:
+		for _, key := range nativeValues(e.Args[1], at) {
+			if key.isText() {
+				c.looseKeys = append(c.looseKeys, key.literal.AsString())
+			}
+		}
+	case e.Name == "object" && len(e.Args) == 1: // a variable's type, which demands its keys
+		c.looseKeys = slices.AppendSeq(c.looseKeys, maps.Keys(nativeValues(e.Args[0], at)[0].members))
+	}
+}
+
+// addExpression adds the reference that an expression is, or else the keys that it reads.
+func (c *collector) addExpression(expr hclsyntax.Expression, at position) {
+	steps := c.flatten(expr, nil)
+	c.add(steps, reference{position: at, isHandedOn: !c.followed[expr]})
+	isTraced := steps != nil || c.followed[expr]
+	if isTraced {
+		for _, part := range partsOf(expr) {
+			c.followed[part] = true
+		}
+	}
+	for _, s := range ownSteps(expr) {
+		// An index straight after a resource is taken for an instance's key, and may be an attribute's name.
+		if !isTraced || s.kind == index {
+			c.looseKeys = append(c.looseKeys, s.name)
+		}
+	}
+}
+
+// partsOf returns what an expression that flatten follows goes on from.
+func partsOf(expr hclsyntax.Expression) []hclsyntax.Expression {
+	switch e := expr.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return []hclsyntax.Expression{e.Source}
+	case *hclsyntax.IndexExpr:
+		return []hclsyntax.Expression{e.Collection}
+	case *hclsyntax.SplatExpr:
+		return []hclsyntax.Expression{e.Source, e.Each}
+	case *hclsyntax.ParenthesesExpr:
+		return []hclsyntax.Expression{e.Expression}
+	case *hclsyntax.TemplateWrapExpr:
+		return []hclsyntax.Expression{e.Wrapped}
+	case *hclsyntax.FunctionCallExpr:
+		return e.Args
+	}
+	return nil
+}
+
+// ownSteps returns those by which an expression itself reaches into a value.
+func ownSteps(expr hclsyntax.Expression) []step {
+	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return stepsOf(e.Traversal[1:])
+	case *hclsyntax.RelativeTraversalExpr:
+		return stepsOf(e.Traversal)
 	}
 	return nil
 }
@@ -123,7 +225,9 @@ func (c *collector) Exit(node hclsyntax.Node) hcl.Diagnostics {
 }
 
 func (c *collector) elementOf(collection hclsyntax.Expression) []step {
-	return extend(c.flatten(collection, nil), step{kind: every})
+	steps := c.flatten(collection, nil)
+	c.followed[collection] = steps != nil
+	return extend(steps, step{kind: every})
 }
 
 func extend(steps []step, more ...step) []step {
@@ -184,24 +288,34 @@ func stepsOf(traversal hcl.Traversal) (steps []step) {
 	return steps
 }
 
-// add files a traversal under the type that it starts with.
+// add completes a reference, and files it under the type that it starts with.
 // One that starts with var or the like is filed too, and never asked for.
-func (c *collector) add(steps []step, at position) {
+func (c *collector) add(steps []step, r reference) {
 	sort := schema.ResourceSort
 	if len(steps) > 0 && slices.Contains(typedSorts, schema.Sort(steps[0].name)) {
 		sort = schema.Sort(steps[0].name)
 		steps = steps[1:]
 	}
-	if len(steps) < 3 || steps[1].kind != attribute {
+	if len(steps) < 2 || steps[1].kind != attribute {
 		return
 	}
-	contract := sort.Of(steps[0].name)
-	inside := steps[2:]
-	for len(inside) > 0 && inside[0].kind != attribute {
-		inside = inside[1:] // which instance
+	r.contract = sort.Of(steps[0].name)
+	r.address = addressOf(r.contract, steps[1].name)
+	r.steps = steps[2:]
+	for len(r.steps) > 0 && r.steps[0].kind != attribute {
+		r.steps = r.steps[1:] // which instance
 	}
-	address := addressOf(contract, steps[1].name)
-	c.found = append(c.found, reference{position: at, contract: contract, address: address, steps: inside})
+	c.references = append(c.references, r)
+}
+
+// handsOn reports whether a reference hands on a value that has a path somewhere inside it.
+func (r reference) handsOn(path schema.Path) bool {
+	for depth := range path {
+		if rest, reaches := r.past(path[:depth]); reaches && len(rest) == 0 {
+			return r.isHandedOn
+		}
+	}
+	return false
 }
 
 // past returns the steps that are left once a reference has reached a path, and whether it does.

@@ -83,7 +83,64 @@ func TestWhichLinesAChangeOfDiskBreaks(t *testing.T) {
 			rule:  rules.TypeChanged,
 			old:   attributeOf(schema.String),
 			now:   attributeOf(schema.Number),
-			want:  "b.tf:2 acme_vm.a gives it the old type",
+			want:  "b.tf:2 acme_vm.a gives it the old type; c.tf:2 unsure: acme_vm.a gets it from an expression",
+		},
+		"every number is a string": {
+			files: files{"a.tf": vm("disk = var.size")},
+			rule:  rules.TypeChanged,
+			old:   attributeOf(schema.Number),
+			now:   attributeOf(schema.String),
+		},
+		"a new type is handed on": {
+			files: files{"a.tf": vm() + "locals { disk = acme_vm.a.disk }"},
+			rule:  rules.TypeChanged,
+			old:   attributeOf(schema.String),
+			now:   attributeOf(schema.Array),
+			want:  "a.tf:4 unsure: hands it on from acme_vm.a",
+		},
+		"a loop may pass the limit": {
+			files: files{"main.tf": vm(`dynamic "disk" {`, "for_each = var.disks", "content {}", "}")},
+			rule:  rules.LimitsTightened,
+			old:   blocksUpTo(4),
+			now:   blocksUpTo(2),
+			want:  "main.tf:2 unsure: acme_vm.a gets it from an expression",
+		},
+		"a resource is handed on, and the key is read somewhere": {
+			files: files{
+				"main.tf":   vm() + "module \"m\" {\n source = \"./m\"\n vm = acme_vm.a\n}",
+				"m/main.tf": `output "disk" { value = lookup(var.vm, "disk") }`,
+			},
+			rule: rules.AttributeRemoved,
+			want: "main.tf:6 unsure: hands it on from acme_vm.a",
+		},
+		"a resource is handed on, and the key is read nowhere": {
+			files: files{"main.tf": vm() + `output "vm" { value = acme_vm.a }`},
+			rule:  rules.AttributeRemoved,
+		},
+		"a resource is only reached into": {
+			files: files{"main.tf": vm() + `output "a" {
+  value      = [acme_vm.a[var.i].ip, acme_vm.a[*].ip, [for vm in acme_vm.a : vm.ip], var.other.disk]
+  depends_on = [acme_vm.a]
+}`},
+			rule: rules.AttributeRemoved,
+		},
+		"an output shows a new secret": {
+			files: files{"main.tf": vm() + `output "a" { value = acme_vm.a.disk }
+output "b" { value = nonsensitive(acme_vm.a.disk) }`},
+			rule: rules.SensitivityChanged,
+			now:  &schema.Node{Facts: schema.Facts{Sensitive: true}},
+			want: "main.tf:4 an output that is not sensitive shows it in acme_vm.a; main.tf:5 refers to it in acme_vm.a",
+		},
+		"a module that a local one has installed": {
+			files: files{
+				"z/main.tf":                          `module "near" { source = "../near" }`,
+				"near/main.tf":                       `module "far" { source = "acme/far/acme" }`,
+				"z/.terraform/modules/modules.json":  `{"Modules":[{"Key":"near.far","Dir":".terraform/modules/x"}]}`,
+				"z/.terraform/modules/x/main.tf":     vm(),
+				"z/.terraform/modules/x/use/main.tf": vm(),
+			},
+			rule: rules.NewlyRequired,
+			want: "z/.terraform/modules/x/main.tf:1 module.near.module.far.acme_vm.a lacks it",
 		},
 		"each block past the limit": {
 			files: files{"main.tf": vm("disk {}", "disk {}", "disk {}")},
@@ -103,7 +160,10 @@ func TestWhichLinesAChangeOfDiskBreaks(t *testing.T) {
 				Old: test.old, New: test.now, OldContract: &schema.Contract{},
 			}
 			var lines []string
-			for _, b := range configuration.Breaks(test.rule, change, "acme/acme") {
+			for _, b := range configuration.Hits(test.rule, change, "acme/acme") {
+				if b.Effect == Unsure {
+					b.Note = "unsure: " + b.Note
+				}
 				lines = append(lines, fmt.Sprintf("%s:%d %s", filepath.ToSlash(b.File), b.Line, b.Note))
 			}
 			slices.Sort(lines)
@@ -119,6 +179,7 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 		`a = "canary`: "main.tf:1: it does not parse",
 		"a = " + strings.Repeat("[", maxNesting+1): "main.tf: its brackets are more than",
 		`module "m" { source = "./canary" }`:       "main.tf:1: the folder of this module is missing",
+		`module "m" { source = "canary/a/b" }`:     "main.tf:1: this module is not installed",
 	} {
 		_, errs := read(t, map[string]string{"main.tf": content})
 		if got := fmt.Sprint(errs); !strings.Contains(got, want) || strings.Contains(got, "canary") {

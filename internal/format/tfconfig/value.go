@@ -50,6 +50,8 @@ type value struct {
 	// open means that there may be more of it than is written, as of a dynamic block, a loop's list, or an object
 	// with a computed key.
 	open bool
+	// repeats is set for a further block that a dynamic one makes, which has nothing of its own to look at.
+	repeats bool
 	// labelled is set for a block with a label.
 	labelled bool
 	// expressions are those of its own arguments, or the one that it is.
@@ -111,7 +113,8 @@ func (v *value) addDynamic(name string, dynamic *value) {
 		content.open = !isWrittenOut
 		v.members[name] = append(v.members[name], content)
 		for i := 1; !content.open && i < len(loops[0].items); i++ {
-			v.members[name] = append(v.members[name], &value{position: dynamic.position, spelling: content.spelling})
+			further := &value{position: dynamic.position, spelling: content.spelling, repeats: true}
+			v.members[name] = append(v.members[name], further)
 		}
 	}
 }
