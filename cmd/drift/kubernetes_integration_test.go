@@ -145,9 +145,17 @@ func TestIntegrationAKubernetesUpgradeLosesWhatAPlanLoses(t *testing.T) {
 	if lines := strings.Count(snapshot, "\n"); lines >= 5000 {
 		t.Errorf("the snapshot has %d lines", lines)
 	}
+	var warned []string
+	for _, f := range c.report(0, "check").Findings {
+		if f.Severity == "warning" {
+			warned = append(warned, f.Addresses...)
+			c.drift(0, "accept", f.ID).says("is deprecated, with its removal in v1.25")
+		}
+	}
 	c.drift(0, "check", "--fail-on", "warning")
 
 	c.run("1.25.3")
+	c.drift(1, "check").says("Apply no plan, since this API had announced its removal. Move to batch/v1 CronJob")
 	var named []string
 	for _, f := range c.drift(1, "check", "--format", "json").hides("canary").report().Findings {
 		if f.Severity == "breaking" {
@@ -159,4 +167,5 @@ func TestIntegrationAKubernetesUpgradeLosesWhatAPlanLoses(t *testing.T) {
 		t.Fatal("the upgrade should cost the plan some resources")
 	}
 	equal(t, sorted(named), sorted(lost))
+	equal(t, sorted(warned), sorted(lost))
 }

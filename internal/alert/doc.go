@@ -6,7 +6,7 @@
 //  1. Begin leaves a marker, by which a later run can tell that this one was killed (markers.go).
 //  2. Notify holds the report's findings (review.go) and errors (failures.go) against the memory. Whatever is new,
 //     worse or over goes into the memory's outbox.
-//  3. The memory is saved, and the outbox is worded as a message (message.go) and sent (slack.go).
+//  3. The memory is saved, and the outbox is worded as a message (message.go, findings.go) and sent (slack.go).
 //  4. Once Slack has said ok, the outbox is emptied and the memory is saved again.
 //
 // So a kill or an outage can repeat a message, but cannot lose one.

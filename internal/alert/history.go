@@ -45,7 +45,7 @@ func (h history) newsIn(f *finding.Finding, uncalled []schema.ID) (news summary,
 		return summaryOf(f, nil), true
 	case h.Rule == "":
 		return summary{}, false // a memory of format 1 did not keep how far a finding had reached
-	case h.hasNewField(f), h.failsFurther(f):
+	case h.hasNewField(f), h.harmsFurther(f):
 		return summaryOf(f, nil), true
 	case len(spread) == 0:
 		return summary{}, false
@@ -72,9 +72,9 @@ func (h history) hasNewField(f *finding.Finding) bool {
 	return slices.ContainsFunc(partsOf(f), func(part finding.Part) bool { return !old[part.Path.Outside().Key()] })
 }
 
-// failsFurther reports whether a failure has reached a resource or line that it had not. That cannot be told if no
+// harmsFurther reports whether its harm has reached a resource or line that it had not. That cannot be told if no
 // reach was remembered.
-func (h history) failsFurther(f *finding.Finding) bool {
+func (h history) harmsFurther(f *finding.Finding) bool {
 	return len(h.Reach) > 0 && !h.Reach.Covers(f.Places()...)
 }
 

@@ -53,7 +53,7 @@ type toldFinding struct {
 	Snapshot string `json:"snapshot,omitzero"`
 	Damper   damper `json:"damper,omitzero"`
 	Crash    crash  `json:"crash,omitzero"`
-	// Reach has the resources and lines on which it has made reads fail.
+	// Reach has the resources and lines on which it has made reads fail, or changed the plan.
 	Reach finding.Reach `json:"reach,omitempty"`
 }
 

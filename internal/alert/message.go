@@ -3,6 +3,7 @@ package alert
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,11 +19,13 @@ import (
 // message of about 11,000 in all. These keep well inside that, after escaping.
 const (
 	findingsBudget = 6000
+	sectionBudget  = 2950
 	listBudget     = 1200
 	mostFindings   = 12
 	mostSites      = 3
 	mostListed     = 8
 	longestText    = 220
+	longestAdvice  = 400
 	longestHeader  = 150
 )
 
@@ -42,24 +45,10 @@ func (m *Message) Preview() []string {
 	return strings.Split(unescape.Replace(strings.Join(m.preview, "\n\n")), "\n")
 }
 
-// item is a fresh finding. live is nil if this run did not see it.
-type item struct {
-	summary
-	live *finding.Finding
-}
-
 // compose words the outbox, in full where r still has the finding or the error.
 func compose(news outbox, r *report.Report, open int, options report.Options) *Message {
-	title := news.title()
-	m := &Message{Text: title, preview: []string{title}}
-	header := title[:min(len(title), longestHeader)] // it is ASCII
-	headerText := &slack.TextBlockObject{Type: slack.PlainTextType, Text: header, Emoji: new(false)}
-	m.Blocks.BlockSet = []slack.Block{slack.NewHeaderBlock(headerText)}
 	fresh := news.items(r)
-	if len(fresh) > 0 {
-		m.Text += ". " + code(fresh[0].Headline)
-	}
-
+	m := newMessage(fresh, news.counts(), options.RunURL)
 	sections := fit(fresh, mostFindings, findingsBudget, func(i item) string { return describe(i, options) })
 	for _, section := range sections {
 		m.section(section)
@@ -77,6 +66,42 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 		m.section("Still open: " + phrase.Plural(open, "earlier finding") + ".")
 	}
 	return m
+}
+
+// active matches what could mention or link. A header cannot set its text as code, so it takes no such title.
+var active = regexp.MustCompile(`[<>&@#]|://`)
+
+// newMessage starts a message with its worst finding, if it has any. runURL may be empty.
+func newMessage(fresh []item, counts, runURL string) *Message {
+	const prefix = "drift: "
+	m := &Message{Text: prefix + counts}
+	header := m.Text
+	var below []string
+	if len(fresh) > 0 {
+		lead := fresh[0].lead()
+		m.Text = prefix + code(lead.String()) + " (" + counts + ")"
+		if !active.MatchString(lead.Title) {
+			header = prefix + report.Printable(lead.Title)
+			below = append(below, counts+".")
+		}
+	}
+	if runURL != "" {
+		below = append(below, "<"+runURL+"|Open the run>")
+	}
+	m.header(header)
+	if len(below) > 0 {
+		m.section(strings.Join(below, " "))
+	}
+	return m
+}
+
+func (m *Message) header(text string) {
+	if letters := []rune(text); len(letters) > longestHeader {
+		text = string(letters[:longestHeader-1]) + "…"
+	}
+	object := &slack.TextBlockObject{Type: slack.PlainTextType, Text: text, Emoji: new(false)}
+	m.Blocks.BlockSet = append(m.Blocks.BlockSet, slack.NewHeaderBlock(object))
+	m.preview = append(m.preview, text)
 }
 
 // failureLine quotes one of a probe's errors. If the failure has spread, that is one about a new part.
@@ -104,23 +129,8 @@ func probeLabel(probe string) string {
 	return code(probe)
 }
 
-// items lists the fresh findings. Those that r lacks come first, since no report will show them again.
-func (o outbox) items(r *report.Report) []item {
-	var earlier, live []item
-	unseen := maps.Clone(o.Fresh)
-	for _, f := range r.Findings {
-		if b, fresh := unseen[f.ID]; fresh && f.Severity >= b.Severity {
-			live = append(live, item{summary: summaryOf(f, b.Reached), live: f})
-			delete(unseen, f.ID)
-		}
-	}
-	for _, b := range slices.SortedFunc(maps.Values(unseen), summary.compare) {
-		earlier = append(earlier, item{summary: b})
-	}
-	return append(earlier, live...)
-}
-
-func (o outbox) title() string {
+// counts says how much news there is of each kind.
+func (o outbox) counts() string {
 	counts := map[finding.Severity]int{}
 	for _, b := range o.Fresh {
 		counts[b.Severity]++
@@ -145,50 +155,7 @@ func (o outbox) title() string {
 	addProbes(slices.Collect(maps.Keys(o.Failing)), " failing")
 	add(len(o.Cleared), "finding", " cleared")
 	addProbes(slices.Collect(maps.Keys(o.Recovered)), " recovered")
-	return "drift: " + strings.Join(parts, ", ")
-}
-
-func describe(i item, options report.Options) string {
-	where := code(i.Extent)
-	if len(i.Reached) > 0 {
-		where = "now also in " + code(report.Scope(&finding.Finding{Contracts: i.Reached}))
-	}
-	lines := []string{
-		fmt.Sprintf("*%s*  %s", strings.ToUpper(i.Severity.String()), code(i.Headline)),
-		fmt.Sprintf("Probe %s, rule %s: %s", code(i.Probe), code(string(i.Rule)), where),
-	}
-	if i.live == nil {
-		for _, site := range i.Sites {
-			lines = append(lines, "• "+code(site))
-		}
-		lines = append(lines, "Seen by an earlier run, whose alert was not confirmed.")
-		return strings.Join(lines, "\n")
-	}
-	if id := report.ShortID(i.live, options); id != "" {
-		lines[0] += "  " + code(id)
-	}
-	lines = append(lines, details(i.live, options)...)
-	return strings.Join(lines, "\n")
-}
-
-// details says where a finding crashes, what it hits and what to do.
-func details(f *finding.Finding, options report.Options) (lines []string) {
-	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
-		lines = append(lines, "• "+code(report.SiteLine(f, site)), "    "+code(report.Remedy(f, site)))
-	}
-	if more := len(f.Sites) - mostSites; more > 0 {
-		lines = append(lines, phrase.More(more, "line"))
-	}
-	if verdict := report.ImpactLine(f); verdict != "" {
-		lines = append(lines, code(verdict))
-	}
-	if len(f.Addresses) > 0 && !f.Proven { // a proof names them itself
-		lines = append(lines, "Hits "+code(phrase.Few(f.Addresses, mostListed)))
-	}
-	if advice := report.Advice(f, options); advice != "" {
-		lines = append(lines, escape(advice))
-	}
-	return lines
+	return strings.Join(parts, ", ")
 }
 
 // section is verbatim, so that a bare @here or URL is not parsed either.
@@ -224,13 +191,15 @@ func fit[T any](items []T, most, budget int, render func(T) string) []string {
 }
 
 // code sets outside text in a code span, where Slack formats nothing.
-func code(text string) string { return "`" + escape(strings.ReplaceAll(text, "`", "'")) + "`" }
+func code(text string) string {
+	return "`" + escape(strings.ReplaceAll(text, "`", "'"), longestText) + "`"
+}
 
 // escape shortens as it goes, so that no entity or character is cut in two.
-func escape(text string) string {
+func escape(text string, longest int) string {
 	var escaped strings.Builder
 	for _, r := range report.Printable(text) {
-		if escaped.Len() >= longestText {
+		if escaped.Len() >= longest {
 			return escaped.String() + "…"
 		}
 		escaped.WriteString(slackutilsx.EscapeMessage(string(r)))

@@ -119,7 +119,7 @@ func TestADraftChangesNothing(t *testing.T) {
 		t.Errorf("a quiet run drafts %q", draft.Text)
 	}
 	draft := Draft(m.config, m.report(broken), report.Options{})
-	if got := draft.Preview()[0]; got != "drift: 1 new breaking change" {
+	if got := draft.Preview()[0]; got != "drift: $.a became null (was always an integer)" {
 		t.Errorf("got the title %q", got)
 	}
 	m.slack.Expect()

@@ -24,20 +24,29 @@ type outbox struct {
 
 // summary is enough of a finding to tell of it in a later run that does not see it.
 type summary struct {
-	Probe    string           `json:"probe"`
-	Rule     finding.RuleID   `json:"rule,omitzero"`
-	Severity finding.Severity `json:"severity"`
-	Headline string           `json:"headline"`
-	Extent   string           `json:"extent,omitzero"`
-	Sites    []string         `json:"sites,omitempty"`
+	Probe string         `json:"probe"`
+	Rule  finding.RuleID `json:"rule,omitzero"`
+	finding.Harm
+	// Headline is the cause, and is empty if Consequence says that too.
+	Consequence string   `json:"consequence,omitzero"`
+	Headline    string   `json:"headline"`
+	Providers   []string `json:"providers,omitempty"`
+	Derived     bool     `json:"derived_config,omitzero"`
+	// Contracts counts those that it shows in, and Extent spells them.
+	Contracts int      `json:"contracts,omitzero"`
+	Extent    string   `json:"extent,omitzero"`
+	Sites     []string `json:"sites,omitempty"`
 	// Reached are the contracts that it has spread to, if that is all the news.
 	Reached []schema.ID `json:"reached,omitempty"`
 }
 
 func summaryOf(f *finding.Finding, reached []schema.ID) summary {
 	s := summary{
-		Probe: f.Probe, Rule: f.Rule, Severity: f.Severity, Headline: f.Headline,
-		Extent: report.Extent(f), Reached: reached,
+		Probe: f.Probe, Rule: f.Rule, Harm: f.Harm(), Headline: f.Headline, Consequence: report.Consequence(f),
+		Providers: f.Providers, Derived: f.Derived, Contracts: len(f.Contracts), Extent: report.Extent(f), Reached: reached,
+	}
+	if s.Consequence != "" {
+		s.Headline = report.LeadOf(f).Cause
 	}
 	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
 		s.Sites = append(s.Sites, report.SiteLine(f, site))
@@ -45,10 +54,26 @@ func summaryOf(f *finding.Finding, reached []schema.ID) summary {
 	return s
 }
 
-// compare puts the most severe first.
+func (s summary) lead() report.Lead {
+	if s.Consequence == "" {
+		return report.Lead{Title: s.Headline}
+	}
+	return report.Lead{Title: s.Consequence, Cause: s.Headline}
+}
+
+// byHarm puts the worst first. Where no run tells two apart, that is one with a known consequence, or else the wider.
+func (s summary) byHarm(other summary) int {
+	return cmp.Or(
+		s.Compare(other.Harm),
+		cmp.Compare(min(len(other.Consequence), 1), min(len(s.Consequence), 1)),
+		cmp.Compare(other.Contracts, s.Contracts),
+	)
+}
+
+// compare is byHarm, with the same order in every run.
 func (s summary) compare(other summary) int {
 	return cmp.Or(
-		cmp.Compare(other.Severity, s.Severity),
+		s.byHarm(other),
 		strings.Compare(s.Probe, other.Probe),
 		strings.Compare(s.Headline, other.Headline),
 	)

@@ -169,7 +169,8 @@ func (v review) noteAbsent(id string, told toldFinding) {
 			told.Damper.Needs = 0
 		}
 		if told.Damper.missed(runsNeeded) {
-			v.memory.Outbox.Cleared[id] = summary{Probe: told.Probe, Severity: told.Severity, Headline: told.Headline}
+			harm := finding.Harm{Severity: told.Severity}
+			v.memory.Outbox.Cleared[id] = summary{Probe: told.Probe, Harm: harm, Headline: told.Headline}
 		}
 	}
 	if !told.Damper.forgotten() {

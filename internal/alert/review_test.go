@@ -198,3 +198,18 @@ func TestAThousandHostileFindingsFitOneMessage(t *testing.T) {
 	m.check(runsToClear, body("1"))
 	m.slack.Expect("1000 findings cleared")
 }
+
+func TestAPlanThatChangesMoreResourcesIsNews(t *testing.T) {
+	m := monitor(t, sound)
+	update := func(addresses ...string) {
+		r := m.report(broken)
+		r.Findings[0].ApplyVerdict(finding.Verdict{Impact: finding.Diff, Proven: true, Addresses: addresses})
+		m.notify(r)
+	}
+	update("acme_vm.a")
+	m.slack.Expect("1 new warning", "the next plan updates 1 acme_vm")
+	update("acme_vm.a")
+	m.slack.Expect()
+	update("acme_vm.a", "acme_vm.b")
+	m.slack.Expect("the next plan updates 2 acme_vm")
+}

@@ -48,7 +48,9 @@ func (a *app) configured(run func(*invocation, []string) error) func(*cobra.Comm
 		}
 		return run(&invocation{
 			app: a, config: c, focus: focus, cmd: cmd, render: render, outputs: outputs,
-			options: report.Options{All: isSet(cmd, "all") || c.FailOn == finding.Info, Color: wantsColor(a.Out)},
+			options: report.Options{
+				All: isSet(cmd, "all") || c.FailOn == finding.Info, Color: wantsColor(a.Out), RunURL: runURL(),
+			},
 		}, args)
 	}
 }

@@ -117,9 +117,9 @@ func (r Rate) String() string {
 	return text
 }
 
-// ByUrgency puts first the findings that break configured lines or hit stored resources, and then the most severe.
+// ByUrgency puts first the findings that break configured lines or hit stored resources, and then the worst.
 func ByUrgency(a, b *Finding) int {
-	return cmp.Or(cmp.Compare(b.hits(), a.hits()), cmp.Compare(b.Severity, a.Severity))
+	return cmp.Or(cmp.Compare(b.hits(), a.hits()), a.Harm().Compare(b.Harm()))
 }
 
 // hits counts the kinds of the user's things that a finding is known to hurt: configured lines, and stored resources.

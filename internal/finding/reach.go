@@ -56,9 +56,9 @@ func (s Site) Place(words ...string) Place {
 	return place
 }
 
-// Places lists the resources and the provider's lines on which a run has shown a failure.
+// Places lists the resources and the provider's lines on which a run has shown harm.
 func (v Verdict) Places() (places []Place) {
-	if !v.Proven || !v.Impact.Fails() {
+	if !v.Proven || !v.Impact.Harms() {
 		return nil
 	}
 	for _, address := range v.Addresses {

@@ -13,6 +13,8 @@ type Verdict struct {
 	Impact Impact `json:"impact,omitzero"`
 	// Proven is set if a run has shown it.
 	Proven bool `json:"proven,omitzero"`
+	// PutIn is set if that run had the change put into its answers, and its own API has not sent it.
+	PutIn bool `json:"put_in,omitzero"`
 	// Doubt says why the impact is unknown.
 	Doubt string `json:"doubt,omitzero"`
 	// UnrunTypes is how many of the provider's types a harmless run does not speak for.
@@ -54,6 +56,7 @@ func (v Verdict) with(other Verdict) Verdict {
 		}
 	}
 	if v.Proven == other.Proven {
+		v.PutIn = v.PutIn && other.PutIn
 		v.Addresses = collect.SortedUnion(v.Addresses, other.Addresses)
 		v.Attributes = collect.SortedUnion(v.Attributes, other.Attributes)
 	}

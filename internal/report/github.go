@@ -49,7 +49,15 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 }
 
 func locatedMessage(f *finding.Finding, at finding.Location) string {
-	return strings.TrimSuffix(f.Message+". In "+Scope(f)+". "+at.Note, " ")
+	message := leadWithRate(f).String() + ". In " + Scope(f)
+	if len(f.Providers) > 0 {
+		message += ", with " + strings.Join(f.Providers, ", ")
+	}
+	message += ". "
+	if f.Derived {
+		message += DerivedNote + " "
+	}
+	return strings.TrimSuffix(message+at.Note, " ")
 }
 
 // writeCounts writes name=value lines, as GITHUB_OUTPUT and a shell take them.

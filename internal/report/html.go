@@ -67,6 +67,9 @@ func pageFunctions(options Options) template.FuncMap {
 	return template.FuncMap{
 		"text":     Printable,
 		"names":    names,
+		"lead":     leadWithRate,
+		"hit":      Hit,
+		"run":      runLines,
 		"extent":   Extent,
 		"evidence": evidenceLines,
 		"broken":   brokenLines,

@@ -11,8 +11,8 @@ type responseMap struct {
 	Resource string
 	Contract schema.ID
 	Rows     []*mapRow
-	// Crashes is set if some trial panics or hangs.
-	Crashes bool
+	// IsOpen is set if some trial panics, hangs or replaces the resource.
+	IsOpen bool
 }
 
 // mapRow is one field, with its trials by the name of their change.
@@ -42,8 +42,8 @@ func newResponseMap(trials []Trial) *responseMap {
 		row := &mapRow{Path: ofField[0].Path, Outcomes: map[string]Trial{}}
 		for _, trial := range ofField {
 			row.Outcomes[trial.Change] = trial
-			if trial.Impact == finding.Panic || trial.Impact == finding.Hang {
-				m.Crashes = true
+			if trial.Impact == finding.Panic || trial.Impact == finding.Hang || trial.Impact == finding.Replace {
+				m.IsOpen = true
 			}
 		}
 		m.Rows = append(m.Rows, row)

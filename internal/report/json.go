@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/drift/drift/internal/finding"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -17,7 +19,20 @@ type jsonReport struct {
 }
 
 func writeJSON(w io.Writer, r *Report, _ Options) error {
-	return WriteIndented(w, jsonReport{Format: jsonFormat, Report: r})
+	type described struct {
+		*finding.Finding
+		Consequence string `json:"consequence,omitzero"`
+	}
+	var findings []described
+	for _, f := range r.Findings {
+		findings = append(findings, described{Finding: f, Consequence: Consequence(f)})
+	}
+	return WriteIndented(w, struct {
+		Format int `json:"format"`
+		// Findings hides the report's own.
+		Findings []described `json:"findings"`
+		*Report
+	}{Format: jsonFormat, Findings: findings, Report: r})
 }
 
 // WriteIndented writes a value as JSON that is safe in a workflow's log.

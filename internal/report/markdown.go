@@ -87,10 +87,12 @@ func (doc *markdown) section(title string, items []string, end int) {
 
 func markdownFinding(f *finding.Finding, options Options) string {
 	const mostListed = 10
-	lines := []string{
-		fmt.Sprintf("- %s (%s)", span(f.Headline), f.Rule),
-		fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Extent(f))),
+	lead := LeadOf(f)
+	lines := []string{fmt.Sprintf("- %s (%s)", span(lead.Title), f.Rule)}
+	if lead.Cause != "" {
+		lines = append(lines, span(lead.Cause))
 	}
+	lines = append(lines, fmt.Sprintf("Probe %s: %s", span(f.Probe), span(Extent(f))))
 	if id := ShortID(f, options); id != "" {
 		lines[0] += " " + span(id)
 	}
@@ -113,11 +115,14 @@ func markdownFinding(f *finding.Finding, options Options) string {
 	}
 	lines = append(lines, phrase.FewLines(sites, mostListed, "line")...)
 	lines = append(lines, phrase.FewLines(broken, mostListed, "line")...)
-	if len(f.Addresses) > 0 && !f.Proven {
-		lines = append(lines, "Hits "+span(phrase.Few(f.Addresses, mostListed)))
+	if hit := Hit(f); len(hit) > 0 {
+		lines = append(lines, "Hits "+span(phrase.Few(hit, mostListed)))
 	}
 	if verdict := ImpactLine(f); verdict != "" {
 		lines = append(lines, span(verdict))
+	}
+	for _, line := range runLines(f) {
+		lines = append(lines, span(line))
 	}
 	if advice := Advice(f, options); advice != "" && !f.Kind.Declared() {
 		lines = append(lines, Printable(advice))

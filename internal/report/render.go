@@ -17,6 +17,8 @@ type Options struct {
 	Color bool
 	// Errors puts the errors in a text report too, for one that is read apart from standard error.
 	Errors bool
+	// RunURL is the page of the workflow's run, if there is one, which an alert links to.
+	RunURL string
 	// Commands is nil where the run has no snapshots that could take a finding.
 	Commands *Commands
 }

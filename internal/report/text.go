@@ -96,17 +96,21 @@ func (t textWriter) conclusion(r *Report) {
 	}
 }
 
-func (t textWriter) headline(indent string, f *finding.Finding, s style) {
+// lead writes a finding's first line, and below it any cause, which has an indent of its own.
+func (t textWriter) lead(indent, causeIndent string, f *finding.Finding, lead Lead, s style) {
 	severity := fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))
 	tag := strings.TrimSpace("[" + string(f.Rule) + "] " + ShortID(f, t.Options))
-	t.line(indent, t.paint(severityStyles[f.Severity], severity), "  ", t.paint(s, f.Headline), "  ", t.paint(faint, tag))
+	t.line(indent, t.paint(severityStyles[f.Severity], severity), "  ", t.paint(s, lead.Title), "  ", t.paint(faint, tag))
+	if lead.Cause != "" {
+		t.printf(plain, "%s%s", causeIndent, lead.Cause)
+	}
 }
 
-// repeatsHeadline reports whether the line below a headline would only say its first words again, as after
-// "acme_vm panics". This decides nothing but the layout.
-func repeatsHeadline(f *finding.Finding) bool {
-	first := f.Contracts[0]
-	return strings.HasPrefix(f.Headline, first.String()+" ") || strings.HasPrefix(f.Headline, first.Subject+" ")
+// lines writes each of some lines, with an indent.
+func (t textWriter) lines(s style, indent string, lines []string) {
+	for _, line := range lines {
+		t.printf(s, "%s%s", indent, line)
+	}
 }
 
 // sites writes each line of the provider that a finding reaches, with its code and what to do there.
@@ -123,10 +127,10 @@ func (t textWriter) sites(indent string, f *finding.Finding) {
 }
 
 func (t textWriter) finding(r *Report, f *finding.Finding) {
-	t.headline("", f, bold)
+	t.lead("", "  ", f, LeadOf(f), bold)
 	if len(r.Probes) > 1 {
 		t.printf(plain, "  probe %s: %s", f.Probe, Extent(f))
-	} else if !repeatsHeadline(f) {
+	} else if !namesItsSubject(f) {
 		t.printf(plain, "  %s", Extent(f))
 	}
 	if t.All && len(f.Contracts) > 1 && f.Severity > finding.Info {
@@ -134,17 +138,28 @@ func (t textWriter) finding(r *Report, f *finding.Finding) {
 			t.printf(faint, "  also %s", contract)
 		}
 	}
-	for _, line := range evidenceLines(f) {
-		t.printf(faint, "  %s", line)
-	}
+	t.lines(faint, "  ", evidenceLines(f))
 	t.sites("  ", f)
 	if verdict := ImpactLine(f); verdict != "" {
 		t.printf(plain, "  %s", verdict)
 	}
+	if f.Announced.Deprecated && len(f.Addresses) > 0 {
+		t.printf(plain, "  hits %s", phrase.Few(f.Addresses, t.mostNamed(f)))
+	}
+	t.lines(faint, "  ", runLines(f))
 	if advice := Advice(f, t.Options); advice != "" {
 		t.printf(plain, "  %s", advice)
 	}
 	t.line()
+}
+
+// mostNamed is how many of a finding's resources or contracts a line names.
+func (t textWriter) mostNamed(f *finding.Finding) int {
+	const few = 5
+	if t.All {
+		return len(f.Addresses) + len(f.Contracts)
+	}
+	return few
 }
 
 // leftOut lists what was left out of the check, which must not pass in silence.

@@ -59,11 +59,8 @@ func (t textWriter) declaredProbe(probe Probe, findings []*finding.Finding) {
 
 func (t textWriter) declaredFinding(f *finding.Finding) {
 	const indent = "            " // past the severity
-	t.headline("  ", f, plain)
-	most := 5
-	if t.All {
-		most = len(f.Addresses) + len(f.Contracts)
-	}
+	t.lead("  ", indent, f, LeadOf(f), plain)
+	most := t.mostNamed(f)
 	if len(f.Contracts) > 1 {
 		t.printf(faint, "%salso in %s", indent, phrase.Few(names(f.Contracts[1:]), most))
 	}
@@ -80,6 +77,7 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 	if verdict := cmp.Or(ImpactLine(f), f.Because); verdict != "" {
 		t.printf(plain, "%s%s", indent, verdict)
 	}
+	t.lines(faint, indent, runLines(f))
 }
 
 // countsByRule counts the findings of each rule, with its advice said once.

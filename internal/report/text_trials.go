@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,21 +9,22 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
 
-// trials shows the findings of drift prove. Those with one headline, such as a panic at one line, make one entry.
+// trials shows the findings of drift prove. Those with one lead, such as a panic at one line, make one entry.
 func (t textWriter) trials(r *Report) {
 	type entry struct {
 		severity finding.Severity
 		rule     finding.RuleID
-		headline string
+		lead     Lead
 	}
 	shown := slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool {
 		worthShowing := t.shows(f) || f.Rule == rules.OrderMatters
 		return !isFromTrial(f) || !worthShowing
 	})
 	entryOf := func(f *finding.Finding) entry {
-		return entry{severity: f.Severity, rule: f.Rule, headline: trialHeadline(f)}
+		return entry{severity: f.Severity, rule: f.Rule, lead: trialLead(f)}
 	}
 	for _, findings := range partition(shown, entryOf) {
 		t.trialEntry(findings)
@@ -33,27 +35,28 @@ func (t textWriter) trials(r *Report) {
 	}
 }
 
-func trialHeadline(f *finding.Finding) string {
+// trialLead leaves the change out, since an entry lists several.
+func trialLead(f *finding.Finding) Lead {
+	if f.Rule == rules.OrderMatters && f.Impact != finding.Replace {
+		return Lead{Title: f.Resource + " would show a permanent diff if the API changed its order"}
+	}
+	lead := Lead{Title: cmp.Or(Consequence(f), TrialOutcome(f.Resource, f.Impact))}
 	if len(f.Sites) > 0 {
 		site := f.Sites[0]
-		return fmt.Sprintf("%s panics at %s:%d, in %s", f.Resource, site.File, site.Line, site.Function)
+		lead.Cause = fmt.Sprintf("%s panics at %s:%d, in %s", f.Resource, site.File, site.Line, site.Function)
 	}
-	if f.Rule == rules.OrderMatters {
-		return f.Resource + " would show a permanent diff if the API changed its order"
-	}
-	return TrialOutcome(f.Resource, f.Impact)
+	return lead
 }
 
 func (t textWriter) trialEntry(group []*finding.Finding) {
-	first := *group[0]
-	first.Headline = trialHeadline(&first)
-	t.headline("", &first, bold)
+	first := group[0]
+	t.lead("", "  ", first, trialLead(first), bold)
 	for _, site := range first.Sites {
 		if site.Code != "" {
 			t.printf(faint, "      %s", site.Code)
 		}
 		if site.InSDK {
-			t.printf(plain, "  %s", SiteLine(&first, site))
+			t.printf(plain, "  %s", SiteLine(first, site))
 		}
 	}
 	if first.Said != "" {
@@ -62,6 +65,11 @@ func (t textWriter) trialEntry(group []*finding.Finding) {
 	for _, findings := range partition(group, fieldOf) {
 		t.printf(plain, "  %s", fieldLine(findings))
 	}
+	var run []string
+	for _, f := range group {
+		run = append(run, runLines(f)...)
+	}
+	t.lines(faint, "  ", collect.Distinct(run))
 	t.line()
 }
 

@@ -29,21 +29,9 @@ type Trial struct {
 // isFromTrial reports whether a finding is the outcome of a mutation, rather than a change that was observed.
 func isFromTrial(f *finding.Finding) bool { return f.Resource != "" }
 
-// outcomeVerbs says what an impact does to one resource, and what it does in several trials.
-var outcomeVerbs = map[finding.Impact]struct{ one, several string }{
-	finding.Panic:       {"panics", "panic"},
-	finding.Vanishes:    {"is dropped from state", "drop the resource"},
-	finding.Hang:        {"hangs", "hang"},
-	finding.DecodeError: {"fails to decode", "fail to decode"},
-	finding.ReadError:   {"fails", "fail"},
-	finding.ZeroValue:   {"gets other state", "change state"},
-	finding.Unread:      {"keeps its state", "change nothing"},
-	finding.Unknown:     {"could not be judged", "could not be judged"},
-}
-
 // TrialOutcome says what a trial did to a type of resource, as in "acme_vm panics".
 func TrialOutcome(resource string, impact finding.Impact) string {
-	return resource + " " + outcomeVerbs[impact].one
+	return resource + " " + wordsOf[impact].one
 }
 
 // trialSummary counts the trials by their impact, the worst first. The expected ones follow the last kind of failure.
@@ -60,7 +48,7 @@ func trialSummary(trials []Trial) string {
 	var parts []string
 	for _, impact := range finding.Impacts {
 		if counts[impact] > 0 {
-			parts = append(parts, fmt.Sprint(counts[impact], " ", outcomeVerbs[impact].several))
+			parts = append(parts, fmt.Sprint(counts[impact], " ", wordsOf[impact].several))
 		}
 		if impact == finding.ReadError && expected > 0 {
 			parts = append(parts, fmt.Sprint(expected, " are dropped with their id, as expected"))

@@ -129,25 +129,17 @@ func Remedy(f *finding.Finding, site finding.Site) string {
 // ImpactLine says what a run has proven, or else explains the impacts that have no site.
 func ImpactLine(f *finding.Finding) string {
 	const mostNamed = 5
-	if !f.Proven {
-		return map[finding.Impact]string{
-			finding.ZeroValue: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
-			finding.Unread:    "unread: the code never uses it",
-			finding.Unknown:   "impact unknown, so it may crash: " + f.Doubt,
-		}[f.Impact]
+	words := wordsOf[f.Impact]
+	if !wasRun(f) {
+		if f.Impact == finding.Unknown {
+			return words.prediction + f.Doubt
+		}
+		return words.prediction
 	}
-	outcome := map[finding.Impact]string{
-		finding.Panic:       "it panics",
-		finding.Vanishes:    "it is dropped from state, so the next apply makes a second one",
-		finding.Hang:        "the read does not end",
-		finding.DecodeError: "the answer does not decode",
-		finding.ReadError:   "the read fails",
-		finding.ZeroValue:   "the read succeeds, but state may get another value",
-		finding.Unread:      "state stays the same",
-	}[f.Impact]
+	outcome := words.proof
 	switch {
-	case len(f.Attributes) > 0:
-		outcome = "state gets another " + phrase.Few(f.Attributes, mostNamed)
+	case len(f.Attributes) > 0 && words.withAttributes != "":
+		outcome = fmt.Sprintf(words.withAttributes, phrase.Few(f.Attributes, mostNamed))
 	case f.UnrunTypes > 0:
 		outcome += ", but " + phrase.Plural(f.UnrunTypes, "other type") + " of the provider did not run"
 	case f.Said != "" && f.Impact == finding.Panic:
@@ -155,7 +147,38 @@ func ImpactLine(f *finding.Finding) string {
 	case f.Said != "":
 		outcome += " (" + f.Said + ")"
 	}
-	return "proven by reading " + phrase.Few(f.Addresses, mostNamed) + ": " + outcome
+	resources := phrase.Few(f.Addresses, mostNamed)
+	switch {
+	case isRehearsed(f):
+		return "rehearsed on " + resources + ": " + outcome
+	case f.PutIn:
+		resources += " with this change put in"
+	}
+	return "proven by reading " + resources + ": " + outcome
+}
+
+func wasRun(f *finding.Finding) bool { return f.Proven || isRehearsed(f) }
+
+// Hit returns the resources that a finding hits, unless its ImpactLine names them.
+func Hit(f *finding.Finding) []string {
+	if wasRun(f) {
+		return nil
+	}
+	return f.Addresses
+}
+
+// DerivedNote goes with every finding whose plan had no real configuration.
+const DerivedNote = "The plan had a configuration derived from the stored state, so yours may plan otherwise."
+
+// runLines say what a finding was run with.
+func runLines(f *finding.Finding) (lines []string) {
+	if len(f.Providers) > 0 {
+		lines = append(lines, "provider "+strings.Join(f.Providers, ", "))
+	}
+	if f.Derived {
+		lines = append(lines, DerivedNote)
+	}
+	return lines
 }
 
 // Advice says what to do about a finding; it is empty for a harmless one.
@@ -165,6 +188,8 @@ func Advice(f *finding.Finding, options Options) string {
 		return ""
 	case ShortID(f, options) == "":
 		return f.Advice + "."
+	case f.Announced.Deprecated:
+		return fmt.Sprintf("%s. Until then, accept with `%s`.", f.Advice, options.Commands.accept(f))
 	}
 	return fmt.Sprintf("%s, then accept with `%s`.", f.Advice, options.Commands.accept(f))
 }

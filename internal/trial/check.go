@@ -167,6 +167,7 @@ func (c *checker) try(ctx context.Context, rp *replayer, t *findingTrial, base *
 	if t.isOwn {
 		t.verdict = c.byLiveRead(t, t.verdict)
 	}
+	t.verdict.PutIn = t.verdict.Proven && !t.isOwn
 	return err
 }
 
