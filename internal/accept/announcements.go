@@ -13,9 +13,9 @@ import (
 
 // HasAccepted reports whether a snapshot, which may be nil, has accepted what a contract announces. isDue is set if
 // the removal is now breaking.
-func HasAccepted(snapshot *schema.Set, c *schema.Contract, isDue bool) bool {
+func HasAccepted(snapshot *schema.Set, id schema.ID, announced schema.Announcement, isDue bool) bool {
 	return snapshot != nil && slices.ContainsFunc(snapshot.Waived, func(w schema.Waiver) bool {
-		return isForCall(w, c.ID) && !c.Announced.EndsBefore(w.Announced) && (w.Due || !isDue)
+		return isForCall(w, id) && !announced.EndsBefore(w.Announced) && (w.Due || !isDue)
 	})
 }
 

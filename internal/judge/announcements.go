@@ -27,13 +27,19 @@ type removal struct {
 // Announced reports the removals that the observed answers announce. They are no change, so it does not matter whether
 // the snapshot has them, but only whether it has accepted them. snapshot may be nil.
 func (j *Judge) Announced(probe string, snapshot, observed *schema.Set) *report.Report {
+	// A call is one finding, though its answers of each status may say different parts.
+	ofCall := map[schema.Call]schema.Announcement{}
+	for id, c := range observed.Contracts {
+		ofCall[id.Call] = ofCall[id.Call].Merge(c.Announced)
+	}
 	var removals []removal
 	contracts := map[removal][]*schema.Contract{}
 	for _, c := range observed.Sorted() {
 		if !c.Announced.Deprecated || !j.Focus.includes(c.ID) {
 			continue
 		}
-		key := removal{Announcement: c.Announced, isAccepted: accept.HasAccepted(snapshot, c, j.isDue(c.Announced))}
+		key := removal{Announcement: ofCall[c.ID.Call]}
+		key.isAccepted = accept.HasAccepted(snapshot, c.ID, key.Announcement, j.isDue(key.Announcement))
 		if !key.isAccepted {
 			key.ignore = j.Ignores.match(probe, rules.EndpointDeprecated, finding.Change{Contract: c.ID})
 		}
@@ -42,7 +48,7 @@ func (j *Judge) Announced(probe string, snapshot, observed *schema.Set) *report.
 	}
 	r := &report.Report{}
 	for _, key := range collect.Distinct(removals) {
-		f := j.announcement(probe, contracts[key])
+		f := j.announcement(probe, key.Announcement, contracts[key])
 		switch {
 		case key.isAccepted:
 			r.Ignored = append(r.Ignored, acceptedFinding(f))
@@ -61,9 +67,10 @@ func (j *Judge) isDue(a schema.Announcement) bool {
 
 // announcement makes a finding of contracts that announce the same. Each call has an id that does not depend on the
 // date, so that an alert knows the finding again when that moves.
-func (j *Judge) announcement(probe string, contracts []*schema.Contract) *finding.Finding {
+func (j *Judge) announcement(
+	probe string, announced schema.Announcement, contracts []*schema.Contract,
+) *finding.Finding {
 	rule := rules.LookUp(rules.EndpointDeprecated)
-	announced := contracts[0].Announced
 	start := func(c *schema.Contract) *finding.Finding {
 		return rule.NewFinding(probe, c.ID.Call.String(), announced.API)
 	}
