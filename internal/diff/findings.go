@@ -57,11 +57,11 @@ func (g *group) addChanges(f *finding.Finding) {
 	}
 }
 
-// inReportOrder sorts a finding's contracts. Reports show the path under the first, and in a model
-// the others may have the type elsewhere. So one that has the group's own path comes first.
+// inReportOrder sorts a finding's contracts. Reports show the path under the first, and in a model or
+// a provider the others may have it elsewhere. So one that has the group's own path comes first.
 func (g *group) inReportOrder(contracts []schema.ID) []schema.ID {
 	contracts = schema.SortedIDs(contracts)
-	if !g.lead().Kind.IsModel() {
+	if kind := g.lead().Kind; !kind.IsModel() && kind != schema.TerraformProvider {
 		return contracts
 	}
 	i := slices.IndexFunc(contracts, func(id schema.ID) bool {
@@ -76,6 +76,7 @@ func (g *group) describe(f *finding.Finding, differences []Difference) {
 	text := whole.condition().describe(whole)
 	f.Before = text.before
 	f.After = text.after
+	subject := subjectOf(whole)
 	predicate := text.predicate
 	if whole.isAgainstSpec() && whole.isHarmful() && whole.Fact != SpecMatch {
 		predicate = fmt.Sprintf("breaks the spec: responses have %s, where it promises %s", text.after, text.before)
@@ -92,6 +93,10 @@ func (g *group) describe(f *finding.Finding, differences []Difference) {
 	}
 	if f.Kind == schema.TerraformProvider && len(g.elsewhere) > 0 {
 		predicate += fmt.Sprintf(", in %d types", len(f.Contracts))
+		if paths := g.countPaths(); paths > 1 {
+			subject = cmp.Or(f.Path.Key(), subject)
+			predicate += fmt.Sprintf(" and at %d paths", paths)
+		}
 	}
 	if len(g.companions) > 0 {
 		var keys []string
@@ -100,7 +105,7 @@ func (g *group) describe(f *finding.Finding, differences []Difference) {
 		}
 		predicate += ", together with " + list(keys)
 	}
-	f.Describe(subjectOf(whole)+" "+predicate, rateOf(differences))
+	f.Describe(subject+" "+predicate, rateOf(differences))
 }
 
 func (g *group) countPaths() int {

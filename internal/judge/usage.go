@@ -64,8 +64,8 @@ type usage struct {
 	unsure []finding.Location
 	// stored are the instances in state that are hit.
 	stored []string
-	// contracts has those behind any of these.
-	contracts map[schema.ID]bool
+	// changes are those behind any of these.
+	changes []finding.Change
 }
 
 // weigh gives a finding of a provider's schema the lines and resources that it hits, and the severity that follows.
@@ -73,10 +73,9 @@ func (f *Focus) weigh(found *finding.Finding, providerName string) {
 	u := f.usageOf(found, providerName)
 	found.Locations = inFileOrder(u.lines)
 	found.Addresses = u.addresses()
-	// Reports name a finding by its first contract.
-	isUnused := func(id schema.ID) bool { return !u.contracts[id] }
-	used := slices.DeleteFunc(slices.Clone(found.Contracts), isUnused)
-	found.Contracts = slices.Concat(used, collect.Without(found.Contracts, used))
+	if len(u.changes) > 0 {
+		leadWith(found, u.changes)
+	}
 
 	switch {
 	case u.breaks:
@@ -90,20 +89,29 @@ func (f *Focus) weigh(found *finding.Finding, providerName string) {
 	}
 }
 
-func (f *Focus) usageOf(found *finding.Finding, providerName string) usage {
-	u := usage{contracts: map[schema.ID]bool{}}
+// leadWith has reports name a finding of many types by those that the user has.
+func leadWith(found *finding.Finding, changes []finding.Change) {
+	var used []schema.ID
+	for _, change := range changes {
+		used = append(used, change.Contract)
+	}
+	found.Contracts = collect.Distinct(slices.Concat(used, found.Contracts))
+	found.Path = changes[0].Path
+}
+
+func (f *Focus) usageOf(found *finding.Finding, providerName string) (u usage) {
 	for _, change := range found.Changes {
 		hitBlocks := map[string]bool{}
 		for _, folder := range f.folders {
 			for _, hit := range folder.Hits(found.Rule, change, providerName) {
 				u.add(hit, folder.spell(f.root, hit.File))
-				u.contracts[change.Contract] = true
 				hitBlocks[hit.Address] = hitBlocks[hit.Address] || hit.Effect != tfconfig.Unsure
 			}
 		}
-		for _, address := range f.storedHits(found, change, hitBlocks) {
-			u.stored = append(u.stored, address)
-			u.contracts[change.Contract] = true
+		instances := f.storedHits(found, change, hitBlocks)
+		u.stored = append(u.stored, instances...)
+		if len(hitBlocks)+len(instances) > 0 {
+			u.changes = append(u.changes, change)
 		}
 	}
 	return u

@@ -109,3 +109,23 @@ func TestOneChangeToManyTypesIsOneFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockThatTypesShareAtDifferentDepthsIsOneFinding(t *testing.T) {
+	const term = `{"attributes":{"key":{"type":"string","«optional¦required»":true},"%s":{"type":"string"}}}`
+	inside := func(name, block string) string {
+		return fmt.Sprintf(`{"block_types":{%q:{"nesting_mode":"list","block":%s}}}`, name, block)
+	}
+	shared := inside("term", fmt.Sprintf(term, "weight"))
+	before, after := formattest.Sides(`{"format_version":"1.0","provider_schemas":{"example.test/acme/acme":` +
+		`{"resource_schemas":{"acme_pod":{"block":` + shared + `},"acme_set":{"block":` + shared + `},` +
+		`"acme_vm":{"block":` + inside("job", shared) + `},` +
+		`"acme_other":{"block":` + inside("tag", fmt.Sprintf(term, "value")) + `}}}}}`)
+	const configuration = "resource \"acme_vm\" \"a\" {\n job {\n term {}\n }\n}"
+	r := upgrade(t, formattest.Read(t, before), formattest.Read(t, after), configuration)
+	finding.Sort(r.Findings)
+	f := r.Findings[0]
+	const want = "2 resource acme_vm $.job[*].term[*].key: key is now required, in 3 types and at 2 paths"
+	if got := fmt.Sprintf("%d %s %s: %s", len(r.Findings), f.Contracts[0], f.Path, f.Headline); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
