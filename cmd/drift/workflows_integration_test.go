@@ -44,7 +44,12 @@ func (w *workspace) runJob(status int, file string, context map[string]string) s
 	log := ""
 	for _, job := range workflow.Jobs {
 		for _, step := range job.Steps {
-			equal(w, step.Run, "")
+			if step.Run != "" {
+				script := exec.Command("bash", "-ec", step.Run)
+				script.Dir = w.path("repo")
+				script.Env = runner.env
+				w.execute(script).exits(0)
+			}
 			if !strings.HasSuffix(step.Uses, "/drift@main") {
 				continue
 			}
@@ -90,7 +95,7 @@ func TestIntegrationTheScheduledJobSeesVaultChange(t *testing.T) {
 	user.tofu("init")
 	user.tofu("apply", "-auto-approve")
 	user.drift(0, "init").
-		says("Sees upstream", "2 resources of terraform.tfstate", "secrets VAULT_TOKEN and SLACK_WEBHOOK_URL")
+		says("Sees upstream", "a plan of ./", "secrets VAULT_TOKEN and SLACK_WEBHOOK_URL")
 	user.lintWorkflows()
 	user.drift(0, "record").hides("canary")
 	w.commit()

@@ -62,21 +62,11 @@ func readLock(dir string) (lock, error) {
 	}
 	problems := gohcl.DecodeBody(parsed, nil, &content)
 	locked := lock{providers: map[string]config.Terraform{}}
-	for _, provider := range content.Providers {
-		release := config.Terraform{Source: sourceOf(provider.Address), Version: provider.Version}
-		locked.providers[path.Base(provider.Address)] = release
-		switch host, _, _ := strings.Cut(provider.Address, "/"); host {
-		case "registry.opentofu.org":
-			locked.namesTofuRegistry = true
-		case "registry.terraform.io":
-			locked.cli = terraformCLI
-		}
-	}
 	if writer := lockWriter.FindStringSubmatch(readText(name)); writer != nil {
-		locked.cli = writer[1] // OpenTofu can use Terraform's registry too
+		locked.cli = writer[1]
 	}
-	if locked.namesTofuRegistry {
-		locked.cli = tofuCLI
+	for _, provider := range content.Providers {
+		locked.add(provider.Address, provider.Version)
 	}
 	switch {
 	case problems.HasErrors():
@@ -85,6 +75,21 @@ func readLock(dir string) (lock, error) {
 		return lock{}, fmt.Errorf("%s: no provider is found in it; `terraform init` writes it again", name)
 	}
 	return locked, nil
+}
+
+func (l *lock) add(address, version string) {
+	release := config.Terraform{Source: sourceOf(address), Version: version}
+	host, _, _ := strings.Cut(address, "/")
+	switch {
+	case host == "registry.opentofu.org":
+		l.namesTofuRegistry = true
+		l.cli = tofuCLI
+	case host == "registry.terraform.io" && l.cli == tofuCLI:
+		release.Source = address // without the host, OpenTofu would ask its own registry
+	case host == "registry.terraform.io":
+		l.cli = terraformCLI
+	}
+	l.providers[path.Base(address)] = release
 }
 
 func (p *proposal) addReleases(locked map[string]config.Terraform, dir string) {

@@ -51,7 +51,7 @@ func TestRootModules(t *testing.T) {
 				lockFileName: "# This file is maintained automatically by \"tofu init\".\n" + terraformLock,
 			},
 			says:   []string{"will have no state"},
-			config: []string{"terraform_cli: tofu"},
+			config: []string{"terraform_cli: tofu", "source: registry.terraform.io/acme/acme"},
 		},
 		"several, among children and fixtures": {
 			files: files{
