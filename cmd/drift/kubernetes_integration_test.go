@@ -167,5 +167,7 @@ func TestIntegrationAKubernetesUpgradeLosesWhatAPlanLoses(t *testing.T) {
 		t.Fatal("the upgrade should cost the plan some resources")
 	}
 	equal(t, sorted(named), sorted(lost))
-	equal(t, sorted(warned), sorted(lost))
+	// The manifests are lost too, though their own APIs stay.
+	equal(t, sorted(warned),
+		"kubernetes_cron_job.old; kubernetes_pod_disruption_budget.old; kubernetes_pod_security_policy.old")
 }

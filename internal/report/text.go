@@ -106,10 +106,10 @@ func (t textWriter) lead(indent, causeIndent string, f *finding.Finding, lead Le
 	}
 }
 
-// lines writes each of some lines, with an indent.
-func (t textWriter) lines(s style, indent string, lines []string) {
+// asides writes some lines faintly.
+func (t textWriter) asides(indent string, lines []string) {
 	for _, line := range lines {
-		t.printf(s, "%s%s", indent, line)
+		t.printf(faint, "%s%s", indent, line)
 	}
 }
 
@@ -138,7 +138,7 @@ func (t textWriter) finding(r *Report, f *finding.Finding) {
 			t.printf(faint, "  also %s", contract)
 		}
 	}
-	t.lines(faint, "  ", evidenceLines(f))
+	t.asides("  ", evidenceLines(f))
 	t.sites("  ", f)
 	if verdict := ImpactLine(f); verdict != "" {
 		t.printf(plain, "  %s", verdict)
@@ -146,7 +146,7 @@ func (t textWriter) finding(r *Report, f *finding.Finding) {
 	if f.Announced.Deprecated && len(f.Addresses) > 0 {
 		t.printf(plain, "  hits %s", phrase.Few(f.Addresses, t.mostNamed(f)))
 	}
-	t.lines(faint, "  ", runLines(f))
+	t.asides("  ", runLines(f))
 	if advice := Advice(f, t.Options); advice != "" {
 		t.printf(plain, "  %s", advice)
 	}

@@ -77,7 +77,7 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 	if verdict := cmp.Or(ImpactLine(f), f.Because); verdict != "" {
 		t.printf(plain, "%s%s", indent, verdict)
 	}
-	t.lines(faint, indent, runLines(f))
+	t.asides(indent, runLines(f))
 }
 
 // countsByRule counts the findings of each rule, with its advice said once.

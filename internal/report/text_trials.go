@@ -69,7 +69,7 @@ func (t textWriter) trialEntry(group []*finding.Finding) {
 	for _, f := range group {
 		run = append(run, runLines(f)...)
 	}
-	t.lines(faint, "  ", collect.Distinct(run))
+	t.asides("  ", collect.Distinct(run))
 	t.line()
 }
 
