@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -83,9 +84,14 @@ func (f fields) header() http.Header {
 		if _, name, found := strings.Cut(key, ".header."); found {
 			key = strings.ReplaceAll(name, "_", "-")
 		}
-		if traffic.UsesHeader(key) {
-			header.Set(key, value)
+		if !traffic.UsesHeader(key) {
+			continue
 		}
+		var values []string
+		if err := stream.Unmarshal([]byte(value), &values); err != nil {
+			values = []string{value} // only a header that came several times is a list
+		}
+		header[http.CanonicalHeaderKey(key)] = values
 	}
 	return header
 }

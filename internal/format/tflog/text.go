@@ -2,6 +2,7 @@ package tflog
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 )
 
@@ -73,8 +74,14 @@ func unescape(body string) string {
 	return string(plain)
 }
 
+// stringList is how the logger writes a header that came several times.
+var stringList = regexp.MustCompile(`^\[(?:"(?:[^"\\]|\\.)*"(?:, )?)+\]`)
+
 // cutValue cannot use strconv.Unquote: the logger escapes quotes, but not backslashes.
 func cutValue(text string) (value, rest string, ok bool) {
+	if list := stringList.FindString(text); list != "" {
+		return list, text[len(list):], true
+	}
 	if !strings.HasPrefix(text, `"`) {
 		value, rest, _ = strings.Cut(text, " ")
 		return value, rest, true

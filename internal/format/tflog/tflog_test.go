@@ -140,3 +140,17 @@ func TestWhatIsRefused(t *testing.T) {
 		strings.ReplaceAll(textLog("{}"), "\n", "\r"): "carriage return alone",
 	})
 }
+
+func TestAHeaderThatCameSeveralTimesIsRead(t *testing.T) {
+	const warning = `"299 - \"v1 Endpoints is deprecated in v1.33+\""`
+	const list = `["299 - \"a=b\"", ` + warning + `]`
+	for name, log := range map[string]string{
+		"JSON":       strings.Replace(jsonLog("{}"), `"tf_http_res_body"`, `"Warning":`+list+`,"tf_http_res_body"`, 1),
+		"text":       strings.Replace(textLog("{}"), "tf_http_res_body", "Warning="+list+" tf_http_res_body", 1),
+		"text, once": strings.Replace(textLog("{}"), "tf_http_res_body", "Warning="+warning+" tf_http_res_body", 1),
+	} {
+		if got := string(formattest.Snapshot(t, log)); !strings.Contains(got, `"api": "v1 Endpoints"`) {
+			t.Errorf("%s gives %s", name, got)
+		}
+	}
+}
