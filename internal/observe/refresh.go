@@ -12,7 +12,6 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/state"
-	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/recording/live"
 	"github.com/drift/drift/internal/report"
@@ -62,14 +61,14 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 		seen.Errors = append(seen.Errors, err)
 	}
 
-	r.filter = r.Recording.Filter(r.Provider.Vocabulary())
+	r.filter = r.Recording.Filter(r.Recording.OwnPlugins())
 	set, err := r.Recording.Contracts(r.filter, options.Inference, options.Routes)
 	if err != nil {
 		seen.Errors = append(seen.Errors, err)
 		return seen
 	}
 	set.Unreadable = unreadable
-	r.Trials = o.Runner(p, r.Provider.Plugin, r.Recording, set)
+	r.Trials = o.Runner(p, r.Recording.OwnPlugins(), r.Recording, set)
 	if len(set.Contracts) > 0 || slices.ContainsFunc(r.Recording.Entries, (*recording.Entry).Failed) {
 		seen.Sets = []*schema.Set{set}
 		seen.Refresh = r
@@ -100,10 +99,10 @@ func (o *Observer) newRefresh(
 
 // Runner returns what runs trials of a recording, with a probe's timeout.
 func (o *Observer) Runner(
-	p *config.Probe, plugin provider.Plugin, r *recording.Recording, contracts *schema.Set,
+	p *config.Probe, plugins recording.Plugins, r *recording.Recording, contracts *schema.Set,
 ) trial.Runner {
 	timeout := cmp.Or(time.Duration(p.Refresh.TrialTimeout), trial.DefaultTimeout)
-	return trial.Runner{Plugin: plugin, Recording: r, Contracts: contracts, Timeout: timeout, Progress: o.Progress}
+	return trial.Runner{Plugins: plugins, Recording: r, Contracts: contracts, Timeout: timeout, Progress: o.Progress}
 }
 
 // record makes the calls, and returns why some were not made.

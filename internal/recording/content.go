@@ -16,14 +16,23 @@ import (
 
 // content is a Recording as its file spells it.
 type content struct {
+	// Settings are those of the one session that formats 1 and 2 have.
 	provider.Settings
-	Privacy map[string]Privacy `json:"privacy,omitempty"`
+	Sessions []storedSession    `json:"sessions,omitempty"`
+	Privacy  map[string]Privacy `json:"privacy,omitempty"`
 	// Secrets are those that some exchange holds, and that no contract may.
 	Secrets []string      `json:"secrets,omitempty"`
 	Entries []storedEntry `json:"reads,omitempty"`
 }
 
+type storedSession struct {
+	Provider string `json:"provider,omitzero"`
+	provider.Settings
+}
+
 type storedEntry struct {
+	// Session is an index.
+	Session int         `json:"session,omitzero"`
 	Address string      `json:"address"`
 	Sort    schema.Sort `json:"sort"`
 	Type    string      `json:"type"`
@@ -60,10 +69,15 @@ type storedBody struct {
 
 // contentOf leaves out the entries that went unchecked.
 func contentOf(r *Recording) content {
-	c := content{Settings: r.Settings, Privacy: r.Privacy}
+	c := content{Privacy: r.Privacy}
+	for _, session := range r.Sessions {
+		c.Sessions = append(c.Sessions, storedSession{Provider: session.Provider, Settings: session.Settings})
+	}
 	checked := &Recording{Entries: r.Checked()}
 	for _, entry := range checked.Entries {
-		c.Entries = append(c.Entries, storeEntry(entry))
+		stored := storeEntry(entry)
+		stored.Session = slices.Index(r.Sessions, entry.Session)
+		c.Entries = append(c.Entries, stored)
 	}
 	exchanges := checked.Exchanges()
 	for _, value := range r.Secrets {
@@ -103,18 +117,31 @@ func storeBody(data []byte) storedBody {
 }
 
 func (c content) isWhole() bool {
-	isDamaged := func(e storedEntry) bool { return e.Setup < 0 || e.Setup > len(e.Exchanges) }
+	isDamaged := func(e storedEntry) bool {
+		return e.Setup < 0 || e.Setup > len(e.Exchanges) || e.Session < 0 || e.Session >= len(c.sessions())
+	}
 	return len(c.Entries) > 0 && !slices.ContainsFunc(c.Entries, isDamaged)
 }
 
+func (c content) sessions() []storedSession {
+	if len(c.Sessions) == 0 {
+		return []storedSession{{Settings: c.Settings}}
+	}
+	return c.Sessions
+}
+
 func (c content) recording() *Recording {
-	r := &Recording{Settings: c.Settings, Privacy: c.Privacy, Secrets: c.Secrets}
+	r := &Recording{Privacy: c.Privacy, Secrets: c.Secrets}
+	for _, stored := range c.sessions() {
+		r.Sessions = append(r.Sessions, &Session{Provider: stored.Provider, Settings: stored.Settings})
+	}
 	for _, stored := range c.Entries {
 		var exchanges []*traffic.Exchange
 		for _, e := range stored.Exchanges {
 			exchanges = append(exchanges, e.exchange())
 		}
 		entry := &Entry{Call: stored.call(), Setup: exchanges[:stored.Setup], Exchanges: exchanges[stored.Setup:]}
+		entry.Session = r.Sessions[stored.Session]
 		r.Entries = append(r.Entries, entry)
 	}
 	return r

@@ -20,7 +20,7 @@ const (
 	Suffix = ".recording.json"
 
 	fileMarker = "recording"
-	fileFormat = 2
+	fileFormat = 3
 	maxSize    = stream.GiB
 )
 

@@ -7,6 +7,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
@@ -15,26 +16,45 @@ import (
 // Filter keeps a user's data out of the contracts of a recording.
 type Filter struct {
 	privacy map[string]Privacy
-	own     *secret.Vocabulary
+	// own has the words of the providers that make the calls with each label.
+	own map[string][]*secret.Vocabulary
 }
 
-// Filter returns the one for a provider with these words of its own.
-func (r *Recording) Filter(own *secret.Vocabulary) Filter {
-	// Looking all words up at once reads the executable only once.
+// Filter returns the one for providers that have all been started.
+func (r *Recording) Filter(plugins Plugins) Filter {
+	f := Filter{privacy: r.Privacy, own: map[string][]*secret.Vocabulary{}}
 	var sought []string
 	for _, privacy := range r.Privacy {
 		sought = append(sought, privacy.Words...)
 		sought = append(sought, privacy.Names...)
 	}
 	for _, entry := range r.Entries {
+		own := plugins[entry.Session].Vocabulary()
 		for _, caller := range entry.byCaller() {
+			f.own[caller.label] = collect.Distinct(append(f.own[caller.label], own))
 			if r.Privacy[caller.label].HoldsSecrets {
 				sought = append(sought, wordsInAnswers(caller.exchanges)...)
 			}
 		}
 	}
-	own.LookUp(sought)
-	return Filter{privacy: r.Privacy, own: own}
+	f.lookUp(sought)
+	return f
+}
+
+// lookUp looks for all words at once, which reads each executable only once. Every provider is configured.
+func (f Filter) lookUp(words []string) {
+	for _, own := range f.own[ConfigureLabel] {
+		own.LookUp(words)
+	}
+}
+
+// isOwn reports whether a word is that of a provider behind one of the labels.
+func (f Filter) isOwn(word string, labels []string) bool {
+	return f.someVocabulary(labels, func(own *secret.Vocabulary) bool { return own.Has(word) })
+}
+
+func (f Filter) someVocabulary(labels []string, holds func(*secret.Vocabulary) bool) bool {
+	return slices.ContainsFunc(labels, func(label string) bool { return slices.ContainsFunc(f.own[label], holds) })
 }
 
 func wordsInAnswers(exchanges []*traffic.Exchange) []string {
@@ -54,7 +74,7 @@ func (f Filter) isUsers(labels ...string) func(word string) bool {
 			_, inState := slices.BinarySearch(f.privacy[label].Words, word)
 			return inState || f.privacy[label].HoldsSecrets
 		})
-		return mayBe && !f.own.Has(strings.TrimPrefix(word, schema.AttributePrefix))
+		return mayBe && !f.isOwn(strings.TrimPrefix(word, schema.AttributePrefix), labels)
 	}
 }
 
@@ -65,7 +85,7 @@ func (f Filter) isName(labels ...string) func(segment string) bool {
 			_, found := slices.BinarySearch(f.privacy[label].Names, segment)
 			return found
 		})
-		return inState && f.own.Complete() && !f.own.Has(segment)
+		return inState && f.someVocabulary(labels, (*secret.Vocabulary).Complete) && !f.isOwn(segment, labels)
 	}
 }
 
@@ -78,7 +98,7 @@ func (f Filter) Apply(snapshot *schema.Set) {
 			sought = append(sought, n.Enum...)
 		})
 	}
-	f.own.LookUp(sought)
+	f.lookUp(sought)
 	f.hideNames(snapshot)
 	f.hideWords(snapshot)
 }

@@ -22,7 +22,15 @@ type Privacy struct {
 	Names []string `json:"names,omitempty"`
 }
 
-// FindPrivacy fills in the recording's privacy, from its provider's schema and its live outcomes.
+func (p Privacy) with(other Privacy) Privacy {
+	return Privacy{
+		HoldsSecrets: p.HoldsSecrets || other.HoldsSecrets,
+		Words:        collect.SortedUnion(p.Words, other.Words),
+		Names:        collect.SortedUnion(p.Names, other.Names),
+	}
+}
+
+// FindPrivacy fills in the privacy of a recording of one provider, from its schema and the live outcomes.
 func (r *Recording) FindPrivacy(described provider.Description) {
 	r.Privacy = map[string]Privacy{ConfigureLabel: {HoldsSecrets: described.Config().HasSensitive()}}
 	for _, entry := range r.Entries {
@@ -31,9 +39,7 @@ func (r *Recording) FindPrivacy(described provider.Description) {
 		r.Privacy[entry.Call.Label()] = privacy
 	}
 	for label, privacy := range r.Privacy {
-		privacy.Words = collect.SortedUnion(privacy.Words)
-		privacy.Names = collect.SortedUnion(privacy.Names)
-		r.Privacy[label] = privacy
+		r.Privacy[label] = Privacy{}.with(privacy)
 	}
 }
 

@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -10,25 +9,24 @@ import (
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/traffic"
 )
 
-// Recording is what an engine asked of a provider, and what the provider then asked of its API and was told.
+// Recording is what an engine asked of its providers, and what they then asked of their APIs and were told.
 type Recording struct {
-	// Settings are those for a replay, with a stand-in for each credential.
-	Settings provider.Settings
+	Sessions []*Session
 	Entries  []*Entry
 	// Secrets are the credentials and sensitive values that are known to be in it.
 	Secrets []string
 	// Privacy says what is the user's own in the answers to each type, by its label.
 	Privacy map[string]Privacy
-	// RecordedWith is the plugin that made it, or nil if it was read from a file.
-	RecordedWith provider.Plugin
 }
 
 // Entry is one call, with what came of it.
 type Entry struct {
-	Call *provider.Call
+	Session *Session
+	Call    *provider.Call
 	// Setup has the exchanges of Configure, if that came just before, and Exchanges those of the call itself.
 	Setup, Exchanges []*traffic.Exchange
 	// Outcome is the live one. A file does not keep it.
@@ -51,6 +49,21 @@ func (e *Entry) Failed() bool {
 	default:
 		return false
 	}
+}
+
+// Join returns one recording with the calls of several.
+func Join(parts ...*Recording) *Recording {
+	whole := &Recording{Privacy: map[string]Privacy{}}
+	for _, part := range parts {
+		whole.Sessions = append(whole.Sessions, part.Sessions...)
+		whole.Entries = append(whole.Entries, part.Entries...)
+		whole.Secrets = append(whole.Secrets, part.Secrets...)
+		for label, privacy := range part.Privacy {
+			whole.Privacy[label] = whole.Privacy[label].with(privacy)
+		}
+	}
+	whole.Secrets = collect.SortedUnion(whole.Secrets)
+	return whole
 }
 
 // Where returns the entries that satisfy keep.
@@ -83,17 +96,6 @@ func (r *Recording) TypeCount() int {
 	return len(types)
 }
 
-// SettingsFor returns the settings with which a plugin is replayed to. Only the one that has
-// already run with them gets this machine's files and profiles, which may lead to credentials.
-func (r *Recording) SettingsFor(plugin provider.Plugin) provider.Settings {
-	settings := r.Settings
-	settings.IsReplay = true
-	if plugin != r.RecordedWith {
-		settings.Inherited = nil
-	}
-	return settings
-}
-
 // LongSecrets leaves out those that are so short that ordinary keys and words would hold them.
 func (r *Recording) LongSecrets() []string {
 	return slices.DeleteFunc(slices.Clone(r.Secrets), func(value string) bool { return len(value) < secret.Shortest })
@@ -101,10 +103,9 @@ func (r *Recording) LongSecrets() []string {
 
 // Explain says what went wrong with a plugin, in its own words and without a value. entry may be nil.
 func (r *Recording) Explain(plugin provider.Plugin, err error, entry *Entry) string {
-	given := slices.Concat(r.Secrets, provider.ValuesIn(r.Settings.Config))
-	given = slices.AppendSeq(given, maps.Values(r.Settings.Env))
-	if access := r.Settings.Kubeconfig; access != nil {
-		given = slices.AppendSeq(given, maps.Values(access.Servers))
+	given := slices.Clone(r.Secrets)
+	for _, session := range r.Sessions {
+		given = append(given, session.values()...)
 	}
 	if entry != nil {
 		given = append(given, entry.Call.Values()...)

@@ -25,7 +25,8 @@ func recordingOf(state, url, body string) *recording.Recording {
 	call := providertest.Read("1")
 	call.Stored.State = []byte(state)
 	exchange := &traffic.Exchange{Request: traffic.Request{Method: "GET", URL: url}, Status: 200, Body: []byte(body)}
-	return &recording.Recording{Entries: []*recording.Entry{{Call: call, Exchanges: []*traffic.Exchange{exchange}}}}
+	entry := &recording.Entry{Session: &recording.Session{}, Call: call, Exchanges: []*traffic.Exchange{exchange}}
+	return &recording.Recording{Sessions: []*recording.Session{entry.Session}, Entries: []*recording.Entry{entry}}
 }
 
 func TestAFileHoldsTheWholeRecording(t *testing.T) {
@@ -85,7 +86,7 @@ func TestContractsHaveTheProvidersKeysAndNotTheUsers(t *testing.T) {
 	plugin := &providertest.Plugin{Words: []string{"labels name"}}
 	r := recordingOf(`{"id": "1", "tags": {"falcon": "x"}}`, "/vms/1", `{"name": "web", "labels": {"falcon": "x"}}`)
 	r.FindPrivacy(plugin.Description())
-	set, err := r.Contracts(r.Filter(plugin.Vocabulary()), infer.Options{}, nil)
+	set, err := r.Contracts(r.Filter(recording.Plugins{r.Sessions[0]: plugin}), infer.Options{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +103,7 @@ func TestContractsHaveTheProvidersKeysAndNotTheUsers(t *testing.T) {
 
 func TestOnlyTheProviderThatRecordedGetsThisMachinesSettings(t *testing.T) {
 	own := &providertest.Plugin{}
-	r := &recording.Recording{RecordedWith: own}
+	r := &recording.Session{RecordedWith: own}
 	r.Settings.Inherited = process.Environment{"HOME": "/home/user"}
 	if r.SettingsFor(own).Inherited == nil || r.SettingsFor(&providertest.Plugin{}).Inherited != nil {
 		t.Error("the home folder should go to the provider that has had it, and to no other")

@@ -54,11 +54,14 @@ func (r Runner) Check(ctx context.Context, findings Findings, finish Finisher) (
 			return failed, err
 		}
 		trials = c.plan() // there may be more answers now
-		if err := c.run(ctx, trials); err != nil {
+	}
+	for _, session := range r.Recording.Sessions {
+		own := slices.DeleteFunc(slices.Clone(trials), func(t *findingTrial) bool { return t.entry.Session != session })
+		if err := c.run(ctx, own); err != nil {
 			return failed, err
 		}
 	}
-	applyVerdicts(trials, len(r.Plugin.Description().Types())-r.Recording.TypeCount())
+	applyVerdicts(trials, r.Plugins.TypeCount()-r.Recording.TypeCount())
 	return slices.DeleteFunc(failed, func(entry *recording.Entry) bool {
 		return isExplainedByTrial(entry, trials) || c.explainByWholeAnswer(entry)
 	}), nil
@@ -109,16 +112,19 @@ func (c *checker) finishAll(ctx context.Context, failed []*recording.Entry, fini
 			continue // it panicked on a fault, and no change cut it short
 		}
 		if err := finish(ctx, entry, repaired); err != nil {
-			return c.explain(err)
+			return c.explain(err, entry)
 		}
 	}
 	return nil
 }
 
-// run gives each trial its verdict.
+// run gives each trial of one session its verdict.
 func (c *checker) run(ctx context.Context, trials []*findingTrial) error {
 	const spares = 1
-	rp := c.newReplayer(ctx, c.isolator.repaired(c.Recording.Exchanges()), spares)
+	if len(trials) == 0 {
+		return nil
+	}
+	rp := c.newReplayer(ctx, trials[0].entry.Session, c.isolator.repaired(c.Recording.Exchanges()), spares)
 	defer rp.close()
 	var entries []*recording.Entry
 	index := map[*recording.Entry]int{}
@@ -136,7 +142,7 @@ func (c *checker) run(ctx context.Context, trials []*findingTrial) error {
 		return err
 	}
 	c.Progress("trying each change by itself")
-	return c.explain(inParallel(ctx, len(trials), func(i int) error {
+	return rp.explain(inParallel(ctx, len(trials), func(i int) error {
 		return c.try(ctx, rp, trials[i], baselines[index[trials[i].entry]])
 	}))
 }

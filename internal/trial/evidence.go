@@ -54,7 +54,7 @@ func (c *checker) changedLive(t *findingTrial) []string {
 	}
 	// A new key does harm only where the next plan would undo it.
 	if t.finding.Event == finding.Appeared {
-		attributes := c.Plugin.Description().Type(t.entry.Call.TypeID()).Attributes
+		attributes := c.Plugins[t.entry.Session].Description().Type(t.entry.Call.TypeID()).Attributes
 		prior = attributes.WithoutComputed(prior)
 		now = attributes.WithoutComputed(now)
 	}

@@ -61,7 +61,7 @@ func record(t *testing.T, plugin *providertest.Plugin, upstream http.RoundTrippe
 		t.Fatal(err)
 	}
 	r := recorder.Recording
-	contracts, err := r.Contracts(r.Filter(plugin.Vocabulary()), infer.Options{}, nil)
+	contracts, err := r.Contracts(r.Filter(r.OwnPlugins()), infer.Options{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,8 @@ func record(t *testing.T, plugin *providertest.Plugin, upstream http.RoundTrippe
 			t.Errorf("%d providers are still running", running)
 		}
 	})
-	runner := trial.Runner{Plugin: plugin, Recording: r, Contracts: contracts, Timeout: time.Minute, Progress: quiet}
+	runner := trial.Runner{Recording: r, Contracts: contracts, Timeout: time.Minute, Progress: quiet}
+	runner.Plugins = r.OwnPlugins()
 	return recorded{Runner: runner, finish: recorder.Finish}
 }
 

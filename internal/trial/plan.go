@@ -128,9 +128,9 @@ func (p *planner) branchAt(place slot, parent *branch) *branch {
 // A provider may remember an answer. If reads A and B both need /zones, only A has that exchange in the recording,
 // and B borrows it when it is replayed on a new provider. An exchange that every read needs, such as a sign-in, is
 // not borrowed: it would be tried again for each type, and always fail in the same place.
-func answersTo(base *baseline, cold []*baseline, r *recording.Recording) []*traffic.Exchange {
+func answersTo(base *baseline, cold []*baseline, session []*recording.Entry) []*traffic.Exchange {
 	exchanges := base.entry.All()
-	for _, other := range r.Entries {
+	for _, other := range session {
 		if other == base.entry {
 			continue
 		}

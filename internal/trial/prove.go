@@ -51,45 +51,59 @@ func (r Result) Crashes() bool {
 
 // Prove tries every kind of mutation on every field of the calls that wanted picks.
 func (r Runner) Prove(ctx context.Context, wanted func(*provider.Call) bool) (Proof, error) {
+	var proof Proof
+	plan := &planner{contracts: newContractIndex(r.Contracts), planned: map[slot]bool{}}
+	for _, session := range r.Recording.Sessions {
+		// A call is replayed only if its traffic was seen to pass through drift. Any other might reach the API.
+		entries := r.Recording.Of(session).Where(func(e *recording.Entry) bool {
+			return r.Plugins[session] != nil && wanted(e.Call) && e.Unchecked == nil && len(e.All()) > 0
+		})
+		if len(entries) == 0 {
+			continue
+		}
+		if err := r.proveSession(ctx, entries, plan, &proof); err != nil {
+			return proof, err
+		}
+	}
+	proof.Results = worstOfEach(plan.trials)
+	return proof, nil
+}
+
+// proveSession runs the trials of some entries of one session that no earlier session has had.
+func (r Runner) proveSession(ctx context.Context, entries []*recording.Entry, plan *planner, proof *Proof) error {
 	const spares = 2 // many trials panic
-	rp := r.newReplayer(ctx, nil, spares)
+	rp := r.newReplayer(ctx, entries[0].Session, nil, spares)
 	defer rp.close()
-	// A call is replayed only if its traffic was seen to pass through drift. Any other might reach the API.
-	entries := r.Recording.Where(func(e *recording.Entry) bool {
-		return wanted(e.Call) && e.Unchecked == nil && len(e.All()) > 0
-	})
 	baselines, err := rp.baselines(ctx, entries)
 	if err != nil {
-		return Proof{}, err
+		return err
 	}
 	cold := needingColdReplays(baselines)
 	if err := rp.addColdReplays(ctx, cold); err != nil {
-		return Proof{}, err
+		return err
 	}
 
-	var proof Proof
-	plan := &planner{contracts: newContractIndex(r.Contracts), planned: map[slot]bool{}, branches: map[slot]*branch{}}
+	earlier := len(plan.trials)
+	plan.tops = branch{}
+	plan.branches = map[slot]*branch{}
 	for _, base := range baselines {
 		if base.isSound() {
-			plan.add(base, answersTo(base, cold, r.Recording))
+			plan.add(base, answersTo(base, cold, rp.entries))
 		} else {
-			r.addUnsound(&proof, base)
+			r.addUnsound(proof, base)
 		}
 	}
-	s := &scheduler{rp: rp, slots: make(chan struct{}, poolSize()), total: len(plan.trials)}
-	if err := s.runBranch(ctx, &plan.tops); err != nil {
-		return proof, r.explain(err)
-	}
-	proof.Trials = int(s.replays.Load())
-	proof.Results = worstOfEach(plan.trials)
-	return proof, nil
+	s := &scheduler{rp: rp, slots: make(chan struct{}, poolSize()), total: len(plan.trials) - earlier}
+	err = s.runBranch(ctx, &plan.tops)
+	proof.Trials += int(s.replays.Load())
+	return rp.explain(err)
 }
 
 // addUnsound accounts for a call whose unchanged replay fails. A replay has other credentials and another
 // clock than the live read, so its failure counts only if that failed too, or if another release panics.
 func (r Runner) addUnsound(proof *Proof, base *baseline) {
 	entry := base.entry
-	isOwnRelease := r.Plugin == r.Recording.RecordedWith
+	isOwnRelease := r.Plugins[entry.Session] == entry.Session.RecordedWith
 	hasAged := entry.HasAged(time.Now())
 	panics := base.warm.Status == provider.Panicked && !base.warm.Unmatched && !hasAged
 	switch {
@@ -112,7 +126,7 @@ func (r Runner) whyUnsound(base *baseline) string {
 	case base.warm.Err == nil:
 		return "drops it on the recorded answers"
 	}
-	return "fails on the recorded answers (" + r.Recording.Explain(r.Plugin, base.warm.Err, base.entry) + ")"
+	return "fails on the recorded answers (" + r.said(base.warm.Err, base.entry) + ")"
 }
 
 // worstOfEach gives one result for each mutation, in the order of their first trials.

@@ -6,15 +6,19 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/replay"
 )
 
 var configure = &provider.Call{Operation: provider.Configure}
 
-// replayer replays the calls of a recording on a pool of configured providers.
+// replayer replays the calls of one session on a pool of configured providers.
 type replayer struct {
 	Runner
-	pool *pool
+	session *recording.Session
+	// entries are all those of the session.
+	entries []*recording.Entry
+	pool    *pool
 	// shared has the exchanges of every call.
 	shared replay.Tape
 	// base has the changes that every replay starts from, Configure's too.
@@ -22,18 +26,23 @@ type replayer struct {
 }
 
 // newReplayer returns one that the caller closes.
-func (r Runner) newReplayer(ctx context.Context, base replay.Changes, spares int) *replayer {
-	rp := &replayer{Runner: r, shared: replay.NewTape(r.Recording.Exchanges()), base: base}
+func (r Runner) newReplayer(ctx context.Context, session *recording.Session, base replay.Changes, spares int) *replayer {
+	own := r.Recording.Of(session)
+	rp := &replayer{Runner: r, session: session, entries: own.Entries, shared: replay.NewTape(own.Exchanges()), base: base}
 	rp.pool = newPool(ctx, spares, rp.startWorker)
 	return rp
 }
 
 func (rp *replayer) close() { rp.pool.close() }
 
+// explain words an error that stopped all trials.
+func (rp *replayer) explain(err error) error { return rp.Runner.explain(err, rp.entries[0]) }
+
 func (rp *replayer) startWorker(ctx context.Context) (*worker, error) {
 	w := &worker{api: &replay.Transport{}}
 	var err error
-	w.driver, err = rp.Plugin.Start(ctx, rp.Recording.SettingsFor(rp.Plugin), w.api)
+	plugin := rp.Plugins[rp.session]
+	w.driver, err = plugin.Start(ctx, rp.session.SettingsFor(plugin), w.api)
 	return w, err
 }
 

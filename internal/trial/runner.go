@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/rescue"
@@ -18,9 +17,10 @@ import (
 // DefaultTimeout is how long a replayed call may take, where it should take milliseconds.
 const DefaultTimeout = 8 * time.Second
 
-// Runner runs trials of one recording on one provider.
+// Runner runs trials of one recording.
 type Runner struct {
-	Plugin    provider.Plugin
+	// Plugins are the binaries to replay to. The calls of a session that has none are not tried.
+	Plugins   recording.Plugins
 	Recording *recording.Recording
 	// Contracts are the recording's own.
 	Contracts *schema.Set
@@ -29,13 +29,17 @@ type Runner struct {
 	Progress func(status string)
 }
 
-// explain words an error that stopped all trials.
-func (r Runner) explain(err error) error {
+// explain words an error that stopped all trials of an entry's session.
+func (r Runner) explain(err error, entry *recording.Entry) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	said := r.Recording.Explain(r.Plugin, err, r.Recording.Entries[0])
-	return fmt.Errorf("the provider could not be started on the recording: %s", said)
+	return fmt.Errorf("the provider could not be started on the recording: %s", r.said(err, entry))
+}
+
+// said words what went wrong with an entry's provider, without a value.
+func (r Runner) said(err error, entry *recording.Entry) string {
+	return r.Recording.Explain(r.Plugins[entry.Session], err, entry)
 }
 
 // inParallel does some jobs, one on each worker of a pool, until one fails.

@@ -59,7 +59,7 @@ func (r Runner) Verdict(entry *recording.Entry) finding.Verdict {
 func (r Runner) verdictOfFailure(entry *recording.Entry, outcome provider.Outcome) finding.Verdict {
 	verdict := finding.Verdict{Impact: outcome.Impact(), Proven: true, Addresses: []string{entry.Call.Address}}
 	if outcome.Err != nil {
-		verdict.Said = r.Recording.Explain(r.Plugin, outcome.Err, entry)
+		verdict.Said = r.said(outcome.Err, entry)
 	}
 	if outcome.Status == provider.Panicked {
 		for _, site := range outcome.Crash().Sites {

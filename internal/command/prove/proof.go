@@ -131,20 +131,21 @@ func (p *proof) contracts(ctx context.Context) (*schema.Set, error) {
 	r := p.saved.Recording
 	if first.plugin.Description() == nil {
 		// A provider has all its words only once it has run.
-		driver, err := first.plugin.Start(ctx, r.SettingsFor(first.plugin), &replay.Transport{})
+		driver, err := first.plugin.Start(ctx, r.Sessions[0].SettingsFor(first.plugin), &replay.Transport{})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s", first.label, r.Explain(first.plugin, err, nil))
 		}
 		driver.Close()
 	}
 	options := p.Observer.Config.Options(p.probe)
-	return r.Contracts(r.Filter(first.plugin.Vocabulary()), options.Inference, options.Routes)
+	return r.Contracts(r.Filter(recording.Plugins{r.Sessions[0]: first.plugin}), options.Inference, options.Routes)
 }
 
 func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results, error) {
 	all := &results{byMutation: map[mutate.Mutation][]releaseResult{}}
 	for _, release := range p.releases {
-		runner := p.Observer.Runner(p.probe, release.plugin, p.saved.Recording, contracts)
+		plugins := recording.Plugins{p.saved.Recording.Sessions[0]: release.plugin}
+		runner := p.Observer.Runner(p.probe, plugins, p.saved.Recording, contracts)
 		proof, err := runner.Prove(ctx, p.Judge.Focus.IncludesCall)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", release.label, err)

@@ -59,7 +59,7 @@ func (r *Recorder) withholdCredentials() {
 	settings := provider.Settings{Config: w.config(), Endpoints: live.Endpoints}
 	settings.Env, settings.Inherited = w.environment()
 	settings.Kubeconfig = live.Kubeconfig.Withheld(w.standIn)
-	r.Recording.Settings = settings
+	r.Session.Settings = settings
 	r.Recording.Secrets = append(r.Recording.Secrets, w.standIns...)
 	r.withheld = strings.NewReplacer(w.replacements...)
 	r.withholdIn(r.Recording.Exchanges())

@@ -17,7 +17,9 @@ import (
 
 // Options say how a provider is to reach its API.
 type Options struct {
-	Plugin   provider.Plugin
+	Plugin provider.Plugin
+	// Provider is its address, where a probe has several.
+	Provider string
 	Settings provider.Settings
 	// Written says where the settings come from.
 	Written  Written
@@ -32,6 +34,8 @@ type Options struct {
 // Recorder makes one recording. Its steps are Start, Discover if that is wanted, Read, and Close.
 type Recorder struct {
 	Recording *recording.Recording
+	// Session is the recording's only one.
+	Session *recording.Session
 	// Unreadable are the discovered data sources that the account cannot read, which the recording leaves out.
 	Unreadable []*recording.Entry
 	// Reached is set if some request of the recording's came through drift, answered or not.
@@ -51,7 +55,8 @@ type Recorder struct {
 // NewRecorder returns one that has not yet started its provider.
 func NewRecorder(options Options) *Recorder {
 	r := &Recorder{options: options, discovered: map[*provider.Call]bool{}}
-	r.Recording = &recording.Recording{Settings: options.Settings, Secrets: options.Secrets, RecordedWith: options.Plugin}
+	r.Session = &recording.Session{Provider: options.Provider, Settings: options.Settings, RecordedWith: options.Plugin}
+	r.Recording = &recording.Recording{Sessions: []*recording.Session{r.Session}, Secrets: options.Secrets}
 	return r
 }
 
@@ -93,7 +98,7 @@ func (r *Recorder) Read(ctx context.Context, calls []*provider.Call) error {
 	r.keep(attempts)
 	r.doubtSilentReads(attempts)
 	described := r.options.Plugin.Description()
-	r.Recording.Secrets = secretsIn(r.Recording, described)
+	r.Recording.Secrets = secretsIn(r.Recording, r.options.Settings, described)
 	r.Recording.FindPrivacy(described)
 	r.withholdCredentials()
 	if len(attempts) < len(calls) || slices.ContainsFunc(attempts, func(a *attempt) bool { return !a.configured }) {
@@ -234,6 +239,7 @@ func (r *Recorder) keep(attempts []*attempt) {
 				a.Setup = setup
 				setup = nil
 			}
+			a.Session = r.Session
 			r.Recording.Entries = append(r.Recording.Entries, a.Entry)
 			r.Reached = r.Reached || a.calls.any()
 		}

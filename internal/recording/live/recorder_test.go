@@ -108,7 +108,7 @@ func TestAReplayGetsSettingsAndNoCredentials(t *testing.T) {
 	}
 	options := live.Options{Plugin: &providertest.Plugin{Read: readOne}, Settings: settings, Upstream: answers(200)}
 	options.Written.Expanded = []string{token, "from-a-variable"}
-	replayed := read(t, options).Recording.Settings
+	replayed := read(t, options).Session.Settings
 	given := fmt.Sprint(string(replayed.Config), replayed.Env, replayed.Inherited)
 	for value, isKept := range map[string]bool{
 		"north-7": true, "https://api.acme.test": true, "true": true,

@@ -17,8 +17,8 @@ import (
 // secretsIn returns the secrets that a recording is known to hold: those that it was given, what the
 // provider or the state marks as sensitive, and what a request or response names as a credential.
 // No contract may have one of them as a key or in a route.
-func secretsIn(r *recording.Recording, described provider.Description) []string {
-	found := slices.Concat(r.Secrets, sensitiveInConfig(r.Settings, described))
+func secretsIn(r *recording.Recording, settings provider.Settings, described provider.Description) []string {
+	found := slices.Concat(r.Secrets, sensitiveInConfig(settings, described))
 	for _, entry := range r.Entries {
 		found = append(found, entry.Call.Stored.Secrets...)
 		attributes := described.Type(entry.Call.TypeID()).Attributes
