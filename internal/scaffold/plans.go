@@ -28,11 +28,6 @@ type planProbe struct {
 
 // addPlans gives a root module one probe, or one for each of its environments.
 func (p *proposal) addPlans(ctx context.Context, r *repository, f *folder) {
-	providers := slices.Collect(maps.Keys(f.lock.providers))
-	if len(providers) > 0 && len(collect.Without(providers, logicalProviders)) == 0 {
-		p.passOver("the plan of %s/, since none of its providers calls an API", filepath.ToSlash(f.dir))
-		return
-	}
 	p.addSetup(ctx, r, f)
 	files := p.readVarFiles(f)
 	if len(files.alternatives) == 0 {
@@ -85,7 +80,7 @@ func (p *proposal) newPlan(ctx context.Context, r *repository, f *folder, automa
 }
 
 func (f *folder) providerNames() []string {
-	return collect.SortedUnion(slices.Collect(maps.Keys(f.lock.providers)), slices.Collect(maps.Keys(f.Providers)))
+	return collect.SortedUnion(slices.Collect(maps.Keys(lockedProviders(f.lock))), slices.Collect(maps.Keys(f.Providers)))
 }
 
 // plainName matches the names of variables that a workflow can spell.

@@ -56,7 +56,7 @@ func (p *proposal) addState(ctx context.Context, r *repository, f *folder, file 
 			sources[instance.Provider] = config.Terraform{Source: sourceOf(instance.ProviderSource)}
 		}
 	}
-	maps.Copy(sources, f.lock.providers)
+	maps.Copy(sources, lockedProviders(f.lock))
 	earlier := len(p.Refreshes)
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		p.addRefresh(r, f, name, refreshProbe{

@@ -18,7 +18,7 @@ const workspacesFolder = "terraform.tfstate.d"
 type folder struct {
 	tfconfig.Outline
 	dir  string
-	lock lock
+	lock tfconfig.Lock
 	// hasConfiguration is false where there is only a state or a lock file.
 	hasConfiguration bool
 	states           []string
@@ -33,7 +33,7 @@ func (p *proposal) addFolders(ctx context.Context, r *repository) {
 	folders := p.readFolders(r.files)
 	hasRoot := slices.ContainsFunc(folders, (*folder).isRoot)
 	for _, f := range folders {
-		p.addReleases(f.lock.providers, f.dir)
+		p.addReleases(lockedProviders(f.lock), f.dir)
 		switch {
 		case f.isFixture():
 		case f.isRoot() && !r.module.builds:
@@ -61,7 +61,7 @@ func (p *proposal) readFolders(files []string) (sorted []*folder) {
 			}
 		}
 		var err error
-		f.lock, err = readLock(dir)
+		f.lock, err = tfconfig.ReadLock(dir)
 		if err != nil {
 			p.passOver("%v", err)
 		}
@@ -87,7 +87,7 @@ func findFolders(files []string) map[string]*folder {
 		switch {
 		case tfconfig.IsFile(name):
 			at(filepath.Dir(name)).hasConfiguration = true
-		case filepath.Base(name) == lockFileName:
+		case filepath.Base(name) == tfconfig.LockFileName:
 			at(filepath.Dir(name))
 		case isState(name):
 			f := at(ownerOfState(name))
@@ -150,6 +150,6 @@ func (f *folder) isChild() bool {
 // too, but it has no state.
 func (f *folder) isRoot() bool {
 	hasState := f.Backend != "" || len(f.states) > 0
-	isSetUp := len(f.lock.providers)+len(f.Providers)+len(f.varFiles) > 0
+	isSetUp := len(lockedProviders(f.lock))+len(f.Providers)+len(f.varFiles) > 0
 	return f.hasConfiguration && !f.isFixture() && (hasState || isSetUp && !f.isChild())
 }

@@ -3,6 +3,8 @@ package scaffold
 import (
 	"strings"
 	"testing"
+
+	"github.com/drift/drift/internal/format/tfconfig"
 )
 
 const (
@@ -28,7 +30,7 @@ func TestRootModules(t *testing.T) {
 	check(t, map[string]expectation{
 		"a local state": {
 			files: files{
-				"infra/terraform.tfstate": state, "infra/" + lockFileName: tofuLock,
+				"infra/terraform.tfstate": state, "infra/" + tfconfig.LockFileName: tofuLock,
 				"infra/main.tf": configured + `variable "admin-password" {}`,
 			},
 			says:   []string{"a plan of infra/", "Run `tofu init` in infra/", "(TF_VAR_admin-password)", "as a secret"},
@@ -47,22 +49,22 @@ func TestRootModules(t *testing.T) {
 		},
 		"OpenTofu on Terraform's registry": {
 			files: files{
-				"main.tf":    configured,
-				lockFileName: "# This file is maintained automatically by \"tofu init\".\n" + terraformLock,
+				"main.tf":             configured,
+				tfconfig.LockFileName: "# This file is maintained automatically by \"tofu init\".\n" + terraformLock,
 			},
 			says:   []string{"will have no state"},
-			config: []string{"terraform_cli: tofu", "source: registry.terraform.io/acme/acme"},
+			config: []string{"source: registry.terraform.io/acme/acme"},
 		},
 		"several, among children and fixtures": {
 			files: files{
-				"envs/prod/main.tf":         backend + `module "a" { source = "../../child" }`,
-				"envs/prod/" + lockFileName: terraformLock,
-				"envs/test/main.tofu":       backend,
-				"child/main.tf":             configured,
-				"modules/spare/main.tf":     configured,
-				"examples/basic/main.tf":    backend,
-				"testdata/case/main.tf":     backend,
-				"notes/main.tf":             `resource "acme_vm" "a" {}`,
+				"envs/prod/main.tf":                  backend + `module "a" { source = "../../child" }`,
+				"envs/prod/" + tfconfig.LockFileName: terraformLock,
+				"envs/test/main.tofu":                backend,
+				"child/main.tf":                      configured,
+				"modules/spare/main.tf":              configured,
+				"examples/basic/main.tf":             backend,
+				"testdata/case/main.tf":              backend,
+				"notes/main.tf":                      `resource "acme_vm" "a" {}`,
 			},
 			says:     []string{"notes/, which has no backend"},
 			config:   []string{"dir: envs/prod", "dir: envs/test"},
@@ -88,9 +90,9 @@ func TestRootModules(t *testing.T) {
 			absent: []string{"plan:"},
 		},
 		"files that do not parse": {
-			files: files{"terraform.tfstate": state, "deep.tf": deep, lockFileName: deep, "cut.tf": `x = "cut-canary`},
+			files: files{"terraform.tfstate": state, "deep.tf": deep, tfconfig.LockFileName: deep, "cut.tf": `x = "cut-canary`},
 			says: []string{
-				"deep.tf: its brackets are more than", lockFileName + ": its brackets are more than",
+				"deep.tf: its brackets are more than", tfconfig.LockFileName + ": its brackets are more than",
 				"cut.tf:1: it does not parse", "a plan of ./",
 			},
 		},

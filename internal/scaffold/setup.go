@@ -30,17 +30,17 @@ type setup struct {
 
 // addSetup returns the module's CLI.
 func (p *proposal) addSetup(ctx context.Context, r *repository, f *folder) (cli string) {
-	lockFile := filepath.Join(f.dir, lockFileName)
+	lockFile := filepath.Join(f.dir, tfconfig.LockFileName)
 	s := setup{
 		Dir:    filepath.ToSlash(f.dir),
-		CLI:    f.lock.cli,
+		CLI:    f.lock.CLI,
 		Locked: disk.IsFile(lockFile) && !r.ignores(ctx, lockFile),
 		Remote: f.hasRemoteState(),
 	}
 	if f.NeedsTofu {
 		s.CLI = tofuCLI
 	}
-	s.misleads = s.CLI == tofuCLI && !f.lock.namesTofuRegistry
+	s.misleads = s.CLI == tofuCLI && f.lock.CLI != tofuCLI
 	s.CLI = cmp.Or(s.CLI, firstCLI())
 	p.Setups = append(p.Setups, s)
 	if !disk.IsDir(tfconfig.DataDir(f.dir)) {

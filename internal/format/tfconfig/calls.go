@@ -56,10 +56,10 @@ func below(root, name string) string {
 
 // installedModules returns the folder of each module that a root module has installed, by the names of the calls
 // that lead to it, such as "network.subnets".
-func installedModules(root string) map[string]string {
+func installedModules(root, dataDir string) map[string]string {
 	var manifest struct{ Modules []struct{ Key, Dir string } }
 	// Without a manifest nothing is installed, which each call then says.
-	text, _ := stream.ReadFile(filepath.Join(DataDir(root), "modules", "modules.json"), maxFileSize)
+	text, _ := stream.ReadFile(filepath.Join(dataDir, "modules", "modules.json"), maxFileSize)
 	_ = json.Unmarshal(text, &manifest)
 	folders := map[string]string{}
 	for _, m := range manifest.Modules {

@@ -53,7 +53,7 @@ func Read(dir string) (*Configuration, []error) {
 	// circle have none, and come last.
 	roots := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return isCalled[resolve(folder)] })
 	for _, root := range slices.Concat(roots, folders) {
-		r.file(root, nil, installedModules(root))
+		r.file(root, nil, installedModules(root, DataDir(root)))
 	}
 	if r.files == 0 {
 		return nil, r.errs
