@@ -30,7 +30,7 @@ func stringSchema(names ...string) *tfprotov6.Schema {
 	block := &tfprotov6.SchemaBlock{}
 	for _, name := range names {
 		block.Attributes = append(block.Attributes, &tfprotov6.SchemaAttribute{
-			Name: name, Type: tftypes.String, Optional: true, Sensitive: name == "root_login",
+			Name: name, Type: tftypes.String, Optional: true, Computed: true, Sensitive: name == "root_login",
 		})
 	}
 	return &tfprotov6.Schema{Block: block}
@@ -134,6 +134,12 @@ func (p *cloudProvider) ReadResource(
 ) (*tfprotov6.ReadResourceResponse, error) {
 	state, err := p.readVM(attributesOf(req.CurrentState, vmSchema))
 	return &tfprotov6.ReadResourceResponse{NewState: vmState(state), Diagnostics: diagnosticsOf(err)}, nil
+}
+
+func (*cloudProvider) PlanResourceChange(
+	_ context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.ProposedNewState}, nil
 }
 
 func (p *cloudProvider) ReadDataSource(

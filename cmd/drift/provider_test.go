@@ -194,5 +194,5 @@ func TestAProviderProbeNamesBothReleases(t *testing.T) {
 	older := strings.NewReplacer("1.1.0", "1.0.0", "$.password", "$.secret").Replace(w.read("snapshots/p.json"))
 	w.write("snapshots/p.json", older)
 	w.drift(1, "check", "--notify").says("1.0.0 to 1.1.0", "$.secret was removed")
-	slack.got(w, "resource acme_sound, from 1.0.0 to 1.1.0")
+	slack.got(w, "resource acme_flaky and 4 more contracts, from 1.0.0 to 1.1.0")
 }

@@ -17,7 +17,7 @@ func (a *app) proveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prove [PROBE...]",
 		Short: "Find the answers that would crash a provider, by running it on each",
-		Long: `Record what the provider of each refresh probe reads, and then replay that to it
+		Long: `Record what the providers of each plan or refresh probe read, and replay that
 with one field changed: null, absent, empty or of another type, and each list
 with a null element and in reverse order. The replays send nothing to the API.
 

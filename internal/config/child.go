@@ -77,6 +77,28 @@ func (p *Probe) Child() *Child {
 	return nil
 }
 
+// RunsProviders reports whether the probe records the calls of providers, so that they can be tried.
+func (p *Probe) RunsProviders() bool { return p.Refresh != nil || p.Plan != nil }
+
+// NamedProvider returns the one provider that the probe says to run, or nil.
+func (p *Probe) NamedProvider() *Terraform {
+	if p.Refresh != nil {
+		return &p.Refresh.Provider
+	}
+	return nil
+}
+
+// TrialTimeout is 0 unless the probe sets one.
+func (p *Probe) TrialTimeout() Duration {
+	switch {
+	case p.Refresh != nil:
+		return p.Refresh.TrialTimeout
+	case p.Plan != nil:
+		return p.Plan.TrialTimeout
+	}
+	return 0
+}
+
 // Getenv returns a variable as the child would have it without drift.
 func (c *Child) Getenv(name string) string {
 	if value, set := c.Env[name]; set {
@@ -96,12 +118,16 @@ func (c *Config) EndpointNames(child *Child) []string {
 		}
 		pattern := ignore.NewPattern(endpoint)
 		for name, value := range variables {
-			// A proxy is no API, and the answers of a login must not become contracts.
-			isAPI := isHTTP(value) && !slices.Contains(naming.Words(name), "proxy") && !secret.LooksSecret(name)
-			if isAPI && pattern.Matches(name) {
+			if isHTTP(value) && MayNameAPI(name) && pattern.Matches(name) {
 				names = append(names, name)
 			}
 		}
 	}
 	return collect.SortedUnion(names)
+}
+
+// MayNameAPI reports whether a variable that holds a URL may be an endpoint.
+// A proxy is no API, and the answers of a login must not become contracts.
+func MayNameAPI(variable string) bool {
+	return !slices.Contains(naming.Words(variable), "proxy") && !secret.LooksSecret(variable)
 }

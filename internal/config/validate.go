@@ -89,7 +89,7 @@ func (p *Probe) validate() error {
 	case isComplete && p.Refresh != nil:
 		return p.Refresh.validate()
 	case isComplete && p.Plan != nil:
-		return p.Plan.Child.validate(p.Plan.Place)
+		return p.Plan.validate()
 	case isComplete && p.Traffic != nil:
 		return p.Traffic.validate()
 	case isComplete && p.HTTP != nil:
@@ -219,6 +219,27 @@ func (r *Refresh) validate() error {
 		return r.errorf("data", "each data source needs a type")
 	}
 	return r.Child.validate(r.Place)
+}
+
+func (p *Plan) validate() error {
+	if err := CheckPlanArgs(p.Args); err != nil {
+		return p.errorf("args", "%v", err)
+	}
+	return p.Child.validate(p.Place)
+}
+
+// refusedPlanFlag matches the flags with which a plan would write a file, take a lock, or compare nothing.
+var refusedPlanFlag = regexp.MustCompile(
+	`^--?(out|generate-config-out|json-into|state-out|backup|lock(?:=true)?$|destroy|refresh-only|refresh=false)(?:=|$)`)
+
+// CheckPlanArgs says why some arguments cannot be those of a plan that drift runs, or is nil.
+func CheckPlanArgs(args []string) error {
+	for _, argument := range args {
+		if match := refusedPlanFlag.FindStringSubmatch(argument); match != nil {
+			return fmt.Errorf("drift runs an ordinary plan that locks and writes nothing; take -%s out", match[1])
+		}
+	}
+	return nil
 }
 
 func (t *Traffic) validate() error {

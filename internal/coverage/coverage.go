@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/support/collect"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
@@ -55,8 +58,8 @@ func Run(ctx context.Context, observer *observe.Observer, j *judge.Judge, select
 		}
 		return r
 	case !hasSource:
-		r.Notices = append(r.Notices, "only `refresh` probes count here; with `source`, read calls are counted too, "+
-			"and the types that other probes cover")
+		r.Notices = append(r.Notices, "only probes that run a provider count here; with `source`, "+
+			"read calls are counted too, and the types that other probes cover")
 	case coverage.Types == nil:
 		r.Notices = append(r.Notices, "the source was not seen to declare a resource; "+
 			"add a `refresh` or `terraform` probe to have its types counted")
@@ -101,7 +104,7 @@ func (c *counter) inventory(ctx context.Context) source.Inventory {
 // providerTypes prefers the schema of a provider that is run, then that of
 // a terraform probe, and then what the source declares. from says which it was.
 func (c *counter) providerTypes(ctx context.Context, inSource finding.Readers) (types finding.Readers, from string) {
-	types, probes := c.typesOfRefreshProbes(ctx)
+	types, probes := c.typesOfRunProviders(ctx)
 	if len(probes) == 0 {
 		types, probes = c.watchers.typesOfSchemas(inSource)
 	}
@@ -111,20 +114,39 @@ func (c *counter) providerTypes(ctx context.Context, inSource finding.Readers) (
 	return types.Sorted(), "the provider of probe " + strings.Join(probes, ", ")
 }
 
-func (c *counter) typesOfRefreshProbes(ctx context.Context) (types finding.Readers, probes []string) {
+func (c *counter) typesOfRunProviders(ctx context.Context) (types finding.Readers, probes []string) {
 	asked := map[config.Terraform]bool{}
 	for _, p := range c.probes {
-		if p.Refresh == nil || asked[p.Refresh.Provider] {
-			continue
-		}
-		asked[p.Refresh.Provider] = true
-		c.observer.Progress("reading the provider's schema")
-		seen := c.observer.Schema(ctx, c.observer.Config.ResolveProvider(p.Refresh.Provider), p.Timeout)
-		c.report.Fail(p.Name, seen.Errors...)
-		if len(seen.Sets) > 0 {
-			types = append(types, typesIn(seen.Sets[0])...)
-			probes = append(probes, p.Name)
+		for _, spec := range c.providersOf(p) {
+			if asked[spec] {
+				continue
+			}
+			asked[spec] = true
+			c.observer.Progress("reading the provider's schema")
+			seen := c.observer.Schema(ctx, spec, p.Timeout)
+			c.report.Fail(p.Name, seen.Errors...)
+			if len(seen.Sets) > 0 {
+				types = append(types, typesIn(seen.Sets[0])...)
+				probes = append(probes, p.Name)
+			}
 		}
 	}
-	return types, probes
+	return types, collect.Distinct(probes)
+}
+
+// providersOf returns those that a probe runs.
+func (c *counter) providersOf(p *config.Probe) []config.Terraform {
+	switch {
+	case p.Refresh != nil:
+		return []config.Terraform{c.observer.Config.ResolveProvider(p.Refresh.Provider)}
+	case p.Plan == nil:
+		return nil
+	}
+	installed, err := c.observer.Module(p).Providers()
+	c.report.Fail(p.Name, err)
+	var specs []config.Terraform
+	for _, address := range slices.Sorted(maps.Keys(installed)) {
+		specs = append(specs, config.Terraform{Binary: installed[address].Binary})
+	}
+	return specs
 }

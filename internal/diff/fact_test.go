@@ -52,7 +52,10 @@ func setToSomething(v reflect.Value) {
 }
 
 func TestTheRulesThatASnapshotCanTakeAreThoseOfAComparison(t *testing.T) {
-	exceptions := []finding.RuleID{rules.CoverageLost, rules.NotInspected, rules.OutOfRange, rules.EndpointDeprecated}
+	exceptions := []finding.RuleID{
+		rules.CoverageLost, rules.NotInspected, rules.OutOfRange, rules.EndpointDeprecated,
+		rules.PlanReplaces, rules.PlanUpdates, rules.PlanNotEmpty,
+	}
 	for _, rule := range rules.All() {
 		_, isCompared := conditionOf[rule.ID]
 		if (isCompared == rule.Acceptable) == slices.Contains(exceptions, rule.ID) {

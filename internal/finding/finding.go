@@ -124,7 +124,11 @@ func ByUrgency(a, b *Finding) int {
 
 // hits counts the kinds of the user's things that a finding is known to hurt: configured lines, and stored resources.
 func (f *Finding) hits() int {
-	if f.Proven || f.Announced.Deprecated {
+	const worstOfAll = 3
+	switch {
+	case f.Proven && f.Impact.Harms() && !f.PutIn && f.Resource == "":
+		return worstOfAll // it has really happened
+	case f.Proven || f.Announced.Deprecated:
 		return 0 // its addresses are only those that were read
 	}
 	return min(len(f.Addresses), 1) + min(len(f.BrokenLines()), 1)

@@ -26,6 +26,8 @@ type Verdict struct {
 	// Addresses are the stored resources that the change hits, and Attributes what it changes in their state.
 	Addresses  []string `json:"addresses,omitempty"`
 	Attributes []string `json:"attributes,omitempty"`
+	// PlanIsEmpty is set if the state differs, and the plan of the real configuration has nothing to do about that.
+	PlanIsEmpty bool `json:"plan_empty,omitzero"`
 	// Derived is set if the plan behind the verdict had no configuration, and drift derived one from the stored state.
 	Derived bool `json:"derived_config,omitzero"`
 }
@@ -64,6 +66,7 @@ func (v Verdict) with(other Verdict) Verdict {
 	v.UnrunTypes = min(v.UnrunTypes, other.UnrunTypes)
 	v.Doubt = cmp.Or(v.Doubt, other.Doubt)
 	v.Said = cmp.Or(v.Said, other.Said)
+	v.PlanIsEmpty = v.PlanIsEmpty && other.PlanIsEmpty
 	v.Derived = v.Derived || other.Derived
 	return v
 }
@@ -115,6 +118,9 @@ func (f *Finding) ApplyVerdict(verdict Verdict) {
 	case f.UnrunTypes > 0:
 		f.Severity = min(f.byRule.severity, Warning)
 		f.Advice = "Set `source`, or have the probe read the other types that make this call"
+	case f.PlanIsEmpty:
+		f.Severity = Info
+		f.Advice = ""
 	case f.Event == Appeared && f.Impact == ZeroValue && f.Proven:
 		f.Severity = Warning
 	case f.Classification.IsVariation() && !f.Proven:

@@ -93,12 +93,12 @@ func (g *gate) crashes(ctx context.Context, folder string) *report.Report {
 	return r
 }
 
-// probeOfRecording returns nil unless a file is the saved recording of one of the refresh probes.
+// probeOfRecording returns nil unless a file is the saved recording of one of the probes.
 func (g *gate) probeOfRecording(file string) *config.Probe {
 	name, isRecording := recording.ProbeOf(file)
 	for i := range g.Config.Probes {
 		p := &g.Config.Probes[i]
-		if isRecording && p.Name == name && p.Refresh != nil && !p.Off() {
+		if isRecording && p.Name == name && p.RunsProviders() && !p.Off() {
 			return p
 		}
 	}

@@ -28,6 +28,8 @@ type Sides struct {
 	Before, After *schema.Set
 	// Incomplete is set if an error has left something out of either.
 	Incomplete bool
+	// MayBeEmpty is set if the probe checks something else than shapes too, as a plan of providers with no API does.
+	MayBeEmpty bool
 }
 
 // Compare returns the findings between two sets, in a report of that one probe.
@@ -63,7 +65,7 @@ func (j *Judge) Compare(sides Sides) *report.Report {
 
 	r.Add(j.Announced(sides.Probe, before, after))
 	r.Fail(sides.Probe, j.unchecked(sides.Probe, comparison)...)
-	isExplained := sides.Incomplete || len(r.Errors) > 0
+	isExplained := sides.Incomplete || len(r.Errors) > 0 || sides.MayBeEmpty && len(before.Contracts) == 0
 	if comparison.Compared == 0 && !isExplained && !after.Kind.Declared() {
 		r.Fail(sides.Probe, whyNothingWasCompared(before, after))
 	}

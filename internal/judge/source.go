@@ -40,7 +40,7 @@ func (j *Judge) BySource(ctx context.Context, r *report.Report) {
 	}
 	verdicts, err := j.Source(j.config.Source).Judge(ctx, questions)
 	r.Fail("", err)
-	canRun := slices.ContainsFunc(j.config.Probes, func(p config.Probe) bool { return p.Refresh != nil && !p.Off() })
+	canRun := slices.ContainsFunc(j.config.Probes, func(p config.Probe) bool { return p.RunsProviders() && !p.Off() })
 	for i, f := range judged {
 		if verdicts[i].Impact != "" {
 			f.ApplyVerdict(verdicts[i])

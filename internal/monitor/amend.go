@@ -17,14 +17,17 @@ import (
 
 // amend returns the probe's snapshot with its chosen findings.
 func (v *review) amend() (*schema.Set, error) {
-	var reshaped, waived []*finding.Finding
+	var reshaped, waived, planned []*finding.Finding
 	for _, f := range v.chosen {
 		if err := v.whyUnacceptable(f); err != nil {
 			return nil, err
 		}
-		if accept.NeedsWaiver(f, v.failed) {
+		switch {
+		case accept.IsOfPlan(f):
+			planned = append(planned, f)
+		case accept.NeedsWaiver(f, v.failed):
 			waived = append(waived, f)
-		} else {
+		default:
 			reshaped = append(reshaped, f)
 		}
 	}
@@ -33,6 +36,7 @@ func (v *review) amend() (*schema.Set, error) {
 		return nil, err
 	}
 	accept.Waive(amendment.Baseline, waived, v.differences, v.failed)
+	accept.Plans(amendment.Baseline, planned)
 	for _, f := range v.holding(amendment.Along) {
 		v.note("%s is accepted too, since only the new value excused it: %s", f.ShortID(), f.Headline)
 	}
@@ -84,7 +88,9 @@ func (v *review) asLoaded(set *schema.Set) (*schema.Set, error) {
 
 // foreseeNextCheck notes what check will newly report against the amended snapshot. It fails if that check would.
 func (v *review) foreseeNextCheck(amended *schema.Set) error {
-	next := v.Judge.Compare(judge.Sides{Probe: v.probe.Name, Before: amended.Clone(), After: v.seen.Sets[0].Clone()})
+	sides := judge.Sides{Probe: v.probe.Name, Before: amended.Clone(), After: v.seen.Sets[0].Clone()}
+	sides.MayBeEmpty = v.probe.Plan != nil
+	next := v.Judge.Compare(sides)
 	if len(next.Errors) > 0 {
 		return fmt.Errorf("%s cannot be accepted, since every check would then fail: %s",
 			shortIDs(v.chosen), next.Errors[0].Message)
@@ -94,6 +100,9 @@ func (v *review) foreseeNextCheck(amended *schema.Set) error {
 		if isNew && f.Severity > finding.Info {
 			v.note("`drift check` now reports %s: %s", f.ShortID(), f.Headline)
 		}
+	}
+	for _, f := range v.reportPlan(v.probe.Name, planFindingsOf(v.probe.Name, v.seen, nil), amended.Plan).Findings {
+		v.note("%s, which `drift check` reports as %s until that is mended or accepted too", f.Headline, f.ShortID())
 	}
 	for _, f := range v.seen.Failures(v.probe.Name) {
 		v.note("%s on the live API, which accepting does not mend", f.Headline)

@@ -20,7 +20,7 @@ func (m *Monitor) Check(ctx context.Context, selection Selection) *report.Report
 	refreshed := map[string]checked{}
 	r := m.Each(selection, func(p *config.Probe) *report.Report {
 		result := m.check(ctx, p)
-		if p.Refresh != nil {
+		if p.RunsProviders() {
 			mutex.Lock()
 			defer mutex.Unlock()
 			refreshed[p.Name] = result
@@ -69,11 +69,12 @@ func (m *Monitor) check(ctx context.Context, p *config.Probe) checked {
 		result.seen.Conceal(result.snapshot)
 		sides := judge.Sides{Probe: p.Name, Before: result.snapshot, After: result.seen.Sets[0]}
 		sides.Incomplete = len(r.Errors) > 0
+		sides.MayBeEmpty = p.Plan != nil
 		r.Add(m.Judge.Compare(sides))
 		r.Add(m.Judge.Ignores.Apply(lostCoverage(r, p, result.seen, result.snapshot)))
 	}
 	r.Probes[0].Snapshot = m.Observer.Store().Path(p.Name)
-	if refresh := result.seen.Refresh; refresh != nil {
+	if refresh := result.seen.Recorded; refresh != nil {
 		r.Probes[0].Types = refresh.TypeShare()
 	}
 	return result

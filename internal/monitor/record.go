@@ -41,6 +41,7 @@ type recorder struct {
 	// earlier is the snapshot from before the probe ran.
 	earlier baseline
 	seen    observe.Observation
+	plan    planFindings
 }
 
 func (r *recorder) record(ctx context.Context) error {
@@ -53,11 +54,12 @@ func (r *recorder) record(ctx context.Context) error {
 	if len(r.seen.Sets) == 0 {
 		return nil
 	}
-	r.reportAnnounced()
+	r.report.Fail(r.probe.Name, r.reportWhatIsWrong(ctx))
 	if r.isPartial() && !r.hasReadSome() {
 		return nil
 	}
-	if err := whyShapeless(r.seen.Sets[0]); err != nil {
+	isOffline := r.probe.Plan != nil && len(r.seen.Sets[0].Contracts) == 0 && !r.isPartial()
+	if err := whyShapeless(r.seen.Sets[0]); err != nil && !isOffline {
 		return err
 	}
 	unlock, err := r.Observer.Store().Lock(ctx)
@@ -68,13 +70,19 @@ func (r *recorder) record(ctx context.Context) error {
 	return r.save()
 }
 
-func (r *recorder) reportAnnounced() {
-	kept := r.earlier.set
-	if r.purpose == observe.ToReset {
-		kept = nil
+// reportWhatIsWrong has what needs no change to be a finding: announced removals, and a plan that is not empty.
+func (r *recorder) reportWhatIsWrong(ctx context.Context) error {
+	name := r.probe.Name
+	kept := schema.NewSet(schema.Responses)
+	if r.earlier.set != nil && r.purpose != observe.ToReset {
+		kept = r.earlier.set
 	}
-	r.report.Add(r.Judge.Announced(r.probe.Name, kept, r.seen.Sets[0]))
+	r.report.Add(r.Judge.Announced(name, kept, r.seen.Sets[0]))
+	r.plan = planFindingsOf(name, r.seen, nil)
+	err := r.plan.nameFields(ctx, r.seen, kept.Plan)
+	r.report.Add(r.reportPlan(name, r.plan, accept.RecordPlan(kept.Plan, r.plan.all())))
 	finding.Sort(r.report.Findings)
+	return err
 }
 
 func (r *recorder) loadEarlier() error {
@@ -94,7 +102,7 @@ func (r *recorder) isPartial() bool { return len(r.seen.Errors) > 0 }
 // hasReadSome reports whether a provider came back with at least one resource.
 func (r *recorder) hasReadSome() bool {
 	succeeded := func(entry *recording.Entry) bool { return entry.Outcome.Succeeded() }
-	return r.seen.Refresh != nil && slices.ContainsFunc(r.seen.Refresh.Recording.Entries, succeeded)
+	return r.seen.Recorded != nil && slices.ContainsFunc(r.seen.Recorded.Recording.Entries, succeeded)
 }
 
 // save is called with the snapshots' lock.
@@ -121,6 +129,7 @@ func (r *recorder) save() error {
 	if err != nil {
 		return err
 	}
+	set.Plan = accept.RecordPlan(set.Plan, r.plan.all())
 	changed, err := store.Save(name, set)
 	if err != nil {
 		return err

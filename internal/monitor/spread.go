@@ -15,7 +15,7 @@ import (
 func failedReads(seen observe.Observation) accept.FailedReads {
 	var failed accept.FailedReads
 	for _, entry := range seen.FailedReads() {
-		verdict := seen.Refresh.Trials.Verdict(entry)
+		verdict := seen.Recorded.Trials.Verdict(entry)
 		failed = append(failed, accept.FailedRead{Label: entry.Call.Label(), Address: entry.Call.Address, Verdict: verdict})
 	}
 	return failed

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,13 +16,13 @@ import (
 	"github.com/drift/drift/internal/trial"
 )
 
-// tryFindings tries a check's findings on each refresh probe that covers their endpoints.
+// tryFindings tries a check's findings on each probe that runs providers, and covers their endpoints.
 // refreshed has those of the probes that were checked.
 func (m *Monitor) tryFindings(ctx context.Context, r *report.Report, refreshed map[string]checked) {
 	compared := slices.Clone(r.Findings)
 	for i := range m.Config.Probes {
 		p := &m.Config.Probes[i]
-		if p.Refresh == nil {
+		if !p.RunsProviders() {
 			continue
 		}
 		findings := triable(p, compared, r.Ignored)
@@ -66,19 +67,23 @@ func isTriable(f *finding.Finding) bool {
 	return isOfAnswers && mayMatter && f.Rule != rules.OutOfRange
 }
 
-// tryOnChecked also reports the reads that failed, and that no finding explains.
+// tryOnChecked also reports the failed reads and the changes of the plan that no finding explains.
 func (m *Monitor) tryOnChecked(
 	ctx context.Context, r *report.Report, p *config.Probe, result checked, findings trial.Findings,
 ) error {
-	refresh := result.seen.Refresh
-	if refresh == nil {
+	recorded := result.seen.Recorded
+	if recorded == nil {
 		return nil
 	}
-	unexplained, err := refresh.Try(ctx, findings)
-	r.Notices = append(r.Notices, observe.Notices(p.Name, refresh.NewWrites())...)
-	r.Add(m.Judge.Ignores.Apply(refresh.Trials.Failures(p.Name, unexplained)))
-	noteExplained(findings.Own, result.seen.Failures(p.Name))
-	return err
+	unexplained, err := recorded.Try(ctx, findings)
+	r.Notices = append(r.Notices, observe.Notices(p.Name, recorded.NewWrites())...)
+	r.Add(m.Judge.Ignores.Apply(recorded.Failures(p.Name, unexplained)))
+	plan := planFindingsOf(p.Name, result.seen, findings.Own)
+	namingErr := plan.nameFields(ctx, result.seen, result.snapshot.Plan)
+	r.Add(m.reportPlan(p.Name, plan, result.snapshot.Plan))
+	allDrift := planFindingsOf(p.Name, result.seen, nil).drifted
+	noteExplained(findings.Own, slices.Concat(result.seen.Failures(p.Name), allDrift))
+	return cmp.Or(err, namingErr)
 }
 
 // tryOnUnchecked runs a probe that was not asked for, if the findings of others can be tried on it.
@@ -94,12 +99,12 @@ func (m *Monitor) tryOnUnchecked(
 	}
 	seen := m.Observer.Run(ctx, p, known)
 	r.Notices = append(r.Notices, observe.Notices(p.Name, seen.Notices)...)
-	if seen.Refresh == nil {
+	if seen.Recorded == nil {
 		r.Notices = append(r.Notices, fmt.Sprintf("probe %q could not be run, so no finding was tried on it", p.Name))
 		return nil
 	}
-	_, err := seen.Refresh.Try(ctx, findings)
-	r.Notices = append(r.Notices, observe.Notices(p.Name, seen.Refresh.NewWrites())...)
+	_, err := seen.Recorded.Try(ctx, findings)
+	r.Notices = append(r.Notices, observe.Notices(p.Name, seen.Recorded.NewWrites())...)
 	return err
 }
 
@@ -115,10 +120,10 @@ func covers(known *schema.Set, findings []*finding.Finding) bool {
 	return false
 }
 
-// noteExplained ties each change to the failed reads that will stand for it once it is accepted.
+// noteExplained ties each change to the failed reads or changed plans that will stand for it once it is accepted.
 func noteExplained(changes, failures []*finding.Finding) {
 	for _, f := range changes {
-		if !f.Proven || !f.Impact.Fails() {
+		if !f.Proven || !f.Impact.Harms() {
 			continue
 		}
 		isNamed := func(address string) bool { return slices.Contains(f.Addresses, address) }

@@ -141,16 +141,35 @@ func newPart(event finding.Event, c finding.Change) *schema.Node {
 func MarkBlanks(a Answer, path schema.Path, shape *schema.Node) Edit {
 	var splices []edit.Splice
 	for _, top := range a.Parsed.At(path, shape) {
-		top.Walk(func(v *edit.Value) {
-			switch {
-			case v.Type == schema.String && v.Text == "":
-				splices = append(splices, a.Parsed.Replace(v, a.Parsed.Quote("example")))
-			case v.Type == schema.Integer && v.Text == "0":
-				splices = append(splices, a.Parsed.Replace(v, "1"))
-			case v.Type == schema.Bool && v.Text == "false":
-				splices = append(splices, a.Parsed.Replace(v, "true"))
-			}
-		})
+		splices = append(splices, markersBelow(a, top)...)
 	}
 	return spliced(splices...)
+}
+
+func markersBelow(a Answer, top *edit.Value) []edit.Splice {
+	var splices []edit.Splice
+	top.Walk(func(v *edit.Value) {
+		switch {
+		case v.Type == schema.String && v.Text == "":
+			splices = append(splices, a.Parsed.Replace(v, a.Parsed.Quote("example")))
+		case v.Type == schema.Integer && v.Text == "0":
+			splices = append(splices, a.Parsed.Replace(v, "1"))
+		case v.Type == schema.Bool && v.Text == "false":
+			splices = append(splices, a.Parsed.Replace(v, "true"))
+		}
+	})
+	return splices
+}
+
+// Disturbances returns edits of which one is likely to show where a value goes: it is left out, emptied, or given
+// a marker for each blank. A provider may fail on some.
+func Disturbances(a Answer, v *edit.Value) []Edit {
+	edits := []Edit{leaveOut(a, v), makeEmpty(a, v), spliced(markersBelow(a, v)...)}
+	if v.Type == schema.Integer && v.Text != "0" {
+		edits = append(edits, a.replaced(v, "0"))
+	}
+	if v.Type == schema.Bool && v.Text == "true" {
+		edits = append(edits, a.replaced(v, "false"))
+	}
+	return slices.DeleteFunc(edits, Edit.ChangesNothing)
 }

@@ -33,6 +33,16 @@ func (o *Observer) newAuthority() (*proxy.Authority, error) {
 	return authority, err
 }
 
+// child is a process that a probe sends through drift.
+type child struct {
+	*config.Probe
+	// dir is its working folder, and config its provider block, if it has one.
+	dir    string
+	config jsontext.Value
+	// mayRead says whether it knows of an inherited variable.
+	mayRead func(name string) bool
+}
+
 // connection is how a probe's child gets to its API.
 type connection struct {
 	settings provider.Settings
@@ -40,23 +50,23 @@ type connection struct {
 	upstream *writeLog
 }
 
-// connect works out a child's live settings. mayRead says whether the child knows of an inherited variable.
-func (o *Observer) connect(ctx context.Context, p *config.Probe, mayRead func(name string) bool) (connection, error) {
-	child := p.Child()
-	settings := o.settingsOf(p)
+// connect works out a child's live settings.
+func (o *Observer) connect(ctx context.Context, c child) (connection, error) {
+	child := c.Child()
+	settings := o.settingsOf(c)
 	var err error
-	settings.Kubeconfig, err = o.findKubeconfig(ctx, p, &settings, mayRead)
+	settings.Kubeconfig, err = o.findKubeconfig(ctx, c, &settings)
 	if err != nil {
 		return connection{}, err
 	}
-	options := proxy.UpstreamOptions{Getenv: child.Getenv, Hosts: child.Hosts, Dir: o.Config.Dir()}
+	options := proxy.UpstreamOptions{Getenv: child.Getenv, Hosts: child.Hosts, Dir: c.dir}
 	options.TLS, err = o.runner.TLSConfig(child.TLS)
 	if err != nil {
 		return connection{}, fmt.Errorf("tls: %w", err)
 	}
 	options.Settings = slices.Concat(textsIn(settings.Config), valuesOf(settings.Env))
 	for name, value := range settings.Inherited {
-		if !proxy.IsOwnVariable(name) && proxy.HoldsPEM(value, o.Config.Dir()) && mayRead(name) {
+		if !proxy.IsOwnVariable(name) && proxy.HoldsPEM(value, c.dir) && c.mayRead(name) {
 			options.Settings = append(options.Settings, value)
 		}
 	}
@@ -68,13 +78,14 @@ func (o *Observer) connect(ctx context.Context, p *config.Probe, mayRead func(na
 	return connection{settings: settings, upstream: newWriteLog(upstream)}, nil
 }
 
-func (o *Observer) settingsOf(p *config.Probe) provider.Settings {
-	child := p.Child()
-	settings := provider.Settings{Env: process.Environment(child.Env).With(), Inherited: o.Config.Environment(p)}
-	if p.Refresh != nil && p.Refresh.Config != "" {
-		settings.Config = jsontext.Value(p.Refresh.Config)
-	}
+func (o *Observer) settingsOf(c child) provider.Settings {
+	child := c.Child()
+	settings := provider.Settings{Config: c.config, Env: process.Environment(child.Env).With()}
+	settings.Inherited = o.Config.Environment(c.Probe)
 	settings.Endpoints = collect.SortedUnion(o.Config.EndpointNames(child), proxy.LoopbackEndpoints(settings.Config))
+	if c.Plan != nil {
+		settings.Endpoints = c.endpointsInPlan(settings)
+	}
 	// An endpoint is needed again in a replay, so it counts as the probe's own even if it is inherited.
 	for _, name := range settings.Endpoints {
 		if value := cmp.Or(child.Env[name], settings.Inherited[name]); value != "" {
@@ -84,18 +95,36 @@ func (o *Observer) settingsOf(p *config.Probe) provider.Settings {
 	return settings
 }
 
+// endpointsInPlan returns those of one among a plan's providers. The probe may name those of others. And since nobody
+// has set the provider up for drift, each variable of its own that leads to this machine counts unasked.
+func (c child) endpointsInPlan(settings provider.Settings) []string {
+	env := settings.Inherited.With(settings.Env)
+	names := slices.DeleteFunc(settings.Endpoints, func(name string) bool {
+		return !proxy.HoldsEndpoint(name, env, settings.Config)
+	})
+	for name, value := range env {
+		// A provider may put a name together, as AWS_ENDPOINT_URL_S3 is.
+		stem := name[:max(0, strings.LastIndexByte(name, '_'))]
+		isOwn := func() bool { return c.mayRead(name) || strings.Contains(stem, "_") && c.mayRead(stem) }
+		if proxy.IsLoopbackURL(value) && config.MayNameAPI(name) && isOwn() {
+			names = append(names, name)
+		}
+	}
+	return collect.SortedUnion(names)
+}
+
 // findKubeconfig looks in the provider's configuration, then in the probe's variables, and then in those that it
 // inherits. It returns nil if there is none.
 func (o *Observer) findKubeconfig(
-	ctx context.Context, p *config.Probe, settings *provider.Settings, mayRead func(name string) bool,
+	ctx context.Context, c child, settings *provider.Settings,
 ) (*kubeconfig.Access, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(p.Timeout, o.Config.Timeout)))
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(c.Timeout, o.Config.Timeout)))
 	defer cancel()
 	inherited := settings.Inherited.Where(func(name string) bool {
 		// Any variable could name such a file, but to read it may be to run its command.
-		return len(settings.Endpoints) == 0 && strings.Contains(name, "KUBE") && mayRead(name)
+		return len(settings.Endpoints) == 0 && strings.Contains(name, "KUBE") && c.mayRead(name)
 	})
-	search := kubeconfig.Search{Dir: o.Config.Dir(), Env: settings.Inherited.With(settings.Env)}
+	search := kubeconfig.Search{Dir: c.dir, Env: settings.Inherited.With(settings.Env)}
 	search.Names = slices.Concat(textsIn(settings.Config), valuesOf(settings.Env), valuesOf(inherited))
 	ofProvider := inherited.Where(func(name string) bool { return name != kubectlVariable })
 	var access *kubeconfig.Access

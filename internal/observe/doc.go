@@ -7,7 +7,9 @@
 //	http, faults                        requests that drift sends itself
 //	output                              a download, or a command's output
 //	traffic, listener                   the calls of a command, heard through the proxy
-//	refresh, calls                      the calls of a provider, which can then be replayed
+//	refresh, calls                      the calls that drift makes of a provider
+//	plan                                those that the user's own CLI makes
+//	recorded                            what either leaves to be replayed
 //	discover, evidence, queries         what lies in a checkout without being named
 //
 // It assumes nothing about what a difference means, and writes no snapshot.

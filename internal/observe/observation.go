@@ -22,8 +22,8 @@ type Observation struct {
 	Sets    []*schema.Set
 	Errors  []error
 	Notices []string
-	// Refresh is set if a provider was run.
-	Refresh *Refresh
+	// Recorded is set if providers were run.
+	Recorded *Recorded
 }
 
 func failed(err error) Observation { return Observation{Errors: []error{err}} }

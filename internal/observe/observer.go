@@ -100,6 +100,8 @@ func (o *Observer) gather(ctx context.Context, p *config.Probe, known Known, opt
 	switch {
 	case p.Refresh != nil:
 		return o.refresh(ctx, p, known, options)
+	case p.Plan != nil:
+		return o.plan(ctx, p, known, options)
 	case p.Traffic != nil:
 		return o.traffic(ctx, p, known, options)
 	case p.Git != nil:

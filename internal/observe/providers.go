@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,17 @@ type Provider struct {
 	*terraform.Plugin
 	// Release is its version, and Name its registry address or its type. Each is empty if nothing tells it.
 	Release, Name string
+	// Address is set for one of a root module's.
+	Address string
+}
+
+// Label names a provider in a report, as in "vault 5.9.0". It has no name before it has started, unless its file does.
+func (p *Provider) Label() string {
+	name := p.Name[strings.LastIndexByte(p.Name, '/')+1:]
+	if described := p.Description(); name == "" && described != nil {
+		name = described.Name()
+	}
+	return strings.TrimSpace(name + " " + p.Release)
 }
 
 // Provider gets one ready to run. The paths in spec must be resolved.
@@ -28,13 +40,21 @@ func (o *Observer) Provider(ctx context.Context, spec config.Terraform, timeout 
 	if err != nil {
 		return nil, err
 	}
+	ready, err := o.readyToRun(located, timeout)
+	if err == nil && spec.Build != "" {
+		ready.Source = spec.Build
+	}
+	return ready, err
+}
+
+func (o *Observer) readyToRun(located probe.Provider, timeout config.Duration) (*Provider, error) {
 	authority, err := o.authority()
 	if err != nil {
 		return nil, err
 	}
 	plugin := o.pluginOf(located, timeout)
 	plugin.Dir = o.Config.Dir()
-	plugin.Source = cmp.Or(spec.Build, o.Config.Source)
+	plugin.Source = o.Config.Source
 	plugin.Authority = authority
 	return &Provider{Plugin: plugin, Release: located.Release, Name: located.Source}, nil
 }

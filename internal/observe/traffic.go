@@ -22,7 +22,7 @@ const trafficTimeout = config.Duration(2 * time.Hour)
 // traffic records a command's calls. Its output is never shown, since it may hold secrets.
 func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
 	// Nothing says which variables a command reads, so only the probe's own count.
-	connected, err := o.connect(ctx, p, func(string) bool { return false })
+	connected, err := o.connect(ctx, child{Probe: p, dir: o.Config.Dir(), mayRead: func(string) bool { return false }})
 	if err != nil {
 		return failed(err)
 	}

@@ -17,25 +17,25 @@ import (
 )
 
 // explain takes the values out of an error. entry may be nil.
-func (r *Refresh) explain(err error, entry *recording.Entry) error {
-	return errors.New(r.Recording.Explain(r.Provider.Plugin, err, entry))
+func (s *liveSession) explain(err error, entry *recording.Entry) error {
+	return errors.New(s.Recording.Explain(s.provider.Plugin, err, entry))
 }
 
 // uncheckedErrors names the calls that say nothing about the API's shape. Many that share a cause are one error.
-func (r *Refresh) uncheckedErrors() []error {
+func (s *liveSession) uncheckedErrors() []error {
 	const many = 3
 	var causes []string
 	addresses := map[string][]string{}
-	for _, entry := range r.Recording.Entries {
+	for _, entry := range s.Recording.Entries {
 		isUnseen := errors.Is(entry.Unchecked, live.ErrUnseen)
-		if entry.Unchecked == nil || isUnseen && !r.recorder.Reached {
+		if entry.Unchecked == nil || isUnseen && !s.Reached {
 			continue // the latter is an error of the whole probe
 		}
-		cause := r.explain(entry.Unchecked, entry).Error()
+		cause := s.explain(entry.Unchecked, entry).Error()
 		switch {
 		case isUnseen:
 			cause += "; " + neverReached
-		case r.recorder.IsDiscovered(entry.Call):
+		case s.IsDiscovered(entry.Call):
 			cause += "; if it always fails, list it under `skip_data`"
 		}
 		causes = append(causes, cause)
@@ -55,9 +55,9 @@ func (r *Refresh) uncheckedErrors() []error {
 }
 
 // silentTypes has a notice of those that were read without a request, and with no sign of one past drift.
-func (r *Refresh) silentTypes() []string {
+func silentTypes(r *recording.Recording) []string {
 	asks := map[string]bool{}
-	for _, entry := range r.Recording.Checked() {
+	for _, entry := range r.Checked() {
 		label := entry.Call.Label()
 		asks[label] = asks[label] || len(entry.Exchanges) > 0 || !entry.Outcome.Succeeded()
 	}
@@ -70,14 +70,14 @@ func (r *Refresh) silentTypes() []string {
 }
 
 // warnings has a notice for each that the provider gave with a read.
-func (r *Refresh) warnings() []string {
+func (s *liveSession) warnings() []string {
 	var notices []string
 	told := map[string]bool{}
-	for _, entry := range r.Recording.Entries {
+	for _, entry := range s.Recording.Entries {
 		for _, diagnostic := range entry.Outcome.Diagnostics {
 			if diagnostic.IsWarning && !told[diagnostic.Text] {
 				told[diagnostic.Text] = true
-				notices = append(notices, fmt.Sprintf("%s warns: %v", entry.Call.Label(), r.explain(diagnostic, entry)))
+				notices = append(notices, fmt.Sprintf("%s warns: %v", entry.Call.Label(), s.explain(diagnostic, entry)))
 			}
 		}
 	}
@@ -112,22 +112,22 @@ func isInspectable(e *traffic.Exchange) bool {
 }
 
 // noteUnreadable names the data sources that all_data passes over, and returns their types.
-func (r *Refresh) noteUnreadable(seen *Observation, known Known) []string {
+func (s *liveSession) noteUnreadable(seen *Observation, known Known) []string {
 	types := slices.Clone(known.unreadable())
-	for _, entry := range r.recorder.Unreadable {
+	for _, entry := range s.Unreadable {
 		types = append(types, entry.Call.Type)
 	}
 	slices.Sort(types)
-	readSome := len(r.Recording.Entries) > 0
+	readSome := len(s.Recording.Entries) > 0
 	switch {
 	case readSome && len(types) > 0:
 		seen.Notices = append(seen.Notices, "these data sources need an argument, a permission or a feature, "+
 			"and are not watched: "+phrase.Few(types, mostNamed))
-	case !readSome && len(r.recorder.Unreadable) > 0:
-		first := r.recorder.Unreadable[0]
+	case !readSome && len(s.Unreadable) > 0:
+		first := s.Unreadable[0]
 		cause := cmp.Or(first.Unchecked, first.Outcome.Err, errors.New("it came back empty"))
 		seen.Errors = append(seen.Errors,
-			fmt.Errorf("no data source could be read; %s: %w", first.Call.Address, r.explain(cause, first)))
+			fmt.Errorf("no data source could be read; %s: %w", first.Call.Address, s.explain(cause, first)))
 	case !readSome && len(seen.Errors) == 0:
 		seen.Errors = append(seen.Errors,
 			errors.New("no data source made a call that reached drift; give the probe a state, or "+neverReached))

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,9 +38,22 @@ type Call struct {
 	Stored Stored
 	// ImportID is the input of Import.
 	ImportID string
-	// Config has the arguments of a data source.
+	// Config has the arguments of a data source, or of a resource if the engine gave them.
 	Config jsontext.Value
+	// Ignored are the paths at which a plan keeps the prior value, whatever Config has.
+	Ignored []Steps
+	// IsLeaving is set if the engine means to destroy the resource anyway, and so plans nothing from its read.
+	IsLeaving bool
 }
+
+// Steps is a path of names, keys and indexes, such as tags and team. With none, it is the whole resource.
+type Steps = []string
+
+// IsPlanned reports whether a plan follows the call.
+func (c *Call) IsPlanned() bool { return c.Operation == Read && !c.IsLeaving }
+
+// IsDerived reports whether its plan has no configuration, so that one is derived from the stored state.
+func (c *Call) IsDerived() bool { return c.Config == nil }
 
 // Stored is a resource as a state file has it.
 type Stored struct {
@@ -55,7 +69,14 @@ type Stored struct {
 	IdentityVersion int64
 	// Secrets are the strings that the state marks as sensitive.
 	Secrets []string
+	// Dependencies are the resources that its configuration refers to, as ResourceOf spells them.
+	Dependencies []string
 }
+
+var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
+
+// ResourceOf takes the keys of instances out of an address: module.a[0].acme_vm.b["x"] is of module.a.acme_vm.b.
+func ResourceOf(address string) string { return instanceKey.ReplaceAllString(address, "") }
 
 // TypeID names the call's type as a schema's contract does.
 func (c *Call) TypeID() schema.ID {

@@ -17,6 +17,9 @@ import (
 type Driver interface {
 	// Run makes a call. After an outcome that has Stopped, the driver takes no more.
 	Run(ctx context.Context, call *Call) Outcome
+	// Plan says what the engine would do next to a call's resource. from is the Instance of the call's outcome,
+	// or nil to plan from the stored state. It changes nothing.
+	Plan(ctx context.Context, call *Call, from Instance) Outcome
 	// Bypasses reports whether the provider is known to have a connection that does not go through drift.
 	Bypasses() bool
 	// Close ends the provider and its children. It may be called again.
@@ -25,7 +28,8 @@ type Driver interface {
 
 // Plugin is one binary of a provider. It is safe for concurrent use.
 type Plugin interface {
-	// Start runs the provider, not yet configured, and sends all its requests to api. The caller closes the driver.
+	// Start runs the provider, not yet configured, and sends all its requests to api.
+	// If that is nil, they go their own way. The caller closes the driver.
 	Start(ctx context.Context, settings Settings, api http.RoundTripper) (Driver, error)
 	// Description is nil until the provider has been started once.
 	Description() Description

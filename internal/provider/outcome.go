@@ -31,6 +31,12 @@ type Outcome struct {
 	State  Object
 	// Prior is the state that a Read started from.
 	Prior Object
+	// Instance is State as the provider gave it.
+	Instance Instance
+	// Plan is nil unless one was made. Where it follows a read, Edits is the plan from the stored state instead:
+	// what the configuration asks for, whatever the API has answered.
+	Plan  *Plan
+	Edits Plan
 	// Err is set unless the call succeeded or its resource is gone. It is a *Crash if the provider has stopped,
 	// and a Diagnostic, which may be wrapped, if the provider answered with an error.
 	Err error
@@ -56,6 +62,9 @@ func OutcomeOf(err error) Outcome {
 
 // Succeeded reports whether the provider came back with what it was asked for.
 func (o Outcome) Succeeded() bool { return o.Status == Succeeded }
+
+// ChangesState reports whether a read has come back with anything else than it started from.
+func (o Outcome) ChangesState() bool { return len(Differences(o.Prior, o.State)) > 0 }
 
 // Stopped reports whether the provider is no longer running.
 func (o Outcome) Stopped() bool {

@@ -31,7 +31,8 @@ func (o Object) JSON() []byte {
 	if o == nil {
 		return nil
 	}
-	text, _ := json.Marshal(o, jsontext.AllowInvalidUTF8(true)) // every kind of value above has a spelling
+	// Every kind of value above has a spelling.
+	text, _ := json.Marshal(o, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	return text
 }
 

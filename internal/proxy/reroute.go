@@ -169,6 +169,18 @@ func blockOf(v *edit.Value) *edit.Value {
 	return v
 }
 
+// HoldsEndpoint reports whether a name is that of a variable or an attribute with a URL.
+func HoldsEndpoint(name string, env process.Environment, config []byte) bool {
+	attribute := attributeAt(edit.Parse(config), name)
+	return parseBase(env[name]) != nil || attribute != nil && parseBase(attribute.Text) != nil
+}
+
+// IsLoopbackURL reports whether a text is the URL of a server on this machine.
+func IsLoopbackURL(text string) bool {
+	base := parseBase(text)
+	return base != nil && (base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback())
+}
+
 // LoopbackEndpoints names the attributes of a configuration with a URL on this machine, for which Go uses no proxy.
 func LoopbackEndpoints(config []byte) []string {
 	body := edit.Parse(config)
@@ -186,7 +198,7 @@ func loopbackBelow(block *edit.Value, prefix string) []string {
 		case v.Key == "" || strings.Contains(v.Key, ".") || slices.Contains(naming.Words(v.Key), "proxy"):
 		case base == nil:
 			names = append(names, loopbackBelow(v, prefix+v.Key+".")...)
-		case base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback():
+		case IsLoopbackURL(v.Text):
 			names = append(names, prefix+v.Key)
 		}
 	}

@@ -45,6 +45,8 @@ type storedEntry struct {
 	IdentityVersion int64             `json:"identity_schema_version,omitzero"`
 	ImportID        string            `json:"import_id,omitzero"`
 	Config          jsontext.Value    `json:"config,omitzero"`
+	Ignored         []provider.Steps  `json:"ignore_changes,omitempty"`
+	IsLeaving       bool              `json:"leaving,omitzero"`
 
 	// Setup counts the first exchanges, which are those of Configure.
 	Setup     int              `json:"setup,omitzero"`
@@ -97,7 +99,7 @@ func storeEntry(entry *Entry) storedEntry {
 		Address: call.Address, Sort: call.TypeID().Sort, Type: call.Type,
 		Version: call.Stored.Version, State: call.Stored.State, Flat: call.Stored.Flat, Private: call.Stored.Private,
 		Identity: call.Stored.Identity, IdentityVersion: call.Stored.IdentityVersion,
-		ImportID: call.ImportID, Config: call.Config,
+		ImportID: call.ImportID, Config: call.Config, Ignored: call.Ignored, IsLeaving: call.IsLeaving,
 		Setup: len(entry.Setup),
 	}
 	for _, e := range entry.All() {
@@ -154,6 +156,8 @@ func (e storedEntry) call() *provider.Call {
 	call.Stored.IdentityVersion = e.IdentityVersion
 	call.ImportID = e.ImportID
 	call.Config = e.Config
+	call.Ignored = e.Ignored
+	call.IsLeaving = e.IsLeaving
 	switch {
 	case e.Sort == schema.DataSort:
 		call.Operation = provider.ReadData

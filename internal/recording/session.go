@@ -46,6 +46,14 @@ func (r *Recording) Of(session *Session) *Recording {
 	return &part
 }
 
+// For returns the part of the recording whose sessions have a plugin.
+func (r *Recording) For(plugins Plugins) *Recording {
+	part := *r
+	part.Sessions = slices.DeleteFunc(slices.Clone(r.Sessions), func(s *Session) bool { return plugins[s] == nil })
+	part.Entries = r.Where(func(e *Entry) bool { return plugins[e.Session] != nil })
+	return &part
+}
+
 // Plugins has the binary that each session is replayed to.
 type Plugins map[*Session]provider.Plugin
 

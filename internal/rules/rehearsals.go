@@ -2,11 +2,13 @@ package rules
 
 import "github.com/drift/drift/internal/finding"
 
-// The ids of the rules of `drift rehearse`, which sends stored state through a provider's upgrade.
+// The ids of the rules of `drift rehearse`, which tries a provider's new release on stored resources.
 const (
 	UpgradePanicked     finding.RuleID = "upgrade-panicked"
 	UpgradeDisconnected finding.RuleID = "upgrade-disconnected"
 	UpgradeFailed       finding.RuleID = "upgrade-failed"
+	UpgradeReplaces     finding.RuleID = "upgrade-replaces"
+	UpgradeUpdates      finding.RuleID = "upgrade-updates"
 	UpgradeWarned       finding.RuleID = "upgrade-warned"
 )
 
@@ -14,8 +16,8 @@ var rehearsalRules = []*Rule{
 	{
 		ID:       UpgradePanicked,
 		Severity: finding.Breaking,
-		Summary:  "The provider panicked while upgrading a stored resource.",
-		Advice:   "Hold the upgrade, unless that line only lacks a configured client",
+		Summary:  "The provider panicked while upgrading or planning a stored resource.",
+		Advice:   "Hold the upgrade, and report the line",
 	},
 	{
 		ID:       UpgradeDisconnected,
@@ -26,8 +28,20 @@ var rehearsalRules = []*Rule{
 	{
 		ID:       UpgradeFailed,
 		Severity: finding.Breaking,
-		Summary:  "The provider answered the upgrade of a stored resource with an error.",
-		Advice:   "Hold the upgrade, or go through an intermediate release",
+		Summary:  "The new release refuses a stored resource, or fails to plan it or its configuration.",
+		Advice:   "Mend the configuration, or go through an intermediate release",
+	},
+	{
+		ID:       UpgradeReplaces,
+		Severity: finding.Breaking,
+		Summary:  "Only the plan with the new release replaces a resource, or creates it again.",
+		Advice:   "Hold the upgrade until the configuration keeps these attributes as they are, or ignores them",
+	},
+	{
+		ID:       UpgradeUpdates,
+		Severity: finding.Warning,
+		Summary:  "Only the plan with the new release updates a resource.",
+		Advice:   "Read the first plan after the upgrade, or set these attributes to what they are",
 	},
 	{
 		ID:       UpgradeWarned,

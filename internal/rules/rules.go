@@ -33,7 +33,9 @@ type Rule struct {
 	Acceptable bool `json:"-"`
 }
 
-var table = bySeverity(valueRules, answerRules, schemaRules, rehearsalRules, runRules, scanRules, harmlessRules)
+var table = bySeverity(
+	valueRules, answerRules, schemaRules, rehearsalRules, runRules, planRules, scanRules, harmlessRules,
+)
 
 func bySeverity(groups ...[]*Rule) []*Rule {
 	all := slices.Concat(groups...)

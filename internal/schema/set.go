@@ -67,12 +67,23 @@ type About struct {
 	BasePaths []string `json:"base_paths,omitempty"`
 	// Waived are the changes that were accepted, and that the trees do not show.
 	Waived []Waiver `json:"accepted,omitempty"`
+	// Plan is what a live plan was going to change.
+	Plan KnownPlan `json:"plan,omitzero"`
 	// Unreadable lists the data sources that all_data found, and that the account could not read.
 	Unreadable []string `json:"unreadable,omitempty"`
 	// PartlyRead means that the set holds only part of what its schema declares. Where it lacks
 	// an operation, an optional key, a type or a constraint, the schema may still have had one.
 	PartlyRead bool `json:"-"`
 }
+
+// KnownPlan has a digest of each change that a plan had when it was recorded, and of those that were accepted.
+type KnownPlan struct {
+	Changes  []string `json:"changes,omitempty"`
+	Accepted []string `json:"accepted,omitempty"`
+}
+
+// IsZero reports whether the plan was empty.
+func (p KnownPlan) IsZero() bool { return len(p.Changes) == 0 }
 
 // Waiver accepts one change and leaves the shape as it was.
 type Waiver struct {

@@ -32,6 +32,18 @@ func NewVocabulary(executable, marker string, declared []string) *Vocabulary {
 	return &Vocabulary{text: sync.OnceValue(read), marker: marker, known: map[string]bool{}}
 }
 
+// With returns a vocabulary that also has the words of others.
+func (v *Vocabulary) With(others ...*Vocabulary) *Vocabulary {
+	read := func() []byte {
+		texts := [][]byte{v.text()}
+		for _, other := range others {
+			texts = append(texts, other.text())
+		}
+		return bytes.Join(texts, []byte("\n"))
+	}
+	return &Vocabulary{text: sync.OnceValue(read), marker: v.marker, known: map[string]bool{}}
+}
+
 // Complete reports whether the executable could be read. If not, only the declared words are known.
 func (v *Vocabulary) Complete() bool { return v.Has(v.marker) }
 

@@ -35,7 +35,13 @@ func (b *baseline) isAskedOnce(e *traffic.Exchange) bool {
 	return b.cold.Served[e] && !b.warm.Served[e]
 }
 
-func (b *baseline) script() replay.Script { return replay.Script{Own: b.tape, Match: replay.Loosely} }
+// hasPlan reports whether the plan of a trial can be compared with the baseline's.
+func (b *baseline) hasPlan() bool { return b.warm.planning.Succeeded() }
+
+// unchanged is the question that repeats the recording.
+func (b *baseline) unchanged() question {
+	return question{call: b.entry.Call, script: replay.Script{Own: b.tape, Match: replay.Loosely}}
+}
 
 // baselines returns one for each entry, in their order.
 func (rp *replayer) baselines(ctx context.Context, entries []*recording.Entry) ([]*baseline, error) {
@@ -48,22 +54,24 @@ func (rp *replayer) baselines(ctx context.Context, entries []*recording.Entry) (
 	return baselines, rp.explain(err)
 }
 
-// baseline replays a call twice on one provider.
+// baseline replays a call twice on one provider, and then has that plan.
 func (rp *replayer) baseline(ctx context.Context, entry *recording.Entry) (*baseline, error) {
 	w, err := rp.take(ctx)
 	if err != nil {
 		return nil, err
 	}
 	b := &baseline{entry: entry, tape: replay.NewTape(entry.All())}
-	first := rp.replayOn(ctx, w, entry.Call, b.script())
+	first := rp.replayOn(ctx, w, b.unchanged())
 	b.warm = first
 	if first.isSound() {
-		b.warm = rp.replayOn(ctx, w, entry.Call, b.script())
+		again := b.unchanged()
+		again.needsPlan = func(run) bool { return entry.Call.IsPlanned() }
+		b.warm = rp.replayOn(ctx, w, again)
 		b.unstable = provider.Differences(first.State, b.warm.State)
 	}
 	b.volatile = maps.Clone(first.Volatile)
 	maps.Copy(b.volatile, b.warm.Volatile)
-	rp.pool.release(w, b.warm.Outcome)
+	rp.pool.release(w, b.warm.hasStopped)
 	return b, ctx.Err()
 }
 
@@ -76,7 +84,7 @@ func (b *baseline) lacks(exchanges []*traffic.Exchange) bool {
 func (rp *replayer) addColdReplays(ctx context.Context, baselines []*baseline) error {
 	return rp.explain(inParallel(ctx, len(baselines), func(i int) error {
 		b := baselines[i]
-		cold, err := rp.replayCold(ctx, b.entry.Call, b.script())
+		cold, err := rp.replayCold(ctx, b.unchanged())
 		if cold.isSound() {
 			b.cold = cold.Log
 			maps.Copy(b.volatile, cold.Volatile)

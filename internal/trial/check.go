@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/support/collect"
 
 	"github.com/drift/drift/internal/finding"
@@ -30,7 +31,7 @@ type findingTrial struct {
 	isOwn   bool
 	entry   *recording.Entry
 	answers map[*traffic.Exchange]isolated
-	verdict finding.Verdict
+	tried
 }
 
 // checker is the work of Check.
@@ -38,13 +39,19 @@ type checker struct {
 	Runner
 	Findings
 	isolator *isolator
+	// drift has what the API has made the live plan do to each resource.
+	drift map[*recording.Entry]provider.Plan
 }
 
 // Check tries each finding by itself, and gives it its verdict if some call has a place for it.
 // It returns the calls that failed on the live API and that no finding explains.
 func (r Runner) Check(ctx context.Context, findings Findings, finish Finisher) ([]*recording.Entry, error) {
 	failed := r.Recording.Where((*recording.Entry).Failed)
-	c := &checker{Runner: r, Findings: findings}
+	c := &checker{Runner: r, Findings: findings, drift: map[*recording.Entry]provider.Plan{}}
+	drifted, _ := r.Recording.Plans()
+	for _, planned := range drifted {
+		c.drift[planned.Entry] = planned.Plan
+	}
 	c.isolator = &isolator{
 		contracts: newContractIndex(r.Contracts), own: findings.Own, repairs: map[*traffic.Exchange]*repair{},
 	}
@@ -61,7 +68,7 @@ func (r Runner) Check(ctx context.Context, findings Findings, finish Finisher) (
 			return failed, err
 		}
 	}
-	applyVerdicts(trials, r.Plugins.TypeCount()-r.Recording.TypeCount())
+	applyVerdicts(trials, r.unrunTypes())
 	return slices.DeleteFunc(failed, func(entry *recording.Entry) bool {
 		return isExplainedByTrial(entry, trials) || c.explainByWholeAnswer(entry)
 	}), nil
@@ -159,27 +166,27 @@ func lackingAnswers(trials []*findingTrial, baselines []*baseline, index map[*re
 }
 
 func (c *checker) try(ctx context.Context, rp *replayer, t *findingTrial, base *baseline) (err error) {
-	t.verdict = unknown("the read does not replay without the change")
+	t.Verdict = unknown("the read does not replay without the change")
 	if base.isSound() {
 		changes := replay.Changes{}
 		for exchange, isolated := range t.answers {
 			changes[exchange] = isolated.answer()
 		}
-		t.verdict, err = rp.try(ctx, base, changes)
+		t.tried, err = rp.try(ctx, base, changes)
 	}
-	if t.verdict.Impact == finding.Unread {
+	if t.Impact == finding.Unread {
 		err = t.lookWithMarker(ctx, rp, base)
 	}
 	if t.isOwn {
-		t.verdict = c.byLiveRead(t, t.verdict)
+		t.Verdict = c.byLiveRead(t)
 	}
-	t.verdict.PutIn = t.verdict.Proven && !t.isOwn
+	t.PutIn = t.Proven && !t.isOwn
 	return err
 }
 
 func isExplainedByTrial(entry *recording.Entry, trials []*findingTrial) bool {
 	return slices.ContainsFunc(trials, func(t *findingTrial) bool {
-		return t.entry == entry && t.isOwn && t.verdict.Proven && t.verdict.Impact.Fails()
+		return t.entry == entry && t.isOwn && t.Proven && t.Impact.Fails()
 	})
 }
 

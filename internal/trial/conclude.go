@@ -22,7 +22,8 @@ func applyVerdicts(trials []*findingTrial, unrun int) {
 			verdict.UnrunTypes = unrun
 		}
 		// A new key that is not shown to break or change anything is as harmless as its rule says.
-		isHarmful := verdict.Impact.Fails() || verdict.Impact == finding.ZeroValue && verdict.Proven
+		mayShowInPlan := verdict.Impact == finding.ZeroValue && verdict.Proven && !verdict.PlanIsEmpty
+		isHarmful := verdict.Impact.Harms() || mayShowInPlan
 		if f.Event != finding.Appeared || isHarmful {
 			f.ApplyVerdict(verdict)
 		}
@@ -43,8 +44,8 @@ func conclude(f *finding.Finding, trials []*findingTrial) finding.Verdict {
 	doubt := ""
 	reached := map[int]bool{}
 	for _, trial := range trials {
-		worst = worst.Worst(trial.verdict)
-		doubt = cmp.Or(doubt, trial.verdict.Doubt)
+		worst = worst.Worst(trial.Verdict)
+		doubt = cmp.Or(doubt, trial.Doubt)
 		for _, answer := range trial.answers {
 			for _, change := range answer.reached {
 				reached[change] = true
@@ -52,7 +53,7 @@ func conclude(f *finding.Finding, trials []*findingTrial) finding.Verdict {
 		}
 	}
 	switch {
-	case worst.Impact.Fails():
+	case worst.Impact.Harms():
 		return worst
 	case slices.ContainsFunc(f.Changes, func(c finding.Change) bool { return c.Sent }):
 		return unknown(finding.SentDoubt)

@@ -14,30 +14,39 @@ import (
 // goes into. Only the live read shows what really happens.
 
 // byLiveRead turns the verdict of such a trial into what the live read bears out.
-func (c *checker) byLiveRead(t *findingTrial, hybrid finding.Verdict) finding.Verdict {
+func (c *checker) byLiveRead(t *findingTrial) finding.Verdict {
 	live := t.entry.Outcome
+	hybrid := t.Verdict
 	switch {
 	case hybrid.Impact == finding.Unread:
 		return hybrid
 	case !live.Succeeded() && failsAlike(hybrid, c.Verdict(t.entry)):
 		return hybrid
+	case !live.Succeeded() && len(t.fed) > 0:
+		return finding.Verdict{Impact: finding.ZeroValue, Attributes: t.fed}
 	case !live.Succeeded():
 		hybrid.Proven = false
 		hybrid.Addresses = nil
 		return hybrid
-	case hybrid.Impact != finding.ZeroValue:
-		// The live read has the change too, so at the least it does not fail on it.
-		return finding.Verdict{Impact: finding.ZeroValue}
 	}
+	// The live read has the change too, so at the least it does not fail on it.
+	drift := c.drift[t.entry]
+	caused := drift.Where(func(attribute string) bool { return provider.OverlapsAny(attribute, t.fed) })
+	if !caused.IsEmpty() {
+		return verdictOfPlan(t.entry.Call, caused)
+	}
+	verdict := finding.Verdict{Impact: finding.ZeroValue}
+	verdict.PlanIsEmpty = live.Plan != nil && !t.entry.Call.IsDerived() && (drift.IsEmpty() || len(t.fed) > 0)
 	changed := c.changedLive(t)
-	moved := slices.DeleteFunc(slices.Clone(hybrid.Attributes), func(attribute string) bool {
-		return !slices.ContainsFunc(changed, func(other string) bool { return provider.Overlap(attribute, other) })
+	moved := slices.DeleteFunc(slices.Clone(t.fed), func(attribute string) bool {
+		return !provider.OverlapsAny(attribute, changed)
 	})
-	if len(moved) == 0 {
-		return finding.Verdict{Impact: finding.ZeroValue}
+	if len(moved) > 0 {
+		verdict.Proven = true
+		verdict.Addresses = []string{t.entry.Call.Address}
+		verdict.Attributes = moved
 	}
-	addresses := []string{t.entry.Call.Address}
-	return finding.Verdict{Impact: finding.ZeroValue, Proven: true, Addresses: addresses, Attributes: moved}
+	return verdict
 }
 
 func failsAlike(a, b finding.Verdict) bool {
@@ -73,9 +82,10 @@ func (t *findingTrial) lookWithMarker(ctx context.Context, rp *replayer, base *b
 	if len(changes) == 0 {
 		return nil
 	}
-	verdict, err := rp.try(ctx, base, changes)
-	if verdict.Impact != finding.Unread {
-		t.verdict = finding.Verdict{Impact: finding.ZeroValue, Attributes: verdict.Attributes}
+	marked, err := rp.try(ctx, base, changes)
+	if marked.Impact != finding.Unread {
+		t.Verdict = finding.Verdict{Impact: finding.ZeroValue, Attributes: marked.fed}
+		t.fed = marked.fed
 	}
 	return err
 }

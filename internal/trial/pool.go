@@ -96,8 +96,8 @@ func (p *pool) takeFresh(ctx context.Context, orElse <-chan *worker) (*worker, e
 }
 
 // release takes a worker back, unless its last call has stopped it or there are enough.
-func (p *pool) release(w *worker, last provider.Outcome) {
-	if last.Stopped() {
+func (p *pool) release(w *worker, hasStopped bool) {
+	if hasStopped {
 		w.driver.Close()
 		return
 	}

@@ -1,9 +1,11 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/provider"
@@ -14,10 +16,12 @@ import (
 )
 
 // Rehearsal sends stored resources through a provider's state upgrade, as the first plan after an upgrade
-// would. The provider is not configured, has no credentials, and has no API to answer it.
+// would. The provider has no credentials, and no API to answer it.
 type Rehearsal struct {
 	plugin provider.Plugin
 	pool   *pool
+	// configured is how the provider took an empty configuration. It has no status until that is needed.
+	configured provider.Outcome
 }
 
 // StartRehearsal starts the provider, which then has a description. The caller closes the rehearsal.
@@ -34,7 +38,7 @@ func StartRehearsal(ctx context.Context, plugin provider.Plugin) (*Rehearsal, er
 		h.Close()
 		return nil, err
 	}
-	h.pool.release(w, provider.OutcomeOf(nil))
+	h.pool.release(w, false)
 	return h, nil
 }
 
@@ -83,16 +87,73 @@ func (h *Rehearsal) upgradeOnce(ctx context.Context, call *provider.Call) (provi
 	if refusals := h.refusals(call); len(refusals) > 0 {
 		return provider.Outcome{Status: provider.Failed}, refusals, nil
 	}
-	w, err := h.pool.take(ctx)
-	if err != nil {
-		return provider.Outcome{}, nil, err
+	outcome, err := h.runUnconfigured(ctx, call)
+	if outcome.Status == provider.Panicked || outcome.Status == provider.Failed {
+		outcome, err = h.withClient(ctx, call, outcome)
 	}
-	outcome := w.driver.Run(ctx, call)
-	h.pool.release(w, outcome)
 	if ctx.Err() != nil {
 		return outcome, nil, errors.New("interrupted before it finished")
 	}
-	return outcome, h.faultsOf(call, outcome), nil
+	return outcome, h.faultsOf(call, outcome), err
+}
+
+func (h *Rehearsal) runUnconfigured(ctx context.Context, call *provider.Call) (provider.Outcome, error) {
+	w, err := h.pool.take(ctx)
+	if err != nil {
+		return provider.Outcome{}, err
+	}
+	outcome := w.driver.Run(ctx, call)
+	h.pool.release(w, outcome.Stopped())
+	return outcome, nil
+}
+
+// ErrNeedsClient is why an upgrade cannot be tried without credentials.
+var ErrNeedsClient = errors.New("the upgrade may need a configured provider")
+
+// The panics of Go when a provider takes a client that it was never given, and when it follows any nil pointer.
+var (
+	nilClient  = regexp.MustCompile(`^panic: interface conversion: .*is nil, not \*?\w+\.\w`)
+	nilPointer = regexp.MustCompile(`^panic: runtime error: invalid memory address or nil pointer`)
+)
+
+// withClient looks whether an upgrade has failed only because an engine would have configured the provider first.
+func (h *Rehearsal) withClient(
+	ctx context.Context, call *provider.Call, unconfigured provider.Outcome,
+) (provider.Outcome, error) {
+	panicText := cmp.Or(unconfigured.Crash(), &provider.Crash{}).Panic
+	if nilClient.MatchString(panicText) {
+		return unconfigured, ErrNeedsClient
+	}
+	// What fails only now and then has another cause.
+	if again, err := h.runUnconfigured(ctx, call); err != nil || again.Succeeded() {
+		return unconfigured, err
+	}
+	if h.configured.Status == 0 || h.configured.Succeeded() {
+		w, err := h.pool.takeFresh(ctx, nil)
+		if err != nil {
+			return unconfigured, err
+		}
+		defer w.driver.Close()
+		h.configured = w.driver.Run(ctx, configure)
+		if h.configured.Succeeded() {
+			return upgradeConfigured(ctx, w, call)
+		}
+	}
+	wantsCredentials := h.configured.Status == provider.TimedOut || errors.As(h.configured.Err, new(provider.Diagnostic))
+	if wantsCredentials && nilPointer.MatchString(panicText) {
+		return unconfigured, ErrNeedsClient
+	}
+	return unconfigured, nil
+}
+
+func upgradeConfigured(ctx context.Context, w *worker, call *provider.Call) (provider.Outcome, error) {
+	noAnswers := replay.NewPlayer(replay.Script{})
+	w.api.Play(noAnswers)
+	outcome := w.driver.Run(ctx, call)
+	if !outcome.Succeeded() && noAnswers.Log().Unmatched {
+		return outcome, ErrNeedsClient
+	}
+	return outcome, nil
 }
 
 // refusals has what the engine would refuse without asking the provider.

@@ -26,7 +26,9 @@ type replayer struct {
 }
 
 // newReplayer returns one that the caller closes.
-func (r Runner) newReplayer(ctx context.Context, session *recording.Session, base replay.Changes, spares int) *replayer {
+func (r Runner) newReplayer(
+	ctx context.Context, session *recording.Session, base replay.Changes, spares int,
+) *replayer {
 	own := r.Recording.Of(session)
 	rp := &replayer{Runner: r, session: session, entries: own.Entries, shared: replay.NewTape(own.Exchanges()), base: base}
 	rp.pool = newPool(ctx, spares, rp.startWorker)
@@ -70,12 +72,25 @@ func (rp *replayer) take(ctx context.Context) (*worker, error) {
 type run struct {
 	provider.Outcome
 	replay.Log
+	// planning is the outcome of the plan that followed. It has no status if none was made from recorded answers.
+	planning provider.Outcome
+	// hasStopped is set if either has ended the provider.
+	hasStopped bool
+}
+
+// question is one replay to make.
+type question struct {
+	call   *provider.Call
+	script replay.Script
+	// needsPlan says whether a call that has succeeded is to be followed by a plan. It may be nil, for no.
+	needsPlan func(run) bool
 }
 
 // replayOn makes a call on one worker, which it first configures if need be. The script's changes add to the base.
-func (rp *replayer) replayOn(ctx context.Context, w *worker, call *provider.Call, script replay.Script) run {
+func (rp *replayer) replayOn(ctx context.Context, w *worker, q question) run {
 	ctx, cancel := context.WithTimeout(ctx, rp.Timeout)
 	defer cancel()
+	script := q.script
 	changes := replay.Changes{}
 	maps.Copy(changes, rp.base)
 	maps.Copy(changes, script.Changes)
@@ -87,34 +102,45 @@ func (rp *replayer) replayOn(ctx context.Context, w *worker, call *provider.Call
 	if !w.isConfigured {
 		w.isConfigured = true
 		if outcome := w.driver.Run(ctx, configure); !outcome.Succeeded() {
-			return run{outcome, player.Log()}
+			return run{Outcome: outcome, Log: player.Log(), hasStopped: true}
 		}
 	}
-	outcome := w.driver.Run(ctx, call)
-	return run{outcome, player.Log()}
+	r := run{Outcome: w.driver.Run(ctx, q.call)}
+	r.Log = player.Log()
+	r.hasStopped = r.Stopped()
+	if !r.isSound() || q.needsPlan == nil || !q.needsPlan(r) {
+		return r
+	}
+	planning := w.driver.Plan(ctx, q.call, r.Instance)
+	r.hasStopped = planning.Stopped()
+	if log := player.Log(); !log.Unmatched {
+		r.Log = log
+		r.planning = planning
+	}
+	return r
 }
 
 // replayWarm makes a call on a provider that may have made others.
-func (rp *replayer) replayWarm(ctx context.Context, call *provider.Call, script replay.Script) (run, error) {
+func (rp *replayer) replayWarm(ctx context.Context, q question) (run, error) {
 	w, err := rp.take(ctx)
 	if err != nil {
 		return run{}, err
 	}
-	result := rp.replayOn(ctx, w, call, script)
-	rp.pool.release(w, result.Outcome)
+	result := rp.replayOn(ctx, w, q)
+	rp.pool.release(w, result.hasStopped)
 	return result, ctx.Err()
 }
 
 // replayCold makes a call on a new provider, which thus repeats the requests that it makes only once.
 // An engine configures a process only once, and so does drift.
-func (rp *replayer) replayCold(ctx context.Context, call *provider.Call, script replay.Script) (run, error) {
+func (rp *replayer) replayCold(ctx context.Context, q question) (run, error) {
 	w, err := rp.pool.takeFresh(ctx, nil)
 	if err != nil {
 		return run{}, err
 	}
-	result := rp.replayOn(ctx, w, call, script)
-	if len(script.Changes) == 0 && result.Succeeded() {
-		rp.pool.release(w, result.Outcome)
+	result := rp.replayOn(ctx, w, q)
+	if len(q.script.Changes) == 0 && result.Succeeded() {
+		rp.pool.release(w, result.hasStopped)
 	} else {
 		w.driver.Close() // it may remember a changed answer
 	}
@@ -122,21 +148,38 @@ func (rp *replayer) replayCold(ctx context.Context, call *provider.Call, script 
 }
 
 // try is one trial: it replays a baseline's call with some answers changed.
-func (rp *replayer) try(ctx context.Context, base *baseline, changes replay.Changes) (finding.Verdict, error) {
+func (rp *replayer) try(ctx context.Context, base *baseline, changes replay.Changes) (tried, error) {
 	replayCall := rp.replayWarm
 	for exchange := range changes {
 		if base.isAskedOnce(exchange) {
 			replayCall = rp.replayCold
 		}
 	}
-	script := replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile}
-	trial, err := replayCall(ctx, base.entry.Call, script)
+	q := question{call: base.entry.Call, script: replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile}}
+	// The same state gives the same plan, unless it is the plan that gets the changed answer.
+	q.needsPlan = func(r run) bool {
+		return base.hasPlan() && (!r.wasServed(changes) || len(provider.Differences(base.warm.State, r.State)) > 0)
+	}
+	trial, err := replayCall(ctx, q)
 	if err != nil {
-		return finding.Verdict{}, err
+		return tried{}, err
 	}
-	verdict := judge(base, trial, changes)
-	if verdict.Impact == finding.Panic {
-		verdict = rp.verdictOfFailure(base.entry, trial.Outcome)
+	if trial.planning.Err != nil {
+		trial.Outcome = trial.planning
 	}
-	return verdict, nil
+	result := judge(base, trial, changes)
+	if result.Impact == finding.Panic {
+		result.Verdict = rp.verdictOfFailure(base.entry, trial.Outcome)
+	}
+	return result, nil
+}
+
+// wasServed reports whether the provider got one of the changed answers.
+func (r run) wasServed(changes replay.Changes) bool {
+	for exchange := range changes {
+		if r.Served[exchange] {
+			return true
+		}
+	}
+	return false
 }

@@ -24,9 +24,19 @@ type Runner struct {
 	Recording *recording.Recording
 	// Contracts are the recording's own.
 	Contracts *schema.Set
+	// IsEstate is set if the recording is of the user's own plan, so that no other type matters to them.
+	IsEstate bool
 	// Timeout is how long a replayed call may take before it counts as a hang.
 	Timeout  time.Duration
 	Progress func(status string)
+}
+
+// unrunTypes is how many types matter, and have no call in the recording.
+func (r Runner) unrunTypes() int {
+	if r.IsEstate {
+		return 0
+	}
+	return r.Plugins.TypeCount() - r.Recording.TypeCount()
 }
 
 // explain words an error that stopped all trials of an entry's session.

@@ -143,7 +143,8 @@ func (s *scheduler) replay(ctx context.Context, trials ...*planned) (finding.Ver
 	for _, exchange := range trials[0].repeats {
 		changes[exchange] = changed
 	}
-	return s.rp.try(ctx, trials[0].base, changes)
+	result, err := s.rp.try(ctx, trials[0].base, changes)
+	return result.Verdict, err
 }
 
 func (s *scheduler) count(p *planned) {

@@ -9,42 +9,66 @@ import (
 	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 )
+
+// tried is what one trial has shown.
+type tried struct {
+	finding.Verdict
+	// fed are the attributes to which the change makes a difference, in state or in the plan.
+	fed []string
+}
 
 // judge compares a trial with its sound baseline. changes are the answers that the trial changed.
 //
 // A trial proves nothing unless the provider got a changed answer, and asked only for what was recorded.
 // A difference in state counts only in an attribute that is the same in two unchanged replays.
-func judge(base *baseline, trial run, changes replay.Changes) finding.Verdict {
-	wasServed := false
-	for exchange := range changes {
-		wasServed = wasServed || trial.Served[exchange]
-	}
-	proven := finding.Verdict{Proven: true, Addresses: []string{base.entry.Call.Address}}
+// A plan counts only for what it does beyond the baseline's, which has the user's own edits.
+func judge(base *baseline, trial run, changes replay.Changes) tried {
+	call := base.entry.Call
+	proven := finding.Verdict{Proven: true, Addresses: []string{call.Address}}
 	switch {
 	case trial.Unmatched:
-		return unknown("the provider then asks for something that was not recorded")
-	case !wasServed:
-		return unknown("the provider did not make this call again")
+		return tried{Verdict: unknown("the provider then asks for something that was not recorded")}
+	case !trial.wasServed(changes):
+		return tried{Verdict: unknown("the provider did not make this call again")}
 	case !trial.Succeeded():
 		proven.Impact = trial.Impact()
-		return proven
+		return tried{Verdict: proven}
 	}
-	proven.Attributes = slices.DeleteFunc(provider.Differences(base.warm.State, trial.State), base.isUnstable)
+	var plan provider.Plan
+	if trial.planning.Succeeded() {
+		plan = trial.planning.Plan.Without(*base.warm.planning.Plan).Where(base.isStable)
+	}
+	moved := slices.DeleteFunc(provider.Differences(base.warm.State, trial.State), base.isUnstable)
 	switch {
-	case len(proven.Attributes) > 0:
+	case !plan.IsEmpty():
+		proven = verdictOfPlan(call, plan)
+	case len(moved) > 0:
 		proven.Impact = finding.ZeroValue
+		proven.Attributes = moved
+		proven.PlanIsEmpty = trial.planning.Succeeded() && !call.IsDerived()
 	case len(base.unstable) > 0:
-		return unknown("the state differs from one unchanged replay to the next")
+		return tried{Verdict: unknown("the state differs from one unchanged replay to the next")}
 	default:
 		proven.Impact = finding.Unread
 	}
-	return proven
+	return tried{Verdict: proven, fed: collect.SortedUnion(moved, plan.Updated, plan.Forcing)}
+}
+
+// verdictOfPlan is for a plan that was really made, and is not empty.
+func verdictOfPlan(call *provider.Call, plan provider.Plan) finding.Verdict {
+	return finding.Verdict{
+		Impact: plan.Impact(), Proven: true, Derived: call.IsDerived(),
+		Addresses: []string{call.Address}, Attributes: plan.Attributes(),
+	}
 }
 
 func (b *baseline) isUnstable(attribute string) bool {
-	return slices.ContainsFunc(b.unstable, func(unstable string) bool { return provider.Overlap(attribute, unstable) })
+	return provider.OverlapsAny(attribute, b.unstable)
 }
+
+func (b *baseline) isStable(attribute string) bool { return !b.isUnstable(attribute) }
 
 func unknown(doubt string) finding.Verdict {
 	return finding.Verdict{Impact: finding.Unknown, Doubt: doubt}

@@ -104,17 +104,6 @@ func (r *results) releasesOf(m mutate.Mutation) []finding.Release {
 	return releases
 }
 
-// impactPhrases follow the resource in a finding.
-var impactPhrases = map[finding.Impact]string{
-	finding.Panic:       "panics",
-	finding.Vanishes:    "is dropped from state",
-	finding.Hang:        "hangs",
-	finding.DecodeError: "fails to decode",
-	finding.ReadError:   "fails",
-	finding.ZeroValue:   "gets other state",
-	finding.Unknown:     "could not be judged",
-}
-
 func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Finding {
 	rule, allowedBy := p.ruleOf(result, shapes)
 	change := result.Event.Name()
@@ -136,7 +125,7 @@ func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Fi
 		f.Because = "seen in " + cmp.Or(allowedBy.File, "a recording")
 	}
 	how := mutate.KindOf(result.Event).Phrase
-	f.Describe(fmt.Sprintf("%s %s with %s %s", result.Resource, impactPhrases[result.Impact], result.Path, how),
+	f.Describe(fmt.Sprintf("%s with %s %s", report.TrialOutcome(result.Resource, result.Impact), result.Path, how),
 		finding.Rate{})
 	return f
 }
@@ -145,7 +134,7 @@ func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Fi
 func (p *proof) ruleOf(result trial.Result, shapes []*schema.Set) (finding.RuleID, *schema.Set) {
 	isReplay := p.From != "" // where only a new crash counts
 	switch {
-	case result.Event == finding.Reordered && result.Impact == finding.ZeroValue:
+	case result.Event == finding.Reordered && (result.Impact == finding.ZeroValue || result.Impact.ChangesPlan()):
 		return rules.OrderMatters, nil
 	case !result.Crashes():
 		return rules.TrialOutcome, nil

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,13 +11,9 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
-	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/support/disk"
 )
 
 // proof is the work on one probe.
@@ -31,12 +26,6 @@ type proof struct {
 
 	saved    recording.Saved
 	releases []release
-}
-
-// release is a binary to replay to, as a report names it.
-type release struct {
-	plugin provider.Plugin
-	label  string
 }
 
 func (p *proof) run(ctx context.Context) error {
@@ -81,71 +70,35 @@ func (p *proof) getRecording(ctx context.Context) (err error) {
 	}
 	seen := p.Observer.Run(ctx, p.probe, p.Observer.Known(p.probe))
 	p.report.Add(seen.Report(p.probe.Name))
-	refresh := seen.Refresh
-	if refresh == nil {
+	recorded := seen.Recorded
+	if recorded == nil {
 		return nil
 	}
-	p.saved.Recording = refresh.Recording
-	p.releases = []release{p.ownRelease(refresh.Provider)}
+	p.saved.Recording = recorded.Recording
+	p.releases = []release{p.releaseOf(recorded.Providers())}
 	// A read that panicked on a fault gets no trials, and is a finding all the same.
-	onFaults := refresh.Recording.Where(func(e *recording.Entry) bool { return e.Failed() && e.Unchecked != nil })
-	p.report.Findings = refresh.Trials.Failures(p.probe.Name, onFaults)
-	return nil
-}
-
-func (p *proof) ownRelease(located *observe.Provider) release {
-	written := p.probe.Refresh.Provider
-	return release{plugin: located.Plugin, label: cmp.Or(located.Release, written.Binary, written.Build)}
-}
-
-// addReleases adds those that the user named, or to a saved recording without any, the probe's own.
-func (p *proof) addReleases(ctx context.Context) error {
-	for _, argument := range p.Providers {
-		located, err := p.Observer.Provider(ctx, probe.ProviderOrFolder(argument), p.probe.Timeout)
-		if err != nil {
-			return err
-		}
-		if !disk.IsDir(argument) {
-			located.Source = "" // the configured source is that of another release
-		}
-		p.releases = append(p.releases, release{plugin: located.Plugin, label: cmp.Or(located.Release, argument)})
-	}
-	if len(p.releases) > 0 {
-		return nil
-	}
-	written := p.probe.Refresh.Provider
-	if written == (config.Terraform{}) {
-		return cmp.Or(p.probe.Unset, errors.New("it names no provider; use --provider"))
-	}
-	located, err := p.Observer.Provider(ctx, p.Observer.Config.ResolveProvider(written), p.probe.Timeout)
-	if err != nil {
-		return err
-	}
-	p.releases = []release{p.ownRelease(located)}
+	onFaults := recorded.Recording.Where(func(e *recording.Entry) bool { return e.Failed() && e.Unchecked != nil })
+	p.report.Findings = recorded.Failures(p.probe.Name, onFaults)
 	return nil
 }
 
 // contracts returns those of the recording, in the words of the first release.
 func (p *proof) contracts(ctx context.Context) (*schema.Set, error) {
 	first := p.releases[0]
-	r := p.saved.Recording
-	if first.plugin.Description() == nil {
-		// A provider has all its words only once it has run.
-		driver, err := first.plugin.Start(ctx, r.Sessions[0].SettingsFor(first.plugin), &replay.Transport{})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %s", first.label, r.Explain(first.plugin, err, nil))
+	r := p.saved.Recording.For(first.plugins)
+	for _, plugin := range first.plugins {
+		if err := p.acquaint(ctx, plugin); err != nil {
+			return nil, fmt.Errorf("%s: %w", first.label, err)
 		}
-		driver.Close()
 	}
 	options := p.Observer.Config.Options(p.probe)
-	return r.Contracts(r.Filter(recording.Plugins{r.Sessions[0]: first.plugin}), options.Inference, options.Routes)
+	return r.Contracts(r.Filter(first.plugins), options.Inference, options.Routes)
 }
 
 func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results, error) {
 	all := &results{byMutation: map[mutate.Mutation][]releaseResult{}}
 	for _, release := range p.releases {
-		plugins := recording.Plugins{p.saved.Recording.Sessions[0]: release.plugin}
-		runner := p.Observer.Runner(p.probe, plugins, p.saved.Recording, contracts)
+		runner := p.Observer.Runner(p.probe, release.plugins, p.saved.Recording, contracts)
 		proof, err := runner.Prove(ctx, p.Judge.Focus.IncludesCall)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", release.label, err)

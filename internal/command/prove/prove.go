@@ -34,7 +34,7 @@ type Prover struct {
 	Options
 }
 
-// Select returns the refresh probes with the given names, or all of them.
+// Select returns the probes with the given names that run providers, or all of them.
 func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, error) {
 	if c.File == "" && p.From != "" && len(p.Providers) > 0 {
 		return p.probesOfRecordings(names)
@@ -50,15 +50,16 @@ func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, erro
 	var probes []*config.Probe
 	for _, probe := range selection.Probes {
 		switch {
-		case probe.Refresh != nil:
+		case probe.RunsProviders():
 			probes = append(probes, probe)
 		case len(names) > 0:
-			return nil, fmt.Errorf("%s: probe %q runs no provider, so there is nothing to prove; name a `refresh` probe",
+			return nil, fmt.Errorf("%s: probe %q runs no provider, so there is nothing to prove; "+
+				"name a `plan` or `refresh` probe",
 				probe.Where(), probe.Name)
 		}
 	}
 	if len(probes) == 0 {
-		return nil, fmt.Errorf("%s has no `refresh` probe, so there is no provider to run; add one", c.File)
+		return nil, fmt.Errorf("%s has no `plan` or `refresh` probe, so there is no provider to run; add one", c.File)
 	}
 	return probes, nil
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+
+	"github.com/drift/drift/internal/format/tfconfig"
+	"github.com/drift/drift/internal/support/disk"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/judge"
@@ -18,19 +22,40 @@ import (
 
 const probeName = "rehearse"
 
+// mostNamed is how many resources a message names before it counts the rest.
+const mostNamed = 5
+
 // Options are what the user asked for.
 type Options struct {
 	// Provider is a binary or NAMESPACE/TYPE@VERSION.
-	Provider  string
-	StateFile string
+	Provider string
+	// Target is a root module, or a state file.
+	Target string
+	// PlanArgs are further arguments for the plans of a root module.
+	PlanArgs []string
 	// Repeat is how many times each resource is upgraded.
 	Repeat int
 }
 
-// Run upgrades each of the provider's own instances.
+// Run rehearses the upgrade on a root module or a state file.
 func Run(ctx context.Context, observer *observe.Observer, options Options) *report.Report {
+	if !disk.IsDir(options.Target) {
+		return runOnState(ctx, observer, options)
+	}
+	r, err := runOnFolder(ctx, observer, options)
+	if err != nil {
+		r = &report.Report{}
+		r.Fail("", err)
+	}
+	finding.Sort(r.Findings)
+	judge.Locate(r, "", filepath.Join(options.Target, tfconfig.LockFileName))
+	return r
+}
+
+// runOnState upgrades each of the provider's own instances.
+func runOnState(ctx context.Context, observer *observe.Observer, options Options) *report.Report {
 	r := &report.Report{}
-	instances, err := observer.Instances(ctx, options.StateFile)
+	instances, err := observer.Instances(ctx, options.Target)
 	if err != nil {
 		r.Fail("", err)
 		return r
@@ -63,9 +88,14 @@ func Run(ctx context.Context, observer *observe.Observer, options Options) *repo
 		return r
 	}
 	done := 0
+	var needingClient []string
 	for _, call := range calls {
 		observer.Progress(fmt.Sprintf("upgrading resource %d of %d", done+1, len(calls)))
 		findings, err := rehearsal.Upgrade(ctx, probeName, call, options.Repeat)
+		if errors.Is(err, trial.ErrNeedsClient) {
+			needingClient = append(needingClient, call.Address)
+			continue
+		}
 		if err != nil {
 			r.Fail(probeName, err)
 			break
@@ -73,10 +103,14 @@ func Run(ctx context.Context, observer *observe.Observer, options Options) *repo
 		r.Findings = append(r.Findings, findings...)
 		done++
 	}
+	if len(needingClient) > 0 {
+		r.Fail(probeName, fmt.Errorf("%s could not be rehearsed, since %w; name the root module's folder instead",
+			phrase.Few(needingClient, mostNamed), trial.ErrNeedsClient))
+	}
 	r.Probes = []report.Probe{{Name: probeName, Contracts: done}}
 	r.Notices = []string{fmt.Sprintf("rehearsed %s %s; left out %d of other providers, or data sources",
 		phrase.Plural(done, "resource"), phrase.Plural(options.Repeat, "time"), len(instances)-len(calls))}
 	finding.Sort(r.Findings)
-	judge.Locate(r, "", options.StateFile)
+	judge.Locate(r, "", options.Target)
 	return r
 }

@@ -30,6 +30,8 @@ type Instance struct {
 	// Identity is what the provider knows it by, if it has one, under a schema of IdentityVersion.
 	Identity        jsontext.Value
 	IdentityVersion int64
+	// Dependencies are the resources that it refers to, however indirectly, as a state file lists them.
+	Dependencies []string
 	// Deposed marks the old half of a replacement.
 	Deposed bool
 	// values is Attributes decoded, with each secret replaced by infer.Hidden.

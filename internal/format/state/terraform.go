@@ -38,6 +38,7 @@ type rawInstance struct {
 	SchemaVersion   int64             `json:"schema_version"`
 	Attributes      jsontext.Value    `json:"attributes"`
 	Flat            map[string]string `json:"attributes_flat"`
+	Dependencies    []string          `json:"dependencies"`
 	Private         []byte            `json:"private"`
 	Identity        jsontext.Value    `json:"identity"`
 	IdentityVersion int64             `json:"identity_schema_version"`
@@ -93,6 +94,7 @@ func (r rawResource) instance(raw rawInstance) Instance {
 		Flat:          raw.Flat,
 		Private:       raw.Private,
 		Deposed:       raw.Deposed != "",
+		Dependencies:  raw.Dependencies,
 	}
 	instance.plain, instance.unwrapped = unwrap(raw.Attributes)
 	instance.values = raw.hideIn(decodeValue(instance.plain))

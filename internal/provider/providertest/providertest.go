@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -28,6 +29,8 @@ type Plugin struct {
 	// Configure may be nil. Read also serves Upgrade, Import and ReadData, and returns nil for a resource that is gone.
 	Configure func(api API) error
 	Read      func(api API, call *provider.Call) (provider.Object, error)
+	// Replacing are the attributes that force a replacement. If it is nil, the provider cannot plan.
+	Replacing []string
 	// DataSources need no argument.
 	DataSources []string
 	// Bypasses has it say that it has a connection past drift.
@@ -176,5 +179,32 @@ func outcomeOf(ctx context.Context, state provider.Object, err error) provider.O
 	case state == nil:
 		return provider.Outcome{Status: provider.Gone}
 	}
-	return provider.Outcome{Status: provider.Succeeded, State: state}
+	return provider.Outcome{Status: provider.Succeeded, State: state, Instance: state}
+}
+
+// Plan implements provider.Driver. It wants each attribute as the configuration has it, or else as it is stored.
+func (d *driver) Plan(_ context.Context, call *provider.Call, from provider.Instance) provider.Outcome {
+	if d.plugin.Replacing == nil {
+		return provider.OutcomeOf(errors.ErrUnsupported)
+	}
+	var stored, wanted provider.Object
+	_ = json.Unmarshal(call.Stored.State, &stored) // a test gives JSON
+	if json.Unmarshal(call.Config, &wanted) != nil {
+		wanted = stored
+	}
+	current, isRefreshed := from.(provider.Object)
+	if !isRefreshed {
+		current = stored
+	}
+	plan := &provider.Plan{}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if wanted[name] == current[name] {
+			continue
+		}
+		plan.Updated = append(plan.Updated, name)
+		if slices.Contains(d.plugin.Replacing, name) {
+			plan.Forcing = append(plan.Forcing, name)
+		}
+	}
+	return provider.Outcome{Status: provider.Succeeded, Plan: plan}
 }

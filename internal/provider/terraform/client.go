@@ -12,6 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/drift/drift/internal/relay"
+
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
@@ -36,27 +40,27 @@ var quiet = process.Environment{
 
 // client is one process of a provider, and the connection to it.
 type client struct {
-	plugin   *Plugin
-	cmd      *process.Group
-	host     *goplugin.Client
-	conn     *grpc.ClientConn
-	protocol int
-	stderr   *panicWatcher
+	plugin *Plugin
+	cmd    *process.Group
+	host   *goplugin.Client
+	conn   *grpc.ClientConn
+	protocol
+	stderr *panicWatcher
 	// dir takes its socket, and anything else that it writes.
 	dir     string
 	closing sync.Once
 }
 
-// connection has go-plugin hand over the gRPC connection itself, instead of generated stubs.
-type connection struct {
+// rawConnection has go-plugin hand over the gRPC connection itself, instead of generated stubs.
+type rawConnection struct {
 	goplugin.NetRPCUnsupportedPlugin
 }
 
-func (connection) GRPCServer(*goplugin.GRPCBroker, *grpc.Server) error {
+func (rawConnection) GRPCServer(*goplugin.GRPCBroker, *grpc.Server) error {
 	return errors.ErrUnsupported
 }
 
-func (connection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
+func (rawConnection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
 	return conn, nil
 }
 
@@ -99,7 +103,7 @@ func (p *Plugin) launch(ctx context.Context, env process.Environment, onlyPorts 
 }
 
 func (c *client) connect() error {
-	plugins := goplugin.PluginSet{"provider": connection{}}
+	plugins := goplugin.PluginSet{"provider": rawConnection{}}
 	c.host = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
@@ -111,7 +115,7 @@ func (c *client) connect() error {
 		Stderr:           c.stderr,
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 	})
-	protocol, err := c.host.Client()
+	dispenser, err := c.host.Client()
 	if err != nil {
 		return err
 	}
@@ -119,9 +123,9 @@ func (c *client) connect() error {
 	if strings.HasPrefix(c.host.ReattachConfig().Addr.String(), filepath.Join(c.dir, "plugin")) {
 		c.plugin.socketIsPrivate.Store(true)
 	}
-	conn, err := protocol.Dispense("provider")
+	conn, err := dispenser.Dispense("provider")
 	c.conn, _ = conn.(*grpc.ClientConn)
-	c.protocol = c.host.NegotiatedVersion()
+	c.protocol = protocol(c.host.NegotiatedVersion())
 	return err
 }
 
@@ -152,27 +156,51 @@ func (c *client) close() {
 	})
 }
 
-// invoke turns a broken connection into a *provider.Crash, after which the client is closed.
+// invoke makes a call that has one answer.
 func (c *client) invoke(ctx context.Context, method string, request, response message) error {
+	encoded, err := proto.Marshal(request.Interface())
+	if err != nil {
+		return err
+	}
+	answers, err := c.forward(ctx, method, encoded)
+	return response.fill(answers, err)
+}
+
+// fill reads what forward has returned.
+func (m message) fill(answers [][]byte, err error) error {
+	_, crashed := errors.AsType[*provider.Crash](err)
+	switch {
+	case !crashed && status.Code(err) == codes.Unknown:
+		return provider.Diagnostic{Text: status.Convert(err).Message()} // the provider's own error
+	case err != nil:
+		return err
+	case len(answers) != 1:
+		return errMisfit
+	}
+	return proto.Unmarshal(answers[0], m.Interface())
+}
+
+// forward turns a broken connection into a *provider.Crash, after which the client is closed.
+func (c *client) forward(ctx context.Context, method string, request []byte) ([][]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.plugin.Timeout)
 	defer cancel()
 	started := time.Now()
-	method = fmt.Sprintf("/tfplugin%d.Provider/%s", c.protocol, method)
-	err := c.conn.Invoke(ctx, method, request.Interface(), response.Interface())
+	answers, err := relay.Forward(ctx, c.conn, c.service()+method, request)
 	switch status.Code(err) {
 	case codes.DeadlineExceeded:
 		waited := time.Since(started).Round(time.Second)
 		crash := c.crashed(fmt.Sprintf("it timed out after %s without answering", waited))
 		crash.TimedOut = true
-		return crash
+		return nil, crash
 	case codes.Unavailable, codes.Canceled, codes.Internal:
-		return c.crashed("the connection broke before it answered")
-	case codes.Unknown:
-		return provider.Diagnostic{Text: status.Convert(err).Message()} // the provider's own error
+		return nil, c.crashed("the connection broke before it answered")
 	default:
-		return err
+		return answers, err
 	}
 }
+
+// service is what the name of each method starts with.
+func (p protocol) service() string { return fmt.Sprintf("/tfplugin%d.Provider/", p) }
 
 // crashed closes the client, which also waits for the last of the provider's output.
 func (c *client) crashed(cause string) *provider.Crash {

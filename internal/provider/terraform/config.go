@@ -11,7 +11,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
@@ -50,22 +49,18 @@ func nest(mode tfjson.SchemaNestingMode, object cty.Type) cty.Type {
 	}
 }
 
-// encodeConfig spells a block's arguments as Terraform would send them: every
+// decodeConfig returns a block's arguments as Terraform would send them: every
 // attribute is there, null if unset, and a list of blocks is empty if there are none.
-func encodeConfig(text []byte, block *tfjson.SchemaBlock) (value, error) {
+func decodeConfig(text []byte, block *tfjson.SchemaBlock) (cty.Value, error) {
 	written := &edit.Value{Type: schema.Object}
 	if len(text) > 0 {
 		body := edit.Parse(text)
 		if body == nil || body.XML {
-			return nil, errors.New("it takes keys with values, such as `key: value` on indented lines")
+			return cty.NilVal, errors.New("it takes keys with values, such as `key: value` on indented lines")
 		}
 		written = body.Root
 	}
-	arguments, err := blockValue(written, block, "")
-	if err != nil {
-		return nil, err
-	}
-	return msgpack.Marshal(arguments, typeOf(block))
+	return blockValue(written, block, "")
 }
 
 // blockValue's errors name a place and a type, and never a value.

@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/drift/drift/internal/provider"
-	"github.com/drift/drift/internal/proxy"
 )
 
 var testBlock = &tfjson.SchemaBlock{
@@ -35,14 +34,14 @@ func TestAConfigGoesToTheWireAndBack(t *testing.T) {
 		`{"rule": [{}]}`:               {"rule": []any{provider.Object{"on": nil}}},
 		`{"token": "a", "rule": null}`: {"token": "a"},
 	} {
-		encoded, err := encodeConfig([]byte(written), testBlock)
+		decoded, err := decodeConfig([]byte(written), testBlock)
 		if err != nil {
 			t.Fatalf("%s: %v", written, err)
 		}
 		want := maps.Clone(unset)
 		maps.Copy(want, set)
-		got := (&driver{proxy: &proxy.Proxy{}}).outcomeWith(encoded, typeOf(testBlock))
-		if difference := cmp.Diff(want, got.State); difference != "" {
+		got := resourceType{of: typeOf(testBlock)}.object(decoded)
+		if difference := cmp.Diff(want, got); difference != "" {
 			t.Errorf("%s: -want +got:\n%s", written, difference)
 		}
 	}
@@ -56,7 +55,7 @@ func TestAConfigsMistakeIsNamedWithoutItsValue(t *testing.T) {
 		`{"rule": {"on": "canary"}}`: "rule.on takes a bool",
 		`canary`:                     "it takes keys with values, such as `key: value` on indented lines",
 	} {
-		if _, err := encodeConfig([]byte(written), testBlock); err == nil || err.Error() != want {
+		if _, err := decodeConfig([]byte(written), testBlock); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", written, err, want)
 		}
 	}

@@ -18,6 +18,8 @@ type providerSchema struct {
 	// mustBeAsked is set unless the provider says that it works without being asked for its schema.
 	// Some only set themselves up then.
 	mustBeAsked bool
+	// encoded is the provider's answer, which a relay gives to the engine.
+	encoded [][]byte
 }
 
 // NameOf tells a provider's type, such as aws, by the prefix of its resources.

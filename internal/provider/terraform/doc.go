@@ -1,4 +1,4 @@
-// Package terraform runs Terraform and OpenTofu providers over plugin protocol 5 or 6, with no CLI in between.
+// Package terraform runs Terraform and OpenTofu providers over plugin protocol 5 or 6, by itself or for a real CLI.
 //
 // It takes a provider's binary, which it can also fetch or build, and gives a provider.Plugin.
 //
@@ -7,6 +7,8 @@
 //	message   the two protocols' messages, by field name
 //	schema    those messages as the types of terraform-json
 //	config    JSON as a value of some schema, and state.go such a value as a neutral one
+//	proposed  the engine's rules for what a provider is asked to plan, and plan.go for what its answer means
+//	relay     the provider as a CLI sees it; connection.go is one instance, and watch.go makes calls of its requests
 //	stack     a panic's text as frames, and blame.go those as the provider's own line
 //
 // It assumes that the provider is written in Go, as far as the lines of a panic go.

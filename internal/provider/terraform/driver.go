@@ -4,26 +4,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/proxy"
 )
 
-// driver is a running provider, whose requests go through a proxy of its own.
+// driver is a running provider.
 type driver struct {
 	plugin *Plugin
+	// proxy takes its requests. It is nil if they go their own way.
 	proxy  *proxy.Proxy
 	client *client
 	schema *providerSchema
-	config value
+	// config has the stand-ins of the proxy.
+	config cty.Value
 }
 
-func (d *driver) start(ctx context.Context, settings provider.Settings) error {
-	rerouted, err := d.proxy.Reroute(settings, d.plugin.Dir)
+// start returns a driver that the caller closes.
+func (p *Plugin) start(ctx context.Context, settings provider.Settings, api http.RoundTripper) (*driver, error) {
+	d := &driver{plugin: p}
+	if err := d.start(ctx, settings, api); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *driver) start(ctx context.Context, settings provider.Settings, api http.RoundTripper) error {
+	rerouted, err := d.reroute(settings, api)
 	if err != nil {
 		return err
 	}
@@ -39,11 +50,22 @@ func (d *driver) start(ctx context.Context, settings provider.Settings) error {
 	if err != nil {
 		return err
 	}
-	d.config, err = encodeConfig(rerouted.Config, d.schema.ConfigSchema.Block)
+	d.config, err = decodeConfig(rerouted.Config, d.schema.ConfigSchema.Block)
 	if err != nil {
 		return fmt.Errorf("the provider's config: %w", err)
 	}
 	return nil
+}
+
+func (d *driver) reroute(settings provider.Settings, api http.RoundTripper) (rerouted proxy.Rerouted, err error) {
+	if api == nil {
+		return proxy.Rerouted{Env: settings.Inherited.With(settings.Env), Config: settings.Config}, nil
+	}
+	d.proxy, err = proxy.Start(d.plugin.Authority, api)
+	if err != nil {
+		return rerouted, err
+	}
+	return d.proxy.Reroute(settings, d.plugin.Dir)
 }
 
 // Close implements provider.Driver.
@@ -51,17 +73,35 @@ func (d *driver) Close() {
 	if d.client != nil {
 		d.client.close()
 	}
-	d.proxy.Close()
+	if d.proxy != nil {
+		d.proxy.Close()
+	}
 }
 
 // Bypasses implements provider.Driver.
-func (d *driver) Bypasses() bool { return d.proxy.IsBypassedBy(d.client.cmd.Process.Pid) }
+func (d *driver) Bypasses() bool {
+	return d.proxy != nil && d.proxy.IsBypassedBy(d.client.cmd.Process.Pid)
+}
 
-var errNoSuchType = errors.New("this provider has no such type")
+func (d *driver) restore(text string) string {
+	if d.proxy == nil {
+		return text
+	}
+	return d.proxy.Restore(text)
+}
+
+func (d *driver) requestsFor(call *provider.Call) (*requests, error) {
+	t, err := d.schema.resourceType(call)
+	t.restore = d.restore
+	return &requests{client: d.client, resourceType: t}, err
+}
 
 // Run implements provider.Driver.
 func (d *driver) Run(ctx context.Context, call *provider.Call) provider.Outcome {
-	r := &requests{client: d.client}
+	r, err := d.requestsFor(call)
+	if err != nil {
+		return provider.OutcomeOf(err)
+	}
 	outcome := d.run(ctx, r, call)
 	outcome.Diagnostics = r.diagnostics
 	return outcome
@@ -73,34 +113,19 @@ func (d *driver) run(ctx context.Context, r *requests, call *provider.Call) prov
 		return provider.OutcomeOf(r.validateConfig(ctx, d.config))
 	case provider.Configure:
 		return provider.OutcomeOf(r.configure(ctx, d.config))
-	default:
-	}
-	declared := d.schema.of(call.TypeID())
-	if declared == nil {
-		return provider.OutcomeOf(errNoSuchType)
-	}
-	r.of = typeOf(declared.Block)
-	var state value
-	var err error
-	switch call.Operation {
 	case provider.Upgrade:
-		_, err = r.upgrade(ctx, call)
+		_, err := r.upgrade(ctx, call)
 		return provider.OutcomeOf(err)
 	case provider.ValidateData:
-		return provider.OutcomeOf(r.validateData(ctx, call, declared.Block))
+		return provider.OutcomeOf(r.validateData(ctx, call))
 	case provider.Read:
 		return d.readStored(ctx, r, call)
 	case provider.Import:
-		state, err = r.importAndRead(ctx, call)
+		return r.outcomeWith(r.importAndRead(ctx, call))
 	case provider.ReadData:
-		state, err = r.readData(ctx, call, declared.Block)
-	default:
-		err = errors.ErrUnsupported
+		return r.outcomeWith(r.readData(ctx, call))
 	}
-	if err != nil {
-		return provider.OutcomeOf(err)
-	}
-	return d.outcomeWith(state, r.of)
+	return provider.OutcomeOf(errors.ErrUnsupported)
 }
 
 func (d *driver) readStored(ctx context.Context, r *requests, call *provider.Call) provider.Outcome {
@@ -108,12 +133,8 @@ func (d *driver) readStored(ctx context.Context, r *requests, call *provider.Cal
 	if err != nil {
 		return provider.OutcomeOf(err)
 	}
-	state, err := r.read(ctx, current)
-	if err != nil {
-		return provider.OutcomeOf(err)
-	}
-	outcome := d.outcomeWith(state, r.of)
-	outcome.Prior = d.outcomeWith(current.state, r.of).State
+	outcome := r.outcomeWith(r.read(ctx, current))
+	outcome.Prior = r.object(current.state)
 	return outcome
 }
 
@@ -122,7 +143,7 @@ func (d *driver) upgraded(ctx context.Context, r *requests, call *provider.Call)
 	if known, found := d.plugin.upgraded.Load(call); found {
 		return known.(instance), nil
 	}
-	current := instance{typeName: call.Type, private: call.Stored.Private}
+	current := instance{private: call.Stored.Private}
 	var err error
 	current.state, err = r.upgrade(ctx, call)
 	declared := d.schema.ResourceIdentitySchemas[call.Type]
@@ -133,20 +154,4 @@ func (d *driver) upgraded(ctx context.Context, r *requests, call *provider.Call)
 		d.plugin.upgraded.Store(call, current)
 	}
 	return current, err
-}
-
-func (d *driver) outcomeWith(encoded value, declared cty.Type) provider.Outcome {
-	if len(encoded) == 0 {
-		return provider.Outcome{Status: provider.Gone}
-	}
-	state, err := msgpack.Unmarshal(encoded, declared)
-	switch {
-	case err != nil || !state.IsKnown():
-		return provider.OutcomeOf(errMisfit)
-	case state.IsNull():
-		return provider.Outcome{Status: provider.Gone}
-	}
-	// Each process has its own stand-ins for the API's addresses, which must not look like a difference in state.
-	neutral := neutralValue(state, declared, d.proxy.Restore)
-	return provider.Outcome{Status: provider.Succeeded, State: neutral.(provider.Object)}
 }

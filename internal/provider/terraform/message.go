@@ -23,8 +23,11 @@ import (
 // on names but not on numbers; a field that one lacks reads as unset.
 type message struct{ protoreflect.Message }
 
-func (c *client) newMessage(name string) message {
-	fullName := protoreflect.FullName(fmt.Sprintf("tfplugin%d.%s", c.protocol, name))
+// protocol is the major version of the plugin protocol.
+type protocol int
+
+func (p protocol) newMessage(name string) message {
+	fullName := protoreflect.FullName(fmt.Sprintf("tfplugin%d.%s", p, name))
 	kind, err := protoregistry.GlobalTypes.FindMessageByName(fullName)
 	if err != nil {
 		panic(err) // the names are constants, and linked in above
@@ -53,21 +56,41 @@ func (m message) child(name protoreflect.Name) message { return message{m.get(na
 
 func (m message) bytes(name protoreflect.Name) []byte { return m.get(name).Bytes() }
 
-// value returns one of a type. A provider may answer in JSON, but is always sent MessagePack.
-func (m message) value(name protoreflect.Name, of cty.Type) (value, error) {
-	text := m.child(name).bytes("json")
-	if len(text) == 0 {
-		return m.child(name).bytes("msgpack"), nil
+// value decodes a DynamicValue, in which a provider may use JSON or MessagePack. One that is unset is null.
+func (m message) value(name protoreflect.Name, of cty.Type) (v cty.Value, err error) {
+	switch encoded := m.child(name); {
+	case encoded.has("msgpack"):
+		v, err = msgpack.Unmarshal(encoded.bytes("msgpack"), of)
+	case encoded.has("json"):
+		v, err = ctyjson.Unmarshal(encoded.bytes("json"), of)
+	default:
+		v = cty.NullVal(of)
 	}
-	return valueOfJSON(text, of)
+	if err != nil {
+		return cty.NilVal, errMisfit // the library's message can quote a value
+	}
+	return v, nil
 }
 
-func valueOfJSON(text []byte, of cty.Type) (value, error) {
-	decoded, err := ctyjson.Unmarshal(text, of)
-	if err != nil {
-		return nil, errMisfit // the library's message can quote a value
+// spelling returns a DynamicValue as it is encoded, in which its strings can be sought.
+func (m message) spelling(name protoreflect.Name) string {
+	return string(m.child(name).bytes("msgpack")) + string(m.child(name).bytes("json"))
+}
+
+// steps returns those of an AttributePath.
+func (m message) steps() []any {
+	var steps []any
+	for step := range m.list("steps") {
+		switch {
+		case step.has("attribute_name"):
+			steps = append(steps, step.text("attribute_name"))
+		case step.has("element_key_string"):
+			steps = append(steps, mapKey(step.text("element_key_string")))
+		default:
+			steps = append(steps, int(step.get("element_key_int").Int()))
+		}
 	}
-	return msgpack.Marshal(decoded, of)
+	return steps
 }
 
 var errMisfit = errors.New("its answer does not fit its own schema")
@@ -89,6 +112,17 @@ func (m message) list(name protoreflect.Name) iter.Seq[message] {
 			}
 		}
 	}
+}
+
+// texts returns a map of strings, or nil for an empty one.
+func (m message) texts(name protoreflect.Name) (texts map[string]string) {
+	for key, value := range m.get(name).Map().Range {
+		if texts == nil {
+			texts = map[string]string{}
+		}
+		texts[key.String()] = value.String()
+	}
+	return texts
 }
 
 // entries converts each value of a map of messages.
@@ -145,8 +179,27 @@ func (m message) setTexts(name protoreflect.Name, texts map[string]string) {
 	}
 }
 
-func (m message) setChild(name protoreflect.Name, child message) {
-	m.Set(m.field(name), protoreflect.ValueOfMessage(child.Message))
+// setChild leaves the field unset for nil.
+func (m message) setChild(name protoreflect.Name, child *message) {
+	if child != nil {
+		m.Set(m.field(name), protoreflect.ValueOfMessage(child.Message))
+	}
 }
 
-func (m message) setValue(name protoreflect.Name, v value) { m.edit(name).setBytes("msgpack", v) }
+// setValue takes a value that has the given type.
+func (m message) setValue(name protoreflect.Name, v cty.Value, of cty.Type) {
+	encoded, err := msgpack.Marshal(v, of)
+	if err != nil {
+		panic(err) // drift has decoded or converted it to this type
+	}
+	m.Clear(m.field(name))
+	m.edit(name).setBytes("msgpack", encoded)
+}
+
+// addDiagnostic takes a severity as the protocol spells it: ERROR or WARNING.
+func (m message) addDiagnostic(severity protoreflect.Name, summary string) {
+	d := message{m.Mutable(m.field("diagnostics")).List().AppendMutable().Message()}
+	field := d.field("severity")
+	d.Set(field, protoreflect.ValueOfEnum(field.Enum().Values().ByName(severity).Number()))
+	d.setText("summary", summary)
+}

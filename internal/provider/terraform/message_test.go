@@ -5,7 +5,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/drift/drift/internal/provider"
@@ -15,11 +14,7 @@ var withUID = cty.Object(map[string]cty.Type{"uid": cty.String})
 
 func uidIn(t *testing.T, m message, field protoreflect.Name) string {
 	t.Helper()
-	encoded, err := m.value(field, withUID)
-	if err != nil {
-		t.Fatal(err)
-	}
-	decoded, err := msgpack.Unmarshal(encoded, withUID)
+	decoded, err := m.value(field, withUID)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +22,7 @@ func uidIn(t *testing.T, m message, field protoreflect.Name) string {
 }
 
 func TestAValueInJSONIsTakenLikeAnyOther(t *testing.T) {
-	for _, protocol := range []int{5, 6} {
+	for _, protocol := range []protocol{5, 6} {
 		response := (&client{protocol: protocol}).newMessage("ReadResource.Response")
 		response.edit("new_state").setBytes("json", []byte(`{"uid": "a"}`))
 		if got := uidIn(t, response, "new_state"); got != "a" {
@@ -41,7 +36,7 @@ func TestAnIdentityOfThePresentVersionIsSentAsItIs(t *testing.T) {
 	declared := &tfjson.IdentitySchema{Version: 1}
 	declared.Attributes = map[string]*tfjson.IdentityAttribute{"uid": {IdentityType: cty.String}}
 	call := &provider.Call{Stored: provider.Stored{Identity: []byte(`{"uid": "a"}`), IdentityVersion: 1}}
-	for _, protocol := range []int{5, 6} {
+	for _, protocol := range []protocol{5, 6} {
 		identity, err := (&requests{client: &client{protocol: protocol}}).identityOf(t.Context(), call, declared)
 		if err != nil || uidIn(t, *identity, "identity_data") != "a" {
 			t.Errorf("protocol %d: got %v and %v", protocol, identity, err)

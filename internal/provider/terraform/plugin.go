@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/finding"
@@ -65,13 +67,8 @@ func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error)
 func (p *Plugin) Start(
 	ctx context.Context, settings provider.Settings, api http.RoundTripper,
 ) (provider.Driver, error) {
-	between, err := proxy.Start(p.Authority, api)
+	d, err := p.start(ctx, settings, api)
 	if err != nil {
-		return nil, err
-	}
-	d := &driver{plugin: p, proxy: between}
-	if err := d.start(ctx, settings); err != nil {
-		d.Close()
 		return nil, err
 	}
 	return d, nil
@@ -83,7 +80,7 @@ func (p *Plugin) learnSchema(ctx context.Context, c *client) (*providerSchema, e
 	if err != nil || isFirst || !known.mustBeAsked {
 		return known, err
 	}
-	_, err = c.readSchema(ctx)
+	_, err = c.forward(ctx, c.methodName("GetSchema"), nil)
 	return known, err
 }
 
@@ -138,6 +135,21 @@ func (p *Plugin) CallFor(operation provider.Operation, instance state.Instance) 
 		stored.State = instance.Stored(declared.Block)
 	}
 	return &provider.Call{Operation: operation, Address: instance.Address, Type: instance.Type, Stored: stored}
+}
+
+// noteUpgraded takes the instance that a real engine has made of a call's stored state. The engine sent the private
+// data and the identity only with the read, so the call gets them now.
+func (p *Plugin) noteUpgraded(call *provider.Call, current instance) {
+	p.upgraded.Store(call, current)
+	call.Stored.Private = current.private
+	declared := p.schema.ResourceIdentitySchemas[call.Type]
+	if declared == nil || current.identity == nil {
+		return
+	}
+	if identity, err := current.identity.value("identity_data", identityType(declared)); err == nil && !identity.IsNull() {
+		call.Stored.Identity, _ = ctyjson.Marshal(identity, identityType(declared)) // a stored value is wholly known
+		call.Stored.IdentityVersion = int64(declared.Version)
+	}
 }
 
 // sites returns the lines to blame for a panic.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -13,9 +14,6 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 )
-
-// value is an object of some schema in Terraform's wire form, MessagePack.
-type value []byte
 
 // protocol6Names has the methods that protocol 6 calls otherwise than protocol 5.
 var protocol6Names = map[string]string{
@@ -26,8 +24,8 @@ var protocol6Names = map[string]string{
 }
 
 // methodName takes a method's name in protocol 5.
-func (c *client) methodName(name string) string {
-	if renamed, found := protocol6Names[name]; found && c.protocol == 6 {
+func (p protocol) methodName(name string) string {
+	if renamed, found := protocol6Names[name]; found && p == 6 {
 		return renamed
 	}
 	return name
@@ -36,8 +34,8 @@ func (c *client) methodName(name string) string {
 // requests makes those of one provider.Call, and gathers their diagnostics.
 type requests struct {
 	client *client
-	// of is the type of the call's state.
-	of          cty.Type
+	// resourceType is that of the call, if it has one.
+	resourceType
 	diagnostics []provider.Diagnostic
 }
 
@@ -54,8 +52,8 @@ func (r *requests) send(ctx context.Context, method string, fill func(request me
 	return response, response.firstError()
 }
 
-func (r *requests) validateConfig(ctx context.Context, config value) error {
-	_, err := r.send(ctx, "PrepareProviderConfig", func(request message) { request.setValue("config", config) })
+func (r *requests) validateConfig(ctx context.Context, config cty.Value) error {
+	_, err := r.send(ctx, "PrepareProviderConfig", func(request message) { request.setValue("config", config, r.of) })
 	return unlessUnimplemented(err)
 }
 
@@ -67,7 +65,7 @@ func unlessUnimplemented(err error) error {
 	return err
 }
 
-func (r *requests) configure(ctx context.Context, config value) error {
+func (r *requests) configure(ctx context.Context, config cty.Value) error {
 	// Providers put this in their User-Agent, and some refuse releases before 0.12.
 	const terraformVersion = "1.11.0"
 	if err := r.validateConfig(ctx, config); err != nil {
@@ -75,13 +73,13 @@ func (r *requests) configure(ctx context.Context, config value) error {
 	}
 	_, err := r.send(ctx, "Configure", func(request message) {
 		request.setText("terraform_version", terraformVersion)
-		request.setValue("config", config)
+		request.setValue("config", config, r.of)
 	})
 	return err
 }
 
 // upgrade returns a stored state in the provider's present schema.
-func (r *requests) upgrade(ctx context.Context, call *provider.Call) (value, error) {
+func (r *requests) upgrade(ctx context.Context, call *provider.Call) (cty.Value, error) {
 	response, err := r.send(ctx, "UpgradeResourceState", func(request message) {
 		request.setText("type_name", call.Type)
 		request.setNumber("version", call.Stored.Version)
@@ -90,9 +88,9 @@ func (r *requests) upgrade(ctx context.Context, call *provider.Call) (value, err
 		raw.setTexts("flatmap", call.Stored.Flat)
 	})
 	if err != nil {
-		return nil, err
+		return cty.NilVal, err
 	}
-	return response.value("upgraded_state", r.of)
+	return r.stateIn(response, "upgraded_state")
 }
 
 // identityOf returns a stored identity in the provider's present schema.
@@ -103,17 +101,21 @@ func (r *requests) identityOf(
 	if call.Stored.IdentityVersion != int64(declared.Version) {
 		return r.upgradeIdentity(ctx, call)
 	}
-	types := map[string]cty.Type{}
-	for name, attribute := range declared.Attributes {
-		types[name] = attribute.IdentityType
-	}
-	data, err := valueOfJSON(call.Stored.Identity, cty.Object(types))
+	data, err := ctyjson.Unmarshal(call.Stored.Identity, identityType(declared))
 	if err != nil {
 		return nil, errors.New("its stored identity does not fit the provider's schema")
 	}
 	identity := r.client.newMessage("ResourceIdentityData")
-	identity.setValue("identity_data", data)
+	identity.setValue("identity_data", data, identityType(declared))
 	return &identity, nil
+}
+
+func identityType(declared *tfjson.IdentitySchema) cty.Type {
+	types := map[string]cty.Type{}
+	for name, attribute := range declared.Attributes {
+		types[name] = attribute.IdentityType
+	}
+	return cty.Object(types)
 }
 
 func (r *requests) upgradeIdentity(ctx context.Context, call *provider.Call) (*message, error) {
@@ -128,81 +130,68 @@ func (r *requests) upgradeIdentity(ctx context.Context, call *provider.Call) (*m
 	return new(response.child("upgraded_identity")), nil
 }
 
-// instance is a resource as a provider takes and returns it.
-type instance struct {
-	typeName string
-	state    value
-	private  []byte
-	// identity is the message that an import or an upgrade returned, or nil.
-	identity *message
-}
-
 // read returns a null state if the provider takes the instance for gone.
-func (r *requests) read(ctx context.Context, current instance) (value, error) {
+func (r *requests) read(ctx context.Context, current instance) (instance, error) {
 	response, err := r.send(ctx, "ReadResource", func(request message) {
-		request.setText("type_name", current.typeName)
-		request.setValue("current_state", current.state)
+		request.setText("type_name", r.typeName)
+		request.setValue("current_state", current.state, r.of)
 		request.setBytes("private", current.private)
-		if current.identity != nil {
-			request.setChild("current_identity", *current.identity)
-		}
+		request.setChild("current_identity", current.identity)
 	})
 	if err != nil {
-		return nil, err
+		return instance{}, err
 	}
-	return response.value("new_state", r.of)
+	return r.instanceIn(response, "new_state", "new_identity")
 }
 
-func (r *requests) importAndRead(ctx context.Context, call *provider.Call) (value, error) {
+func (r *requests) importAndRead(ctx context.Context, call *provider.Call) (instance, error) {
 	response, err := r.send(ctx, "ImportResourceState", func(request message) {
 		request.setText("type_name", call.Type)
 		request.setText("id", call.ImportID)
 	})
 	if err != nil {
-		return nil, err
+		return instance{}, err
 	}
-	for imported := range response.list("imported_resources") {
-		if imported.text("type_name") != call.Type {
-			continue
-		}
-		found := instance{typeName: call.Type, private: imported.bytes("private")}
-		found.state, err = imported.value("state", r.of)
-		if err != nil {
-			return nil, err
-		}
-		if imported.has("identity") {
-			found.identity = new(imported.child("identity"))
-		}
-		return r.read(ctx, found)
+	found, err := r.importedIn(response)
+	if err != nil {
+		return instance{}, err
 	}
-	return nil, errors.New("the import returned no resource of this type")
+	return r.read(ctx, found)
 }
 
-func (r *requests) validateData(ctx context.Context, call *provider.Call, block *tfjson.SchemaBlock) error {
-	_, err := r.sendArguments(ctx, "ValidateDataSourceConfig", call, block)
+func (t resourceType) importedIn(response message) (instance, error) {
+	for imported := range response.list("imported_resources") {
+		if imported.text("type_name") == t.typeName {
+			return t.instanceIn(imported, "state", "identity")
+		}
+	}
+	return instance{}, errors.New("the import returned no resource of this type")
+}
+
+func (r *requests) validateData(ctx context.Context, call *provider.Call) error {
+	_, err := r.sendArguments(ctx, "ValidateDataSourceConfig", call)
 	return unlessUnimplemented(err)
 }
 
-func (r *requests) readData(ctx context.Context, call *provider.Call, block *tfjson.SchemaBlock) (value, error) {
-	if err := r.validateData(ctx, call, block); err != nil {
-		return nil, err
+func (r *requests) readData(ctx context.Context, call *provider.Call) (result instance, err error) {
+	if err := r.validateData(ctx, call); err != nil {
+		return instance{}, err
 	}
-	response, err := r.sendArguments(ctx, "ReadDataSource", call, block)
+	response, err := r.sendArguments(ctx, "ReadDataSource", call)
 	if err != nil {
-		return nil, err
+		return instance{}, err
 	}
-	return response.value("state", r.of)
+	result.state, err = r.stateIn(response, "state")
+	return result, err
 }
 
-func (r *requests) sendArguments(
-	ctx context.Context, method string, call *provider.Call, block *tfjson.SchemaBlock,
-) (message, error) {
-	arguments, err := encodeConfig(call.Config, block)
+func (r *requests) sendArguments(ctx context.Context, method string, call *provider.Call) (message, error) {
+	arguments, err := decodeConfig(call.Config, r.block)
 	if err != nil {
 		return message{}, fmt.Errorf("its config: %w", err)
 	}
 	return r.send(ctx, method, func(request message) {
 		request.setText("type_name", call.Type)
-		request.setValue("config", arguments)
+		request.setValue("config", arguments, r.of)
 	})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func (c *client) readSchema(ctx context.Context) (*providerSchema, error) {
-	schemas, err := c.ask(ctx, c.methodName("GetSchema"), "GetProviderSchema")
+	schemas, encoded, err := c.ask(ctx, c.methodName("GetSchema"), "GetProviderSchema")
 	if err != nil {
 		return nil, err
 	}
@@ -26,12 +26,12 @@ func (c *client) readSchema(ctx context.Context) (*providerSchema, error) {
 	var asking sync.WaitGroup
 	asking.Go(func() {
 		err = rescue.Try(func() (err error) {
-			identities, err = c.ask(ctx, "GetResourceIdentitySchemas", "GetResourceIdentitySchemas")
+			identities, _, err = c.ask(ctx, "GetResourceIdentitySchemas", "GetResourceIdentitySchemas")
 			return err
 		})
 	})
 	convert := converter{types: map[string]cty.Type{}}
-	declared := &providerSchema{ProviderSchema: convert.provider(schemas)}
+	declared := &providerSchema{ProviderSchema: convert.provider(schemas), encoded: encoded}
 	declared.mustBeAsked = !schemas.child("server_capabilities").flag("get_provider_schema_optional")
 	asking.Wait()
 	if err != nil && status.Code(err) != codes.Unimplemented {
@@ -41,17 +41,18 @@ func (c *client) readSchema(ctx context.Context) (*providerSchema, error) {
 	return declared, nil
 }
 
-// ask makes a call that takes no arguments.
-func (c *client) ask(ctx context.Context, method, messages string) (message, error) {
+// ask makes a call that takes no arguments. It also returns the answer as it came.
+func (c *client) ask(ctx context.Context, method, messages string) (message, [][]byte, error) {
 	response := c.newMessage(messages + ".Response")
-	err := c.invoke(ctx, method, c.newMessage(messages+".Request"), response)
+	answers, err := c.forward(ctx, method, nil)
+	err = response.fill(answers, err)
 	if errors.As(err, new(*provider.Crash)) {
-		return response, err
+		return response, nil, err
 	}
 	if err := cmp.Or(err, response.firstError()); err != nil {
-		return response, fmt.Errorf("%s did not give its schema: %w", c.plugin.Binary, err)
+		return response, nil, fmt.Errorf("%s did not give its schema: %w", c.plugin.Binary, err)
 	}
-	return response, nil
+	return response, answers, nil
 }
 
 // converter turns schema messages into the types of terraform-json.

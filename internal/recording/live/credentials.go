@@ -44,6 +44,8 @@ type Written struct {
 	Variables, Expanded []string
 	// Dir is the folder that relative paths start from.
 	Dir string
+	// IsEvaluated is set if an engine gave the configuration, so that nothing says where its values come from.
+	IsEvaluated bool
 }
 
 // withholdCredentials gives the recording its settings for a replay. The recorded
@@ -78,20 +80,24 @@ func (r *Recorder) withholdIn(exchanges []*traffic.Exchange) {
 type sent struct {
 	// places are their URLs up to the query, and rest their queries, headers and bodies.
 	places, rest string
+	// headers has the values of those alone.
+	headers string
 }
 
 func sentBy(exchanges []*traffic.Exchange) sent {
-	var places, rest strings.Builder
+	var places, rest, headers strings.Builder
 	for _, e := range exchanges {
 		place, query, _ := strings.Cut(e.URL, "?")
 		fmt.Fprintln(&places, place)
 		fmt.Fprintln(&rest, query, e.RequestHeader, e.RequestBody)
+		fmt.Fprintln(&headers, slices.Collect(maps.Values(e.RequestHeader)))
 		request := http.Request{Header: e.RequestHeader}
 		if user, password, ok := request.BasicAuth(); ok {
 			fmt.Fprintln(&rest, user, password)
+			fmt.Fprintln(&headers, user, password)
 		}
 	}
-	return sent{places.String(), rest.String()}
+	return sent{places: places.String(), rest: rest.String(), headers: headers.String()}
 }
 
 // withholding is the work of withholdCredentials.
@@ -126,7 +132,7 @@ func (w *withholding) config() jsontext.Value {
 	}
 	var splices []edit.Splice
 	body.Root.Walk(func(v *edit.Value) {
-		if v.Type == schema.String && w.roleOf(v.Key, v.Text, w.isWrittenOut(v.Text)) == credential {
+		if v.Type == schema.String && w.roleOf(v.Key, v.Text, w.isConfiguredOpenly(v.Key, v.Text)) == credential {
 			splices = append(splices, body.Replace(v, body.Quote(w.standIn(v.Text))))
 		}
 	})
@@ -166,6 +172,21 @@ func (w *withholding) mayRead(name, value string) bool {
 	hasPrefix := strings.HasPrefix(name, w.prefix)
 	wasSent := len(value) >= shortestEvidence && strings.Contains(w.sent.places+w.sent.rest, value)
 	return hasPrefix || wasSent || slices.Contains(w.written.Variables, name) || w.own.Has(name)
+}
+
+// isConfiguredOpenly is isWrittenOut for an attribute. An evaluated one counts,
+// unless it looks or travels like a secret.
+func (w *withholding) isConfiguredOpenly(name, value string) bool {
+	if !w.written.IsEvaluated {
+		return w.isWrittenOut(value)
+	}
+	isKey := strings.Contains(value, "PRIVATE KEY")
+	return !secret.LooksSecret(name) && !isKey && !strings.Contains(w.sent.headers, value) && !hasPassword(value)
+}
+
+func hasPassword(value string) bool {
+	address, err := url.Parse(value)
+	return err == nil && address.User != nil
 }
 
 // isWrittenOut reports whether a value stands in the configuration file, and does not come from a variable.

@@ -5,6 +5,8 @@
 //
 //	recorder     the steps in order: start, read, and tidy up
 //	sidebyside   many reads at once, where the API is slow
+//	adopt        the reads that a real engine has made
+//	sorter       which of the exchanges of such reads are whose
 //	discover     the data sources that need no argument
 //	calllog      what passes between provider and API during one call
 //	faults       whether that shows the API as it is, or a passing fault
@@ -13,5 +15,5 @@
 //	finish       the rest of a read that a change cut short
 //
 // It assumes that while calls take turns, each exchange belongs to the call that is going on.
-// This is the only package that lets a provider reach its API. It never plans or applies, and never writes state.
+// This is the only package that lets a provider reach its API. It never applies, and never writes state.
 package live

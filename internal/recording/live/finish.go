@@ -30,7 +30,7 @@ func (r *Recorder) Finish(ctx context.Context, entry *recording.Entry, changes r
 		script.Match = match
 		api.player.Store(replay.NewPlayer(script))
 		rest.reset()
-		outcome := driver.Run(ctx, call)
+		outcome, _ := provider.ThenPlan(ctx, driver, call, driver.Run(ctx, call))
 		exchanges := rest.readWhole().exchanges
 		r.withholdIn(exchanges)
 		return outcome, exchanges

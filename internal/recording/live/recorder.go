@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/drift/drift/internal/provider"
@@ -32,13 +33,14 @@ type Options struct {
 }
 
 // Recorder makes one recording. Its steps are Start, Discover if that is wanted, Read, and Close.
+// Where a real engine makes the calls, they are Transcript, Adopt and Close.
 type Recorder struct {
 	Recording *recording.Recording
 	// Session is the recording's only one.
 	Session *recording.Session
 	// Unreadable are the discovered data sources that the account cannot read, which the recording leaves out.
 	Unreadable []*recording.Entry
-	// Reached is set if some request of the recording's came through drift, answered or not.
+	// Reached is set if some request of the recording's came through drift, answered or not, or if none was to come.
 	Reached bool
 
 	options Options
@@ -48,6 +50,12 @@ type Recorder struct {
 	calls      callLog
 	// discovered has the calls that nobody asked for by name, and that have never succeeded.
 	discovered map[*provider.Call]bool
+	// unplannable has the types on whose derived configuration the provider crashes.
+	unplannable sync.Map
+	// isOffline is set if an engine's calls show no sign of an API, as with a provider of random names.
+	isOffline bool
+	// trustsSilence is set if it is offline, or has been seen to go through drift. A read may then ask for nothing.
+	trustsSilence bool
 	// withheld gives a request the stand-ins that a replay's has.
 	withheld *strings.Replacer
 }
@@ -90,7 +98,12 @@ func (r *Recorder) Close() {
 // Read makes the calls, whose types the provider must have. The error says
 // why some were not made at all; the recording holds the rest.
 func (r *Recorder) Read(ctx context.Context, calls []*provider.Call) error {
-	attempts, err := r.readWithRetries(ctx, calls)
+	return r.read(ctx, calls, nil)
+}
+
+// read does not make the calls that already have a sound attempt.
+func (r *Recorder) read(ctx context.Context, calls []*provider.Call, sound []*attempt) error {
+	attempts, err := r.readWithRetries(ctx, calls, sound)
 	if err != nil {
 		return err
 	}
@@ -110,9 +123,12 @@ func (r *Recorder) Read(ctx context.Context, calls []*provider.Call) error {
 
 // readWithRetries reads in rounds, so that forty reads that meet one fault wait for it once. Each round has
 // a new provider, which signs in again. It returns the last attempt at each call that got one, in their order.
-func (r *Recorder) readWithRetries(ctx context.Context, calls []*provider.Call) ([]*attempt, error) {
+func (r *Recorder) readWithRetries(ctx context.Context, calls []*provider.Call, sound []*attempt) ([]*attempt, error) {
 	latest := map[*provider.Call]*attempt{}
-	pending := calls
+	for _, a := range sound {
+		latest[a.Call] = a
+	}
+	pending := slices.DeleteFunc(slices.Clone(calls), func(call *provider.Call) bool { return latest[call] != nil })
 	for retry := 1; ; retry++ {
 		attempts := r.readEach(ctx, pending)
 		if ctx.Err() != nil {
@@ -197,16 +213,30 @@ func (r *Recorder) attempt(ctx context.Context, call *provider.Call) *attempt {
 		a.setupWait = setup.waited
 	}
 	a.configured = r.configured
+	hasStopped := a.Outcome.Stopped()
 	if a.configured {
-		a.Outcome = r.driver.Run(ctx, call)
+		a.Outcome, hasStopped = r.readAndPlan(ctx, call)
 	}
 	a.calls = r.calls.readWhole()
 	a.Exchanges = a.calls.exchanges[len(a.Setup):]
 	a.bypassed = a.Outcome.Succeeded() && len(a.Exchanges) == 0 && r.driver.Bypasses()
-	if a.Outcome.Stopped() {
+	if hasStopped {
 		r.Close()
 	}
 	return a
+}
+
+// readAndPlan is safe for concurrent use.
+func (r *Recorder) readAndPlan(ctx context.Context, call *provider.Call) (outcome provider.Outcome, hasStopped bool) {
+	read := r.driver.Run(ctx, call)
+	if _, isUnplannable := r.unplannable.Load(call.Type); isUnplannable || read.Stopped() {
+		return read, read.Stopped()
+	}
+	outcome, hasStopped = provider.ThenPlan(ctx, r.driver, call, read)
+	if hasStopped && outcome.Succeeded() {
+		r.unplannable.Store(call.Type, true)
+	}
+	return outcome, hasStopped
 }
 
 func (r *Recorder) configure(ctx context.Context) provider.Outcome {
@@ -241,7 +271,7 @@ func (r *Recorder) keep(attempts []*attempt) {
 			}
 			a.Session = r.Session
 			r.Recording.Entries = append(r.Recording.Entries, a.Entry)
-			r.Reached = r.Reached || a.calls.any()
+			r.Reached = r.Reached || a.calls.any() || r.trustsSilence
 		}
 	}
 }
@@ -255,7 +285,7 @@ func (r *Recorder) doubtSilentReads(attempts []*attempt) {
 	sawSome := slices.ContainsFunc(attempts, func(a *attempt) bool { return len(a.Exchanges) > 0 })
 	for _, a := range attempts {
 		isSilent := a.Outcome.Succeeded() && len(a.Exchanges) == 0
-		if isSilent && (a.bypassed || !sawSome) {
+		if isSilent && (a.bypassed || !sawSome && !r.trustsSilence) {
 			a.Unchecked = ErrUnseen
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
-	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -50,8 +49,9 @@ func (r *Recorder) readSideBySide(ctx context.Context, calls []*provider.Call, e
 		i := begun
 		group.Go(func() error {
 			return rescue.Do(func() {
-				outcomes[i] = r.driver.Run(ctx, calls[i])
-				if outcomes[i].Stopped() {
+				var hasStopped bool
+				outcomes[i], hasStopped = r.readAndPlan(ctx, calls[i])
+				if hasStopped {
 					stopped.Store(true)
 				}
 			})
@@ -64,87 +64,40 @@ func (r *Recorder) readSideBySide(ctx context.Context, calls []*provider.Call, e
 		r.Close()
 	}
 
-	result := batch{notMade: calls[begun:]}
-	replayer := r.startSorting(ctx, gathered, earlier)
-	defer replayer.close()
+	var made []*provider.Made
 	for i, call := range calls[:begun] {
-		a := &attempt{Entry: &recording.Entry{Call: call, Outcome: outcomes[i]}, configured: true}
-		a.isDiscovered = r.discovered[call]
-		if a.Outcome.Succeeded() {
-			a.Exchanges = replayer.exchangesOf(ctx, call)
-			a.calls.exchanges = a.Exchanges
-			a.judge(r.options.Snapshot)
-		}
-		if len(a.Exchanges) > 0 && a.Unchecked == nil && !a.isWorthRepeating {
-			result.sound = append(result.sound, a)
-		} else {
-			result.doubtful = append(result.doubtful, call)
-		}
+		made = append(made, &provider.Made{Call: call, Outcome: outcomes[i]})
 	}
+	result := r.shareOut(ctx, made, gathered, earlier)
+	result.notMade = calls[begun:]
 	return result
 }
 
-// sorter replays calls to find out which exchanges are whose.
-type sorter struct {
-	// driver is nil if it could not be started, or has stopped.
-	driver provider.Driver
-	player *replay.Player
-	// gathered has the exchanges to share out.
-	gathered map[*traffic.Exchange]bool
-}
-
-func (r *Recorder) startSorting(ctx context.Context, gathered []*traffic.Exchange, earlier []*attempt) *sorter {
-	var before []*traffic.Exchange
-	for _, a := range earlier {
-		before = append(before, a.All()...)
-	}
-	script := replay.Script{Own: replay.NewTape(gathered), Shared: replay.NewTape(before)}
-	s := &sorter{player: replay.NewPlayer(script), gathered: map[*traffic.Exchange]bool{}}
-	for _, e := range gathered {
-		s.gathered[e] = true
-	}
-	api := &replay.Transport{}
-	api.Play(replay.NewPlayer(replay.Script{Shared: script.Shared, Match: replay.Loosely}))
-	settings := r.options.Settings
-	settings.IsReplay = true
-	driver, err := r.options.Plugin.Start(ctx, settings, api)
-	if err != nil {
-		return s
-	}
-	s.driver = driver
-	if !driver.Run(ctx, &provider.Call{Operation: provider.Configure}).Succeeded() {
-		s.close()
-	}
-	api.Play(s.player)
-	return s
-}
-
-func (s *sorter) close() {
-	if s.driver != nil {
-		s.driver.Close()
-	}
-	s.driver = nil
-}
-
-// exchangesOf returns none unless the call succeeds on requests that are exactly the recorded ones.
-func (s *sorter) exchangesOf(ctx context.Context, call *provider.Call) []*traffic.Exchange {
-	if s.driver == nil {
-		return nil
-	}
-	outcome := s.driver.Run(ctx, call)
-	log := s.player.NextCall()
-	if outcome.Stopped() {
-		s.close()
-	}
-	if !outcome.Succeeded() || log.Unmatched {
-		return nil
-	}
-	var own []*traffic.Exchange
-	for _, e := range log.Order {
-		// Any other is one that the live provider had remembered from an earlier call.
-		if s.gathered[e] {
-			own = append(own, new(*e))
+// shareOut gives each of some calls that ran side by side its own among the gathered exchanges.
+// With no earlier attempts, those of Configure are among them.
+func (r *Recorder) shareOut(
+	ctx context.Context, calls []*provider.Made, gathered []*traffic.Exchange, earlier []*attempt,
+) batch {
+	var result batch
+	sorter := r.startSorting(ctx, gathered, earlier)
+	defer sorter.close()
+	for _, made := range calls {
+		a := &attempt{Entry: &recording.Entry{Call: made.Call, Outcome: made.Outcome}, configured: true}
+		a.isDiscovered = r.discovered[made.Call]
+		isSorted := a.Outcome.Succeeded() && (r.isOffline || sorter.sort(ctx, a))
+		if isSorted {
+			a.calls.exchanges = a.Exchanges
+			a.judge(r.options.Snapshot)
+		}
+		if isSorted && a.Unchecked == nil && !a.isWorthRepeating {
+			result.sound = append(result.sound, a)
+		} else {
+			result.doubtful = append(result.doubtful, made.Call)
 		}
 	}
-	return own
+	sorter.sortPlans(ctx, result.sound)
+	if len(result.sound) > 0 {
+		result.sound[0].Setup = withoutRetried(sorter.setup, r.options.Snapshot)
+	}
+	return result
 }

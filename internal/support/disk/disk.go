@@ -39,6 +39,15 @@ func Resolve(dir, name string) string {
 	return absolute
 }
 
+// Shortest names a file from the working folder, if it lies below that.
+func Shortest(name string) string {
+	relative, err := filepath.Rel(Resolve(".", "."), Resolve(".", name))
+	if err != nil || !filepath.IsLocal(relative) {
+		return name
+	}
+	return relative
+}
+
 // ReadSmall returns the content of a regular file of the size of some settings, and nothing for any other name.
 func ReadSmall(name string) []byte {
 	const largest = 4 << 20

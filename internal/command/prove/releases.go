@@ -1,0 +1,118 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/replay"
+	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/disk"
+)
+
+// release is some binaries to replay to, as a report names them.
+type release struct {
+	plugins recording.Plugins
+	label   string
+}
+
+// releaseOf returns that of the probe's own providers.
+func (p *proof) releaseOf(providers map[*recording.Session]*observe.Provider) release {
+	own := release{plugins: recording.Plugins{}}
+	var labels []string
+	for session, located := range providers {
+		own.plugins[session] = located.Plugin
+		label := located.Label()
+		if written := p.probe.NamedProvider(); written != nil {
+			label = cmp.Or(located.Release, written.Binary, written.Build)
+		}
+		labels = append(labels, label)
+	}
+	own.label = strings.Join(collect.SortedUnion(labels), " and ")
+	return own
+}
+
+// addReleases adds those that the user named, or to a saved recording without any, the probe's own.
+func (p *proof) addReleases(ctx context.Context) error {
+	for _, argument := range p.Providers {
+		if err := p.addRelease(ctx, argument); err != nil {
+			return err
+		}
+	}
+	if len(p.releases) > 0 {
+		return nil
+	}
+	byAddress, err := p.ownProviders(ctx)
+	if err != nil {
+		return err
+	}
+	providers := map[*recording.Session]*observe.Provider{}
+	for _, session := range p.saved.Recording.Sessions {
+		providers[session] = cmp.Or(byAddress[session.Provider], byAddress[""])
+		if providers[session] == nil {
+			return fmt.Errorf("its recording has calls of %s, which it no longer uses; save it again", session.Provider)
+		}
+	}
+	p.releases = []release{p.releaseOf(providers)}
+	return nil
+}
+
+// ownProviders returns the probe's, by their address. One that it names has none.
+func (p *proof) ownProviders(ctx context.Context) (map[string]*observe.Provider, error) {
+	written := p.probe.NamedProvider()
+	switch {
+	case written == nil:
+		return p.Observer.InstalledProviders(p.probe)
+	case *written == config.Terraform{}:
+		return nil, cmp.Or(p.probe.Unset, errors.New("it names no provider; use --provider"))
+	}
+	located, err := p.Observer.Provider(ctx, p.Observer.Config.ResolveProvider(*written), p.probe.Timeout)
+	return map[string]*observe.Provider{"": located}, err
+}
+
+// addRelease adds a provider for the sessions that it is a release of.
+func (p *proof) addRelease(ctx context.Context, argument string) error {
+	located, err := p.Observer.Provider(ctx, probe.ProviderOrFolder(argument), p.probe.Timeout)
+	if err != nil {
+		return err
+	}
+	if !disk.IsDir(argument) {
+		located.Source = "" // the configured source is that of another release
+	}
+	added := release{plugins: recording.Plugins{}, label: cmp.Or(located.Release, argument)}
+	r := p.saved.Recording
+	if err := p.acquaint(ctx, located.Plugin); err != nil {
+		return fmt.Errorf("%s: %w", added.label, err)
+	}
+	described := located.Description()
+	for _, entry := range r.Entries {
+		if entry.Session.Provider == "" || described.Type(entry.Call.TypeID()) != nil {
+			added.plugins[entry.Session] = located.Plugin
+		}
+	}
+	if len(added.plugins) == 0 {
+		return fmt.Errorf("%s is no release of a provider that the probe has recorded", argument)
+	}
+	p.releases = append(p.releases, added)
+	return nil
+}
+
+// acquaint starts a provider if it has never run, since only then does it have its description and all its words.
+func (p *proof) acquaint(ctx context.Context, plugin provider.Plugin) error {
+	if plugin.Description() != nil {
+		return nil
+	}
+	driver, err := plugin.Start(ctx, provider.Settings{IsReplay: true}, &replay.Transport{})
+	if err != nil {
+		return errors.New(p.saved.Recording.Explain(plugin, err, nil))
+	}
+	driver.Close()
+	return nil
+}

@@ -1,0 +1,125 @@
+package rehearse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/provider/terraform/root"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/disk"
+)
+
+// runOnFolder plans a root module with its present provider and then with the new one, on the real API.
+func runOnFolder(ctx context.Context, observer *observe.Observer, options Options) (*report.Report, error) {
+	if options.Repeat > 1 {
+		return nil, errors.New("--repeat is for a state file; a folder is planned once with each release")
+	}
+	p := planProbeOf(observer.Config, options)
+	module := observer.Module(p)
+	providers, err := observer.InstalledProviders(p)
+	if err != nil {
+		return nil, err
+	}
+	upgraded, err := observer.Provider(ctx, probe.ProviderOrFolder(options.Provider), p.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	upgraded.Dir = module.Dir
+	address, err := addressOf(ctx, upgraded, providers, module.Dir)
+	if err != nil {
+		return nil, err
+	}
+	present := providers[address]
+	if present.Release != "" && present.Release == upgraded.Release {
+		return nil, fmt.Errorf("%s already has %s; rehearse before you change the lock file", module.Dir, present.Label())
+	}
+
+	plan := func(located *observe.Provider) (*root.Planned, error) {
+		observer.Progress("planning with " + located.Label())
+		providers[address] = located
+		return module.Plan(ctx, observe.PluginsOf(providers), direct(module))
+	}
+	c := &comparison{upgraded: upgraded}
+	c.before, err = plan(present)
+	if err != nil {
+		return nil, err
+	}
+	c.after, err = plan(upgraded)
+	if err == nil && c.hasNewError() {
+		// A passing fault of the API must not be blamed on the release.
+		c.after, err = plan(upgraded)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := c.report()
+	if present.Release != "" && upgraded.Release != "" {
+		r.Probes[0].Upgrade = present.Release + " to " + upgraded.Release
+	}
+	for _, f := range r.Findings {
+		f.Upgrade = r.Probes[0].Upgrade
+		f.Providers = []string{upgraded.Label()}
+	}
+	return r, nil
+}
+
+// planProbeOf returns the configured probe of a folder, whose arguments and variables apply; or else a plain one.
+func planProbeOf(c *config.Config, options Options) *config.Probe {
+	dir := disk.Resolve(".", options.Target)
+	p := config.Probe{Plan: &config.Plan{Dir: dir}}
+	for _, configured := range c.Probes {
+		if configured.Plan != nil && configured.Unset == nil && disk.Resolve(c.Dir(), configured.Plan.Dir) == dir {
+			p = configured
+			p.Plan = new(*configured.Plan)
+			break
+		}
+	}
+	if len(options.PlanArgs) > 0 {
+		p.Plan.Args = options.PlanArgs
+	}
+	return &p
+}
+
+// direct lets each provider reach its API as it does under the CLI.
+func direct(module root.Module) provider.OpenTranscript {
+	return func(_ provider.Plugin, _ string, config jsontext.Value) (*provider.Transcript, error) {
+		return &provider.Transcript{Settings: provider.Settings{Config: config, Inherited: module.Env}}, nil
+	}
+}
+
+// addressOf finds the installed provider that a new one is a release of.
+func addressOf(
+	ctx context.Context, upgraded *observe.Provider, installed map[string]*observe.Provider, dir string,
+) (string, error) {
+	addresses := slices.Sorted(maps.Keys(installed))
+	named := func(name string) int {
+		return slices.IndexFunc(addresses, func(address string) bool { return strings.HasSuffix("/"+address, "/"+name) })
+	}
+	for _, name := range []string{upgraded.Name, path.Base(upgraded.Name)} {
+		if i := named(name); i >= 0 {
+			return addresses[i], nil
+		}
+	}
+	// A binary may have any name, but its types have the provider's.
+	declared, err := upgraded.ReadSchema(ctx)
+	if err != nil {
+		return "", err
+	}
+	if i := named(terraform.NameOf(declared)); i >= 0 {
+		return addresses[i], nil
+	}
+	return "", fmt.Errorf("%s does not use the provider %s; it has %s",
+		dir, terraform.NameOf(declared), strings.Join(addresses, ", "))
+}

@@ -1,0 +1,123 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/drift/drift/internal/provider"
+)
+
+// engineConnection is what a CLI takes for one instance of a provider.
+type engineConnection struct {
+	relay *Relay
+	// backend and transcript change at Configure, beside which the CLI makes no other call.
+	backend    *backend
+	transcript *provider.Transcript
+
+	// mutex guards the transcript's calls, and awaiting.
+	mutex    sync.Mutex
+	awaiting map[awaited][]*provider.Made
+}
+
+// serve is a relay.Handler.
+func (c *engineConnection) serve(ctx context.Context, method string, request []byte) ([][]byte, error) {
+	protocol := c.relay.protocol
+	name, isOwn := strings.CutPrefix(method, protocol.service())
+	switch {
+	case !isOwn:
+		return nil, status.Error(codes.Unimplemented, method) // go-plugin does without its own services
+	case name == protocol.methodName("GetSchema"):
+		return c.relay.plugin.schema.encoded, nil
+	case name == protocol.methodName("Configure"):
+		return c.configure(ctx, request)
+	case c.transcript != nil && watched[name] != nil:
+		return c.watch(ctx, name, request)
+	}
+	var answers [][]byte
+	err := c.backend.do(func(d *driver) (err error) {
+		answers, err = d.client.forward(ctx, name, request)
+		return err
+	})
+	if errors.As(err, new(*provider.Crash)) {
+		return nil, status.Error(codes.Aborted, crashNotice)
+	}
+	return answers, err
+}
+
+// crashNotice is all that the CLI is told, since a panic's text can hold values.
+const crashNotice = "the provider stopped"
+
+// configure gives the connection a process of its own.
+func (c *engineConnection) configure(ctx context.Context, encoded []byte) ([][]byte, error) {
+	r := c.relay
+	request := r.protocol.newMessage(r.protocol.methodName("Configure") + ".Request")
+	if err := request.fill([][]byte{encoded}, nil); err != nil {
+		return nil, err
+	}
+	block := r.plugin.schema.ConfigSchema.Block
+	config, err := request.value("config", typeOf(block))
+	if err != nil {
+		return nil, err
+	}
+	known, _ := neutralValue(cty.UnknownAsNull(config), typeOf(block)).(provider.Object)
+	c.transcript, err = r.Open(r.plugin, r.Address, known.JSON())
+	if err != nil {
+		return nil, err
+	}
+	c.transcript.Plugin = r.plugin
+	own := &backend{start: func() (*driver, error) { return c.startConfigured(request, config) }}
+	_, err = own.running()
+	c.transcript.Configured = provider.OutcomeOf(err)
+	if err == nil {
+		c.backend = own
+	}
+	return [][]byte{nil}, ctx.Err()
+}
+
+// startConfigured sends a new process the CLI's own request, with drift in the place of the API.
+func (c *engineConnection) startConfigured(original message, config cty.Value) (*driver, error) {
+	ctx := c.relay.ctx
+	d, err := c.relay.plugin.start(ctx, c.transcript.Settings, c.transcript.API)
+	if err != nil {
+		return nil, err
+	}
+	r, _ := d.requestsFor(&provider.Call{Operation: provider.Configure}) // every provider has that type
+	plain, _ := decodeConfig(c.transcript.Settings.Config, r.block)      // it has just been decoded, with stand-ins
+	// The settings have no unknown values, so only what was rerouted is taken from them.
+	config = mapMembers(config, func(name string, v cty.Value) cty.Value {
+		if d.config.GetAttr(name).RawEquals(plain.GetAttr(name)) {
+			return v
+		}
+		return d.config.GetAttr(name)
+	})
+	_, err = r.send(ctx, "Configure", func(request message) {
+		proto.Merge(request.Interface(), original.Interface())
+		request.setValue("config", config, r.of)
+	})
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// finish ends the connection's process, and returns its transcript.
+func (c *engineConnection) finish() *provider.Transcript {
+	t := c.transcript
+	// A resource that the CLI has upgraded and not read is outside its targets.
+	t.Calls = slices.DeleteFunc(t.Calls, func(made *provider.Made) bool { return made.Outcome.Status == 0 })
+	if t.Configured.Succeeded() {
+		t.Crashes = c.backend.panics
+		t.Bypassed = c.backend.current != nil && c.backend.current.Bypasses()
+		c.backend.close()
+	}
+	return t
+}
