@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drift/drift/internal/recording/credential"
+
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
@@ -46,7 +48,7 @@ func (o *Observer) newSession(
 	if err != nil {
 		return nil, err
 	}
-	written := live.Written{Variables: c.UsedVariables(), Dir: c.dir, IsEvaluated: c.Refresh == nil}
+	written := credential.Written{Variables: c.UsedVariables(), Dir: c.dir, IsEvaluated: c.Refresh == nil}
 	written.Expanded = slices.Collect(maps.Values(c.Variables))
 	recorder := live.NewRecorder(live.Options{
 		Plugin: located.Plugin, Provider: located.Address, Settings: connected.settings, Written: written,

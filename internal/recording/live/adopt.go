@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/drift/drift/internal/recording/credential"
+
 	"github.com/drift/drift/internal/provider"
 )
 
@@ -32,6 +34,6 @@ func (r *Recorder) Adopt(ctx context.Context, transcript *provider.Transcript) e
 // hasServer reports whether the provider has been given the URL of one, so that it is sure to have an API.
 func (r *Recorder) hasServer() bool {
 	settings := r.options.Settings
-	return slices.ContainsFunc(provider.ValuesIn(settings.Config), isPlainURL) ||
+	return slices.ContainsFunc(provider.ValuesIn(settings.Config), credential.IsPlainURL) ||
 		slices.ContainsFunc(settings.Endpoints, r.options.Plugin.Vocabulary().Has)
 }

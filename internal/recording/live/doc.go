@@ -10,8 +10,6 @@
 //	discover     the data sources that need no argument
 //	calllog      what passes between provider and API during one call
 //	faults       whether that shows the API as it is, or a passing fault
-//	secrets      the values that are known to be secret
-//	credentials  the settings for a replay
 //	finish       the rest of a read that a change cut short
 //
 // It assumes that while calls take turns, each exchange belongs to the call that is going on.

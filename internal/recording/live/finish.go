@@ -4,8 +4,9 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 	"sync/atomic"
+
+	"github.com/drift/drift/internal/recording/credential"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
@@ -32,7 +33,7 @@ func (r *Recorder) Finish(ctx context.Context, entry *recording.Entry, changes r
 		rest.reset()
 		outcome, _ := provider.ThenPlan(ctx, driver, call, driver.Run(ctx, call))
 		exchanges := rest.readWhole().exchanges
-		r.withholdIn(exchanges)
+		r.withheld.ApplyAll(exchanges)
 		return outcome, exchanges
 	}
 
@@ -52,7 +53,7 @@ type resumedAPI struct {
 	player atomic.Pointer[replay.Player]
 	live   http.RoundTripper
 	// withheld gives a live request the stand-ins that the recorded ones have.
-	withheld *strings.Replacer
+	withheld credential.Withheld
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -61,8 +62,7 @@ func (a *resumedAPI) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.URL = a.withheld.Replace(request.URL)
-	request.RequestBody = a.withheld.Replace(request.RequestBody)
+	a.withheld.Apply(&request)
 	if player := a.player.Load(); player != nil {
 		if answer := player.Answer(request); answer != nil {
 			return replay.Response(r, answer), nil

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/drift/drift/internal/recording/credential"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
@@ -23,7 +24,7 @@ type Options struct {
 	Provider string
 	Settings provider.Settings
 	// Written says where the settings come from.
-	Written  Written
+	Written  credential.Written
 	Upstream http.RoundTripper
 	Retries  fault.Retries
 	Snapshot fault.Snapshot
@@ -57,7 +58,7 @@ type Recorder struct {
 	// trustsSilence is set if it is offline, or has been seen to go through drift. A read may then ask for nothing.
 	trustsSilence bool
 	// withheld gives a request the stand-ins that a replay's has.
-	withheld *strings.Replacer
+	withheld credential.Withheld
 }
 
 // NewRecorder returns one that has not yet started its provider.
@@ -111,9 +112,12 @@ func (r *Recorder) read(ctx context.Context, calls []*provider.Call, sound []*at
 	r.keep(attempts)
 	r.doubtSilentReads(attempts)
 	described := r.options.Plugin.Description()
-	r.Recording.Secrets = secretsIn(r.Recording, r.options.Settings, described)
+	r.Recording.Secrets = credential.SecretsIn(r.Recording, r.options.Settings, described)
 	r.Recording.FindPrivacy(described)
-	r.withholdCredentials()
+	r.withheld = credential.Withhold(r.options.Plugin, r.options.Settings, r.options.Written, r.Recording.Exchanges())
+	r.withheld.ApplyAll(r.Recording.Exchanges())
+	r.Session.Settings = r.withheld.Settings
+	r.Recording.Secrets = append(r.Recording.Secrets, r.withheld.StandIns...)
 	if len(attempts) < len(calls) || slices.ContainsFunc(attempts, func(a *attempt) bool { return !a.configured }) {
 		return fmt.Errorf("the provider could not be configured, so %d of %d resources were not read",
 			len(calls)-len(attempts)+1, len(calls))

@@ -1,4 +1,4 @@
-package live
+package credential
 
 import (
 	"net/url"
@@ -14,10 +14,10 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-// secretsIn returns the secrets that a recording is known to hold: those that it was given, what the
+// SecretsIn returns the secrets that a recording is known to hold: those that it was given, what the
 // provider or the state marks as sensitive, and what a request or response names as a credential.
 // No contract may have one of them as a key or in a route.
-func secretsIn(r *recording.Recording, settings provider.Settings, described provider.Description) []string {
+func SecretsIn(r *recording.Recording, settings provider.Settings, described provider.Description) []string {
 	found := slices.Concat(r.Secrets, sensitiveInConfig(settings, described))
 	for _, entry := range r.Entries {
 		found = append(found, entry.Call.Stored.Secrets...)

@@ -1,4 +1,8 @@
-package live
+// Package credential finds the secrets of a recording, and keeps the credentials among them from a replay.
+//
+// It takes a provider's live settings and its requests, and gives settings with a stand-in for each credential.
+// It assumes that any value which nothing explains is one.
+package credential
 
 import (
 	"fmt"
@@ -29,8 +33,8 @@ import (
 type role uint8
 
 const (
-	// credential is replaced by a stand-in.
-	credential role = iota
+	// secretValue is replaced by a stand-in.
+	secretValue role = iota
 	// setting is kept.
 	setting
 	// local leads to something on this machine, such as a file or a profile, which may hold credentials.
@@ -48,30 +52,36 @@ type Written struct {
 	IsEvaluated bool
 }
 
-// withholdCredentials gives the recording its settings for a replay. The recorded
-// requests get the same stand-ins, so that they match those of the replay.
-func (r *Recorder) withholdCredentials() {
-	live := r.options.Settings
-	described := r.options.Plugin.Description()
+// Withheld is what a replay gets in the place of a provider's live settings.
+type Withheld struct {
+	Settings provider.Settings
+	StandIns []string
+	replacer *strings.Replacer
+}
+
+// Withhold goes by the exchanges that a plugin, which has been started, has had under its live settings.
+func Withhold(plugin provider.Plugin, live provider.Settings, written Written, exchanges []*traffic.Exchange) Withheld {
+	described := plugin.Description()
 	w := &withholding{
-		live: live, written: r.options.Written, prefix: strings.ToUpper(described.Name()) + "_",
-		own: r.options.Plugin.Vocabulary(), sent: sentBy(r.Recording.Exchanges()),
-		sensitive: sensitiveInConfig(live, described),
+		live: live, written: written, prefix: strings.ToUpper(described.Name()) + "_",
+		own: plugin.Vocabulary(), sent: sentBy(exchanges), sensitive: sensitiveInConfig(live, described),
 	}
 	settings := provider.Settings{Config: w.config(), Endpoints: live.Endpoints}
 	settings.Env, settings.Inherited = w.environment()
 	settings.Kubeconfig = live.Kubeconfig.Withheld(w.standIn)
-	r.Session.Settings = settings
-	r.Recording.Secrets = append(r.Recording.Secrets, w.standIns...)
-	r.withheld = strings.NewReplacer(w.replacements...)
-	r.withholdIn(r.Recording.Exchanges())
+	return Withheld{Settings: settings, StandIns: w.standIns, replacer: strings.NewReplacer(w.replacements...)}
 }
 
-// withholdIn takes the credentials out of some requests.
-func (r *Recorder) withholdIn(exchanges []*traffic.Exchange) {
+// Apply gives a request the stand-ins, so that it matches that of a replay.
+func (w Withheld) Apply(r *traffic.Request) {
+	r.URL = w.replacer.Replace(r.URL)
+	r.RequestBody = w.replacer.Replace(r.RequestBody)
+}
+
+// ApplyAll also drops the headers of the requests, which hold most credentials.
+func (w Withheld) ApplyAll(exchanges []*traffic.Exchange) {
 	for _, e := range exchanges {
-		e.URL = r.withheld.Replace(e.URL)
-		e.RequestBody = r.withheld.Replace(e.RequestBody)
+		w.Apply(&e.Request)
 		maps.DeleteFunc(e.RequestHeader, func(name string, _ []string) bool { return !traffic.UsesHeader(name) })
 	}
 }
@@ -100,7 +110,7 @@ func sentBy(exchanges []*traffic.Exchange) sent {
 	return sent{places: places.String(), rest: rest.String(), headers: headers.String()}
 }
 
-// withholding is the work of withholdCredentials.
+// withholding is the work of Withhold.
 type withholding struct {
 	live    provider.Settings
 	written Written
@@ -132,7 +142,7 @@ func (w *withholding) config() jsontext.Value {
 	}
 	var splices []edit.Splice
 	body.Root.Walk(func(v *edit.Value) {
-		if v.Type == schema.String && w.roleOf(v.Key, v.Text, w.isConfiguredOpenly(v.Key, v.Text)) == credential {
+		if v.Type == schema.String && w.roleOf(v.Key, v.Text, w.isConfiguredOpenly(v.Key, v.Text)) == secretValue {
 			splices = append(splices, body.Replace(v, body.Quote(w.standIn(v.Text))))
 		}
 	})
@@ -152,7 +162,7 @@ func (w *withholding) environment() (shared, own process.Environment) {
 			continue
 		}
 		switch w.roleOf(name, value, isOwn && w.isWrittenOut(value)) {
-		case credential:
+		case secretValue:
 			shared[name] = w.standIn(value)
 		case setting:
 			shared[name] = value
@@ -204,7 +214,7 @@ var (
 func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
 	isMarked := secret.NamesCredential(name) || slices.Contains(w.sensitive, value)
 	switch {
-	case switchValue.MatchString(value) || isPlainURL(value) && !isMarked:
+	case switchValue.MatchString(value) || IsPlainURL(value) && !isMarked:
 		return setting
 	case w.live.Kubeconfig != nil && w.live.Kubeconfig.IsChosenBy(value):
 		return setting // the replay gets a file of drift's, with stand-ins
@@ -214,17 +224,17 @@ func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
 		}
 		return local
 	case secret.NamesCredential(name):
-		return credential
+		return secretValue
 	case strings.Contains(w.sent.places, value):
 		return setting
 	case isMarked || secret.LooksSecret(name) && !isWrittenOut && !w.own.Has(value):
-		return credential
+		return secretValue
 	case isWrittenOut || w.own.Has(value):
 		return setting
 	case w.own.Has(name) && w.isProfileName(value):
 		return local
 	}
-	return credential
+	return secretValue
 }
 
 // isProfileName reports whether a value looks like the name of a profile or context, and was never sent.
@@ -232,7 +242,8 @@ func (w *withholding) isProfileName(value string) bool {
 	return shortName.MatchString(value) && !naming.IsData(value) && !strings.Contains(w.sent.rest, value)
 }
 
-func isPlainURL(value string) bool {
+// IsPlainURL reports whether a value is the address of a server, with no password or query.
+func IsPlainURL(value string) bool {
 	address, err := url.Parse(value)
 	return err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "" &&
 		address.User == nil && address.RawQuery == ""
