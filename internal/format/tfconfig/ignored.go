@@ -48,10 +48,20 @@ func addIgnored(ignored map[string][][]string, prefix string, body hcl.Body) {
 		for _, lifecycle := range inner.Blocks {
 			content, _, _ := lifecycle.Body.PartialContent(ignoresOnly)
 			if attribute := content.Attributes["ignore_changes"]; attribute != nil {
-				ignored[prefix+strings.Join(resource.Labels, ".")] = ignoredPaths(attribute.Expr)
+				address := prefix + strings.Join(resource.Labels, ".")
+				ignored[address] = overridden(ignored[address], ignoredPaths(attribute.Expr))
 			}
 		}
 	}
+}
+
+// overridden follows the CLI, where an override file's list counts only if it has something, and never undoes `all`.
+func overridden(base, override [][]string) [][]string {
+	isAll := len(base) == 1 && len(base[0]) == 0
+	if isAll || len(override) == 0 {
+		return base
+	}
+	return override
 }
 
 func ignoredPaths(list hcl.Expression) [][]string {

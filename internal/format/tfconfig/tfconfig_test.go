@@ -25,7 +25,8 @@ func blocksUpTo(most int32) *schema.Node {
 	return n
 }
 
-func read(t *testing.T, files map[string]string) (*Configuration, []error) {
+// write puts files in a new working folder.
+func write(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range files {
@@ -34,6 +35,11 @@ func read(t *testing.T, files map[string]string) (*Configuration, []error) {
 			t.Fatal(err)
 		}
 	}
+}
+
+func read(t *testing.T, files map[string]string) (*Configuration, []error) {
+	t.Helper()
+	write(t, files)
 	return Read(".")
 }
 
