@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -72,7 +73,7 @@ func (t resourceType) planIn(response message, prior cty.Value, ignored []provid
 	}
 	// SDKv2 may put a default in the place of what was to be ignored.
 	if response.flag("legacy_type_system") {
-		planned = withIgnored(t.block, prior, planned, ignored)
+		planned = withPriorAt(ignored, prior, planned)
 	}
 	var replacing [][]any
 	for path := range response.list("requires_replace") {
@@ -84,26 +85,80 @@ func (t resourceType) planIn(response message, prior cty.Value, ignored []provid
 // planBetween replaces a resource if a value differs at one of some paths, and updates it if any other does.
 func planBetween(prior, planned provider.Object, replacing [][]any) provider.Plan {
 	// A change makes the provider compute some attributes anew. Those are its effects, and are named only for want of
-	// a cause. The same goes for the nulls that SDKv2 then turns into blanks.
+	// a cause. The same goes for the nulls that SDKv2 then turns into blanks, and last of all for a null that becomes
+	// an empty string, which the CLI does not even print.
 	known := withPriorForUnknown(prior, planned).(provider.Object)
-	plan := provider.Plan{Updated: firstNotEmpty(
-		provider.Differences(prior.WithoutBlanks(), known.WithoutBlanks()),
-		provider.Differences(prior, known),
-		provider.Differences(prior, planned),
-	)}
-	var forcing, causes []string
-	for _, path := range replacing {
-		if reflect.DeepEqual(valueAt(prior, path), valueAt(planned, path)) {
-			continue
-		}
-		attribute := attributeAt(path)
-		forcing = append(forcing, attribute)
-		if provider.OverlapsAny(attribute, plan.Updated) {
-			causes = append(causes, attribute)
+	meant := prior.WithoutBlanks()
+	meantNow := known.WithoutBlanks()
+	shown := withoutEmptyStrings(prior)
+	return provider.Plan{
+		Updated: firstNotEmpty(
+			provider.Differences(meant, meantNow),
+			provider.Differences(shown, withoutEmptyStrings(known)),
+			provider.Differences(prior, known),
+			provider.Differences(prior, planned),
+		),
+		Forcing: firstNotEmpty(
+			innermost(differingAt(replacing, meant, meantNow)),
+			innermost(differingAt(replacing, shown, withoutEmptyStrings(planned))),
+			outermost(differingAt(replacing, prior, planned)),
+		),
+	}
+}
+
+// differingAt spells those of some paths at which two states differ, in order.
+func differingAt(paths [][]any, a, b provider.Object) []string {
+	var attributes []string
+	for _, path := range paths {
+		if !reflect.DeepEqual(valueAt(a, path), valueAt(b, path)) {
+			attributes = append(attributes, attributeAt(path))
 		}
 	}
-	plan.Forcing = collect.SortedUnion(firstNotEmpty(causes, forcing))
-	return plan
+	return collect.SortedUnion(attributes)
+}
+
+// innermost leaves out a block beside its own attributes, and outermost the attributes beside their block.
+func innermost(attributes []string) []string {
+	return withoutRelated(attributes, func(own, other string) bool { return len(other) > len(own) })
+}
+
+func outermost(attributes []string) []string {
+	return withoutRelated(attributes, func(own, other string) bool { return len(other) < len(own) })
+}
+
+func withoutRelated(attributes []string, givesWayTo func(own, other string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(attributes), func(own string) bool {
+		return slices.ContainsFunc(attributes, func(other string) bool {
+			return givesWayTo(own, other) && provider.Overlap(own, other)
+		})
+	})
+}
+
+// withoutEmptyStrings returns a state with a null in each attribute that has an empty string.
+func withoutEmptyStrings(state provider.Object) provider.Object {
+	kept := provider.Object{}
+	for name, value := range state {
+		kept[name] = nullForEmptyString(value)
+	}
+	return kept
+}
+
+func nullForEmptyString(value any) any {
+	switch v := value.(type) {
+	case provider.Object:
+		return withoutEmptyStrings(v)
+	case []any:
+		elements := make([]any, len(v))
+		for i := range v {
+			elements[i] = nullForEmptyString(v[i])
+		}
+		return elements
+	case string:
+		if v == "" {
+			return nil
+		}
+	}
+	return value
 }
 
 func firstNotEmpty(lists ...[]string) []string {

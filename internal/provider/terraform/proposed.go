@@ -49,32 +49,60 @@ func mapMembers(object cty.Value, change func(name string, v cty.Value) cty.Valu
 	return cty.ObjectVal(members)
 }
 
+// holdsOne reports whether a nested member is one object, and no collection of them.
+func (m member) holdsOne() bool {
+	return m.mode == tfjson.SchemaNestingModeSingle || m.mode == tfjson.SchemaNestingModeGroup
+}
+
 // mapObjects replaces each of the objects that a nested member holds. key is an index or a map's key, if it has one.
-func mapObjects(v cty.Value, change func(key, object cty.Value) cty.Value) cty.Value {
-	switch {
-	case !isPresent(v):
-		return v
-	case v.Type().IsObjectType():
+func (m member) mapObjects(v cty.Value, change func(key, object cty.Value) cty.Value) cty.Value {
+	if m.holdsOne() && isPresent(v) {
 		return change(cty.NilVal, v)
-	case v.LengthInt() == 0:
+	}
+	return mapElements(v, change)
+}
+
+// mapElements replaces each element of a value. Where attributes are dynamic, a tuple stands for a list and an object
+// for a map, since the elements may differ in type.
+func mapElements(v cty.Value, change func(key, element cty.Value) cty.Value) cty.Value {
+	if !isPresent(v) || !v.CanIterateElements() || v.LengthInt() == 0 {
 		return v
 	}
+	of := v.Type()
 	var list []cty.Value
 	byKey := map[string]cty.Value{}
-	for key, object := range v.Elements() {
-		changed := change(key, object)
-		list = append(list, changed)
-		if v.Type().IsMapType() {
-			byKey[key.AsString()] = changed
+	for key, element := range v.Elements() {
+		if of.IsMapType() || of.IsObjectType() {
+			byKey[key.AsString()] = change(key, element)
+		} else {
+			list = append(list, change(key, element))
 		}
 	}
 	switch {
-	case v.Type().IsMapType():
+	case of.IsMapType() && cty.CanMapVal(byKey):
 		return cty.MapVal(byKey)
-	case v.Type().IsSetType():
+	case len(byKey) > 0:
+		return cty.ObjectVal(byKey)
+	case of.IsSetType() && cty.CanSetVal(list):
 		return cty.SetVal(list)
+	case of.IsListType() && cty.CanListVal(list):
+		return cty.ListVal(list)
 	}
-	return cty.ListVal(list)
+	return cty.TupleVal(list)
+}
+
+// elementOf returns what a value has under an index or a key. A set has nothing under any.
+func elementOf(v, key cty.Value) (element cty.Value, found bool) {
+	switch of := v.Type(); {
+	case !isPresent(v) || of.IsSetType() || !v.CanIterateElements():
+	case of.IsObjectType():
+		if key.Type() == cty.String && of.HasAttribute(key.AsString()) {
+			return v.GetAttr(key.AsString()), true
+		}
+	case v.HasIndex(key).True():
+		return v.Index(key), true
+	}
+	return cty.NilVal, false
 }
 
 // proposedState takes the configuration's value, even a null, but the prior one where that is computed and unset.
@@ -93,16 +121,15 @@ func (m member) proposed(prior, config cty.Value) cty.Value {
 		return prior
 	case m.nested == nil || !isPresent(prior):
 		return config
+	case m.holdsOne():
+		return proposedState(m.nested, prior, config)
 	case m.mode == tfjson.SchemaNestingModeSet:
 		return m.proposedSet(prior, config)
 	}
 	// A list's objects pair by index, and a map's by key.
-	return mapObjects(config, func(key, object cty.Value) cty.Value {
-		switch {
-		case prior.Type().IsObjectType():
-			return proposedState(m.nested, prior, object)
-		case prior.HasIndex(key).True():
-			return proposedState(m.nested, prior.Index(key), object)
+	return mapElements(config, func(key, object cty.Value) cty.Value {
+		if paired, found := elementOf(prior, key); found {
+			return proposedState(m.nested, paired, object)
 		}
 		return object
 	})
@@ -115,7 +142,7 @@ func (m member) wasConfigured(prior cty.Value) bool {
 		return false
 	}
 	found := false
-	mapObjects(prior, func(_, object cty.Value) cty.Value {
+	m.mapObjects(prior, func(_, object cty.Value) cty.Value {
 		return mapMembers(object, func(name string, v cty.Value) cty.Value {
 			inner := memberOf(m.nested, name)
 			found = found || !v.IsNull() && !inner.computed || inner.wasConfigured(v)
@@ -128,7 +155,7 @@ func (m member) wasConfigured(prior cty.Value) bool {
 // proposedSet pairs each object with a prior one that differs from it only in what is computed and unset.
 func (m member) proposedSet(prior, config cty.Value) cty.Value {
 	unpaired := prior.AsValueSlice()
-	return mapObjects(config, func(_, object cty.Value) cty.Value {
+	return mapElements(config, func(_, object cty.Value) cty.Value {
 		for i, candidate := range unpaired {
 			if proposedState(m.nested, candidate, object).RawEquals(candidate) {
 				unpaired = slices.Delete(unpaired, i, i+1)
@@ -150,7 +177,7 @@ func derivedConfig(block *tfjson.SchemaBlock, state cty.Value) cty.Value {
 		case m.nested == nil:
 			return v
 		}
-		return mapObjects(v, func(_, object cty.Value) cty.Value { return derivedConfig(m.nested, object) })
+		return m.mapObjects(v, func(_, object cty.Value) cty.Value { return derivedConfig(m.nested, object) })
 	})
 }
 
@@ -167,24 +194,26 @@ func withEmptyBlocks(block *tfjson.SchemaBlock, state cty.Value) cty.Value {
 		case v.IsNull():
 			return unset(nested, v.Type())
 		}
-		return mapObjects(v, func(_, object cty.Value) cty.Value { return withEmptyBlocks(nested.Block, object) })
+		m := memberOf(block, name)
+		return m.mapObjects(v, func(_, object cty.Value) cty.Value { return withEmptyBlocks(m.nested, object) })
 	})
 }
 
-// withIgnored returns a configuration with the prior value at each path of ignore_changes.
+// withIgnored returns a configuration with the prior value at each path of ignore_changes. Under `all` that is the
+// whole prior state, less what the provider computes.
 func withIgnored(block *tfjson.SchemaBlock, prior, config cty.Value, ignored []provider.Steps) cty.Value {
-	return mapMembers(config, func(name string, configured cty.Value) cty.Value {
-		m := memberOf(block, name)
-		if m.computed && !m.optional {
-			return configured
-		}
-		for _, path := range ignored {
-			if len(path) == 0 || path[0] == name {
-				configured = withPrior(prior.GetAttr(name), configured, path[min(1, len(path)):])
-			}
-		}
-		return configured
-	})
+	if slices.ContainsFunc(ignored, func(path provider.Steps) bool { return len(path) == 0 }) {
+		return derivedConfig(block, prior)
+	}
+	return withPriorAt(ignored, prior, config)
+}
+
+// withPriorAt returns a value with the prior one at each of some paths.
+func withPriorAt(paths []provider.Steps, prior, value cty.Value) cty.Value {
+	for _, path := range paths {
+		value = withPrior(prior, value, path)
+	}
+	return value
 }
 
 func withPrior(prior, config cty.Value, path provider.Steps) cty.Value {
@@ -193,23 +222,13 @@ func withPrior(prior, config cty.Value, path provider.Steps) cty.Value {
 		return prior
 	case config.Type().IsMapType() && len(path) == 1 && config.IsKnown():
 		return withPriorKey(prior, config, path[0])
-	case !isPresent(prior):
-		return config
-	case config.Type().IsObjectType() && prior.Type().IsObjectType() && prior.Type().HasAttribute(path[0]):
-		return mapMembers(config, func(name string, v cty.Value) cty.Value {
-			if name != path[0] {
-				return v
-			}
-			return withPrior(prior.GetAttr(name), v, path[1:])
-		})
-	case !config.Type().IsListType() && !config.Type().IsMapType():
-		return config
 	}
-	return mapObjects(config, func(key, element cty.Value) cty.Value {
-		if fmt.Sprint(neutralValue(key, key.Type())) != path[0] || prior.HasIndex(key).False() {
+	return mapElements(config, func(key, element cty.Value) cty.Value {
+		earlier, found := elementOf(prior, key)
+		if !found || fmt.Sprint(neutralValue(key, key.Type())) != path[0] {
 			return element
 		}
-		return withPrior(prior.Index(key), element, path[1:])
+		return withPrior(earlier, element, path[1:])
 	})
 }
 
@@ -220,10 +239,12 @@ func withPriorKey(prior, config cty.Value, key string) cty.Value {
 		maps.Copy(entries, config.AsValueMap())
 	}
 	delete(entries, key)
-	if isPresent(prior) && prior.HasIndex(cty.StringVal(key)).True() {
-		entries[key] = prior.Index(cty.StringVal(key))
+	if earlier, found := elementOf(prior, cty.StringVal(key)); found {
+		entries[key] = earlier
 	}
 	switch {
+	case !cty.CanMapVal(entries):
+		return cty.ObjectVal(entries)
 	case len(entries) > 0:
 		return cty.MapVal(entries)
 	case config.IsNull():
