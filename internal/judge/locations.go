@@ -52,6 +52,9 @@ func crashingLines(f *finding.Finding, sourceDir, root string) []finding.Locatio
 	return locations
 }
 
+// InRepository returns the name that a location has for a file.
+func InRepository(name string) string { return relativeTo(repositoryRoot(), name) }
+
 // repositoryRoot is the nearest folder at or above the working one that has a .git, or else the working one.
 func repositoryRoot() string {
 	start, _ := os.Getwd() // without it, paths stay as they are

@@ -49,7 +49,11 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 }
 
 func locatedMessage(f *finding.Finding, at finding.Location) string {
-	message := leadWithRate(f).String() + ". In " + Scope(f)
+	lead := leadWithRate(f)
+	if isRehearsed(f) {
+		lead.Cause = strings.TrimSuffix(f.Message, ".") // an annotation has no line for what the run showed
+	}
+	message := lead.String() + ". In " + Scope(f)
 	if len(f.Providers) > 0 {
 		message += ", with " + strings.Join(f.Providers, ", ")
 	}

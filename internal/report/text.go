@@ -139,6 +139,9 @@ func (t textWriter) finding(r *Report, f *finding.Finding) {
 		}
 	}
 	t.asides("  ", evidenceLines(f))
+	for _, line := range brokenLines(f) {
+		t.printf(plain, "  %s", line)
+	}
 	t.sites("  ", f)
 	if verdict := ImpactLine(f); verdict != "" {
 		t.printf(plain, "  %s", verdict)

@@ -142,13 +142,15 @@ func ImpactLine(f *finding.Finding) string {
 		outcome = fmt.Sprintf(words.withAttributes, phrase.Few(f.Attributes, mostNamed))
 	case f.UnrunTypes > 0:
 		outcome += ", but " + phrase.Plural(f.UnrunTypes, "other type") + " of the provider did not run"
-	case f.Said != "" && f.Impact == finding.Panic:
+	case f.Said != "" && (f.Impact == finding.Panic || isRehearsed(f)):
 		outcome = f.Said
 	case f.Said != "":
 		outcome += " (" + f.Said + ")"
 	}
 	resources := phrase.Few(f.Addresses, mostNamed)
 	switch {
+	case isRehearsed(f) && resources == "":
+		return "rehearsed: " + outcome
 	case isRehearsed(f):
 		return "rehearsed on " + resources + ": " + outcome
 	case f.PutIn:

@@ -34,13 +34,13 @@ var rehearsalRules = []*Rule{
 	{
 		ID:       UpgradeReplaces,
 		Severity: finding.Breaking,
-		Summary:  "Only the plan with the new release replaces a resource, or creates it again.",
+		Summary:  "Only the plan with the new release replaces or destroys a resource, or creates it again.",
 		Advice:   "Hold the upgrade until the configuration keeps these attributes as they are, or ignores them",
 	},
 	{
 		ID:       UpgradeUpdates,
 		Severity: finding.Warning,
-		Summary:  "Only the plan with the new release updates a resource.",
+		Summary:  "Only the plan with the new release updates or adds a resource.",
 		Advice:   "Read the first plan after the upgrade, or set these attributes to what they are",
 	},
 	{

@@ -1,6 +1,7 @@
 package trial_test
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -52,5 +53,66 @@ func TestRehearsalCountsEachWayInWhichAnUpgradeFails(t *testing.T) {
 		if err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v and %v, want %v", c.id, got, err, c.want)
 		}
+	}
+}
+
+type client struct{ region string }
+
+func TestRehearsalTellsAMissingClientFromAFault(t *testing.T) {
+	type api = providertest.API
+	connects := func(a api) error {
+		a.Memory["client"] = &client{}
+		return nil
+	}
+	refuses := func(api) error { return errors.New("no credentials") }
+	asserts := func(a api) error { return errors.New(a.Memory["client"].(*client).region) }
+	follows := func(a api) error {
+		c, _ := a.Memory["client"].(*client)
+		c.region = "west"
+		return nil
+	}
+	checks := func(a api) error {
+		if a.Memory["client"] == nil {
+			return errors.New("not configured")
+		}
+		return nil
+	}
+	asks := func(a api) error { return cmp.Or(checks(a), a.Get("/vms/1", new(any))) }
+	panics := func(api) error { panic("bad state") }
+	for name, c := range map[string]struct {
+		configure, upgrade func(api) error
+		needsClient        bool
+		want               finding.RuleID
+	}{
+		"it asserts the client's type":                   {configure: refuses, upgrade: asserts, needsClient: true},
+		"it follows a nil client, and wants credentials": {configure: refuses, upgrade: follows, needsClient: true},
+		"it follows a nil client, and needs none":        {configure: connects, upgrade: follows},
+		"it checks for the client":                       {configure: connects, upgrade: checks},
+		"it asks the API":                                {configure: connects, upgrade: asks, needsClient: true},
+		"it follows nil though it is configured":         {upgrade: follows, want: rules.UpgradePanicked},
+		"it panics on the state":                         {configure: refuses, upgrade: panics, want: rules.UpgradePanicked},
+		"it refuses the state":                           {configure: connects, upgrade: refuses, want: rules.UpgradeFailed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plugin := newPlugin(func(a api, _ *provider.Call) (provider.Object, error) {
+				return provider.Object{}, c.upgrade(a)
+			})
+			plugin.Configure = c.configure
+			rehearsal, err := trial.StartRehearsal(t.Context(), plugin)
+			if err != nil {
+				t.Fatal(err)
+			}
+			call := providertest.Read("1")
+			call.Operation = provider.Upgrade
+			findings, err := rehearsal.Upgrade(t.Context(), "rehearse", call, 2)
+			rehearsal.Close()
+			var got finding.RuleID
+			for _, f := range findings {
+				got += f.Rule
+			}
+			if got != c.want || errors.Is(err, trial.ErrNeedsClient) != c.needsClient || plugin.Running.Load() != 0 {
+				t.Errorf("got %q and %v, with %d still running", got, err, plugin.Running.Load())
+			}
+		})
 	}
 }

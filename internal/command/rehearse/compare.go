@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/observe"
+	"github.com/drift/drift/internal/judge"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/terraform/root"
 	"github.com/drift/drift/internal/report"
@@ -22,18 +22,24 @@ import (
 // comparison finds what only the plan with the new release has.
 type comparison struct {
 	before, after *root.Planned
-	upgraded      *observe.Provider
+	// subject is the provider, which stands for what is about no one type.
+	subject schema.ID
 
 	findings []*finding.Finding
+	// errs say what could not be rehearsed.
+	errs []error
 	// unplanned are the resources that fail with either release.
 	unplanned []string
 }
 
+// callsOf prefers a resource to a deposed object of the same address.
 func callsOf(planned *root.Planned) map[string]*provider.Made {
 	calls := map[string]*provider.Made{}
 	for _, transcript := range planned.Transcripts {
 		for _, made := range transcript.Calls {
-			calls[made.Call.Address] = made
+			if calls[made.Call.Address] == nil || !made.Call.IsLeaving {
+				calls[made.Call.Address] = made
+			}
 		}
 	}
 	return calls
@@ -52,19 +58,17 @@ func (c *comparison) hasNewError() bool {
 }
 
 func (c *comparison) report() *report.Report {
-	r := &report.Report{}
 	before := callsOf(c.before)
 	planned := 0
 	for _, transcript := range c.after.Transcripts {
-		given := transcript.Values()
-		for _, made := range transcript.Calls {
-			c.compareCall(before[made.Call.Address], made, transcript.Plugin, given)
-			planned++
-		}
+		planned += len(transcript.Calls)
+		c.compareTranscript(before, transcript)
 	}
-	r.Fail(probeName, c.compareErrors()...)
-	r.Findings = c.findings
-	r.Probes = []report.Probe{{Name: probeName, Contracts: planned}}
+	c.compareErrors()
+	c.compareCounts()
+
+	r := &report.Report{Findings: c.findings, Probes: []report.Probe{{Name: probeName, Contracts: planned}}}
+	r.Fail(probeName, c.errs...)
 	if len(c.unplanned) > 0 {
 		r.Fail(probeName, fmt.Errorf("%s could not be rehearsed, since the present release fails there too; "+
 			"run a plan yourself to see why", phrase.Few(c.unplanned, mostNamed)))
@@ -73,34 +77,98 @@ func (c *comparison) report() *report.Report {
 	case c.after.Failed:
 		r.Fail(probeName, errors.New("the plan with the new release did not get to its end, so it may change more; "+
 			"mend its errors, and rehearse again"))
-	case c.before.Failed:
-		r.Notices = append(r.Notices, "the present release cannot plan this configuration, so any edit that is not yet "+
-			"applied is among the findings")
-	case planned == 0:
+	case planned == 0 && len(c.errs) == 0:
 		r.Fail(probeName, errors.New("the plan read no resource, so nothing was rehearsed; check its workspace and backend"))
+	case isIncomplete(c.before) && len(c.findings) > 0:
+		r.Notices = append(r.Notices, "the present release cannot plan all of this configuration, so an edit that is "+
+			"not yet applied may be among the findings")
 	}
 	return r
 }
 
+// isIncomplete reports whether a plan leaves it open what would happen to some resource.
+func isIncomplete(planned *root.Planned) bool {
+	hasFailed := func(made *provider.Made) bool { return made.Outcome.Err != nil }
+	return planned.Failed || slices.ContainsFunc(slices.Collect(maps.Values(callsOf(planned))), hasFailed)
+}
+
+// compareTranscript takes what the new plan asked of a provider under one configuration.
+func (c *comparison) compareTranscript(before map[string]*provider.Made, after *provider.Transcript) {
+	given := after.Values()
+	explain := func(err error) string { return provider.Explain(err, after.Plugin.Vocabulary(), given) }
+	if !after.Configured.Succeeded() {
+		c.compareConfiguring(after, explain)
+		return
+	}
+	for _, made := range after.Calls {
+		c.compareCall(before[made.Call.Address], made, explain)
+	}
+	// A panic need not belong to a stored resource: it may be in the plan of a new one, or come only now and then.
+	for _, crash := range after.Crashes {
+		isOwn := func(made *provider.Made) bool { return isSamePanic(crash, made.Outcome.Crash()) }
+		if !slices.ContainsFunc(after.Calls, isOwn) && !c.panickedBefore(crash) {
+			c.addFailure(provider.OutcomeOf(crash), c.subject, nil, explain(crash))
+		}
+	}
+}
+
+// isSamePanic goes by the function, since a line moves from one release to the next.
+func isSamePanic(a, b *provider.Crash) bool {
+	return b != nil && slices.EqualFunc(a.Sites, b.Sites, func(x, y finding.Site) bool { return x.Function == y.Function })
+}
+
+func (c *comparison) panickedBefore(crash *provider.Crash) bool {
+	return slices.ContainsFunc(c.before.Transcripts, func(t *provider.Transcript) bool {
+		return slices.ContainsFunc(t.Crashes, func(earlier *provider.Crash) bool { return isSamePanic(crash, earlier) })
+	})
+}
+
+// compareConfiguring takes a provider that the new plan could not configure. That is the release's doing only if the
+// present plan has configured it. Nothing names a configuration, so its resources have to tell.
+func (c *comparison) compareConfiguring(after *provider.Transcript, explain func(error) string) {
+	var addresses []string
+	for _, made := range after.Calls {
+		addresses = append(addresses, made.Call.Address)
+	}
+	isAmongThem := func(made *provider.Made) bool { return slices.Contains(addresses, made.Call.Address) }
+	failedToo := func(t *provider.Transcript) bool {
+		isTheSame := len(t.Calls)+len(addresses) == 0 || slices.ContainsFunc(t.Calls, isAmongThem)
+		return isTheSame && !t.Configured.Succeeded()
+	}
+	name := after.Plugin.Description().Name()
+	said := explain(after.Configured.Err)
+	if slices.ContainsFunc(c.before.Transcripts, failedToo) {
+		c.errs = append(c.errs, fmt.Errorf("the provider %s could not be configured in either plan, so its resources "+
+			"were not rehearsed; check its credentials: %s", name, said))
+		return
+	}
+	c.addFailure(after.Configured, schema.ProviderSort.Of(name), addresses, "it cannot be configured: "+said)
+}
+
 // compareCall takes nil for a resource that the first plan did not get to.
-func (c *comparison) compareCall(before, after *provider.Made, plugin provider.Plugin, given []string) {
+func (c *comparison) compareCall(before, after *provider.Made, explain func(error) string) {
 	before = cmp.Or(before, &provider.Made{})
 	call := after.Call
-	verdict := finding.Verdict{Impact: after.Outcome.Impact(), Proven: true, Addresses: []string{call.Address}}
+	isNewPanic := after.Outcome.Status == provider.Panicked && before.Outcome.Status != provider.Panicked
 	switch {
-	case after.Outcome.Err != nil && before.Outcome.Status == after.Outcome.Status:
+	case after.Outcome.Err != nil && before.Outcome.Err != nil && !isNewPanic:
 		c.unplanned = append(c.unplanned, call.Address)
 	case after.Outcome.Err != nil:
-		verdict.Said = provider.Explain(after.Outcome.Err, plugin.Vocabulary(), given)
-		if after.Outcome.Status == provider.Panicked {
-			verdict.Sites = after.Outcome.Crash().Sites
-		}
-		c.add(ruleOfFailure(after.Outcome), call.TypeID(), "the plan fails: "+verdict.Said, verdict)
+		c.addFailure(after.Outcome, call.TypeID(), []string{call.Address}, explain(after.Outcome.Err))
 	case after.Outcome.Status == provider.Gone && before.Outcome.Status != provider.Gone:
+		verdict := finding.Verdict{Impact: finding.Vanishes, Proven: true, Addresses: []string{call.Address}}
 		c.add(rules.UpgradeReplaces, call.TypeID(), "the new release no longer finds it", verdict)
 	default:
 		c.comparePlans(before, after)
 	}
+}
+
+func (c *comparison) addFailure(outcome provider.Outcome, of schema.ID, addresses []string, said string) {
+	verdict := finding.Verdict{Impact: outcome.Impact(), Proven: true, Addresses: addresses, Said: said}
+	if outcome.Status == provider.Panicked {
+		verdict.Sites = outcome.Crash().Sites
+	}
+	c.add(ruleOfFailure(outcome), of, said, verdict)
 }
 
 func ruleOfFailure(outcome provider.Outcome) finding.RuleID {
@@ -122,7 +190,7 @@ func (c *comparison) comparePlans(before, after *provider.Made) {
 	added := cmp.Or(after.Outcome.Plan, none).Without(*cmp.Or(before.Outcome.Plan, none))
 	verdict := finding.Verdict{Proven: true, Addresses: []string{address}}
 	switch {
-	case was == root.Replace || after.Call.IsLeaving:
+	case was == root.Replace || c.after.Changes[address].IsRequested() || after.Call.IsLeaving:
 	case is == root.Replace:
 		verdict.Impact = finding.Replace
 		verdict.Attributes = added.Forcing
@@ -141,8 +209,8 @@ func over(attributes []string) string {
 	return " over " + strings.Join(attributes, ", ")
 }
 
-// compareErrors makes findings of the CLI's own new errors, and returns those that both plans have.
-func (c *comparison) compareErrors() (common []error) {
+// compareErrors makes findings of the CLI's own new errors.
+func (c *comparison) compareErrors() {
 	var given []string
 	for _, transcript := range slices.Concat(c.before.Transcripts, c.after.Transcripts) {
 		given = append(given, transcript.Values()...)
@@ -154,26 +222,61 @@ func (c *comparison) compareErrors() (common []error) {
 		}
 		said := d.Said(given)
 		if slices.ContainsFunc(c.before.Errors, d.IsLike) {
-			common = append(common, errors.New("the plan fails with either release"+d.Where()+": "+said))
+			c.errs = append(c.errs, errors.New("the plan fails with either release"+d.Where()+": "+said))
 			continue
 		}
 		verdict := finding.Verdict{Impact: finding.ReadError, Proven: true, Said: said}
-		if d.Address != "" {
-			verdict.Addresses = []string{d.Address}
+		address := cmp.Or(d.Address, d.Block)
+		if address != "" {
+			verdict.Addresses = []string{address}
 		}
-		whole := schema.ProviderSort.Of(c.upgraded.Description().Name())
-		f := c.add(rules.UpgradeFailed, whole, "the plan fails: "+said, verdict)
+		f := c.add(rules.UpgradeFailed, c.subject, said, verdict)
 		if d.File != "" {
-			at := finding.Location{File: filepath.ToSlash(d.File), Line: d.Line, Address: cmp.Or(d.Address, "its block")}
+			block := cmp.Or(provider.ResourceOf(address), "this block")
+			at := finding.Location{
+				File: judge.InRepository(d.File), Line: d.Line, Address: block, Note: "The error is in " + block + ".",
+			}
 			f.Locations = collect.Distinct(append(f.Locations, at))
 		}
 	}
-	return common
 }
 
-// add makes one finding of all that have the same headline, whatever their type.
+// compareCounts finds the resources that only the new plan destroys or adds. That happens where a count or for_each
+// takes a value that the new release reads otherwise.
+func (c *comparison) compareCounts() {
+	if isIncomplete(c.before) {
+		return // they cannot be told from the user's own edits
+	}
+	calls := callsOf(c.after)
+	newly := map[root.Action][]string{}
+	for _, address := range slices.Sorted(maps.Keys(c.after.Changes)) {
+		action := c.after.Changes[address].Action
+		hasVanished := calls[address] != nil && calls[address].Outcome.Status == provider.Gone
+		if action != c.before.Changes[address].Action && !hasVanished {
+			newly[action] = append(newly[action], address)
+		}
+	}
+	c.addCount(rules.UpgradeReplaces, "destroys", newly[root.Delete])
+	c.addCount(rules.UpgradeUpdates, "adds", newly[root.Create])
+}
+
+func (c *comparison) addCount(rule finding.RuleID, does string, addresses []string) {
+	if len(addresses) == 0 {
+		return
+	}
+	headline := "after the upgrade, the next plan " + does + " " + phrase.Few(addresses, mostNamed)
+	f := c.add(rule, c.subject, headline, finding.Verdict{Addresses: addresses})
+	f.After = does
+	f.Advice = "Look at what their count or for_each takes from this provider"
+}
+
+// add makes one finding of all that have the same headline and line, whatever their type.
 func (c *comparison) add(rule finding.RuleID, of schema.ID, headline string, verdict finding.Verdict) *finding.Finding {
-	f := rules.LookUp(rule).NewFinding(probeName, headline)
+	identity := []string{headline}
+	for _, site := range verdict.Sites {
+		identity = append(identity, fmt.Sprint(site.File, ":", site.Line))
+	}
+	f := rules.LookUp(rule).NewFinding(probeName, identity...)
 	if i := slices.IndexFunc(c.findings, func(other *finding.Finding) bool { return other.ID == f.ID }); i >= 0 {
 		f = c.findings[i]
 	} else {

@@ -18,6 +18,7 @@ import (
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/provider/terraform/root"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/disk"
 )
 
@@ -51,11 +52,13 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 		providers[address] = located
 		return module.Plan(ctx, observe.PluginsOf(providers), direct(module))
 	}
-	c := &comparison{upgraded: upgraded}
+	c := &comparison{}
 	c.before, err = plan(present)
 	if err != nil {
 		return nil, err
 	}
+	// An error about an argument that is gone has a word which only the present release knows.
+	module.Words = append(module.Words, present.Vocabulary())
 	c.after, err = plan(upgraded)
 	if err == nil && c.hasNewError() {
 		// A passing fault of the API must not be blamed on the release.
@@ -64,13 +67,15 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 	if err != nil {
 		return nil, err
 	}
+	c.subject = schema.ProviderSort.Of(upgraded.Description().Name())
 	r := c.report()
-	if present.Release != "" && upgraded.Release != "" {
-		r.Probes[0].Upgrade = present.Release + " to " + upgraded.Release
-	}
+	r.Notices = append(r.Notices, fmt.Sprintf("planned %s with %s, and then with %s",
+		options.Target, present.Label(), upgraded.Label()))
 	for _, f := range r.Findings {
-		f.Upgrade = r.Probes[0].Upgrade
 		f.Providers = []string{upgraded.Label()}
+		if present.Release != "" && upgraded.Release != "" {
+			f.Upgrade = present.Release + " to " + upgraded.Release
+		}
 	}
 	return r, nil
 }

@@ -70,18 +70,16 @@ func binaryIn(dir, address string) string {
 // Those are in HCL 1, whose keys may be quoted. The CLI reports a file that does not parse.
 func (m Module) devOverrides(cli string) map[string]terraform.Installed {
 	var settings struct {
-		Installation []struct {
+		Installation struct {
 			Overrides map[string]string `hcl:"dev_overrides"`
 		} `hcl:"provider_installation"`
 	}
 	_ = hcl1.Unmarshal(disk.ReadSmall(m.settingsFile(cli)), &settings)
 	providers := map[string]terraform.Installed{}
-	for _, installation := range settings.Installation {
-		for address, dir := range installation.Overrides {
-			address = strings.ToLower(address)
-			if binary := binaryIn(disk.Resolve(m.Dir, dir), address); binary != "" {
-				providers[address] = terraform.Installed{Binary: binary}
-			}
+	for address, dir := range settings.Installation.Overrides {
+		address = strings.ToLower(address)
+		if binary := binaryIn(disk.Resolve(m.Dir, dir), address); binary != "" {
+			providers[address] = terraform.Installed{Binary: binary}
 		}
 	}
 	return providers

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -21,6 +22,7 @@ const (
 	Create  Action = "create"
 	Update  Action = "update"
 	Replace Action = "replace"
+	Delete  Action = "delete"
 )
 
 // Change is one resource in a plan.
@@ -30,11 +32,16 @@ type Change struct {
 	Reason string
 }
 
+// IsRequested reports whether the user has asked for a replacement, by a taint or with -replace.
+func (c Change) IsRequested() bool { return c.Reason == "tainted" || c.Reason == "requested" }
+
 // Diagnostic is an error that the CLI has printed.
 type Diagnostic struct {
 	// Address, File and Line are empty where it names none.
 	Address, File string
 	Line          int
+	// Block is the resource or data source of the root module that the line is in, if any.
+	Block string
 	// text can hold values.
 	text string
 	own  *secret.Vocabulary
@@ -95,11 +102,7 @@ func parseOutput(printed []byte, dir string, own *secret.Vocabulary) *output {
 		said := line.Diagnostic
 		switch {
 		case line.Type == "planned_change":
-			address := line.Change.Resource.Address
-			o.changes[address] = Change{Action: line.Change.Action, Reason: line.Change.Reason}
-			if previous := line.Change.Previous.Address; previous != "" {
-				o.moved[previous] = address
-			}
+			o.addChange(line)
 		case said.Severity == tfjson.DiagnosticSeverityWarning:
 			o.warnings[said.Summary] = said.Address
 		case said.Severity == tfjson.DiagnosticSeverityError:
@@ -107,9 +110,38 @@ func parseOutput(printed []byte, dir string, own *secret.Vocabulary) *output {
 			if said.Range != nil {
 				d.File = disk.Shortest(filepath.Join(dir, said.Range.Filename))
 				d.Line = said.Range.Start.Line
+				d.Block = blockAround(said)
 			}
 			o.errors = append(o.errors, d)
 		}
 	}
 	return o
+}
+
+func (o *output) addChange(line outputLine) {
+	address := line.Change.Resource.Address
+	// A deposed object is deleted under the address of the resource that took its place.
+	if _, isTaken := o.changes[address]; !isTaken || line.Change.Action != Delete {
+		o.changes[address] = Change{Action: line.Change.Action, Reason: line.Change.Reason}
+	}
+	if previous := line.Change.Previous.Address; previous != "" {
+		o.moved[previous] = address
+	}
+}
+
+var blockHeader = regexp.MustCompile(`^(resource|data) "([\w-]+)" "([\pL\pN_-]+)"$`)
+
+// blockAround is empty for a line of a module, since the CLI does not say which call of it is meant.
+func blockAround(said tfjson.Diagnostic) string {
+	if said.Snippet == nil || said.Snippet.Context == nil || filepath.Dir(said.Range.Filename) != "." {
+		return ""
+	}
+	header := blockHeader.FindStringSubmatch(*said.Snippet.Context)
+	switch {
+	case header == nil:
+		return ""
+	case header[1] == "data":
+		return strings.Join(header[1:], ".")
+	}
+	return strings.Join(header[2:], ".")
 }

@@ -98,7 +98,7 @@ func startRelays(
 
 func (m Module) run(ctx context.Context, cli string, relays []*terraform.Relay) (*output, error) {
 	reattach := map[string]terraform.Reattach{}
-	var vocabularies []*secret.Vocabulary
+	vocabularies := slices.Clone(m.Words)
 	for _, relay := range relays {
 		vocabularies = append(vocabularies, relay.Vocabulary())
 		reattach[relay.Address] = relay.Reattach()
