@@ -2,6 +2,7 @@ package provider
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -24,7 +25,7 @@ type Transcript struct {
 
 // Values returns all that the engine gave the provider, and got back.
 func (t *Transcript) Values() []string {
-	values := ValuesIn(t.Settings.Config)
+	values := slices.Concat(ValuesIn(t.Settings.Config), t.Settings.Inherited.With(t.Settings.Env).UserValues())
 	for _, made := range t.Calls {
 		values = append(values, made.Call.Values()...)
 		values = append(values, ValuesIn(made.Outcome.State.JSON())...)

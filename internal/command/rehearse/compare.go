@@ -17,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // comparison finds what only the plan with the new release has.
@@ -24,6 +25,8 @@ type comparison struct {
 	before, after *root.Planned
 	// subject is the provider, which stands for what is about no one type.
 	subject schema.ID
+	// env is that of the CLI, whose errors may quote a variable.
+	env process.Environment
 
 	findings []*finding.Finding
 	// errs say what could not be rehearsed.
@@ -211,12 +214,12 @@ func over(attributes []string) string {
 
 // compareErrors makes findings of the CLI's own new errors.
 func (c *comparison) compareErrors() {
-	var given []string
+	given := c.env.UserValues()
 	for _, transcript := range slices.Concat(c.before.Transcripts, c.after.Transcripts) {
 		given = append(given, transcript.Values()...)
 	}
 	calls := callsOf(c.after)
-	for _, d := range c.after.Errors {
+	for _, d := range slices.SortedFunc(slices.Values(c.after.Errors), inFileOrder) {
 		if made := calls[d.Address]; made != nil && made.Outcome.Err != nil {
 			continue // the call's own outcome says more
 		}
@@ -239,6 +242,11 @@ func (c *comparison) compareErrors() {
 			f.Locations = collect.Distinct(append(f.Locations, at))
 		}
 	}
+}
+
+// inFileOrder is the same in every run, which the CLI's order is not.
+func inFileOrder(a, b root.Diagnostic) int {
+	return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), strings.Compare(a.Address, b.Address))
 }
 
 // compareCounts finds the resources that only the new plan destroys or adds. That happens where a count or for_each

@@ -52,7 +52,7 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 		providers[address] = located
 		return module.Plan(ctx, observe.PluginsOf(providers), direct(module))
 	}
-	c := &comparison{}
+	c := &comparison{env: module.Env}
 	c.before, err = plan(present)
 	if err != nil {
 		return nil, err

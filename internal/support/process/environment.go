@@ -61,6 +61,11 @@ func (e Environment) Where(keep func(name string) bool) Environment {
 	return kept
 }
 
+// UserValues returns the values of all but the system's variables. Any of them may be a credential.
+func (e Environment) UserValues() []string {
+	return slices.Collect(maps.Values(e.Where(func(name string) bool { return !IsSystem(name) })))
+}
+
 // With returns a copy that also has the variables of others, of which the last wins.
 func (e Environment) With(others ...Environment) Environment {
 	all := Environment{}
