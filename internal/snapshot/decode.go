@@ -54,7 +54,9 @@ func unmarshal[T any](data []byte, into *T, top *header) error {
 
 func (f *file) isComplete() bool {
 	isKnownKind := f.Kind.Phrase() != ""
-	return f.Drift == Marker && f.Format >= 1 && isKnownKind && len(f.Contracts)+len(f.Definitions) > 0
+	// A plan whose providers have no API gets no answers.
+	hasContracts := len(f.Contracts)+len(f.Definitions) > 0 || f.Kind == schema.Responses && f.Contracts != nil
+	return f.Drift == Marker && f.Format >= 1 && isKnownKind && hasContracts
 }
 
 func (f *file) set() (*schema.Set, error) {
