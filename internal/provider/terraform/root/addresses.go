@@ -60,34 +60,55 @@ func (b *addressBook) identify(call *provider.Call) (label string) {
 	if call.Operation != provider.Read {
 		candidates = nil
 	}
-	// A resource that has left the configuration gets no address from the CLI, and keeps this one.
-	call.Address = call.Label()
-	if len(candidates) > 0 {
-		call.Address = candidates[0].Address
-	}
 	if len(candidates) == 1 {
+		call.Address = candidates[0].Address
 		return ""
 	}
+	call.Address = call.Label()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.labels[call] = fmt.Sprintf("drift is recording call %d", len(b.labels))
 	return b.labels[call]
 }
 
-// complete gives a call its address, and what the state and the configuration say of it.
-func (b *addressBook) complete(call *provider.Call, printed *output) {
-	if label, isLabelled := b.labels[call]; isLabelled {
-		call.Address = cmp.Or(printed.warnings[label], call.Address)
+// complete gives each call its address, and what the state and the configuration say of it.
+func (b *addressBook) complete(calls []*provider.Call, printed *output) {
+	storedAs := map[string]string{}
+	for previous, address := range printed.moved {
+		storedAs[address] = previous
 	}
-	b.read[call.Address] = true
-	if instance := b.byAddress[call.Address]; instance != nil {
+	var unnamed []*provider.Call
+	for _, call := range calls {
+		label, isLabelled := b.labels[call]
+		switch address := printed.warnings[label]; {
+		case !isLabelled:
+			b.describe(call, call.Address, printed)
+		case address != "":
+			b.describe(call, cmp.Or(storedAs[address], address), printed)
+		default:
+			unnamed = append(unnamed, call)
+		}
+	}
+	// The CLI prints no address for a resource that has left the configuration. It is one of those that are left over.
+	for _, call := range unnamed {
+		candidates := b.byState[keyOf(call.Type, call.Stored.State)]
+		if i := slices.IndexFunc(candidates, func(c *state.Instance) bool { return !b.read[c.Address] }); i >= 0 {
+			b.describe(call, candidates[i].Address, printed)
+		}
+	}
+}
+
+// describe takes the address that the state has, before any moved block.
+func (b *addressBook) describe(call *provider.Call, stored string, printed *output) {
+	b.read[stored] = true
+	if instance := b.byAddress[stored]; instance != nil {
 		call.Stored.Secrets = instance.Secrets()
 		call.Stored.Dependencies = instance.Dependencies
 		if call.Operation == provider.ReadData {
 			call.Stored.State = instance.Attributes
 		}
 	}
-	call.Address = cmp.Or(printed.moved[call.Address], call.Address)
+	call.Address = cmp.Or(printed.moved[stored], stored)
 	call.Ignored = b.ignored[provider.ResourceOf(call.Address)]
 }
 

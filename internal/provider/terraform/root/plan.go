@@ -130,9 +130,16 @@ func (p *Planned) conclude(book *addressBook, printed *output) {
 	p.Changes = printed.changes
 	p.Failed = printed.failed
 	p.Errors = printed.errors
+	var calls []*provider.Call
 	for _, transcript := range p.Transcripts {
 		for _, made := range transcript.Calls {
-			book.complete(made.Call, printed)
+			calls = append(calls, made.Call)
+		}
+	}
+	book.complete(calls, printed)
+	for _, transcript := range p.Transcripts {
+		transcript.Calls = slices.DeleteFunc(transcript.Calls, p.isGoneAsWanted)
+		for _, made := range transcript.Calls {
 			if made.Outcome.Plan != nil && !p.Failed {
 				p.Changes[made.Call.Address].overrule(&made.Outcome)
 			}
@@ -148,6 +155,13 @@ func (p *Planned) conclude(book *addressBook, printed *output) {
 	if p.Failed {
 		p.Unread = book.unread()
 	}
+}
+
+// isGoneAsWanted reports whether a resource is gone that the configuration no longer has, or that is deposed.
+// The plan would create any other again.
+func (p *Planned) isGoneAsWanted(made *provider.Made) bool {
+	isGone := made.Call.Operation == provider.Read && made.Outcome.Status == provider.Gone
+	return isGone && !p.Failed && p.Changes[made.Call.Address].Action != Create
 }
 
 func firstAddress(t *provider.Transcript) string {
