@@ -16,8 +16,8 @@ import (
 type Planned struct {
 	*Entry
 	provider.Plan
-	// IsInherited is set if it changes only because a resource that it refers to has.
-	IsInherited bool
+	// InheritedFrom is set if it changes only because these resources have, which it refers to.
+	InheritedFrom []string
 }
 
 // Plans divides the changes of the live plan into those that the API has caused, and the user's own edits.
@@ -28,11 +28,10 @@ func (r *Recording) Plans() (drifted, edited []Planned) {
 		if plan == nil || plan.IsEmpty() {
 			continue
 		}
-		edits := entry.Outcome.Edits.Where(func(attribute string) bool { return !entry.inherits(attribute, causes) })
+		edits := entry.Outcome.Edits.Where(func(attribute string) bool { return entry.sources(attribute, causes) == nil })
 		switch drift := plan.Without(edits); {
 		case len(drift.Forcing) > 0, !drift.IsEmpty() && len(plan.Forcing) == 0:
-			isInherited := drift.Without(entry.Outcome.Edits).IsEmpty()
-			drifted = append(drifted, Planned{Entry: entry, Plan: drift, IsInherited: isInherited})
+			drifted = append(drifted, Planned{Entry: entry, Plan: drift, InheritedFrom: entry.inheritedFrom(drift, causes)})
 		case !entry.Call.IsDerived():
 			edited = append(edited, Planned{Entry: entry, Plan: *plan})
 		}
@@ -73,9 +72,20 @@ func (r *Recording) causes() map[string]cause {
 	return causes
 }
 
-// inherits reports whether an attribute is configured anew only because the API has changed a resource that it
-// refers to. Its value then awaits that resource's change, or had a value of that resource in it.
-func (e *Entry) inherits(attribute string, causes map[string]cause) bool {
+// inheritedFrom is nil if the entry's own read has a part in its drift.
+func (e *Entry) inheritedFrom(drift provider.Plan, causes map[string]cause) (resources []string) {
+	if !drift.Without(e.Outcome.Edits).IsEmpty() {
+		return nil
+	}
+	for _, attribute := range drift.Attributes() {
+		resources = collect.SortedUnion(resources, e.sources(attribute, causes))
+	}
+	return resources
+}
+
+// sources returns the resources whose change by the API is why an attribute is configured anew.
+// Its value then awaits such a resource's change, or had a value of that resource in it.
+func (e *Entry) sources(attribute string, causes map[string]cause) (resources []string) {
 	top, _, _ := strings.Cut(strings.ReplaceAll(attribute, "[", "."), ".")
 	before := provider.ValuesIn(provider.Object{top: e.Outcome.Prior[top]}.JSON())
 	wasUsed := func(lost string) bool {
@@ -84,8 +94,11 @@ func (e *Entry) inherits(attribute string, causes map[string]cause) bool {
 		})
 	}
 	isAwaited := provider.OverlapsAny(attribute, e.Outcome.Plan.Awaited)
-	return slices.ContainsFunc(e.Call.Stored.Dependencies, func(resource string) bool {
+	for _, resource := range e.Call.Stored.Dependencies {
 		c := causes[resource]
-		return isAwaited && c.changesIt || slices.ContainsFunc(c.lostValues, wasUsed)
-	})
+		if isAwaited && c.changesIt || slices.ContainsFunc(c.lostValues, wasUsed) {
+			resources = append(resources, resource)
+		}
+	}
+	return resources
 }

@@ -30,7 +30,7 @@ var planRules = []*Rule{
 		ID:         PlanNotEmpty,
 		Severity:   finding.Warning,
 		Summary:    "The plan was not empty when the snapshot was recorded: a permanent diff, or an edit not yet applied.",
-		Advice:     "Apply it; if the diff is still there, give the configuration the API's value, or accept it",
+		Advice:     "Apply it; if the diff is still there, give the configuration the API's value",
 		Acceptable: true,
 	},
 }

@@ -20,11 +20,18 @@ import (
 // can tell. They leave fields out of the live answers, until the finding's attributes change again.
 func (r Runner) NameFields(ctx context.Context, findings []*finding.Finding) error {
 	contracts := newContractIndex(r.Contracts)
+	drifted, _ := r.Recording.Plans()
+	// An inherited change is in no field of the resource's own answers.
+	own := map[string]*recording.Entry{}
+	for _, planned := range drifted {
+		if len(planned.InheritedFrom) == 0 {
+			own[planned.Call.Address] = planned.Entry
+		}
+	}
 	for _, session := range r.Recording.Sessions {
 		var searches []*fieldSearch
 		for _, f := range findings {
-			entries := r.Recording.Where(func(e *recording.Entry) bool { return e.Call.Address == f.Addresses[0] })
-			if entry := entries[0]; entry.Session == session && len(entry.Exchanges) > 0 {
+			if entry := own[f.Addresses[0]]; entry != nil && entry.Session == session && len(entry.Exchanges) > 0 {
 				searches = append(searches, newFieldSearch(f, entry, contracts))
 			}
 		}

@@ -18,6 +18,7 @@ func PlanFindings(
 	byID := map[string]*finding.Finding{}
 	for _, p := range planned {
 		identity := append([]string{p.Call.Label(), string(p.Impact())}, p.Attributes()...)
+		identity = append(identity, p.InheritedFrom...)
 		f := rules.LookUp(ruleOf(p.Impact())).NewFinding(probe, identity...)
 		if byID[f.ID] == nil {
 			f.Kind = schema.Responses
@@ -34,14 +35,15 @@ func PlanFindings(
 }
 
 func headlineOf(rule finding.RuleID, p recording.Planned) string {
-	const mostAttributes = 5
-	attributes := phrase.Few(p.Attributes(), mostAttributes)
+	const mostNamed = 5
+	attributes := phrase.Few(p.Attributes(), mostNamed)
 	switch {
 	case rule == rules.PlanNotEmpty:
 		return fmt.Sprintf("%s had another %s in its configuration than in the API when it was recorded",
 			p.Call.Label(), attributes)
-	case p.IsInherited:
-		return fmt.Sprintf("%s takes its %s from a resource that the API has changed", p.Call.Label(), attributes)
+	case len(p.InheritedFrom) > 0:
+		return fmt.Sprintf("%s takes its %s from %s, which the API has changed",
+			p.Call.Label(), attributes, phrase.Few(p.InheritedFrom, mostNamed))
 	}
 	return fmt.Sprintf("%s reads another %s than its state holds", p.Call.Label(), attributes)
 }
