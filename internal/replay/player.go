@@ -100,6 +100,26 @@ func (p *Player) Answer(request traffic.Request) *traffic.Exchange {
 	return cmp.Or(p.script.Changes[recorded], recorded)
 }
 
+// AnswerAfresh answers each of some requests with a recorded answer that has not been given yet.
+// Unless all of them have one, it answers none.
+func (p *Player) AnswerAfresh(requests []traffic.Request) bool {
+	p.mutex.Lock()
+	needed := map[requestKey]int{}
+	hasAll := true
+	for _, request := range requests {
+		key := keyOf(request)
+		needed[key]++
+		hasAll = hasAll && p.asked[key]+needed[key] <= len(p.script.Own.byRequest[key])
+	}
+	p.mutex.Unlock()
+	if hasAll {
+		for _, request := range requests {
+			p.Answer(request)
+		}
+	}
+	return hasAll
+}
+
 // match returns a request's recorded answers, and the key under which to count its turns.
 func (p *Player) match(key requestKey) (requestKey, []*traffic.Exchange) {
 	tapes := []Tape{p.script.Own, p.script.Shared}

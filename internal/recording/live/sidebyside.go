@@ -78,8 +78,19 @@ func (r *Recorder) readSideBySide(ctx context.Context, calls []*provider.Call, e
 func (r *Recorder) shareOut(
 	ctx context.Context, calls []*provider.Made, gathered []*traffic.Exchange, earlier []*attempt,
 ) batch {
+	if len(gathered) > 0 && haveManyAlike(calls) {
+		quick := r.startSorting(ctx, gathered, earlier)
+		quick.models = map[string]*attempt{}
+		if result := r.shareOutWith(ctx, quick, calls); quick.leftOver() == 0 {
+			return result
+		}
+	}
+	return r.shareOutWith(ctx, r.startSorting(ctx, gathered, earlier), calls)
+}
+
+// shareOutWith closes the sorter.
+func (r *Recorder) shareOutWith(ctx context.Context, sorter *sorter, calls []*provider.Made) batch {
 	var result batch
-	sorter := r.startSorting(ctx, gathered, earlier)
 	defer sorter.close()
 	for _, made := range calls {
 		a := &attempt{Entry: &recording.Entry{Call: made.Call, Outcome: made.Outcome}, configured: true}

@@ -17,6 +17,8 @@ type sorter struct {
 	isTaken map[*traffic.Exchange]bool
 	// setup has those of Configure.
 	setup []*traffic.Exchange
+	// models has the last replayed call of each type. It is nil if every call is to be replayed.
+	models map[string]*attempt
 }
 
 func (r *Recorder) startSorting(ctx context.Context, gathered []*traffic.Exchange, earlier []*attempt) *sorter {
@@ -63,18 +65,30 @@ func (s *sorter) close() {
 // sort gives an attempt its exchanges. It reports whether the call succeeds on requests that are exactly the
 // recorded ones.
 func (s *sorter) sort(ctx context.Context, a *attempt) bool {
-	return s.replay(a, func() provider.Outcome { return s.driver.Run(ctx, a.Call) })
+	if s.sortLike(s.models[a.Call.Label()], a) {
+		return true
+	}
+	isSound := s.replay(a, func() provider.Outcome { return s.driver.Run(ctx, a.Call) })
+	if isSound && s.models != nil {
+		s.models[a.Call.Label()] = a
+	}
+	return isSound
+}
+
+// leftOver counts the exchanges that no call has asked for.
+func (s *sorter) leftOver() (count int) {
+	for _, isTaken := range s.isTaken {
+		if !isTaken {
+			count++
+		}
+	}
+	return count
 }
 
 // sortPlans does the same for the plans that followed. Few providers ask anything while they plan, so it goes on
 // only while some exchange is left over.
 func (s *sorter) sortPlans(ctx context.Context, attempts []*attempt) {
-	left := 0
-	for _, isTaken := range s.isTaken {
-		if !isTaken {
-			left++
-		}
-	}
+	left := s.leftOver()
 	for _, a := range attempts {
 		if left > 0 && a.Outcome.Plan != nil {
 			before := len(a.Exchanges)
