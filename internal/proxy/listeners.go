@@ -49,12 +49,16 @@ func (t *tunnels) Addr() net.Addr { return t.address }
 
 // descendantsOnly turns away the processes that drift did not start. A base URL
 // has no place for a password that every SDK would send.
-type descendantsOnly struct{ net.Listener }
+type descendantsOnly struct {
+	net.Listener
+	// lastPeer is the process that connected last. It is asked first, which saves a search of all processes.
+	lastPeer string
+}
 
-func (l descendantsOnly) Accept() (net.Conn, error) {
+func (l *descendantsOnly) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
-		if err != nil || !isStranger(conn) {
+		if err != nil || !l.isStranger(conn) {
 			return conn, err
 		}
 		_ = conn.Close() // nothing has been sent

@@ -15,7 +15,7 @@ import (
 
 // isStranger reports whether the other end of a loopback connection belongs to no
 // descendant of this process. Only Linux's /proc tells, so elsewhere nobody is one.
-func isStranger(conn net.Conn) bool {
+func (l *descendantsOnly) isStranger(conn net.Conn) bool {
 	table, err := os.Open("/proc/net/tcp")
 	if err != nil {
 		return false
@@ -30,10 +30,14 @@ func isStranger(conn net.Conn) bool {
 	if socket == "" {
 		return true
 	}
+	if isDescendant(l.lastPeer) && socketsOf(l.lastPeer)[socket] {
+		return false
+	}
 	children := childrenByParent()
 	family := children[strconv.Itoa(os.Getpid())]
 	for len(family) > 0 {
 		if socketsOf(family[0])[socket] {
+			l.lastPeer = family[0]
 			return false
 		}
 		family = append(family[1:], children[family[0]]...)
@@ -76,14 +80,31 @@ func childrenByParent() map[string][]string {
 		if _, err := strconv.Atoi(process.Name()); err != nil {
 			continue
 		}
-		// After the name in brackets come the state and the parent.
-		stat, _ := os.ReadFile(filepath.Join("/proc", process.Name(), "stat")) // empty once it has ended
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) > 1 {
-			children[fields[1]] = append(children[fields[1]], process.Name())
-		}
+		parent := parentOf(process.Name())
+		children[parent] = append(children[parent], process.Name())
 	}
 	return children
+}
+
+// parentOf is empty for a process that has ended.
+func parentOf(pid string) string {
+	// After the name in brackets come the state and the parent.
+	stat, _ := os.ReadFile(filepath.Join("/proc", pid, "stat")) // empty once it has ended
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 2 {
+		return ""
+	}
+	return fields[1]
+}
+
+func isDescendant(pid string) bool {
+	for pid != "" {
+		pid = parentOf(pid)
+		if pid == strconv.Itoa(os.Getpid()) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsBypassedBy reports whether a process has a connection of TCP open to anything but the proxy.
