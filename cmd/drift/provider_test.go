@@ -39,6 +39,9 @@ func serveProvider(name string) {
 		time.Sleep(time.Hour)
 	}
 	_ = tf6server.Serve("example.test/acme/acme", func() tfprotov6.ProviderServer {
+		if name == "cloud_old" || name == "cloud_new" {
+			return &releaseProvider{cloudProvider{faultyProvider: faultyProvider{name: name}}}
+		}
 		if strings.HasPrefix(name, "cloud") {
 			return &cloudProvider{faultyProvider: faultyProvider{name: name}}
 		}
