@@ -103,7 +103,7 @@ type knownTrial struct {
 
 var knownResults = map[string]string{
 	"panic": "panic", "decode-error": "error", "read-error": "error", "vanishes": "gone",
-	"hang": "hang", "zero-value": "state", "unread": "same", "unknown": "diverged",
+	"hang": "hang", "replace": "state", "diff": "state", "zero-value": "state", "unread": "same", "unknown": "diverged",
 }
 
 var (
