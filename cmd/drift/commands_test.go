@@ -8,7 +8,8 @@ import (
 func TestDemo(t *testing.T) {
 	w := newWorkspace(t)
 	w.drift(0, "demo").
-		says("BREAKING  the next plan crashes on 1 demo_server", "$.server.image", "provider/resource_server.go:37", "proven by reading",
+		says("BREAKING  the next plan crashes on 1 demo_server", "$.server.image",
+			"provider/resource_server.go:37", "proven by reading",
 			"Slack would get", "1 new breaking change").hides("\x1b")
 	equal(t, w.files("."), nil)
 }

@@ -11,9 +11,13 @@ import (
 
 	"github.com/drift/drift/internal/cli"
 	"github.com/drift/drift/internal/demo"
+	"github.com/drift/drift/internal/relay/shim"
 )
 
 func main() {
+	if shim.IsShim() {
+		os.Exit(shim.Main())
+	}
 	if demo.IsProvider() {
 		if err := demo.ServeProvider(); err != nil {
 			log.Fatal(err)

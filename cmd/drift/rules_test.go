@@ -26,7 +26,7 @@ func ruleFixture(id string) string { return repository("internal", "rules", "tes
 // a check. The tests of coverage, rehearse, scan, refresh and prove have those.
 func needsMoreThanFiles(id string) bool {
 	family, _, _ := strings.Cut(id, "-")
-	return slices.Contains([]string{"upgrade", "unguarded", "read", "plan", "trial"}, family) ||
+	return slices.Contains([]string{"upgrade", "unguarded", "read", "write", "plan", "trial"}, family) ||
 		id == "integer-out-of-range" || id == "coverage-lost"
 }
 

@@ -20,6 +20,9 @@ func All(known, observed *schema.Set) *schema.Set {
 	accepted.About = known.About
 	accepted.Commit = observed.Commit
 	accepted.Unreadable = observed.Unreadable
+	accepted.Operations = map[string][]string{}
+	maps.Copy(accepted.Operations, known.Operations)
+	maps.Copy(accepted.Operations, observed.Operations)
 	accepted.Tests = known.Tests
 	maps.Copy(accepted.Tests, observed.Tests)
 

@@ -58,10 +58,13 @@ type DataSource struct {
 
 // Traffic is a probe that records the calls of a command.
 type Traffic struct {
-	Command []string `yaml:"command" help:"A program and its arguments."`
-	Only    []string `yaml:"only" help:"The hosts whose calls are recorded, by default all; * is a wildcard."`
-	Child   `yaml:",inline"`
-	Place   `yaml:"-"`
+	Command      []string   `yaml:"command" help:"A program and its arguments."`
+	Provider     *Terraform `yaml:"provider" help:"The provider whose calls are recorded too, and can then be tried."`
+	Cassettes    []string   `yaml:"cassettes" help:"Files, folders or ** globs of the recordings that the command's tests answer from."`
+	TrialTimeout Duration   `yaml:"trial_timeout" help:"How long a replayed call may take before it counts as a hang."`
+	Only         []string   `yaml:"only" help:"The hosts whose calls are recorded, by default all; * is a wildcard."`
+	Child        `yaml:",inline"`
+	Place        `yaml:"-"`
 }
 
 // Child returns the settings of the process that the probe sends through drift, or nil.
@@ -78,12 +81,24 @@ func (p *Probe) Child() *Child {
 }
 
 // RunsProviders reports whether the probe records the calls of providers, so that they can be tried.
-func (p *Probe) RunsProviders() bool { return p.Refresh != nil || p.Plan != nil }
+func (p *Probe) RunsProviders() bool { return p.Plan != nil || p.NamedProvider() != nil }
+
+// MayRunUnasked reports whether a probe may be run only to try another's findings on it.
+// A command that has no cassettes changes things at the API.
+func (p *Probe) MayRunUnasked() bool {
+	if p.Traffic != nil {
+		return len(p.Traffic.Cassettes) > 0
+	}
+	return !p.OnDemand
+}
 
 // NamedProvider returns the one provider that the probe says to run, or nil.
 func (p *Probe) NamedProvider() *Terraform {
-	if p.Refresh != nil {
+	switch {
+	case p.Refresh != nil:
 		return &p.Refresh.Provider
+	case p.Traffic != nil:
+		return p.Traffic.Provider
 	}
 	return nil
 }
@@ -95,6 +110,8 @@ func (p *Probe) TrialTimeout() Duration {
 		return p.Refresh.TrialTimeout
 	case p.Plan != nil:
 		return p.Plan.TrialTimeout
+	case p.Traffic != nil:
+		return p.Traffic.TrialTimeout
 	}
 	return 0
 }

@@ -243,8 +243,13 @@ func CheckPlanArgs(args []string) error {
 }
 
 func (t *Traffic) validate() error {
-	if len(t.Command) == 0 {
+	switch {
+	case len(t.Command) == 0:
 		return t.errorf("", "traffic needs a command, such as [go, test, ./...]")
+	case t.Provider != nil && !t.Provider.isOne():
+		return t.errorf("provider", "provider needs exactly one of source, binary and build")
+	case t.Provider == nil && len(t.Cassettes) > 0:
+		return t.errorf("cassettes", "cassettes are replayed to a provider; add `provider: {build: .}`")
 	}
 	return t.Child.validate(t.Place)
 }

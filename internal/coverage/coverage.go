@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/support/collect"
-
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/judge"
@@ -19,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -137,8 +136,8 @@ func (c *counter) typesOfRunProviders(ctx context.Context) (types finding.Reader
 // providersOf returns those that a probe runs.
 func (c *counter) providersOf(p *config.Probe) []config.Terraform {
 	switch {
-	case p.Refresh != nil:
-		return []config.Terraform{c.observer.Config.ResolveProvider(p.Refresh.Provider)}
+	case p.NamedProvider() != nil:
+		return []config.Terraform{c.observer.Config.ResolveProvider(*p.NamedProvider())}
 	case p.Plan == nil:
 		return nil
 	}

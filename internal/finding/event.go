@@ -35,6 +35,9 @@ const (
 	// NullElement and Reordered happen to a list. A comparison gives the former as Null, at the path of the elements.
 	NullElement
 	Reordered
+	// NotFound is a 404 in the place of an answer. NoConfig is a create or update without its raw configuration.
+	NotFound
+	NoConfig
 
 	// Empty is an empty value of any type.
 	Empty = EmptyArray | EmptyString | EmptyObject
@@ -50,6 +53,8 @@ var eventNames = map[Event]string{
 	Retyped:     "type",
 	NullElement: "null-element",
 	Reordered:   "reversed",
+	NotFound:    "not-found",
+	NoConfig:    "no-config",
 }
 
 // Has reports whether e holds any of the given events.

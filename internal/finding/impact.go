@@ -9,20 +9,24 @@ type Impact string
 
 // The impacts. Unknown means that a judge lost track of the change, and never that it is safe.
 const (
-	Panic       Impact = "panic"
-	Vanishes    Impact = "vanishes"
-	Hang        Impact = "hang"
-	DecodeError Impact = "decode-error"
-	ReadError   Impact = "read-error"
-	Replace     Impact = "replace"
-	Diff        Impact = "diff"
-	ZeroValue   Impact = "zero-value"
-	Unread      Impact = "unread"
-	Unknown     Impact = "unknown"
+	Panic        Impact = "panic"
+	Orphan       Impact = "orphan"
+	Inconsistent Impact = "inconsistent"
+	Vanishes     Impact = "vanishes"
+	Hang         Impact = "hang"
+	DecodeError  Impact = "decode-error"
+	ReadError    Impact = "read-error"
+	Replace      Impact = "replace"
+	Diff         Impact = "diff"
+	ZeroValue    Impact = "zero-value"
+	Unread       Impact = "unread"
+	Unknown      Impact = "unknown"
 )
 
 // Impacts lists them, worst first. Unknown is last since any verdict says more.
-var Impacts = []Impact{Panic, Vanishes, Hang, DecodeError, ReadError, Replace, Diff, ZeroValue, Unread, Unknown}
+var Impacts = []Impact{
+	Panic, Orphan, Vanishes, Hang, Inconsistent, DecodeError, ReadError, Replace, Diff, ZeroValue, Unread, Unknown,
+}
 
 // Compare is positive if i is worse than other. Either may be empty, which is the mildest.
 func (i Impact) Compare(other Impact) int { return other.rank() - i.rank() }
@@ -34,7 +38,7 @@ func (i Impact) rank() int {
 	return slices.Index(Impacts, i)
 }
 
-// Fails reports whether the read does not come back with its resource.
+// Fails reports whether the call does not come back with its resource.
 func (i Impact) Fails() bool { return i.Compare(Replace) > 0 }
 
 // ChangesPlan reports whether the read succeeds, and the next plan then replaces or updates the resource.

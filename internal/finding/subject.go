@@ -16,6 +16,8 @@ type SubjectKind string
 const (
 	// ResourceSubject is named by the address of a resource or data source.
 	ResourceSubject SubjectKind = "resource"
+	// TestSubject is named as `go test` does.
+	TestSubject SubjectKind = "test"
 	// FileSubject is named by a path, or by the pattern that found no file.
 	FileSubject SubjectKind = "file"
 	// ShardSubject is named as in "2/5".

@@ -21,6 +21,10 @@ type Verdict struct {
 	UnrunTypes int `json:"unrun_types,omitzero"`
 	// Said is the provider's panic or error, without values.
 	Said string `json:"said,omitzero"`
+	// Operations are those in which a run has shown it.
+	Operations []Operation `json:"operations,omitempty"`
+	// Orphans is set if a create has made its object, and the engine is left without a state for it.
+	Orphans bool `json:"orphaned,omitzero"`
 	// Sites are the lines of the provider that it reaches.
 	Sites []Site `json:"sites,omitempty"`
 	// Addresses are the stored resources that the change hits, and Attributes what it changes in their state.
@@ -60,6 +64,8 @@ func (v Verdict) with(other Verdict) Verdict {
 	if v.Proven == other.Proven {
 		v.PutIn = v.PutIn && other.PutIn
 		v.Addresses = collect.SortedUnion(v.Addresses, other.Addresses)
+		v.Operations = collect.SortedUnion(v.Operations, other.Operations)
+		v.Orphans = v.Orphans || other.Orphans
 		v.Attributes = collect.SortedUnion(v.Attributes, other.Attributes)
 	}
 	// The source speaks for every type.
@@ -85,7 +91,11 @@ func (byRule ruling) under(impact Impact) ruling {
 	case DecodeError:
 		return ruling{severity: Breaking, advice: "Change the declaration, or upgrade the SDK"}
 	case ReadError, Hang:
-		return ruling{severity: Breaking, advice: "Make the read take this answer"}
+		return ruling{severity: Breaking, advice: "Make the provider take this answer"}
+	case Orphan:
+		return ruling{severity: Breaking, advice: "Put the id in state before anything else can fail"}
+	case Inconsistent:
+		return ruling{severity: Breaking, advice: "Keep the planned value where the answer has none"}
 	case Vanishes:
 		return ruling{severity: Breaking, advice: "Keep the resource in state unless the API says that it is gone"}
 	case Replace:

@@ -118,7 +118,7 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 }
 
 // Exchanges returns the requests and responses of a cassette or an HTTP archive as they were recorded, secrets
-// included. Of a cassette's headers it has only those that drift uses.
+// included.
 func Exchanges(source io.Reader) ([]traffic.Exchange, error) {
 	text, err := stream.Text(source)
 	if err != nil {
@@ -130,10 +130,29 @@ func Exchanges(source io.Reader) ([]traffic.Exchange, error) {
 		return nil, err
 	}
 	if format.Exchanges == nil {
-		return nil, errors.New("this is neither a cassette nor an HTTP archive")
+		return nil, errNoRecording
 	}
 	return format.Exchanges(&document.Document{Reader: io.MultiReader(&head, text)})
 }
+
+// Replayable is Exchanges for a replay: its bodies are not compressed, and a file that is no recording has none.
+func Replayable(source io.Reader) ([]*traffic.Exchange, error) {
+	recorded, err := Exchanges(source)
+	if errors.Is(err, errNoRecording) || errors.As(err, new(StrayError)) {
+		return nil, nil
+	}
+	var exchanges []*traffic.Exchange
+	for _, e := range recorded {
+		if plain, err := traffic.PlainBody(e.Body); err == nil && e.ResponseHeader.Get("Content-Encoding") != "" {
+			e.Body = plain
+			e.ResponseHeader.Del("Content-Encoding")
+		}
+		exchanges = append(exchanges, &e)
+	}
+	return exchanges, err
+}
+
+var errNoRecording = errors.New("this is neither a cassette nor an HTTP archive")
 
 // Identify names a document's format, and is empty if it has none.
 func Identify(source io.Reader) document.Name {

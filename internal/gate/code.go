@@ -56,8 +56,8 @@ func (g *gate) providerFolder() string {
 		switch {
 		case p.Terraform != nil && p.Terraform.Build != "":
 			return g.Config.Resolve(p.Terraform.Build)
-		case p.Refresh != nil && p.Refresh.Provider.Build != "":
-			return g.Config.Resolve(p.Refresh.Provider.Build)
+		case p.NamedProvider() != nil && p.NamedProvider().Build != "":
+			return g.Config.Resolve(p.NamedProvider().Build)
 		}
 	}
 	if terraform.IsSource(g.Config.Source) {

@@ -74,8 +74,9 @@ func (m *Monitor) check(ctx context.Context, p *config.Probe) checked {
 		r.Add(m.Judge.Ignores.Apply(lostCoverage(r, p, result.seen, result.snapshot)))
 	}
 	r.Probes[0].Snapshot = m.Observer.Store().Path(p.Name)
-	if refresh := result.seen.Recorded; refresh != nil {
-		r.Probes[0].Types = refresh.TypeShare()
+	r.Probes[0].Tests = result.seen.Tests
+	if recorded := result.seen.Recorded; recorded != nil {
+		r.Probes[0].Types = recorded.TypeShare()
 	}
 	return result
 }

@@ -20,7 +20,7 @@ func lostCoverage(r *report.Report, p *config.Probe, seen observe.Observation, k
 	outcome := r.Probes[0]
 	missed := len(outcome.Uncompared)
 	// A live probe asks the same on every run, so there even one is a loss.
-	isLive := p.HTTP != nil || p.RunsProviders()
+	isLive := p.HTTP != nil || p.Refresh != nil || p.Plan != nil
 	isRealShare := missed*oneIn >= outcome.Contracts+missed && (missed > 1 || missed == 1 && isLive)
 	isExplained := len(r.Errors) > 0 || slices.ContainsFunc(r.Findings, (*finding.Finding).ExplainsGaps)
 	if !isRealShare || isExplained || wereCutShort(outcome.Uncompared, seen, known) {

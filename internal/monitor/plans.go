@@ -27,7 +27,7 @@ func planFindingsOf(probe string, seen observe.Observation, explaining []*findin
 	if seen.Recorded == nil {
 		return planFindings{}
 	}
-	drifted, edited := seen.Recorded.Recording.Plans()
+	drifted, edited := seen.Recorded.Plans()
 	var unexplained []recording.Planned
 	for _, planned := range drifted {
 		impact := planned.Impact()

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/trial"
 )
@@ -90,11 +92,15 @@ func (m *Monitor) tryOnChecked(
 func (m *Monitor) tryOnUnchecked(
 	ctx context.Context, r *report.Report, p *config.Probe, findings trial.Findings,
 ) error {
-	if p.Off() || p.OnDemand || len(findings.Foreign) == 0 {
+	if p.Off() || len(findings.Foreign) == 0 {
 		return nil
 	}
+	// A command may take hours and create things, so its saved recording comes first.
+	if name := m.Observer.SavedRecordings()[p.Name]; name != "" && (p.Traffic != nil || p.OnDemand) {
+		return m.tryOnSaved(ctx, r, p, name, findings)
+	}
 	known := m.Observer.Known(p)
-	if known.Snapshot == nil || !covers(known.Snapshot, findings.Foreign) {
+	if !p.MayRunUnasked() || known.Snapshot == nil || !covers(known.Snapshot, findings.Foreign) {
 		return nil
 	}
 	seen := m.Observer.Run(ctx, p, known)
@@ -108,11 +114,28 @@ func (m *Monitor) tryOnUnchecked(
 	return err
 }
 
+func (m *Monitor) tryOnSaved(
+	ctx context.Context, r *report.Report, p *config.Probe, name string, findings trial.Findings,
+) error {
+	recorded, err := m.Observer.Reopen(ctx, p, name)
+	if errors.Is(err, secret.ErrNoKey) {
+		r.Notices = append(r.Notices, fmt.Sprintf("no finding was tried on probe %q: %v", p.Name, err))
+		return nil
+	}
+	if err == nil {
+		_, err = recorded.Try(ctx, findings)
+	}
+	return err
+}
+
 // covers reports whether a snapshot has the endpoint of one of the findings.
 func covers(known *schema.Set, findings []*finding.Finding) bool {
 	for endpoint := range known.Contracts {
 		for _, f := range findings {
-			if slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return trial.Covers(id, f.Kind, endpoint) }) {
+			mayHaveIt := func(id schema.ID) bool {
+				return trial.Covers(id, f.Kind, endpoint) || len(known.Operations) > 0 && trial.MayShareObjects(id, endpoint)
+			}
+			if slices.ContainsFunc(f.Contracts, mayHaveIt) {
 				return true
 			}
 		}

@@ -12,10 +12,8 @@
 //
 // Give it a finding.Event with a name, and add a row to Kinds. `drift prove` then tries it, reports it in every
 // format, and saves it among the known crashes. Name it in the table in docs/running.md, which a test checks, and in
-// the command's help. Three things do not follow by themselves:
+// the command's help. Two things do not follow by themselves:
 //
 //   - Source analysis predicts nothing for it, unless command/prove/predictions.go maps it to a change.
-//   - A resource that it drops is a crash, unless the edited value holds the resource's id (see trial.Result).
-//   - `prove --from` takes its crashes for new ones until a recording is saved again, and an older drift cannot read
-//     that recording. So raise the format in recording/file.go, and give the upgrade step in CHANGELOG.md.
+//   - A resource that it drops is a crash, unless trial.Result takes that for expected.
 package mutate

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"slices"
 
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/traffic"
@@ -19,6 +20,26 @@ type Answer struct {
 func Parse(e *traffic.Exchange) (answer Answer, ok bool) {
 	answer = Answer{Exchange: e, Parsed: edit.Parse(e.Body)}
 	return answer, answer.Parsed != nil
+}
+
+// Counterpart returns the value that lies where one of another answer does, or nil.
+func (a Answer) Counterpart(v *edit.Value) *edit.Value {
+	switch {
+	case a.Parsed == nil:
+		return nil
+	case v.Parent == nil:
+		return a.Parsed.Root
+	}
+	parent := a.Counterpart(v.Parent)
+	if parent == nil {
+		return nil
+	}
+	hasOtherKey := func(sibling *edit.Value) bool { return sibling.Key != v.Key }
+	nth := slices.Index(slices.DeleteFunc(slices.Clone(v.Parent.Children), hasOtherKey), v)
+	if alike := slices.DeleteFunc(slices.Clone(parent.Children), hasOtherKey); nth < len(alike) {
+		return alike[nth]
+	}
+	return nil
 }
 
 // Edit is what is done to one answer. What it leaves unset stays as it was recorded.

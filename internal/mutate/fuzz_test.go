@@ -28,6 +28,9 @@ func FuzzKinds(f *testing.F) {
 		}
 		body.Root.Walk(func(v *edit.Value) {
 			for _, kind := range Kinds {
+				if kind.Edit == nil {
+					continue
+				}
 				if edited := answer.With(kind.Edit(answer, v)).Body; reparse(edited) == nil {
 					t.Fatalf("%s at %q leaves %q", kind.Phrase, v.Key, edited)
 				}

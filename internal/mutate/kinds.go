@@ -1,18 +1,23 @@
 package mutate
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/traffic"
 )
 
 // Mutation is what one trial changes, in terms that hold from one release of a provider to the next.
 type Mutation struct {
 	// Resource is a type, such as acme_vm or data.acme_vm.
-	Resource string        `json:"resource"`
+	Resource  string            `json:"resource"`
+	Operation finding.Operation `json:"operation"`
+	// Contract is the type itself for a mutation of the call.
 	Contract schema.ID     `json:"contract"`
 	Path     string        `json:"path"`
 	Event    finding.Event `json:"change"`
@@ -23,9 +28,14 @@ type Kind struct {
 	Event finding.Event
 	// Phrase follows the path in a finding, as in "acme_vm panics with $.image as null".
 	Phrase string
-	// Edit is asked about each value of each JSON or XML answer, and changes nothing where the kind has no place.
-	// A kind that is about a whole answer, such as its status, acts on the top value, whose Parent is nil.
+	// Only has the operations that it is tried in, unless it is tried in all.
+	Only []finding.Operation
+	// A kind has one of these three. Edit is asked about each value of each JSON or XML answer, and Answer about each
+	// answer of any sort. They change nothing where the kind has no place. Call changes the call, and no answer.
 	Edit func(a Answer, v *edit.Value) Edit
+	// Answer may take what it needs from the other exchanges of the recording.
+	Answer func(e *traffic.Exchange, others []*traffic.Exchange) Edit
+	Call   func(call *provider.Call)
 	// IsAllowed reports whether the API has done this to a value, or a model says that it may.
 	// element is the shape of a list's elements, and may be nil.
 	IsAllowed func(shape, element *schema.Node) bool
@@ -55,8 +65,53 @@ var Kinds = []Kind{
 	},
 	{
 		Event: finding.Reordered, Phrase: "in reverse order", Edit: reverse,
-		IsAllowed: func(_, _ *schema.Node) bool { return false }, // no shape says
+		IsAllowed: noShapeSays,
 	},
+	{
+		Event: finding.NotFound, Phrase: "not found", Answer: notFound,
+		Only: []finding.Operation{finding.Read, finding.Delete}, IsAllowed: noShapeSays,
+	},
+	{
+		Event: finding.NoConfig, Phrase: "without its raw configuration",
+		Call: func(call *provider.Call) { call.LacksRawConfig = true },
+		Only: []finding.Operation{finding.Create, finding.Update}, IsAllowed: noShapeSays,
+	},
+}
+
+// IsTriedIn reports whether the kind has a place in an operation.
+func (k Kind) IsTriedIn(operation finding.Operation) bool {
+	return k.Only == nil || slices.Contains(k.Only, operation)
+}
+
+// Events lists those of the kinds.
+func Events() []finding.Event {
+	var events []finding.Event
+	for _, kind := range Kinds {
+		events = append(events, kind.Event)
+	}
+	return events
+}
+
+func noShapeSays(_, _ *schema.Node) bool { return false }
+
+// notFound uses the API's own words for that, if it has been seen to say them, since an SDK may go by those.
+func notFound(e *traffic.Exchange, others []*traffic.Exchange) Edit {
+	if !schema.Status(e.Status).Succeeded() {
+		return Edit{}
+	}
+	answer := Edit{Status: http.StatusNotFound, Body: new([]byte("{}"))}
+	answer.Header = http.Header{"Content-Type": {"application/json"}}
+	for _, other := range others {
+		if other.Status != http.StatusNotFound {
+			continue
+		}
+		answer.Body = &other.Body
+		answer.Header["Content-Type"] = other.ResponseHeader["Content-Type"]
+		if other.URL == e.URL {
+			break
+		}
+	}
+	return answer
 }
 
 // Names lists those of the kinds, as reports spell them.

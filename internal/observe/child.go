@@ -39,8 +39,16 @@ type child struct {
 	// dir is its working folder, and config its provider block, if it has one.
 	dir    string
 	config jsontext.Value
+	// inherited is its environment without the probe's own variables.
+	inherited process.Environment
 	// mayRead says whether it knows of an inherited variable.
 	mayRead func(name string) bool
+}
+
+// childOf returns the one that a probe starts in the configuration's folder, and of which nothing more is known.
+func (o *Observer) childOf(p *config.Probe) child {
+	readsNone := func(string) bool { return false }
+	return child{Probe: p, dir: o.Config.Dir(), inherited: o.Config.Environment(p), mayRead: readsNone}
 }
 
 // connection is how a probe's child gets to its API.
@@ -81,10 +89,10 @@ func (o *Observer) connect(ctx context.Context, c child) (connection, error) {
 func (o *Observer) settingsOf(c child) provider.Settings {
 	child := c.Child()
 	settings := provider.Settings{Config: c.config, Env: process.Environment(child.Env).With()}
-	settings.Inherited = o.Config.Environment(c.Probe)
+	settings.Inherited = c.inherited
 	settings.Endpoints = collect.SortedUnion(o.Config.EndpointNames(child), proxy.LoopbackEndpoints(settings.Config))
-	if c.Plan != nil {
-		settings.Endpoints = c.endpointsInPlan(settings)
+	if c.RunsProviders() && c.Refresh == nil {
+		settings.Endpoints = c.relayedEndpoints(settings)
 	}
 	// An endpoint is needed again in a replay, so it counts as the probe's own even if it is inherited.
 	for _, name := range settings.Endpoints {
@@ -95,9 +103,9 @@ func (o *Observer) settingsOf(c child) provider.Settings {
 	return settings
 }
 
-// endpointsInPlan returns those of one among a plan's providers. The probe may name those of others. And since nobody
-// has set the provider up for drift, each variable of its own that leads to this machine counts unasked.
-func (c child) endpointsInPlan(settings provider.Settings) []string {
+// relayedEndpoints returns those of a provider that a real engine configures. The probe may name those of others. And
+// since nobody has set it up for drift, each variable of its own that leads to this machine counts unasked.
+func (c child) relayedEndpoints(settings provider.Settings) []string {
 	env := settings.Inherited.With(settings.Env)
 	names := slices.DeleteFunc(settings.Endpoints, func(name string) bool {
 		return !proxy.HoldsEndpoint(name, env, settings.Config)

@@ -9,7 +9,8 @@
 //	traffic, listener                   the calls of a command, heard through the proxy
 //	refresh, calls                      the calls that drift makes of a provider
 //	plan                                those that the user's own CLI makes
-//	recorded                            what either leaves to be replayed
+//	suite, tests                        those of a command's CLIs, as in acceptance tests
+//	recorded                            what those three leave to be replayed
 //	discover, evidence, queries         what lies in a checkout without being named
 //
 // It assumes nothing about what a difference means, and writes no snapshot.

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/drift/drift/internal/format"
-
 	"github.com/drift/drift/internal/finding/ignore"
+	"github.com/drift/drift/internal/format"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/fault"
@@ -20,7 +19,7 @@ import (
 // listener infers each exchange of a command as it passes. It keeps only those that may be passing faults,
 // since what they mean depends on how the command goes on.
 type listener struct {
-	only     []ignore.Pattern
+	isWanted func(traffic.Request) bool
 	snapshot fault.Snapshot
 
 	mutex sync.Mutex
@@ -42,17 +41,21 @@ type heldFault struct {
 }
 
 func newListener(recorder *traffic.Recorder, hosts []string, snapshot fault.Snapshot) *listener {
-	l := &listener{recorder: recorder, snapshot: snapshot, held: map[fault.RequestID]heldFault{}}
-	for _, host := range hosts {
-		l.only = append(l.only, ignore.NewPattern(strings.ToLower(host)))
-	}
-	return l
+	held := map[fault.RequestID]heldFault{}
+	return &listener{isWanted: hostFilter(hosts), recorder: recorder, snapshot: snapshot, held: held}
 }
 
-func (l *listener) isWanted(request traffic.Request) bool {
-	address, _ := url.Parse(request.URL) // it was printed from one
-	host := strings.ToLower(address.Hostname())
-	return len(l.only) == 0 || slices.ContainsFunc(l.only, func(p ignore.Pattern) bool { return p.Matches(host) })
+// hostFilter returns the test for a request to one of some hosts. With none, every request passes.
+func hostFilter(hosts []string) func(traffic.Request) bool {
+	var only []ignore.Pattern
+	for _, host := range hosts {
+		only = append(only, ignore.NewPattern(strings.ToLower(host)))
+	}
+	return func(request traffic.Request) bool {
+		address, _ := url.Parse(request.URL) // it was printed from one
+		host := strings.ToLower(address.Hostname())
+		return len(only) == 0 || slices.ContainsFunc(only, func(p ignore.Pattern) bool { return p.Matches(host) })
+	}
 }
 
 func (l *listener) saw(e traffic.Exchange) {

@@ -24,6 +24,8 @@ type Observation struct {
 	Notices []string
 	// Recorded is set if providers were run.
 	Recorded *Recorded
+	// Tests says how the calls of a command replay.
+	Tests []report.Test
 }
 
 func failed(err error) Observation { return Observation{Errors: []error{err}} }

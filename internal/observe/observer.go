@@ -33,6 +33,9 @@ type Observer struct {
 	// sourceQueries are sought once, and only for a GraphQL schema.
 	sourceQueries schema.Queries
 	seekQueries   sync.Once
+	// recordings are the saved ones, which are sought once too.
+	recordings     map[string]string
+	seekRecordings sync.Once
 
 	mutex sync.Mutex
 	// built has the providers that were built, by their folder.
@@ -102,6 +105,8 @@ func (o *Observer) gather(ctx context.Context, p *config.Probe, known Known, opt
 		return o.refresh(ctx, p, known, options)
 	case p.Plan != nil:
 		return o.plan(ctx, p, known, options)
+	case p.Traffic != nil && p.Traffic.Provider != nil:
+		return o.suite(ctx, p, known, options)
 	case p.Traffic != nil:
 		return o.traffic(ctx, p, known, options)
 	case p.Git != nil:

@@ -92,7 +92,7 @@ func (o *Observer) plan(ctx context.Context, p *config.Probe, known Known, optio
 		sessions = append(sessions, run.sessions[transcript])
 	}
 	seen := Observation{Errors: slices.Concat(run.errs, run.errorsOfCLI(), run.unknownEndpoints(p))}
-	o.conclude(&seen, p, sessions, options)
+	o.conclude(&seen, p, sessions)
 	if len(seen.Sets)+len(seen.Errors) == 0 {
 		seen.Errors = []error{fmt.Errorf("the plan of %s read no resource and no data source, so there is nothing to "+
 			"watch; check its workspace and backend, or apply it first", o.Module(p).Dir)}
@@ -106,7 +106,10 @@ func (o *Observer) runPlan(
 	module := o.Module(p)
 	run = &planRun{sessions: map[*provider.Transcript]*liveSession{}}
 	open := func(_ provider.Plugin, address string, config jsontext.Value) (*provider.Transcript, error) {
-		s, err := o.newSession(ctx, child{Probe: p, dir: module.Dir, config: config}, providers[address], known, options)
+		c := o.childOf(p)
+		c.dir = module.Dir
+		c.config = config
+		s, err := o.newSession(ctx, c, providers[address], known, options)
 		run.mutex.Lock()
 		defer run.mutex.Unlock()
 		if err != nil {

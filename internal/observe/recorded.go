@@ -8,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drift/drift/internal/recording/credential"
-
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/recording/credential"
 	"github.com/drift/drift/internal/recording/live"
 	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/report"
@@ -28,6 +27,8 @@ type Recorded struct {
 	Recording *recording.Recording
 	Trials    trial.Runner
 
+	providers map[*recording.Session]*Provider
+	// sessions has those whose calls can be made again on the live API.
 	sessions map[*recording.Session]*liveSession
 	filter   recording.Filter
 }
@@ -60,8 +61,8 @@ func (o *Observer) newSession(
 
 // conclude completes the observation of some sessions that have ended.
 // A call that fails on a sound answer is left for the caller to judge.
-func (o *Observer) conclude(seen *Observation, p *config.Probe, sessions []*liveSession, options document.Options) {
-	r := &Recorded{sessions: map[*recording.Session]*liveSession{}}
+func (o *Observer) conclude(seen *Observation, p *config.Probe, sessions []*liveSession) {
+	r := &Recorded{sessions: map[*recording.Session]*liveSession{}, providers: map[*recording.Session]*Provider{}}
 	var parts []*recording.Recording
 	for _, s := range sessions {
 		seen.Errors = append(seen.Errors, s.uncheckedErrors()...)
@@ -73,6 +74,7 @@ func (o *Observer) conclude(seen *Observation, p *config.Probe, sessions []*live
 			seen.Errors = append(seen.Errors, errors.New("the provider's traffic never reached drift; "+neverReached))
 		}
 		r.sessions[s.Session] = s
+		r.providers[s.Session] = s.provider
 		parts = append(parts, s.Recording)
 	}
 	if len(parts) == 0 {
@@ -80,13 +82,18 @@ func (o *Observer) conclude(seen *Observation, p *config.Probe, sessions []*live
 	}
 	r.Recording = recording.Join(parts...)
 	seen.Notices = append(collect.Distinct(seen.Notices), silentTypes(r.Recording)...)
+	o.describe(seen, p, r)
+}
+
+// describe gives an observation the contracts of a recording.
+func (o *Observer) describe(seen *Observation, p *config.Probe, r *Recorded) {
 	if err := uninspected(r.Recording); err != nil {
 		seen.Errors = append(seen.Errors, err)
 	}
 
 	plugins := r.Recording.OwnPlugins()
 	r.filter = r.Recording.Filter(plugins)
-	set, err := r.Recording.Contracts(r.filter, options.Inference, options.Routes)
+	set, err := o.Contracts(p, r.Recording, r.filter)
 	if err != nil {
 		seen.Errors = append(seen.Errors, err)
 		return
@@ -106,15 +113,31 @@ func (o *Observer) Runner(
 ) trial.Runner {
 	return trial.Runner{
 		Plugins: plugins, Recording: r, Contracts: contracts, IsEstate: p.Plan != nil,
-		Timeout: cmp.Or(time.Duration(p.TrialTimeout()), trial.DefaultTimeout), Progress: o.Progress,
+		Timeout: trialTimeoutOf(p), Progress: o.Progress,
 	}
+}
+
+func trialTimeoutOf(p *config.Probe) time.Duration {
+	return cmp.Or(time.Duration(p.TrialTimeout()), trial.DefaultTimeout)
+}
+
+// Contracts returns those of a probe's recording.
+func (o *Observer) Contracts(p *config.Probe, r *recording.Recording, filter recording.Filter) (*schema.Set, error) {
+	if p.Traffic != nil {
+		r = r.Keeping(hostFilter(p.Traffic.Only))
+	}
+	options := o.Config.Options(p)
+	return r.Contracts(filter, options.Inference, options.Routes)
 }
 
 // Try gives each finding its verdict, if some call has a place for it.
 // It returns the calls that failed on the live API, and that no finding explains.
 func (r *Recorded) Try(ctx context.Context, findings trial.Findings) ([]*recording.Entry, error) {
 	finish := func(ctx context.Context, entry *recording.Entry, repaired replay.Changes) error {
-		return r.sessions[entry.Session].Finish(ctx, entry, repaired)
+		if s := r.sessions[entry.Session]; s != nil {
+			return s.Finish(ctx, entry, repaired)
+		}
+		return nil
 	}
 	unexplained, err := r.Trials.Check(ctx, findings, finish)
 	r.NameProviders(slices.Concat(findings.Own, findings.Foreign))
@@ -128,20 +151,23 @@ func (r *Recorded) Failures(probe string, entries []*recording.Entry) []*finding
 	return findings
 }
 
-// Providers has the one of each session.
-func (r *Recorded) Providers() map[*recording.Session]*Provider {
-	providers := map[*recording.Session]*Provider{}
-	for session, s := range r.sessions {
-		providers[session] = s.provider
+// Plans divides the changes of the live plan into those that the API has caused, and the user's own edits.
+// A command's plans have neither, since it changes its resources as it likes.
+func (r *Recorded) Plans() (drifted, edited []recording.Planned) {
+	if len(r.sessions) == 0 {
+		return nil, nil
 	}
-	return providers
+	return r.Recording.Plans()
 }
+
+// Providers has the one of each session.
+func (r *Recorded) Providers() map[*recording.Session]*Provider { return r.providers }
 
 // NameProviders gives each finding the providers of its resources.
 func (r *Recorded) NameProviders(findings []*finding.Finding) {
 	byAddress := map[string]string{}
 	for _, entry := range r.Recording.Entries {
-		byAddress[entry.Call.Address] = r.sessions[entry.Session].provider.Label()
+		byAddress[entry.Call.Address] = r.providers[entry.Session].Label()
 	}
 	for _, f := range findings {
 		for _, address := range f.Addresses {
@@ -156,7 +182,9 @@ func (r *Recorded) NameProviders(findings []*finding.Finding) {
 func (r *Recorded) NewWrites() []string {
 	var notices []string
 	for _, session := range r.Recording.Sessions {
-		notices = append(notices, r.sessions[session].newWrites()...)
+		if s := r.sessions[session]; s != nil {
+			notices = append(notices, s.newWrites()...)
+		}
 	}
 	return collect.Distinct(notices)
 }

@@ -20,7 +20,7 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 	if err != nil {
 		return failed(err)
 	}
-	c := child{Probe: p, dir: o.Config.Dir()}
+	c := o.childOf(p)
 	if p.Refresh.Config != "" {
 		c.config = jsontext.Value(p.Refresh.Config)
 	}
@@ -29,7 +29,7 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 		return failed(err)
 	}
 	seen := Observation{Errors: s.read(ctx, p.Refresh, instances, known)}
-	o.conclude(&seen, p, []*liveSession{s}, options)
+	o.conclude(&seen, p, []*liveSession{s})
 	if located.Description() != nil {
 		seen.Notices = append(seen.Notices, o.otherAliases(p.Refresh, instances, located)...)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"time"
 
@@ -22,7 +23,7 @@ const trafficTimeout = config.Duration(2 * time.Hour)
 // traffic records a command's calls. Its output is never shown, since it may hold secrets.
 func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
 	// Nothing says which variables a command reads, so only the probe's own count.
-	connected, err := o.connect(ctx, child{Probe: p, dir: o.Config.Dir(), mayRead: func(string) bool { return false }})
+	connected, err := o.connect(ctx, o.childOf(p))
 	if err != nil {
 		return failed(err)
 	}
@@ -42,7 +43,7 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, op
 	if err != nil {
 		return failed(err)
 	}
-	err = o.runChild(ctx, p, rerouted.Env)
+	err = o.runChild(ctx, p, p.Traffic.Command, rerouted.Env, nil)
 	between.Finish()
 	seen := l.end(err)
 	if len(seen.Sets)+len(seen.Errors) == 0 {
@@ -53,14 +54,23 @@ func (o *Observer) traffic(ctx context.Context, p *config.Probe, known Known, op
 	return seen
 }
 
-func (o *Observer) runChild(ctx context.Context, p *config.Probe, env process.Environment) error {
+// runChild gives the command's output to a writer, which may be nil.
+func (o *Observer) runChild(
+	ctx context.Context, p *config.Probe, command []string, env process.Environment, output io.Writer,
+) error {
 	timeout := cmp.Or(p.Timeout, trafficTimeout)
 	program := filepath.Base(p.Traffic.Command[0])
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
-	cmd := process.Command(ctx, env, p.Traffic.Command[0], p.Traffic.Command[1:]...)
+	start := process.Command
+	if len(p.Traffic.Cassettes) > 0 {
+		start = process.Offline
+	}
+	cmd := start(ctx, env, command[0], command[1:]...)
 	defer cmd.Kill()
 	cmd.Dir = o.Config.Dir()
+	cmd.Stdout = output
+	cmd.Stderr = output
 	err := cmd.Run()
 	switch {
 	case err == nil:

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -41,6 +42,17 @@ func (l *writeLog) RoundTrip(r *http.Request) (*http.Response, error) {
 	l.untold[write{request.Method, route.PathOf(request.URL), request.Operation()}] = true
 	l.mutex.Unlock()
 	return l.next.RoundTrip(r)
+}
+
+// mergeWrites returns a log with the requests of some that take no more.
+func mergeWrites(logs []*writeLog) *writeLog {
+	all := newWriteLog(nil)
+	for _, l := range logs {
+		l.mutex.Lock()
+		maps.Copy(all.untold, l.untold)
+		l.mutex.Unlock()
+	}
+	return all
 }
 
 // notices names the calls since it was last asked. routeOf turns a call's path into one with no user's data.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
@@ -27,14 +28,36 @@ const (
 	// ValidateData and ReadData are about a data source's arguments.
 	ValidateData
 	ReadData
+	// Create, Update and Delete each plan and apply one change.
+	Create
+	Update
+	Delete
 )
+
+// Kind returns the operation as reports name it.
+func (o Operation) Kind() finding.Operation {
+	switch o {
+	case Create:
+		return finding.Create
+	case Update:
+		return finding.Update
+	case Delete:
+		return finding.Delete
+	default:
+		return finding.Read
+	}
+}
+
+// Writes reports whether the operation changes something at the API.
+func (o Operation) Writes() bool { return o.Kind() != finding.Read }
 
 // Call is one request of an engine to a provider. It holds secrets in the clear.
 type Call struct {
 	Operation Operation
 	// Address names the resource in a report, and Type its type, as in acme_vm.web and acme_vm.
 	Address, Type string
-	// Stored is the input of Upgrade and Read.
+	// Stored is the input of Upgrade, Read, Update and Delete. For a create or a data source it is what
+	// once came of the call, if that is known, and is never sent.
 	Stored Stored
 	// ImportID is the input of Import.
 	ImportID string
@@ -44,13 +67,17 @@ type Call struct {
 	Ignored []Steps
 	// IsLeaving is set if the engine means to destroy the resource anyway, and so plans nothing from its read.
 	IsLeaving bool
+	// LacksRawConfig has a create or update applied without its configuration, as Pulumi's bridge has done.
+	LacksRawConfig bool
 }
 
 // Steps is a path of names, keys and indexes, such as tags and team. With none, it is the whole resource.
 type Steps = []string
 
 // IsPlanned reports whether a plan follows the call.
-func (c *Call) IsPlanned() bool { return c.Operation == Read && !c.IsLeaving }
+func (c *Call) IsPlanned() bool {
+	return c.Operation == Read && !c.IsLeaving || c.Operation == Create || c.Operation == Update
+}
 
 // IsDerived reports whether its plan has no configuration, so that one is derived from the stored state.
 func (c *Call) IsDerived() bool { return c.Config == nil }

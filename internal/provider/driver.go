@@ -4,10 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/drift/drift/internal/provider/kubeconfig"
-
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/provider/kubeconfig"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/process"
@@ -45,6 +44,8 @@ type Settings struct {
 	Endpoints []string `json:"endpoints,omitempty"`
 	// Kubeconfig takes the place of the files that Config or Env names, if they name any.
 	Kubeconfig *kubeconfig.Access `json:"kubeconfig,omitzero"`
+	// Dir is its working folder, from that of its plugin.
+	Dir string `json:"dir,omitzero"`
 	// IsReplay takes from the provider every connection but those to drift, where the system allows that.
 	IsReplay bool `json:"-"`
 	// Inherited are the variables that it gets from this machine, which are never saved.

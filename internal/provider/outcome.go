@@ -13,12 +13,14 @@ type Status uint8
 
 // The statuses. The zero value is none of them, so that an outcome which nobody filled in is no success.
 const (
-	// Succeeded is an answer with no error. Read, Import and ReadData then have a state.
+	// Succeeded is an answer with no error. All that are about a resource then have a state, but for Delete.
 	Succeeded Status = iota + 1
 	// Gone is an answer which says that the resource no longer exists.
 	Gone
 	// Failed is an answer with an error, or a call that could not be made.
 	Failed
+	// Inconsistent is the result of an apply that the engine would refuse.
+	Inconsistent
 	// Panicked, TimedOut and Disconnected each end the provider.
 	Panicked
 	TimedOut
@@ -28,7 +30,8 @@ const (
 // Outcome is what came of a call.
 type Outcome struct {
 	Status Status
-	State  Object
+	// State is also set where an apply has failed, and the engine keeps what it got.
+	State Object
 	// Prior is the state that a Read started from.
 	Prior Object
 	// Instance is State as the provider gave it.
@@ -87,6 +90,8 @@ func (o Outcome) Impact() finding.Impact {
 	switch o.Status {
 	case Gone:
 		return finding.Vanishes
+	case Inconsistent:
+		return finding.Inconsistent
 	case Panicked:
 		return finding.Panic
 	case TimedOut:
@@ -100,6 +105,14 @@ func (o Outcome) Impact() finding.Impact {
 		return finding.Unknown
 	}
 }
+
+// InconsistentResult is the error of an outcome with the status Inconsistent.
+type InconsistentResult struct {
+	// Attributes are those that differ from the plan. There are none if the whole resource does.
+	Attributes []string
+}
+
+func (InconsistentResult) Error() string { return "the result of the apply is not what was planned" }
 
 // Diagnostic is an error or a warning that a provider answered with. Its text can hold what the provider was sent.
 type Diagnostic struct {

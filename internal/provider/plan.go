@@ -60,7 +60,7 @@ func OverlapsAny(path string, others []string) bool {
 // ThenPlan returns the outcome of a read with the plan that follows it, or with that plan's failure.
 // stopped is set if planning has ended the provider.
 func ThenPlan(ctx context.Context, driver Driver, call *Call, read Outcome) (outcome Outcome, stopped bool) {
-	if !call.IsPlanned() || !read.Succeeded() {
+	if call.Operation != Read || call.IsLeaving || !read.Succeeded() {
 		return read, false
 	}
 	// A configuration that is derived from a state plans nothing for that very state.

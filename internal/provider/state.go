@@ -125,6 +125,39 @@ func withoutBlanks(value any) any {
 	return value
 }
 
+// WithTexts returns a state in which each string has gone through a function.
+func (o Object) WithTexts(change func(string) string) Object {
+	if o == nil {
+		return nil
+	}
+	return withTexts(o, change).(Object)
+}
+
+func withTexts(value any, change func(string) string) any {
+	members := func(m map[string]any) map[string]any {
+		changed := map[string]any{}
+		for key, member := range m {
+			changed[key] = withTexts(member, change)
+		}
+		return changed
+	}
+	switch v := value.(type) {
+	case string:
+		return change(v)
+	case Object:
+		return Object(members(v))
+	case Map:
+		return Map(members(v))
+	case []any:
+		elements := make([]any, len(v))
+		for i := range v {
+			elements[i] = withTexts(v[i], change)
+		}
+		return elements
+	}
+	return value
+}
+
 // WithoutComputed returns the part of a state that only a configuration sets.
 func (a Attributes) WithoutComputed(state Object) Object {
 	kept := Object{}

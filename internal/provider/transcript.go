@@ -3,6 +3,7 @@ package provider
 import (
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -14,8 +15,10 @@ type Transcript struct {
 	API      http.RoundTripper
 
 	// The relay fills in the rest, which may be read once the engine has ended.
-	Plugin     Plugin
+	Plugin Plugin
+	// Configured is the outcome of Configure, which began at Began.
 	Configured Outcome
+	Began      time.Time
 	Calls      []*Made
 	// Crashes has each panic of the provider's, whether or not a call could be blamed for it.
 	Crashes []*Crash
@@ -37,7 +40,15 @@ func (t *Transcript) Values() []string {
 type Made struct {
 	Call    *Call
 	Outcome Outcome
+	// Began and Ended enclose the requests that the provider made for it.
+	Began, Ended time.Time
 }
 
 // OpenTranscript is called as an engine configures a provider, from any goroutine. address is the provider's.
 type OpenTranscript func(plugin Plugin, address string, config jsontext.Value) (*Transcript, error)
+
+// Heard is a transcript from some command, with the name of the test that it came from, if any.
+type Heard struct {
+	*Transcript
+	Test string
+}

@@ -13,7 +13,6 @@ import (
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/kubeconfig"
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
 	"github.com/drift/drift/internal/support/process"
 )
@@ -182,24 +181,41 @@ func IsLoopbackURL(text string) bool {
 }
 
 // LoopbackEndpoints names the attributes of a configuration with a URL on this machine, for which Go uses no proxy.
-func LoopbackEndpoints(config []byte) []string {
+func LoopbackEndpoints(config []byte) []string { return attributesWith(config, IsLoopbackURL) }
+
+// AllEndpoints names every variable and attribute that has a URL. A replay can have a stand-in for each,
+// since it checks no signature.
+func AllEndpoints(env process.Environment, config []byte) []string {
+	isURL := func(text string) bool { return parseBase(text) != nil }
+	names := attributesWith(config, isURL)
+	for name, value := range env {
+		if isURL(value) && !namesProxy(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func namesProxy(name string) bool { return strings.Contains(strings.ToLower(name), "proxy") }
+
+func attributesWith(config []byte, isWanted func(text string) bool) []string {
 	body := edit.Parse(config)
 	if body == nil {
 		return nil
 	}
-	return loopbackBelow(body.Root, "")
+	return attributesBelow(body.Root, "", isWanted)
 }
 
-func loopbackBelow(block *edit.Value, prefix string) []string {
+func attributesBelow(block *edit.Value, prefix string, isWanted func(text string) bool) []string {
 	var names []string
 	for _, v := range blockOf(block).Children {
-		base := parseBase(v.Text)
 		switch {
-		case v.Key == "" || strings.Contains(v.Key, ".") || slices.Contains(naming.Words(v.Key), "proxy"):
-		case base == nil:
-			names = append(names, loopbackBelow(v, prefix+v.Key+".")...)
-		case IsLoopbackURL(v.Text):
+		case v.Key == "" || strings.Contains(v.Key, ".") || namesProxy(v.Key):
+		case isWanted(v.Text):
 			names = append(names, prefix+v.Key)
+		default:
+			names = append(names, attributesBelow(v, prefix+v.Key+".", isWanted)...)
 		}
 	}
 	return names

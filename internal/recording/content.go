@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
@@ -36,6 +37,9 @@ type storedEntry struct {
 	Address string      `json:"address"`
 	Sort    schema.Sort `json:"sort"`
 	Type    string      `json:"type"`
+	// Operation is set for a write.
+	Operation     finding.Operation `json:"operation,omitzero"`
+	IsMeantToFail bool              `json:"meant_to_fail,omitzero"`
 
 	Version         int64             `json:"schema_version,omitzero"`
 	State           jsontext.Value    `json:"state,omitzero"`
@@ -102,6 +106,10 @@ func storeEntry(entry *Entry) storedEntry {
 		ImportID: call.ImportID, Config: call.Config, Ignored: call.Ignored, IsLeaving: call.IsLeaving,
 		Setup: len(entry.Setup),
 	}
+	stored.IsMeantToFail = entry.IsMeantToFail
+	if call.Operation.Writes() {
+		stored.Operation = call.Operation.Kind()
+	}
 	for _, e := range entry.All() {
 		stored.Exchanges = append(stored.Exchanges, storedExchange{
 			Method: e.Method, URL: e.URL, RequestHeader: e.RequestHeader, RequestBody: storeBody([]byte(e.RequestBody)),
@@ -143,6 +151,7 @@ func (c content) recording() *Recording {
 			exchanges = append(exchanges, e.exchange())
 		}
 		entry := &Entry{Call: stored.call(), Setup: exchanges[:stored.Setup], Exchanges: exchanges[stored.Setup:]}
+		entry.IsMeantToFail = stored.IsMeantToFail
 		entry.Session = r.Sessions[stored.Session]
 		r.Entries = append(r.Entries, entry)
 	}
@@ -163,6 +172,11 @@ func (e storedEntry) call() *provider.Call {
 		call.Operation = provider.ReadData
 	case e.ImportID != "":
 		call.Operation = provider.Import
+	}
+	for _, write := range []provider.Operation{provider.Create, provider.Update, provider.Delete} {
+		if write.Kind() == e.Operation {
+			call.Operation = write
+		}
 	}
 	return call
 }

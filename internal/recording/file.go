@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/atomicfile"
@@ -28,6 +30,8 @@ const (
 type Saved struct {
 	Recording *Recording
 	Crashes   []mutate.Mutation
+	// Tried are the kinds of mutation that there were then. A crash on any other is not new.
+	Tried []finding.Event
 }
 
 // file has either Encrypted or the content itself. Format 1 is always the latter, without privacy or secrets.
@@ -37,6 +41,7 @@ type file struct {
 	Notice string `json:"notice"`
 	// Crashes stay readable, so that a review shows which ones a change accepts. They hold no more than a snapshot.
 	Crashes []mutate.Mutation `json:"known_crashes"`
+	Tried   []finding.Event   `json:"tried,omitempty"`
 	// Encrypted is an age file of the gzipped content.
 	Encrypted []byte `json:"encrypted,omitzero"`
 	content
@@ -76,7 +81,7 @@ func (s Saved) Write(name string, key *secret.Key) error {
 
 func (s Saved) encode(key *secret.Key) ([]byte, error) {
 	options := json.JoinOptions(json.JoinOptions(stream.Lenient...), jsontext.WithIndent("  "), json.Deterministic(true))
-	f := file{Drift: fileMarker, Format: fileFormat, Crashes: s.Crashes}
+	f := file{Drift: fileMarker, Format: fileFormat, Crashes: s.Crashes, Tried: s.Tried}
 	if key == nil {
 		f.Notice = "This is not encrypted, and holds everything in the state and the answers, secrets included."
 		f.content = contentOf(s.Recording)
@@ -118,7 +123,20 @@ func Read(name string, findKey func() (*secret.Key, error)) (Saved, error) {
 	if f.Drift != fileMarker || !f.isWhole() {
 		return Saved{}, fmt.Errorf("%s: this is no recording of `drift prove --save`; make it again", name)
 	}
-	return Saved{Recording: f.recording(), Crashes: f.Crashes}, nil
+	f.migrate()
+	return Saved{Recording: f.recording(), Crashes: f.Crashes, Tried: f.Tried}, nil
+}
+
+// migrate fills in what formats 1 and 2 took for granted: that each call is a read, and which mutations there are.
+func (f *file) migrate() {
+	for i := range f.Crashes {
+		f.Crashes[i].Operation = cmp.Or(f.Crashes[i].Operation, finding.Read)
+	}
+	if f.Tried == nil {
+		f.Tried = []finding.Event{
+			finding.Null, finding.Absent, finding.Empty, finding.Retyped, finding.NullElement, finding.Reordered,
+		}
+	}
 }
 
 func (f *file) decrypt(findKey func() (*secret.Key, error)) error {

@@ -33,6 +33,8 @@ type Entry struct {
 	Outcome provider.Outcome
 	// Unchecked is why the call says nothing about the API's shape, as after a passing fault; or nil.
 	Unchecked error
+	// IsMeantToFail is set if it has failed in a test that passed. Its answers have a shape, but it gets no trials.
+	IsMeantToFail bool
 }
 
 // All returns the entry's exchanges in order, with those of Configure.
@@ -41,10 +43,13 @@ func (e *Entry) All() []*traffic.Exchange { return slices.Concat(e.Setup, e.Exch
 // Failed reports whether the provider did not come back with the resource, though the API answered.
 // A panic counts whatever the API did.
 func (e *Entry) Failed() bool {
+	if e.IsMeantToFail {
+		return false
+	}
 	switch e.Outcome.Status {
 	case provider.Panicked:
 		return true
-	case provider.Gone, provider.Failed, provider.TimedOut, provider.Disconnected:
+	case provider.Gone, provider.Failed, provider.Inconsistent, provider.TimedOut, provider.Disconnected:
 		return e.Unchecked == nil
 	default:
 		return false
@@ -69,6 +74,20 @@ func Join(parts ...*Recording) *Recording {
 // Where returns the entries that satisfy keep.
 func (r *Recording) Where(keep func(*Entry) bool) []*Entry {
 	return slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return !keep(e) })
+}
+
+// Keeping returns the recording with only some of its exchanges.
+func (r *Recording) Keeping(keep func(traffic.Request) bool) *Recording {
+	drop := func(e *traffic.Exchange) bool { return !keep(e.Request) }
+	part := *r
+	part.Entries = nil
+	for _, entry := range r.Entries {
+		kept := *entry
+		kept.Setup = slices.DeleteFunc(slices.Clone(entry.Setup), drop)
+		kept.Exchanges = slices.DeleteFunc(slices.Clone(entry.Exchanges), drop)
+		part.Entries = append(part.Entries, &kept)
+	}
+	return &part
 }
 
 // Checked returns the entries that say something about the API's shape.

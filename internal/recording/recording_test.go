@@ -38,7 +38,7 @@ func TestAFileHoldsTheWholeRecording(t *testing.T) {
 	r := recordingOf(`{"id":"1"}`, "https://api.acme.test/vms/1", `{"name": "private-name"}`)
 	binary := &traffic.Exchange{Request: traffic.Request{Method: "GET", URL: "/key"}, Status: 200, Body: []byte{0xff, 0}}
 	r.Entries[0].Setup = []*traffic.Exchange{binary}
-	crash := mutate.Mutation{Resource: "acme_vm", Path: "$.name", Event: finding.NullElement}
+	crash := mutate.Mutation{Resource: "acme_vm", Operation: finding.Read, Path: "$.name", Event: finding.NullElement}
 	crash.Contract = schema.Call{Method: "GET", Route: "/vms/{id}"}.Answered(200)
 	saved := recording.Saved{Recording: r, Crashes: []mutate.Mutation{crash}}
 

@@ -14,11 +14,16 @@ import (
 // Transport is the API of one provider, which outlives the players of its calls.
 // Until it has a player, nothing is recorded.
 type Transport struct {
-	player atomic.Pointer[Player]
+	player atomic.Pointer[Answerer]
+}
+
+// Answerer is a Player or a Take. It returns nil for a request that it has no answer to.
+type Answerer interface {
+	Answer(traffic.Request) *traffic.Exchange
 }
 
 // Play has a player answer from now on.
-func (t *Transport) Play(player *Player) { t.player.Store(player) }
+func (t *Transport) Play(player Answerer) { t.player.Store(&player) }
 
 // unrecorded has a status that no SDK retries, or takes for "not found".
 var unrecorded = &traffic.Exchange{Status: http.StatusTeapot, Body: []byte("drift did not record this request")}
@@ -31,7 +36,7 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	var answer *traffic.Exchange
 	if player := t.player.Load(); player != nil {
-		answer = player.Answer(request)
+		answer = (*player).Answer(request)
 	}
 	return Response(r, cmp.Or(answer, unrecorded)), nil
 }

@@ -28,6 +28,16 @@ var wordsOf = map[finding.Impact]impactWords{
 		proof:  "it panics",
 		one:    "panics", several: "panic",
 	},
+	finding.Orphan: {
+		engine: action{command: "apply", does: "orphans", do: "orphan"},
+		proof:  "the object is created, and no state is kept for it",
+		one:    "is orphaned", several: "orphan the object",
+	},
+	finding.Inconsistent: {
+		engine: action{command: "apply", does: "fails", do: "fail", before: "on "},
+		proof:  "the result is not what was planned", withAttributes: "the result has another %s than was planned",
+		one: "gives an inconsistent result", several: "give an inconsistent result",
+	},
 	finding.Vanishes: {
 		engine: action{command: "plan", does: "drops", do: "drop", after: " from state"},
 		proof:  "it is dropped from state, so the next apply makes a second one",

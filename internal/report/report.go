@@ -10,6 +10,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -74,6 +75,8 @@ type Probe struct {
 	Uncompared []schema.ID `json:"uncompared,omitempty"`
 	// Types is set by the check of a refresh probe.
 	Types TypeShare `json:"types,omitzero"`
+	// Tests says how the calls of a command replay.
+	Tests []Test `json:"tests,omitempty"`
 	// Trials counts the replays with a change.
 	Trials int `json:"trials,omitzero"`
 	// Kind is what it observed, and Upgrade the two releases, if they differ.
@@ -83,6 +86,39 @@ type Probe struct {
 	Snapshot string `json:"snapshot,omitzero"`
 	// Recorded says what record did to that file.
 	Recorded RecordOutcome `json:"recorded,omitzero"`
+}
+
+// Test is one acceptance test, or a whole command, whose calls of a provider were recorded.
+type Test struct {
+	Name   string `json:"name"`
+	Failed bool   `json:"failed,omitzero"`
+	// Cassette is the file that has its answers, if any.
+	Cassette string      `json:"cassette,omitzero"`
+	Calls    []Baselines `json:"calls"`
+}
+
+// Count adds one call. why is empty if it is a sound baseline.
+func (t *Test) Count(resource string, operation finding.Operation, why string) {
+	i := slices.IndexFunc(t.Calls, func(b Baselines) bool { return b.Resource == resource && b.Operation == operation })
+	if i < 0 {
+		i = len(t.Calls)
+		t.Calls = append(t.Calls, Baselines{Resource: resource, Operation: operation})
+	}
+	t.Calls[i].Calls++
+	t.Calls[i].Why = cmp.Or(t.Calls[i].Why, why)
+	if why == "" {
+		t.Calls[i].Sound++
+	}
+}
+
+// Baselines counts the distinct calls of one type and operation, and those that gave their recorded answer again.
+type Baselines struct {
+	Resource  string            `json:"resource"`
+	Operation finding.Operation `json:"operation"`
+	Calls     int               `json:"calls"`
+	Sound     int               `json:"sound"`
+	// Why is what was wrong with the first of the others.
+	Why string `json:"why,omitzero"`
 }
 
 // RecordOutcome is what record did to a snapshot.

@@ -11,13 +11,16 @@ import (
 
 // Trial is what one change of one field did to one type of resource.
 type Trial struct {
-	Probe      string         `json:"probe"`
-	Resource   string         `json:"resource"`
-	Contract   schema.ID      `json:"contract"`
-	Path       schema.Path    `json:"path"`
-	Change     string         `json:"change"`
-	Impact     finding.Impact `json:"impact"`
-	Attributes []string       `json:"attributes,omitempty"`
+	Probe      string            `json:"probe"`
+	Resource   string            `json:"resource"`
+	Operation  finding.Operation `json:"operation"`
+	Contract   schema.ID         `json:"contract"`
+	Path       schema.Path       `json:"path"`
+	Change     string            `json:"change"`
+	Impact     finding.Impact    `json:"impact"`
+	Attributes []string          `json:"attributes,omitempty"`
+	// Orphans marks a create that has made its object, and left no state for it.
+	Orphans bool `json:"orphaned,omitzero"`
 	// Expected marks a resource that is dropped together with its id.
 	Expected bool `json:"expected,omitzero"`
 	// Together marks one that was made in one replay with others, which all changed nothing.

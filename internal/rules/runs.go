@@ -8,6 +8,8 @@ const (
 	ReadFailed       finding.RuleID = "read-failed"
 	ReadHung         finding.RuleID = "read-hung"
 	ResourceVanished finding.RuleID = "read-vanished"
+	WritePanicked    finding.RuleID = "write-panicked"
+	WriteFailed      finding.RuleID = "write-failed"
 	CrashReachable   finding.RuleID = "trial-crash-reachable"
 	CrashAdded       finding.RuleID = "trial-crash-added"
 	CrashPossible    finding.RuleID = "trial-crash"
@@ -42,22 +44,34 @@ var runRules = []*Rule{
 		Advice:   "Apply no plan until you know that it was deleted. " + ifGone,
 	},
 	{
+		ID:       WritePanicked,
+		Severity: finding.Breaking,
+		Summary:  "The provider panics in a create, update or delete, and no change of shape explains that.",
+		Advice:   "Guard each line",
+	},
+	{
+		ID:       WriteFailed,
+		Severity: finding.Breaking,
+		Summary:  "A create, update or delete fails, and no change of shape explains that.",
+		Advice:   "Run the command yourself to see the whole error",
+	},
+	{
 		ID:       CrashReachable,
 		Severity: finding.Breaking,
 		Summary:  "In a trial, the provider crashes on something that a snapshot, cassette or spec has shown or allows.",
-		Advice:   "Make the read take this answer",
+		Advice:   "Make the provider take this answer",
 	},
 	{
 		ID:       CrashAdded,
 		Severity: finding.Breaking,
 		Summary:  "In a trial, the provider crashes where it did not when the recording was saved.",
-		Advice:   "Make the read take this answer, or save the recording again to accept it",
+		Advice:   "Make the provider take this answer, or save the recording again to accept it",
 	},
 	{
 		ID:       CrashPossible,
 		Severity: finding.Warning,
-		Summary:  "In a trial, the provider panics, hangs or drops a resource on something that the API has not shown.",
-		Advice:   "Make the read take this answer before the API gives it",
+		Summary:  "In a trial, the provider panics, hangs or loses a resource on something that the API has not shown.",
+		Advice:   "Make the provider take this answer before the API gives it",
 	},
 	{
 		ID:       CrashKnown,

@@ -69,6 +69,8 @@ type About struct {
 	Waived []Waiver `json:"accepted,omitempty"`
 	// Plan is what a live plan was going to change.
 	Plan KnownPlan `json:"plan,omitzero"`
+	// Operations has, for each type whose calls were recorded from a command, those that gave a sound baseline.
+	Operations map[string][]string `json:"operations,omitempty"`
 	// Unreadable lists the data sources that all_data found, and that the account could not read.
 	Unreadable []string `json:"unreadable,omitempty"`
 	// PartlyRead means that the set holds only part of what its schema declares. Where it lacks

@@ -3,6 +3,8 @@ package traffic
 import (
 	"bytes"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/drift/drift/internal/schema"
@@ -34,6 +36,16 @@ type Exchange struct {
 // CanHaveBody reports whether HTTP allows the response a body.
 func (e Exchange) CanHaveBody() bool {
 	return e.Method != http.MethodHead && e.Status != http.StatusNoContent && e.Status != http.StatusNotModified
+}
+
+// Mentions reports whether the request or its answer has one of some names.
+func (e Exchange) Mentions(names []string) bool {
+	text := e.URL + " " + e.RequestBody + " " + e.ResponseHeader.Get("Location") + " " + string(e.Body)
+	return slices.ContainsFunc(names, func(name string) bool {
+		// A provider may put a region or a parent before the API's own id.
+		own := name[strings.LastIndexAny(name, "/:")+1:]
+		return own != "" && strings.Contains(text, own)
+	})
 }
 
 // LacksItsBody reports whether a recorded response has no body, though its headers announce one.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/traffic/route"
 )
 
 // Request is as much of a request as naming its contract takes.
@@ -32,6 +33,14 @@ func (r Request) Operation() string {
 		return ""
 	}
 	return name
+}
+
+// Name spells the request for a report, with only those segments of its path that are known to be no user's data.
+func (r Request) Name(isOwn func(segment string) bool) string {
+	call := schema.Call{Method: strings.ToUpper(r.Method), Operation: r.Operation()}
+	spelled := route.Templater{}.Spelled(route.PathOf(r.URL))
+	call.Route = route.WithoutNames(spelled, func(segment string) bool { return !isOwn(segment) })
+	return call.String()
 }
 
 // withoutService returns the ListTables of DynamoDB_20120810.ListTables.

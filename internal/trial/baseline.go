@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
@@ -23,6 +25,17 @@ type baseline struct {
 	volatile map[replay.Endpoint]bool
 	// unstable lists the attributes that differ from one replay to the next.
 	unstable []string
+	// duration is that of its quicker replay, and spent what its trials have taken so far, in nanoseconds.
+	duration time.Duration
+	spent    atomic.Int64
+}
+
+// isSlow reports whether the provider waits in the call, though it gets every answer at once.
+func (b *baseline) isSlow() bool { return b.duration > longReplay }
+
+// hasUsedItsTime bounds the trials of a slow call. Side by side, they then take about four times the timeout.
+func (b *baseline) hasUsedItsTime(timeout time.Duration) bool {
+	return b.isSlow() && time.Duration(b.spent.Load()) > 4*mostWaiting*timeout
 }
 
 // isSound reports whether a trial can be compared with a replay.
@@ -45,7 +58,7 @@ func (b *baseline) unchanged() question {
 
 // baselines returns one for each entry, in their order.
 func (rp *replayer) baselines(ctx context.Context, entries []*recording.Entry) ([]*baseline, error) {
-	rp.Progress("replaying the reads unchanged")
+	rp.Progress("replaying the calls unchanged")
 	baselines := make([]*baseline, len(entries))
 	err := inParallel(ctx, len(entries), func(i int) (err error) {
 		baselines[i], err = rp.baseline(ctx, entries[i])
@@ -69,6 +82,7 @@ func (rp *replayer) baseline(ctx context.Context, entry *recording.Entry) (*base
 		b.warm = rp.replayOn(ctx, w, again)
 		b.unstable = provider.Differences(first.State, b.warm.State)
 	}
+	b.duration = min(first.duration, b.warm.duration)
 	b.volatile = maps.Clone(first.Volatile)
 	maps.Copy(b.volatile, b.warm.Volatile)
 	rp.pool.release(w, b.warm.hasStopped)

@@ -5,13 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/drift/drift/internal/provider"
-	"github.com/drift/drift/internal/support/collect"
-
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -77,7 +76,7 @@ func (r Runner) Check(ctx context.Context, findings Findings, finish Finisher) (
 // plan lists a trial for each finding and each call that has a place for it.
 func (c *checker) plan() []*findingTrial {
 	var trials []*findingTrial
-	entries := c.Recording.Checked()
+	entries := c.Recording.Where(func(e *recording.Entry) bool { return e.Unchecked == nil && !e.IsMeantToFail })
 	for i, f := range slices.Concat(c.Own, c.Foreign) {
 		if f.Event == 0 {
 			continue
@@ -103,10 +102,14 @@ func (c *checker) isolate(trial *findingTrial) {
 	trial.answers = map[*traffic.Exchange]isolated{}
 	for _, e := range trial.entry.All() {
 		endpoint := c.isolator.contracts.endpointOf(e)
-		if !slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return Covers(id, f.Kind, endpoint) }) {
-			continue
+		var answer isolated
+		switch {
+		case slices.ContainsFunc(f.Contracts, func(id schema.ID) bool { return Covers(id, f.Kind, endpoint) }):
+			answer = isolate(f, e)
+		case !trial.isOwn && trial.entry.Call.Operation.Writes():
+			answer = c.isolator.putInSameObject(f, e)
 		}
-		if answer := isolate(f, e); len(answer.reached) > 0 {
+		if len(answer.reached) > 0 {
 			trial.answers[e] = answer
 		}
 	}
@@ -166,13 +169,12 @@ func lackingAnswers(trials []*findingTrial, baselines []*baseline, index map[*re
 }
 
 func (c *checker) try(ctx context.Context, rp *replayer, t *findingTrial, base *baseline) (err error) {
-	t.Verdict = unknown("the read does not replay without the change")
-	if base.isSound() {
-		changes := replay.Changes{}
-		for exchange, isolated := range t.answers {
-			changes[exchange] = isolated.answer()
-		}
-		t.tried, err = rp.try(ctx, base, changes)
+	t.Verdict = unknown("the call does not replay without the change")
+	switch {
+	case base.isSound():
+		t.tried, err = rp.try(ctx, base, t.changes())
+	case t.isOwn && t.entry.Failed() && base.warm.Unmatched:
+		err = c.blameUnfinished(ctx, rp, t, base)
 	}
 	if t.Impact == finding.Unread {
 		err = t.lookWithMarker(ctx, rp, base)
@@ -182,6 +184,14 @@ func (c *checker) try(ctx context.Context, rp *replayer, t *findingTrial, base *
 	}
 	t.PutIn = t.Proven && !t.isOwn
 	return err
+}
+
+func (t *findingTrial) changes() replay.Changes {
+	changes := replay.Changes{}
+	for exchange, isolated := range t.answers {
+		changes[exchange] = isolated.answer()
+	}
+	return changes
 }
 
 func isExplainedByTrial(entry *recording.Entry, trials []*findingTrial) bool {

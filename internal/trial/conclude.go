@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/drift/drift/internal/schema"
-
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
 )
 
 // applyVerdicts gives each finding that was tried the verdict that follows from all its trials.
@@ -60,7 +59,7 @@ func conclude(f *finding.Finding, trials []*findingTrial) finding.Verdict {
 	case doubt != "":
 		return unknown(doubt)
 	case len(reached) < len(f.Changes):
-		return unknown("the reads that were run survive it, but it also shows where none was")
+		return unknown("the calls that were run survive it, but it also shows where none was")
 	}
 	return worst
 }

@@ -29,6 +29,16 @@ func Covers(contract schema.ID, kind schema.Kind, endpoint schema.ID) bool {
 	return contract.IsEndpoint() && contract.Method == endpoint.Method && route.Fits(template, segments)
 }
 
+// MayShareObjects reports whether an endpoint is that of a contract's collection, or of one of its items. So it holds
+// for POST /servers beside GET /servers/{id}, and not for POST /servers/{id}/actions.
+func MayShareObjects(contract, endpoint schema.ID) bool {
+	if contract.Failed() || endpoint.Failed() {
+		return false
+	}
+	own := route.Literals(endpoint.Route)
+	return endpoint.Operation != "" || len(own) > 0 && slices.Contains(route.Literals(contract.Route), own[len(own)-1])
+}
+
 func literalCount(contract schema.ID) int { return len(route.Literals(contract.Route)) }
 
 // contractIndex finds each exchange's contract in the set that was made from them.

@@ -36,7 +36,7 @@ func (c *checker) byLiveRead(t *findingTrial) finding.Verdict {
 		return verdictOfPlan(t.entry.Call, caused)
 	}
 	verdict := finding.Verdict{Impact: finding.ZeroValue}
-	verdict.PlanIsEmpty = live.Plan != nil && !t.entry.Call.IsDerived() && (drift.IsEmpty() || len(t.fed) > 0)
+	verdict.PlanIsEmpty = live.Plan != nil && !t.entry.Call.IsDerived() && !isPlanned(*live.Plan, t.fed)
 	changed := c.changedLive(t)
 	moved := slices.DeleteFunc(slices.Clone(t.fed), func(attribute string) bool {
 		return !provider.OverlapsAny(attribute, changed)
@@ -44,9 +44,29 @@ func (c *checker) byLiveRead(t *findingTrial) finding.Verdict {
 	if len(moved) > 0 {
 		verdict.Proven = true
 		verdict.Addresses = []string{t.entry.Call.Address}
+		verdict.Operations = []finding.Operation{t.entry.Call.Operation.Kind()}
 		verdict.Attributes = moved
 	}
 	return verdict
+}
+
+// isPlanned reports whether a plan may change one of some attributes. If none is known, any change counts.
+func isPlanned(plan provider.Plan, attributes []string) bool {
+	isMeant := func(attribute string) bool {
+		return len(attributes) == 0 || provider.OverlapsAny(attribute, attributes)
+	}
+	return !plan.Where(isMeant).IsEmpty()
+}
+
+// blameUnfinished is the trial of a call that a change has cut short, and whose later requests were never made.
+// Without the change it asks for those. The change is to blame if the call fails as it did only with it.
+func (c *checker) blameUnfinished(ctx context.Context, rp *replayer, t *findingTrial, base *baseline) error {
+	live := c.Verdict(t.entry)
+	result, err := rp.try(ctx, base, t.changes())
+	if err == nil && failsAlike(result.Verdict, live) {
+		t.Verdict = live
+	}
+	return err
 }
 
 func failsAlike(a, b finding.Verdict) bool {

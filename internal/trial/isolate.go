@@ -117,6 +117,29 @@ func (s *isolator) leaveIn(f *finding.Finding, e *traffic.Exchange) isolated {
 
 // putIn isolates a finding of another probe.
 func (s *isolator) putIn(f *finding.Finding, e *traffic.Exchange) isolated {
+	return s.putInWith(f, e, func(a mutate.Answer, change finding.Change, own *schema.Contract) mutate.Edit {
+		if !Covers(change.Contract, f.Kind, s.contracts.endpointOf(e)) {
+			return mutate.Edit{}
+		}
+		return mutate.PutIn(a, f.Event, change, own.Root)
+	})
+}
+
+// putInSameObject is putIn for the answer of a related endpoint, such as that of the object's create.
+func (s *isolator) putInSameObject(f *finding.Finding, e *traffic.Exchange) isolated {
+	result := s.putInWith(f, e, func(a mutate.Answer, change finding.Change, own *schema.Contract) mutate.Edit {
+		if !MayShareObjects(change.Contract, own.ID) {
+			return mutate.Edit{}
+		}
+		return mutate.PutInSameObject(a, f.Event, change)
+	})
+	result.marked = func() *traffic.Exchange { return nil }
+	return result
+}
+
+func (s *isolator) putInWith(
+	f *finding.Finding, e *traffic.Exchange, editOf func(mutate.Answer, finding.Change, *schema.Contract) mutate.Edit,
+) isolated {
 	r := s.repairOf(e)
 	contract := s.contracts.of(e)
 	if r == nil || contract == nil {
@@ -129,10 +152,7 @@ func (s *isolator) putIn(f *finding.Finding, e *traffic.Exchange) isolated {
 	var result isolated
 	var edits []mutate.Edit
 	for i, change := range f.Changes {
-		if !Covers(change.Contract, f.Kind, s.contracts.endpointOf(e)) {
-			continue
-		}
-		if edit := mutate.PutIn(repaired, f.Event, change, contract.Root); !edit.ChangesNothing() {
+		if edit := editOf(repaired, change, contract); !edit.ChangesNothing() {
 			edits = append(edits, edit)
 			result.reached = append(result.reached, i)
 		}

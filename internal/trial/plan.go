@@ -5,7 +5,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
-	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
@@ -15,22 +15,98 @@ import (
 // planned is one trial of Prove.
 type planned struct {
 	mutate.Mutation
+	kind mutate.Kind
 	base *baseline
-	path schema.Path
-	// repeats are the answers to one request, which all get the edit of the last.
-	repeats []*traffic.Exchange
-	answer  mutate.Answer
-	edit    mutate.Edit
+	// target is nil for a mutation of the call, and value for one of a whole answer.
+	target *target
+	value  *edit.Value
+	path   schema.Path
 	// changesName is set if the resource's id or name is in what changes.
 	changesName bool
+	// isEcho is set if something that the resource is configured with is.
+	isEcho bool
 
 	// verdict is set once it has run, and together if that was in one replay with others.
 	verdict  finding.Verdict
 	together bool
 }
 
+// target is the answers to one request that have one status. They all get a trial's mutation.
+type target struct {
+	// rounds are divided by the call's writes, after each of which the answer may be another.
+	rounds []round
+}
+
+// round is some answers with no write between them. A provider that polls goes by the last, so all become that one.
+type round struct {
+	repeats []*traffic.Exchange
+	last    mutate.Answer
+}
+
+// targetsOf returns them in the order of their first answers.
+func targetsOf(exchanges []*traffic.Exchange) []*target {
+	type identity struct {
+		request *traffic.Exchange
+		status  int
+	}
+	tape := replay.NewTape(exchanges)
+	var targets []*target
+	byIdentity := map[identity]*target{}
+	writesBefore := map[*target]int{}
+	writes := 0
+	for _, e := range exchanges {
+		id := identity{request: tape.Answers(e.Request)[0], status: e.Status}
+		t := byIdentity[id]
+		if t == nil {
+			t = &target{}
+			byIdentity[id] = t
+			targets = append(targets, t)
+		}
+		if len(t.rounds) == 0 || writesBefore[t] != writes {
+			t.rounds = append(t.rounds, round{})
+		}
+		current := &t.rounds[len(t.rounds)-1]
+		current.repeats = append(current.repeats, e)
+		writesBefore[t] = writes
+		if !e.OnlyReads() {
+			writes++
+		}
+	}
+	for _, t := range targets {
+		for i, r := range t.rounds {
+			t.rounds[i].last, _ = mutate.Parse(r.repeats[len(r.repeats)-1]) // only some kinds need it parsed
+		}
+	}
+	return targets
+}
+
+func (t *target) first() *traffic.Exchange { return t.rounds[0].repeats[0] }
+
+func (t *target) last() mutate.Answer { return t.rounds[len(t.rounds)-1].last }
+
+// changedBy returns the answers with the mutations of some trials. others are all of the session.
+// They are made only when they are needed, since a copy for each planned trial would not fit in memory.
+func (t *target) changedBy(trials []*planned, others []*traffic.Exchange) replay.Changes {
+	changes := replay.Changes{}
+	for _, r := range t.rounds {
+		var edits []mutate.Edit
+		for _, p := range trials {
+			if p.value == nil {
+				edits = append(edits, p.kind.Answer(r.last.Exchange, others))
+			} else if v := r.last.Counterpart(p.value); v != nil {
+				edits = append(edits, p.kind.Edit(r.last, v))
+			}
+		}
+		changed := r.last.With(edits...)
+		for _, e := range r.repeats {
+			changes[e] = changed
+		}
+	}
+	return changes
+}
+
 // planner lists trials.
-// Each type of resource gets one for each mutation, on the first resource that has a place for it.
+// Each operation of a type gets one for each mutation, on the first call that has a place for it.
 type planner struct {
 	contracts *contractIndex
 	trials    []*planned
@@ -52,25 +128,54 @@ type slot struct {
 
 // add plans the trials of one baseline's call, on the exchanges that it is answered with.
 func (p *planner) add(base *baseline, exchanges []*traffic.Exchange) {
-	tape := replay.NewTape(exchanges)
-	names := base.entry.Call.Names()
+	call := base.entry.Call
+	template := planned{base: base}
+	template.Mutation = mutate.Mutation{Resource: call.Label(), Operation: call.Operation.Kind(), Contract: call.TypeID()}
+	template.Path = schema.Path{}.String()
+	p.addWhole(template, 0, func(kind mutate.Kind) bool { return kind.Call != nil })
+
 	requests := map[schema.ID]int{}
-	for _, exchange := range exchanges {
-		repeats := tape.Answers(exchange.Request)
-		contract := p.contracts.of(exchange)
-		if repeats[0] != exchange || contract == nil || contract.Root == nil {
-			continue
-		}
-		// A provider that polls goes by the last answer.
-		answer, ok := mutate.Parse(repeats[len(repeats)-1])
-		if !ok || answer.Status != exchange.Status {
+	for _, t := range targetsOf(exchanges) {
+		contract := p.contracts.of(t.first())
+		if contract == nil {
 			continue
 		}
 		requests[contract.ID]++
-		walk := answerWalk{planner: p, contract: contract, names: names, request: requests[contract.ID]}
-		walk.template = planned{base: base, repeats: repeats, answer: answer}
-		walk.visit(answer.Parsed.Root, &p.tops, false)
+		template.target = t
+		template.Contract = contract.ID
+		isOwn := slices.Contains(base.entry.Exchanges, t.first())
+		p.addWhole(template, requests[contract.ID], func(kind mutate.Kind) bool {
+			return isOwn && kind.Answer != nil && !kind.Answer(t.first(), nil).ChangesNothing()
+		})
+		if contract.Root != nil && t.last().Parsed != nil {
+			walk := answerWalk{planner: p, template: template, contract: contract, names: call.Names()}
+			walk.configured = provider.ValuesIn(call.Config)
+			walk.request = requests[contract.ID]
+			walk.visit(t.last().Parsed.Root, &p.tops, false)
+		}
 	}
+}
+
+// addWhole plans the trials of some kinds that are about no single value.
+func (p *planner) addWhole(template planned, request int, hasPlace func(mutate.Kind) bool) {
+	own := &branch{}
+	for _, kind := range mutate.Kinds {
+		p.addOnce(template, kind, slot{request: request}, own, hasPlace)
+	}
+	p.tops.children = append(p.tops.children, own)
+}
+
+// addOnce plans a trial unless its slot has one.
+func (p *planner) addOnce(trial planned, kind mutate.Kind, at slot, to *branch, hasPlace func(mutate.Kind) bool) {
+	trial.kind = kind
+	trial.Event = kind.Event
+	at.Mutation = trial.Mutation
+	if p.planned[at] || !kind.IsTriedIn(trial.Operation) || !hasPlace(kind) {
+		return
+	}
+	p.planned[at] = true
+	p.trials = append(p.trials, &trial)
+	to.trials = append(to.trials, &trial)
 }
 
 // answerWalk plans the trials of one answer.
@@ -80,35 +185,29 @@ type answerWalk struct {
 	template planned
 	contract *schema.Contract
 	// names are those of the resource, and request numbers the answer among those of its contract.
-	names   []string
-	request int
+	names []string
+	// configured are the values of its configuration.
+	configured []string
+	request    int
 }
 
 func (w answerWalk) visit(v *edit.Value, parent *branch, inOwnElement bool) {
 	trial := w.template
-	trial.path = trial.answer.Parsed.PathOf(v, w.contract.Root)
+	answer := trial.target.last()
+	trial.value = v
+	trial.path = answer.Parsed.PathOf(v, w.contract.Root)
+	trial.Path = trial.path.String()
+	trial.changesName = v.Holds(w.names)
+	trial.isEcho = v.Holds(w.configured)
 	isOneOfSeveral := len(trial.path) > 0 && trial.path[len(trial.path)-1].Kind != schema.FieldStep &&
 		len(v.Parent.Children) > 1
 	if isOneOfSeveral {
-		inOwnElement = v.Holds(w.names)
+		inOwnElement = trial.changesName
 	}
-	trial.Mutation = mutate.Mutation{Resource: trial.base.entry.Call.Label(), Contract: w.contract.ID}
-	trial.Path = trial.path.String()
 	own := w.branchAt(slot{Mutation: trial.Mutation, request: w.request}, parent)
+	hasPlace := func(kind mutate.Kind) bool { return kind.Edit != nil && !kind.Edit(answer, v).ChangesNothing() }
 	for _, kind := range mutate.Kinds {
-		trial.Event = kind.Event
-		at := slot{Mutation: trial.Mutation, request: w.request, inOwnElement: inOwnElement}
-		if w.planned[at] {
-			continue
-		}
-		trial.edit = kind.Edit(trial.answer, v)
-		if !trial.edit.ChangesNothing() {
-			trial.changesName = v.Holds(w.names)
-			w.planned[at] = true
-			kept := new(trial)
-			w.trials = append(w.trials, kept)
-			own.trials = append(own.trials, kept)
-		}
+		w.addOnce(trial, kind, slot{request: w.request, inOwnElement: inOwnElement}, own, hasPlace)
 	}
 	for _, child := range v.Children {
 		w.visit(child, own, inOwnElement)
@@ -121,49 +220,4 @@ func (p *planner) branchAt(place slot, parent *branch) *branch {
 		parent.children = append(parent.children, p.branches[place])
 	}
 	return p.branches[place]
-}
-
-// answersTo lists the exchanges on which a baseline's call gets trials: its own, and some that it borrows.
-//
-// A provider may remember an answer. If reads A and B both need /zones, only A has that exchange in the recording,
-// and B borrows it when it is replayed on a new provider. An exchange that every read needs, such as a sign-in, is
-// not borrowed: it would be tried again for each type, and always fail in the same place.
-func answersTo(base *baseline, cold []*baseline, session []*recording.Entry) []*traffic.Exchange {
-	exchanges := base.entry.All()
-	for _, other := range session {
-		if other == base.entry {
-			continue
-		}
-		for _, e := range other.Exchanges {
-			if base.cold.Served[e] && !isNeededByAll(e, cold) {
-				exchanges = append(exchanges, e)
-			}
-		}
-	}
-	return exchanges
-}
-
-func isNeededByAll(e *traffic.Exchange, cold []*baseline) bool {
-	for _, b := range cold {
-		if !b.cold.Served[e] {
-			return false
-		}
-	}
-	return true
-}
-
-// needingColdReplays picks the baselines that a new provider could ask more for: those whose warm replay did without
-// an exchange, such as Configure's, and, if the provider remembers some other answer, the first of each type too.
-func needingColdReplays(baselines []*baseline) []*baseline {
-	remembers := slices.ContainsFunc(baselines, func(b *baseline) bool { return b.lacks(b.entry.Exchanges) })
-	var picked []*baseline
-	types := map[schema.ID]bool{}
-	for _, b := range baselines {
-		isFirstOfType := b.isSound() && !types[b.entry.Call.TypeID()]
-		if b.lacks(b.entry.All()) || remembers && isFirstOfType {
-			picked = append(picked, b)
-		}
-		types[b.entry.Call.TypeID()] = types[b.entry.Call.TypeID()] || b.isSound()
-	}
-	return picked
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/replay"
@@ -39,10 +40,17 @@ func poolSize() int {
 	return min(runtime.GOMAXPROCS(0)+1, most)
 }
 
+const (
+	// longReplay is more than a provider takes to work through a call. It is waiting then, as between two polls.
+	longReplay = 500 * time.Millisecond
+	// mostWaiting is how many more providers may run while they only wait.
+	mostWaiting = 8
+)
+
 // newPool returns a pool, which the caller closes. A panic ends a provider, and starting
 // one takes as long as many trials, so it keeps the given number of spares ready.
 func newPool(ctx context.Context, spares int, start func(context.Context) (*worker, error)) *pool {
-	p := &pool{start: start, idle: make(chan *worker, poolSize())}
+	p := &pool{start: start, idle: make(chan *worker, poolSize()+mostWaiting)}
 	ctx, p.stop = context.WithCancel(ctx)
 	if spares > 0 {
 		p.spares = make(chan startedWorker)

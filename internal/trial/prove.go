@@ -4,13 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/drift/drift/internal/schema/naming"
-
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // Proof is what all the trials of Prove showed.
@@ -38,16 +37,17 @@ type Result struct {
 	mutate.Mutation
 	At schema.Path
 	finding.Verdict
-	// Expected marks a resource that is dropped because its id is, which is how an API says that it is gone.
+	// Expected marks a resource that is dropped because its id is or with a 404,
+	// which is how an API says that it is gone.
 	Expected bool
+	// IsEcho is set if the changed value is one that the resource is configured with.
+	IsEcho bool
 	// Together is set if it was made in one replay with others, which all made no difference.
 	Together bool
 }
 
-// Crashes reports whether the provider panics, hangs or loses a resource that is still there.
-func (r Result) Crashes() bool {
-	return r.Impact == finding.Panic || r.Impact == finding.Hang || r.Impact == finding.Vanishes && !r.Expected
-}
+// Crashes reports whether the provider panics, hangs, breaks the engine's rules or loses a resource that is there.
+func (r Result) Crashes() bool { return r.Impact.Compare(finding.Inconsistent) >= 0 && !r.Expected }
 
 // Prove tries every kind of mutation on every field of the calls that wanted picks.
 func (r Runner) Prove(ctx context.Context, wanted func(*provider.Call) bool) (Proof, error) {
@@ -56,7 +56,8 @@ func (r Runner) Prove(ctx context.Context, wanted func(*provider.Call) bool) (Pr
 	for _, session := range r.Recording.Sessions {
 		// A call is replayed only if its traffic was seen to pass through drift. Any other might reach the API.
 		entries := r.Recording.Of(session).Where(func(e *recording.Entry) bool {
-			return r.Plugins[session] != nil && wanted(e.Call) && e.Unchecked == nil && len(e.All()) > 0
+			isTriable := e.Unchecked == nil && !e.IsMeantToFail && len(e.All()) > 0
+			return isTriable && r.Plugins[session] != nil && wanted(e.Call)
 		})
 		if len(entries) == 0 {
 			continue
@@ -93,7 +94,9 @@ func (r Runner) proveSession(ctx context.Context, entries []*recording.Entry, pl
 			r.addUnsound(proof, base)
 		}
 	}
-	s := &scheduler{rp: rp, slots: make(chan struct{}, poolSize()), total: len(plan.trials) - earlier}
+	s := &scheduler{rp: rp, total: len(plan.trials) - earlier}
+	s.working = make(chan struct{}, poolSize())
+	s.waiting = make(chan struct{}, mostWaiting)
 	err = s.runBranch(ctx, &plan.tops)
 	proof.Trials += int(s.replays.Load())
 	return rp.explain(err)
@@ -135,7 +138,9 @@ func worstOfEach(trials []*planned) []Result {
 	index := map[mutate.Mutation]int{}
 	for _, trial := range trials {
 		result := Result{Mutation: trial.Mutation, At: trial.path, Verdict: trial.verdict, Together: trial.together}
-		result.Expected = result.Impact == finding.Vanishes && (trial.changesName || naming.IsIdentifier(trial.path))
+		result.IsEcho = trial.isEcho
+		saysGone := trial.Event == finding.NotFound || trial.changesName || naming.IsIdentifier(trial.path)
+		result.Expected = result.Impact == finding.Vanishes && saysGone
 		known, seen := index[trial.Mutation]
 		switch {
 		case !seen:
@@ -150,6 +155,10 @@ func worstOfEach(trials []*planned) []Result {
 
 // AllowedBy returns a set, of responses or a model, that has shown or allows the mutation; or nil.
 func (r Result) AllowedBy(sets []*schema.Set) *schema.Set {
+	// A description is empty where it was left unset, which says nothing of a resource that has set one.
+	if r.IsEcho && r.Impact != finding.Panic {
+		return nil
+	}
 	for _, set := range sets {
 		for id, contract := range set.Contracts {
 			if contract.Root != nil && Covers(id, set.Kind, r.Contract) && r.isAllowedIn(set, contract.Root) {

@@ -12,7 +12,7 @@ import (
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/providertest"
-	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/trial"
 )
 
@@ -129,13 +129,10 @@ func TestAReadThatNeverEndsIsAHang(t *testing.T) {
 func TestAKindOfMutationCanChangeAStatus(t *testing.T) {
 	kinds := mutate.Kinds
 	t.Cleanup(func() { mutate.Kinds = kinds })
-	unavailable := func(_ mutate.Answer, v *edit.Value) mutate.Edit {
-		if v.Parent != nil {
-			return mutate.Edit{}
-		}
+	unavailable := func(*traffic.Exchange, []*traffic.Exchange) mutate.Edit {
 		return mutate.Edit{Status: http.StatusServiceUnavailable}
 	}
-	mutate.Kinds = []mutate.Kind{{Event: finding.Absent, Edit: unavailable}}
+	mutate.Kinds = []mutate.Kind{{Event: finding.Absent, Answer: unavailable}}
 	results := prove(t, record(t, newPlugin(readMachine), api(map[string]string{"/vms/1": machine})).Runner)
 	if got := results["$ absent"].Impact; got != finding.ReadError || len(results) != 1 {
 		t.Errorf("got %s in %d results, want one error", got, len(results))

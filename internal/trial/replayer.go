@@ -3,11 +3,13 @@ package trial
 import (
 	"context"
 	"maps"
+	"time"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/replay"
+	"github.com/drift/drift/internal/traffic"
 )
 
 var configure = &provider.Call{Operation: provider.Configure}
@@ -16,9 +18,10 @@ var configure = &provider.Call{Operation: provider.Configure}
 type replayer struct {
 	Runner
 	session *recording.Session
-	// entries are all those of the session.
-	entries []*recording.Entry
-	pool    *pool
+	// entries and exchanges are all those of the session.
+	entries   []*recording.Entry
+	exchanges []*traffic.Exchange
+	pool      *pool
 	// shared has the exchanges of every call.
 	shared replay.Tape
 	// base has the changes that every replay starts from, Configure's too.
@@ -30,7 +33,8 @@ func (r Runner) newReplayer(
 	ctx context.Context, session *recording.Session, base replay.Changes, spares int,
 ) *replayer {
 	own := r.Recording.Of(session)
-	rp := &replayer{Runner: r, session: session, entries: own.Entries, shared: replay.NewTape(own.Exchanges()), base: base}
+	rp := &replayer{Runner: r, session: session, entries: own.Entries, exchanges: own.Exchanges(), base: base}
+	rp.shared = replay.NewTape(rp.exchanges)
 	rp.pool = newPool(ctx, spares, rp.startWorker)
 	return rp
 }
@@ -76,19 +80,23 @@ type run struct {
 	planning provider.Outcome
 	// hasStopped is set if either has ended the provider.
 	hasStopped bool
+	// duration is that of the call alone.
+	duration time.Duration
 }
 
 // question is one replay to make.
 type question struct {
 	call   *provider.Call
 	script replay.Script
+	// wait is how long the call is known to take, which adds to the timeout.
+	wait time.Duration
 	// needsPlan says whether a call that has succeeded is to be followed by a plan. It may be nil, for no.
 	needsPlan func(run) bool
 }
 
 // replayOn makes a call on one worker, which it first configures if need be. The script's changes add to the base.
 func (rp *replayer) replayOn(ctx context.Context, w *worker, q question) run {
-	ctx, cancel := context.WithTimeout(ctx, rp.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, rp.Timeout+q.wait)
 	defer cancel()
 	script := q.script
 	changes := replay.Changes{}
@@ -105,7 +113,9 @@ func (rp *replayer) replayOn(ctx context.Context, w *worker, q question) run {
 			return run{Outcome: outcome, Log: player.Log(), hasStopped: true}
 		}
 	}
+	started := time.Now()
 	r := run{Outcome: w.driver.Run(ctx, q.call)}
+	r.duration = time.Since(started)
 	r.Log = player.Log()
 	r.hasStopped = r.Stopped()
 	if !r.isSound() || q.needsPlan == nil || !q.needsPlan(r) {
@@ -149,13 +159,21 @@ func (rp *replayer) replayCold(ctx context.Context, q question) (run, error) {
 
 // try is one trial: it replays a baseline's call with some answers changed.
 func (rp *replayer) try(ctx context.Context, base *baseline, changes replay.Changes) (tried, error) {
+	return rp.tryCall(ctx, base, base.entry.Call, changes)
+}
+
+// tryCall is try where the call itself may have been changed.
+func (rp *replayer) tryCall(
+	ctx context.Context, base *baseline, call *provider.Call, changes replay.Changes,
+) (tried, error) {
 	replayCall := rp.replayWarm
 	for exchange := range changes {
 		if base.isAskedOnce(exchange) {
 			replayCall = rp.replayCold
 		}
 	}
-	q := question{call: base.entry.Call, script: replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile}}
+	q := question{call: call, wait: base.duration}
+	q.script = replay.Script{Own: base.tape, Changes: changes, Volatile: base.volatile}
 	// The same state gives the same plan, unless it is the plan that gets the changed answer.
 	q.needsPlan = func(r run) bool {
 		return base.hasPlan() && (!r.wasServed(changes) || len(provider.Differences(base.warm.State, r.State)) > 0)
@@ -164,22 +182,28 @@ func (rp *replayer) try(ctx context.Context, base *baseline, changes replay.Chan
 	if err != nil {
 		return tried{}, err
 	}
+	base.spent.Add(int64(trial.duration))
+	state := trial.State
 	if trial.planning.Err != nil {
 		trial.Outcome = trial.planning
+		trial.State = state
 	}
 	result := judge(base, trial, changes)
 	if result.Impact == finding.Panic {
 		result.Verdict = rp.verdictOfFailure(base.entry, trial.Outcome)
 	}
+	if result.Impact.Fails() {
+		result.Verdict = withOrphan(result.Verdict, base.entry, trial.Outcome, trial.Order)
+	}
 	return result, nil
 }
 
-// wasServed reports whether the provider got one of the changed answers.
+// wasServed reports whether the provider got one of the changed answers, if there are any.
 func (r run) wasServed(changes replay.Changes) bool {
 	for exchange := range changes {
 		if r.Served[exchange] {
 			return true
 		}
 	}
-	return false
+	return len(changes) == 0
 }

@@ -6,14 +6,13 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
-	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/support/rescue"
-	"github.com/drift/drift/internal/traffic"
 )
 
 // branch has the trials of one place in an answer, and leads to those of the places below it.
@@ -39,9 +38,12 @@ func (b *branch) isIgnored() bool {
 	return slices.ContainsFunc(b.trials, isRetyped) && !slices.ContainsFunc(b.trials, matters)
 }
 
-// takesNewProviders reports whether the branch's answer is asked for only once, so that each replay starts a process.
-func (b *branch) takesNewProviders() bool {
-	return len(b.trials) > 0 && b.trials[0].base.isAskedOnce(b.trials[0].repeats[0])
+// isCostly reports whether each replay of the branch's answer starts a process, or waits.
+func (b *branch) isCostly() bool {
+	if len(b.trials) == 0 || b.trials[0].target == nil {
+		return false
+	}
+	return b.trials[0].base.isSlow() || b.trials[0].base.isAskedOnce(b.trials[0].target.first())
 }
 
 // scheduler runs the trials of a plan from the top of each answer down.
@@ -51,12 +53,13 @@ func (b *branch) takesNewProviders() bool {
 // of all trials can lie below such values, as they do below the managedFields of Kubernetes.
 //
 // The same goes for an answer that a provider asks for only once, where a replay costs a hundred times as much.
-// It assumes that no value there is used without a guard only while a neighbour is set, and then left out of state.
+// And it goes for a call in which the provider waits. It assumes that no value there is used without a guard only
+// while a neighbour is set, and then left out of state.
 type scheduler struct {
 	rp *replayer
-	// slots has room for as many replays as the pool has workers.
-	slots chan struct{}
-	total int
+	// working has room for as many replays as the machine can work on, and waiting for those that only wait.
+	working, waiting chan struct{}
+	total            int
 	// done counts the mutations that have a verdict, and replays what it took.
 	done, replays atomic.Int64
 }
@@ -76,23 +79,28 @@ func (s *scheduler) runBranch(ctx context.Context, b *branch) error {
 	if err := each(ctx, b.trials, s.runAlone); err != nil {
 		return err
 	}
-	if b.isIgnored() || b.takesNewProviders() {
-		return each(ctx, alike(b.below()), s.runTogether)
+	if !b.isIgnored() && !b.isCostly() {
+		return each(ctx, b.children, s.runBranch)
 	}
-	return each(ctx, b.children, s.runBranch)
+	// The likeliest kinds come first, in case a call's time runs out.
+	for _, kind := range mutate.Kinds {
+		ofKind := slices.DeleteFunc(b.below(), func(p *planned) bool { return p.Event != kind.Event })
+		if err := each(ctx, alike(ofKind), s.runTogether); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// alike groups the trials of one kind, at one depth of one answer.
+// alike groups the trials that are at one depth of one answer.
 func alike(trials []*planned) [][]*planned {
 	type likeness struct {
-		base   *baseline
-		answer *traffic.Exchange
-		event  finding.Event
+		target *target
 		depth  int
 	}
 	groups := map[likeness][]*planned{}
 	for _, p := range trials {
-		key := likeness{base: p.base, answer: p.answer.Exchange, event: p.Event, depth: len(p.path)}
+		key := likeness{target: p.target, depth: len(p.path)}
 		groups[key] = append(groups[key], p)
 	}
 	return slices.Collect(maps.Values(groups))
@@ -124,27 +132,54 @@ func (s *scheduler) runTogether(ctx context.Context, trials []*planned) error {
 	return nil
 }
 
-// replay makes the mutations of some trials of one answer.
+// replay makes the mutations of some trials of one answer, or of one trial of the call.
 func (s *scheduler) replay(ctx context.Context, trials ...*planned) (finding.Verdict, error) {
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-	case <-ctx.Done():
-		return finding.Verdict{}, ctx.Err()
+	leave, err := s.enter(ctx)
+	if err != nil {
+		return finding.Verdict{}, err
+	}
+	defer leave()
+	first := trials[0]
+	if first.base.hasUsedItsTime(s.rp.Timeout) {
+		return unknown("the provider waits in each replay of this call, so not every mutation was tried"), nil
 	}
 	s.replays.Add(1)
-	// The changed answer is made only now, since a copy for each planned trial would not fit in memory.
-	var edits []mutate.Edit
-	for _, p := range trials {
-		edits = append(edits, p.edit)
+	var result tried
+	if first.target == nil {
+		call := *first.base.entry.Call
+		first.kind.Call(&call)
+		result, err = s.rp.tryCall(ctx, first.base, &call, nil)
+	} else {
+		result, err = s.rp.try(ctx, first.base, first.target.changedBy(trials, s.rp.exchanges))
 	}
-	changed := trials[0].answer.With(edits...)
-	changes := replay.Changes{}
-	for _, exchange := range trials[0].repeats {
-		changes[exchange] = changed
-	}
-	result, err := s.rp.try(ctx, trials[0].base, changes)
 	return result.Verdict, err
+}
+
+// enter waits for a turn to work. A replay that takes long is only waiting, and so makes room for another if it can.
+func (s *scheduler) enter(ctx context.Context) (leave func(), err error) {
+	select {
+	case s.working <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	done := make(chan struct{})
+	go func() {
+		select {
+		case <-done:
+			<-s.working
+			return
+		case <-time.After(longReplay):
+		}
+		select {
+		case <-done:
+			<-s.working
+		case s.waiting <- struct{}{}:
+			<-s.working
+			<-done
+			<-s.waiting
+		}
+	}()
+	return func() { close(done) }, nil
 }
 
 func (s *scheduler) count(p *planned) {

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
@@ -26,15 +27,14 @@ type tried struct {
 // A plan counts only for what it does beyond the baseline's, which has the user's own edits.
 func judge(base *baseline, trial run, changes replay.Changes) tried {
 	call := base.entry.Call
-	proven := finding.Verdict{Proven: true, Addresses: []string{call.Address}}
+	proven := provenOn(call)
 	switch {
 	case trial.Unmatched:
 		return tried{Verdict: unknown("the provider then asks for something that was not recorded")}
 	case !trial.wasServed(changes):
 		return tried{Verdict: unknown("the provider did not make this call again")}
 	case !trial.Succeeded():
-		proven.Impact = trial.Impact()
-		return tried{Verdict: proven}
+		return tried{Verdict: verdictOfOutcome(call, trial.Outcome)}
 	}
 	var plan provider.Plan
 	if trial.planning.Succeeded() {
@@ -58,10 +58,27 @@ func judge(base *baseline, trial run, changes replay.Changes) tried {
 
 // verdictOfPlan is for a plan that was really made, and is not empty.
 func verdictOfPlan(call *provider.Call, plan provider.Plan) finding.Verdict {
-	return finding.Verdict{
-		Impact: plan.Impact(), Proven: true, Derived: call.IsDerived(),
-		Addresses: []string{call.Address}, Attributes: plan.Attributes(),
+	verdict := provenOn(call)
+	verdict.Impact = plan.Impact()
+	verdict.Attributes = plan.Attributes()
+	verdict.Derived = call.IsDerived()
+	return verdict
+}
+
+// verdictOfOutcome is for a call that did not succeed.
+func verdictOfOutcome(call *provider.Call, outcome provider.Outcome) finding.Verdict {
+	verdict := provenOn(call)
+	verdict.Impact = outcome.Impact()
+	if inconsistent, ok := errors.AsType[provider.InconsistentResult](outcome.Err); ok {
+		verdict.Attributes = inconsistent.Attributes
 	}
+	return verdict
+}
+
+// provenOn starts the verdict of a run.
+func provenOn(call *provider.Call) finding.Verdict {
+	operations := []finding.Operation{call.Operation.Kind()}
+	return finding.Verdict{Proven: true, Addresses: []string{call.Address}, Operations: operations}
 }
 
 func (b *baseline) isUnstable(attribute string) bool {
@@ -76,12 +93,12 @@ func unknown(doubt string) finding.Verdict {
 
 // Verdict describes a call that failed by itself, with nothing changed.
 func (r Runner) Verdict(entry *recording.Entry) finding.Verdict {
-	return r.verdictOfFailure(entry, entry.Outcome)
+	return withOrphan(r.verdictOfFailure(entry, entry.Outcome), entry, entry.Outcome, entry.Exchanges)
 }
 
 // verdictOfFailure has what the provider said, without values, and the lines of a panic.
 func (r Runner) verdictOfFailure(entry *recording.Entry, outcome provider.Outcome) finding.Verdict {
-	verdict := finding.Verdict{Impact: outcome.Impact(), Proven: true, Addresses: []string{entry.Call.Address}}
+	verdict := verdictOfOutcome(entry.Call, outcome)
 	if outcome.Err != nil {
 		verdict.Said = r.said(outcome.Err, entry)
 	}
@@ -125,11 +142,21 @@ func (r Runner) Failures(probe string, entries []*recording.Entry) []*finding.Fi
 
 func newFailure(probe string, entry *recording.Entry) *finding.Finding {
 	impact := entry.Outcome.Impact()
-	f := rules.LookUp(failures[impact].rule).NewFinding(probe, entry.Call.Label())
+	how := failures[impact]
+	identity := []string{entry.Call.Label()}
+	operation := entry.Call.Operation.Kind()
+	if operation != finding.Read {
+		how = failure{rules.WriteFailed, "fails in its " + string(operation)}
+		identity = append(identity, string(operation))
+	}
+	if operation != finding.Read && impact == finding.Panic {
+		how = failure{rules.WritePanicked, "crashes the provider in its " + string(operation)}
+	}
+	f := rules.LookUp(how.rule).NewFinding(probe, identity...)
 	f.Kind = schema.Responses
 	f.Contracts = []schema.ID{entry.Call.TypeID()}
-	f.Before = "read"
+	f.Before = string(operation)
 	f.After = string(impact)
-	f.Describe(entry.Call.Label()+" "+failures[impact].predicate, finding.Rate{})
+	f.Describe(entry.Call.Label()+" "+how.predicate, finding.Rate{})
 	return f
 }

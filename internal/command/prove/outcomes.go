@@ -66,6 +66,7 @@ func (p *proof) addResults(all *results, shapes []*schema.Set) {
 		worst := all.worst(m)
 		r.Trials = append(r.Trials, report.Trial{
 			Probe: p.probe.Name, Resource: m.Resource, Contract: m.Contract, Path: worst.At, Change: m.Event.Name(),
+			Operation: m.Operation, Orphans: worst.Orphans,
 			Impact: worst.Impact, Attributes: worst.Attributes, Expected: worst.Expected, Together: worst.Together,
 		})
 		if !worst.Crashes() && slices.Contains(p.saved.Crashes, m) {
@@ -107,12 +108,17 @@ func (r *results) releasesOf(m mutate.Mutation) []finding.Release {
 func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Finding {
 	rule, allowedBy := p.ruleOf(result, shapes)
 	change := result.Event.Name()
-	f := rules.LookUp(rule).NewFinding(p.probe.Name, result.Resource, result.Contract.String(), result.Path, change)
+	identity := []string{result.Resource, result.Contract.String(), result.Path, change}
+	if result.Operation != finding.Read {
+		identity = append(identity, string(result.Operation))
+	}
+	f := rules.LookUp(rule).NewFinding(p.probe.Name, identity...)
 	f.Kind = schema.Responses
 	f.Contracts = []schema.ID{result.Contract}
 	f.Path = result.At
 	f.Change = change
 	f.Verdict = result.Verdict
+	f.Operations = []finding.Operation{result.Operation}
 	f.Resource = result.Resource
 	f.Before = "recorded"
 	f.After = change
@@ -132,7 +138,8 @@ func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Fi
 
 // ruleOf also returns the set, if any, that has shown or allows what the provider crashes on.
 func (p *proof) ruleOf(result trial.Result, shapes []*schema.Set) (finding.RuleID, *schema.Set) {
-	isReplay := p.From != "" // where only a new crash counts
+	// In a replay only a new crash counts.
+	isReplay := p.From != "" && slices.Contains(p.saved.Tried, result.Event)
 	switch {
 	case result.Event == finding.Reordered && (result.Impact == finding.ZeroValue || result.Impact.ChangesPlan()):
 		return rules.OrderMatters, nil

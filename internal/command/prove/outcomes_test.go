@@ -34,8 +34,10 @@ func TestTheRuleOfAResult(t *testing.T) {
 		{"state that follows an order", "", result(finding.Reordered, finding.ZeroValue), rules.OrderMatters},
 		{"a crash that the recording knows", "saved", result(finding.Null, finding.Panic), rules.CrashKnown},
 		{"a crash that it does not", "saved", result(finding.Retyped, finding.Hang), rules.CrashAdded},
+		{"a kind that it has not tried", "saved", result(finding.NoConfig, finding.Panic), rules.CrashPossible},
 	} {
 		p := &proof{Prover: Prover{Options: Options{From: c.from}}, saved: recording.Saved{Crashes: known}}
+		p.saved.Tried = []finding.Event{finding.Null, finding.Retyped}
 		if got, _ := p.ruleOf(c.result, []*schema.Set{seenNull}); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}

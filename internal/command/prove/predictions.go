@@ -35,6 +35,9 @@ var emptyEvents = map[schema.Types]finding.Event{
 
 // questionOf puts a mutation to the source as if the API had made it. ok is false for one that is no change of shape.
 func questionOf(event finding.Event, contract *schema.Contract, path schema.Path) (question source.Question, ok bool) {
+	if contract == nil || contract.Root == nil {
+		return source.Question{}, false
+	}
 	old := contract.Root.At(path)
 	if old == nil || contract.XML && event != finding.Absent {
 		return source.Question{}, false

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/drift/drift/internal/trial"
-
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
@@ -14,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/trial"
 )
 
 // proof is the work on one probe.
@@ -40,7 +39,7 @@ func (p *proof) run(ctx context.Context) error {
 	if err := p.addReleases(ctx); err != nil {
 		return err
 	}
-	contracts, err := p.contracts(ctx)
+	contracts, err := p.contracts()
 	if err != nil {
 		return err
 	}
@@ -59,6 +58,7 @@ func (p *proof) run(ctx context.Context) error {
 		return nil
 	}
 	p.saved.Crashes = results.crashes()
+	p.saved.Tried = mutate.Events()
 	return p.save(key)
 }
 
@@ -70,6 +70,7 @@ func (p *proof) getRecording(ctx context.Context) (err error) {
 	}
 	seen := p.Observer.Run(ctx, p.probe, p.Observer.Known(p.probe))
 	p.report.Add(seen.Report(p.probe.Name))
+	p.report.Probes[0].Tests = seen.Tests
 	recorded := seen.Recorded
 	if recorded == nil {
 		return nil
@@ -83,16 +84,10 @@ func (p *proof) getRecording(ctx context.Context) (err error) {
 }
 
 // contracts returns those of the recording, in the words of the first release.
-func (p *proof) contracts(ctx context.Context) (*schema.Set, error) {
+func (p *proof) contracts() (*schema.Set, error) {
 	first := p.releases[0]
 	r := p.saved.Recording.For(first.plugins)
-	for _, plugin := range first.plugins {
-		if err := p.acquaint(ctx, plugin); err != nil {
-			return nil, fmt.Errorf("%s: %w", first.label, err)
-		}
-	}
-	options := p.Observer.Config.Options(p.probe)
-	return r.Contracts(r.Filter(first.plugins), options.Inference, options.Routes)
+	return p.Observer.Contracts(p.probe, r, r.Filter(first.plugins))
 }
 
 func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results, error) {
@@ -116,6 +111,9 @@ func (p *proof) noteUntried(release release, proof trial.Proof) {
 	for _, untried := range proof.Untried {
 		message := fmt.Sprintf("%s could not be tried: %s %s", untried.Address, release.label, untried.Why)
 		switch {
+		case p.probe.Traffic != nil && p.From == "" && proof.Trials > 0:
+			// Like a call that did not replay in the first place, it is counted and no error.
+			p.report.Notices = append(p.report.Notices, observe.Notices(p.probe.Name, []string{message})...)
 		case !untried.HasAged:
 			p.report.Fail(p.probe.Name, errors.New(message+"; record again with that provider"))
 		case proof.Trials == 0:

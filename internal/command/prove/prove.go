@@ -54,12 +54,12 @@ func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, erro
 			probes = append(probes, probe)
 		case len(names) > 0:
 			return nil, fmt.Errorf("%s: probe %q runs no provider, so there is nothing to prove; "+
-				"name a `plan` or `refresh` probe",
+				"name a `plan` or `refresh` probe, or give a `traffic` probe its `provider`",
 				probe.Where(), probe.Name)
 		}
 	}
 	if len(probes) == 0 {
-		return nil, fmt.Errorf("%s has no `plan` or `refresh` probe, so there is no provider to run; add one", c.File)
+		return nil, fmt.Errorf("%s has no probe that runs a provider; add a `plan` or `refresh` probe", c.File)
 	}
 	return probes, nil
 }

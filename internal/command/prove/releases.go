@@ -3,16 +3,12 @@ package prove
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
-	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
-	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/disk"
 )
@@ -49,32 +45,12 @@ func (p *proof) addReleases(ctx context.Context) error {
 	if len(p.releases) > 0 {
 		return nil
 	}
-	byAddress, err := p.ownProviders(ctx)
+	providers, err := p.Observer.ProvidersFor(ctx, p.probe, p.saved.Recording)
 	if err != nil {
 		return err
 	}
-	providers := map[*recording.Session]*observe.Provider{}
-	for _, session := range p.saved.Recording.Sessions {
-		providers[session] = cmp.Or(byAddress[session.Provider], byAddress[""])
-		if providers[session] == nil {
-			return fmt.Errorf("its recording has calls of %s, which it no longer uses; save it again", session.Provider)
-		}
-	}
 	p.releases = []release{p.releaseOf(providers)}
 	return nil
-}
-
-// ownProviders returns the probe's, by their address. One that it names has none.
-func (p *proof) ownProviders(ctx context.Context) (map[string]*observe.Provider, error) {
-	written := p.probe.NamedProvider()
-	switch {
-	case written == nil:
-		return p.Observer.InstalledProviders(p.probe)
-	case *written == config.Terraform{}:
-		return nil, cmp.Or(p.probe.Unset, errors.New("it names no provider; use --provider"))
-	}
-	located, err := p.Observer.Provider(ctx, p.Observer.Config.ResolveProvider(*written), p.probe.Timeout)
-	return map[string]*observe.Provider{"": located}, err
 }
 
 // addRelease adds a provider for the sessions that it is a release of.
@@ -88,7 +64,7 @@ func (p *proof) addRelease(ctx context.Context, argument string) error {
 	}
 	added := release{plugins: recording.Plugins{}, label: cmp.Or(located.Release, argument)}
 	r := p.saved.Recording
-	if err := p.acquaint(ctx, located.Plugin); err != nil {
+	if err := located.Acquaint(ctx); err != nil {
 		return fmt.Errorf("%s: %w", added.label, err)
 	}
 	described := located.Description()
@@ -101,18 +77,5 @@ func (p *proof) addRelease(ctx context.Context, argument string) error {
 		return fmt.Errorf("%s is no release of a provider that the probe has recorded", argument)
 	}
 	p.releases = append(p.releases, added)
-	return nil
-}
-
-// acquaint starts a provider if it has never run, since only then does it have its description and all its words.
-func (p *proof) acquaint(ctx context.Context, plugin provider.Plugin) error {
-	if plugin.Description() != nil {
-		return nil
-	}
-	driver, err := plugin.Start(ctx, provider.Settings{IsReplay: true}, &replay.Transport{})
-	if err != nil {
-		return errors.New(p.saved.Recording.Explain(plugin, err, nil))
-	}
-	driver.Close()
 	return nil
 }

@@ -10,11 +10,9 @@ import (
 	"github.com/drift/drift/internal/support/disk"
 )
 
-func (p Prover) findKey() (*secret.Key, error) { return secret.FindKey(p.Observer.Config.Dir()) }
-
 // LacksKeyOf reports whether a recording is encrypted, and there is no key at all.
 func (p Prover) LacksKeyOf(name string) bool {
-	_, err := recording.Read(name, p.findKey)
+	_, err := recording.Read(name, p.Observer.FindKey)
 	return errors.Is(err, secret.ErrNoKey)
 }
 
@@ -24,7 +22,7 @@ func (p *proof) readSaved(dir string) (recording.Saved, error) {
 		return recording.Saved{}, fmt.Errorf("%s: there is no such recording; make it with `drift prove %s --save %s`",
 			name, p.probe.Name, dir)
 	}
-	return recording.Read(name, p.findKey)
+	return recording.Read(name, p.Observer.FindKey)
 }
 
 // keyToSave returns nil if nothing is to be encrypted. It refuses a key that does not open the recording
@@ -37,7 +35,7 @@ func (p *proof) keyToSave() (*secret.Key, error) {
 	if errors.As(err, new(recording.KeyError)) {
 		return nil, fmt.Errorf("%w; or delete the recording, to start again with another key", err)
 	}
-	key, err := p.findKey()
+	key, err := p.Observer.FindKey()
 	if errors.Is(err, secret.ErrNoKey) {
 		return secret.MakeKey(p.Observer.Config.Dir())
 	}

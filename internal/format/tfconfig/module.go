@@ -50,7 +50,9 @@ type module struct {
 	looseKeys  []string
 	// providerTypes has the type behind each local name that required_providers explains.
 	providerTypes map[string]string
-	calls         []call
+	// sources are the addresses that it gives.
+	sources []string
+	calls   []call
 }
 
 type declaration struct {
@@ -134,6 +136,7 @@ func (m *module) noteProviderTypes(terraform *value) {
 		for name, entries := range required.members {
 			if len(entries) > 0 && entries[0].text("source") != "" {
 				m.providerTypes[name] = strings.ToLower(path.Base(entries[0].text("source")))
+				m.sources = append(m.sources, strings.ToLower(entries[0].text("source")))
 			}
 		}
 	}

@@ -13,6 +13,8 @@ type Outline struct {
 	Backend string
 	// Providers has the type of each provider that it has a block for, and whether any of them has an argument.
 	Providers map[string]bool
+	// Sources are the addresses in its required_providers.
+	Sources []string
 	// Variables has each input variable, and whether it has a default.
 	Variables map[string]bool
 	// Calls are the folders of the local modules that it calls.
@@ -32,6 +34,7 @@ const (
 func ReadOutline(dir string) (Outline, []error) {
 	m, errs := readModule(dir)
 	o := Outline{Backend: m.backend, Providers: map[string]bool{}, Variables: m.variables, NeedsTofu: m.needsTofu}
+	o.Sources = m.sources
 	for _, declarations := range m.declared {
 		for _, d := range declarations {
 			if name, isProvider := m.providerOf(d); isProvider {

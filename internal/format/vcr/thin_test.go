@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/drift/drift/internal/traffic"
 )
 
 // agree holds the thinned reading of a cassette against the parser's own.
@@ -19,7 +21,7 @@ func agree(t *testing.T, data []byte) {
 	}
 	thinned, err := parse(thin(data))
 	asText := cmp.Transformer("text", func(b []byte) string { return string(b) })
-	if difference := cmp.Diff(whole, thinned, asText); err != nil || difference != "" {
+	if difference := cmp.Diff(whole, thinned, unusedHeaders, asText); err != nil || difference != "" {
 		t.Errorf("%v\n%.2000s", err, difference)
 	}
 }
@@ -73,3 +75,14 @@ func TestCorpusThinnedCassettesReadTheSame(t *testing.T) {
 		agree(t, data)
 	}
 }
+
+// unusedHeaders are those that thin drops.
+var unusedHeaders = cmp.Transformer("used", func(all headers) map[string][]string {
+	used := map[string][]string{}
+	for name, values := range all {
+		if traffic.UsesHeader(name) {
+			used[name] = values
+		}
+	}
+	return used
+})

@@ -16,7 +16,7 @@ import (
 )
 
 // Format is a go-vcr cassette.
-var Format = document.Format{Name: "cassette", Matches: matches, Read: read, Exchanges: exchanges}
+var Format = document.Format{Name: "cassette", Matches: matches, Read: read, Exchanges: wholeExchanges}
 
 const newestVersion = 2
 
@@ -75,16 +75,13 @@ func parse(data []byte, lifted [][]byte) (*cassette, error) {
 	return tape, err
 }
 
-// headers keeps only those that name or describe a contract.
+// headers takes a value that is no list too.
 type headers http.Header
 
 func (h *headers) UnmarshalYAML(node *yaml.Node) error {
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		name := node.Content[i].Value
 		value := node.Content[i+1]
-		if !traffic.UsesHeader(name) {
-			continue
-		}
 		if *h == nil {
 			*h = headers{}
 		}
@@ -106,7 +103,7 @@ func matches(outline *document.Outline) bool {
 }
 
 func read(doc *document.Document) ([]*schema.Set, error) {
-	all, err := exchanges(doc)
+	all, err := exchanges(doc, thin)
 	if err != nil {
 		return nil, err
 	}
@@ -119,12 +116,17 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	return []*schema.Set{recorder.Set()}, nil
 }
 
-func exchanges(doc *document.Document) ([]traffic.Exchange, error) {
+// wholeExchanges keeps the headers that no contract needs, since a provider may.
+func wholeExchanges(doc *document.Document) ([]traffic.Exchange, error) {
+	return exchanges(doc, func(data []byte) ([]byte, [][]byte) { return data, nil })
+}
+
+func exchanges(doc *document.Document, cutDown func([]byte) ([]byte, [][]byte)) ([]traffic.Exchange, error) {
 	data, err := doc.Bytes()
 	if err != nil {
 		return nil, err
 	}
-	tape, err := parse(thin(data))
+	tape, err := parse(cutDown(data))
 	if err != nil {
 		// A dropped key may have held an anchor, and an error needs its true line.
 		tape, err = parse(data, nil)

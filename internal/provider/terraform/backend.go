@@ -7,9 +7,11 @@ import (
 	"github.com/drift/drift/internal/provider"
 )
 
-// backend is the process behind some of a relay's connections. It is started again after a crash.
+// backend is the process behind some of a relay's connections.
 type backend struct {
 	start func() (*driver, error)
+	// restarts is set if it is started again after a crash. No call that writes may be made twice.
+	restarts bool
 	// turn is shared by all calls, but for one that is made again by itself.
 	turn sync.RWMutex
 
@@ -33,7 +35,7 @@ func (b *backend) running() (*driver, error) {
 // So each is made once more, alone.
 func (b *backend) do(work func(*driver) error) error {
 	err := b.attempt(b.turn.RLocker(), work)
-	if crash, crashed := errors.AsType[*provider.Crash](err); crashed && !crash.TimedOut {
+	if crash, crashed := errors.AsType[*provider.Crash](err); crashed && !crash.TimedOut && b.restarts {
 		return b.attempt(&b.turn, work)
 	}
 	return err
@@ -61,6 +63,9 @@ func (b *backend) discard(d *driver, crash *provider.Crash) {
 	}
 	d.Close()
 	b.current = nil
+	if !b.restarts {
+		b.start = func() (*driver, error) { return nil, &provider.Crash{Cause: "another call has ended it"} }
+	}
 	if crash.Panic != "" {
 		b.panics = append(b.panics, crash)
 	}

@@ -29,3 +29,12 @@ func Build(ctx context.Context, env process.Environment, dir string) (installed 
 	}
 	return installed, nil
 }
+
+// DownloadModules fetches all that the Go module in a folder needs, its tests included, if there is one.
+// Whatever then is missing, the go command names when it needs it.
+func DownloadModules(ctx context.Context, env process.Environment, dir string) {
+	cmd := process.Command(ctx, env, "go", "list", "-deps", "-test", "./...")
+	defer cmd.Kill()
+	cmd.Dir = dir
+	_ = cmd.Run()
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,17 +13,16 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/drift/drift/internal/relay"
-
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/relay"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/rescue"
 )
@@ -41,11 +41,14 @@ var quiet = process.Environment{
 // client is one process of a provider, and the connection to it.
 type client struct {
 	plugin *Plugin
-	cmd    *process.Group
-	host   *goplugin.Client
-	conn   *grpc.ClientConn
+	// cmd and host are nil for a provider that somebody else serves.
+	cmd  *process.Group
+	host *goplugin.Client
+	conn *grpc.ClientConn
 	protocol
-	stderr *panicWatcher
+	// timeout applies to each call.
+	timeout time.Duration
+	stderr  *panicWatcher
 	// dir takes its socket, and anything else that it writes.
 	dir     string
 	closing sync.Once
@@ -64,10 +67,18 @@ func (rawConnection) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn 
 	return conn, nil
 }
 
-// launch starts the provider's process, which the caller closes. env adds to the
-// system's few variables. Unless it has a home folder, the provider gets an empty one.
-// onlyPorts are those that it may connect to, or nil for any.
-func (p *Plugin) launch(ctx context.Context, env process.Environment, onlyPorts []int) (*client, error) {
+// launching is how a provider's process is started.
+type launching struct {
+	// env adds to the system's few variables. Unless it has a home folder, the provider gets an empty one.
+	env process.Environment
+	// dir is its working folder; by default, a temporary one.
+	dir string
+	// onlyPorts are those that it may connect to, or nil for any.
+	onlyPorts []int
+}
+
+// launch starts the provider's process, which the caller closes.
+func (p *Plugin) launch(ctx context.Context, how launching) (*client, error) {
 	binary, err := filepath.Abs(p.Binary)
 	if err == nil {
 		_, err = os.Stat(binary)
@@ -79,17 +90,18 @@ func (p *Plugin) launch(ctx context.Context, env process.Environment, onlyPorts 
 	if err != nil {
 		return nil, err
 	}
-	env = process.System().With(process.Home(dir), env, quiet)
+	env := process.System().With(process.Home(dir), how.env, quiet)
 	env[goplugin.EnvUnixSocketDir] = dir
 	env["TMPDIR"] = dir // where older releases of go-plugin put their socket
 
 	c := &client{plugin: p, cmd: process.Command(ctx, env, binary), stderr: &panicWatcher{}, dir: dir}
-	c.cmd.Dir = cmp.Or(p.Dir, dir)
+	c.timeout = p.Timeout
+	c.cmd.Dir = cmp.Or(how.dir, dir)
 	started := time.Now()
-	if onlyPorts == nil {
+	if how.onlyPorts == nil {
 		err = c.connect()
 	} else {
-		err = process.Confined(onlyPorts, func() error { return rescue.Try(c.connect) })
+		err = process.Confined(how.onlyPorts, func() error { return rescue.Try(c.connect) })
 	}
 	if err == nil {
 		return c, nil
@@ -100,6 +112,18 @@ func (p *Plugin) launch(ctx context.Context, env process.Environment, onlyPorts 
 	}
 	return nil, c.crashed("it did not start as a provider of protocol 5 or 6; " +
 		"check that it is one, built for this machine")
+}
+
+// attach connects to a provider that is already being served, as by a test.
+func (p *Plugin) attach(server Reattach) (*client, error) {
+	dial := func(ctx context.Context, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, server.Addr.Network, server.Addr.String)
+	}
+	conn, err := grpc.NewClient("passthrough:///provider", grpc.WithContextDialer(dial),
+		grpc.WithTransportCredentials(insecure.NewCredentials()))
+	const oldest = 5 // where a harness does not say
+	version := protocol(cmp.Or(server.ProtocolVersion, oldest))
+	return &client{plugin: p, conn: conn, protocol: version, timeout: p.Timeout, stderr: &panicWatcher{}}, err
 }
 
 func (c *client) connect() error {
@@ -150,6 +174,10 @@ func (c *client) executable() string {
 // close ends the provider and its children. It may be called again.
 func (c *client) close() {
 	c.closing.Do(func() {
+		if c.cmd == nil {
+			_ = c.conn.Close() // nothing is waiting to be sent
+			return
+		}
 		c.cmd.Kill()
 		c.host.Kill()
 		_ = os.RemoveAll(c.dir) // only a temporary folder would stay
@@ -182,7 +210,7 @@ func (m message) fill(answers [][]byte, err error) error {
 
 // forward turns a broken connection into a *provider.Crash, after which the client is closed.
 func (c *client) forward(ctx context.Context, method string, request []byte) ([][]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.plugin.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	started := time.Now()
 	answers, err := relay.Forward(ctx, c.conn, c.service()+method, request)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	"google.golang.org/grpc/codes"
@@ -34,13 +35,18 @@ func (c *engineConnection) serve(ctx context.Context, method string, request []b
 	switch {
 	case !isOwn:
 		return nil, status.Error(codes.Unimplemented, method) // go-plugin does without its own services
-	case name == protocol.methodName("GetSchema"):
+	case name == protocol.methodName("GetSchema") && !c.relay.isAttached():
 		return c.relay.plugin.schema.encoded, nil
 	case name == protocol.methodName("Configure"):
 		return c.configure(ctx, request)
 	case c.transcript != nil && watched[name] != nil:
 		return c.watch(ctx, name, request)
 	}
+	return c.pass(ctx, name, request)
+}
+
+// pass sends a request on without looking into it.
+func (c *engineConnection) pass(ctx context.Context, name string, request []byte) ([][]byte, error) {
 	var answers [][]byte
 	err := c.backend.do(func(d *driver) (err error) {
 		answers, err = d.client.forward(ctx, name, request)
@@ -65,29 +71,41 @@ func (c *engineConnection) configure(ctx context.Context, encoded []byte) ([][]b
 	block := r.plugin.schema.ConfigSchema.Block
 	config, err := request.value("config", typeOf(block))
 	if err != nil {
-		return nil, err
+		return c.pass(ctx, r.protocol.methodName("Configure"), encoded) // a test also serves some other provider
 	}
+	began := time.Now()
 	known, _ := neutralValue(cty.UnknownAsNull(config), typeOf(block)).(provider.Object)
 	c.transcript, err = r.Open(r.plugin, r.Address, known.JSON())
 	if err != nil {
 		return nil, err
 	}
 	c.transcript.Plugin = r.plugin
-	own := &backend{start: func() (*driver, error) { return c.startConfigured(request, config) }}
+	c.transcript.Began = began
+	var response message
+	own := r.newBackend(func() (d *driver, err error) {
+		d, response, err = c.startConfigured(request, config)
+		return d, err
+	})
 	_, err = own.running()
 	c.transcript.Configured = provider.OutcomeOf(err)
 	if err == nil {
 		c.backend = own
 	}
-	return [][]byte{nil}, ctx.Err()
+	switch {
+	case !r.IsTransparent:
+		return [][]byte{nil}, ctx.Err()
+	case response.Message == nil || err != nil && response.firstError() == nil:
+		return nil, status.Error(codes.Aborted, crashNotice)
+	}
+	answer, err := proto.Marshal(response.Interface())
+	return [][]byte{answer}, err
 }
 
 // startConfigured sends a new process the CLI's own request, with drift in the place of the API.
-func (c *engineConnection) startConfigured(original message, config cty.Value) (*driver, error) {
-	ctx := c.relay.ctx
-	d, err := c.relay.plugin.start(ctx, c.transcript.Settings, c.transcript.API)
+func (c *engineConnection) startConfigured(original message, config cty.Value) (*driver, message, error) {
+	d, err := c.relay.startDriver(c.transcript.Settings, c.transcript.API)
 	if err != nil {
-		return nil, err
+		return nil, message{}, err
 	}
 	r, _ := d.requestsFor(&provider.Call{Operation: provider.Configure}) // every provider has that type
 	plain, _ := decodeConfig(c.transcript.Settings.Config, r.block)      // it has just been decoded, with stand-ins
@@ -98,21 +116,21 @@ func (c *engineConnection) startConfigured(original message, config cty.Value) (
 		}
 		return d.config.GetAttr(name)
 	})
-	_, err = r.send(ctx, "Configure", func(request message) {
+	response, err := r.send(c.relay.ctx, "Configure", func(request message) {
 		proto.Merge(request.Interface(), original.Interface())
 		request.setValue("config", config, r.of)
 	})
 	if err != nil {
 		d.Close()
-		return nil, err
+		return nil, response, err
 	}
-	return d, nil
+	return d, response, nil
 }
 
 // finish ends the connection's process, and returns its transcript.
 func (c *engineConnection) finish() *provider.Transcript {
 	t := c.transcript
-	// A resource that the CLI has upgraded and not read is outside its targets.
+	// A resource that the CLI has upgraded and not read is outside its targets, or is being applied.
 	t.Calls = slices.DeleteFunc(t.Calls, func(made *provider.Made) bool { return made.Outcome.Status == 0 })
 	if t.Configured.Succeeded() {
 		t.Crashes = c.backend.panics

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/proxy"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // driver is a running provider.
@@ -38,11 +40,11 @@ func (d *driver) start(ctx context.Context, settings provider.Settings, api http
 	if err != nil {
 		return err
 	}
-	var onlyPorts []int
+	how := launching{env: rerouted.Env, dir: d.plugin.dirOf(settings)}
 	if settings.IsReplay {
-		onlyPorts = d.proxy.Ports()
+		how.onlyPorts = d.proxy.Ports()
 	}
-	d.client, err = d.plugin.launch(ctx, rerouted.Env, onlyPorts)
+	d.client, err = d.plugin.launch(ctx, how)
 	if err != nil {
 		return err
 	}
@@ -50,11 +52,37 @@ func (d *driver) start(ctx context.Context, settings provider.Settings, api http
 	if err != nil {
 		return err
 	}
+	return d.decodeConfig(rerouted)
+}
+
+// attached is start for a provider that somebody else serves, and whose environment thus stays as it is.
+func (p *Plugin) attached(server Reattach, settings provider.Settings, api http.RoundTripper) (*driver, error) {
+	d := &driver{plugin: p, schema: p.schema}
+	rerouted, err := d.reroute(settings, api)
+	if err == nil {
+		d.client, err = p.attach(server)
+	}
+	if err := cmp.Or(err, d.decodeConfig(rerouted)); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *driver) decodeConfig(rerouted proxy.Rerouted) (err error) {
 	d.config, err = decodeConfig(rerouted.Config, d.schema.ConfigSchema.Block)
 	if err != nil {
 		return fmt.Errorf("the provider's config: %w", err)
 	}
 	return nil
+}
+
+// dirOf passes over a folder that is gone, as a test's may be.
+func (p *Plugin) dirOf(settings provider.Settings) string {
+	if dir := disk.Resolve(p.Dir, settings.Dir); settings.Dir != "" && disk.IsDir(dir) {
+		return dir
+	}
+	return p.Dir
 }
 
 func (d *driver) reroute(settings provider.Settings, api http.RoundTripper) (rerouted proxy.Rerouted, err error) {
@@ -65,7 +93,7 @@ func (d *driver) reroute(settings provider.Settings, api http.RoundTripper) (rer
 	if err != nil {
 		return rerouted, err
 	}
-	return d.proxy.Reroute(settings, d.plugin.Dir)
+	return d.proxy.Reroute(settings, d.plugin.dirOf(settings))
 }
 
 // Close implements provider.Driver.
@@ -80,7 +108,7 @@ func (d *driver) Close() {
 
 // Bypasses implements provider.Driver.
 func (d *driver) Bypasses() bool {
-	return d.proxy != nil && d.proxy.IsBypassedBy(d.client.cmd.Process.Pid)
+	return d.proxy != nil && d.client.cmd != nil && d.proxy.IsBypassedBy(d.client.cmd.Process.Pid)
 }
 
 func (d *driver) restore(text string) string {
@@ -120,6 +148,8 @@ func (d *driver) run(ctx context.Context, r *requests, call *provider.Call) prov
 		return provider.OutcomeOf(r.validateData(ctx, call))
 	case provider.Read:
 		return d.readStored(ctx, r, call)
+	case provider.Create, provider.Update, provider.Delete:
+		return d.apply(ctx, r, call)
 	case provider.Import:
 		return r.outcomeWith(r.importAndRead(ctx, call))
 	case provider.ReadData:
@@ -140,6 +170,9 @@ func (d *driver) readStored(ctx context.Context, r *requests, call *provider.Cal
 
 // upgraded has the provider upgrade a stored resource, as Terraform does even for the version that it has.
 func (d *driver) upgraded(ctx context.Context, r *requests, call *provider.Call) (instance, error) {
+	if call.Operation == provider.Create {
+		return instance{state: cty.NullVal(r.of)}, nil
+	}
 	if known, found := d.plugin.upgraded.Load(call); found {
 		return known.(instance), nil
 	}

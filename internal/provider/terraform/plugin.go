@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/finding"
@@ -51,7 +49,7 @@ type Plugin struct {
 
 // ReadSchema starts the provider with no credentials, and returns what a CLI that knew every section would dump.
 func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error) {
-	c, err := p.launch(ctx, nil, nil)
+	c, err := p.launch(ctx, launching{dir: p.Dir})
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +59,20 @@ func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error)
 		return nil, err
 	}
 	return declared.ProviderSchema, nil
+}
+
+// Acquaint starts the provider if it has never run, since only then does it have its description and all its words.
+func (p *Plugin) Acquaint(ctx context.Context) error {
+	if p.Description() != nil {
+		return nil
+	}
+	c, err := p.launch(ctx, launching{})
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	_, err = p.learnSchema(ctx, c)
+	return err
 }
 
 // Start implements provider.Plugin.
@@ -135,21 +147,6 @@ func (p *Plugin) CallFor(operation provider.Operation, instance state.Instance) 
 		stored.State = instance.Stored(declared.Block)
 	}
 	return &provider.Call{Operation: operation, Address: instance.Address, Type: instance.Type, Stored: stored}
-}
-
-// noteUpgraded takes the instance that a real engine has made of a call's stored state. The engine sent the private
-// data and the identity only with the read, so the call gets them now.
-func (p *Plugin) noteUpgraded(call *provider.Call, current instance) {
-	p.upgraded.Store(call, current)
-	call.Stored.Private = current.private
-	declared := p.schema.ResourceIdentitySchemas[call.Type]
-	if declared == nil || current.identity == nil {
-		return
-	}
-	if identity, err := current.identity.value("identity_data", identityType(declared)); err == nil && !identity.IsNull() {
-		call.Stored.Identity, _ = ctyjson.Marshal(identity, identityType(declared)) // a stored value is wholly known
-		call.Stored.IdentityVersion = int64(declared.Version)
-	}
 }
 
 // sites returns the lines to blame for a panic.

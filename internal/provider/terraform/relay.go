@@ -3,15 +3,16 @@ package terraform
 import (
 	"context"
 	"errors"
+	"math"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
 
-	"github.com/drift/drift/internal/secret"
-
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/relay"
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/process"
 )
 
@@ -20,8 +21,8 @@ import (
 // The CLI opens a connection for each instance of the provider that it would have started. One that it configures
 // gets a process and a transcript of its own. All others share one process.
 //
-// A read or plan that fails is answered as if nothing had changed. The transcript has the failure, and the CLI goes
-// on to the resources that depend on this one.
+// Unless it is transparent, a read or plan that fails is answered as if nothing had changed. The transcript has the
+// failure, and the CLI goes on to the resources that depend on this one.
 type Relay struct {
 	RelayOptions
 	plugin *Plugin
@@ -40,20 +41,25 @@ type Relay struct {
 type RelayOptions struct {
 	// Address is the provider's, as the CLI knows it.
 	Address string
-	// Env is the environment of the process that is never configured.
-	Env  process.Environment
-	Open provider.OpenTranscript
+	// Env and Dir are those of the process that is never configured.
+	Env process.Environment
+	Dir string
+	// Server is set if the provider is already being served, as by a test. No process is then started.
+	Server Reattach
+	// IsTransparent has the CLI get every failure, and wait as long as it likes. A CLI that applies needs that.
+	IsTransparent bool
+	Open          provider.OpenTranscript
 	// Identify is to give a call its address, which the protocol does not have. If it cannot, it returns a label.
-	// That goes to the CLI as a warning, which the CLI then prints with the address.
+	// That goes to the CLI as a warning, which the CLI then prints with the address. It may be nil.
 	Identify func(*provider.Call) (label string)
 }
 
 // StartRelay starts the provider, which then has a description. The caller closes the relay.
 func (p *Plugin) StartRelay(ctx context.Context, options RelayOptions) (*Relay, error) {
 	r := &Relay{RelayOptions: options, plugin: p, ctx: ctx}
-	r.unconfigured = &backend{start: func() (*driver, error) {
-		return p.start(ctx, provider.Settings{Inherited: options.Env}, nil)
-	}}
+	r.unconfigured = r.newBackend(func() (*driver, error) {
+		return r.startDriver(provider.Settings{Inherited: options.Env, Dir: options.Dir}, nil)
+	})
 	first, err := r.unconfigured.running()
 	if err != nil {
 		return nil, err
@@ -64,6 +70,24 @@ func (p *Plugin) StartRelay(ctx context.Context, options RelayOptions) (*Relay, 
 		return nil, err
 	}
 	return r, nil
+}
+
+func (r *Relay) newBackend(start func() (*driver, error)) *backend {
+	return &backend{start: start, restarts: !r.IsTransparent}
+}
+
+func (r *Relay) isAttached() bool { return r.Server != Reattach{} }
+
+func (r *Relay) startDriver(settings provider.Settings, api http.RoundTripper) (d *driver, err error) {
+	if r.isAttached() {
+		d, err = r.plugin.attached(r.Server, settings, api)
+	} else {
+		d, err = r.plugin.start(r.ctx, settings, api)
+	}
+	if err == nil && r.IsTransparent {
+		d.client.timeout = math.MaxInt64
+	}
+	return d, err
 }
 
 // listen does so in a folder that only this user can enter, since the CLI then uses no certificates.
@@ -87,7 +111,10 @@ func (r *Relay) listen() error {
 	return nil
 }
 
-// Reattach is what TF_REATTACH_PROVIDERS has for one provider.
+// ReattachVariable leads a CLI to providers that it does not start itself.
+const ReattachVariable = "TF_REATTACH_PROVIDERS"
+
+// Reattach is what that variable has for one provider.
 type Reattach struct {
 	Protocol        string
 	ProtocolVersion int

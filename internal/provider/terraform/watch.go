@@ -3,6 +3,7 @@ package terraform
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -25,6 +26,7 @@ var watched = map[string]func(*passing, context.Context){
 	"ReadResource":         (*passing).read,
 	"ReadDataSource":       (*passing).readData,
 	"PlanResourceChange":   (*passing).plan,
+	"ApplyResourceChange":  (*passing).apply,
 }
 
 // passing is one watched request on its way through the relay.
@@ -34,7 +36,8 @@ type passing struct {
 	method            string
 	request, response message
 	// err is the provider's first error, or its crash.
-	err error
+	err   error
+	began time.Time
 }
 
 func (c *engineConnection) watch(ctx context.Context, method string, encoded []byte) ([][]byte, error) {
@@ -50,8 +53,9 @@ func (c *engineConnection) watch(ctx context.Context, method string, encoded []b
 	var err error
 	p.resourceType, err = c.relay.plugin.schema.resourceType(call)
 	if err != nil {
-		return nil, err
+		return c.pass(ctx, method, encoded) // a type that only the tests have
 	}
+	p.began = time.Now()
 	p.err = p.forward(ctx, encoded)
 	if p.err != nil && p.response.firstError() == nil {
 		p.response.addDiagnostic("ERROR", crashNotice)
@@ -79,7 +83,7 @@ func (p *passing) add(call *provider.Call) *provider.Made {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	call.Type = p.typeName
-	made := &provider.Made{Call: call}
+	made := &provider.Made{Call: call, Began: p.began, Ended: time.Now()}
 	p.transcript.Calls = append(p.transcript.Calls, made)
 	return made
 }
@@ -111,6 +115,9 @@ func (p *passing) resumed(state cty.Value) *provider.Made {
 
 // identify gives a call its address, or has the CLI print it.
 func (p *passing) identify(call *provider.Call) {
+	if p.relay.Identify == nil {
+		return
+	}
 	if label := p.relay.Identify(call); label != "" {
 		p.response.addDiagnostic("WARNING", label)
 	}
@@ -127,6 +134,30 @@ func (p *passing) outcome(answered instance, err error) provider.Outcome {
 func (p *passing) passOn(field protoreflect.Name, state cty.Value) {
 	if spelled := p.response.spelling(field); p.restore(spelled) != spelled {
 		p.response.setValue(field, state, p.of)
+	}
+}
+
+// store gives a call a state under the present schema.
+func (p *passing) store(call *provider.Call, state cty.Value) {
+	call.Stored.State, _ = ctyjson.Marshal(cty.UnknownAsNull(state), p.of) // a known value of that type always marshals
+	call.Stored.Version = int64(p.relay.plugin.schema.of(call.TypeID()).Version)
+}
+
+// noteUpgraded takes the instance that the CLI has made of a call's stored state, with its private data and identity.
+func (p *passing) noteUpgraded(call *provider.Call, current instance) {
+	plugin := p.relay.plugin
+	if !p.relay.IsTransparent { // a command's calls may be changed before they are replayed
+		plugin.upgraded.Store(call, current)
+	}
+	call.Stored.Private = current.private
+	declared := plugin.schema.ResourceIdentitySchemas[call.Type]
+	if declared == nil || current.identity == nil {
+		return
+	}
+	identity, err := current.identity.value("identity_data", identityType(declared))
+	if err == nil && !identity.IsNull() {
+		call.Stored.Identity, _ = ctyjson.Marshal(cty.UnknownAsNull(identity), identityType(declared)) // as in store
+		call.Stored.IdentityVersion = int64(declared.Version)
 	}
 }
 
@@ -160,15 +191,19 @@ func (p *passing) read(context.Context) {
 	made := p.resumed(current.state)
 	if made == nil { // it has been moved from another type
 		made = p.add(&provider.Call{Operation: provider.Read, IsLeaving: true})
-		made.Call.Stored.State, _ = ctyjson.Marshal(current.state, p.of) // a stored value is wholly known
-		made.Call.Stored.Version = int64(p.relay.plugin.schema.of(made.Call.TypeID()).Version)
+		p.store(made.Call, current.state)
 	}
 	if made.Call.Operation == provider.Read {
-		p.relay.plugin.noteUpgraded(made.Call, current)
+		made.Began = p.began
+		p.noteUpgraded(made.Call, current)
 	}
+	made.Ended = time.Now()
 	refreshed, err := p.instanceIn(p.response, "new_state", "new_identity")
 	made.Outcome = p.outcome(refreshed, err)
 	made.Outcome.Prior = p.object(current.state)
+	if made.Outcome.Err != nil && p.relay.IsTransparent {
+		return
+	}
 	if made.Outcome.Err != nil {
 		refreshed = current
 		p.clearResponse()
@@ -212,7 +247,10 @@ func (p *passing) plan(ctx context.Context) {
 		p.notePlan(ctx, made, prior, config)
 	}
 	hasFailed := !p.transcript.Configured.Succeeded() || made != nil && !made.Outcome.Succeeded()
-	if !hasFailed {
+	if planned, err := p.stateIn(p.response, "planned_state"); err == nil {
+		p.passOn("planned_state", planned)
+	}
+	if !hasFailed || p.relay.IsTransparent {
 		return
 	}
 	planned := prior
@@ -241,7 +279,7 @@ func (p *passing) notePlan(ctx context.Context, made *provider.Made, prior, conf
 	plan.Awaited = provider.Differences(known, configured)
 	made.Outcome.Plan = &plan
 	made.Outcome.Edits = plan
-	if plan.IsEmpty() || !made.Outcome.ChangesState() {
+	if plan.IsEmpty() || !made.Outcome.ChangesState() || p.relay.IsTransparent {
 		return
 	}
 	made.Outcome.Edits = provider.Plan{}
@@ -252,4 +290,41 @@ func (p *passing) notePlan(ctx context.Context, made *provider.Made, prior, conf
 		}
 		return unrefreshed.Err
 	})
+}
+
+func (p *passing) apply(context.Context) {
+	prior, priorErr := p.stateIn(p.request, "prior_state")
+	planned, plannedErr := p.stateIn(p.request, "planned_state")
+	config, configErr := p.request.value("config", p.of)
+	if cmp.Or(priorErr, plannedErr, configErr) != nil {
+		return
+	}
+	made := p.add(&provider.Call{Operation: provider.Update})
+	made.Outcome = p.applied(p.response, planned, p.err)
+	made.Outcome.Prior = p.object(prior)
+	result, err := p.stateIn(p.response, "new_state")
+	if err == nil {
+		p.passOn("new_state", result)
+	}
+
+	call := made.Call
+	if planned.IsNull() {
+		call.Operation = provider.Delete
+	} else {
+		call.Config = p.object(config).JSON()
+	}
+	switch {
+	case !prior.IsNull():
+		current := instance{state: prior, private: p.request.bytes("planned_private")}
+		if p.request.has("planned_identity") {
+			current.identity = new(p.request.child("planned_identity"))
+		}
+		p.store(call, prior)
+		p.noteUpgraded(call, current)
+	case made.Outcome.State != nil:
+		p.store(call, result)
+		fallthrough
+	default:
+		call.Operation = provider.Create
+	}
 }

@@ -4,8 +4,11 @@ package process
 import (
 	"context"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // Group is a program together with the children that it starts.
@@ -31,3 +34,17 @@ func Command(ctx context.Context, env Environment, name string, args ...string) 
 
 // Kill ends whatever is left of the group. It may be called again.
 func (g *Group) Kill() { g.end() }
+
+// LookPath returns the file that a program with some environment and working folder would start for a name, or "".
+func LookPath(name string, env Environment, dir string) string {
+	folders := filepath.SplitList(env["PATH"])
+	if name != filepath.Base(name) {
+		folders = []string{""}
+	}
+	for _, folder := range folders {
+		if found, err := exec.LookPath(disk.Resolve(dir, filepath.Join(folder, name))); err == nil && name != "" {
+			return found
+		}
+	}
+	return ""
+}

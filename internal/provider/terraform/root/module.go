@@ -53,7 +53,8 @@ func (m Module) findCLI() (string, error) {
 // cliSettings keep the CLI on this machine, and from writing a log, which would hold secrets.
 var cliSettings = process.Environment{
 	"TF_FORCE_LOCAL_BACKEND": "1", "TF_IN_AUTOMATION": "1", "CHECKPOINT_DISABLE": "1",
-	"TF_LOG": "", "TF_LOG_CORE": "", "TF_LOG_PROVIDER": "", "TF_LOG_PATH": "", reattachVariable: "",
+	"TF_LOG": "", "TF_LOG_CORE": "", "TF_LOG_PROVIDER": "", "TF_LOG_PATH": "",
+	terraform.ReattachVariable: "",
 }
 
 // command returns one that the caller kills.

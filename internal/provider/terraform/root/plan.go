@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drift/drift/internal/format/tfconfig"
-
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/secret"
@@ -25,8 +24,6 @@ import (
 
 // planTimeout is for a backend that never answers. Each call to a provider has a timeout of its own.
 const planTimeout = 2 * time.Hour
-
-const reattachVariable = "TF_REATTACH_PROVIDERS"
 
 // planFlags come last, so that they win over the user's, and over TF_CLI_ARGS.
 var planFlags = []string{"-json", "-input=false", "-lock=false", "-refresh=true", "-out=", "-detailed-exitcode=false"}
@@ -104,7 +101,7 @@ func (m Module) run(ctx context.Context, cli string, relays []*terraform.Relay) 
 		reattach[relay.Address] = relay.Reattach()
 	}
 	spelled, _ := json.Marshal(reattach) // it has only strings and numbers
-	env := process.Environment{reattachVariable: string(spelled)}
+	env := process.Environment{terraform.ReattachVariable: string(spelled)}
 	cmd := m.command(ctx, cli, env, slices.Concat([]string{"plan"}, m.Args, planFlags)...)
 	defer cmd.Kill()
 	stdout, err := cmd.Output()
@@ -116,7 +113,8 @@ func (m Module) run(ctx context.Context, cli string, relays []*terraform.Relay) 
 	case cmd.ProcessState == nil:
 		return nil, fmt.Errorf("cannot start %s: %w", cli, err)
 	}
-	printed := parseOutput(stdout, m.Dir, secret.NewVocabulary(cli, reattachVariable, nil).With(vocabularies...))
+	own := secret.NewVocabulary(cli, terraform.ReattachVariable, nil).With(vocabularies...)
+	printed := parseOutput(stdout, m.Dir, own)
 	printed.failed = err != nil
 	if printed.failed && len(printed.errors) == 0 {
 		return nil, fmt.Errorf("`%s plan` in %s failed with %s; check its arguments, and run it yourself to see its "+

@@ -1,0 +1,146 @@
+package observe
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/recording/suite"
+	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/phrase"
+)
+
+// commandEnd is how a command has ended. It takes the command's output, of which it keeps only the names of the tests
+// that `go test` says have failed.
+type commandEnd struct {
+	err    error
+	failed []string
+	// hasPanicked is set if a panic has ended some package's tests, which then do not all say so.
+	hasPanicked bool
+	// line is the start of one that has not yet ended.
+	line []byte
+}
+
+// failedTest matches that line, as text and as JSON.
+var failedTest = regexp.MustCompile(`^(?:\s*|\{.*"Output":"\s*)--- FAIL: (Test[\w./#=-]*) \(`)
+
+func (e *commandEnd) Write(output []byte) (int, error) {
+	const longestLine = 1000
+	for part := range bytes.Lines(output) {
+		e.line = append(e.line, part[:min(len(part), longestLine-len(e.line))]...)
+		if !bytes.HasSuffix(part, []byte("\n")) {
+			continue
+		}
+		if match := failedTest.FindSubmatch(e.line); match != nil {
+			e.failed = append(e.failed, string(match[1]))
+		}
+		e.hasPanicked = e.hasPanicked || bytes.HasPrefix(e.line, []byte("panic: "))
+		e.line = e.line[:0]
+	}
+	return len(output), nil
+}
+
+// hasFailed takes every test for failed if the command did, and has not said which.
+func (e *commandEnd) hasFailed(test string) bool {
+	return e.err != nil && (len(e.failed) == 0 || e.hasPanicked || slices.Contains(e.failed, test))
+}
+
+func (e *commandEnd) errors() []error {
+	if e.err == nil {
+		return nil
+	}
+	var errs []error
+	for _, test := range collect.SortedUnion(e.failed) {
+		isSubtest := func(other string) bool { return strings.HasPrefix(other, test+"/") }
+		if !slices.ContainsFunc(e.failed, isSubtest) {
+			err := fmt.Errorf("%s failed, so its later calls went unrecorded; run it yourself to see why", test)
+			errs = append(errs, finding.About(finding.TestSubject, test, err))
+		}
+	}
+	switch {
+	case e.hasPanicked:
+		return append(errs, fmt.Errorf("a panic ended the tests of a package, so the rest of them did not run: %w", e.err))
+	case len(errs) == 0:
+		return []error{e.err}
+	}
+	return errs
+}
+
+func reportedTests(tests []*suite.Test) []report.Test {
+	var reported []report.Test
+	for _, test := range tests {
+		r := report.Test{Name: test.Name, Failed: test.Failed}
+		if test.Cassette != "" {
+			r.Cassette = filepath.ToSlash(disk.Shortest(test.Cassette))
+		}
+		for _, call := range test.Calls {
+			r.Count(call.Call.Label(), call.Call.Operation.Kind(), call.Why)
+		}
+		reported = append(reported, r)
+	}
+	return reported
+}
+
+// soundOperations has, for each type, those of which some call replays.
+func soundOperations(tests []report.Test) map[string][]string {
+	operations := map[string][]string{}
+	for _, test := range tests {
+		for _, calls := range test.Calls {
+			if calls.Sound > 0 {
+				operations[calls.Resource] = collect.SortedUnion(operations[calls.Resource], []string{string(calls.Operation)})
+			}
+		}
+	}
+	return operations
+}
+
+// noteUnsound says how many calls replay, and why the others do not. Some always will not, as where a test makes up
+// a key. It is an error only if most do not.
+func (seen *Observation) noteUnsound(tests []*suite.Test, commandSucceeded bool) {
+	total, sound := 0, 0
+	var reasons []string
+	unsound := map[string][]string{}
+	for _, test := range tests {
+		for _, call := range test.Calls {
+			total++
+			switch {
+			case call.Entry == nil:
+				reasons = append(reasons, call.Why)
+				unsound[call.Why] = append(unsound[call.Why], fmt.Sprintf("%s %s in %s",
+					call.Call.Label(), call.Call.Operation.Kind(), test.Name))
+			case call.Entry.Unchecked != nil:
+				err := fmt.Errorf("%s: %w", call.Call.Address, call.Entry.Unchecked)
+				seen.Errors = append(seen.Errors, finding.About(finding.ResourceSubject, call.Call.Address, err))
+			default:
+				sound++
+			}
+		}
+	}
+	var lines []string
+	reasons = collect.Distinct(reasons)
+	slices.SortStableFunc(reasons, func(a, b string) int { return len(unsound[b]) - len(unsound[a]) })
+	for _, why := range reasons {
+		const mostCalls = 2
+		calls := phrase.Few(collect.Distinct(unsound[why]), mostCalls)
+		lines = append(lines, fmt.Sprintf("no baseline for %s: %s", calls, why))
+	}
+	summary := fmt.Sprintf("%d of %s in %s gave a sound baseline",
+		sound, phrase.Plural(total, "distinct call"), phrase.Plural(len(tests), "test"))
+	switch {
+	case total == 0 && commandSucceeded:
+		seen.Errors = append(seen.Errors, errors.New("the command made no call of the provider; acceptance tests need "+
+			"TF_ACC=1 under `env`, and `-count=1` so that go does not answer from its cache"))
+	case 2*sound < total:
+		seen.Errors = append(seen.Errors, errors.New("only "+summary))
+	case total > 0:
+		seen.Notices = append(seen.Notices, summary)
+	}
+	seen.Notices = append(seen.Notices, phrase.FewLines(lines, mostNamed, "such reason")...)
+}
