@@ -48,8 +48,10 @@ func (w *workspace) runCLI(name, dir string, args ...string) outcome {
 // front stands before a server, and may tamper with its answers.
 type front struct {
 	url    string
-	tamper atomic.Pointer[func(*http.Response)]
+	tamper atomic.Pointer[tampering]
 }
+
+type tampering func(*http.Response)
 
 func (w *workspace) frontOf(server string) *front {
 	f := &front{}
@@ -66,15 +68,15 @@ func (w *workspace) frontOf(server string) *front {
 }
 
 // on tampers with the answers to the paths that have some part, in the place of any earlier tampering.
-func (f *front) on(part string, tamper func(*http.Response)) {
-	f.tamper.Store(new(func(r *http.Response) {
+func (f *front) on(part string, tamper tampering) {
+	f.tamper.Store(new(tampering(func(r *http.Response) {
 		if strings.Contains(r.Request.URL.Path, part) {
 			tamper(r)
 		}
-	}))
+	})))
 }
 
-func rewriting(pattern, replacement string) func(*http.Response) {
+func rewriting(pattern, replacement string) tampering {
 	return func(r *http.Response) {
 		body := regexp.MustCompile(pattern).ReplaceAll(must(io.ReadAll(r.Body)), []byte(replacement))
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -82,7 +84,7 @@ func rewriting(pattern, replacement string) func(*http.Response) {
 	}
 }
 
-func failing(status int, times int64) func(*http.Response) {
+func failing(status int, times int64) tampering {
 	var count atomic.Int64
 	return func(r *http.Response) {
 		if count.Add(1) <= times {

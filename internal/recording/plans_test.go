@@ -37,9 +37,11 @@ func TestAPlanIsDividedIntoDriftAndEdits(t *testing.T) {
 		entries []*recording.Entry
 		want    []string
 	}{
-		"an empty plan":        {[]*recording.Entry{planned("vm", old, other, none, none)}, nil},
-		"an edit":              {[]*recording.Entry{planned("vm", old, old, size, size)}, []string{"edit vm [size]"}},
-		"drift beside an edit": {[]*recording.Entry{planned("vm", old, other, both, size)}, []string{"drift vm [address] []"}},
+		"an empty plan": {[]*recording.Entry{planned("vm", old, other, none, none)}, nil},
+		"an edit":       {[]*recording.Entry{planned("vm", old, old, size, size)}, []string{"edit vm [size]"}},
+		"drift beside an edit": {
+			[]*recording.Entry{planned("vm", old, other, both, size)}, []string{"drift vm [address] []"},
+		},
 		"drift in what an edit replaces": {
 			[]*recording.Entry{planned("vm", old, other, forced, provider.Plan{Updated: size.Updated, Forcing: size.Updated})},
 			[]string{"edit vm [size]"},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/providertest"
+	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/recording/live"
 )
 
@@ -33,29 +34,8 @@ func TestEachAdoptedCallGetsItsOwnExchanges(t *testing.T) {
 		}, count + 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var replays atomic.Int64
-			plugin := &providertest.Plugin{Read: func(api providertest.API, call *provider.Call) (provider.Object, error) {
-				if api.Settings.IsReplay {
-					replays.Add(1)
-				}
-				for _, path := range c.paths(call.Names()[0]) {
-					if err := api.Get(path, new(any)); err != nil {
-						return nil, err
-					}
-				}
-				return provider.Object{}, nil
-			}}
-			recorder := live.NewRecorder(live.Options{Plugin: plugin, Upstream: answers(http.StatusOK)})
-			transcript := recorder.Transcript()
-			engine, _ := plugin.Start(t.Context(), transcript.Settings, transcript.API)
-			for i := range count {
-				call := providertest.Read(fmt.Sprint("vm-", i))
-				transcript.Calls = append(transcript.Calls, &provider.Made{Call: call, Outcome: engine.Run(t.Context(), call)})
-			}
-			if err := recorder.Adopt(t.Context(), transcript); err != nil || len(recorder.Recording.Entries) != count {
-				t.Fatal(len(recorder.Recording.Entries), "entries:", err)
-			}
-			for _, entry := range recorder.Recording.Entries {
+			entries, replays := adoptReads(t, count, c.paths)
+			for _, entry := range entries {
 				var paths []string
 				for _, e := range entry.Exchanges {
 					address, _ := url.Parse(e.URL)
@@ -65,9 +45,37 @@ func TestEachAdoptedCallGetsItsOwnExchanges(t *testing.T) {
 					t.Error(entry.Call.Address, difference)
 				}
 			}
-			if replays.Load() > c.mostReplay {
-				t.Errorf("%d replays, want at most %d", replays.Load(), c.mostReplay)
+			if replays > c.mostReplay {
+				t.Errorf("%d replays, want at most %d", replays, c.mostReplay)
 			}
 		})
 	}
+}
+
+// adoptReads has an engine read some machines, and also returns how many reads were then replayed.
+func adoptReads(t *testing.T, count int, paths func(id string) []string) ([]*recording.Entry, int64) {
+	t.Helper()
+	var replays atomic.Int64
+	plugin := &providertest.Plugin{Read: func(api providertest.API, call *provider.Call) (provider.Object, error) {
+		if api.Settings.IsReplay {
+			replays.Add(1)
+		}
+		for _, path := range paths(call.Names()[0]) {
+			if err := api.Get(path, new(any)); err != nil {
+				return nil, err
+			}
+		}
+		return provider.Object{}, nil
+	}}
+	recorder := live.NewRecorder(live.Options{Plugin: plugin, Upstream: answers(http.StatusOK)})
+	transcript := recorder.Transcript()
+	engine, _ := plugin.Start(t.Context(), transcript.Settings, transcript.API)
+	for i := range count {
+		call := providertest.Read(fmt.Sprint("vm-", i))
+		transcript.Calls = append(transcript.Calls, &provider.Made{Call: call, Outcome: engine.Run(t.Context(), call)})
+	}
+	if err := recorder.Adopt(t.Context(), transcript); err != nil || len(recorder.Recording.Entries) != count {
+		t.Fatal(len(recorder.Recording.Entries), "entries:", err)
+	}
+	return recorder.Recording.Entries, replays.Load()
 }
