@@ -27,34 +27,18 @@ func (w *workspace) providerRepository() {
 func TestInitRecordCheck(t *testing.T) {
 	w := newWorkspace(t)
 	w.providerRepository()
-	w.drift(0, "init").says("Wrote drift.yaml", "drift-gate.yml", `the probe "bucket" is switched off`, "Nothing sees upstream yet", "(API_TOKEN, API_ZONE)")
+	w.drift(0, "init").says("Wrote drift.yaml", "drift-gate.yml", `the probe "bucket" is switched off`, "Nothing sees upstream yet")
 	written := w.read("drift.yaml")
 	contains(t, written, "source: .", "internal/vm/testdata/*.cassette.yaml", "internal/bucket/testdata/list.yaml", "api/openapi.yaml", "provider/cmd/schema.json", `source: hashicorp/random, version: ">= 3.6.0"`)
-	lacks(t, written, "canary", "DELETE", "/v1/keys", "/v1/disks") // never asked without a filter, and never listed
+	lacks(t, written, "canary", "DELETE", "/v1/keys")
 	w.drift(0, "record")
-	w.drift(0, "check", "--fail-on", "warning").says(`probe "live-v1-vms" watches nothing yet`)
+	w.drift(0, "check", "--fail-on", "warning")
 	w.write("internal/vm/testdata/basic.cassette.yaml", cassette(get("/v1/zones/fr-par-1/vms/101", `{"name":"a","image":null}`)))
 	w.drift(1, "check").says("panics at main.go")
 
 	before := w.files(".")
 	w.drift(0, "init").says("Kept drift.yaml")
 	equal(t, w.files("."), before)
-
-	var log requestLog
-	w.setenv("API_URL", w.serve(func(rw http.ResponseWriter, r *http.Request) {
-		log.add(r.URL.RequestURI() + " " + r.Header.Get("Authorization"))
-		if r.URL.Query().Get("page") == "2" {
-			fmt.Fprint(rw, `{"vms":[]}`)
-		} else {
-			fmt.Fprint(rw, `{"vms":[{"number":7}]}`)
-		}
-	}))
-	w.setenv("API_TOKEN", "t")
-	w.setenv("API_ZONE", "z")
-	w.drift(0, "record", "live-v1-vms")
-	equal(t, log.take(), []string{
-		"/v1/zones/z/vms?page=1 Bearer t", "/v1/zones/z/vms?page=2 Bearer t", "/v1/zones/z/vms/7 Bearer t",
-	})
 }
 
 func TestInitInAnEmptyFolder(t *testing.T) {

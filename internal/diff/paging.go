@@ -28,8 +28,8 @@ func LeadsToNextPage(key string) bool {
 	return len(words) > 0 && cursorWords[words[0]] && (len(words) == 1 || words[1] == "token")
 }
 
-// NextPage returns the path of a filled next-page token, outside any list, or nil. path is that of n.
-func NextPage(n *schema.Node, path schema.Path) schema.Path {
+// nextPage returns the path of a filled next-page token, outside any list, or nil. path is that of n.
+func nextPage(n *schema.Node, path schema.Path) schema.Path {
 	for _, key := range n.FieldNames() {
 		field := n.Fields[key]
 		below := path.With(schema.Field(key))
@@ -40,7 +40,7 @@ func NextPage(n *schema.Node, path schema.Path) schema.Path {
 		if len(below) >= deepestToken {
 			continue
 		}
-		if found := NextPage(field, below); found != nil {
+		if found := nextPage(field, below); found != nil {
 			return found
 		}
 	}
@@ -57,10 +57,10 @@ func (c *comparer) paging(p pairing.Pair) {
 	if c.before.Kind != schema.Responses || p.Old.ID.Failed() {
 		return
 	}
-	if p.Old.Paged || NextPage(p.Old.Root, nil) != nil {
+	if p.Old.Paged || nextPage(p.Old.Root, nil) != nil {
 		return
 	}
-	switch token := NextPage(p.New.Root, nil); {
+	switch token := nextPage(p.New.Root, nil); {
 	case token != nil && holdsList(p.New.Root):
 		d := at(Paging, token, p.Old.Root.At(token), p.New.Root.At(token))
 		c.report(d.outOf(p.New.Responses().Values()))

@@ -35,7 +35,7 @@ func isRecording(file observe.Found) bool {
 }
 
 // addCommitted gives each folder of recordings a probe, and each schema, unless that makes too many to read.
-func (p *proposal) addCommitted(ctx context.Context, r *repository, found []observe.Found) (recorded recordedSets) {
+func (p *proposal) addCommitted(ctx context.Context, r *repository, found []observe.Found) {
 	const mostProbes = 4
 	recordings := map[string][]observe.Found{}
 	schemas := map[string][]observe.Found{}
@@ -55,14 +55,13 @@ func (p *proposal) addCommitted(ctx context.Context, r *repository, found []obse
 	}
 	for _, groups := range []map[string][]observe.Found{recordings, schemas} {
 		for _, key := range slices.Sorted(maps.Keys(groups)) {
-			recorded = append(recorded, p.addFiles(ctx, r, key, groups[key])...)
+			p.addFiles(ctx, r, key, groups[key])
 		}
 	}
-	return recorded
 }
 
-// addFiles adds one probe, which is off if its files do not read. It returns their contracts, if they are recordings.
-func (p *proposal) addFiles(ctx context.Context, r *repository, name string, files []observe.Found) recordedSets {
+// addFiles adds one probe, which is off if its files do not read.
+func (p *proposal) addFiles(ctx context.Context, r *repository, name string, files []observe.Found) {
 	proposed := filesProbe{
 		Name:  p.name(name, "recordings"),
 		Files: patterns(files),
@@ -70,17 +69,13 @@ func (p *proposal) addFiles(ctx context.Context, r *repository, name string, fil
 	}
 	r.progress("reading " + proposed.what)
 	seen := r.observer.ReadAll(ctx, files)
-	var recorded recordedSets
 	switch {
 	case len(seen.Errors) > 0:
 		proposed.Off = seen.Errors[0].Error()
 	case len(seen.Sets) != 1 || !seen.Sets[0].HasTree():
 		proposed.Off = "none of its responses is JSON or XML"
-	case isRecording(files[0]):
-		recorded = recordedSets{{Set: seen.Sets[0], files: files}}
 	}
 	p.Committed = append(p.Committed, proposed)
-	return recorded
 }
 
 func regroup(groups map[string][]observe.Found, key func(observe.Found) string) map[string][]observe.Found {

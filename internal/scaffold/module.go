@@ -17,9 +17,9 @@ type providerModule struct {
 	dir string
 	// name is the provider's type, such as vault.
 	name string
-	// builds means that it is a Terraform provider that drift can build and run.
-	builds bool
-	file   *modfile.File
+	// main is the folder of its main package, if it is a Terraform provider.
+	main string
+	file *modfile.File
 }
 
 var (
@@ -27,14 +27,38 @@ var (
 	providerName  = regexp.MustCompile(`(?:terraform-provider|pulumi)-([\w-]+)`)
 )
 
-func findModule() (m providerModule) {
+// builds reports whether drift can build and run it.
+func (m providerModule) builds() bool { return m.main != "" }
+
+var servesPlugin = regexp.MustCompile(`(?ms)^package main\b.*\b(?:plugin|providerserver|tf[56]server)\.Serve\(`)
+
+// mainOf returns the top of a module if that is a provider, or else the highest folder below it that serves one.
+func mainOf(dir string, goFiles []string) (main string) {
+	if terraform.IsSource(dir) {
+		return dir
+	}
+	if !strings.Contains(readText(filepath.Join(dir, "go.mod")), "hashicorp/terraform-plugin-") {
+		return ""
+	}
+	for _, name := range goFiles {
+		folder := filepath.ToSlash(filepath.Dir(name))
+		isBelow := dir == "." || strings.HasPrefix(folder, dir+"/")
+		isHigher := main == "" || strings.Count(folder, "/") < strings.Count(main, "/")
+		if isBelow && isHigher && !isFixture(name) && servesPlugin.MatchString(readText(name)) {
+			main = folder
+		}
+	}
+	return main
+}
+
+func findModule(goFiles []string) (m providerModule) {
 	for _, dir := range []string{"provider", "."} {
 		text := readText(filepath.Join(dir, "go.mod"))
 		file, err := modfile.ParseLax("go.mod", []byte(text), nil)
 		if err != nil || file.Module == nil || !pluginLibrary.MatchString(text) {
 			continue
 		}
-		m = providerModule{dir: dir, builds: terraform.IsSource(dir), file: file}
+		m = providerModule{dir: dir, main: mainOf(dir, goFiles), file: file}
 		top, _ := os.Getwd() // without it, only the module names the provider
 		if match := providerName.FindStringSubmatch(file.Module.Mod.Path + " " + filepath.Base(top)); match != nil {
 			m.name = strings.ToLower(match[1])
@@ -43,14 +67,14 @@ func findModule() (m providerModule) {
 	return m
 }
 
-// addOwnReads has the repository's provider read its data sources, where no state gives it more.
+// addOwnReads has the repository's provider read its data sources, where no state or server gives it more.
 func (p *proposal) addOwnReads(r *repository) {
 	runsOwnProvider := func(probe refreshProbe) bool { return probe.Provider.Build != "" && probe.Off == "" }
-	if !r.module.builds || slices.ContainsFunc(p.Refreshes, runsOwnProvider) {
+	if !r.module.builds() || p.Server != nil || slices.ContainsFunc(p.Refreshes, runsOwnProvider) {
 		return
 	}
 	proposed := refreshProbe{Name: p.name("reads", ""), AllData: true}
-	proposed.Provider.Build = r.module.dir
+	proposed.Provider.Build = r.module.main
 	proposed.settings = r.ownSettings()
 	if len(proposed.Needs()) == 0 {
 		proposed.Off = "neither its documentation nor its source names a variable for its credentials; " +

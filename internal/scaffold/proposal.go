@@ -13,14 +13,16 @@ type proposal struct {
 	Config, Source string
 	Minute         int
 
-	Plans      []planProbe
-	Refreshes  []refreshProbe
-	Acceptance *acceptanceProbe
-	Models     []modelProbe
-	Lists      *listProbes
-	Releases   []releaseProbe
-	Committed  []filesProbe
+	Plans     []planProbe
+	Refreshes []refreshProbe
+	Tests     []testsProbe
+	Models    []modelProbe
+	Releases  []releaseProbe
+	Committed []filesProbe
 
+	// TestsCLI is the one that the tests run. Server is set if the scheduled workflow starts one for them.
+	TestsCLI string
+	Server   *serverJob
 	// Setups are the root modules that the workflow initialises, and uninitialised those that the user must too.
 	Setups, uninitialised []setup
 	// advice says what else the user must see to.
@@ -65,13 +67,29 @@ func (p *proposal) Settings() (all settings) {
 	for _, probe := range p.Refreshes {
 		all.add(probe.settings)
 	}
-	if p.Lists != nil {
-		all.add(p.Lists.settings)
+	if p.Server != nil {
+		isServers := func(name string) bool { return p.Server.Env[name] != "" }
+		all.Secrets = slices.DeleteFunc(all.Secrets, isServers)
+		all.Variables = slices.DeleteFunc(all.Variables, isServers)
 	}
 	return all
 }
 
 // HasLiveProbe reports whether any probe could see upstream, once it is set up.
 func (p *proposal) HasLiveProbe() bool {
-	return len(p.Plans)+len(p.Refreshes)+len(p.Models) > 0 || p.Lists != nil || p.Acceptance != nil
+	isLive := func(probe testsProbe) bool { return probe.Answers != fromCassettes }
+	return len(p.Plans)+len(p.Refreshes)+len(p.Models) > 0 || slices.ContainsFunc(p.Tests, isLive)
 }
+
+// TestsOn returns the probe whose tests get their answers from there, or nil.
+func (p *proposal) TestsOn(source answers) *testsProbe {
+	for i := range p.Tests {
+		if p.Tests[i].Answers == source {
+			return &p.Tests[i]
+		}
+	}
+	return nil
+}
+
+// RunsTests reports whether the scheduled workflow does.
+func (p *proposal) RunsTests() bool { return p.Server != nil || p.TestsOn(fromCassettes) != nil }

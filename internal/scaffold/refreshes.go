@@ -74,10 +74,10 @@ func (p *proposal) addState(ctx context.Context, r *repository, f *folder, file 
 func (p *proposal) addRefresh(r *repository, f *folder, provider string, proposed refreshProbe) {
 	const mostProbes = 5
 	switch {
-	case r.module.builds && provider == r.module.name:
-		proposed.Provider = config.Terraform{Build: r.module.dir}
+	case r.module.builds() && provider == r.module.name:
+		proposed.Provider = config.Terraform{Build: r.module.main}
 		proposed.settings = r.ownSettings()
-	case slices.Contains(logicalProviders, provider) || r.module.builds:
+	case slices.Contains(logicalProviders, provider) || r.module.builds():
 		return
 	case proposed.Provider.Source == "":
 		p.passOver("%s: nothing there names the source of the provider %s; run `terraform init`",

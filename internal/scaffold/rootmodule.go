@@ -36,13 +36,13 @@ func (p *proposal) addFolders(ctx context.Context, r *repository) {
 		p.addReleases(lockedProviders(f.lock), f.dir)
 		switch {
 		case f.isFixture():
-		case f.isRoot() && !r.module.builds:
+		case f.isRoot() && !r.module.builds():
 			p.addPlans(ctx, r, f)
 		case f.isRoot():
 			p.addRefreshes(ctx, r, f) // a plan would run a release, and not this repository's code
 		case !f.hasConfiguration && !hasRoot:
 			p.addRefreshes(ctx, r, f) // beside a root module, such a state is likely to be its own
-		case f.hasConfiguration && !f.isChild() && !r.module.builds:
+		case f.hasConfiguration && !f.isChild() && !r.module.builds():
 			p.passOver("%s/, which has no backend, state, lock file or provider block: "+
 				"if it is a root module, give it a `plan` probe", filepath.ToSlash(f.dir))
 		}

@@ -113,7 +113,7 @@ func TestVariableFiles(t *testing.T) {
 		"one environment": {
 			files:  files{"main.tf": configured, "vars/prod.tfvars": url, "zone.tfvars.json": `{"zone": "a"}`},
 			says:   []string{"with vars/prod.tfvars and zone.tfvars.json"},
-			config: []string{`args: ["-var-file=vars/prod.tfvars", "-var-file=zone.tfvars.json"]`},
+			config: []string{`args: [-var-file=vars/prod.tfvars, -var-file=zone.tfvars.json]`},
 		},
 		"several, of which one has a workspace": {
 			files: files{
@@ -122,7 +122,7 @@ func TestVariableFiles(t *testing.T) {
 			},
 			says: []string{`the probe "dev" is switched off, since nothing says which state`, "in the workspace prod"},
 			config: []string{
-				`args: ["-var-file=common.tfvars", "-var-file=prod.tfvars"]` + "\n      env: {TF_WORKSPACE: prod}",
+				`args: [-var-file=common.tfvars, -var-file=prod.tfvars]` + "\n      env: {TF_WORKSPACE: prod}",
 			},
 			absent: []string{"refresh:"},
 		},

@@ -1,8 +1,6 @@
 package scaffold
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/support/formattest"
 )
 
 type files = map[string]string
@@ -75,54 +72,6 @@ func (e expectation) holds(t *testing.T, text string, parts []string) {
 	}
 }
 
-func archive(calls ...formattest.Get) files { return files{"tapes/a.har": formattest.HAR(calls...)} }
-
-func gzipped(text string) string {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, _ = writer.Write([]byte(text)) // a buffer takes anything
-	_ = writer.Close()
-	return packed.String()
-}
-
-func TestListsComeFromRecordings(t *testing.T) {
-	list := formattest.Get{Path: "/v1/vms", Body: `{"vms":[{"number":101,"name":"a"}]}`}
-	item := formattest.Get{Path: "/v1/vms/101", Body: `{"name":"a"}`}
-	const followsItems = `then: [{each: "$.vms[*]", with: {id: "$.number"}, url: "/v1/vms/{id}"}]`
-	check(t, map[string]expectation{
-		"a cursor": {
-			files: archive(formattest.Get{Path: "/v1/vms?page_token=a",
-				Body: `{"vms":[{"id":1}],"next_page_token":"b"}`}),
-			config: []string{`paginate: {cursor: "$.next_page_token", param: page_token}`},
-		},
-		"a next link": {
-			files:  archive(formattest.Get{Path: "/v1/vms", Body: `{"vms":[{"id":1}],"links":{"next":"https://api.test/v1/vms?p=2"}}`}),
-			config: []string{`paginate: {next: "$.links.next"}`},
-		},
-		"no paging": {files: archive(list), config: []string{"/v1/vms\"\n\n"}, waits: "API_TOKEN"},
-		"items":     {files: archive(list, item), config: []string{followsItems}},
-		"a compressed archive": {
-			files:  files{"tapes/a.har.gz": gzipped(formattest.HAR(list, item))},
-			config: []string{"https://api.test}/v1/vms", followsItems},
-		},
-		"escaped slashes": {
-			files:  files{"tapes/a.har": strings.ReplaceAll(formattest.HAR(list), "/", `\/`)},
-			config: []string{"https://api.test}/v1/vms"},
-		},
-		"a URL in a body is no request": {
-			files: files{"tapes/a.yaml": `version: 2
-interactions:
-- response:
-    code: 200
-    body: '{"vms":[{"id":1,"note":"see url: https://other.test/v1/vms today"}]}'
-  request: {method: GET, url: "https://api.test/v1/vms", headers: {X-Auth-Token: [secret-canary]}}
-`},
-			config: []string{"https://api.test}/v1/vms"},
-			absent: []string{"other.test"},
-		},
-	})
-}
-
 func TestAProviderReadsWithItsOwnCredentials(t *testing.T) {
 	provider := func(page string) files {
 		return files{
@@ -148,28 +97,6 @@ func TestAProviderReadsWithItsOwnCredentials(t *testing.T) {
 			files:  provider("Set ACME_TOKEN or ACME_PASSWORD."),
 			says:   []string{"(ACME_TOKEN, ACME_PASSWORD)"},
 			config: []string{`needs: ["ACME_TOKEN|ACME_PASSWORD"]`},
-		},
-	})
-}
-
-func TestAcceptanceTests(t *testing.T) {
-	repository := func(env, run string) files {
-		all := archive(formattest.Get{Path: "/v1/vms/1", Body: `{"id":1,"url":"https://other.test/a"}`})
-		all[workflows+"/test.yml"] = "jobs:\n  a:\n    env: {TF_ACC: 1, " + env + "}\n    steps:\n    - run: " + run
-		return all
-	}
-	const token = `ACME_TOKEN: "${{ secrets.ACME_TOKEN }}"`
-	check(t, map[string]expectation{
-		"with credentials": {
-			files:  repository(token+", TF_LOG: debug, ACME_USER: a@b-canary", "go test ./..."),
-			config: []string{`command: [go, test, ./...]`, "needs: [ACME_TOKEN]", "only: [api.test]"},
-			absent: []string{"TF_LOG"},
-		},
-		"only replayed": {files: repository("A: b", "go test ./..."), absent: []string{"traffic:"}},
-		"a sweeper":     {files: repository(token, "go test -sweep=all"), absent: []string{"traffic:"}},
-		"an expression": {
-			files: repository(token, "go test ${{ inputs.package }}"),
-			says:  []string{"whose command only GitHub can work out"},
 		},
 	})
 }

@@ -56,6 +56,9 @@ func (p *proposal) CLIs() (names []string) {
 	for _, s := range p.Setups {
 		names = append(names, s.CLI)
 	}
+	if p.RunsTests() {
+		names = append(names, p.TestsCLI)
+	}
 	isOn := func(probe releaseProbe) bool { return probe.Off == "" }
 	fetches := func(probe refreshProbe) bool { return probe.Provider.Source != "" }
 	fetchesProviders := slices.ContainsFunc(p.Releases, isOn) || slices.ContainsFunc(p.Refreshes, fetches)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/collect"
 )
 
@@ -59,13 +60,20 @@ func (o *overview) addRefresh(probe refreshProbe) {
 	}
 }
 
-func (o *overview) addLists(lists *listProbes) {
-	for _, probe := range lists.Probes {
-		var needs []requirement
-		for _, name := range probe.Needs() {
-			needs = append(needs, requirement{name})
-		}
-		o.addLive(probe.Name, "GET "+probe.Path, "", needs...)
+func (o *overview) addTests(probe testsProbe, config string) {
+	switch {
+	case probe.Answers == fromCassettes:
+		o.committed = append(o.committed, probe.Name+": the acceptance tests, on their cassettes; "+
+			"they see the API change only when you record those again")
+	case probe.Answers == fromServer:
+		o.addLive(probe.Name, "the acceptance tests, on a server that the workflow starts as for "+probe.Step+
+			"; they see a new release only if that starts one", "")
+	case probe.Step != "":
+		o.addUnwatched("the acceptance tests' traffic, until %s runs the probe %q; %s says how",
+			probe.Step, probe.Name, config)
+	default:
+		o.addUnwatched("the acceptance tests' traffic: they create resources, so the probe %q runs only by name",
+			probe.Name)
 	}
 }
 
@@ -76,15 +84,11 @@ func (p *proposal) overview() (o overview) {
 	for _, probe := range p.Refreshes {
 		o.addRefresh(probe)
 	}
-	if probe := p.Acceptance; probe != nil {
-		o.addUnwatched("the acceptance tests' traffic, until %s runs the probe %q; %s says how",
-			probe.Step, probe.Name, p.Config)
+	for _, probe := range p.Tests {
+		o.addTests(probe, p.Config)
 	}
 	for _, probe := range p.Models {
 		o.addLive(probe.Name, "the vendor's model, "+probe.what, probe.Off)
-	}
-	if p.Lists != nil {
-		o.addLists(p.Lists)
 	}
 	for _, probe := range p.Releases {
 		if probe.Off == "" {
@@ -137,12 +141,34 @@ func (p *proposal) steps(o overview) (steps []string) {
 	for _, s := range p.uninitialised {
 		steps = append(steps, fmt.Sprintf("Run `%s init` in %s/.", s.CLI, s.Dir))
 	}
+	for _, probe := range p.Tests {
+		if probe.Build != "" {
+			steps = append(steps, probe.proveStep())
+		}
+	}
 	steps = append(steps, p.firstStep(o), p.secondStep())
 	steps = append(steps, collect.Distinct(p.advice)...)
 	for i, step := range steps {
 		steps[i] = fmt.Sprintf("%d. %s", i+1, step)
 	}
 	return steps
+}
+
+func (a testsProbe) proveStep() string {
+	const purpose = "to see where the provider would crash"
+	command := "drift prove"
+	if a.OnDemand {
+		command += " " + a.Name
+	}
+	switch a.Answers {
+	case fromCassettes:
+		return fmt.Sprintf("Run `%s` %s. It needs terraform or tofu, and no credentials.", command, purpose)
+	case fromServer:
+		return fmt.Sprintf("Start the server as for %s, and run `%s` %s.", a.Step, command, purpose)
+	}
+	return fmt.Sprintf("With the tests' credentials, run `%s --save recordings` once %s. It creates real resources. "+
+		"Commit the recording and add its key as the secret %s, and the gate replays it.",
+		command, purpose, secret.KeyVariable)
 }
 
 func (p *proposal) firstStep(o overview) string {
@@ -153,9 +179,9 @@ func (p *proposal) firstStep(o overview) string {
 			strings.Join(collect.Distinct(o.lacking), ", "), record)
 	case len(o.upstream) > 0:
 		return "Run " + record
-	case p.Acceptance != nil:
-		return fmt.Sprintf("Run `drift record %s`, which runs the acceptance tests once, and change %s as %s says.",
-			p.Acceptance.Name, p.Acceptance.Step, p.Config)
+	case p.TestsOn(fromAPI) != nil:
+		return fmt.Sprintf("Run `drift record %s`, which runs the acceptance tests once, and commit what it writes.",
+			p.TestsOn(fromAPI).Name)
 	}
 	return fmt.Sprintf("Switch on a probe of the API in %s. Then run %s", p.Config, record)
 }

@@ -19,6 +19,7 @@ type repository struct {
 	files  []string
 	module providerModule
 	flows  []workflow
+	make   makefile
 	// ownSettings are those of the module's provider.
 	ownSettings func() settings
 	observer    *observe.Observer
@@ -35,7 +36,8 @@ func survey(ctx context.Context, progress func(string)) (*proposal, error) {
 		return nil, err
 	}
 	p := &proposal{names: map[string]bool{}}
-	r.module = findModule()
+	r.module = findModule(r.goFiles())
+	r.make = readMakefile()
 	r.flows = p.readWorkflows()
 	p.Source = r.module.dir
 	r.ownSettings = sync.OnceValue(r.findSettings)
@@ -44,17 +46,11 @@ func survey(ctx context.Context, progress func(string)) (*proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded := p.addCommitted(ctx, r, found)
+	p.addCommitted(ctx, r, found)
 	p.addFolders(ctx, r)
+	p.addTests(r, cassettesAmong(found))
 	p.addOwnReads(r)
-	p.addAcceptance(r, recorded.hosts())
 	p.addModels(ctx, r)
-	// A provider's own reads ask the API better than guessed requests do.
-	isOn := func(probe refreshProbe) bool { return probe.Off == "" }
-	providerReads := len(p.Plans) > 0 || slices.ContainsFunc(p.Refreshes, isOn)
-	if !providerReads {
-		p.addLists(r, recorded)
-	}
 	return p, ctx.Err()
 }
 

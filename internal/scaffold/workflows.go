@@ -5,7 +5,9 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,16 +24,18 @@ type workflow struct {
 }
 
 type job struct {
-	Env      environment
-	Services yaml.Node
-	Strategy struct{ Matrix yaml.Node }
-	Steps    []step
+	Env       environment
+	Services  yaml.Node
+	Container yaml.Node
+	Strategy  struct{ Matrix yaml.Node }
+	Steps     []step
 }
 
 type step struct {
-	Run              yaml.Node
-	Env              environment
-	WorkingDirectory string `yaml:"working-directory"`
+	Name, ID, Uses, Shell string
+	Run, With             yaml.Node
+	Env                   environment
+	WorkingDirectory      string `yaml:"working-directory"`
 }
 
 type environment map[string]string
@@ -59,24 +63,81 @@ func (p *proposal) readWorkflows() (flows []workflow) {
 // placedStep is a step with its job and workflow. Its Env has their variables too.
 type placedStep struct {
 	step
-	flow workflow
-	job  job
+	flow  workflow
+	job   job
+	index int
 }
 
 func stepsOf(flows []workflow) (steps []placedStep) {
 	for _, flow := range flows {
 		for _, name := range slices.Sorted(maps.Keys(flow.Jobs)) {
-			for _, s := range flow.Jobs[name].Steps {
-				env := environment{}
-				for _, level := range []environment{flow.Env, flow.Jobs[name].Env, s.Env} {
-					maps.Copy(env, level)
-				}
-				s.Env = env
-				steps = append(steps, placedStep{step: s, flow: flow, job: flow.Jobs[name]})
-			}
+			steps = append(steps, flow.Jobs[name].stepsIn(flow)...)
 		}
 	}
 	return steps
+}
+
+func (j job) stepsIn(flow workflow) (steps []placedStep) {
+	for i, s := range j.Steps {
+		env := environment{}
+		for _, level := range []environment{flow.Env, j.Env, s.Env} {
+			maps.Copy(env, level)
+		}
+		s.Env = env
+		steps = append(steps, placedStep{step: s, flow: flow, job: j, index: i})
+	}
+	return steps
+}
+
+// earlier returns the steps of its job that come before it.
+func (s placedStep) earlier() []placedStep { return s.job.stepsIn(s.flow)[:s.index] }
+
+func (j job) services() (byName map[string]struct{ Image string }) {
+	_ = j.Services.Decode(&byName) // what cannot be read is no evidence
+	return byName
+}
+
+var expression = regexp.MustCompile(`\$\{\{\s*(.*?)\s*\}\}`)
+
+func isExpression(text string) bool { return strings.Contains(text, "${{") }
+
+// partsOf splits an expression such as ${{ env.TOKEN }}. One that computes something has no parts.
+func partsOf(reference string) (context, key string) {
+	if match := plainReference.FindStringSubmatch(reference); match != nil {
+		return match[1], match[2]
+	}
+	return "", ""
+}
+
+var plainReference = regexp.MustCompile(`^\$\{\{\s*(\w+)\.([\w-]+)\s*\}\}$`)
+
+// withEnv fills in the step's variables.
+func (s placedStep) withEnv(text string) string {
+	return expression.ReplaceAllStringFunc(text, func(reference string) string {
+		if context, key := partsOf(reference); context == "env" && s.Env[key] != "" {
+			return s.Env[key]
+		}
+		return reference
+	})
+}
+
+// resolve also fills in the first value of each dimension of the matrix.
+func (s placedStep) resolve(text string) string {
+	return expression.ReplaceAllStringFunc(s.withEnv(text), func(reference string) string {
+		context, key := partsOf(reference)
+		if values := s.job.matrixValues(key); context == "matrix" && len(values) > 0 {
+			return values[0]
+		}
+		return reference
+	})
+}
+
+func (s placedStep) resolvedEnv() environment {
+	env := environment{}
+	for name, value := range s.Env {
+		env[name] = s.resolve(value)
+	}
+	return env
 }
 
 func (w workflow) isScheduled() bool { return member(&w.On, "schedule") != nil }

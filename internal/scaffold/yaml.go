@@ -18,7 +18,7 @@ var spellings = template.FuncMap{
 }
 
 var (
-	plainScalar = regexp.MustCompile(`^[\w./][\w./=-]*$`)
+	plainScalar = regexp.MustCompile(`^(?:[\w./]|-[a-z])[\w./=-]*$`)
 	notText     = regexp.MustCompile(`(?i)^(?:null|true|false|yes|no|on|off|\.inf|\.nan|[\d.][\w.]*)$`)
 )
 
