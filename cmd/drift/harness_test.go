@@ -216,11 +216,16 @@ type jsonReport struct {
 	Errors   []struct{ Probe, Message string }
 	Notices  []string
 	Trials   []trial
-	Probes   []struct{ Trials int }
+	Probes   []struct {
+		Trials int
+		Tests  []struct{ Name, Cassette string }
+	}
 }
 
 type trial struct {
 	Resource, Contract, Path, Change, Impact string
+	Operation                                string
+	Orphaned                                 bool
 	Attributes                               []string
 }
 
@@ -235,10 +240,11 @@ type finding struct {
 	}
 	Rate struct{ Count, Total int }
 
-	Proven       bool
-	Change, Said string
-	Attributes   []string
-	Releases     []struct{ Release, Impact string }
+	Proven, Orphaned bool
+	Operations       []string
+	Change, Said     string
+	Attributes       []string
+	Releases         []struct{ Release, Impact string }
 
 	Standing, Because, Inside string
 	Variants                  []string

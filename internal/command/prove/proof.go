@@ -111,7 +111,7 @@ func (p *proof) noteUntried(release release, proof trial.Proof) {
 	for _, untried := range proof.Untried {
 		message := fmt.Sprintf("%s could not be tried: %s %s", untried.Address, release.label, untried.Why)
 		switch {
-		case p.probe.Traffic != nil && p.From == "" && proof.Trials > 0:
+		case p.probe.Traffic != nil && p.From == "" && release.label == p.releases[0].label && proof.Trials > 0:
 			// Like a call that did not replay in the first place, it is counted and no error.
 			p.report.Notices = append(p.report.Notices, observe.Notices(p.probe.Name, []string{message})...)
 		case !untried.HasAged:

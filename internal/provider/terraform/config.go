@@ -72,6 +72,11 @@ func blockValue(written *edit.Value, block *tfjson.SchemaBlock, at string) (cty.
 	values := map[string]cty.Value{}
 	for _, member := range written.Children {
 		want, known := types[member.Key]
+		// A recorded configuration has every argument of its own release, and most are unset.
+		isUnset := member.Type == schema.Null || member.Type == schema.Array && len(member.Children) == 0
+		if !known && isUnset {
+			continue
+		}
 		if !known {
 			advice := config.Suggest(member.Key, slices.Sorted(maps.Keys(types)), "check the provider's documentation")
 			return cty.NilVal, fmt.Errorf("there is no argument %q; %s", at+member.Key, advice)

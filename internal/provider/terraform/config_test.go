@@ -31,6 +31,7 @@ func TestAConfigGoesToTheWireAndBack(t *testing.T) {
 		`{"port": "80"}`:               {"port": provider.Number("80")},
 		`{"tags": {"a": 1}}`:           {"tags": provider.Map{"a": "1"}},
 		`{"rule": {"on": true}}`:       {"rule": []any{provider.Object{"on": true}}},
+		`{"later": null}`:              {},
 		`{"rule": [{}]}`:               {"rule": []any{provider.Object{"on": nil}}},
 		`{"token": "a", "rule": null}`: {"token": "a"},
 	} {
