@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/drift/drift/internal/command/prove"
-	"github.com/drift/drift/internal/report"
-
 	"github.com/spf13/cobra"
 
+	"github.com/drift/drift/internal/command/prove"
 	"github.com/drift/drift/internal/monitor"
+	"github.com/drift/drift/internal/report"
 )
 
 func (a *app) proveCommand() *cobra.Command {
@@ -22,7 +21,8 @@ with one field changed: null, absent, empty or of another type, and each list
 with a null element and in reverse order. The replays send nothing to the API.
 
 A crash on something that a snapshot, cassette or spec has shown or allows is
-breaking, and any other crash is a warning.`,
+breaking, and any other crash is a warning. The report has one entry for each
+guard, the likeliest first, and counts the unlikely ones.`,
 		Example: `  drift prove --resource vault_policy -o map.html
   drift prove --provider hashicorp/vault@4.8.0 --provider .
   drift prove --save recordings     # once, with credentials

@@ -57,6 +57,8 @@ type Finding struct {
 	// Change is what a run did to the value, and Resource the type that a trial was on.
 	Change   string `json:"change,omitzero"`
 	Resource string `json:"resource,omitzero"`
+	// Likelihood is set on the harm that prove or scan finds. Because then names the file that is behind it, if any.
+	Likelihood Likelihood `json:"likelihood,omitzero"`
 	// Explains has the ids that the live reads which fail on this change would have as findings of their own.
 	Explains []string `json:"explains,omitempty"`
 	// Releases has the outcome on each binary, where several were tried.

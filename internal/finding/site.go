@@ -1,6 +1,10 @@
 package finding
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/drift/drift/internal/support/collect"
+)
 
 // Site is a line of a provider's source.
 type Site struct {
@@ -15,6 +19,9 @@ type Site struct {
 	Readers Readers `json:"resource,omitzero"`
 	// Guard is the test to add before a panic, or what to change about a declaration.
 	Guard string `json:"guard,omitzero"`
+	// Operations are those in which a run has panicked there. Orphans is set if a create then lost its object.
+	Operations []Operation `json:"operations,omitempty"`
+	Orphans    bool        `json:"orphaned,omitzero"`
 	// InSDK marks the line where a panic began, after the provider's own that called it.
 	InSDK bool `json:"in_sdk,omitzero"`
 	// Predicted marks a line that only the source shows, in a finding that a run has proven.
@@ -23,6 +30,17 @@ type Site struct {
 
 // IsSameLine reports whether two sites are one line, whatever else each knows about it.
 func (s *Site) IsSameLine(other Site) bool { return s.File == other.File && s.Line == other.Line }
+
+// with adds what another judge says of the same line.
+func (s *Site) with(other Site) Site {
+	joined := *s
+	if other.Guard != "" {
+		joined = other // the source knows more about the line
+	}
+	joined.Operations = collect.SortedUnion(s.Operations, other.Operations)
+	joined.Orphans = s.Orphans || other.Orphans
+	return joined
+}
 
 // Quote fills in the site's code from the lines of its file.
 func (s *Site) Quote(lines []string) {

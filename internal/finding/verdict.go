@@ -34,6 +34,8 @@ type Verdict struct {
 	PlanIsEmpty bool `json:"plan_empty,omitzero"`
 	// Derived is set if the plan behind the verdict had no configuration, and drift derived one from the stored state.
 	Derived bool `json:"derived_config,omitzero"`
+	// IsNullable is set if the source decodes the changed value into a pointer or an interface.
+	IsNullable bool `json:"-"`
 }
 
 // Worst returns the worse of two verdicts, or both together if they agree on the impact.
@@ -53,17 +55,16 @@ func (v Verdict) Worst(other Verdict) Verdict {
 func (v Verdict) with(other Verdict) Verdict {
 	v.Sites = slices.Clone(v.Sites)
 	for _, site := range other.Sites {
-		switch i := slices.IndexFunc(v.Sites, site.IsSameLine); {
-		case i < 0:
+		if i := slices.IndexFunc(v.Sites, site.IsSameLine); i >= 0 {
+			v.Sites[i] = v.Sites[i].with(site)
+		} else {
 			site.Predicted = v.Proven && !other.Proven
 			v.Sites = append(v.Sites, site)
-		case site.Guard != "":
-			v.Sites[i] = site // the source knows more about the line
 		}
 	}
 	if v.Proven == other.Proven {
+		v.Addresses = v.addressesWith(other)
 		v.PutIn = v.PutIn && other.PutIn
-		v.Addresses = collect.SortedUnion(v.Addresses, other.Addresses)
 		v.Operations = collect.SortedUnion(v.Operations, other.Operations)
 		v.Orphans = v.Orphans || other.Orphans
 		v.Attributes = collect.SortedUnion(v.Attributes, other.Attributes)
@@ -75,6 +76,17 @@ func (v Verdict) with(other Verdict) Verdict {
 	v.PlanIsEmpty = v.PlanIsEmpty && other.PlanIsEmpty
 	v.Derived = v.Derived || other.Derived
 	return v
+}
+
+// addressesWith leaves out the resources that only had the change put in, where others have really met it.
+func (v Verdict) addressesWith(other Verdict) []string {
+	switch {
+	case v.PutIn == other.PutIn:
+		return collect.SortedUnion(v.Addresses, other.Addresses)
+	case v.PutIn:
+		return other.Addresses
+	}
+	return v.Addresses
 }
 
 // ruling is how severe a finding is, and what to do about it.

@@ -31,10 +31,7 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, escapeData.Replace(message))
 		}
 	}
-	for _, f := range r.Findings {
-		if f.Severity == finding.Info {
-			continue
-		}
+	for _, f := range marked(r, Options{}) {
 		for _, at := range f.Locations {
 			file := escapeProperty.Replace(Printable(at.File))
 			properties := fmt.Sprintf("file=%s,line=%d,title=drift %s", file, at.Line, f.Rule)

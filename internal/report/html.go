@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -42,8 +41,11 @@ type page struct {
 	Summary, Compared, TrialSummary string
 	Severities                      []finding.Severity
 	Sections                        []section
-	Maps                            []*responseMap
-	Columns                         []string
+	// Likely and Unlikely are the entries of prove or scan, and Folded counts them.
+	Likely, Unlikely []entryWords
+	Folded           string
+	Baselines        []table
+	Maps             []*responseMap
 }
 
 func writeHTML(w io.Writer, r *Report, options Options) error {
@@ -51,6 +53,9 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 	if err != nil {
 		return err
 	}
+	entries := entriesOf(r)
+	// The response maps show the harmless outcomes of trials.
+	isOnAMap := func(e entry) bool { return isFromTrial(e.findings[0]) }
 	return layout.Execute(w, page{
 		Report:       r,
 		Summary:      Summary(r),
@@ -59,8 +64,18 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 		Severities:   []finding.Severity{finding.Breaking, finding.Warning, finding.Info},
 		Sections:     sectionsOf(r.Findings),
 		Maps:         responseMaps(r.Trials),
-		Columns:      mapColumns,
+		Likely:       inFull(entries.likely),
+		Unlikely:     inFull(slices.Concat(entries.unlikely, slices.DeleteFunc(entries.harmless, isOnAMap))),
+		Folded:       entries.folded(),
+		Baselines:    r.baselineTables(),
 	})
+}
+
+func inFull(entries []entry) (all []entryWords) {
+	for _, e := range entries {
+		all = append(all, e.words(true))
+	}
+	return all
 }
 
 func pageFunctions(options Options) template.FuncMap {
@@ -85,10 +100,9 @@ func pageFunctions(options Options) template.FuncMap {
 	}
 }
 
-// sectionsOf leaves out the harmless outcomes of trials, which the response maps show.
+// sectionsOf leaves out the findings that belong to entries.
 func sectionsOf(findings []*finding.Finding) (sections []section) {
-	isOnAMap := func(f *finding.Finding) bool { return f.Rule == rules.TrialOutcome }
-	for _, g := range groupByContract(slices.DeleteFunc(slices.Clone(findings), isOnAMap)) {
+	for _, g := range groupByContract(slices.DeleteFunc(slices.Clone(findings), isRanked)) {
 		before, after := rootsOf(g.findings[0])
 		tree := newBranch("$", before, after, g.findings, 0)
 		sections = append(sections, section{Name: g.name, Findings: g.findings, Tree: tree})

@@ -1,49 +1,69 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/schema"
 )
 
-// responseMap is one response of one resource, with the outcome of each change to each field.
+// responseMap is one response in one operation of a type, with the outcome of each change to each field.
+// The changes of the call itself have a map too.
 type responseMap struct {
-	Resource string
-	Contract schema.ID
-	Rows     []*mapRow
-	// IsOpen is set if some trial panics, hangs or replaces the resource.
-	IsOpen bool
+	Name string
+	// Columns are the changes that were tried in it.
+	Columns []string
+	Rows    []*mapRow
+	// Worst is the impact of its worst trial that was not expected.
+	Worst finding.Impact
 }
 
 // mapRow is one field, with its trials by the name of their change.
 type mapRow struct {
-	Path     schema.Path
+	Name     string
 	Outcomes map[string]Trial
 }
 
-// mapColumns has the name of each kind of mutation.
-var mapColumns = mutate.Names()
-
+// responseMaps keeps those of one type together, in the order of its life.
 func responseMaps(trials []Trial) (all []*responseMap) {
+	type owner struct{ probe, resource string }
 	type response struct {
-		probe, resource string
-		contract        schema.ID
+		operation finding.Operation
+		contract  schema.ID
 	}
-	responseOf := func(t Trial) response { return response{probe: t.Probe, resource: t.Resource, contract: t.Contract} }
-	for _, ofResponse := range partition(trials, responseOf) {
-		all = append(all, newResponseMap(ofResponse))
+	ownerOf := func(t Trial) owner { return owner{probe: t.Probe, resource: t.Resource} }
+	responseOf := func(t Trial) response { return response{operation: t.Operation, contract: t.Contract} }
+	for _, ofType := range partition(trials, ownerOf) {
+		slices.SortStableFunc(ofType, func(a, b Trial) int {
+			return slices.Index(finding.Operations, a.Operation) - slices.Index(finding.Operations, b.Operation)
+		})
+		for _, ofResponse := range partition(ofType, responseOf) {
+			all = append(all, newResponseMap(ofResponse))
+		}
 	}
 	return all
 }
 
 func newResponseMap(trials []Trial) *responseMap {
-	m := &responseMap{Resource: trials[0].Resource, Contract: trials[0].Contract}
+	first := trials[0]
+	isOfCall := kindOf(first.Change).Call != nil
+	m := &responseMap{Name: first.Resource + " " + string(first.Operation)}
+	if !isOfCall {
+		m.Name += ": " + first.Contract.String()
+	}
+	m.Columns = slices.DeleteFunc(mutate.Names(), func(change string) bool {
+		return !slices.ContainsFunc(trials, func(t Trial) bool { return t.Change == change })
+	})
 	for _, ofField := range partition(trials, func(t Trial) string { return t.Path.String() }) {
-		row := &mapRow{Path: ofField[0].Path, Outcomes: map[string]Trial{}}
+		row := &mapRow{Name: ofField[0].Path.String(), Outcomes: map[string]Trial{}}
+		if isOfCall {
+			row.Name = "the call"
+		}
 		for _, trial := range ofField {
 			row.Outcomes[trial.Change] = trial
-			if trial.Impact == finding.Panic || trial.Impact == finding.Hang || trial.Impact == finding.Replace {
-				m.IsOpen = true
+			if !trial.Expected && trial.Impact.Compare(m.Worst) > 0 {
+				m.Worst = trial.Impact
 			}
 		}
 		m.Rows = append(m.Rows, row)

@@ -45,7 +45,7 @@ var wordsOf = map[finding.Impact]impactWords{
 	},
 	finding.Hang: {
 		engine: action{command: "plan", does: "hangs", do: "hang", before: "on "},
-		proof:  "the read does not end",
+		proof:  "the call does not end",
 		one:    "hangs", several: "hang",
 	},
 	finding.DecodeError: {
@@ -69,7 +69,7 @@ var wordsOf = map[finding.Impact]impactWords{
 		one: "is updated", several: "update the resource",
 	},
 	finding.ZeroValue: {
-		proof: "the read succeeds, but state may get another value", withAttributes: "state gets another %s",
+		proof: "the call succeeds, but state may get another value", withAttributes: "state gets another %s",
 		prediction: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
 		one:        "gets other state", several: "change state",
 	},

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
@@ -36,7 +35,7 @@ func leadWith(f *finding.Finding, headline string) Lead {
 	case lead.Title == "":
 		return Lead{Title: headline}
 	case isFromTrial(f):
-		lead.Cause = "if the API answered with " + f.Path.String() + " " + changePhrase(f.Change)
+		lead.Cause = trialCause(f)
 	case isRehearsed(f) && (f.Impact.ChangesPlan() || f.Said != ""):
 		lead.Cause = "" // the upgrade is the cause
 	case namesItsSubject(f) && f.Impact.Fails():
@@ -50,15 +49,6 @@ func (l Lead) String() string {
 		return l.Title
 	}
 	return l.Title + ": " + l.Cause
-}
-
-func changePhrase(name string) string {
-	for _, kind := range mutate.Kinds {
-		if kind.Event.Name() == name {
-			return kind.Phrase
-		}
-	}
-	return name
 }
 
 // Consequence says what a finding does to a user, as in "the next plan replaces 2 acme_vm". It is conditional unless
@@ -75,11 +65,11 @@ func Consequence(f *finding.Finding) string {
 	case isRehearsed(f):
 		return "after the upgrade, the next " + a.command + " " + a.on(a.does, resources)
 	case isFromTrial(f):
-		return withArticle(a.command) + " would " + a.on(a.do, f.Resource)
+		return harm(f.Verdict, f.Resource, conditional)
 	case f.Proven && f.PutIn:
-		return withArticle(a.command) + " would " + a.on(a.do, resources)
+		return harm(f.Verdict, resources, conditional)
 	case f.Proven:
-		return "the next " + a.command + " " + a.on(a.does, resources)
+		return harm(f.Verdict, resources, factual)
 	case namesItsSubject(f):
 		return "" // a scan finds a hazard, where nothing has changed
 	}

@@ -27,6 +27,18 @@ func TestALeadClaimsOnlyWhatHappened(t *testing.T) {
 			f.Resource = "acme_vm"
 			f.Change = "null"
 		},
+		"after a create, the next plan replaces 2 acme_vm: $.type became null": func(f *finding.Finding) {
+			f.Operations = []finding.Operation{finding.Create}
+		},
+		"the next apply crashes in the create of 2 acme_vm, and orphans it: $.type became null": func(f *finding.Finding) {
+			f.Impact = finding.Panic
+			f.Operations = []finding.Operation{finding.Create}
+			f.Orphans = true
+		},
+		"the next plan hangs on 2 acme_vm, and an update would hang too: $.type became null": func(f *finding.Finding) {
+			f.Impact = finding.Hang
+			f.Operations = []finding.Operation{finding.Read, finding.Update}
+		},
 		"a plan may crash: $.type became null": func(f *finding.Finding) {
 			f.Verdict = finding.Verdict{Impact: finding.Panic}
 		},

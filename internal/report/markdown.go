@@ -2,8 +2,10 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
@@ -55,9 +57,18 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 	}
 	items := map[finding.Severity][]string{}
 	for _, f := range r.Findings {
-		if options.shows(f) || f.Rule == rules.NotInspected {
+		isListed := options.shows(f) || f.Rule == rules.NotInspected
+		if isListed && !isRanked(f) {
 			items[f.Severity] = append(items[f.Severity], markdownFinding(f, options))
 		}
+	}
+	entries := entriesOf(r)
+	for _, e := range entries.shown(options) {
+		severity := e.findings[0].Severity
+		items[severity] = append(items[severity], markdownEntry(e.words(options.All)))
+	}
+	if folded := entries.folded(); folded != "" && !options.All {
+		fmt.Fprintf(&doc, "\n%s, which `--all` lists.\n", folded)
 	}
 	// Each section must end early enough to leave room for those after it.
 	doc.section("Could not be checked", errs, markdownBudget/4)
@@ -65,6 +76,9 @@ func writeMarkdown(w io.Writer, r *Report, options Options) error {
 	doc.section("Warnings", items[finding.Warning], markdownBudget*9/10)
 	doc.section("For information", items[finding.Info], markdownBudget*9/10)
 	doc.section("Notes", notes, markdownBudget)
+	for _, baselines := range r.baselineTables() {
+		doc.table(baselines)
+	}
 	_, err := io.WriteString(w, doc.String())
 	return err
 }
@@ -83,6 +97,52 @@ func (doc *markdown) section(title string, items []string, end int) {
 		}
 		doc.WriteString(item)
 	}
+}
+
+// table adds one that is folded away, with as many rows as there is room for.
+func (doc *markdown) table(t table) {
+	if doc.Len() > markdownBudget {
+		return
+	}
+	fmt.Fprintf(doc, "\n<details><summary>%s</summary>\n\n", html.EscapeString(Printable(t.Title)))
+	fmt.Fprintf(doc, "| %s |\n|%s\n", strings.Join(t.Headings, " | "), strings.Repeat("---|", len(t.Headings)))
+	for i, cells := range t.Rows {
+		row := "|"
+		for _, cell := range cells {
+			if cell != "" {
+				row += " " + span(cell)
+			}
+			row += " |"
+		}
+		if doc.Len()+len(row) > markdownBudget {
+			fmt.Fprintf(doc, "\n…and %d more, which the JSON and HTML reports list\n", len(t.Rows)-i)
+			break
+		}
+		doc.WriteString(row + "\n")
+	}
+	doc.WriteString("\n</details>\n")
+}
+
+func markdownEntry(w entryWords) string {
+	const mostListed = 10
+	tags := strings.TrimSuffix(fmt.Sprintf("%s, %s", w.First.Rule, w.First.Likelihood), ", ")
+	var guards []string
+	for _, guard := range w.Guards {
+		line := span(guard.Line)
+		if guard.Site.Code != "" {
+			line += ": " + span(guard.Site.Code)
+		}
+		for _, below := range guard.Below {
+			line += ", " + span(below)
+		}
+		guards = append(guards, line)
+	}
+	lines := []string{fmt.Sprintf("- %s (%s)", span(w.Title), tags)}
+	lines = append(lines, phrase.FewLines(guards, mostListed, "guard")...)
+	for _, line := range slices.Concat(phrase.FewLines(w.Changes, mostListed, "such change"), w.Asides) {
+		lines = append(lines, span(line))
+	}
+	return strings.Join(lines, "\n  - ") + "\n"
 }
 
 func markdownFinding(f *finding.Finding, options Options) string {

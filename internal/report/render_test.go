@@ -82,10 +82,13 @@ func proveReport() *Report {
 		f.Resource = "acme_vm"
 		f.Change = change
 		f.Verdict = verdict
+		f.Addresses = []string{"acme_vm.a"}
+		f.Operations = []finding.Operation{finding.Read}
+		f.Likelihood = finding.Possible
 		r.Findings = append(r.Findings, f)
 		r.Trials = append(r.Trials, Trial{
 			Probe: "vms", Resource: f.Resource, Contract: getVM, Path: f.Path, Change: change, Impact: verdict.Impact,
-			Predicted: &finding.Verdict{Impact: predicted, Sites: []finding.Site{crashSite}},
+			Operation: finding.Read, Predicted: &finding.Verdict{Impact: predicted, Sites: []finding.Site{crashSite}},
 		})
 	}
 	crash := finding.Verdict{Impact: finding.Panic, Proven: true, Said: "nil pointer", Sites: []finding.Site{crashSite}}
@@ -98,6 +101,10 @@ func proveReport() *Report {
 	r.Findings[1].Releases = r.Findings[0].Releases
 	r.Trials = append(r.Trials, Trial{Resource: "acme_vm", Change: "empty", Impact: finding.Vanishes, Expected: true})
 	r.Probes[0].Trials = len(r.Trials)
+	r.Probes[0].Tests = []Test{{Name: "TestVM", Cassette: "vm.yaml"}, {Name: "TestKey", Failed: true}}
+	r.Probes[0].Tests[0].Count("acme_vm", finding.Read, "")
+	r.Probes[0].Tests[1].Count("acme_vm", finding.Read, "")
+	r.Probes[0].Tests[1].Count("acme_key", finding.Create, "it gets another public_key")
 	return r
 }
 
@@ -180,7 +187,8 @@ func TestThePageShowsCodeShapesAndTrials(t *testing.T) {
 	contains(t, render(t, "html", checkReport(), Options{}),
 		"<mark>12      id := vm.Image.ID</mark>", "← became-null", "could not check", "Compared 2 of 2 contracts.")
 	contains(t, render(t, "HTML", proveReport(), Options{}),
-		`<details class="map" open>`, `<td class="panic"`, `<td class="vanishes expected"`, "5 trials: 2 panic")
+		"acme_vm read: GET /vms/{id} 200", "<td>TestKey</td>", `<article class="entry warning"`,
+		`<td class="panic"`, `<td class="vanishes expected"`, "5 trials: 2 panic")
 }
 
 func TestExitStatus(t *testing.T) {

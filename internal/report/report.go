@@ -3,7 +3,8 @@
 // It takes findings that are already judged and sorted, and the errors that kept anything from being checked. It
 // gives text, JSON, Markdown, SARIF, HTML, GitHub's annotations or counts, and the exit status. It also merges the
 // JSON reports of shards. Every format starts a finding with its lead (lead.go). The other sentences that
-// they share are in words.go and impacts.go, and alerts use them too.
+// they share are in words.go, impacts.go and operations.go, and alerts use them too. The findings of prove and scan
+// are listed by the guard that they need (guards.go).
 //
 // It assumes that findings hold no secret or response value. Their text may still be hostile, since it has the keys
 // of an API's answers, so every format escapes it.

@@ -90,10 +90,8 @@ func writeSARIF(w io.Writer, r *Report, options Options) error {
 	var run sarifRun
 	run.Tool.Driver.Name = "drift"
 	run.Tool.Driver.Rules = sarifRules()
-	for _, f := range r.Findings {
-		if options.shows(f) {
-			run.Results = append(run.Results, sarifResults(f)...)
-		}
+	for _, f := range marked(r, options) {
+		run.Results = append(run.Results, sarifResults(f)...)
 	}
 	invocation := sarifInvocation{Successful: len(r.Errors) == 0}
 	for _, err := range r.Errors {

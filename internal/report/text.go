@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -57,7 +58,7 @@ func writeText(w io.Writer, r *Report, options Options) error {
 		return t.out.Flush()
 	}
 	for _, f := range r.Findings {
-		if t.shows(f) && !f.Kind.Declared() && !isFromTrial(f) {
+		if t.shows(f) && !f.Kind.Declared() && !isRanked(f) {
 			t.finding(r, f)
 		}
 	}
@@ -66,7 +67,12 @@ func writeText(w io.Writer, r *Report, options Options) error {
 		t.line("accepted ", t.paint(faint, f.ShortID()), "  ", t.paint(bold, f.Headline), "  ", scope)
 	}
 	t.declaredChanges(r)
-	t.trials(r)
+	t.entries(r)
+	if options.All {
+		for _, baselines := range r.baselineTables() {
+			t.table(baselines)
+		}
+	}
 	t.leftOut(r)
 	if options.Errors {
 		WriteErrors(t.out, r, options)
@@ -99,7 +105,7 @@ func (t textWriter) conclusion(r *Report) {
 // lead writes a finding's first line, and below it any cause, which has an indent of its own.
 func (t textWriter) lead(indent, causeIndent string, f *finding.Finding, lead Lead, s style) {
 	severity := fmt.Sprintf("%-8s", strings.ToUpper(f.Severity.String()))
-	tag := strings.TrimSpace("[" + string(f.Rule) + "] " + ShortID(f, t.Options))
+	tag := strings.TrimSpace("[" + string(f.Rule) + "] " + cmp.Or(ShortID(f, t.Options), f.Likelihood.String()))
 	t.line(indent, t.paint(severityStyles[f.Severity], severity), "  ", t.paint(s, lead.Title), "  ", t.paint(faint, tag))
 	if lead.Cause != "" {
 		t.printf(plain, "%s%s", causeIndent, lead.Cause)

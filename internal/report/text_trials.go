@@ -1,33 +1,19 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
-	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/support/collect"
+	"text/tabwriter"
 )
 
-// trials shows the findings of drift prove. Those with one lead, such as a panic at one line, make one entry.
-func (t textWriter) trials(r *Report) {
-	type entry struct {
-		severity finding.Severity
-		rule     finding.RuleID
-		lead     Lead
+// entries shows the findings of prove and scan.
+func (t textWriter) entries(r *Report) {
+	list := entriesOf(r)
+	for _, e := range list.shown(t.Options) {
+		t.entry(e.words(t.All))
 	}
-	shown := slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool {
-		worthShowing := t.shows(f) || f.Rule == rules.OrderMatters
-		return !isFromTrial(f) || !worthShowing
-	})
-	entryOf := func(f *finding.Finding) entry {
-		return entry{severity: f.Severity, rule: f.Rule, lead: trialLead(f)}
-	}
-	for _, findings := range partition(shown, entryOf) {
-		t.trialEntry(findings)
+	if folded := list.folded(); folded != "" && !t.All {
+		t.printf(plain, "%s, which --all lists", folded)
 	}
 	if len(r.Trials) > 0 {
 		t.disagreements(r.Trials)
@@ -35,85 +21,39 @@ func (t textWriter) trials(r *Report) {
 	}
 }
 
-// trialLead leaves the change out, since an entry lists several.
-func trialLead(f *finding.Finding) Lead {
-	if f.Rule == rules.OrderMatters && f.Impact != finding.Replace {
-		return Lead{Title: f.Resource + " would show a permanent diff if the API changed its order"}
-	}
-	lead := Lead{Title: cmp.Or(Consequence(f), TrialOutcome(f.Resource, f.Impact))}
-	if len(f.Sites) > 0 {
-		site := f.Sites[0]
-		lead.Cause = fmt.Sprintf("%s panics at %s:%d, in %s", f.Resource, site.File, site.Line, site.Function)
-	}
-	return lead
-}
-
-func (t textWriter) trialEntry(group []*finding.Finding) {
-	first := group[0]
-	t.lead("", "  ", first, trialLead(first), bold)
-	for _, site := range first.Sites {
-		if site.Code != "" {
-			t.printf(faint, "      %s", site.Code)
+func (t textWriter) entry(w entryWords) {
+	t.lead("", "  ", w.First, Lead{Title: w.Title}, bold)
+	for _, guard := range w.Guards {
+		t.printf(plain, "  %s", guard.Line)
+		if guard.Site.Code != "" {
+			t.printf(faint, "      %s", guard.Site.Code)
 		}
-		if site.InSDK {
-			t.printf(plain, "  %s", SiteLine(first, site))
+		for _, line := range guard.Below {
+			t.printf(plain, "      %s", line)
 		}
 	}
-	if first.Said != "" {
-		t.printf(faint, "  %s", first.Said)
+	for _, line := range w.Changes {
+		t.printf(plain, "  %s", line)
 	}
-	for _, findings := range partition(group, fieldOf) {
-		t.printf(plain, "  %s", fieldLine(findings))
-	}
-	var run []string
-	for _, f := range group {
-		run = append(run, runLines(f)...)
-	}
-	t.asides("  ", collect.Distinct(run))
+	t.asides("  ", w.Asides)
 	t.line()
 }
 
-// triedField is what the findings on one line of an entry share.
-type triedField struct {
-	contract       schema.ID
-	path, releases string
-}
-
-func fieldOf(f *finding.Finding) triedField {
-	return triedField{contract: f.Contracts[0], path: f.Path.String(), releases: releaseLine(f)}
-}
-
-// fieldLine joins the changes of one field, as in "$.image null or absent, in GET /vms/{id} 200".
-func fieldLine(findings []*finding.Finding) string {
-	var changes []string
-	for _, f := range findings {
-		changes = append(changes, f.Change)
-	}
-	f := findings[0]
-	line := fmt.Sprintf("%s %s, in %s", f.Path, strings.Join(changes, " or "), f.Contracts[0])
-	for _, detail := range []string{f.Because, strings.Join(f.Attributes, ", "), f.Doubt, releaseLine(f)} {
-		if detail != "" {
-			line += "; " + detail
+// table aligns its columns.
+func (t textWriter) table(of table) {
+	const gap = 2
+	var aligned strings.Builder
+	columns := tabwriter.NewWriter(&aligned, 0, 0, gap, ' ', 0)
+	for _, row := range append([][]string{of.Headings}, of.Rows...) {
+		for _, cell := range row {
+			fmt.Fprint(columns, Printable(cell), "\t")
 		}
+		fmt.Fprintln(columns)
 	}
-	return line
-}
-
-// releaseLine says which binaries crash, where several were tried.
-func releaseLine(f *finding.Finding) string {
-	var crashing, sound []string
-	for _, release := range f.Releases {
-		if release.Crashes {
-			crashing = append(crashing, release.Release)
-		} else {
-			sound = append(sound, release.Release)
-		}
+	_ = columns.Flush() // it writes to memory
+	t.printf(bold, "%s", of.Title)
+	for line := range strings.Lines(aligned.String()) {
+		t.line("  ", strings.TrimRight(line, " \n"))
 	}
-	switch {
-	case len(crashing) == 0:
-		return ""
-	case len(sound) == 0:
-		return "crashes " + strings.Join(crashing, ", ")
-	}
-	return "crashes " + strings.Join(crashing, ", ") + ", but not " + strings.Join(sound, ", ")
+	t.line()
 }

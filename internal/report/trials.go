@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/phrase"
 )
@@ -32,9 +33,43 @@ type Trial struct {
 // isFromTrial reports whether a finding is the outcome of a mutation, rather than a change that was observed.
 func isFromTrial(f *finding.Finding) bool { return f.Resource != "" }
 
-// TrialOutcome says what a trial did to a type of resource, as in "acme_vm panics".
-func TrialOutcome(resource string, impact finding.Impact) string {
-	return resource + " " + wordsOf[impact].one
+// TrialOutcome says what a trial did to a type of resource, as in "acme_vm panics in create".
+func TrialOutcome(resource string, impact finding.Impact, operations ...finding.Operation) string {
+	outcome := resource + " " + wordsOf[impact].one
+	if in := operationsIn(operations); in != "" {
+		outcome += " in " + in
+	}
+	return outcome
+}
+
+// TrialChange says what a trial changed, as in "$.image as null". It can follow "with".
+func TrialChange(f *finding.Finding) string {
+	switch kind := kindOf(f.Change); {
+	case kind.Call != nil:
+		return "a call " + kind.Phrase
+	case kind.Answer != nil:
+		return f.Contracts[0].Call.String() + " " + kind.Phrase
+	default:
+		return f.Path.String() + " " + kind.Phrase
+	}
+}
+
+// trialCause is TrialChange as a condition.
+func trialCause(f *finding.Finding) string {
+	if kindOf(f.Change).Call != nil {
+		return "if its host made " + TrialChange(f)
+	}
+	return "if the API answered with " + TrialChange(f)
+}
+
+// kindOf returns the mutation of a name. For any other name, that has only a phrase.
+func kindOf(change string) mutate.Kind {
+	for _, kind := range mutate.Kinds {
+		if kind.Event.Name() == change {
+			return kind
+		}
+	}
+	return mutate.Kind{Phrase: change}
 }
 
 // trialSummary counts the trials by their impact, the worst first. The expected ones follow the last kind of failure.

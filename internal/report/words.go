@@ -107,10 +107,18 @@ func SiteLine(f *finding.Finding, site finding.Site) string {
 		return fmt.Sprintf("inside its SDK at %s:%d, in %s", site.File, site.Line, site.Function)
 	case site.Predicted:
 		verb = "by its source, also panics at"
+	case operationsIn(site.Operations) != "":
+		verb = operationsIn(site.Operations) + " panics at"
 	}
 	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
 	if len(site.Readers) > 0 {
 		line += " (" + phrase.Few(site.Readers.Names(), 2) + ")"
+	}
+	switch {
+	case site.Orphans && len(site.Operations) > 1:
+		line += ", and a create orphans its object"
+	case site.Orphans:
+		line += ", and the object is orphaned"
 	}
 	return line
 }
@@ -156,7 +164,7 @@ func ImpactLine(f *finding.Finding) string {
 	case f.PutIn:
 		resources += " with this change put in"
 	}
-	return "proven by reading " + resources + ": " + outcome
+	return "proven by " + doing(f.Operations) + " " + resources + ": " + outcome
 }
 
 func wasRun(f *finding.Finding) bool { return f.Proven || isRehearsed(f) }

@@ -81,7 +81,7 @@ var runRules = []*Rule{
 	{
 		ID:       OrderMatters,
 		Severity: finding.Info,
-		Summary:  "In a trial, a list in another order changes state, which would be a permanent diff.",
+		Summary:  "In a trial, a list in another order changes state, which can be a permanent diff.",
 	},
 	{
 		ID:       TrialOutcome,

@@ -91,6 +91,7 @@ func (e evidence) assess(h *Hazard, uses []flow.Use) {
 		h.risk = nullElement
 	}
 	for _, u := range uses {
+		h.byCode = max(h.byCode, likelihoodByCode(u))
 		top := u.Place().Origin.Root
 		observations := e.origins[top.Origin]
 		if resource := e.binder.Resources.Above(u.Place()); resource != nil {

@@ -9,7 +9,9 @@ import (
 // Findings returns a finding for each hazard.
 func (s Survey) Findings() (findings []*finding.Finding) {
 	for _, h := range s.Hazards {
-		findings = append(findings, h.scanFinding())
+		f := h.scanFinding()
+		f.Likelihood = h.likelihood()
+		findings = append(findings, f)
 	}
 	finding.Sort(findings)
 	return findings

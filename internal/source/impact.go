@@ -18,6 +18,8 @@ type effects struct {
 	panics   []flow.Use
 	failures []finding.Site
 	read     bool
+	// isNullable is set if the changed value is decoded into a pointer or an interface.
+	isNullable bool
 	// doubt says why the change cannot be called safe.
 	doubt string
 }
@@ -40,6 +42,12 @@ func (a *analysis) judge(q Question, known located) finding.Verdict {
 			a.judgeChange(&all, q.Event, change, known)
 		}
 	}
+	verdict := a.verdictOf(all)
+	verdict.IsNullable = all.isNullable
+	return verdict
+}
+
+func (a *analysis) verdictOf(all effects) finding.Verdict {
 	switch {
 	case len(all.panics) > 0:
 		return finding.Verdict{Impact: finding.Panic, Sites: a.sites(all.panics)}
@@ -81,6 +89,7 @@ func (a *analysis) judgeChange(all *effects, event finding.Event, change finding
 func (a *analysis) weigh(all *effects, one effects, strength bind.Strength) {
 	all.addDoubt(one.doubt)
 	all.read = all.read || one.read
+	all.isNullable = all.isNullable || one.isNullable && strength >= bind.Likely
 	switch {
 	case len(one.failures) > 0 && strength == bind.Certain:
 		for _, site := range one.failures {

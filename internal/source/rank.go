@@ -9,8 +9,8 @@ import (
 	"github.com/drift/drift/internal/rules"
 )
 
-// Rank folds a scan's findings and puts the riskiest first. Within a severity, what
-// was seen comes before what is only allowed, and then a field that more resources read.
+// Rank folds a scan's findings and puts the riskiest first. Within a severity,
+// that is the likelier change, and then a field that more resources read.
 func Rank(findings []*finding.Finding) []*finding.Finding {
 	ranked := fold(findings)
 	reach := map[*finding.Finding]int{}
@@ -18,7 +18,7 @@ func Rank(findings []*finding.Finding) []*finding.Finding {
 		reach[f] = reachOf(f)
 	}
 	slices.SortStableFunc(ranked, func(a, b *finding.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), seenFirst(a)-seenFirst(b), reach[b]-reach[a])
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.Likelihood, a.Likelihood), reach[b]-reach[a])
 	})
 	return ranked
 }
@@ -45,6 +45,7 @@ func fold(findings []*finding.Finding) (folded []*finding.Finding) {
 		}
 		first.Also = append(first.Also, finding.Part{ID: f.ID, Path: f.Path})
 		first.Verdict = first.Worst(f.Verdict)
+		first.Likelihood = max(first.Likelihood, f.Likelihood)
 		if f.Rule == rules.RawConfigTrusted {
 			const message = "%d raw values go into GetAttr unchecked, which panics where the host leaves them null"
 			first.Describe(fmt.Sprintf(message, len(first.Also)+1), finding.Rate{})
@@ -63,11 +64,4 @@ func reachOf(f *finding.Finding) int {
 		readers = append(readers, site.Readers...)
 	}
 	return len(readers.Sorted())
-}
-
-func seenFirst(f *finding.Finding) int {
-	if f.Rule == rules.TrustedAllowed {
-		return 1
-	}
-	return 0
 }

@@ -26,6 +26,8 @@ type Hazard struct {
 	key   FieldKey
 	path  schema.Path
 	risk  risk
+	// byCode is how likely the code alone makes its panic.
+	byCode finding.Likelihood
 	// seenAs lists the states in which the contracts have shown it.
 	seenAs    []state
 	contracts []schema.ID
@@ -96,6 +98,7 @@ func (h *Hazard) join(other *Hazard) *Hazard {
 	}
 	h.Sites = finding.Verdict{Sites: h.Sites}.Worst(finding.Verdict{Sites: other.Sites}).Sites
 	slices.SortFunc(h.Sites, compareSites)
+	h.byCode = max(h.byCode, other.byCode)
 	h.seenAs = append(h.seenAs, other.seenAs...)
 	h.contracts = append(h.contracts, other.contracts...)
 	return h

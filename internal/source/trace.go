@@ -105,6 +105,7 @@ func (r *trace) passOver(v bind.View) {
 
 // arrive judges the changed value itself: first by its decoding, then by every use at and below it.
 func (r *trace) arrive(v bind.View, d decoder) {
+	r.isNullable = r.isNullable || !v.Packaging && isNullable(v.Type)
 	e := r.event
 	if v.Packaging && e.Has(finding.Null|finding.Absent) {
 		e = finding.EmptyObject | finding.EmptyArray // the Go value stays, with nothing in it

@@ -43,6 +43,9 @@ func withOrphan(
 		return verdict
 	}
 	verdict.Orphans = true
+	for i := range verdict.Sites {
+		verdict.Sites[i].Orphans = true
+	}
 	if verdict.Impact != finding.Panic {
 		verdict.Impact = finding.Orphan
 	}

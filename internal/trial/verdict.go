@@ -105,6 +105,7 @@ func (r Runner) verdictOfFailure(entry *recording.Entry, outcome provider.Outcom
 	if outcome.Status == provider.Panicked {
 		for _, site := range outcome.Crash().Sites {
 			site.Readers = finding.Readers{entry.Call.TypeID()}
+			site.Operations = verdict.Operations
 			verdict.Sites = append(verdict.Sites, site)
 		}
 	}

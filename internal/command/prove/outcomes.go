@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,17 +26,19 @@ type results struct {
 
 type releaseResult struct {
 	trial.Result
-	release string
+	release   string
+	providers []string
 }
 
-func (r *results) add(release string, proof trial.Proof) {
+func (r *results) add(release string, names providers, proof trial.Proof) {
 	r.releases = append(r.releases, release)
 	r.trials += proof.Trials
 	for _, result := range proof.Results {
 		if r.byMutation[result.Mutation] == nil {
 			r.mutations = append(r.mutations, result.Mutation)
 		}
-		r.byMutation[result.Mutation] = append(r.byMutation[result.Mutation], releaseResult{result, release})
+		own := releaseResult{Result: result, release: release, providers: names.of(result.Addresses)}
+		r.byMutation[result.Mutation] = append(r.byMutation[result.Mutation], own)
 	}
 }
 
@@ -52,13 +53,13 @@ func (r *results) crashesOf(release string) []mutate.Mutation {
 // crashes lists those of the first release, which a saved recording keeps.
 func (r *results) crashes() []mutate.Mutation { return r.crashesOf(r.releases[0]) }
 
-func (r *results) worst(m mutate.Mutation) trial.Result {
-	return slices.MaxFunc(r.byMutation[m], func(a, b releaseResult) int { return a.Impact.Compare(b.Impact) }).Result
+func (r *results) worst(m mutate.Mutation) releaseResult {
+	return slices.MaxFunc(r.byMutation[m], func(a, b releaseResult) int { return a.Impact.Compare(b.Impact) })
 }
 
 // addResults gives the report a trial for each mutation, in their order, and a
-// finding for each that makes a difference. shapes are what the API is known to do.
-func (p *proof) addResults(all *results, shapes []*schema.Set) {
+// finding for each that makes a difference.
+func (p *proof) addResults(all *results, known evidence) {
 	r := p.report
 	r.Probes[0].Trials = all.trials
 	fixed := 0
@@ -66,14 +67,15 @@ func (p *proof) addResults(all *results, shapes []*schema.Set) {
 		worst := all.worst(m)
 		r.Trials = append(r.Trials, report.Trial{
 			Probe: p.probe.Name, Resource: m.Resource, Contract: m.Contract, Path: worst.At, Change: m.Event.Name(),
-			Operation: m.Operation, Orphans: worst.Orphans,
+			Operation: m.Operation, Orphans: worst.Orphans, Predicted: known.predictions[m],
 			Impact: worst.Impact, Attributes: worst.Attributes, Expected: worst.Expected, Together: worst.Together,
 		})
 		if !worst.Crashes() && slices.Contains(p.saved.Crashes, m) {
 			fixed++
 		}
 		if worst.Impact != finding.Unread {
-			f := p.findingOf(worst, shapes)
+			f := p.findingOf(worst.Result, known)
+			f.Providers = worst.providers
 			f.Releases = all.releasesOf(m)
 			r.Findings = append(r.Findings, f)
 		}
@@ -105,14 +107,18 @@ func (r *results) releasesOf(m mutate.Mutation) []finding.Release {
 	return releases
 }
 
-func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Finding {
-	rule, allowedBy := p.ruleOf(result, shapes)
+func (p *proof) findingOf(result trial.Result, known evidence) *finding.Finding {
+	var likelihood finding.Likelihood
+	var because string
+	if result.Impact.Harms() || result.Event == finding.Reordered {
+		likelihood, because = known.likelihoodOf(result)
+	}
 	change := result.Event.Name()
 	identity := []string{result.Resource, result.Contract.String(), result.Path, change}
 	if result.Operation != finding.Read {
 		identity = append(identity, string(result.Operation))
 	}
-	f := rules.LookUp(rule).NewFinding(p.probe.Name, identity...)
+	f := rules.LookUp(p.ruleOf(result, likelihood)).NewFinding(p.probe.Name, identity...)
 	f.Kind = schema.Responses
 	f.Contracts = []schema.ID{result.Contract}
 	f.Path = result.At
@@ -122,36 +128,28 @@ func (p *proof) findingOf(result trial.Result, shapes []*schema.Set) *finding.Fi
 	f.Resource = result.Resource
 	f.Before = "recorded"
 	f.After = change
-	switch {
-	case allowedBy == nil:
-	case allowedBy.Kind.Declared():
-		f.Because = "allowed by " + allowedBy.File + allowedBy.Kind.Leniency()
-		p.onlyAllowed[f] = true
-	default:
-		f.Because = "seen in " + cmp.Or(allowedBy.File, "a recording")
-	}
-	how := mutate.KindOf(result.Event).Phrase
-	f.Describe(fmt.Sprintf("%s with %s %s", report.TrialOutcome(result.Resource, result.Impact), result.Path, how),
-		finding.Rate{})
+	f.Likelihood = likelihood
+	f.Because = because
+	f.Sites = known.predictions.sitesOf(result)
+	outcome := report.TrialOutcome(result.Resource, result.Impact, result.Operation)
+	f.Describe(outcome+" with "+report.TrialChange(f), finding.Rate{})
 	return f
 }
 
-// ruleOf also returns the set, if any, that has shown or allows what the provider crashes on.
-func (p *proof) ruleOf(result trial.Result, shapes []*schema.Set) (finding.RuleID, *schema.Set) {
+func (p *proof) ruleOf(result trial.Result, likelihood finding.Likelihood) finding.RuleID {
 	// In a replay only a new crash counts.
 	isReplay := p.From != "" && slices.Contains(p.saved.Tried, result.Event)
 	switch {
 	case result.Event == finding.Reordered && (result.Impact == finding.ZeroValue || result.Impact.ChangesPlan()):
-		return rules.OrderMatters, nil
+		return rules.OrderMatters
 	case !result.Crashes():
-		return rules.TrialOutcome, nil
+		return rules.TrialOutcome
 	case isReplay && slices.Contains(p.saved.Crashes, result.Mutation):
-		return rules.CrashKnown, nil
+		return rules.CrashKnown
 	case isReplay:
-		return rules.CrashAdded, nil
+		return rules.CrashAdded
+	case likelihood >= finding.Allowed:
+		return rules.CrashReachable
 	}
-	if set := result.AllowedBy(shapes); set != nil {
-		return rules.CrashReachable, set
-	}
-	return rules.CrashPossible, nil
+	return rules.CrashPossible
 }

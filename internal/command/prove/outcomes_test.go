@@ -38,7 +38,42 @@ func TestTheRuleOfAResult(t *testing.T) {
 	} {
 		p := &proof{Prover: Prover{Options: Options{From: c.from}}, saved: recording.Saved{Crashes: known}}
 		p.saved.Tried = []finding.Event{finding.Null, finding.Retyped}
-		if got, _ := p.ruleOf(c.result, []*schema.Set{seenNull}); got != c.want {
+		likelihood, _ := evidence{shapes: []*schema.Set{seenNull}}.likelihoodOf(c.result)
+		if got := p.ruleOf(c.result, likelihood); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestTheLikelihoodOfAChange(t *testing.T) {
+	contract := schema.Call{Method: "GET", Route: "/vms"}.Answered(200)
+	recorded := schema.NewSet(schema.Responses)
+	recorded.Add(&schema.Contract{ID: contract, Root: &schema.Node{Facts: schema.Facts{Types: schema.Array}}})
+	element := schema.Path{schema.AnyElem}
+	field := element.With(schema.Field("image"))
+
+	for _, c := range []struct {
+		name              string
+		event             finding.Event
+		at                schema.Path
+		isPointer, isEcho bool
+		want              finding.Likelihood
+	}{
+		{name: "a null pointer", event: finding.Null, at: field, isPointer: true, want: finding.Nullable},
+		{name: "one that was set", event: finding.Null, at: field, isPointer: true, isEcho: true, want: finding.Possible},
+		{name: "an empty pointer", event: finding.Empty, at: field, isPointer: true, want: finding.Possible},
+		{name: "an absent field", event: finding.Absent, at: field, want: finding.Possible},
+		{name: "an empty list as the body", event: finding.Empty, want: finding.Possible},
+		{name: "a 404", event: finding.NotFound, want: finding.Possible},
+		{name: "another type", event: finding.Retyped, at: field, isPointer: true, want: finding.Unlikely},
+		{name: "an empty element", event: finding.Empty, at: element, want: finding.Unlikely},
+		{name: "a null element", event: finding.NullElement, want: finding.Unlikely},
+		{name: "a null body", event: finding.Null, isPointer: true, want: finding.Unlikely},
+	} {
+		result := trial.Result{Mutation: mutate.Mutation{Contract: contract, Event: c.event}, At: c.at, IsEcho: c.isEcho}
+		result.Impact = finding.Replace
+		known := evidence{recorded: recorded, predictions: predictions{result.Mutation: {IsNullable: c.isPointer}}}
+		if got, _ := known.likelihoodOf(result); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}

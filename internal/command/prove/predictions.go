@@ -1,31 +1,51 @@
 package prove
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
-	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source"
+	"github.com/drift/drift/internal/trial"
 )
 
-// predict gives each of the report's trials the impact that the source alone would, to show where the two disagree.
-func (p *proof) predict(ctx context.Context, all *results, contracts *schema.Set) {
+// predictions are what the source alone says of some mutations.
+type predictions map[mutate.Mutation]*finding.Verdict
+
+// predict asks the source about each mutation that is a change of shape.
+func (p *proof) predict(ctx context.Context, all *results, contracts *schema.Set) predictions {
 	var questions []source.Question
-	var asked []*report.Trial
-	for i, m := range all.mutations {
-		tried := &p.report.Trials[i]
-		if question, ok := questionOf(m.Event, contracts.Contracts[m.Contract], tried.Path); ok {
+	var asked []mutate.Mutation
+	for _, m := range all.mutations {
+		if question, ok := questionOf(m.Event, contracts.Contracts[m.Contract], all.worst(m).At); ok {
 			questions = append(questions, question)
-			asked = append(asked, tried)
+			asked = append(asked, m)
 		}
 	}
 	verdicts, err := p.Judge.Source(p.Observer.Config.Source).Judge(ctx, questions)
 	p.report.Fail("", err)
-	for i, tried := range asked {
-		tried.Predicted = &verdicts[i]
+	predicted := predictions{}
+	for i, m := range asked {
+		predicted[m] = &verdicts[i]
 	}
+	return predicted
+}
+
+// sitesOf returns the lines of a trial, each with its guard where the source has predicted that line too.
+func (p predictions) sitesOf(result trial.Result) []finding.Site {
+	sites := slices.Clone(result.Sites)
+	for _, predicted := range cmp.Or(p[result.Mutation], &finding.Verdict{}).Sites {
+		if i := slices.IndexFunc(sites, predicted.IsSameLine); i >= 0 {
+			sites[i].Guard = predicted.Guard
+			sites[i].Code = predicted.Code
+			sites[i].Excerpt = predicted.Excerpt
+			sites[i].ExcerptLine = predicted.ExcerptLine
+		}
+	}
+	return sites
 }
 
 // emptyEvents has what it is for a value of each type to be empty.

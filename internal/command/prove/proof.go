@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/drift/drift/internal/config"
-	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/recording"
@@ -20,8 +19,6 @@ type proof struct {
 	Prover
 	probe  *config.Probe
 	report *report.Report
-	// onlyAllowed has the crashes whose cause a model allows, and that nothing has shown.
-	onlyAllowed map[*finding.Finding]bool
 
 	saved    recording.Saved
 	releases []release
@@ -48,12 +45,13 @@ func (p *proof) run(ctx context.Context) error {
 		return err
 	}
 	p.report.Probes[0].Contracts = len(contracts.Contracts)
-	evidence := p.Observer.Evidence(ctx, p.Observer.Config.Source, contracts)
-	p.report.Add(evidence.Report(""))
-	p.addResults(results, evidence.Sets)
+	seen := p.Observer.Evidence(ctx, p.Observer.Config.Source, contracts)
+	p.report.Add(seen.Report(""))
+	known := evidence{recorded: contracts, shapes: seen.Sets}
 	if p.Observer.Config.Source != "" && p.From == "" {
-		p.predict(ctx, results, contracts)
+		known.predictions = p.predict(ctx, results, contracts)
 	}
+	p.addResults(results, known)
 	if p.Save == "" {
 		return nil
 	}
@@ -98,9 +96,13 @@ func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results,
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", release.label, err)
 		}
-		p.report.Findings = append(p.report.Findings, runner.Failures(p.probe.Name, proof.Failed)...)
+		providers := release.providersIn(p.saved.Recording)
+		for _, f := range runner.Failures(p.probe.Name, proof.Failed) {
+			f.Providers = providers.of(f.Addresses)
+			p.report.Findings = append(p.report.Findings, f)
+		}
 		p.noteUntried(release, proof)
-		all.add(release.label, proof)
+		all.add(release.label, providers, proof)
 	}
 	return all, nil
 }

@@ -82,9 +82,8 @@ func (p Options) probesOfRecordings(names []string) ([]*config.Probe, error) {
 // Run tries every field of every answer that the probes' providers read. Probes take turns, since each uses every core.
 func (p Prover) Run(ctx context.Context, probes []*config.Probe) *report.Report {
 	r := &report.Report{}
-	onlyAllowed := map[*finding.Finding]bool{}
 	for _, probe := range probes {
-		one := &proof{Prover: p, probe: probe, onlyAllowed: onlyAllowed}
+		one := &proof{Prover: p, probe: probe}
 		one.report = &report.Report{Probes: []report.Probe{{Name: probe.Name, Kind: schema.Responses}}}
 		one.report.Fail(probe.Name, rescue.Try(func() error { return one.run(ctx) }))
 		if ctx.Err() != nil {
@@ -101,15 +100,8 @@ func (p Prover) Run(ctx context.Context, probes []*config.Probe) *report.Report 
 	c := p.Observer.Config
 	judge.Locate(r, c.Source, cmp.Or(c.File, p.From))
 
-	// A crash on what a model only allows comes after one on what has been seen.
-	rank := func(f *finding.Finding) int {
-		if onlyAllowed[f] {
-			return 1
-		}
-		return 0
-	}
 	slices.SortStableFunc(r.Findings, func(a, b *finding.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), rank(a)-rank(b), b.Impact.Compare(a.Impact))
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), report.ByRisk(a, b))
 	})
 	return r
 }

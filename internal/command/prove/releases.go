@@ -17,14 +17,37 @@ import (
 type release struct {
 	plugins recording.Plugins
 	label   string
+	// names has each session's provider, as in "vault 5.9.0".
+	names map[*recording.Session]string
+}
+
+// providers has the name of the provider of each address.
+type providers map[string]string
+
+func (r release) providersIn(recorded *recording.Recording) providers {
+	byAddress := providers{}
+	for _, entry := range recorded.Entries {
+		byAddress[entry.Call.Address] = r.names[entry.Session]
+	}
+	return byAddress
+}
+
+func (p providers) of(addresses []string) (names []string) {
+	for _, address := range addresses {
+		if p[address] != "" {
+			names = collect.SortedUnion(names, []string{p[address]})
+		}
+	}
+	return names
 }
 
 // releaseOf returns that of the probe's own providers.
 func (p *proof) releaseOf(providers map[*recording.Session]*observe.Provider) release {
-	own := release{plugins: recording.Plugins{}}
+	own := release{plugins: recording.Plugins{}, names: map[*recording.Session]string{}}
 	var labels []string
 	for session, located := range providers {
 		own.plugins[session] = located.Plugin
+		own.names[session] = located.Label()
 		label := located.Label()
 		if written := p.probe.NamedProvider(); written != nil {
 			label = cmp.Or(located.Release, written.Binary, written.Build)
@@ -63,6 +86,7 @@ func (p *proof) addRelease(ctx context.Context, argument string) error {
 		located.Source = "" // the configured source is that of another release
 	}
 	added := release{plugins: recording.Plugins{}, label: cmp.Or(located.Release, argument)}
+	added.names = map[*recording.Session]string{}
 	r := p.saved.Recording
 	if err := located.Acquaint(ctx); err != nil {
 		return fmt.Errorf("%s: %w", added.label, err)
@@ -71,6 +95,7 @@ func (p *proof) addRelease(ctx context.Context, argument string) error {
 	for _, entry := range r.Entries {
 		if entry.Session.Provider == "" || described.Type(entry.Call.TypeID()) != nil {
 			added.plugins[entry.Session] = located.Plugin
+			added.names[entry.Session] = located.Label()
 		}
 	}
 	if len(added.plugins) == 0 {
