@@ -10,7 +10,8 @@ func TestDemo(t *testing.T) {
 	w.drift(0, "demo").
 		says("BREAKING  the next plan crashes on 1 demo_server", "$.server.image",
 			"provider/resource_server.go:37", "proven by reading",
-			"Slack would get", "1 new breaking change").hides("\x1b")
+			"a create orphans its object", "BREAKING  the next plan replaces 1 demo_server", "nullable in the SDK",
+			"Slack would get", "2 new breaking changes").hides("\x1b")
 	equal(t, w.files("."), nil)
 }
 

@@ -21,6 +21,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/drift/drift/internal/demo"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files and generated docs")
@@ -36,7 +38,8 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asClient) != "" {
 		runClient(os.Args[1:])
 	}
-	if os.Getenv(asDrift) != "" {
+	// A provider gets none of the workspace's variables.
+	if os.Getenv(asDrift) != "" || demo.IsProvider() {
 		main()
 	}
 	os.Exit(m.Run())

@@ -19,13 +19,21 @@ func main() {
 		os.Exit(shim.Main())
 	}
 	if demo.IsProvider() {
-		if err := demo.ServeProvider(); err != nil {
-			log.Fatal(err)
-		}
-		return
+		exit(demo.ServeProvider())
+	}
+	if demo.IsEngine() {
+		exit(demo.Apply(context.Background()))
 	}
 	cli.TuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+}
+
+// exit ends a process that has played a part in the demo.
+func exit(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(0)
 }

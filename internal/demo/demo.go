@@ -1,7 +1,7 @@
 // Package demo shows drift at work on a small API that it serves itself.
 //
 // It takes a way to run drift's commands, and writes their story. It assumes that the
-// running program is drift, which it starts again to play the provider.
+// running program is drift, which it starts again to play the provider, and the engine that creates a server.
 package demo
 
 import (
@@ -24,10 +24,24 @@ const configuration = `probes:
       provider: {binary: %[1]q}
       env: {%[2]s: %[3]q}
       endpoints: [%[2]s]
-      import:
-        - {type: demo_server, id: "101"}
-        - {type: demo_server, id: "102"}
-        - {type: demo_server, id: "103"}
+      state: terraform.tfstate
+  - name: acceptance
+    traffic:
+      command: [%[1]q, apply]
+      provider: {binary: %[1]q}
+      env: {%[2]s: %[3]q}
+      endpoints: [%[2]s]
+terraform_cli: %[1]q
+`
+
+const state = `{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "demo", "resources": [{
+  "mode": "managed", "type": "demo_server", "name": "web", "provider": "provider[\"example.com/demo/demo\"]",
+  "instances": [
+    {"index_key": 0, "attributes": {"id": "101", "zone": "paris", "image": "debian-13"}},
+    {"index_key": 1, "attributes": {"id": "102", "zone": "paris", "image": "debian-13"}},
+    {"index_key": 2, "attributes": {"id": "103", "zone": "paris", "image": "debian-13"}}
+  ]
+}]}
 `
 
 // providerFile is where the provider's stack traces place providerSource.
@@ -46,13 +60,13 @@ type step struct {
 var steps = []step{
 	{
 		story: "A small cloud API is running on loopback. " +
-			"Have its provider read three servers, and record the shape of the answers",
+			"Have its provider read three servers and create a fourth, and record the shape of the answers",
 		command: "record",
 	},
-	{story: "Its values differ on every call, but its shape does not", command: "check"},
+	{story: "Its values differ on every call, but its shape does not", command: "check servers"},
 	{story: "Before anything has changed, run the provider on each answer that the API could give", command: "prove"},
 	{
-		story:   `The API's owner retires an image, and one server now answers "image": null`,
+		story:   `The API changes. One server now answers "image": null, and another "zone": null`,
 		command: "check --notify --dry-run", status: report.ExitFindings, afterChange: true,
 	},
 }
@@ -72,7 +86,7 @@ func Run(out io.Writer, drift func(want int, args ...string) error) (err error) 
 		return err
 	}
 	for i, s := range steps {
-		api.imagesRetired.Store(s.afterChange)
+		api.hasChanged.Store(s.afterChange)
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
@@ -96,6 +110,7 @@ func writeProject(apiURL string) error {
 	}
 	return errors.Join(
 		atomicfile.Write("drift.yaml", []byte(settings)),
+		atomicfile.Write("terraform.tfstate", []byte(state)),
 		atomicfile.Write("go.mod", []byte("module example.com/provider\n\ngo 1.21\n")),
 		atomicfile.Write(providerFile, []byte(providerSource)),
 	)

@@ -2,7 +2,9 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 )
 
@@ -11,29 +13,43 @@ type image struct {
 }
 
 type server struct {
-	Name  string `json:"name"`
-	State string `json:"state"`
+	ID    string `json:"id"`
+	Zone  string `json:"zone"`
 	Image *image `json:"image"`
 }
 
-func getServer(api, id string) (*server, error) {
-	response, err := http.Get(api + "/v1/servers/" + id)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	var body struct{ Server server }
-	err = json.NewDecoder(response.Body).Decode(&body)
-	return &body.Server, err
-}
-
 // ReadServer refreshes a server's state.
-func ReadServer(api, id string, state map[string]string) error {
-	server, err := getServer(api, id)
+func ReadServer(api string, state map[string]string) error {
+	response, err := http.Get(api + "/v1/servers/" + state["id"])
 	if err != nil {
 		return err
 	}
-	state["name"] = server.Name
+	defer response.Body.Close()
+	return setState(state, response.Body)
+}
+
+func setState(state map[string]string, answer io.Reader) error {
+	var body struct{ Server server }
+	if err := json.NewDecoder(answer).Decode(&body); err != nil {
+		return err
+	}
+	server := body.Server
 	state["image"] = server.Image.Name
+	state["zone"] = server.Zone
+	state["id"] = server.ID
 	return nil
+}
+
+// CreateServer makes the server that a plan describes, and fills in the rest of its state.
+func CreateServer(api string, state map[string]string) error {
+	body, err := json.Marshal(map[string]string{"zone": state["zone"]})
+	if err != nil {
+		return err
+	}
+	response, err := http.Post(api+"/v1/servers", "application/json", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	return setState(state, response.Body)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -64,6 +65,25 @@ func (p *Plugin) attached(server Reattach, settings provider.Settings, api http.
 	}
 	if err := cmp.Or(err, d.decodeConfig(rerouted)); err != nil {
 		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Attach returns a driver for a provider that is already being served, as an engine gets one. The caller closes it.
+func Attach(ctx context.Context, server Reattach) (provider.Driver, error) {
+	p := &Plugin{Timeout: time.Minute}
+	c, err := p.attach(server)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	p.schema, err = c.readSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d, err := p.attached(server, provider.Settings{}, nil)
+	if err != nil {
 		return nil, err
 	}
 	return d, nil
