@@ -41,7 +41,7 @@ func (c predictedChange) sourceMissedIt() bool {
 	return missedCrash || missedRead
 }
 
-// disagreements lists the crashes that the source calls safe, and then those that it predicts and no trial shows.
+// disagreements lists the crashes that the source calls safe, and then some that it predicts and no trial shows.
 func (t textWriter) disagreements(trials []Trial) {
 	all := predictedChanges(trials)
 	if len(all) == 0 {
@@ -65,6 +65,10 @@ func (t textWriter) disagreements(trials []Trial) {
 	lines := slices.Concat(missed, unconfirmed)
 	t.printf(plain, "Source analysis agrees on %d of %s, cannot tell on %d, and disagrees on %d",
 		len(all)-unknown-len(lines), phrase.Plural(len(all), "change"), unknown, len(lines))
+	if !t.All {
+		const few = 3
+		lines = slices.Concat(missed, phrase.FewLines(unconfirmed, few, "unconfirmed prediction"))
+	}
 	for _, line := range lines {
 		t.printf(plain, "  %s", line)
 	}
