@@ -109,7 +109,7 @@ func (p *proposal) addLive(r *repository, runs []testRun, hasCassettes bool) {
 			proposed.Name = p.name("acceptance", "")
 			proposed.Step = run.where()
 			if source == fromServer {
-				p.Server = serverJobOf(run)
+				p.addServer(run)
 			}
 			p.Tests = append(p.Tests, proposed)
 			return

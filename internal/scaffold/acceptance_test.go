@@ -92,6 +92,13 @@ func TestTestsOnAServerOfTheirOwn(t *testing.T) {
 			schedule: []string{"\n      - run: ./up.sh\n"},
 			absent:   []string{"on_demand", "checkout@v1", "down.sh"},
 		},
+		"a matrix of entries, and a step that cannot be copied": {
+			files: testedProvider(testJob("    strategy: {matrix: {include: [{v: '3'}, {v: '2', more: x}]}}\n    steps:\n" +
+				"    - run: docker run acme:${{ matrix.v }}${{ matrix.more }}\n    - run: seed ${{ needs.b.outputs.c }}\n" +
+				tests + "}}")),
+			says:     []string{"Copy what is at .github/workflows/test.yml:6"},
+			schedule: []string{"run: docker run acme:3\n"},
+		},
 		"an address that only the job knows": {
 			files: testedProvider(testJob("    steps:\n    - run: docker run -d acme; echo ACME_URL=$(where) >>$GITHUB_ENV\n" +
 				tests + "}}")),

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -18,6 +19,9 @@ type serverJob struct {
 	Keys, Steps string
 	// Env has the tests' variables that only GitHub can fill in.
 	Env environment
+
+	// lacking has the line of each step or service that could not be copied.
+	lacking []string
 }
 
 var (
@@ -97,6 +101,14 @@ func (r *repository) keepToServer(run testRun, env map[string]string) bool {
 	return true
 }
 
+func (p *proposal) addServer(run testRun) {
+	p.Server = serverJobOf(run)
+	for _, place := range p.Server.lacking {
+		p.advise("Copy what is at %s to %s, if the server needs it. It has a value that only its own workflow knows.",
+			place, scheduleWorkflow)
+	}
+}
+
 func serverJobOf(run testRun) *serverJob {
 	s := run.step
 	keys := map[string]any{}
@@ -110,14 +122,21 @@ func serverJobOf(run testRun) *serverJob {
 			keys["container"] = "golang"
 		}
 	}
-	var steps []any
-	for _, earlier := range s.earlier() {
-		if copied := earlier.forSchedule(); copied != nil {
+	server := &serverJob{Env: maps.Clone(run.env)}
+	var steps []*copiedStep
+	for _, earlier := range slices.DeleteFunc(s.earlier(), placedStep.isNeedless) {
+		copied := earlier.forSchedule()
+		if elsewhere.MatchString(indented(copied, 0)) {
+			server.lacking = append(server.lacking, fmt.Sprintf("%s:%d", s.flow.file, max(earlier.Run.Line, earlier.With.Line)))
+		} else {
 			steps = append(steps, copied)
 		}
 	}
-	server := &serverJob{Env: maps.Clone(run.env)}
 	maps.DeleteFunc(server.Env, func(_, value string) bool { return !isExpression(value) || elsewhere.MatchString(value) })
+	if elsewhere.MatchString(indented(keys, 0)) {
+		server.lacking = append(server.lacking, fmt.Sprintf("%s:%d", s.flow.file, s.job.Services.Line))
+		delete(keys, "services")
+	}
 	if len(keys) > 0 {
 		server.Keys = indented(keys, 4)
 	}
@@ -141,18 +160,19 @@ type copiedStep struct {
 	ContinueOnError bool `yaml:"continue-on-error"`
 }
 
-// forSchedule returns nil for a step that is not needed there, or cannot run there.
+func (s placedStep) isNeedless() bool {
+	return ownSteps.MatchString(s.Uses) || testCommand.MatchString(s.Run.Value) || sweeper.MatchString(s.Run.Value)
+}
+
 func (s placedStep) forSchedule() *copiedStep {
-	if ownSteps.MatchString(s.Uses) || testCommand.MatchString(s.Run.Value) || sweeper.MatchString(s.Run.Value) {
-		return nil
-	}
 	copied := &copiedStep{
 		Name: s.resolve(s.Name), ID: s.ID, Uses: s.Uses, With: s.copyOf(&s.With), Run: s.resolve(s.Run.Value),
 		Shell: s.Shell, WorkingDirectory: s.resolve(s.WorkingDirectory), Env: s.resolvedEnv(), ContinueOnError: true,
 	}
-	maps.DeleteFunc(copied.Env, func(_, value string) bool { return elsewhere.MatchString(value) })
-	if elsewhere.MatchString(indented(copied, 0)) {
-		return nil
+	for name, value := range copied.Env {
+		if elsewhere.MatchString(value) && !strings.Contains(copied.Run, name) {
+			delete(copied.Env, name)
+		}
 	}
 	return copied
 }

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -124,12 +125,38 @@ func (s placedStep) withEnv(text string) string {
 // resolve also fills in the first value of each dimension of the matrix.
 func (s placedStep) resolve(text string) string {
 	return expression.ReplaceAllStringFunc(s.withEnv(text), func(reference string) string {
-		context, key := partsOf(reference)
-		if values := s.job.matrixValues(key); context == "matrix" && len(values) > 0 {
-			return values[0]
+		if value, isKnown := s.job.firstValue(reference); isKnown {
+			return value
 		}
 		return reference
 	})
+}
+
+// matrixReference may have a path into a value, and a default.
+var matrixReference = regexp.MustCompile(`^\$\{\{\s*matrix\.([\w.-]+)\s*(?:\|\|\s*'([^']*)'\s*)?\}\}$`)
+
+// firstValue returns what a reference to the matrix is in the first job that this makes. As on GitHub, a key that
+// the job lacks is empty.
+func (j job) firstValue(reference string) (value string, isKnown bool) {
+	match := matrixReference.FindStringSubmatch(reference)
+	if match == nil || j.Strategy.Matrix.Kind != yaml.MappingNode {
+		return "", false
+	}
+	keys := strings.Split(match[1], ".")
+	node := member(&j.Strategy.Matrix, keys[0])
+	if node == nil {
+		node = member(&j.Strategy.Matrix, "include")
+	} else {
+		keys = keys[1:]
+	}
+	if node == nil || node.Kind != yaml.SequenceNode || len(node.Content) == 0 {
+		return "", false
+	}
+	node = node.Content[0]
+	for _, key := range keys {
+		node = cmp.Or(member(node, key), &yaml.Node{})
+	}
+	return cmp.Or(node.Value, match[2]), true
 }
 
 func (s placedStep) resolvedEnv() environment {
