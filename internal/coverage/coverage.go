@@ -48,6 +48,7 @@ func Run(ctx context.Context, observer *observe.Observer, j *judge.Judge, select
 	}
 	if len(types) > 0 {
 		coverage.Types = c.watchers.types(types.Names(), from, coverage.Calls)
+		coverage.Operations = c.watchers.addOperations(coverage.Types, types)
 	}
 	switch {
 	case coverage.Types == nil && coverage.Calls == nil:
@@ -79,7 +80,8 @@ func (c *counter) loadSnapshots() {
 			c.report.Fail(p.Name, err)
 		case set.Kind == schema.Responses || set.Kind.IsModel():
 			c.watchers.answers[p.Name] = set
-			c.watchers.upstream[p.Name] = !slices.ContainsFunc(p.Files, isLocal)
+			hasCassettes := p.Traffic != nil && len(p.Traffic.Cassettes) > 0
+			c.watchers.upstream[p.Name] = !hasCassettes && !slices.ContainsFunc(p.Files, isLocal)
 		case set.Kind == schema.TerraformProvider && p.Terraform != nil:
 			c.watchers.schemas[p.Name] = set
 		}

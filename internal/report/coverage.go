@@ -1,5 +1,9 @@
 package report
 
+import (
+	"github.com/drift/drift/internal/finding"
+)
+
 // Watch says how well something is watched.
 type Watch string
 
@@ -22,6 +26,15 @@ const (
 type Coverage struct {
 	Types *Tally `json:"types,omitzero"`
 	Calls *Tally `json:"calls,omitzero"`
+	// Operations counts the types by each.
+	Operations []OperationTally `json:"operations,omitempty"`
+}
+
+// OperationTally is how many types have an operation, and in how many of those a probe has tried it.
+type OperationTally struct {
+	Operation finding.Operation `json:"operation"`
+	Total     int               `json:"total"`
+	Tried     int               `json:"tried"`
 }
 
 // Tally is all of a provider's types, or all of its read calls, with how many are covered.
@@ -41,6 +54,9 @@ type Watched struct {
 	Probes []string `json:"probes,omitempty"`
 	// Missing are the read calls that keep a type from being covered, if some others are.
 	Missing []string `json:"missing,omitempty"`
+	// Tried are the operations of a type that some probe has run, and Untried its others.
+	Tried   []finding.Operation `json:"tried,omitempty"`
+	Untried []finding.Operation `json:"untried,omitempty"`
 	// File, Line and Resources say where a call is made, and by the reads of which types.
 	File      string   `json:"file,omitzero"`
 	Line      int      `json:"line,omitzero"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -23,6 +24,7 @@ var watchHeadings = []struct {
 func (t textWriter) coverage(r *Report) {
 	totals := t.tally("Resources and data sources", r.Coverage.Types)
 	totals = append(totals, t.tally("Read calls", r.Coverage.Calls)...)
+	totals = append(totals, operationTotals(r.Coverage.Operations)...)
 	t.leftOut(r)
 	if t.Errors {
 		WriteErrors(t.out, r, t.Options)
@@ -33,6 +35,25 @@ func (t textWriter) coverage(r *Report) {
 	for _, line := range totals {
 		t.printf(bold, "%s", line)
 	}
+}
+
+func operationTotals(tallies []OperationTally) []string {
+	if len(tallies) == 0 {
+		return nil
+	}
+	var parts []string
+	for _, tally := range tallies {
+		parts = append(parts, fmt.Sprintf("%s in %d of %d", tally.Operation, tally.Tried, tally.Total))
+	}
+	return []string{"Types that a probe has tried: " + strings.Join(parts, ", ") + "."}
+}
+
+func operationNames(operations []finding.Operation) string {
+	var names []string
+	for _, operation := range operations {
+		names = append(names, string(operation))
+	}
+	return strings.Join(names, ", ")
 }
 
 // tally lists the items of a tally, if there is one, and returns the line with its totals.
@@ -63,6 +84,12 @@ func (t textWriter) watched(heading string, items []Watched) {
 		var details []string
 		if len(item.Probes) > 0 {
 			details = append(details, "probe "+strings.Join(item.Probes, ", "))
+		}
+		if len(item.Tried) > 0 {
+			details = append(details, "tried: "+operationNames(item.Tried))
+		}
+		if len(item.Tried) > 0 && len(item.Untried) > 0 {
+			details = append(details, "not tried: "+operationNames(item.Untried))
 		}
 		if len(item.Missing) > 0 {
 			details = append(details, "lacks "+phrase.Few(item.Missing, mostNamed))
