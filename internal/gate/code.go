@@ -3,20 +3,16 @@ package gate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
-	"github.com/drift/drift/internal/command/prove"
 	"github.com/drift/drift/internal/command/scan"
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/judge"
-	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/provider/terraform"
-	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/report"
-	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/schema"
 )
 
 // The probes' names in the findings that only a gate makes.
@@ -41,10 +37,11 @@ func (g *gate) code(ctx context.Context) *report.Report {
 			"name its folder under a probe's `build`"))
 		return r
 	}
-	crashes := g.crashes(ctx, folder)
+	schemas, declared := g.schemas(ctx, folder)
+	crashes := g.crashes(ctx, folder, g.touchedTypes(ctx, declared))
 	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return handOver(f, crashes.Findings) })
 	r.Add(crashes)
-	r.Add(g.schemas(ctx, folder))
+	r.Add(schemas)
 	return r
 }
 
@@ -66,45 +63,6 @@ func (g *gate) providerFolder() string {
 	return ""
 }
 
-// crashes replays each saved recording to the provider as it is now.
-func (g *gate) crashes(ctx context.Context, folder string) *report.Report {
-	r := &report.Report{}
-	prover := prove.Prover{Observer: g.Observer, Judge: g.Judge}
-	err := probe.Walk(g.Config.Dir(), func(name string) {
-		p := g.probeOfRecording(name)
-		switch {
-		case p == nil:
-		case isForksPullRequest() && prover.LacksKeyOf(name):
-			r.Notices = append(r.Notices, fmt.Sprintf("%s was passed over, and the provider was not run on it: it is "+
-				"encrypted, and a fork's pull request does not get %s", name, secret.KeyVariable))
-		default:
-			prover.Options = prove.Options{From: filepath.Dir(name), Providers: []string{folder}}
-			r.Add(prover.Run(ctx, []*config.Probe{p}))
-		}
-	})
-	r.Fail("", err)
-	if len(r.Probes)+len(r.Notices) == 0 {
-		r.Notices = append(r.Notices, "the provider was not run, for want of a saved recording; "+
-			"commit the one that `drift prove --save recordings` writes")
-	}
-	// What the change does not add is for `drift prove` to list.
-	r.Findings = slices.DeleteFunc(r.Findings, func(f *finding.Finding) bool { return f.Severity == finding.Info })
-	r.Trials = nil
-	return r
-}
-
-// probeOfRecording returns nil unless a file is the saved recording of one of the probes.
-func (g *gate) probeOfRecording(file string) *config.Probe {
-	name, isRecording := recording.ProbeOf(file)
-	for i := range g.Config.Probes {
-		p := &g.Config.Probes[i]
-		if isRecording && p.Name == name && p.RunsProviders() && !p.Off() {
-			return p
-		}
-	}
-	return nil
-}
-
 // handOver gives the lines of a prediction to the crashes that have proven them, since the source knows
 // each line's guard. It reports whether all were proven, so that the prediction says nothing more.
 func handOver(predicted *finding.Finding, crashes []*finding.Finding) bool {
@@ -122,18 +80,18 @@ func handOver(predicted *finding.Finding, crashes []*finding.Finding) bool {
 	return allProven
 }
 
-// schemas builds the provider of each side, and compares what they declare.
-func (g *gate) schemas(ctx context.Context, folder string) *report.Report {
+// schemas builds the provider of each side, and compares what they declare. declared is nil if either fails.
+func (g *gate) schemas(ctx context.Context, folder string) (r *report.Report, declared *schema.Set) {
 	g.Observer.Progress("building the provider before and after the change")
-	before := g.then.Schema(ctx, config.Terraform{Build: g.base.Path(folder)}, 0)
+	before := g.Observer.Schema(ctx, config.Terraform{Build: g.base.Path(folder)}, 0)
 	after := g.Observer.Schema(ctx, config.Terraform{Build: folder}, 0)
-	r := before.Report(schemaProbe)
+	r = before.Report(schemaProbe)
 	r.Add(after.Report(schemaProbe))
 	if len(r.Errors) > 0 {
 		r.Probes = []report.Probe{{Name: schemaProbe}}
-		return r
+		return r, nil
 	}
 	r.Add(g.Judge.Compare(judge.Sides{Probe: schemaProbe, Before: before.Sets[0], After: after.Sets[0]}))
 	judge.Locate(r, "", cmp.Or(g.Config.File, filepath.Join(g.Config.Source, "go.mod")))
-	return r
+	return r, after.Sets[0]
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/command/scan"
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/gate/tests"
 	"github.com/drift/drift/internal/monitor"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/report"
@@ -43,11 +44,12 @@ func Run(ctx context.Context, m *monitor.Monitor, ref string) *report.Report {
 	defer g.then.Close()
 
 	r.Add(g.recordings(ctx))
-	codeChanged := slices.ContainsFunc(base.Changed, isGoInput)
-	switch {
-	case codeChanged:
+	if g.changesCode() {
 		r.Add(g.code(ctx))
-	case len(r.Probes) == 0:
+	} else {
+		r.Add(g.crashes(ctx, g.providerFolder(), touched{}))
+	}
+	if !g.changesCode() && len(r.Probes) == 0 {
 		r.Notices = append(r.Notices, "no Go code and no file of a probe differs from commit "+g.commit())
 	}
 	r.Notices = append(r.Notices, g.addedIgnores(ctx, r.Ignored)...)
@@ -70,8 +72,11 @@ func newGate(m *monitor.Monitor, base git.Base) *gate {
 	return g
 }
 
+// changesCode reports whether the two sides may build different providers.
+func (g *gate) changesCode() bool { return slices.ContainsFunc(g.base.Changed, isGoInput) }
+
 func isGoInput(name string) bool {
-	isCode := filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go")
+	isCode := filepath.Ext(name) == ".go" && !tests.IsTestFile(name)
 	return isCode || slices.Contains([]string{"go.mod", "go.sum", "go.work"}, filepath.Base(name))
 }
 

@@ -26,6 +26,8 @@ type Observation struct {
 	Recorded *Recorded
 	// Tests says how the calls of a command replay.
 	Tests []report.Test
+	// Unrecorded has their requests that no recording answers.
+	Unrecorded []Unrecorded
 }
 
 func failed(err error) Observation { return Observation{Errors: []error{err}} }

@@ -130,11 +130,15 @@ func describeSet(set *schema.Set) string {
 	return set.Kind.Phrase()
 }
 
-// redacted keeps only an error's message and subject, without the secrets.
+// redacted keeps, of an error with a secret in it, only its message and subject without that.
 func redacted(err error, secrets []string) error {
 	subject := finding.SubjectOf(err)
 	message := secret.Redact(err.Error(), secrets)
-	return finding.About(subject.Kind, secret.Redact(subject.Name, secrets), errors.New(message))
+	name := secret.Redact(subject.Name, secrets)
+	if message == err.Error() && name == subject.Name {
+		return err
+	}
+	return finding.About(subject.Kind, name, errors.New(message))
 }
 
 // noteWithheld points out what a child that failed may have missed.

@@ -72,7 +72,7 @@ func (o *Observer) suite(ctx context.Context, p *config.Probe, known Known, opti
 		return failed(err)
 	}
 
-	seen := Observation{Errors: ended.errors(), Tests: reportedTests(tests)}
+	seen := Observation{Errors: ended.errors(), Tests: reportedTests(tests), Unrecorded: unrecordedIn(tests)}
 	if unanswered := run.log.Unanswered(); ended.err != nil && unanswered != nil {
 		seen.Errors = append(seen.Errors, unanswered)
 	}

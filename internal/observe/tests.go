@@ -101,6 +101,33 @@ func soundOperations(tests []report.Test) map[string][]string {
 	return operations
 }
 
+// Unrecorded is a request of a test to which its recording has no answer.
+type Unrecorded struct {
+	Test, Request string
+	// FailedCall is set if the call that made it failed in the test too.
+	FailedCall bool
+}
+
+func unrecordedIn(tests []*suite.Test) (all []Unrecorded) {
+	for _, test := range tests {
+		for _, call := range test.Calls {
+			if call.Unrecorded != "" {
+				all = append(all, Unrecorded{Test: test.Name, Request: call.Unrecorded, FailedCall: !call.Outcome.Succeeded()})
+			}
+		}
+	}
+	return all
+}
+
+// ErrNoCalls is the error of a command that has succeeded without the provider.
+var ErrNoCalls = errors.New("the command made no call of the provider; acceptance tests need " +
+	"TF_ACC=1 under `env`, and `-count=1` so that go does not answer from its cache")
+
+// FewBaselinesError is that of a command most of whose calls do not replay.
+type FewBaselinesError struct{ summary string }
+
+func (e FewBaselinesError) Error() string { return "only " + e.summary }
+
 // noteUnsound says how many calls replay, and why the others do not. Some always will not, as where a test makes up
 // a key. It is an error only if most do not.
 func (seen *Observation) noteUnsound(tests []*suite.Test, commandSucceeded bool) {
@@ -135,10 +162,9 @@ func (seen *Observation) noteUnsound(tests []*suite.Test, commandSucceeded bool)
 		sound, phrase.Plural(total, "distinct call"), phrase.Plural(len(tests), "test"))
 	switch {
 	case total == 0 && commandSucceeded:
-		seen.Errors = append(seen.Errors, errors.New("the command made no call of the provider; acceptance tests need "+
-			"TF_ACC=1 under `env`, and `-count=1` so that go does not answer from its cache"))
+		seen.Errors = append(seen.Errors, ErrNoCalls)
 	case 2*sound < total:
-		seen.Errors = append(seen.Errors, errors.New("only "+summary))
+		seen.Errors = append(seen.Errors, FewBaselinesError{summary: summary})
 	case total > 0:
 		seen.Notices = append(seen.Notices, summary)
 	}

@@ -44,6 +44,8 @@ type Log struct {
 	Volatile map[Endpoint]bool
 	// Unmatched is set if some request had not been recorded.
 	Unmatched bool
+	// FirstUnmatched is then the first such.
+	FirstUnmatched *traffic.Request
 }
 
 // Player answers the requests of one call. It is safe for concurrent use.
@@ -91,6 +93,7 @@ func (p *Player) Answer(request traffic.Request) *traffic.Exchange {
 	key, answers := p.match(keyOf(request))
 	if len(answers) == 0 {
 		p.log.Unmatched = true
+		p.log.FirstUnmatched = cmp.Or(p.log.FirstUnmatched, &request)
 		return nil
 	}
 	recorded := answers[min(p.asked[key], len(answers)-1)]

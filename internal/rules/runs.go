@@ -64,8 +64,8 @@ var runRules = []*Rule{
 	{
 		ID:       CrashAdded,
 		Severity: finding.Breaking,
-		Summary:  "In a trial, the provider crashes where it did not when the recording was saved.",
-		Advice:   "Make the provider take this answer, or save the recording again to accept it",
+		Summary:  "In a trial, the provider crashes where its base, or the one that saved the recording, did not.",
+		Advice:   "Make the provider take this answer, or accept it with an ignore, or by saving the recording again",
 	},
 	{
 		ID:       CrashPossible,

@@ -43,13 +43,31 @@ func TestScanMergesFieldsOfOneLine(t *testing.T) {
 
 func TestCheckoutsDifferOnlyByTheHazardsAdded(t *testing.T) {
 	t.Parallel()
-	old := source.SitesByField(scan(t, tiny(t)).Hazards)
-	moved := []string{"func main() {", "\n\nfunc main() { read() }\n\nfunc read() {"}
-	equal(t, len(source.Added("diff", old, scan(t, tiny(t, moved...)).Hazards)), 0)
-
-	added := source.Added("diff", old, scan(t, tiny(t, append(moved, "vm.Zone.ID", "vm.Backup.ID")...)).Hazards)
-	equal(t, verdicts(added), []string{"breaking unguarded-added $.Backup panic"})
-	equal(t, added[0].Sites[0].Code, "println(vm.Backup.ID)")
+	const use = "println(vm.Zone.ID)"
+	old := scan(t, tiny(t)).Hazards
+	for name, c := range map[string]struct {
+		edits []string
+		want  string
+	}{
+		"moved":         {[]string{"func main() {", "\n\nfunc main() { read() }\n\nfunc read() {"}, ""},
+		"edited":        {[]string{use, "println(1, vm.Zone.ID)"}, ""},
+		"another field": {[]string{use, "println(vm.Backup.ID)"}, "println(vm.Backup.ID)"},
+		"a second use":  {[]string{use, "print(vm.Zone.ID)\n" + use}, "print(vm.Zone.ID)"},
+		"beside one that got its guard": {
+			[]string{use, "if vm.Zone != nil {\n" + use + "\n}\nprint(vm.Zone.ID)"}, "print(vm.Zone.ID)",
+		},
+	} {
+		dir := tiny(t, c.edits...)
+		got := ""
+		for _, f := range checkout(dir).Added("diff", old, scan(t, dir).Hazards) {
+			for _, site := range f.Sites {
+				got += site.Code
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
 }
 
 const twoResources = `package main

@@ -25,9 +25,9 @@ type Proof struct {
 
 // Untried is a call that could not be tried. That says nothing about the provider or the API.
 type Untried struct {
-	Address string
-	// Why has no value in it.
-	Why string
+	Call *provider.Call
+	// Why has no value in it. Unrecorded names the request that no recording has, if that is why.
+	Why, Unrecorded string
 	// HasAged is set if a time in its answers has passed, which may be all that is wrong.
 	HasAged bool
 }
@@ -117,7 +117,8 @@ func (r Runner) addUnsound(proof *Proof, base *baseline) {
 		replayed.Outcome = base.warm.Outcome
 		proof.Failed = append(proof.Failed, &replayed)
 	default:
-		untried := Untried{Address: entry.Call.Address, Why: r.whyUnsound(base), HasAged: hasAged}
+		untried := Untried{Call: entry.Call, Why: r.whyUnsound(base), HasAged: hasAged}
+		untried.Unrecorded = r.unrecordedIn(base.warm.Log, entry.Session)
 		proof.Untried = append(proof.Untried, untried)
 	}
 }
@@ -125,7 +126,7 @@ func (r Runner) addUnsound(proof *Proof, base *baseline) {
 func (r Runner) whyUnsound(base *baseline) string {
 	switch {
 	case base.warm.Unmatched:
-		return "asks for something that was not recorded"
+		return UnrecordedError{Request: r.unrecordedIn(base.warm.Log, base.entry.Session)}.predicate()
 	case base.warm.Err == nil:
 		return "drops it on the recorded answers"
 	}

@@ -63,11 +63,16 @@ func (rp *replayer) take(ctx context.Context) (*worker, error) {
 	if err != nil || w.isConfigured {
 		return w, err
 	}
-	w.api.Play(rp.idlePlayer())
+	player := rp.idlePlayer()
+	w.api.Play(player)
 	w.isConfigured = true
 	outcome := w.driver.Run(ctx, configure)
-	if !outcome.Succeeded() {
-		w.driver.Close()
+	if outcome.Succeeded() {
+		return w, nil
+	}
+	w.driver.Close()
+	if request := rp.unrecordedIn(player.Log(), rp.session); request != "" {
+		return w, UnrecordedError{Request: request}
 	}
 	return w, outcome.Err
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/recording"
+	"github.com/drift/drift/internal/replay"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/rescue"
 )
@@ -44,7 +45,29 @@ func (r Runner) explain(err error, entry *recording.Entry) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
+	if errors.As(err, new(UnrecordedError)) {
+		return err
+	}
 	return fmt.Errorf("the provider could not be started on the recording: %s", r.said(err, entry))
+}
+
+// UnrecordedError is that of a provider which cannot be configured without an answer that no recording has.
+type UnrecordedError struct{ Request string }
+
+func (e UnrecordedError) Error() string {
+	return "the provider could not be started on the recording: it " + e.predicate()
+}
+
+func (e UnrecordedError) predicate() string {
+	return "asks for " + e.Request + ", which was not recorded"
+}
+
+// unrecordedIn names the first request of a replay that had no answer, without the user's data. It may be empty.
+func (r Runner) unrecordedIn(log replay.Log, session *recording.Session) string {
+	if !log.Unmatched {
+		return ""
+	}
+	return log.FirstUnmatched.Name(r.Plugins[session].Vocabulary().Has)
 }
 
 // said words what went wrong with an entry's provider, without a value.

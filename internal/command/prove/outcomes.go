@@ -144,6 +144,8 @@ func (p *proof) ruleOf(result trial.Result, likelihood finding.Likelihood) findi
 		return rules.OrderMatters
 	case !result.Crashes():
 		return rules.TrialOutcome
+	case p.isOfChange:
+		return rules.CrashAdded
 	case isReplay && slices.Contains(p.saved.Crashes, result.Mutation):
 		return rules.CrashKnown
 	case isReplay:

@@ -22,6 +22,8 @@ type proof struct {
 
 	saved    recording.Saved
 	releases []release
+	// isOfChange means that it gets only the crashes that a change adds.
+	isOfChange bool
 }
 
 func (p *proof) run(ctx context.Context) error {
@@ -111,7 +113,7 @@ func (p *proof) runTrials(ctx context.Context, contracts *schema.Set) (*results,
 // others are tried, since a change to the provider can neither cause nor mend that.
 func (p *proof) noteUntried(release release, proof trial.Proof) {
 	for _, untried := range proof.Untried {
-		message := fmt.Sprintf("%s could not be tried: %s %s", untried.Address, release.label, untried.Why)
+		message := fmt.Sprintf("%s could not be tried: %s %s", untried.Call.Address, release.label, untried.Why)
 		switch {
 		case p.probe.Traffic != nil && p.From == "" && release.label == p.releases[0].label && proof.Trials > 0:
 			// Like a call that did not replay in the first place, it is counted and no error.

@@ -59,7 +59,7 @@ func Added(ctx context.Context, j *judge.Judge, probe, oldDir, newDir string) *r
 		r.Notices = append(r.Notices, howFar(newer))
 	}
 	r.Probes = []report.Probe{{Name: probe, Contracts: newer.Responses}}
-	r.Add(j.Ignores.Apply(source.Added(probe, source.SitesByField(older.Hazards), newer.Hazards)))
+	r.Add(j.Ignores.Apply(j.Source(newDir).Added(probe, older.Hazards, newer.Hazards)))
 	judge.Locate(r, newDir, newDir)
 	return r
 }

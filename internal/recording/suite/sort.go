@@ -33,6 +33,7 @@ func (all *sessions) sort(ctx context.Context, test *Test, reels []reel) error {
 			for i, call := range test.Calls {
 				call.Entry = results[i].entry
 				call.Why = results[i].why
+				call.Unrecorded = results[i].unrecorded
 			}
 		}
 		if !slices.ContainsFunc(results, func(r result) bool { return r.entry == nil }) {
@@ -44,8 +45,8 @@ func (all *sessions) sort(ctx context.Context, test *Test, reels []reel) error {
 
 // result is what came of one call's replay.
 type result struct {
-	entry *recording.Entry
-	why   string
+	entry           *recording.Entry
+	why, unrecorded string
 	// lastWrite is where on the reel it left off.
 	lastWrite int
 }
@@ -74,6 +75,9 @@ type sorter struct {
 
 // worker is a provider that has been configured, or has failed to be.
 type worker struct {
+	// unrecorded names a request of its Configure that had no answer.
+	unrecorded string
+
 	driver provider.Driver
 	api    *replay.Transport
 	setup  []*traffic.Exchange
@@ -142,6 +146,7 @@ func (s *sorter) sortCall(ctx context.Context, call *Call, cue replay.Cue) resul
 		w := s.workerOf(ctx, own, call)
 		if w.err != nil {
 			failure.why = "the provider's binary could not be configured: " + s.explain(w.err, call, w.setup)
+			failure.unrecorded = w.unrecorded
 			return failure
 		}
 		outcome, taken := s.replay(ctx, own, call, attempt)
@@ -150,6 +155,7 @@ func (s *sorter) sortCall(ctx context.Context, call *Call, cue replay.Cue) resul
 			return s.keep(call, &recording.Entry{Session: own.Session, Setup: w.setup, Outcome: outcome}, taken, attempt)
 		}
 		failure.why = cmp.Or(failure.why, why)
+		failure.unrecorded = cmp.Or(failure.unrecorded, s.unrecordedIn(taken))
 		if len(taken.Exchanges) == 0 || outcome.Status == provider.TimedOut {
 			break // no other answer would help, or trying it would take as long
 		}
@@ -217,6 +223,7 @@ func (s *sorter) workerOf(ctx context.Context, own *session, call *Call) *worker
 	defer cancel()
 	w.err = w.driver.Run(ctx, &provider.Call{Operation: provider.Configure}).Err
 	w.setup = take.Result().Exchanges
+	w.unrecorded = s.unrecordedIn(take.Result())
 	return w
 }
 
@@ -253,7 +260,7 @@ func (s *sorter) whyUnlike(call *Call, replayed provider.Outcome, taken replay.T
 	isSameCrash := replayed.Status == provider.Panicked && recorded.Stopped()
 	switch {
 	case taken.Unmatched != nil:
-		return "it asks for " + taken.Unmatched.Name(s.Plugin.Vocabulary().Has) + ", which was not recorded"
+		return "it asks for " + s.unrecordedIn(taken) + ", which was not recorded"
 	case replayed.Status == provider.TimedOut && recorded.Status != provider.TimedOut:
 		return fmt.Sprintf("it waits for more than %s; raise trial_timeout", s.Timeout)
 	case replayed.Status != recorded.Status && !isSameCrash && replayed.Err != nil:
@@ -268,6 +275,14 @@ func (s *sorter) whyUnlike(call *Call, replayed provider.Outcome, taken replay.T
 		return "it gets another " + phrase.Few(differing, mostNamed)
 	}
 	return ""
+}
+
+// unrecordedIn names the first request that had no answer, or is empty.
+func (s *sorter) unrecordedIn(taken replay.Taken) string {
+	if taken.Unmatched == nil {
+		return ""
+	}
+	return taken.Unmatched.Name(s.Plugin.Vocabulary().Has)
 }
 
 // essence returns what is configured in a state, and its id.

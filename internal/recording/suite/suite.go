@@ -65,6 +65,8 @@ type Call struct {
 	// Entry is nil unless it gave its recorded answer again. Why then says what it did, without a value.
 	Entry *recording.Entry
 	Why   string
+	// Unrecorded names the request that had no recorded answer, if that is why.
+	Unrecorded string
 }
 
 // Tests divides what relays have heard. unnamed is the name for what was heard outside any test.
