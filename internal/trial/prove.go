@@ -37,7 +37,7 @@ type Result struct {
 	mutate.Mutation
 	At schema.Path
 	finding.Verdict
-	// Expected marks a resource that is dropped because its id is or with a 404,
+	// Expected marks a resource that is dropped because its id or configuration is, or with a 404,
 	// which is how an API says that it is gone.
 	Expected bool
 	// IsEcho is set if the changed value is one that the resource is configured with.
@@ -140,7 +140,7 @@ func worstOfEach(trials []*planned) []Result {
 	for _, trial := range trials {
 		result := Result{Mutation: trial.Mutation, At: trial.path, Verdict: trial.verdict, Together: trial.together}
 		result.IsEcho = trial.isEcho
-		saysGone := trial.Event == finding.NotFound || trial.changesName || naming.IsIdentifier(trial.path)
+		saysGone := trial.Event == finding.NotFound || trial.changesName || trial.isEcho || naming.IsIdentifier(trial.path)
 		result.Expected = result.Impact == finding.Vanishes && saysGone
 		known, seen := index[trial.Mutation]
 		switch {
