@@ -118,7 +118,7 @@ func (c *counter) providerTypes(ctx context.Context, inSource finding.Readers) (
 func (c *counter) typesOfRunProviders(ctx context.Context) (types finding.Readers, probes []string) {
 	asked := map[config.Terraform]bool{}
 	for _, p := range c.probes {
-		for _, spec := range c.providersOf(p) {
+		for _, spec := range c.providersOf(ctx, p) {
 			if asked[spec] {
 				continue
 			}
@@ -136,14 +136,14 @@ func (c *counter) typesOfRunProviders(ctx context.Context) (types finding.Reader
 }
 
 // providersOf returns those that a probe runs.
-func (c *counter) providersOf(p *config.Probe) []config.Terraform {
+func (c *counter) providersOf(ctx context.Context, p *config.Probe) []config.Terraform {
 	switch {
 	case p.NamedProvider() != nil:
 		return []config.Terraform{c.observer.Config.ResolveProvider(*p.NamedProvider())}
 	case p.Plan == nil:
 		return nil
 	}
-	installed, err := c.observer.Module(p).Providers()
+	installed, err := c.observer.Project(p).Providers(ctx)
 	c.report.Fail(p.Name, err)
 	var specs []config.Terraform
 	for _, address := range slices.Sorted(maps.Keys(installed)) {

@@ -15,47 +15,55 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format/document"
-	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/provider"
-	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/terraform/root"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/rescue"
 )
 
-// Module returns the root module of a plan probe.
-func (o *Observer) Module(p *config.Probe) root.Module {
-	return root.Module{
-		Dir: o.Config.Resolve(cmp.Or(p.Plan.Dir, ".")), CLI: o.Config.TerraformCLI, Args: p.Plan.Args,
-		Env: o.Config.Environment(p).With(p.Plan.Env),
-	}
+// Project is the folder of a plan probe.
+type Project struct {
+	project.Project
+	Dir string
+	// Env is that of its CLI.
+	Env process.Environment
 }
 
-// InstalledProviders returns those of a plan probe's root module, by their address.
-func (o *Observer) InstalledProviders(p *config.Probe) (map[string]*Provider, error) {
-	module := o.Module(p)
-	installed, err := module.Providers()
+// Project returns that of a plan probe.
+func (o *Observer) Project(p *config.Probe) Project {
+	dir := o.Config.Resolve(cmp.Or(p.Plan.Dir, "."))
+	env := o.Config.Environment(p).With(p.Plan.Env)
+	module := root.Module{Dir: dir, CLI: o.Config.TerraformCLI, Args: p.Plan.Args, Env: env}
+	return Project{Project: module, Dir: dir, Env: env}
+}
+
+// InstalledProviders returns those of a plan probe's folder, by their address.
+func (o *Observer) InstalledProviders(ctx context.Context, p *config.Probe) (map[string]*Provider, error) {
+	folder := o.Project(p)
+	installed, err := folder.Providers(ctx)
 	if err != nil {
 		return nil, err
 	}
 	providers := map[string]*Provider{}
 	for address, binary := range installed {
-		located, err := o.readyToRun(probe.Provider{Installed: binary, Source: address}, p.Timeout)
+		located, err := o.readyToRun(binary, address, p.Timeout)
 		if err != nil {
 			return nil, err
 		}
 		located.Address = address
-		located.Dir = module.Dir
+		located.Dir = folder.Dir
 		providers[address] = located
 	}
 	return providers, nil
 }
 
 // PluginsOf returns the binaries of some providers.
-func PluginsOf(providers map[string]*Provider) map[string]*terraform.Plugin {
-	plugins := map[string]*terraform.Plugin{}
+func PluginsOf(providers map[string]*Provider) map[string]provider.Plugin {
+	plugins := map[string]provider.Plugin{}
 	for address, located := range providers {
 		plugins[address] = located.Plugin
 	}
@@ -64,7 +72,7 @@ func PluginsOf(providers map[string]*Provider) map[string]*terraform.Plugin {
 
 // planRun is one run of a plan probe's CLI.
 type planRun struct {
-	*root.Planned
+	*project.Planned
 	mutex    sync.Mutex
 	sessions map[*provider.Transcript]*liveSession
 	errs     []error
@@ -72,7 +80,7 @@ type planRun struct {
 
 // plan has the user's own CLI plan a root module, and records what its providers do.
 func (o *Observer) plan(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
-	providers, err := o.InstalledProviders(p)
+	providers, err := o.InstalledProviders(ctx, p)
 	if err != nil {
 		return failed(err)
 	}
@@ -95,7 +103,7 @@ func (o *Observer) plan(ctx context.Context, p *config.Probe, known Known, optio
 	o.conclude(&seen, p, sessions)
 	if len(seen.Sets)+len(seen.Errors) == 0 {
 		seen.Errors = []error{fmt.Errorf("the plan of %s read no resource and no data source, so there is nothing to "+
-			"watch; check its workspace and backend, or apply it first", o.Module(p).Dir)}
+			"watch; check its workspace and backend, or apply it first", o.Project(p).Dir)}
 	}
 	return seen
 }
@@ -103,11 +111,11 @@ func (o *Observer) plan(ctx context.Context, p *config.Probe, known Known, optio
 func (o *Observer) runPlan(
 	ctx context.Context, p *config.Probe, providers map[string]*Provider, known Known, options document.Options,
 ) (run *planRun, err error) {
-	module := o.Module(p)
+	folder := o.Project(p)
 	run = &planRun{sessions: map[*provider.Transcript]*liveSession{}}
 	open := func(_ provider.Plugin, address string, config jsontext.Value) (*provider.Transcript, error) {
 		c := o.childOf(p)
-		c.dir = module.Dir
+		c.dir = folder.Dir
 		c.config = config
 		s, err := o.newSession(ctx, c, providers[address], known, options)
 		run.mutex.Lock()
@@ -120,8 +128,8 @@ func (o *Observer) runPlan(
 		run.sessions[transcript] = s
 		return transcript, nil
 	}
-	o.Progress("planning " + module.Dir)
-	run.Planned, err = module.Plan(ctx, PluginsOf(providers), open)
+	o.Progress("planning " + folder.Dir)
+	run.Planned, err = folder.Plan(ctx, project.Request{Plugins: PluginsOf(providers), Open: open})
 	if err := cmp.Or(append(run.errs, err)...); err != nil {
 		return nil, err
 	}

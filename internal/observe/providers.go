@@ -10,15 +10,27 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/format/state"
 	tfformat "github.com/drift/drift/internal/format/terraform"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
 )
 
+// Plugin is one that can also be given the resources of a state.
+type Plugin interface {
+	provider.Plugin
+	// Owns reports whether a stored instance is the provider's. name is its own, if that is known.
+	Owns(instance state.Instance, name string) bool
+	CallFor(operation provider.Operation, instance state.Instance) *provider.Call
+}
+
 // Provider is a provider that has been fetched or built. It stays until the Observer is closed.
 type Provider struct {
-	*terraform.Plugin
+	Plugin
+	*provider.Program
 	// Release is its version, and Name its registry address or its type. Each is empty if nothing tells it.
 	Release, Name string
 	// Address is set for one of a root module's.
@@ -40,27 +52,28 @@ func (o *Observer) Provider(ctx context.Context, spec config.Terraform, timeout 
 	if err != nil {
 		return nil, err
 	}
-	ready, err := o.readyToRun(located, timeout)
+	binary := project.Installed{Binary: located.Binary, Release: located.Release}
+	ready, err := o.readyToRun(binary, located.Source, timeout)
 	if err == nil && spec.Build != "" {
 		ready.Source = spec.Build
 	}
 	return ready, err
 }
 
-func (o *Observer) readyToRun(located probe.Provider, timeout config.Duration) (*Provider, error) {
+func (o *Observer) readyToRun(binary project.Installed, name string, timeout config.Duration) (*Provider, error) {
 	authority, err := o.authority()
 	if err != nil {
 		return nil, err
 	}
-	plugin := o.pluginOf(located, timeout)
-	plugin.Dir = o.Config.Dir()
-	plugin.Source = o.Config.Source
-	plugin.Authority = authority
-	return &Provider{Plugin: plugin, Release: located.Release, Name: located.Source}, nil
+	program := o.programOf(binary.Binary, timeout)
+	program.Dir = o.Config.Dir()
+	program.Source = o.Config.Source
+	plugin := &terraform.Plugin{Program: program, Authority: authority}
+	return &Provider{Plugin: plugin, Program: &plugin.Program, Release: binary.Release, Name: name}, nil
 }
 
-func (o *Observer) pluginOf(located probe.Provider, timeout config.Duration) *terraform.Plugin {
-	return &terraform.Plugin{Binary: located.Binary, Timeout: time.Duration(cmp.Or(timeout, o.Config.Timeout))}
+func (o *Observer) programOf(binary string, timeout config.Duration) provider.Program {
+	return provider.Program{Binary: binary, Timeout: time.Duration(cmp.Or(timeout, o.Config.Timeout))}
 }
 
 // locate builds a folder only once in a run.
@@ -92,7 +105,8 @@ func (o *Observer) Schema(ctx context.Context, spec config.Terraform, timeout co
 	if err != nil {
 		return failed(err)
 	}
-	declared, err := o.pluginOf(located, timeout).ReadSchema(ctx)
+	plugin := &terraform.Plugin{Program: o.programOf(located.Binary, timeout)}
+	declared, err := plugin.ReadSchema(ctx)
 	if err != nil {
 		return failed(err)
 	}

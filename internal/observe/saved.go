@@ -75,7 +75,7 @@ func (o *Observer) ownProviders(ctx context.Context, p *config.Probe) (map[strin
 	written := p.NamedProvider()
 	switch {
 	case written == nil:
-		return o.InstalledProviders(p)
+		return o.InstalledProviders(ctx, p)
 	case *written == config.Terraform{}:
 		return nil, cmp.Or(p.Unset, errors.New("it names no provider; use --provider"))
 	}

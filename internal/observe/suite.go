@@ -145,7 +145,8 @@ func (run *suiteRun) runCommand(ctx context.Context) ([]provider.Heard, *command
 	}
 	defer func() { _ = os.RemoveAll(logs) }() // only a temporary folder would stay
 
-	wrapper := &wrap.Wrapper{Plugin: run.provider.Plugin, Name: run.provider.Name, Unroute: run.unroute, LogDir: logs}
+	plugin := run.provider.Plugin.(*terraform.Plugin)
+	wrapper := &wrap.Wrapper{Plugin: plugin, Name: run.provider.Name, Unroute: run.unroute, LogDir: logs}
 	wrapper.Open = func(request shim.Request, config jsontext.Value) (*provider.Transcript, error) {
 		return run.open(ctx, request, config)
 	}

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -30,10 +31,23 @@ type Plugin interface {
 	// Start runs the provider, not yet configured, and sends all its requests to api.
 	// If that is nil, they go their own way. The caller closes the driver.
 	Start(ctx context.Context, settings Settings, api http.RoundTripper) (Driver, error)
+	// Acquaint starts the provider if it has never run, since only then does it have its description and all its words.
+	Acquaint(ctx context.Context) error
 	// Description is nil until the provider has been started once.
 	Description() Description
 	// Vocabulary has the provider's own words.
 	Vocabulary() *secret.Vocabulary
+}
+
+// Program is where a plugin's binary is, and how it is run.
+type Program struct {
+	Binary string
+	// Dir is its working folder; by default, a temporary one.
+	Dir string
+	// Source is the folder of its code, if known, from which the line of a panic is quoted.
+	Source string
+	// Timeout applies to its start, and to each call.
+	Timeout time.Duration
 }
 
 // Settings are what it takes to configure a provider, whichever release it is.

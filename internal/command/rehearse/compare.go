@@ -11,7 +11,7 @@ import (
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/judge"
 	"github.com/drift/drift/internal/provider"
-	"github.com/drift/drift/internal/provider/terraform/root"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
@@ -22,7 +22,7 @@ import (
 
 // comparison finds what only the plan with the new release has.
 type comparison struct {
-	before, after *root.Planned
+	before, after *project.Planned
 	// subject is the provider, which stands for what is about no one type.
 	subject schema.ID
 	// env is that of the CLI, whose errors may quote a variable.
@@ -36,7 +36,7 @@ type comparison struct {
 }
 
 // callsOf prefers a resource to a deposed object of the same address.
-func callsOf(planned *root.Planned) map[string]*provider.Made {
+func callsOf(planned *project.Planned) map[string]*provider.Made {
 	calls := map[string]*provider.Made{}
 	for _, transcript := range planned.Transcripts {
 		for _, made := range transcript.Calls {
@@ -90,7 +90,7 @@ func (c *comparison) report() *report.Report {
 }
 
 // isIncomplete reports whether a plan leaves it open what would happen to some resource.
-func isIncomplete(planned *root.Planned) bool {
+func isIncomplete(planned *project.Planned) bool {
 	hasFailed := func(made *provider.Made) bool { return made.Outcome.Err != nil }
 	return planned.Failed || slices.ContainsFunc(slices.Collect(maps.Values(callsOf(planned))), hasFailed)
 }
@@ -193,12 +193,12 @@ func (c *comparison) comparePlans(before, after *provider.Made) {
 	added := cmp.Or(after.Outcome.Plan, none).Without(*cmp.Or(before.Outcome.Plan, none))
 	verdict := finding.Verdict{Proven: true, Addresses: []string{address}}
 	switch {
-	case was == root.Replace || c.after.Changes[address].IsRequested() || after.Call.IsLeaving:
-	case is == root.Replace:
+	case was == project.Replace || c.after.Changes[address].IsRequested() || after.Call.IsLeaving:
+	case is == project.Replace:
 		verdict.Impact = finding.Replace
 		verdict.Attributes = added.Forcing
 		c.add(rules.UpgradeReplaces, after.Call.TypeID(), "the new release replaces it"+over(added.Forcing), verdict)
-	case is == root.Update && (was != root.Update || !added.IsEmpty()):
+	case is == project.Update && (was != project.Update || !added.IsEmpty()):
 		verdict.Impact = finding.Diff
 		verdict.Attributes = added.Updated
 		c.add(rules.UpgradeUpdates, after.Call.TypeID(), "the new release updates it"+over(added.Updated), verdict)
@@ -245,7 +245,7 @@ func (c *comparison) compareErrors() {
 }
 
 // inFileOrder is the same in every run, which the CLI's order is not.
-func inFileOrder(a, b root.Diagnostic) int {
+func inFileOrder(a, b project.Diagnostic) int {
 	return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), strings.Compare(a.Address, b.Address))
 }
 
@@ -256,7 +256,7 @@ func (c *comparison) compareCounts() {
 		return // they cannot be told from the user's own edits
 	}
 	calls := callsOf(c.after)
-	newly := map[root.Action][]string{}
+	newly := map[project.Action][]string{}
 	for _, address := range slices.Sorted(maps.Keys(c.after.Changes)) {
 		action := c.after.Changes[address].Action
 		hasVanished := calls[address] != nil && calls[address].Outcome.Status == provider.Gone
@@ -264,8 +264,8 @@ func (c *comparison) compareCounts() {
 			newly[action] = append(newly[action], address)
 		}
 	}
-	c.addCount(rules.UpgradeReplaces, "destroys", newly[root.Delete])
-	c.addCount(rules.UpgradeUpdates, "adds", newly[root.Create])
+	c.addCount(rules.UpgradeReplaces, "destroys", newly[project.Delete])
+	c.addCount(rules.UpgradeUpdates, "adds", newly[project.Create])
 }
 
 func (c *comparison) addCount(rule finding.RuleID, does string, addresses []string) {

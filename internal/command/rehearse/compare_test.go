@@ -9,19 +9,19 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/providertest"
-	"github.com/drift/drift/internal/provider/terraform/root"
 	"github.com/drift/drift/internal/schema"
 )
 
 // step adds something to a plan.
-type step func(*root.Planned)
+type step func(*project.Planned)
 
-func planOf(steps []step) *root.Planned {
+func planOf(steps []step) *project.Planned {
 	plugin := &providertest.Plugin{Words: []string{"refused panic"}}
-	p := &root.Planned{
+	p := &project.Planned{
 		Transcripts: []*provider.Transcript{{Plugin: plugin, Configured: provider.OutcomeOf(nil)}},
-		Changes:     map[string]root.Change{},
+		Changes:     map[string]project.Change{},
 	}
 	for _, add := range steps {
 		add(p)
@@ -30,7 +30,7 @@ func planOf(steps []step) *root.Planned {
 }
 
 func ends(address string, outcome provider.Outcome) step {
-	return func(p *root.Planned) {
+	return func(p *project.Planned) {
 		typeName, _, _ := strings.Cut(address, ".")
 		call := &provider.Call{Operation: provider.Read, Address: address, Type: typeName}
 		call.Stored.State = []byte(`{"password": "hunter2"}`)
@@ -38,14 +38,14 @@ func ends(address string, outcome provider.Outcome) step {
 	}
 }
 
-func prints(address string, change root.Change) step {
-	return func(p *root.Planned) { p.Changes[address] = change }
+func prints(address string, change project.Change) step {
+	return func(p *project.Planned) { p.Changes[address] = change }
 }
 
-func plans(address string, change root.Change, attributes ...string) step {
-	return func(p *root.Planned) {
+func plans(address string, change project.Change, attributes ...string) step {
+	return func(p *project.Planned) {
 		plan := &provider.Plan{Updated: attributes}
-		if change.Action == root.Replace {
+		if change.Action == project.Replace {
 			plan.Forcing = attributes
 		}
 		ends(address, provider.Outcome{Status: provider.Succeeded, Plan: plan})(p)
@@ -61,17 +61,17 @@ func crashAt(line int) *provider.Crash {
 func TestWhatOnlyTheNewPlanHas(t *testing.T) {
 	type steps = []step
 	const a, b = "acme_vm.a", "acme_disk.b"
-	update := root.Change{Action: root.Update}
-	replace := root.Change{Action: root.Replace}
-	create := root.Change{Action: root.Create}
-	quiet := plans(a, root.Change{})
+	update := project.Change{Action: project.Update}
+	replace := project.Change{Action: project.Replace}
+	create := project.Change{Action: project.Create}
+	quiet := plans(a, project.Change{})
 	edits := steps{plans(a, update, "tags"), plans(b, replace, "zone"), prints("acme_vm.c", create)}
 	refusal := provider.OutcomeOf(provider.Diagnostic{Text: "refused hunter2"})
 	panics := func(address string, line int) step { return ends(address, provider.OutcomeOf(crashAt(line))) }
 	gone := steps{ends(a, provider.Outcome{Status: provider.Gone}), prints(a, create)}
-	unconfigured := steps{ends(a, refusal), func(p *root.Planned) { p.Transcripts[0].Configured = refusal }}
-	crashes := func(p *root.Planned) { p.Transcripts[0].Crashes = []*provider.Crash{crashAt(1)} }
-	fails := func(p *root.Planned) { p.Failed = true }
+	unconfigured := steps{ends(a, refusal), func(p *project.Planned) { p.Transcripts[0].Configured = refusal }}
+	crashes := func(p *project.Planned) { p.Transcripts[0].Crashes = []*provider.Crash{crashAt(1)} }
+	fails := func(p *project.Planned) { p.Failed = true }
 	for name, c := range map[string]struct {
 		before, after steps
 		want          []string
@@ -97,9 +97,9 @@ func TestWhatOnlyTheNewPlanHas(t *testing.T) {
 			before: steps{plans(a, update, "tags")}, after: steps{plans(a, replace, "tags")},
 			want: []string{"upgrade-replaces replace [acme_vm.a] [tags]"},
 		},
-		"what the CLI ignores": {before: steps{quiet}, after: steps{plans(a, root.Change{}, "tags")}},
+		"what the CLI ignores": {before: steps{quiet}, after: steps{plans(a, project.Change{}, "tags")}},
 		"a taint, where the present release cannot plan": {
-			before: steps{fails}, after: steps{plans(a, root.Change{Action: root.Replace, Reason: "tainted"})},
+			before: steps{fails}, after: steps{plans(a, project.Change{Action: project.Replace, Reason: "tainted"})},
 		},
 		"a change, where the present release cannot read": {
 			before: steps{ends(a, refusal)}, after: steps{plans(a, update, "tags")},
@@ -109,7 +109,7 @@ func TestWhatOnlyTheNewPlanHas(t *testing.T) {
 		"already gone":    {before: gone, after: gone},
 		"another count": {
 			before: steps{quiet},
-			after:  steps{quiet, prints(a, root.Change{Action: root.Delete}), prints(b, create)},
+			after:  steps{quiet, prints(a, project.Change{Action: project.Delete}), prints(b, create)},
 			want:   []string{"upgrade-replaces  [acme_vm.a] []", "upgrade-updates  [acme_disk.b] []"},
 		},
 		"an error": {

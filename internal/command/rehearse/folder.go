@@ -15,11 +15,11 @@ import (
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/provider"
-	"github.com/drift/drift/internal/provider/terraform"
-	"github.com/drift/drift/internal/provider/terraform/root"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/process"
 )
 
 // runOnFolder plans a root module with its present provider and then with the new one, on the real API.
@@ -28,8 +28,8 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 		return nil, errors.New("--repeat is for a state file; a folder is planned once with each release")
 	}
 	p := planProbeOf(observer.Config, options)
-	module := observer.Module(p)
-	providers, err := observer.InstalledProviders(p)
+	folder := observer.Project(p)
+	providers, err := observer.InstalledProviders(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -37,28 +37,30 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 	if err != nil {
 		return nil, err
 	}
-	upgraded.Dir = module.Dir
-	address, err := addressOf(ctx, upgraded, providers, module.Dir)
+	upgraded.Dir = folder.Dir
+	address, err := addressOf(ctx, upgraded, providers, folder.Dir)
 	if err != nil {
 		return nil, err
 	}
 	present := providers[address]
 	if present.Release != "" && present.Release == upgraded.Release {
-		return nil, fmt.Errorf("%s already has %s; rehearse before you change the lock file", module.Dir, present.Label())
+		return nil, fmt.Errorf("%s already has %s; rehearse before you change the lock file", folder.Dir, present.Label())
 	}
 
-	plan := func(located *observe.Provider) (*root.Planned, error) {
+	request := project.Request{Open: direct(folder.Env)}
+	plan := func(located *observe.Provider) (*project.Planned, error) {
 		observer.Progress("planning with " + located.Label())
 		providers[address] = located
-		return module.Plan(ctx, observe.PluginsOf(providers), direct(module))
+		request.Plugins = observe.PluginsOf(providers)
+		return folder.Plan(ctx, request)
 	}
-	c := &comparison{env: module.Env}
+	c := &comparison{env: folder.Env}
 	c.before, err = plan(present)
 	if err != nil {
 		return nil, err
 	}
 	// An error about an argument that is gone has a word which only the present release knows.
-	module.Words = append(module.Words, present.Vocabulary())
+	request.Words = append(request.Words, present.Vocabulary())
 	c.after, err = plan(upgraded)
 	if err == nil && c.hasNewError() {
 		// A passing fault of the API must not be blamed on the release.
@@ -98,9 +100,9 @@ func planProbeOf(c *config.Config, options Options) *config.Probe {
 }
 
 // direct lets each provider reach its API as it does under the CLI.
-func direct(module root.Module) provider.OpenTranscript {
+func direct(env process.Environment) provider.OpenTranscript {
 	return func(_ provider.Plugin, _ string, config jsontext.Value) (*provider.Transcript, error) {
-		return &provider.Transcript{Settings: provider.Settings{Config: config, Inherited: module.Env}}, nil
+		return &provider.Transcript{Settings: provider.Settings{Config: config, Inherited: env}}, nil
 	}
 }
 
@@ -118,13 +120,12 @@ func addressOf(
 		}
 	}
 	// A binary may have any name, but its types have the provider's.
-	declared, err := upgraded.ReadSchema(ctx)
-	if err != nil {
+	if err := upgraded.Acquaint(ctx); err != nil {
 		return "", err
 	}
-	if i := named(terraform.NameOf(declared)); i >= 0 {
+	name := upgraded.Description().Name()
+	if i := named(name); i >= 0 {
 		return addresses[i], nil
 	}
-	return "", fmt.Errorf("%s does not use the provider %s; it has %s",
-		dir, terraform.NameOf(declared), strings.Join(addresses, ", "))
+	return "", fmt.Errorf("%s does not use the provider %s; it has %s", dir, name, strings.Join(addresses, ", "))
 }

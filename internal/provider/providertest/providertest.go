@@ -100,6 +100,9 @@ func (p *Plugin) Start(_ context.Context, settings provider.Settings, api http.R
 	return d, nil
 }
 
+// Acquaint implements provider.Plugin.
+func (p *Plugin) Acquaint(context.Context) error { return nil }
+
 // Vocabulary implements provider.Plugin.
 func (p *Plugin) Vocabulary() *secret.Vocabulary {
 	return secret.NewVocabulary(os.DevNull, "acme", append([]string{"acme id password tags"}, p.Words...))

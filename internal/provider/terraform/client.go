@@ -22,6 +22,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/trace"
 	"github.com/drift/drift/internal/relay"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/rescue"
@@ -48,7 +49,7 @@ type client struct {
 	protocol
 	// timeout applies to each call.
 	timeout time.Duration
-	stderr  *panicWatcher
+	stderr  *trace.PanicWatcher
 	// dir takes its socket, and anything else that it writes.
 	dir     string
 	closing sync.Once
@@ -94,7 +95,7 @@ func (p *Plugin) launch(ctx context.Context, how launching) (*client, error) {
 	env[goplugin.EnvUnixSocketDir] = dir
 	env["TMPDIR"] = dir // where older releases of go-plugin put their socket
 
-	c := &client{plugin: p, cmd: process.Command(ctx, env, binary), stderr: &panicWatcher{}, dir: dir}
+	c := &client{plugin: p, cmd: process.Command(ctx, env, binary), stderr: &trace.PanicWatcher{}, dir: dir}
 	c.timeout = p.Timeout
 	c.cmd.Dir = cmp.Or(how.dir, dir)
 	started := time.Now()
@@ -123,7 +124,7 @@ func (p *Plugin) attach(server Reattach) (*client, error) {
 		grpc.WithTransportCredentials(insecure.NewCredentials()))
 	const oldest = 5 // where a harness does not say
 	version := protocol(cmp.Or(server.ProtocolVersion, oldest))
-	return &client{plugin: p, conn: conn, protocol: version, timeout: p.Timeout, stderr: &panicWatcher{}}, err
+	return &client{plugin: p, conn: conn, protocol: version, timeout: p.Timeout, stderr: &trace.PanicWatcher{}}, err
 }
 
 func (c *client) connect() error {
@@ -233,6 +234,6 @@ func (p protocol) service() string { return fmt.Sprintf("/tfplugin%d.Provider/",
 // crashed closes the client, which also waits for the last of the provider's output.
 func (c *client) crashed(cause string) *provider.Crash {
 	c.close()
-	text, stack := parsePanic(c.stderr.String())
-	return &provider.Crash{Binary: c.plugin.Binary, Cause: cause, Panic: text, Sites: c.plugin.sites(stack)}
+	text, sites := c.plugin.blame.Panic(c.stderr.String(), c.plugin.Binary, c.plugin.Source)
+	return &provider.Crash{Binary: c.plugin.Binary, Cause: cause, Panic: text, Sites: sites}
 }

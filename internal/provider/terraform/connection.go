@@ -14,13 +14,14 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/relay"
 )
 
 // engineConnection is what a CLI takes for one instance of a provider.
 type engineConnection struct {
 	relay *Relay
 	// backend and transcript change at Configure, beside which the CLI makes no other call.
-	backend    *backend
+	backend    *relay.Backend[*driver]
 	transcript *provider.Transcript
 
 	// mutex guards the transcript's calls, and awaiting.
@@ -48,7 +49,7 @@ func (c *engineConnection) serve(ctx context.Context, method string, request []b
 // pass sends a request on without looking into it.
 func (c *engineConnection) pass(ctx context.Context, name string, request []byte) ([][]byte, error) {
 	var answers [][]byte
-	err := c.backend.do(func(d *driver) (err error) {
+	err := c.backend.Do(func(d *driver) (err error) {
 		answers, err = d.client.forward(ctx, name, request)
 		return err
 	})
@@ -86,7 +87,7 @@ func (c *engineConnection) configure(ctx context.Context, encoded []byte) ([][]b
 		d, response, err = c.startConfigured(request, config)
 		return d, err
 	})
-	_, err = own.running()
+	_, err = own.Running()
 	c.transcript.Configured = provider.OutcomeOf(err)
 	if err == nil {
 		c.backend = own
@@ -133,9 +134,7 @@ func (c *engineConnection) finish() *provider.Transcript {
 	// A resource that the CLI has upgraded and not read is outside its targets, or is being applied.
 	t.Calls = slices.DeleteFunc(t.Calls, func(made *provider.Made) bool { return made.Outcome.Status == 0 })
 	if t.Configured.Succeeded() {
-		t.Crashes = c.backend.panics
-		t.Bypassed = c.backend.current != nil && c.backend.current.Bypasses()
-		c.backend.close()
+		c.backend.Finish(t)
 	}
 	return t
 }

@@ -9,7 +9,4 @@
 //	config    JSON as a value of some schema, and state.go such a value as a neutral one
 //	proposed  the engine's rules for what a provider is asked to plan, and plan.go for what its answer means
 //	relay     the provider as a CLI sees it; connection.go is one instance, and watch.go makes calls of its requests
-//	stack     a panic's text as frames, and blame.go those as the provider's own line
-//
-// It assumes that the provider is written in Go, as far as the lines of a panic go.
 package terraform

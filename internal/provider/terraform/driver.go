@@ -72,7 +72,7 @@ func (p *Plugin) attached(server Reattach, settings provider.Settings, api http.
 
 // Attach returns a driver for a provider that is already being served, as an engine gets one. The caller closes it.
 func Attach(ctx context.Context, server Reattach) (provider.Driver, error) {
-	p := &Plugin{Timeout: time.Minute}
+	p := &Plugin{Program: provider.Program{Timeout: time.Minute}}
 	c, err := p.attach(server)
 	if err != nil {
 		return nil, err

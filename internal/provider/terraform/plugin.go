@@ -4,31 +4,21 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/trace"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/secret"
 )
 
 // Plugin is one binary of a provider, with what all its processes have in common.
 type Plugin struct {
-	Binary string
-	// Dir is its working folder; by default, a temporary one.
-	Dir string
-	// Source is the folder of its code, if known, from which the line of a panic is quoted.
-	Source string
-	// Timeout applies to its start, and to each call.
-	Timeout time.Duration
+	provider.Program
 	// Authority vouches for the proxy. Only Start needs it.
 	Authority *proxy.Authority
 
@@ -37,8 +27,7 @@ type Plugin struct {
 	schema     *providerSchema
 	vocabulary *secret.Vocabulary
 
-	findModule sync.Once
-	module     module
+	blame trace.Program
 
 	findSocket      sync.Once
 	socketIsPrivate atomic.Bool
@@ -61,7 +50,7 @@ func (p *Plugin) ReadSchema(ctx context.Context) (*tfjson.ProviderSchema, error)
 	return declared.ProviderSchema, nil
 }
 
-// Acquaint starts the provider if it has never run, since only then does it have its description and all its words.
+// Acquaint implements provider.Plugin.
 func (p *Plugin) Acquaint(ctx context.Context) error {
 	if p.Description() != nil {
 		return nil
@@ -147,22 +136,4 @@ func (p *Plugin) CallFor(operation provider.Operation, instance state.Instance) 
 		stored.State = instance.Stored(declared.Block)
 	}
 	return &provider.Call{Operation: operation, Address: instance.Address, Type: instance.Type, Stored: stored}
-}
-
-// sites returns the lines to blame for a panic.
-func (p *Plugin) sites(stack []frame) []finding.Site {
-	if len(stack) == 0 {
-		return nil
-	}
-	p.findModule.Do(func() { p.module = moduleOf(p.Binary) })
-	var sites []finding.Site
-	for i, f := range p.module.blame(stack) {
-		site := finding.Site{File: f.file, Line: f.line, Function: f.function, InSDK: i > 0}
-		if p.Source != "" && !site.InSDK {
-			text, _ := os.ReadFile(filepath.Join(p.Source, f.file)) // without it, the site only lacks its code
-			site.Quote(strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"))
-		}
-		sites = append(sites, site)
-	}
-	return sites
 }

@@ -28,7 +28,7 @@ type Relay struct {
 	plugin *Plugin
 	// ctx is that of the provider's processes, which outlive each call.
 	ctx          context.Context
-	unconfigured *backend
+	unconfigured *relay.Backend[*driver]
 	protocol     protocol
 	socket       string
 	stop         func()
@@ -60,20 +60,20 @@ func (p *Plugin) StartRelay(ctx context.Context, options RelayOptions) (*Relay, 
 	r.unconfigured = r.newBackend(func() (*driver, error) {
 		return r.startDriver(provider.Settings{Inherited: options.Env, Dir: options.Dir}, nil)
 	})
-	first, err := r.unconfigured.running()
+	first, err := r.unconfigured.Running()
 	if err != nil {
 		return nil, err
 	}
 	r.protocol = first.client.protocol
 	if err := r.listen(); err != nil {
-		r.unconfigured.close()
+		r.unconfigured.Finish(nil)
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Relay) newBackend(start func() (*driver, error)) *backend {
-	return &backend{start: start, restarts: !r.IsTransparent}
+func (r *Relay) newBackend(start func() (*driver, error)) *relay.Backend[*driver] {
+	return &relay.Backend[*driver]{Start: start, Restarts: !r.IsTransparent}
 }
 
 func (r *Relay) isAttached() bool { return r.Server != Reattach{} }
@@ -145,6 +145,6 @@ func (r *Relay) Close() []*provider.Transcript {
 			transcripts = append(transcripts, c.finish())
 		}
 	}
-	r.unconfigured.close()
+	r.unconfigured.Finish(nil)
 	return transcripts
 }

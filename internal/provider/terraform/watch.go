@@ -71,7 +71,7 @@ func (p *passing) forward(ctx context.Context, encoded []byte) error {
 	if !p.transcript.Configured.Succeeded() && p.method != "UpgradeResourceState" {
 		return p.transcript.Configured.Err
 	}
-	err := p.backend.do(func(d *driver) error {
+	err := p.backend.Do(func(d *driver) error {
 		p.restore = d.restore
 		return p.response.fill(d.client.forward(ctx, p.method, encoded))
 	})
@@ -283,7 +283,7 @@ func (p *passing) notePlan(ctx context.Context, made *provider.Made, prior, conf
 		return
 	}
 	made.Outcome.Edits = provider.Plan{}
-	_ = p.backend.do(func(d *driver) error { // if the stored state cannot be planned, no edit is known
+	_ = p.backend.Do(func(d *driver) error { // if the stored state cannot be planned, no edit is known
 		unrefreshed := d.Plan(ctx, made.Call, nil)
 		if unrefreshed.Succeeded() {
 			made.Outcome.Edits = *unrefreshed.Plan

@@ -2,6 +2,7 @@ package root
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -14,12 +15,12 @@ import (
 	hcl1 "github.com/hashicorp/hcl"
 
 	"github.com/drift/drift/internal/format/tfconfig"
-	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/support/disk"
 )
 
-// Providers returns the binaries that the CLI would start for the module, by their address.
-func (m Module) Providers() (map[string]terraform.Installed, error) {
+// Providers implements project.Project.
+func (m Module) Providers(context.Context) (map[string]project.Installed, error) {
 	if !disk.IsDir(m.Dir) {
 		return nil, fmt.Errorf("%s: there is no such folder; name that of a root module", m.Dir)
 	}
@@ -44,7 +45,7 @@ func (m Module) Providers() (map[string]terraform.Installed, error) {
 			return nil, fmt.Errorf("%s has not installed %s %s; run `%s init` there",
 				m.Dir, address, release, filepath.Base(cli))
 		}
-		providers[address] = terraform.Installed{Binary: binary, Release: release}
+		providers[address] = project.Installed{Binary: binary, Release: release}
 	}
 	if len(providers) == 0 {
 		return nil, fmt.Errorf("%s has no provider installed; run `%s init` there", m.Dir, filepath.Base(cli))
@@ -68,18 +69,18 @@ func binaryIn(dir, address string) string {
 
 // devOverrides returns the providers that the CLI's own settings take from a developer's folder.
 // Those are in HCL 1, whose keys may be quoted. The CLI reports a file that does not parse.
-func (m Module) devOverrides(cli string) map[string]terraform.Installed {
+func (m Module) devOverrides(cli string) map[string]project.Installed {
 	var settings struct {
 		Installation struct {
 			Overrides map[string]string `hcl:"dev_overrides"`
 		} `hcl:"provider_installation"`
 	}
 	_ = hcl1.Unmarshal(disk.ReadSmall(m.settingsFile(cli)), &settings)
-	providers := map[string]terraform.Installed{}
+	providers := map[string]project.Installed{}
 	for address, dir := range settings.Installation.Overrides {
 		address = strings.ToLower(address)
 		if binary := binaryIn(disk.Resolve(m.Dir, dir), address); binary != "" {
-			providers[address] = terraform.Installed{Binary: binary}
+			providers[address] = project.Installed{Binary: binary}
 		}
 	}
 	return providers

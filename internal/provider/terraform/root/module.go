@@ -11,7 +11,6 @@ import (
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/provider/terraform"
-	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/process"
 )
@@ -24,8 +23,6 @@ type Module struct {
 	// Args are further arguments of the plan.
 	Args []string
 	Env  process.Environment
-	// Words are those that its errors may show, beside the words of the CLI and of the providers that it runs.
-	Words []*secret.Vocabulary
 }
 
 // dataDir is where init has put providers and modules.

@@ -2,7 +2,6 @@ package root
 
 import (
 	"bytes"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -10,64 +9,16 @@ import (
 	"github.com/go-json-experiment/json"
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/disk"
 )
 
-// Action is what a plan does to a resource, as the CLI prints it.
-type Action string
-
-// The actions that drift tells apart. A resource that the plan leaves alone has none.
-const (
-	Create  Action = "create"
-	Update  Action = "update"
-	Replace Action = "replace"
-	Delete  Action = "delete"
-)
-
-// Change is one resource in a plan.
-type Change struct {
-	Action Action
-	// Reason is the CLI's word for why, such as tainted.
-	Reason string
-}
-
-// IsRequested reports whether the user has asked for a replacement, by a taint or with -replace.
-func (c Change) IsRequested() bool { return c.Reason == "tainted" || c.Reason == "requested" }
-
-// Diagnostic is an error that the CLI has printed.
-type Diagnostic struct {
-	// Address, File and Line are empty where it names none.
-	Address, File string
-	Line          int
-	// Block is the resource or data source of the root module that the line is in, if any.
-	Block string
-	// text can hold values.
-	text string
-	own  *secret.Vocabulary
-}
-
-// Said returns its words without a value. given are the values that it might quote.
-func (d Diagnostic) Said(given []string) string { return secret.Scrub(d.text, given, d.own) }
-
-// Where is " at FILE:LINE", or empty.
-func (d Diagnostic) Where() string {
-	if d.File == "" {
-		return ""
-	}
-	return fmt.Sprintf(" at %s:%d", d.File, d.Line)
-}
-
-// IsLike reports whether another run has printed the same error.
-func (d Diagnostic) IsLike(other Diagnostic) bool {
-	return d.Address == other.Address && d.Where() == other.Where() && d.text == other.text
-}
-
 // output is what `plan -json` has printed.
 type output struct {
 	failed  bool
-	changes map[string]Change
-	errors  []Diagnostic
+	changes map[string]project.Change
+	errors  []project.Diagnostic
 	// warnings has the address of each, by its summary.
 	warnings map[string]string
 	// moved has the new address of each resource that a moved block gives one.
@@ -81,7 +32,7 @@ type outputLine struct {
 	Change     struct {
 		Resource outputResource `json:"resource"`
 		Previous outputResource `json:"previous_resource"`
-		Action   Action         `json:"action"`
+		Action   project.Action `json:"action"`
 		Reason   string         `json:"reason"`
 	} `json:"change"`
 }
@@ -93,7 +44,7 @@ type outputResource struct {
 // parseOutput passes over any line that is no message, as a wrapper of the CLI may print.
 // own has the words of the CLI and its providers.
 func parseOutput(printed []byte, dir string, own *secret.Vocabulary) *output {
-	o := &output{changes: map[string]Change{}, warnings: map[string]string{}, moved: map[string]string{}}
+	o := &output{changes: map[string]project.Change{}, warnings: map[string]string{}, moved: map[string]string{}}
 	for text := range bytes.Lines(printed) {
 		var line outputLine
 		if json.Unmarshal(text, &line) != nil {
@@ -106,7 +57,7 @@ func parseOutput(printed []byte, dir string, own *secret.Vocabulary) *output {
 		case said.Severity == tfjson.DiagnosticSeverityWarning:
 			o.warnings[said.Summary] = said.Address
 		case said.Severity == tfjson.DiagnosticSeverityError:
-			d := Diagnostic{Address: said.Address, text: strings.TrimSuffix(said.Summary+": "+said.Detail, ": "), own: own}
+			d := project.Diagnostic{Address: said.Address, Text: strings.TrimSuffix(said.Summary+": "+said.Detail, ": "), Own: own}
 			if said.Range != nil {
 				d.File = disk.Shortest(filepath.Join(dir, said.Range.Filename))
 				d.Line = said.Range.Start.Line
@@ -121,8 +72,8 @@ func parseOutput(printed []byte, dir string, own *secret.Vocabulary) *output {
 func (o *output) addChange(line outputLine) {
 	address := line.Change.Resource.Address
 	// A deposed object is deleted under the address of the resource that took its place.
-	if _, isTaken := o.changes[address]; !isTaken || line.Change.Action != Delete {
-		o.changes[address] = Change{Action: line.Change.Action, Reason: line.Change.Reason}
+	if _, isTaken := o.changes[address]; !isTaken || line.Change.Action != project.Delete {
+		o.changes[address] = project.Change{Action: line.Change.Action, Reason: line.Change.Reason}
 	}
 	if previous := line.Change.Previous.Address; previous != "" {
 		o.moved[previous] = address

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/secret"
 )
 
@@ -28,23 +29,26 @@ func TestParseOutput(t *testing.T) {
 	}{
 		"changes": {
 			changeLine("a_b.c", "update", "") + changeLine("a_b.d[0]", "replace", `,"reason":"tainted"`),
-			output{changes: map[string]Change{"a_b.c": {Action: Update}, "a_b.d[0]": {Replace, "tainted"}}},
+			output{changes: map[string]project.Change{
+				"a_b.c":    {Action: project.Update},
+				"a_b.d[0]": {Action: project.Replace, Reason: "tainted"},
+			}},
 		},
 		"a deposed object": {
 			changeLine("a_b.c", "update", "") + changeLine("a_b.c", "delete", "") +
 				changeLine("a_b.d", "delete", "") + changeLine("a_b.d", "replace", ""),
-			output{changes: map[string]Change{"a_b.c": {Action: Update}, "a_b.d": {Action: Replace}}},
+			output{changes: map[string]project.Change{"a_b.c": {Action: project.Update}, "a_b.d": {Action: project.Replace}}},
 		},
 		"a move": {
 			changeLine("a_b.new", "move", `,"previous_resource":{"addr":"a_b.old"}`),
-			output{changes: map[string]Change{"a_b.new": {Action: "move"}}, moved: map[string]string{"a_b.old": "a_b.new"}},
+			output{changes: map[string]project.Change{"a_b.new": {Action: "move"}}, moved: map[string]string{"a_b.old": "a_b.new"}},
 		},
 		"drift is no change": {
 			strings.Replace(changeLine("a_b.c", "update", ""), "planned_change", "resource_drift", 1), output{},
 		},
 		"a wrapper's lines, and CRLF": {
 			"switching to 1.11\r\n\r\n[1]\n" + strings.Replace(changeLine("a_b.c", "create", ""), "\n", "\r\n", 1) + `{"type":`,
-			output{changes: map[string]Change{"a_b.c": {Action: Create}}},
+			output{changes: map[string]project.Change{"a_b.c": {Action: project.Create}}},
 		},
 		"a warning": {
 			`{"type":"diagnostic","diagnostic":{"severity":"warning","summary":"label","address":"data.a_b.c"}}`,
@@ -52,18 +56,18 @@ func TestParseOutput(t *testing.T) {
 		},
 		"an error without a place": {
 			`{"type":"diagnostic","diagnostic":{"severity":"error","summary":"No state","address":"a_b.c"}}`,
-			output{errors: []Diagnostic{{Address: "a_b.c"}}},
+			output{errors: []project.Diagnostic{{Address: "a_b.c"}}},
 		},
 		"errors at lines": {
 			errorLine("main.tf", "resource 'a_b' 'c'") + errorLine("main.tf", "data 'a_b' 'c'") +
 				errorLine("main.tf", "provider 'a'") + errorLine("vm/main.tf", "resource 'a_b' 'c'"),
-			output{errors: []Diagnostic{
+			output{errors: []project.Diagnostic{
 				{File: "infra/main.tf", Line: 7, Block: "a_b.c"}, {File: "infra/main.tf", Line: 7, Block: "data.a_b.c"},
 				{File: "infra/main.tf", Line: 7}, {File: "infra/vm/main.tf", Line: 7},
 			}},
 		},
 	} {
-		options := cmp.Options{cmp.AllowUnexported(output{}), cmpopts.IgnoreUnexported(Diagnostic{}), cmpopts.EquateEmpty()}
+		options := cmp.Options{cmp.AllowUnexported(output{}), cmpopts.IgnoreUnexported(project.Diagnostic{}), cmpopts.EquateEmpty()}
 		if difference := cmp.Diff(&c.want, parseOutput([]byte(c.printed), "infra", nil), options); difference != "" {
 			t.Errorf("%s: -want +got:\n%s", name, difference)
 		}

@@ -8,73 +8,56 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/rescue"
 )
 
-// planTimeout is for a backend that never answers. Each call to a provider has a timeout of its own.
-const planTimeout = 2 * time.Hour
-
 // planFlags come last, so that they win over the user's, and over TF_CLI_ARGS.
 var planFlags = []string{"-json", "-input=false", "-lock=false", "-refresh=true", "-out=", "-detailed-exitcode=false"}
 
-// Planned is what came of one plan.
-type Planned struct {
-	Transcripts []*provider.Transcript
-	// Changes has what the CLI would do, by address. It is incomplete if the plan failed.
-	Changes map[string]Change
-	// Failed is set if the CLI did, and Errors then say why.
-	Failed bool
-	Errors []Diagnostic
-	// Unread are the addresses of the stored resources that a plan which failed did not get to.
-	Unread []string
-}
-
-// Plan runs the CLI, with a plugin for each provider's address. Its error is that the CLI could not be run at all.
-func (m Module) Plan(
-	ctx context.Context, plugins map[string]*terraform.Plugin, open provider.OpenTranscript,
-) (*Planned, error) {
+// Plan implements project.Project.
+func (m Module) Plan(ctx context.Context, request project.Request) (*project.Planned, error) {
 	cli, err := m.findCLI()
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, planTimeout)
+	ctx, cancel := context.WithTimeout(ctx, project.Timeout)
 	defer cancel()
 	book := &addressBook{}
 	var starting errgroup.Group
 	starting.Go(func() error {
 		return rescue.Do(func() { book.fill(m.stored(ctx, cli), tfconfig.IgnoredChanges(m.Dir, m.dataDir())) })
 	})
-	relays, err := startRelays(ctx, plugins, terraform.RelayOptions{Env: m.Env, Open: open, Identify: book.identify})
+	options := terraform.RelayOptions{Env: m.Env, Open: request.Open, Identify: book.identify}
+	relays, err := startRelays(ctx, request.Plugins, options)
 	err = cmp.Or(err, starting.Wait())
 	var printed *output
 	if err == nil {
-		printed, err = m.run(ctx, cli, relays)
+		printed, err = m.run(ctx, cli, relays, request.Words)
 	}
-	planned := &Planned{}
+	planned := &project.Planned{}
 	for _, relay := range relays {
 		planned.Transcripts = append(planned.Transcripts, relay.Close()...)
 	}
 	if err != nil {
 		return nil, err
 	}
-	planned.conclude(book, printed)
+	conclude(planned, book, printed)
 	return planned, nil
 }
 
 // startRelays returns those that did start, beside the error of any other.
 func startRelays(
-	ctx context.Context, plugins map[string]*terraform.Plugin, options terraform.RelayOptions,
+	ctx context.Context, plugins map[string]provider.Plugin, options terraform.RelayOptions,
 ) ([]*terraform.Relay, error) {
 	addresses := slices.Sorted(maps.Keys(plugins))
 	relays := make([]*terraform.Relay, len(addresses))
@@ -84,7 +67,11 @@ func startRelays(
 		own.Address = address
 		group.Go(func() error {
 			return rescue.Try(func() (err error) {
-				relays[i], err = plugins[address].StartRelay(ctx, own)
+				plugin, isOwn := plugins[address].(*terraform.Plugin)
+				if !isOwn {
+					return fmt.Errorf("%s needs a Terraform provider, and was given a plugin of Pulumi's", address)
+				}
+				relays[i], err = plugin.StartRelay(ctx, own)
 				return err
 			})
 		})
@@ -93,9 +80,11 @@ func startRelays(
 	return slices.DeleteFunc(relays, func(r *terraform.Relay) bool { return r == nil }), err
 }
 
-func (m Module) run(ctx context.Context, cli string, relays []*terraform.Relay) (*output, error) {
+func (m Module) run(
+	ctx context.Context, cli string, relays []*terraform.Relay, words []*secret.Vocabulary,
+) (*output, error) {
 	reattach := map[string]terraform.Reattach{}
-	vocabularies := slices.Clone(m.Words)
+	vocabularies := slices.Clone(words)
 	for _, relay := range relays {
 		vocabularies = append(vocabularies, relay.Vocabulary())
 		reattach[relay.Address] = relay.Reattach()
@@ -107,7 +96,7 @@ func (m Module) run(ctx context.Context, cli string, relays []*terraform.Relay) 
 	stdout, err := cmd.Output()
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return nil, fmt.Errorf("the plan of %s timed out after %s", m.Dir, planTimeout)
+		return nil, fmt.Errorf("the plan of %s timed out after %s", m.Dir, project.Timeout)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case cmd.ProcessState == nil:
@@ -124,7 +113,7 @@ func (m Module) run(ctx context.Context, cli string, relays []*terraform.Relay) 
 }
 
 // conclude holds what the relays have heard against what the CLI has printed.
-func (p *Planned) conclude(book *addressBook, printed *output) {
+func conclude(p *project.Planned, book *addressBook, printed *output) {
 	p.Changes = printed.changes
 	p.Failed = printed.failed
 	p.Errors = printed.errors
@@ -136,20 +125,16 @@ func (p *Planned) conclude(book *addressBook, printed *output) {
 	}
 	book.complete(calls, printed)
 	for _, transcript := range p.Transcripts {
-		transcript.Calls = slices.DeleteFunc(transcript.Calls, p.isGoneAsWanted)
+		transcript.Calls = slices.DeleteFunc(transcript.Calls, func(made *provider.Made) bool {
+			return isGoneAsWanted(p, made)
+		})
 		for _, made := range transcript.Calls {
 			if made.Outcome.Plan != nil && !p.Failed {
-				p.Changes[made.Call.Address].overrule(&made.Outcome)
+				overrule(p.Changes[made.Call.Address], &made.Outcome)
 			}
 		}
-		// The CLI's own order differs from run to run.
-		slices.SortStableFunc(transcript.Calls, func(a, b *provider.Made) int {
-			return strings.Compare(a.Call.Address, b.Call.Address)
-		})
 	}
-	slices.SortStableFunc(p.Transcripts, func(a, b *provider.Transcript) int {
-		return strings.Compare(firstAddress(a), firstAddress(b))
-	})
+	p.Sort()
 	if p.Failed {
 		p.Unread = book.unread()
 	}
@@ -157,23 +142,16 @@ func (p *Planned) conclude(book *addressBook, printed *output) {
 
 // isGoneAsWanted reports whether a resource is gone that the configuration no longer has, or that is deposed.
 // The plan would create any other again.
-func (p *Planned) isGoneAsWanted(made *provider.Made) bool {
+func isGoneAsWanted(p *project.Planned, made *provider.Made) bool {
 	isGone := made.Call.Operation == provider.Read && made.Outcome.Status == provider.Gone
-	return isGone && !p.Failed && p.Changes[made.Call.Address].Action != Create
-}
-
-func firstAddress(t *provider.Transcript) string {
-	if len(t.Calls) == 0 {
-		return ""
-	}
-	return t.Calls[0].Call.Address
+	return isGone && !p.Failed && p.Changes[made.Call.Address].Action != project.Create
 }
 
 // overrule corrects a provider's plan by what only the engine knows: ignore_changes and replace_triggered_by.
-func (c Change) overrule(outcome *provider.Outcome) {
+func overrule(c project.Change, outcome *provider.Outcome) {
 	const trigger = "replace_triggered_by"
 	switch {
-	case c.Action != Update && c.Action != Replace:
+	case c.Action != project.Update && c.Action != project.Replace:
 		*outcome.Plan = provider.Plan{}
 	case c.Reason == trigger && len(outcome.Plan.Forcing) == 0:
 		outcome.Plan.Forcing = []string{trigger}

@@ -1,11 +1,16 @@
-package terraform
+package trace
 
 import (
 	"debug/buildinfo"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/support/disk"
 )
 
 // plumbing matches the functions that a provider's panic passes through, but that are never to blame:
@@ -100,4 +105,33 @@ func (m module) locate(f frame) frame {
 		file = f.file // it was built with -trimpath
 	}
 	return frame{function: function, file: file, line: f.line}
+}
+
+// Program is a provider whose panics are to be blamed. It is safe for concurrent use.
+type Program struct {
+	findModule sync.Once
+	module     module
+}
+
+// Panic returns the text and the lines of the panic in a Go program's output, if it has one.
+// source is the folder of its code, from which a line is quoted, and may be empty.
+func (p *Program) Panic(output, binary, source string) (text string, sites []finding.Site) {
+	text, stack := parsePanic(output)
+	if len(stack) == 0 {
+		return text, nil
+	}
+	p.findModule.Do(func() { p.module = moduleOf(binary) })
+	for i, f := range p.module.blame(stack) {
+		site := finding.Site{File: f.file, Line: f.line, Function: f.function, InSDK: i > 0}
+		if source != "" && !site.InSDK {
+			site.Quote(linesOf(filepath.Join(source, f.file)))
+		}
+		sites = append(sites, site)
+	}
+	return text, sites
+}
+
+// linesOf has none for a file that is not there. A site then only lacks its code.
+func linesOf(file string) []string {
+	return strings.Split(strings.ReplaceAll(string(disk.ReadSmall(file)), "\r\n", "\n"), "\n")
 }

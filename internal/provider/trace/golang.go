@@ -1,4 +1,8 @@
-package terraform
+// Package trace finds the lines to blame in what a provider prints as it crashes.
+//
+// It takes the provider's standard error, and gives the crash's text and sites. No folder of the machine that built the
+// provider is in those. It assumes that a Go program prints the stack of the goroutine that panicked first.
+package trace
 
 import (
 	"bytes"
@@ -31,15 +35,15 @@ func parsePanic(stderr string) (text string, stack []frame) {
 	return text, stack
 }
 
-// panicWatcher keeps a provider's standard error from the start of a panic.
+// PanicWatcher keeps a provider's standard error from the start of a panic.
 // What comes before is its log, which may hold secrets.
-type panicWatcher struct {
+type PanicWatcher struct {
 	mutex sync.Mutex
 	text  []byte
 }
 
 // Write is called by go-plugin with each line, and then with its newline.
-func (w *panicWatcher) Write(line []byte) (int, error) {
+func (w *PanicWatcher) Write(line []byte) (int, error) {
 	const longestPanic = 64 << 10
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -50,7 +54,7 @@ func (w *panicWatcher) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func (w *panicWatcher) String() string {
+func (w *PanicWatcher) String() string {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return string(w.text)
