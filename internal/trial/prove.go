@@ -177,6 +177,9 @@ func (r Result) isAllowedIn(set *schema.Set, root *schema.Node) bool {
 	}
 	n := resolve(root)
 	for _, step := range r.At {
+		if step.Kind == schema.ValueStep && !set.Kind.IsModel() && hasUnlikeValues(n) {
+			return false
+		}
 		child := n.Child(step)
 		if child == nil && step.Kind == schema.FieldStep && set.Kind.IsModel() && n.IsMap() {
 			child = n.Values // a map whose few keys looked like fields
@@ -187,4 +190,18 @@ func (r Result) isAllowedIn(set *schema.Set, root *schema.Node) bool {
 		}
 	}
 	return mutate.KindOf(r.Event).IsAllowed(n, resolve(n.Elem))
+}
+
+// hasUnlikeValues reports whether the keys that were taken for data name different things, as the URNs of extensions
+// do. What one of those lacks says nothing of another. They stand beside named fields, or their values share no key.
+func hasUnlikeValues(n *schema.Node) bool {
+	if n.Values == nil || !n.IsMap() {
+		return true
+	}
+	for _, field := range n.Values.Fields {
+		if !field.Optional {
+			return false
+		}
+	}
+	return len(n.Values.Fields) > 1
 }

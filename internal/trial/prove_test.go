@@ -12,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/providertest"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/trial"
 )
@@ -148,5 +149,30 @@ func TestNoTrialReachesTheAPI(t *testing.T) {
 	results := prove(t, record(t, newPlugin(readMachine), upstream).Runner)
 	if requests.Load() != 1 || len(results) == 0 {
 		t.Errorf("the API got %d requests for %d results, want only the recorded one", requests.Load(), len(results))
+	}
+}
+
+func TestWhatOneMemberLacksSpeaksOnlyForItsLike(t *testing.T) {
+	type fields = map[string]*schema.Node
+	optional := &schema.Node{Facts: schema.Facts{Optional: true}}
+	alike := &schema.Node{Fields: fields{"id": {}, "status": optional}}
+	unlike := &schema.Node{Fields: fields{"level": optional, "status": optional}}
+	for name, c := range map[string]struct {
+		root   *schema.Node
+		isSeen bool
+	}{
+		"a map of like objects":     {&schema.Node{Values: alike}, true},
+		"objects that share no key": {&schema.Node{Values: unlike}, false},
+		"members beside fields":     {&schema.Node{Values: alike, Fields: fields{"id": {}}}, false},
+	} {
+		id := schema.ID{Call: schema.Call{Method: "GET", Route: "/users"}, Status: 200}
+		set := &schema.Set{Contracts: map[schema.ID]*schema.Contract{id: {ID: id, Root: c.root}}}
+		set.Kind = schema.Responses
+		result := trial.Result{At: schema.Path{schema.AnyValue, {Kind: schema.FieldStep, Key: "status"}}}
+		result.Contract = id
+		result.Event = finding.Absent
+		if got := result.AllowedBy([]*schema.Set{set}) != nil; got != c.isSeen {
+			t.Errorf("%s: seen is %t", name, got)
+		}
 	}
 }
