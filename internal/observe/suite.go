@@ -54,7 +54,7 @@ func (o *Observer) suite(ctx context.Context, p *config.Probe, known Known, opti
 	if err != nil {
 		return failed(err)
 	}
-	heard, ended, err := run.runCommand(ctx)
+	heard, ended, err := run.runTests(ctx)
 	if err != nil {
 		return failed(err)
 	}
@@ -134,7 +134,7 @@ func (run *suiteRun) cassettes(ctx context.Context) (suite.Cassettes, error) {
 }
 
 // runCommand returns an error only if drift could not set the command up.
-func (run *suiteRun) runCommand(ctx context.Context) ([]provider.Heard, *commandEnd, error) {
+func (run *suiteRun) runCommand(ctx context.Context, skip skipped) ([]provider.Heard, *commandEnd, error) {
 	if err := run.startProxy(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -170,7 +170,8 @@ func (run *suiteRun) runCommand(ctx context.Context) ([]provider.Heard, *command
 	}
 	run.Progress("running " + filepath.Base(command[0]))
 	ended := &commandEnd{}
-	ended.err = run.runChild(ctx, run.probe, command, wrapper.Prepare(shims.Lead(run.routed), shims.Path(cli)), ended)
+	command, env := skip.leaveOut(command, wrapper.Prepare(shims.Lead(run.routed), shims.Path(cli)))
+	ended.err = run.runChild(ctx, run.probe, command, env, ended)
 	shims.Close()
 	run.between.Finish()
 	return run.restored(wrapper.Heard()), ended, nil

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -18,18 +19,18 @@ import (
 )
 
 // commandEnd is how a command has ended. It takes the command's output, of which it keeps only the names of the tests
-// that `go test` says have failed.
+// that `go test` says have failed or passed.
 type commandEnd struct {
-	err    error
-	failed []string
+	err            error
+	failed, passed []string
 	// hasPanicked is set if a panic has ended some package's tests, which then do not all say so.
 	hasPanicked bool
 	// line is the start of one that has not yet ended.
 	line []byte
 }
 
-// failedTest matches that line, as text and as JSON.
-var failedTest = regexp.MustCompile(`^(?:\s*|\{.*"Output":"\s*)--- FAIL: (Test[\w./#=-]*) \(`)
+// testResult matches that line, as text and as JSON.
+var testResult = regexp.MustCompile(`^(?:\s*|\{.*"Output":"\s*)--- (FAIL|PASS): (Test[\w./#=-]*) \(`)
 
 func (e *commandEnd) Write(output []byte) (int, error) {
 	const longestLine = 1000
@@ -38,8 +39,13 @@ func (e *commandEnd) Write(output []byte) (int, error) {
 		if !bytes.HasSuffix(part, []byte("\n")) {
 			continue
 		}
-		if match := failedTest.FindSubmatch(e.line); match != nil {
-			e.failed = append(e.failed, string(match[1]))
+		match := testResult.FindSubmatch(e.line)
+		switch {
+		case match == nil:
+		case string(match[1]) == "FAIL":
+			e.failed = append(e.failed, string(match[2]))
+		default:
+			e.passed = append(e.passed, string(match[2]))
 		}
 		e.hasPanicked = e.hasPanicked || bytes.HasPrefix(e.line, []byte("panic: "))
 		e.line = e.line[:0]
@@ -52,17 +58,29 @@ func (e *commandEnd) hasFailed(test string) bool {
 	return e.err != nil && (len(e.failed) == 0 || e.hasPanicked || slices.Contains(e.failed, test))
 }
 
+// innermostFailed leaves out the tests that have failed for a subtest.
+func (e *commandEnd) innermostFailed() []string {
+	return slices.DeleteFunc(collect.SortedUnion(e.failed), func(test string) bool {
+		return slices.ContainsFunc(e.failed, func(other string) bool { return strings.HasPrefix(other, test+"/") })
+	})
+}
+
+// followedBy returns the end of a failed run together with that of the next.
+func (e *commandEnd) followedBy(next *commandEnd) *commandEnd {
+	both := *next
+	both.err = cmp.Or(next.err, e.err)
+	both.failed = slices.Concat(e.failed, next.failed)
+	return &both
+}
+
 func (e *commandEnd) errors() []error {
 	if e.err == nil {
 		return nil
 	}
 	var errs []error
-	for _, test := range collect.SortedUnion(e.failed) {
-		isSubtest := func(other string) bool { return strings.HasPrefix(other, test+"/") }
-		if !slices.ContainsFunc(e.failed, isSubtest) {
-			err := fmt.Errorf("%s failed, so its later calls went unrecorded; run it yourself to see why", test)
-			errs = append(errs, finding.About(finding.TestSubject, test, err))
-		}
+	for _, test := range e.innermostFailed() {
+		err := fmt.Errorf("%s failed, so its later calls went unrecorded; run it yourself to see why", test)
+		errs = append(errs, finding.About(finding.TestSubject, test, err))
 	}
 	switch {
 	case e.hasPanicked:
