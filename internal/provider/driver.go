@@ -95,6 +95,8 @@ type Attribute struct {
 	Sensitive bool
 	// Computed is set if the provider may choose its value. Another value then plans no change by itself.
 	Computed bool
+	// IsText is set if it is one string.
+	IsText bool
 	// FreeForm is set if the user chooses its keys, as in a map or a dynamic value.
 	FreeForm bool
 	// Nested describes the objects that it holds, whatever lists or maps lie between.

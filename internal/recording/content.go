@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -40,6 +41,7 @@ type storedEntry struct {
 	// Operation is set for a write.
 	Operation     finding.Operation `json:"operation,omitzero"`
 	IsMeantToFail bool              `json:"meant_to_fail,omitzero"`
+	WaitSeconds   uint16            `json:"wait_seconds,omitzero"`
 
 	Version         int64             `json:"schema_version,omitzero"`
 	State           jsontext.Value    `json:"state,omitzero"`
@@ -107,6 +109,7 @@ func storeEntry(entry *Entry) storedEntry {
 		Setup: len(entry.Setup),
 	}
 	stored.IsMeantToFail = entry.IsMeantToFail
+	stored.WaitSeconds = uint16(entry.Wait.Seconds())
 	if call.Operation.Writes() {
 		stored.Operation = call.Operation.Kind()
 	}
@@ -152,6 +155,7 @@ func (c content) recording() *Recording {
 		}
 		entry := &Entry{Call: stored.call(), Setup: exchanges[:stored.Setup], Exchanges: exchanges[stored.Setup:]}
 		entry.IsMeantToFail = stored.IsMeantToFail
+		entry.Wait = time.Duration(stored.WaitSeconds) * time.Second
 		entry.Session = r.Sessions[stored.Session]
 		r.Entries = append(r.Entries, entry)
 	}

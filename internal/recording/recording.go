@@ -35,6 +35,8 @@ type Entry struct {
 	Unchecked error
 	// IsMeantToFail is set if it has failed in a test that passed. Its answers have a shape, but it gets no trials.
 	IsMeantToFail bool
+	// Wait is how long the provider sleeps in it, though it gets each answer at once. It adds to a replay's timeout.
+	Wait time.Duration
 }
 
 // All returns the entry's exchanges in order, with those of Configure.

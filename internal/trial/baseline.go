@@ -53,16 +53,34 @@ func (b *baseline) hasPlan() bool { return b.warm.planning.Succeeded() }
 
 // unchanged is the question that repeats the recording.
 func (b *baseline) unchanged() question {
-	return question{call: b.entry.Call, script: replay.Script{Own: b.tape, Match: replay.Loosely}}
+	return question{call: b.entry.Call, script: replay.Script{Own: b.tape, Match: replay.Loosely}, wait: b.entry.Wait}
+}
+
+// lane is some entries, by their index, and how many of them are replayed at a time.
+type lane struct {
+	jobs  []int
+	width int
 }
 
 // baselines returns one for each entry, in their order.
 func (rp *replayer) baselines(ctx context.Context, entries []*recording.Entry) ([]*baseline, error) {
 	rp.Progress("replaying the calls unchanged")
 	baselines := make([]*baseline, len(entries))
-	err := inParallel(ctx, len(entries), func(i int) (err error) {
-		baselines[i], err = rp.baseline(ctx, entries[i])
-		return err
+	// Those that only sleep take no core, so they run beside the others.
+	var quick, sleeping []int
+	for i, entry := range entries {
+		if entry.Wait > 0 {
+			sleeping = append(sleeping, i)
+		} else {
+			quick = append(quick, i)
+		}
+	}
+	lanes := []lane{{jobs: quick, width: poolSize()}, {jobs: sleeping, width: mostWaiting}}
+	err := each(ctx, lanes, func(ctx context.Context, l lane) error {
+		return atMost(ctx, l.width, len(l.jobs), func(i int) (err error) {
+			baselines[l.jobs[i]], err = rp.baseline(ctx, entries[l.jobs[i]])
+			return err
+		})
 	})
 	return baselines, rp.explain(err)
 }

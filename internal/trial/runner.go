@@ -77,8 +77,13 @@ func (r Runner) said(err error, entry *recording.Entry) string {
 
 // inParallel does some jobs, one on each worker of a pool, until one fails.
 func inParallel(ctx context.Context, count int, job func(i int) error) error {
+	return atMost(ctx, poolSize(), count, job)
+}
+
+// atMost does some jobs, no more than width at a time, until one fails.
+func atMost(ctx context.Context, width, count int, job func(i int) error) error {
 	group, stopped := errgroup.WithContext(ctx)
-	group.SetLimit(poolSize())
+	group.SetLimit(width)
 	for i := 0; i < count && stopped.Err() == nil; i++ {
 		group.Go(func() error {
 			return rescue.Try(func() error { return job(i) })

@@ -113,8 +113,10 @@ func (p *Plugin) Description() provider.Description { return description{p.DataS
 
 type description struct{ dataSources []string }
 
-func (description) Name() string                { return "acme" }
-func (description) Config() provider.Attributes { return provider.Attributes{"key": {Sensitive: true}} }
+func (description) Name() string { return "acme" }
+func (description) Config() provider.Attributes {
+	return provider.Attributes{"key": {Sensitive: true, IsText: true}, "url": {IsText: true}}
+}
 
 func (d description) Types() []schema.ID {
 	types := []schema.ID{schema.ResourceSort.Of("acme_vm")}

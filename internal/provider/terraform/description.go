@@ -93,6 +93,7 @@ func attributesOf(block *tfjson.SchemaBlock) provider.Attributes {
 		}
 		attribute.Sensitive = declared.Sensitive || declared.WriteOnly
 		attribute.Computed = declared.Computed
+		attribute.IsText = declared.AttributeType == cty.String
 		attributes[name] = attribute
 	}
 	for name, nested := range block.NestedBlocks {

@@ -9,6 +9,8 @@
 //	sessions   the settings that each is replayed with
 //	log        the exchanges of a live run
 //	cassettes  which cassette is which test's
+//	reach      the proof that the binary's requests come to drift
+//	amend      the settings that it may need for that, and that tests give in code
 //	sort       one test's replay
 //
 // It assumes that the binary asks what the provider in the tests did, give or take ids, names and times.

@@ -25,6 +25,10 @@ type session struct {
 	withheld credential.Withheld
 	// isSeen is set once a replay has sent a request to drift, which shows that it would send a write there too.
 	isSeen atomic.Bool
+
+	// mutex guards Settings, which may be amended until isSeen is set, and the count of the tests that have tried that.
+	mutex    sync.Mutex
+	searches int
 }
 
 // of returns the session of a transcript. exchanges are evidence of which of its settings are credentials.

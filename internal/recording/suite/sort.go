@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording"
@@ -115,21 +116,6 @@ func (s *sorter) cueOf(call *Call, earlier []result) replay.Cue {
 	return cue
 }
 
-// lookForRequests has each session make a read, to see that its requests come to drift before it makes any write.
-// In a live run, the proxy has shown that.
-func (s *sorter) lookForRequests(ctx context.Context) {
-	for _, call := range s.test.Calls {
-		own := s.of(call.transcript, s.reel.Exchanges())
-		if s.source.span != nil || own.isSeen.Load() || call.Call.Operation.Writes() {
-			continue
-		}
-		if w := s.workerOf(ctx, own, call); w.err == nil {
-			_, taken := s.replay(ctx, own, call, replay.Cue{})
-			own.isSeen.CompareAndSwap(false, taken.Unmatched != nil)
-		}
-	}
-}
-
 func (s *sorter) sortCall(ctx context.Context, call *Call, cue replay.Cue) result {
 	own := s.of(call.transcript, s.reel.Exchanges())
 	failure := result{lastWrite: cue.From}
@@ -149,10 +135,13 @@ func (s *sorter) sortCall(ctx context.Context, call *Call, cue replay.Cue) resul
 			failure.unrecorded = w.unrecorded
 			return failure
 		}
+		started := time.Now()
 		outcome, taken := s.replay(ctx, own, call, attempt)
 		why := s.whyUnlike(call, outcome, taken)
 		if why == "" {
-			return s.keep(call, &recording.Entry{Session: own.Session, Setup: w.setup, Outcome: outcome}, taken, attempt)
+			entry := &recording.Entry{Session: own.Session, Setup: w.setup, Outcome: outcome}
+			entry.Wait = time.Since(started).Truncate(time.Second)
+			return s.keep(call, entry, taken, attempt)
 		}
 		failure.why = cmp.Or(failure.why, why)
 		failure.unrecorded = cmp.Or(failure.unrecorded, s.unrecordedIn(taken))
@@ -207,15 +196,23 @@ func (s *sorter) workerOf(ctx context.Context, own *session, call *Call) *worker
 	if w := s.workers[own]; w != nil {
 		return w
 	}
+	own.mutex.Lock()
+	settings := own.SettingsFor(s.Plugin)
+	own.mutex.Unlock()
+	s.workers[own] = s.startWorker(ctx, settings, call)
+	return s.workers[own]
+}
+
+// startWorker returns one that the caller closes. call is the first that it is to make.
+func (s *sorter) startWorker(ctx context.Context, settings provider.Settings, call *Call) *worker {
 	w := &worker{api: &replay.Transport{}}
-	s.workers[own] = w
 	cue := replay.Cue{To: len(s.reel.Exchanges()), Pace: replay.InOrder}
 	if s.source.span != nil {
 		cue.From, cue.To = s.source.span(call.transcript.Began, call.Ended)
 	}
 	take := s.reel.Take(cue)
 	w.api.Play(take)
-	w.driver, w.err = s.Plugin.Start(ctx, own.SettingsFor(s.Plugin), w.api)
+	w.driver, w.err = s.Plugin.Start(ctx, settings, w.api)
 	if w.err != nil {
 		return w
 	}
@@ -227,11 +224,21 @@ func (s *sorter) workerOf(ctx context.Context, own *session, call *Call) *worker
 	return w
 }
 
-func (s *sorter) dismiss(own *session) {
-	if driver := s.workers[own].driver; driver != nil {
-		driver.Close()
+func (w *worker) close() {
+	if w.driver != nil {
+		w.driver.Close()
 	}
+}
+
+func (s *sorter) dismiss(own *session) {
+	s.workers[own].close()
 	delete(s.workers, own)
+}
+
+// timeFor allows for a provider that sleeps whatever the API says, as it did in the test.
+func (s *sorter) timeFor(call *Call) time.Duration {
+	const longestSleep = time.Minute
+	return s.Timeout + min(call.Ended.Sub(call.Began), longestSleep)
 }
 
 // replay needs a session's worker to be configured.
@@ -241,7 +248,7 @@ func (s *sorter) replay(
 	w := s.workers[own]
 	take := s.reel.Take(cue)
 	w.api.Play(take)
-	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.timeFor(call))
 	defer cancel()
 	outcome := w.driver.Run(ctx, call.Call)
 	if outcome.Stopped() {
@@ -262,7 +269,7 @@ func (s *sorter) whyUnlike(call *Call, replayed provider.Outcome, taken replay.T
 	case taken.Unmatched != nil:
 		return "it asks for " + s.unrecordedIn(taken) + ", which was not recorded"
 	case replayed.Status == provider.TimedOut && recorded.Status != provider.TimedOut:
-		return fmt.Sprintf("it waits for more than %s; raise trial_timeout", s.Timeout)
+		return fmt.Sprintf("it takes over %s longer than it did; raise trial_timeout", s.Timeout)
 	case replayed.Status != recorded.Status && !isSameCrash && replayed.Err != nil:
 		return "it fails on the recorded answers: " + s.explain(replayed.Err, call, taken.Exchanges)
 	case replayed.Status != recorded.Status && !isSameCrash:

@@ -1,9 +1,13 @@
 package suite_test
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +15,7 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/providertest"
+	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/recording/suite"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/traffic"
@@ -66,5 +71,83 @@ func TestATestIsPairedWithTheCassetteThatGivesItsAnswers(t *testing.T) {
 	if len(r.Entries) != 1 || r.Sessions[0].Settings.Env["ACME_TOKEN"] == "real-token" || plugin.Running.Load() != 0 {
 		t.Errorf("got %d entries, %d providers still running, and the settings %v",
 			len(r.Entries), plugin.Running.Load(), r.Sessions[0].Settings)
+	}
+}
+
+// recordRead records a test that reads one machine, in the given time, from a cassette of an API under /v2.
+func recordRead(
+	t *testing.T, plugin *providertest.Plugin, settings provider.Settings, took time.Duration,
+) (*recording.Recording, *suite.Call) {
+	t.Helper()
+	source := suite.Cassettes{Files: []string{"a.yaml"}}
+	source.Read = func(string) ([]*traffic.Exchange, error) {
+		request := traffic.Request{Method: "GET", URL: "https://api.acme.test/v2/vms/current"}
+		return []*traffic.Exchange{{Request: request, Status: 200, Body: []byte(`{"id": "41"}`)}}, nil
+	}
+	made := &provider.Made{Call: providertest.Read("41"), Ended: time.Time{}.Add(took)}
+	made.Outcome = provider.Outcome{Status: provider.Succeeded, State: provider.Object{"id": "41"}}
+	transcript := &provider.Transcript{Settings: settings, Calls: []*provider.Made{made}}
+	tests := suite.Tests([]provider.Heard{{Test: "TestA", Transcript: transcript}}, "")
+	options := suite.Options{Plugin: plugin, Timeout: time.Minute, Progress: func(string) {}}
+	r, err := suite.Record(t.Context(), tests, source, options)
+	if err != nil || plugin.Running.Load() != 0 {
+		t.Fatalf("got %v, with %d providers still running", err, plugin.Running.Load())
+	}
+	return r, tests[0].Calls[0]
+}
+
+// readWithSettings needs a key, and a base URL from its configuration or a variable.
+func readWithSettings(api providertest.API, _ *provider.Call) (provider.Object, error) {
+	var config struct{ Key, URL string }
+	_ = json.Unmarshal(api.Settings.Config, &config) // it may have none
+	for _, base := range []string{config.URL, api.Settings.Env["ACME_BASEURL"]} {
+		if path, isURL := strings.CutPrefix(base, "https://api.acme.test"); isURL && config.Key != "" {
+			var vm struct{ ID string }
+			err := api.Get(path+"/vms/current", &vm)
+			return provider.Object{"id": vm.ID}, err
+		}
+	}
+	return nil, errors.New("it is not set up")
+}
+
+func TestTheBinaryGetsWhatTheTestsGiveInCode(t *testing.T) {
+	const base = "https://api.acme.test/v2"
+	for name, c := range map[string]struct{ config, variable, want string }{
+		"nothing is missing": {config: `{"key":"k","url":"` + base + `"}`, want: "[url]"},
+		"no key":             {config: `{"key":null,"url":"` + base + `"}`, want: "[url]"},
+		"no URL":             {config: `{"key":"k","url":null}`, want: "[url]"},
+		"no provider block":  {want: "[url]"},
+		"a placeholder":      {config: `{"key":"k","url":"unused"}`, want: "[url]"},
+		"one in a variable":  {config: `{"key":"k"}`, variable: "unused", want: "[ACME_BASEURL]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			settings := provider.Settings{Config: []byte(c.config), Env: process.Environment{}}
+			if c.variable != "" {
+				settings.Env["ACME_BASEURL"] = c.variable
+			}
+			r, call := recordRead(t, &providertest.Plugin{Read: readWithSettings}, settings, 0)
+			if call.Entry == nil {
+				t.Fatal(call.Why)
+			}
+			if got := fmt.Sprint(r.Sessions[0].Settings.Endpoints); got != c.want {
+				t.Errorf("%s lead to drift, want %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestAReplayMaySleepAsLongAsTheCallDid(t *testing.T) {
+	const sleep = 90 * time.Second
+	read := func(api providertest.API, _ *provider.Call) (provider.Object, error) {
+		if deadline, _ := api.Context.Deadline(); time.Until(deadline) < sleep {
+			return nil, context.DeadlineExceeded
+		}
+		return provider.Object{"id": "41"}, api.Get("/v2/vms/current", &struct{}{})
+	}
+	for took, isSound := range map[time.Duration]bool{time.Second: false, sleep: true} {
+		_, call := recordRead(t, &providertest.Plugin{Read: read}, provider.Settings{}, took)
+		if (call.Entry != nil) != isSound {
+			t.Errorf("after a call of %s: %q", took, call.Why)
+		}
 	}
 }
