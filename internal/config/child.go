@@ -35,9 +35,10 @@ type Refresh struct {
 	Place        `yaml:"-"`
 }
 
-// Plan is a probe that has the user's own CLI plan a root module.
+// Plan is a probe that has the user's own CLI plan a root module, or preview a stack.
 type Plan struct {
-	Dir          string   `yaml:"dir" help:"An initialised root module; by default, this file's folder."`
+	Dir          string   `yaml:"dir" help:"An initialised root module, or a Pulumi project; by default, this folder."`
+	Stack        string   `yaml:"stack" help:"The Pulumi stack to preview; by default, the selected one."`
 	Args         []string `yaml:"args" help:"More arguments for the plan, such as -var-file=prod.tfvars."`
 	TrialTimeout Duration `yaml:"trial_timeout" help:"How long a replayed call may take before it counts as a hang."`
 	Child        `yaml:",inline"`

@@ -57,7 +57,8 @@ func parseOutput(printed []byte, dir string, own *secret.Vocabulary) *output {
 		case said.Severity == tfjson.DiagnosticSeverityWarning:
 			o.warnings[said.Summary] = said.Address
 		case said.Severity == tfjson.DiagnosticSeverityError:
-			d := project.Diagnostic{Address: said.Address, Text: strings.TrimSuffix(said.Summary+": "+said.Detail, ": "), Own: own}
+			d := project.Diagnostic{Address: said.Address, Own: own}
+			d.Text = strings.TrimSuffix(said.Summary+": "+said.Detail, ": ")
 			if said.Range != nil {
 				d.File = disk.Shortest(filepath.Join(dir, said.Range.Filename))
 				d.Line = said.Range.Start.Line

@@ -41,7 +41,10 @@ func TestParseOutput(t *testing.T) {
 		},
 		"a move": {
 			changeLine("a_b.new", "move", `,"previous_resource":{"addr":"a_b.old"}`),
-			output{changes: map[string]project.Change{"a_b.new": {Action: "move"}}, moved: map[string]string{"a_b.old": "a_b.new"}},
+			output{
+				changes: map[string]project.Change{"a_b.new": {Action: "move"}},
+				moved:   map[string]string{"a_b.old": "a_b.new"},
+			},
 		},
 		"drift is no change": {
 			strings.Replace(changeLine("a_b.c", "update", ""), "planned_change", "resource_drift", 1), output{},
@@ -67,7 +70,9 @@ func TestParseOutput(t *testing.T) {
 			}},
 		},
 	} {
-		options := cmp.Options{cmp.AllowUnexported(output{}), cmpopts.IgnoreUnexported(project.Diagnostic{}), cmpopts.EquateEmpty()}
+		options := cmp.Options{
+			cmp.AllowUnexported(output{}), cmpopts.IgnoreFields(project.Diagnostic{}, "Own"), cmpopts.EquateEmpty(),
+		}
 		if difference := cmp.Diff(&c.want, parseOutput([]byte(c.printed), "infra", nil), options); difference != "" {
 			t.Errorf("%s: -want +got:\n%s", name, difference)
 		}
