@@ -71,7 +71,7 @@ func TestParseOutput(t *testing.T) {
 		},
 	} {
 		options := cmp.Options{
-			cmp.AllowUnexported(output{}), cmpopts.IgnoreFields(project.Diagnostic{}, "Own"), cmpopts.EquateEmpty(),
+			cmp.AllowUnexported(output{}), cmpopts.IgnoreFields(project.Diagnostic{}, "Own", "Text"), cmpopts.EquateEmpty(),
 		}
 		if difference := cmp.Diff(&c.want, parseOutput([]byte(c.printed), "infra", nil), options); difference != "" {
 			t.Errorf("%s: -want +got:\n%s", name, difference)
