@@ -58,6 +58,10 @@ type Test struct {
 	Calls []*Call
 }
 
+func (t *Test) onlyWrites() bool {
+	return !slices.ContainsFunc(t.Calls, func(call *Call) bool { return !call.Call.Operation.Writes() })
+}
+
 // Call is one that a test has made, with what came of its replay.
 type Call struct {
 	*provider.Made
@@ -110,16 +114,21 @@ func Record(ctx context.Context, tests []*Test, source Source, options Options) 
 	}
 	all := &sessions{Options: options, byKey: map[string]*session{}}
 	var done atomic.Int64
-	group, stopped := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // a replay waits as well as works
-	for _, test := range tests {
-		group.Go(func() error {
-			defer func() { options.Progress(fmt.Sprintf("replayed %d of %d tests", done.Add(1), len(tests))) }()
-			return rescue.Try(func() error { return all.sort(stopped, test, reels[test]) })
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return nil, err
+	// A test that only writes, as when its first create panics, depends on another's read to show that this is safe.
+	reading := slices.DeleteFunc(slices.Clone(tests), (*Test).onlyWrites)
+	writing := slices.DeleteFunc(slices.Clone(tests), func(test *Test) bool { return !test.onlyWrites() })
+	for _, batch := range [][]*Test{reading, writing} {
+		group, stopped := errgroup.WithContext(ctx)
+		group.SetLimit(2 * runtime.GOMAXPROCS(0)) // a replay waits as well as works
+		for _, test := range batch {
+			group.Go(func() error {
+				defer func() { options.Progress(fmt.Sprintf("replayed %d of %d tests", done.Add(1), len(tests))) }()
+				return rescue.Try(func() error { return all.sort(stopped, test, reels[test]) })
+			})
+		}
+		if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+			return nil, err
+		}
 	}
 	return all.recordingOf(tests), nil
 }

@@ -151,3 +151,29 @@ func TestAReplayMaySleepAsLongAsTheCallDid(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteIsReplayedOnlyOnceSomeTestsReadHasComeToDrift(t *testing.T) {
+	source := suite.Cassettes{Files: []string{"a.yaml"}}
+	source.Read = func(string) ([]*traffic.Exchange, error) {
+		request := traffic.Request{Method: "GET", URL: "https://api.acme.test/vms/current"}
+		return []*traffic.Exchange{{Request: request, Status: 200, Body: []byte(`{"id": "41"}`)}}, nil
+	}
+	for last, isReplayed := range map[provider.Operation]bool{provider.Read: true, provider.Delete: false} {
+		var heard []provider.Heard
+		for i, operation := range append(slices.Repeat([]provider.Operation{provider.Create}, 50), last) {
+			made := &provider.Made{Call: providertest.Read("41")}
+			made.Call.Operation = operation
+			made.Outcome = provider.Outcome{Status: provider.Succeeded, State: provider.Object{"id": "41"}}
+			transcript := &provider.Transcript{Calls: []*provider.Made{made}}
+			heard = append(heard, provider.Heard{Test: fmt.Sprintf("Test%02d", i), Transcript: transcript})
+		}
+		tests := suite.Tests(heard, "")
+		options := suite.Options{Plugin: &providertest.Plugin{Read: readVM}, Timeout: time.Minute, Progress: func(string) {}}
+		if _, err := suite.Record(t.Context(), tests, source, options); err != nil {
+			t.Fatal(err)
+		}
+		if first := tests[0].Calls[0]; (first.Entry != nil) != isReplayed {
+			t.Errorf("where the last test makes a %s: %q", last.Kind(), first.Why)
+		}
+	}
+}

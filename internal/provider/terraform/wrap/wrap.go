@@ -83,7 +83,7 @@ func (w *Wrapper) Prepare(env process.Environment, shimPath string) process.Envi
 
 // WithoutHarness leaves out the variables that differ with each start of a CLI, and that no provider reads.
 func WithoutHarness(env process.Environment) process.Environment {
-	own := []string{terraform.ReattachVariable, logMaskVariable, cliVariable, "PWD", "OLDPWD", "SHLVL", "_"}
+	own := []string{terraform.ReattachVariable, logMaskVariable, cliVariable, "GOFLAGS", "PWD", "OLDPWD", "SHLVL", "_"}
 	return env.Where(func(name string) bool { return !slices.Contains(own, name) })
 }
 
