@@ -41,9 +41,13 @@ func All(known, observed *schema.Set) *schema.Set {
 		if old := accepted.Contracts[current.ID]; old != nil {
 			infer.Accept(old, current)
 		}
+		if known.Kind == schema.State {
+			delete(accepted.Contracts, pairing.MergedID(current.ID))
+		}
 		accepted.Contracts[current.ID] = current
 	}
 	accepted.Waived = lastingWaivers(known, accepted) // the shapes now show the other changes
+	accepted.Waived = append(accepted.Waived, lastingMiskeyed(known, observed)...)
 	return accepted
 }
 

@@ -148,7 +148,7 @@ func (draft *declaredDraft) amendValue(d diff.Difference) {
 // belongsToUse reports whether a difference is in one use of a named type, rather than in that type.
 func belongsToUse(d diff.Difference, old, current *schema.Node) bool {
 	switch d.Fact {
-	case diff.Optional, diff.CreateOnly:
+	case diff.Optional, diff.CreateOnly, diff.Default:
 		return true
 	case diff.ReadOnly:
 		return old.ReadOnly != current.ReadOnly

@@ -47,7 +47,8 @@ func SplitWaived(snapshot *schema.Set, differences []diff.Difference) (open, wai
 // NeedsWaiver reports whether a finding is to be accepted without a change of shape.
 func NeedsWaiver(f *finding.Finding, failed FailedReads) bool {
 	isQuery := f.Kind == schema.GraphQL && f.Contracts[0].IsEndpoint()
-	return isQuery || f.Announced.Deprecated || slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
+	isNoChange := f.Announced.Deprecated || f.Miskeyed
+	return isQuery || isNoChange || slices.ContainsFunc(f.Changes, func(change finding.Change) bool {
 		return len(failed.placesBehind(change)) > 0
 	})
 }
@@ -56,6 +57,7 @@ func NeedsWaiver(f *finding.Finding, failed FailedReads) bool {
 func Waive(snapshot *schema.Set, findings []*finding.Finding, differences []diff.Difference, failed FailedReads) {
 	snapshot.Waived = slices.Clone(snapshot.Waived)
 	WaiveAnnounced(snapshot, findings)
+	WaiveMiskeyed(snapshot, findings)
 	for _, d := range differences {
 		isOwn := func(c finding.Change) bool { return c.Serial == d.Serial && c.Contract == d.Contract }
 		hasIt := func(f *finding.Finding) bool { return slices.ContainsFunc(f.Changes, isOwn) }

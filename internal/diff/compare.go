@@ -39,7 +39,7 @@ func Compare(before, after *schema.Set) Comparison {
 	case before.Kind.Declared():
 		c.declaredSets()
 	case before.Kind == schema.State:
-		for _, p := range pairing.ByID(before.Contracts, after.Contracts) {
+		for _, p := range pairing.Stored(before.Contracts, after.Contracts) {
 			c.contract(answers{Pair: p})
 		}
 	default:

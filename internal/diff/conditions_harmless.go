@@ -40,7 +40,7 @@ var harmlessConditions = conditions{
 	rules.Loosened: {
 		sides: Input, facts: on(Types, Optional, ReadOnly, Enum, MinItems, MaxItems, Bounds, Checks, CreateOnly),
 		when:     func(d Difference) bool { return !d.New.ReadOnly },
-		describe: says("stricter", "looser", "now accepts more, or is no longer required"),
+		describe: describeLoosened,
 	},
 	rules.IDComputed: {
 		sides: Input, facts: on(ReadOnly),
@@ -56,6 +56,13 @@ func isNarrowed(d Difference) bool {
 	becameRequired := d.Fact == Optional && !d.New.Optional
 	hasFewerTypes := is.Kinds() != 0 && (was.Kinds() != is.Kinds() || was&^is == schema.Null)
 	return !d.isAgainstSpec() && (becameRequired || hasFewerTypes)
+}
+
+func describeLoosened(d Difference) description {
+	if d.Fact == CreateOnly && isOfPackage(d) {
+		return words("replaces", "updatable", "is no longer marked as replacing its resource").causedBy("updatable")
+	}
+	return words("stricter", "looser", "now accepts more, or is no longer required")
 }
 
 func describeAddition(d Difference) description {

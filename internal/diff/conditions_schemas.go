@@ -79,7 +79,9 @@ var schemaConditions = conditions{
 	},
 	rules.NowCreateOnly: {
 		sides: Input, facts: on(CreateOnly),
-		when:     func(d Difference) bool { return d.New.CreateOnly && !d.Old.ReadOnly && !d.New.ReadOnly },
+		when: func(d Difference) bool {
+			return d.New.CreateOnly && !d.Old.ReadOnly && !d.New.ReadOnly && !isOfPackage(d)
+		},
 		describe: says("updatable", "create-only", "can no longer change without replacing the resource"),
 	},
 	rules.ScopeChanged: {

@@ -32,7 +32,7 @@ var valueConditions = conditions{
 	},
 	rules.KeyEqualsValue: {
 		sides: Sampled, facts: on(SelfKeyed),
-		when:     func(d Difference) bool { return d.New.SelfKeyed },
+		when:     func(d Difference) bool { return d.New.SelfKeyed && !d.isMiskeyed() },
 		describe: says("keyed by name", "keyed by value", "has a key equal to its own value, which is not shown"),
 	},
 	rules.FieldRenamed: {

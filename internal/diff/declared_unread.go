@@ -14,6 +14,13 @@ func (w *declaredWalker) mayLack(side *schema.Set) bool {
 	return lacks
 }
 
+// isUnreadFact reports whether one side was recorded before drift read this fact of a Pulumi package.
+func (w *declaredWalker) isUnreadFact(fact Fact) bool {
+	lacks := (fact == Default || fact == CreateOnly) && (w.before.LacksDefaults || w.after.LacksDefaults)
+	w.skippedUnread = w.skippedUnread || lacks
+	return lacks
+}
+
 // isUnreadValue reports whether one side may say less of a value only because it was not read in full.
 func (w *declaredWalker) isUnreadValue(oldUse, newUse, before, after *schema.Node) bool {
 	if w.before.PartlyRead {

@@ -78,6 +78,9 @@ func (w *declaredWalker) isUnused(n *schema.Node, side Side) bool {
 
 func (w *declaredWalker) ownFacts(p position, oldUse, newUse, before, after *schema.Node) {
 	for _, fact := range declaredFacts(before, after, p.side) {
+		if w.isUnreadFact(fact) {
+			continue
+		}
 		added := len(p.region.differences)
 		p.add(fact, before, after)
 		if isOfType(fact, oldUse, newUse) {
@@ -94,7 +97,7 @@ func (w *declaredWalker) ownFacts(p position, oldUse, newUse, before, after *sch
 
 // isOfType reports whether a difference is in the named type that both sides use, rather than in this use of it.
 func isOfType(fact Fact, oldUse, newUse *schema.Node) bool {
-	if fact == Optional || fact == ReadOnly || fact == WriteOnly || fact == CreateOnly {
+	if fact == Optional || fact == ReadOnly || fact == WriteOnly || fact == CreateOnly || fact == Default {
 		return false
 	}
 	isSameUse := oldUse.Ref == newUse.Ref && oldUse.Types == newUse.Types && oldUse.Deprecated == newUse.Deprecated
@@ -131,6 +134,8 @@ func followsFromAnother(fact Fact, before, after *schema.Node, side Side) bool {
 	case MinItems:
 		// A block says with MinItems that it is required.
 		return isRetyped || isMember || before.Syntax == schema.Block && before.Optional != after.Optional
+	case Default:
+		return isRetyped || after.Default == "" && before.Optional && !after.Optional
 	case MaxItems:
 		return isRetyped || isMember
 	case Optional:

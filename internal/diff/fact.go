@@ -33,6 +33,7 @@ const (
 	WriteOnly
 	Deprecated
 	CreateOnly
+	Default
 	TypeName
 	Size
 	Version
@@ -101,6 +102,7 @@ func nodeFields(f *schema.Facts) fields {
 		WriteOnly:         &f.WriteOnly,
 		Deprecated:        &f.Deprecated,
 		CreateOnly:        &f.CreateOnly,
+		Default:           &f.Default,
 		TypeName:          &f.Named,
 	}
 }

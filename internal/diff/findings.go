@@ -50,6 +50,9 @@ func (g *group) addChanges(f *finding.Finding) {
 	for _, d := range g.differences {
 		f.Contracts = append(f.Contracts, d.Contract)
 		f.Changes = append(f.Changes, d.Change)
+		if d.NewContract != nil && len(d.NewContract.Addresses) > 0 {
+			f.Addresses = collect.SortedUnion(f.Addresses, d.NewContract.Addresses)
+		}
 	}
 	for _, part := range slices.Concat(g.elsewhere, g.companions) {
 		f.Also = append(f.Also, finding.Part{ID: part.newFinding(f.Probe).ID, Path: part.lead().Path})

@@ -69,6 +69,8 @@ type Finding struct {
 
 	// Event is what happened to the value, as its rule says.
 	Event Event `json:"-"`
+	// Miskeyed is set if it is about outputs that are keyed by value, whether or not they were before.
+	Miskeyed bool `json:"-"`
 	// Changes are the facts behind the finding, one for each contract.
 	Changes []Change `json:"-"`
 }

@@ -64,21 +64,22 @@ func (g *gate) compareFiles(ctx context.Context, p *config.Probe) (r *report.Rep
 	if len(before.Errors) > 0 {
 		note("in the base, " + before.Errors[0].Error())
 	}
-	g.waiveKnownRemovals(p, before.Sets[0], known.Snapshot)
+	g.waiveKnownFaults(p, before.Sets[0], known.Snapshot)
 	sides := judge.Sides{Probe: p.Name, Before: before.Sets[0], After: after.Sets[0], Incomplete: len(after.Errors) > 0}
 	r.Add(g.Judge.Compare(sides))
 	return r, acceptedBy(known.Snapshot, after.Sets[0], r.Findings)
 }
 
-// waiveKnownRemovals keeps a change from being blamed for the announcements that its base has too, or that the
-// snapshot, which may be nil, has accepted.
-func (g *gate) waiveKnownRemovals(p *config.Probe, base, snapshot *schema.Set) {
+// waiveKnownFaults keeps a change from being blamed for the announcements and outputs keyed by value that its base
+// has too, or that the snapshot, which may be nil, has accepted.
+func (g *gate) waiveKnownFaults(p *config.Probe, base, snapshot *schema.Set) {
 	accept.WaiveAnnounced(base, g.Judge.WithIgnores(nil).Announced(p.Name, nil, base).Findings)
+	accept.WaiveMiskeyed(base, diff.MiskeyedFindings(p.Name, base.Miskeyed))
 	if snapshot == nil {
 		return
 	}
 	for _, w := range snapshot.Waived {
-		if w.Announced.Deprecated {
+		if w.Announced.Deprecated || len(w.Miskeyed) > 0 {
 			base.Waived = append(base.Waived, w)
 		}
 	}
@@ -128,6 +129,6 @@ func acceptedBy(snapshot, observed *schema.Set, findings []*finding.Finding) []*
 		return isOpen[c.Path.String()] || isUnknown
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool {
-		return f.Announced.Deprecated || slices.ContainsFunc(f.Changes, isUnaccepted)
+		return f.Announced.Deprecated || f.Miskeyed || slices.ContainsFunc(f.Changes, isUnaccepted)
 	})
 }

@@ -58,12 +58,15 @@ func (j *Judge) Compare(sides Sides) *report.Report {
 	if len(comparison.Missed) > 0 && !sides.Incomplete {
 		r.Notices = append(r.Notices, coverageNotice(*outcome))
 	}
+	focus, notices := j.Focus.bridgedTo(before, after)
+	r.Notices = append(r.Notices, notices...)
 	for _, f := range r.Findings {
 		f.Upgrade = outcome.Upgrade
-		j.Focus.relate(f, cmp.Or(before.Provider, after.Provider))
+		focus.relate(f, cmp.Or(before.Provider, after.Provider))
 	}
 
 	r.Add(j.Announced(sides.Probe, before, after))
+	r.Add(j.Miskeyed(sides.Probe, before, after, r.Findings))
 	r.Fail(sides.Probe, j.unchecked(sides.Probe, comparison)...)
 	isExplained := sides.Incomplete || len(r.Errors) > 0 || sides.MayBeEmpty && len(before.Contracts) == 0
 	if comparison.Compared == 0 && !isExplained && !after.Kind.Declared() {

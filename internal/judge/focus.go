@@ -26,6 +26,9 @@ type Focus struct {
 	root string
 	// states were named by themselves, and folderStates lie beside a configuration.
 	states, folderStates stored
+	// plugged are the resources of stacks that a plugin serves. bridged has them under a Terraform provider's types.
+	plugged []state.Instance
+	bridged stored
 	// unread says why some files were left out, and lacksFiles is set if one of them belongs to a folder.
 	unread     []error
 	lacksFiles bool
@@ -46,11 +49,13 @@ func (s stored) hitBy(found *finding.Finding, change finding.Change) (addresses 
 		return nil
 	}
 	hits := state.Instance.Holds
-	if rules.LookUp(found.Rule).HitsUnset {
+	rule := rules.LookUp(found.Rule)
+	if rule.HitsUnset {
 		hits = state.Instance.Lacks
 	}
 	for _, instance := range s[change.Contract.Sort.Of(change.Contract.Subject)] {
-		if len(change.Path) == 0 || hits(instance, change.Path) {
+		hasOldDefault := rule.HitsUnset && change.Old != nil && instance.HasDefault(change.Path, change.Old.Default)
+		if len(change.Path) == 0 || hits(instance, change.Path) || hasOldDefault {
 			addresses = append(addresses, instance.Address)
 		}
 	}
@@ -93,6 +98,11 @@ func NewFocus(resources, states []string, read StateReader) (*Focus, error) {
 func (f *Focus) addState(name string, read StateReader) error {
 	instances, err := read(name)
 	f.states.add(instances)
+	for _, instance := range instances {
+		if instance.IsOfPlugin() {
+			f.plugged = append(f.plugged, instance)
+		}
+	}
 	return err
 }
 
@@ -148,7 +158,9 @@ func (f *Focus) relate(found *finding.Finding, providerName string) {
 	case found.Kind.Declared():
 		var addresses []string
 		for _, change := range found.Changes {
-			addresses = slices.Concat(addresses, f.states.hitBy(found, change), f.folderStates.hitBy(found, change))
+			for _, instances := range []stored{f.states, f.folderStates, f.bridged} {
+				addresses = append(addresses, instances.hitBy(found, change)...)
+			}
 		}
 		found.Addresses = collect.SortedUnion(addresses)
 	}

@@ -83,6 +83,8 @@ func (f *Focus) weigh(found *finding.Finding, providerName string) {
 	case len(found.Addresses) > 0 || found.Severity == finding.Info:
 	case len(u.unsure) > 0:
 		found.Because = doubtAbout(inFileOrder(u.unsure))
+	case len(f.plugged) > 0:
+		found.Because = "it hits nothing in your configuration, but a stack does not show all that its program uses"
 	case !f.lacksFiles:
 		found.Severity = finding.Info
 		found.Because = "it hits nothing in your configuration"
@@ -143,7 +145,7 @@ func (f *Focus) storedHits(found *finding.Finding, change finding.Change, hitBlo
 	if !isDeclared {
 		addresses = append(addresses, f.states.hitBy(found, change)...)
 	}
-	return addresses
+	return append(addresses, f.bridged.hitBy(found, change)...)
 }
 
 // addresses lists the stored instances, and the blocks that have none.

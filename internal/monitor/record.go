@@ -70,7 +70,8 @@ func (r *recorder) record(ctx context.Context) error {
 	return r.save()
 }
 
-// reportWhatIsWrong has what needs no change to be a finding: announced removals, and a plan that is not empty.
+// reportWhatIsWrong has what needs no change to be a finding: announced removals, outputs keyed by value, and a plan
+// that is not empty.
 func (r *recorder) reportWhatIsWrong(ctx context.Context) error {
 	name := r.probe.Name
 	kept := schema.NewSet(schema.Responses)
@@ -78,6 +79,7 @@ func (r *recorder) reportWhatIsWrong(ctx context.Context) error {
 		kept = r.earlier.set
 	}
 	r.report.Add(r.Judge.Announced(name, kept, r.seen.Sets[0]))
+	r.report.Add(r.Judge.Miskeyed(name, kept, r.seen.Sets[0], nil))
 	r.plan = planFindingsOf(name, r.seen, nil)
 	err := r.plan.nameFields(ctx, r.seen, kept.Plan)
 	r.report.Add(r.reportPlan(name, r.plan, accept.RecordPlan(kept.Plan, r.plan.all())))

@@ -62,6 +62,7 @@ func (v *review) findChanges() error {
 	v.differences = slices.Concat(narrowed.Differences, narrowed.Latent)
 	all := v.Judge.Findings(name, known, v.differences)
 	all.Add(v.Judge.Announced(name, known, observed))
+	all.Add(v.Judge.Miskeyed(name, known, observed, all.Findings))
 	all.Add(v.reportPlan(name, planFindingsOf(name, v.seen, nil), known.Plan))
 	v.findings = slices.Concat(all.Findings, v.seen.Failures(name))
 	for _, ignored := range all.Ignored {

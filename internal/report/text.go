@@ -152,8 +152,8 @@ func (t textWriter) finding(r *Report, f *finding.Finding) {
 	if verdict := ImpactLine(f); verdict != "" {
 		t.printf(plain, "  %s", verdict)
 	}
-	if f.Announced.Deprecated && len(f.Addresses) > 0 {
-		t.printf(plain, "  hits %s", phrase.Few(f.Addresses, t.mostNamed(f)))
+	if hit := Hit(f); len(hit) > 0 {
+		t.printf(plain, "  hits %s", phrase.Few(hit, t.mostNamed(f)))
 	}
 	t.asides("  ", runLines(f))
 	if advice := Advice(f, t.Options); advice != "" {

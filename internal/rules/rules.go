@@ -34,7 +34,7 @@ type Rule struct {
 }
 
 var table = bySeverity(
-	valueRules, answerRules, schemaRules, rehearsalRules, runRules, planRules, scanRules, harmlessRules,
+	valueRules, answerRules, schemaRules, packageRules, rehearsalRules, runRules, planRules, scanRules, harmlessRules,
 )
 
 func bySeverity(groups ...[]*Rule) []*Rule {

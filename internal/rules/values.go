@@ -57,14 +57,14 @@ var valueRules = []*Rule{
 	{
 		ID:         KeyedByValue,
 		Severity:   finding.Breaking,
-		Summary:    "A key is gone from state, and a key equal to its own value has appeared.",
+		Summary:    "A dynamic provider keys its outputs by value, or a key in state gave way to one equal to its value.",
 		Advice:     "Make the provider return its outputs under their names, and repair the stored state",
 		Acceptable: true,
 	},
 	{
 		ID:         KeyEqualsValue,
 		Severity:   finding.Warning,
-		Summary:    "An object in state now has a key equal to its own value.",
+		Summary:    "A plugin keys its outputs by value, or an object in state now has a key equal to its own value.",
 		Advice:     "Check that the provider keys its outputs by name",
 		Acceptable: true,
 	},

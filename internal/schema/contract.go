@@ -35,6 +35,10 @@ type Contract struct {
 	Dynamic []Path
 	// Warned are the addresses of the resources whose answers announced a removal.
 	Warned []string
+	// Addresses name the resources in a contract that is of one dynamic resource, since its id has only a mark.
+	Addresses []string
+	// Likeness is equal for dynamic resources that gave the same code inputs of the same names. It may be empty.
+	Likeness string
 	// Joined are the other contracts that a comparison has merged into this copy.
 	Joined []ID
 }
@@ -151,6 +155,7 @@ func (c *Contract) Merge(other *Contract) {
 	c.Deprecated = c.Deprecated || other.Deprecated
 	c.Announced = c.Announced.Merge(other.Announced)
 	c.Warned = slices.Concat(c.Warned, other.Warned)
+	c.Addresses = collect.SortedUnion(c.Addresses, other.Addresses)
 	c.Paged = c.Paged || other.Paged
 	c.Gaps |= other.Gaps
 	c.NoItems = c.NoItems || other.NoItems

@@ -22,6 +22,8 @@ type Declaration struct {
 	Deprecated bool    `json:"deprecated,omitzero"`
 	// CreateOnly marks a value that cannot change without replacing its resource.
 	CreateOnly bool `json:"create_only,omitzero"`
+	// Default is what a Pulumi package fills in for an input that is left unset.
+	Default Default `json:"default,omitzero"`
 	// MustSend marks an optional key that only answers may lack.
 	MustSend bool `json:"must_send,omitzero"`
 	// Named is the value's type, where requests must spell that name, as in GraphQL.
@@ -96,6 +98,9 @@ const (
 	Outputs = "outputs"
 )
 
+// ProviderCode is the input and output in which a dynamic resource has its provider.
+const ProviderCode = "__provider"
+
 // Resolve follows n's reference, if it has one. The result shares its
 // children with the definition, and has no type if that is unknown.
 func (s *Set) Resolve(n *Node) *Node {
@@ -134,6 +139,7 @@ func (n *Node) overlay(definition Node) *Node {
 	definition.WriteOnly = definition.WriteOnly || n.WriteOnly
 	definition.Computed = n.Computed
 	definition.CreateOnly = n.CreateOnly
+	definition.Default = n.Default
 	definition.MustSend = n.MustSend
 	definition.Constraints = cmp.Or(n.Constraints, definition.Constraints)
 	return &definition

@@ -17,7 +17,7 @@ type ID struct {
 	Subject string
 	// Version is a CRD's version, whose contract is part of the CRD's own.
 	Version string
-	// Provider is set only where it takes that to tell two contracts apart.
+	// Provider is set only where it takes that to tell two contracts apart. A dynamic resource has a mark here.
 	Provider string
 	// Service names the API, in the models of a vendor that has many with the same routes.
 	Service string

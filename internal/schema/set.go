@@ -26,8 +26,17 @@ type Set struct {
 	LacksAnswers bool
 	// Queries are the GraphQL documents that were found with the set. They may hold secrets, and are never stored.
 	Queries Queries
+	// Miskeyed are the resources of a stack whose outputs are keyed by value. They are never stored.
+	Miskeyed []Miskeyed
 	// Draft is what files gave of a model that is not whole without the others, until Complete has run.
 	Draft Draft
+}
+
+// Miskeyed is a resource whose provider has returned its outputs under their values, instead of their names.
+type Miskeyed struct {
+	Type, Address string
+	// Lacks are the names of the inputs whose values have become keys, and which the outputs do not have.
+	Lacks []string
 }
 
 // Draft is a part of a model.
@@ -76,6 +85,8 @@ type About struct {
 	// PartlyRead means that the set holds only part of what its schema declares. Where it lacks
 	// an operation, an optional key, a type or a constraint, the schema may still have had one.
 	PartlyRead bool `json:"-"`
+	// LacksDefaults means that the set of a Pulumi package has neither its defaults nor what replaces a resource.
+	LacksDefaults bool `json:"-"`
 }
 
 // KnownPlan has a digest of each change that a plan had when it was recorded, and of those that were accepted.
@@ -100,6 +111,8 @@ type Waiver struct {
 	// Announced is the removal that was accepted, and Due is set if that was already breaking.
 	Announced Announcement `json:"announced,omitzero"`
 	Due       bool         `json:"due,omitzero"`
+	// Miskeyed has digests of the resources whose outputs were accepted as keyed by value.
+	Miskeyed []string `json:"miskeyed,omitzero"`
 }
 
 // NewSet returns an empty set.
@@ -142,6 +155,7 @@ func (s *Set) Merge(other *Set) error {
 	maps.Copy(s.Tests, other.Tests)
 	maps.Copy(s.Queries, other.Queries)
 	s.Notes = append(s.Notes, other.Notes...)
+	s.Miskeyed = append(s.Miskeyed, other.Miskeyed...)
 	s.LacksAnswers = s.LacksAnswers || other.LacksAnswers
 	if s.Draft != nil && other.Draft != nil {
 		s.Draft = s.Draft.Join(other.Draft)

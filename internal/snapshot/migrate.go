@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/urn"
 )
 
 // This file holds all that drift knows of older snapshots. Loading turns what an older one did not
@@ -13,7 +14,7 @@ import (
 const format1Gaps = schema.UnknownMasks | schema.UnknownLinks | schema.UnknownUnions
 
 // wholeReading is the "reading" of a snapshot that has subtypes, the keywords of OpenAPI 3.1
-// and 3.2, further media types and constraints. Earlier snapshots have no such key.
+// and 3.2, further media types, constraints and the defaults of a Pulumi package. Earlier snapshots have no such key.
 const wholeReading = 2
 
 // olderContract has the keys of a contract that the model does not.
@@ -33,6 +34,8 @@ func migrate(set *schema.Set, stored *file) {
 	switch set.Kind {
 	case schema.OpenAPI, schema.CRD:
 		set.PartlyRead = stored.Reading < wholeReading
+	case schema.PulumiPackage:
+		set.LacksDefaults = stored.Reading < wholeReading
 	case schema.Responses, schema.State:
 		for id, c := range set.Contracts {
 			migrateInferred(c, set.Kind, stored.Format == 1 || stored.Contracts[id].Format1)
@@ -47,10 +50,20 @@ func migrateInferred(c *schema.Contract, kind schema.Kind, isFormat1 bool) {
 	}
 	if kind == schema.State {
 		c.Boxed = boxedIn(c.Root)
+		dropProviderCode(c)
 	}
 	// A contract that lists no questions had the one question of a live probe, unless it is too old to list them.
 	if kind == schema.Responses && len(c.Questions) == 0 && !isFormat1 {
 		c.Questions = []schema.Question{{}}
+	}
+}
+
+// dropProviderCode takes out the key that has a dynamic resource's code, which snapshots used to take for a value.
+func dropProviderCode(c *schema.Contract) {
+	for _, name := range []string{schema.Inputs, schema.Outputs} {
+		if side := c.Root.Child(schema.Field(name)); side != nil && urn.IsDynamic(c.ID.Subject) {
+			side.RemoveChild(schema.Field(schema.ProviderCode))
+		}
 	}
 }
 
@@ -83,7 +96,8 @@ func boxedIn(root *schema.Node) (paths []schema.Path) {
 // readingOf returns the "reading" with which a set is saved, or 0 for none.
 func readingOf(set *schema.Set) int {
 	hasReading := set.Kind == schema.OpenAPI || set.Kind == schema.CRD || set.Kind == schema.CloudFormation
-	if hasReading && !set.PartlyRead {
+	hasDefaults := set.Kind == schema.PulumiPackage && !set.LacksDefaults
+	if hasReading && !set.PartlyRead || hasDefaults {
 		return wholeReading
 	}
 	return 0

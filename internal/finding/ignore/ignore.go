@@ -48,6 +48,10 @@ func (p Pattern) MatchesContract(id schema.ID) bool {
 		id.Service = ""
 		return p.Matches(whole) || p.Matches(service) || p.MatchesContract(id)
 	}
+	if whole := id.String(); id.Provider != "" {
+		id.Provider = ""
+		return p.Matches(whole) || p.MatchesContract(id)
+	}
 	if id.IsEndpoint() {
 		return p.Matches(id.String()) || p.Matches(id.Call.String()) || p.Matches(id.Route)
 	}

@@ -37,6 +37,8 @@ type Reader struct {
 	MapValues *Schema
 	// Constrained is set where values are written, so that what they must satisfy matters.
 	Constrained bool
+	// KeepsDefaults is set where the client fills them in, so that a new one changes what is sent.
+	KeepsDefaults bool
 	// Library is set for a dialect that has inheritance and shared properties.
 	Library Library
 
@@ -97,6 +99,10 @@ func (r *Reader) Node(s *Schema, at Place) *schema.Node {
 	}
 	n.Deprecated = n.Deprecated || bool(s.Deprecated || s.DeprecationMessage)
 	n.Sensitive = bool(s.Secret)
+	n.CreateOnly = bool(s.WillReplaceOnChanges || s.ReplaceOnChanges)
+	if r.KeepsDefaults {
+		n.Default = s.canonicalDefault()
+	}
 	return n
 }
 

@@ -60,6 +60,9 @@ type Schema struct {
 
 	Secret             Flag `json:"secret"`
 	DeprecationMessage Flag `json:"deprecationMessage"`
+	// The provider replaces a resource for the first, and the SDK asks the engine to for the second.
+	WillReplaceOnChanges Flag `json:"willReplaceOnChanges"`
+	ReplaceOnChanges     Flag `json:"replaceOnChanges"`
 
 	// boolean marks the schemas true and false, which say nothing of shape.
 	boolean bool
@@ -111,6 +114,16 @@ func (s *Schema) members() []jsontext.Value {
 		}
 	}
 	return members
+}
+
+// canonicalDefault spells equal values alike, such as 1 and 1.0.
+func (s *Schema) canonicalDefault() schema.Default {
+	value := s.Default.Clone()
+	if len(value) == 0 || value.Kind() == 'n' {
+		return ""
+	}
+	_ = value.Canonicalize() // what it refuses stays as it was written
+	return schema.Default(value)
 }
 
 // wrapped returns the one schema that s is composed of, if it adds no shape of

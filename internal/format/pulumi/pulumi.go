@@ -77,6 +77,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	set := schema.NewSet(schema.PulumiPackage)
 	set.Release = p.Version
 	reader := jsonschema.NewReader(set, p.lookup)
+	reader.KeepsDefaults = true
 	reader.MapValues = &jsonschema.Schema{Type: jsonschema.Names{"string"}}
 	add := func(id schema.ID, inputs, outputs *jsonschema.Schema, deprecated jsonschema.Flag) {
 		sides := properties{
@@ -86,6 +87,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 		root := reader.Node(object(sides, nil), jsonschema.Place{Name: id.String()})
 		root.Deprecated = bool(deprecated)
 		root.Fields[schema.Outputs].Output = true
+		joinSides(root.Fields[schema.Inputs], root.Fields[schema.Outputs])
 		set.Add(&schema.Contract{ID: id, Root: root})
 	}
 	resources := map[schema.ID]resource{{Sort: schema.ProviderSort}: *cmp.Or(p.Provider, &resource{})}
@@ -106,7 +108,11 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	for _, token := range slices.Sorted(maps.Keys(p.Types)) {
 		types = append(types, reader.Node(&jsonschema.Schema{Ref: "#/types/" + url.PathEscape(token)}, jsonschema.Place{}))
 	}
-	return []*schema.Set{set}, reader.Finish(types...)
+	if err := reader.Finish(types...); err != nil {
+		return nil, err
+	}
+	concealDefaults(set)
+	return []*schema.Set{set}, nil
 }
 
 // lookup does not use JSON pointers: tokens hold slashes, escaped or not.

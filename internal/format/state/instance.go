@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,6 +42,8 @@ type Instance struct {
 	unwrapped []schema.Path
 	// shown is set for the output of `show -json`, which has no such wrappers.
 	shown bool
+	// stack is nil for a resource of Terraform.
+	stack *stackResource
 }
 
 // Contract names the contract of the instance's type, in state and schema alike.
@@ -86,6 +89,16 @@ func maskedElement(masked any, index int) any {
 // Holds reports whether the instance has a value at path that is neither null nor empty.
 func (i Instance) Holds(path schema.Path) bool {
 	return anyAt(i.values, path, isSet)
+}
+
+// HasDefault reports whether the value at path may be this default, which Pulumi stores as if it had been set.
+func (i Instance) HasDefault(path schema.Path, fallback schema.Default) bool {
+	return fallback != "" && anyAt(i.values, path, func(value any) bool {
+		spelled, _ := json.Marshal(value) // just decoded from JSON
+		canonical := jsontext.Value(spelled)
+		_ = canonical.Canonicalize() // likewise
+		return value == infer.Hidden || fallback.Is(schema.Default(canonical))
+	})
 }
 
 // Lacks reports whether the instance has the parent of path, but no value at it.

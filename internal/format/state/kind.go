@@ -2,6 +2,7 @@ package state
 
 import (
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/urn"
 )
 
@@ -24,4 +25,15 @@ func markOf(address string) string {
 		address = parts.Parents + parts.Name
 	}
 	return string(finding.MarkOf(address))[:length]
+}
+
+// emptyContract starts the contract that has the instance's shape.
+func (i Instance) emptyContract() *schema.Contract {
+	contract := &schema.Contract{ID: i.Contract()}
+	if i.stack != nil && urn.IsShared(i.Type) {
+		contract.ID.Provider = markOf(i.Address)
+		contract.Addresses = []string{i.Address}
+		contract.Likeness = i.stack.likeness
+	}
+	return contract
 }

@@ -2,13 +2,17 @@ package state
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/support/stream"
+	"github.com/drift/drift/internal/support/urn"
 )
 
 const (
@@ -29,8 +33,10 @@ type stack struct {
 
 type deployment struct {
 	Resources []struct {
-		URN     string         `json:"urn"`
-		Type    string         `json:"type"`
+		URN  string `json:"urn"`
+		Type string `json:"type"`
+		// Custom is false for a component, which has no provider.
+		Custom  *bool          `json:"custom"`
 		Inputs  jsontext.Value `json:"inputs"`
 		Outputs jsontext.Value `json:"outputs"`
 	} `json:"resources"`
@@ -47,14 +53,48 @@ func decodeStack(data []byte) ([]Instance, error) {
 	}
 	var instances []Instance
 	for _, resource := range slices.Concat(export.Deployment.Resources, export.Checkpoint.Latest.Resources) {
+		stored := &stackResource{inputs: side(resource.Inputs), outputs: side(resource.Outputs)}
+		isComponent := resource.Custom != nil && !*resource.Custom
+		stored.hasProvider = !isComponent && !strings.HasPrefix(resource.Type, "pulumi:")
+		if urn.IsDynamic(resource.Type) {
+			stored.takeOutCode()
+		}
 		instances = append(instances, Instance{
 			Address: resource.URN,
 			Sort:    schema.ResourceSort,
 			Type:    resource.Type,
-			values:  map[string]any{schema.Inputs: side(resource.Inputs), schema.Outputs: side(resource.Outputs)},
+			values:  map[string]any{schema.Inputs: stored.inputs, schema.Outputs: stored.outputs},
+			stack:   stored,
 		})
 	}
 	return instances, nil
+}
+
+// stackResource is what an Instance has only if it is from a stack.
+type stackResource struct {
+	// inputs and outputs are the two members of its values. Each is an object, unless all of it is hidden.
+	inputs, outputs any
+	// hasProvider is false for a component, and for the engine's own resources.
+	hasProvider bool
+	// likeness is for schema.Contract.Likeness.
+	likeness string
+}
+
+// takeOutCode leaves a dynamic resource with only its own values.
+func (r *stackResource) takeOutCode() {
+	code, isReadable := members(r.inputs)[schema.ProviderCode].(string)
+	delete(members(r.inputs), schema.ProviderCode)
+	delete(members(r.outputs), schema.ProviderCode)
+	if isReadable && code != infer.Hidden {
+		names := slices.Sorted(maps.Keys(members(r.inputs)))
+		r.likeness = string(finding.MarkOf(append(names, code)...))
+	}
+}
+
+// members is nil for anything but an object.
+func members(value any) map[string]any {
+	object, _ := value.(map[string]any)
+	return object
 }
 
 // side decodes a resource's inputs or outputs. Pulumi leaves them out if they are empty.

@@ -1,7 +1,7 @@
 // Package state reads Terraform's state and Pulumi's stack exports and checkpoints.
 //
 // It takes a state file, or what `show -json` prints of a state or a plan. Instances gives the stored resources as
-// they are, secrets included. Format gives one contract for each type of resource, which holds no value. It assumes
+// they are, secrets included. Format gives one contract for each kind of resource, which holds no value. It assumes
 // that a state marks its secrets, and that any key of a map may be the user's own word.
 package state
 

@@ -249,3 +249,6 @@ func isValueOfUsersMap(path schema.Path) bool {
 	last := len(path) - 1
 	return last >= 0 && path[last] == schema.AnyValue && usersMapWords.Ends(path[:last].Key())
 }
+
+// NamesUsersMap reports whether a key is named like one whose own keys people choose, such as tags.
+func NamesUsersMap(key string) bool { return usersMapWords.Ends(key) }
