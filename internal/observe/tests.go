@@ -30,7 +30,7 @@ type commandEnd struct {
 }
 
 // testResult matches that line, as text and as JSON.
-var testResult = regexp.MustCompile(`^(?:\s*|\{.*"Output":"\s*)--- (FAIL|PASS): (Test[\w./#=-]*) \(`)
+var testResult = regexp.MustCompile(`^(?:\s*|\{.*"Output":"\s*)--- (FAIL|PASS): (Test[[:graph:]]*) \(`)
 
 func (e *commandEnd) Write(output []byte) (int, error) {
 	const longestLine = 1000

@@ -12,7 +12,7 @@ import (
 func TestOnlyTheNamesOfFailedTestsAreKept(t *testing.T) {
 	ended := &commandEnd{err: errors.New("go failed")}
 	output := "=== RUN TestA\n    a_test.go:3: --- FAIL: TestQuoted (0s)\n--- FAIL: TestA (1.0s)\n" +
-		"    --- FAIL: TestA/sub (1.0s)\n" + strings.Repeat("x", 5000) + "\n" +
+		"    --- FAIL: TestA/case:_a,b (1.0s)\n" + strings.Repeat("x", 5000) + "\n" +
 		`{"Action":"output","Output":"--- FAIL: TestB (2.0s)\n"}` + "\n"
 	for piece := range slices.Chunk([]byte(output), 7) {
 		_, _ = ended.Write(piece) // it never fails
@@ -21,7 +21,7 @@ func TestOnlyTheNamesOfFailedTestsAreKept(t *testing.T) {
 	for _, err := range ended.errors() {
 		named = append(named, finding.SubjectOf(err).Name)
 	}
-	if want := []string{"TestA/sub", "TestB"}; !slices.Equal(named, want) {
+	if want := []string{"TestA/case:_a,b", "TestB"}; !slices.Equal(named, want) {
 		t.Errorf("got %q, want %q", named, want)
 	}
 	if !ended.hasFailed("TestB") || ended.hasFailed("TestC") {
