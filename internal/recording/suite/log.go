@@ -58,6 +58,7 @@ func (l *Log) Unanswered() error {
 	return l.unanswered
 }
 
+//nolint:unparam // a Source may fail
 func (l *Log) reelsFor(_ context.Context, tests []*Test) (map[*Test][]reel, error) {
 	l.mutex.Lock()
 	sent := slices.Clone(l.sent)

@@ -274,6 +274,8 @@ func (s *sorter) whyUnlike(call *Call, replayed provider.Outcome, taken replay.T
 		return "it fails on the recorded answers: " + s.explain(replayed.Err, call, taken.Exchanges)
 	case replayed.Status != recorded.Status && !isSameCrash:
 		return "it does not end as it did"
+	case s.failsOtherwise(call, replayed, taken):
+		return "it fails for another reason than it did"
 	}
 	attributes := s.Plugin.Description().Type(call.Call.TypeID()).Attributes
 	differing := provider.Differences(essence(recorded.State, attributes), essence(replayed.State, attributes))
@@ -290,6 +292,15 @@ func (s *sorter) unrecordedIn(taken replay.Taken) string {
 		return ""
 	}
 	return taken.Unmatched.Name(s.Plugin.Vocabulary().Has)
+}
+
+// failsOtherwise keeps a test that has failed, as for want of its cassette, from being paired with one that records
+// some other error. That would be reported as the API's answer to it.
+func (s *sorter) failsOtherwise(call *Call, replayed provider.Outcome, taken replay.Taken) bool {
+	if !s.test.Failed || s.source.span != nil || replayed.Status != provider.Failed {
+		return false
+	}
+	return s.explain(replayed.Err, call, taken.Exchanges) != s.explain(call.Outcome.Err, call, taken.Exchanges)
 }
 
 // essence returns what is configured in a state, and its id.

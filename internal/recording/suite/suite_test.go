@@ -21,7 +21,7 @@ import (
 	"github.com/drift/drift/internal/traffic"
 )
 
-func readVM(api providertest.API, call *provider.Call) (provider.Object, error) {
+func readVM(api providertest.API, _ *provider.Call) (provider.Object, error) {
 	var vm struct{ ID, Name string }
 	err := api.Get("/vms/current", &vm)
 	return provider.Object{"id": vm.ID, "name": vm.Name}, err
@@ -174,6 +174,31 @@ func TestAWriteIsReplayedOnlyOnceSomeTestsReadHasComeToDrift(t *testing.T) {
 		}
 		if first := tests[0].Calls[0]; (first.Entry != nil) != isReplayed {
 			t.Errorf("where the last test makes a %s: %q", last.Kind(), first.Why)
+		}
+	}
+}
+
+func TestAFailedTestIsNotPairedWithAnotherError(t *testing.T) {
+	source := suite.Cassettes{Files: []string{"a.yaml"}}
+	source.Read = func(string) ([]*traffic.Exchange, error) {
+		request := traffic.Request{Method: "GET", URL: "https://api.acme.test/vms/current"}
+		return []*traffic.Exchange{{Request: request, Status: 400, Body: []byte(`{"id": "41"}`)}}, nil
+	}
+	for said, want := range map[string]string{
+		"status 400": "", "network is unreachable": "it fails for another reason than it did",
+	} {
+		made := &provider.Made{Call: providertest.Read("41")}
+		made.Outcome = provider.Outcome{Status: provider.Failed, Err: provider.Diagnostic{Text: said}}
+		heard := provider.Heard{Test: "TestA", Transcript: &provider.Transcript{Calls: []*provider.Made{made}}}
+		tests := suite.Tests([]provider.Heard{heard}, "")
+		tests[0].Failed = true
+		plugin := &providertest.Plugin{Read: readVM, Words: []string{"status network is unreachable"}}
+		options := suite.Options{Plugin: plugin, Timeout: time.Minute, Progress: func(string) {}}
+		if _, err := suite.Record(t.Context(), tests, source, options); err != nil {
+			t.Fatal(err)
+		}
+		if got := tests[0].Calls[0].Why; got != want {
+			t.Errorf("after %q: got %q, want %q", said, got, want)
 		}
 	}
 }
