@@ -13,12 +13,13 @@ import (
 	"github.com/drift/drift/internal/support/collect"
 )
 
-// planProbe has the user's CLI plan a root module.
+// planProbe has the user's CLI plan a root module, or preview the refresh of a stack.
 type planProbe struct {
 	Name, Off string
 	Dir       string
 	Args      []string
 	Workspace string
+	Stack     string
 
 	what string
 	// settings are what the workflow must pass to it, and unassigned the variables that no file here has either.

@@ -25,6 +25,8 @@ type proposal struct {
 	Server   *serverJob
 	// Setups are the root modules that the workflow initialises, and uninitialised those that the user must too.
 	Setups, uninitialised []setup
+	// Projects are those of Pulumi that the workflow installs.
+	Projects []projectSetup
 	// advice says what else the user must see to.
 	advice []string
 	// passedOver says what was found, and could not be made a probe.

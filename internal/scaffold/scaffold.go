@@ -1,8 +1,8 @@
 // Package scaffold is drift init. It takes the repository in the working directory, and gives a configuration, the
 // workflows that run it, and a summary of what they will and will not watch.
 //
-// survey.go calls one function for each kind of evidence: recordings, root modules, a provider's source, its
-// acceptance tests, and vendors' models. Each adds probes to a proposal, which fills the templates.
+// survey.go calls one function for each kind of evidence: recordings, root modules, Pulumi projects, a provider's
+// source, its acceptance tests, and vendors' models. Each adds probes to a proposal, which fills the templates.
 //
 // It assumes that any file may hold a secret, and copies none that could open a real API. It proposes only what the
 // repository gives evidence for, and replaces no file.
@@ -90,7 +90,7 @@ func (p *proposal) outputs() []output {
 func create(name, templateName string, p *proposal) error {
 	// Workflows are full of {{ }}, so these templates use other brackets.
 	parsed, err := template.New(templateName).Delims("«", "»").Funcs(spellings).
-		ParseFS(templates, templateName, "cli.tmpl")
+		ParseFS(templates, templateName, "cli.tmpl", "pulumi.tmpl")
 	if err != nil {
 		return err
 	}

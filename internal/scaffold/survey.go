@@ -36,7 +36,10 @@ func survey(ctx context.Context, progress func(string)) (*proposal, error) {
 		return nil, err
 	}
 	p := &proposal{names: map[string]bool{}}
-	r.module = findModule(r.goFiles())
+	projects := p.readProjects(r.files)
+	if module := findModule(r.goFiles()); !module.isProgram(projects) {
+		r.module = module
+	}
 	r.make = readMakefile()
 	r.flows = p.readWorkflows()
 	p.Source = r.module.dir
@@ -48,6 +51,7 @@ func survey(ctx context.Context, progress func(string)) (*proposal, error) {
 	}
 	p.addCommitted(ctx, r, found)
 	p.addFolders(ctx, r)
+	p.addStacks(ctx, r, projects)
 	p.addTests(r, cassettesAmong(found))
 	p.addOwnReads(r)
 	p.addModels(ctx, r)
