@@ -79,6 +79,9 @@ func (s summary) origin() string {
 func details(f *finding.Finding, options report.Options) (lines []string) {
 	for _, site := range f.Sites[:min(len(f.Sites), mostSites)] {
 		lines = append(lines, "• "+code(report.SiteLine(f, site)))
+		if site.File == finding.DynamicProvider && site.Code != "" {
+			lines = append(lines, "    "+code(site.Code))
+		}
 		if remedy := report.Remedy(f, site); remedy != "" {
 			lines = append(lines, "    "+code(remedy))
 		}

@@ -1,6 +1,8 @@
 package finding
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/support/collect"
@@ -26,6 +28,16 @@ type Site struct {
 	InSDK bool `json:"in_sdk,omitzero"`
 	// Predicted marks a line that only the source shows, in a finding that a run has proven.
 	Predicted bool `json:"predicted,omitzero"`
+}
+
+// DynamicProvider is the File of a site in a dynamic provider whose own file cannot be told. Code has the statement.
+const DynamicProvider = "<dynamic provider>"
+
+var scriptEndings = []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx", ".py"}
+
+// Throws reports whether the line is in a language that throws where Go panics.
+func (s *Site) Throws() bool {
+	return s.File == DynamicProvider || slices.Contains(scriptEndings, path.Ext(s.File))
 }
 
 // IsSameLine reports whether two sites are one line, whatever else each knows about it.

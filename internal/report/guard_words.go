@@ -53,6 +53,7 @@ func (e entry) words(all bool) entryWords {
 // together returns the verdict of all the entry's trials, and their types.
 func (e entry) together() (verdict finding.Verdict, resources string) {
 	verdict.Impact = e.findings[0].Impact
+	verdict.Sites = e.sites
 	var types []string
 	for _, f := range e.findings {
 		verdict.Operations = collect.SortedUnion(verdict.Operations, f.Operations)
@@ -71,19 +72,19 @@ func (e entry) title() string {
 	case first.Rule == rules.OrderMatters:
 		return orderOutcome(first) + " if the API changed its order"
 	case first.Impact.Harms():
-		return harm(verdict, resources, conditional)
+		return harm(verdict, first.Engine(), resources, conditional)
 	}
-	return TrialOutcome(resources, first.Impact, verdict.Operations...)
+	return TrialOutcome(resources, verdict)
 }
 
 func orderOutcome(f *finding.Finding) string {
 	switch {
 	case f.Impact == finding.Replace:
-		return "a plan would replace " + f.Resource
+		return f.Engine().Say("a plan would replace ") + f.Resource
 	case f.Impact == finding.Diff:
 		return f.Resource + " would show a permanent diff"
 	case f.PlanIsEmpty:
-		return f.Resource + " would get other state, and an empty plan,"
+		return f.Resource + f.Engine().Say(" would get other state, and an empty plan,")
 	}
 	return f.Resource + " would get other values"
 }
@@ -98,7 +99,7 @@ func (e entry) guardWords(sites []finding.Site) guardWords {
 		if operations := operationsIn(verdict.Operations); operations != "" {
 			resources = "the " + operations + " of " + resources
 		}
-		w.Line = fmt.Sprintf("%s panics at %s:%d, in %s", resources, site.File, site.Line, site.Function)
+		w.Line = resources + " " + failsAt(site)
 	}
 	if remedy := Remedy(first, site); remedy != "" {
 		w.Below = append(w.Below, remedy)

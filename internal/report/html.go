@@ -60,7 +60,7 @@ func writeHTML(w io.Writer, r *Report, options Options) error {
 		Report:       r,
 		Summary:      Summary(r),
 		Compared:     r.compared(),
-		TrialSummary: trialSummary(r.Trials),
+		TrialSummary: trialSummary(r),
 		Severities:   []finding.Severity{finding.Breaking, finding.Warning, finding.Info},
 		Sections:     sectionsOf(r.Findings),
 		Maps:         responseMaps(r.Trials),

@@ -84,6 +84,20 @@ var wordsOf = map[finding.Impact]impactWords{
 	},
 }
 
+// wordsFor returns the words for a verdict's impact, as the users of an engine and a language know them.
+func wordsFor(v finding.Verdict, engine finding.Engine) impactWords {
+	words := wordsOf[v.Impact]
+	if v.Impact == finding.Panic && len(v.Sites) > 0 && v.Sites[0].Throws() {
+		words.proof = "it throws"
+		words.one = "throws"
+		words.several = "throw"
+	}
+	for _, text := range []*string{&words.engine.command, &words.engine.after, &words.proof, &words.withAttributes} {
+		*text = engine.Say(*text)
+	}
+	return words
+}
+
 // on puts the action's object after a form of its verb. resources may be empty.
 func (a action) on(verb, resources string) string {
 	if resources == "" {

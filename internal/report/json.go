@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/drift/drift/internal/finding"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/drift/drift/internal/finding"
 )
 
 // jsonFormat is the version of the JSON report.
@@ -25,7 +25,9 @@ func writeJSON(w io.Writer, r *Report, _ Options) error {
 	}
 	var findings []described
 	for _, f := range r.Findings {
-		findings = append(findings, described{Finding: f, Consequence: Consequence(f)})
+		own := *f
+		own.Advice = f.Engine().Say(f.Advice)
+		findings = append(findings, described{Finding: &own, Consequence: Consequence(f)})
 	}
 	return WriteIndented(w, struct {
 		Format int `json:"format"`

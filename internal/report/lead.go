@@ -13,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
+	"github.com/drift/drift/internal/support/urn"
 )
 
 // Lead is how every format starts a finding.
@@ -58,18 +59,19 @@ func Consequence(f *finding.Finding) string {
 	if when := f.Announced.When(); when != "" && resources != "" {
 		return "the provider loses the API of " + resources + " " + when
 	}
-	a := wordsOf[f.Impact].engine
+	engine := f.Engine()
+	a := wordsFor(f.Verdict, engine).engine
 	switch {
 	case a.command == "":
 		return ""
 	case isRehearsed(f):
 		return "after the upgrade, the next " + a.command + " " + a.on(a.does, resources)
 	case isFromTrial(f):
-		return harm(f.Verdict, f.Resource, conditional)
+		return harm(f.Verdict, engine, f.Resource, conditional)
 	case f.Proven && f.PutIn:
-		return harm(f.Verdict, resources, conditional)
+		return harm(f.Verdict, engine, resources, conditional)
 	case f.Proven:
-		return harm(f.Verdict, resources, factual)
+		return harm(f.Verdict, engine, resources, factual)
 	case namesItsSubject(f):
 		return "" // a scan finds a hazard, where nothing has changed
 	}
@@ -115,7 +117,9 @@ var addressType = regexp.MustCompile(`^(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)
 func countByType(addresses []string) string {
 	counts := map[string]int{}
 	for _, address := range addresses {
-		if match := addressType.FindStringSubmatch(address); match != nil {
+		if parts, isURN := urn.Parse(address); isURN {
+			counts[parts.Type]++
+		} else if match := addressType.FindStringSubmatch(address); match != nil {
 			counts[match[1]]++
 		}
 	}

@@ -25,8 +25,8 @@ func (m mood) say(command string, a action) string {
 }
 
 // harm says which command a harmful verdict hurts, and how, by the operations in which a run has shown it.
-func harm(v finding.Verdict, resources string, m mood) string {
-	a := wordsOf[v.Impact].engine
+func harm(v finding.Verdict, engine finding.Engine, resources string, m mood) string {
+	a := wordsFor(v, engine).engine
 	writes := slices.DeleteFunc(slices.Clone(v.Operations), func(o finding.Operation) bool { return o == finding.Read })
 	alsoReads := len(writes) < len(v.Operations)
 	plain := a.on(m.say(a.command, a), resources)
@@ -41,7 +41,7 @@ func harm(v finding.Verdict, resources string, m mood) string {
 		return plain + ", and " + withArticle(operationsIn(writes)) + " would " + a.do + " too"
 	}
 	a.before = "in the " + operationsIn(writes) + " of "
-	inApply := a.on(m.say("apply", a), resources)
+	inApply := a.on(m.say(engine.Say("apply"), a), resources)
 	switch {
 	case !v.Orphans:
 		return inApply

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -83,6 +84,7 @@ func (t textWriter) declaredFinding(f *finding.Finding) {
 // countsByRule counts the findings of each rule, with its advice said once.
 func (t textWriter) countsByRule(findings []*finding.Finding) {
 	counts := map[finding.RuleID]int{}
+	engines := map[finding.RuleID]finding.Engine{}
 	lowered := 0
 	why := "that the provider does not depend on"
 	for _, f := range findings {
@@ -96,6 +98,9 @@ func (t textWriter) countsByRule(findings []*finding.Finding) {
 		} else {
 			counts[f.Rule]++
 		}
+		if len(f.Addresses) > 0 || counts[f.Rule] == 1 {
+			engines[f.Rule] = f.Engine()
+		}
 	}
 	row := func(count int, severity finding.Severity, text string) {
 		if count > 0 {
@@ -103,7 +108,7 @@ func (t textWriter) countsByRule(findings []*finding.Finding) {
 		}
 	}
 	for _, rule := range rules.All() {
-		row(counts[rule.ID], rule.Severity, fmt.Sprintf("%-23s  %s", rule.ID, rule.Advice))
+		row(counts[rule.ID], rule.Severity, fmt.Sprintf("%-23s  %s", rule.ID, engines[rule.ID].Say(rule.Advice)))
 	}
 	row(lowered, finding.Info, why)
 }
@@ -126,6 +131,7 @@ func (t textWriter) hits(findings []*finding.Finding) {
 		t.printf(bold, "This hits %s, and %s of your configuration; those findings come first.",
 			resources, phrase.Plural(len(lines), "line"))
 	case len(addresses) > 0:
-		t.printf(bold, "This hits %s in your state; those findings come first.", resources)
+		where := finding.EngineOf(slices.Collect(maps.Keys(addresses))).Say("your state")
+		t.printf(bold, "This hits %s in %s; those findings come first.", resources, where)
 	}
 }

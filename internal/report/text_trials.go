@@ -17,7 +17,7 @@ func (t textWriter) entries(r *Report) {
 	}
 	if len(r.Trials) > 0 {
 		t.disagreements(r.Trials)
-		t.printf(plain, "%s", trialSummary(r.Trials))
+		t.printf(plain, "%s", trialSummary(r))
 	}
 }
 

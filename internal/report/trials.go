@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/mutate"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -34,9 +36,9 @@ type Trial struct {
 func isFromTrial(f *finding.Finding) bool { return f.Resource != "" }
 
 // TrialOutcome says what a trial did to a type of resource, as in "acme_vm panics in create".
-func TrialOutcome(resource string, impact finding.Impact, operations ...finding.Operation) string {
-	outcome := resource + " " + wordsOf[impact].one
-	if in := operationsIn(operations); in != "" {
+func TrialOutcome(resource string, v finding.Verdict) string {
+	outcome := resource + " " + wordsFor(v, finding.Engine{}).one
+	if in := operationsIn(v.Operations); in != "" {
 		outcome += " in " + in
 	}
 	return outcome
@@ -73,7 +75,8 @@ func kindOf(change string) mutate.Kind {
 }
 
 // trialSummary counts the trials by their impact, the worst first. The expected ones follow the last kind of failure.
-func trialSummary(trials []Trial) string {
+func trialSummary(r *Report) string {
+	trials := r.Trials
 	counts := map[finding.Impact]int{}
 	expected := 0
 	for _, trial := range trials {
@@ -86,11 +89,22 @@ func trialSummary(trials []Trial) string {
 	var parts []string
 	for _, impact := range finding.Impacts {
 		if counts[impact] > 0 {
-			parts = append(parts, fmt.Sprint(counts[impact], " ", wordsOf[impact].several))
+			parts = append(parts, fmt.Sprint(counts[impact], " ", severalDo(impact, r.Findings)))
 		}
 		if impact == finding.ReadError && expected > 0 {
 			parts = append(parts, fmt.Sprint(expected, " are dropped with their id, as expected"))
 		}
 	}
 	return phrase.Plural(len(trials), "trial") + ": " + strings.Join(parts, ", ")
+}
+
+// severalDo says what the trials of one impact did, in the words of each language that their findings are in.
+func severalDo(impact finding.Impact, findings []*finding.Finding) string {
+	var verbs []string
+	for _, f := range findings {
+		if f.Impact == impact {
+			verbs = append(verbs, wordsFor(f.Verdict, finding.Engine{}).several)
+		}
+	}
+	return cmp.Or(strings.Join(collect.SortedUnion(verbs), " or "), wordsOf[impact].several)
 }

@@ -99,18 +99,17 @@ func brokenLines(f *finding.Finding) (lines []string) {
 
 // SiteLine says what happens where.
 func SiteLine(f *finding.Finding, site finding.Site) string {
-	verb := "panics at"
+	line := failsAt(site)
 	switch {
 	case f.Impact == finding.DecodeError:
-		verb = "fails to decode at"
+		line = "fails to decode " + placeOf(site)
 	case site.InSDK:
-		return fmt.Sprintf("inside its SDK at %s:%d, in %s", site.File, site.Line, site.Function)
+		return "inside its SDK " + placeOf(site)
 	case site.Predicted:
-		verb = "by its source, also panics at"
+		line = "by its source, also " + line
 	case operationsIn(site.Operations) != "":
-		verb = operationsIn(site.Operations) + " panics at"
+		line = operationsIn(site.Operations) + " " + line
 	}
-	line := fmt.Sprintf("%s %s:%d, in %s", verb, site.File, site.Line, site.Function)
 	if len(site.Readers) > 0 {
 		line += " (" + phrase.Few(site.Readers.Names(), 2) + ")"
 	}
@@ -121,6 +120,25 @@ func SiteLine(f *finding.Finding, site finding.Site) string {
 		line += ", and the object is orphaned"
 	}
 	return line
+}
+
+// failsAt says, in the word of the site's language, that the provider fails there.
+func failsAt(site finding.Site) string {
+	if site.Throws() {
+		return "throws " + placeOf(site)
+	}
+	return "panics " + placeOf(site)
+}
+
+func placeOf(site finding.Site) string {
+	place := fmt.Sprintf("at %s:%d", site.File, site.Line)
+	if site.File == finding.DynamicProvider {
+		place = "in the dynamic provider" // whose lines are those of serialised code, which nobody has to look at
+	}
+	if site.Function == "" {
+		return place
+	}
+	return place + ", in " + site.Function
 }
 
 // Remedy says what to do at a site.
@@ -137,7 +155,7 @@ func Remedy(f *finding.Finding, site finding.Site) string {
 // ImpactLine says what a run has proven, or else explains the impacts that have no site.
 func ImpactLine(f *finding.Finding) string {
 	const mostNamed = 5
-	words := wordsOf[f.Impact]
+	words := wordsFor(f.Verdict, f.Engine())
 	if !wasRun(f) {
 		if f.Impact == finding.Unknown {
 			return words.prediction + f.Doubt
@@ -193,15 +211,16 @@ func runLines(f *finding.Finding) (lines []string) {
 
 // Advice says what to do about a finding; it is empty for a harmless one.
 func Advice(f *finding.Finding, options Options) string {
+	advice := f.Engine().Say(f.Advice)
 	switch {
-	case f.Advice == "" || f.Severity == finding.Info:
+	case advice == "" || f.Severity == finding.Info:
 		return ""
 	case ShortID(f, options) == "":
-		return f.Advice + "."
+		return advice + "."
 	case f.Announced.Deprecated:
-		return fmt.Sprintf("%s. Until then, accept with `%s`.", f.Advice, options.Commands.accept(f))
+		return fmt.Sprintf("%s. Until then, accept with `%s`.", advice, options.Commands.accept(f))
 	}
-	return fmt.Sprintf("%s, then accept with `%s`.", f.Advice, options.Commands.accept(f))
+	return fmt.Sprintf("%s, then accept with `%s`.", advice, options.Commands.accept(f))
 }
 
 // ShortID is what a finding is accepted by. It is empty where there is no snapshot that could take it.

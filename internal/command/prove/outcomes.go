@@ -131,7 +131,7 @@ func (p *proof) findingOf(result trial.Result, known evidence) *finding.Finding 
 	f.Likelihood = likelihood
 	f.Because = because
 	f.Sites = known.predictions.sitesOf(result)
-	outcome := report.TrialOutcome(result.Resource, result.Impact, result.Operation)
+	outcome := report.TrialOutcome(result.Resource, f.Verdict)
 	f.Describe(outcome+" with "+report.TrialChange(f), finding.Rate{})
 	return f
 }

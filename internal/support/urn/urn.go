@@ -37,3 +37,8 @@ func IsShared(token string) bool {
 	match := dynamicType.FindStringSubmatch(token)
 	return match != nil && match[1] == "Resource"
 }
+
+var token = regexp.MustCompile(`^[\w-]+:[^:\s]+:[^:\s]+$`)
+
+// IsToken reports whether a type is named as Pulumi's are: PACKAGE:MODULE:NAME.
+func IsToken(name string) bool { return token.MatchString(name) }
