@@ -26,7 +26,9 @@ type conditions map[finding.RuleID]condition
 func on(facts ...Fact) []Fact { return facts }
 
 // conditionOf has the condition of each rule that a comparison can find.
-var conditionOf = mergeConditions(valueConditions, answerConditions, schemaConditions, packageConditions, harmlessConditions)
+var conditionOf = mergeConditions(
+	valueConditions, answerConditions, schemaConditions, packageConditions, harmlessConditions,
+)
 
 func mergeConditions(tables ...conditions) conditions {
 	all := conditions{}

@@ -3,6 +3,7 @@ package diff
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/rules"
@@ -27,7 +28,9 @@ func miskeyedFinding(probe, token string, resources []schema.Miskeyed) *finding.
 	var addresses, lacks []string
 	for _, resource := range resources {
 		addresses = append(addresses, resource.Address)
-		lacks = append(lacks, resource.Lacks...)
+		for _, name := range resource.Lacks {
+			lacks = append(lacks, strconv.Quote(name))
+		}
 	}
 	keys := "its keys"
 	if len(lacks) > 0 {

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/drift/drift/internal/accept"
@@ -83,8 +84,9 @@ func (m *Monitor) reportPlan(probe string, found planFindings, known schema.Know
 		}
 	}
 	if len(newlyEdited) > 0 {
-		r.Notices = observe.Notices(probe, []string{"the plan also changes " + phrase.Few(newlyEdited, mostNamed) +
-			", as the configuration asks; that is not drift, unless it is still there after an apply"})
+		notice := finding.EngineOf(newlyEdited).Say("the plan also changes %s, as the configuration asks; " +
+			"that is not drift, unless it is still there after an apply")
+		r.Notices = observe.Notices(probe, []string{fmt.Sprintf(notice, phrase.Few(newlyEdited, mostNamed))})
 	}
 	return r
 }

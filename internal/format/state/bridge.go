@@ -111,8 +111,8 @@ type resemblance uint8
 
 const (
 	unlike resemblance = iota
-	// sameEnding is aws:rds/instance:Instance and aws_db_instance.
-	sameEnding
+	// samePart is aws:rds/instance:Instance and aws_db_instance, or aws:lb/loadBalancer:LoadBalancer and aws_lb.
+	samePart
 	// sameNoun is aws:ec2/instance:Instance and aws_instance.
 	sameNoun
 	// conventional is aws:ssm/parameter:Parameter and aws_ssm_parameter.
@@ -128,8 +128,8 @@ func (k token) resemblanceTo(t *terraformType) resemblance {
 		return conventional
 	case t.noun == k.name:
 		return sameNoun
-	case strings.HasSuffix(t.noun, k.name):
-		return sameEnding
+	case strings.HasSuffix(t.noun, k.name), t.noun == k.module:
+		return samePart
 	}
 	return unlike
 }

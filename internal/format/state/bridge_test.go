@@ -36,6 +36,7 @@ func TestBridgedTypes(t *testing.T) {
 		{"cloud:net/firewall:Firewall", `"ipv6Only":true`, "acme_net_firewall"},
 		{"acme:compute/instance:Instance", `"image":"a","machineType":"b"`, "acme_instance"},
 		{"acme:sql/instance:Instance", `"engine":"a","machineType":"b"`, "acme_db_instance"},
+		{"acme:instance/server:Server", `"image":"a","machineType":"b"`, "acme_instance"},
 		{"acme:sql/instance:Instance", `"machineType":"b"`, ""},
 		{"acme:net/firewall:Firewall", `"color":"a"`, ""},
 		{"acme-native:net:Firewall", `"ipv6Only":true`, ""},

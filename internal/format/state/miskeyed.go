@@ -23,7 +23,7 @@ func KeyedByValue(export io.Reader, probe string) ([]*finding.Finding, error) {
 //
 // Only the top of the outputs counts, since the maps below it are the user's. One word that equals its key may be
 // chance, as in "type": "type". So it takes more: the key is an input's value whose own name is missing, or it cannot
-// be a name, or there are several.
+// be a name, or it is the only output, or there are several.
 func Miskeyed(instances []Instance) (found []schema.Miskeyed) {
 	names := outputNames(instances)
 	for _, instance := range instances {
@@ -33,7 +33,8 @@ func Miskeyed(instances []Instance) (found []schema.Miskeyed) {
 		}
 		keys := slices.DeleteFunc(r.selfKeys(), func(key string) bool { return names[instance.Type][key] })
 		lacks := r.inputsUsedAs(keys)
-		if len(lacks) > 0 || len(keys) > 1 || len(keys) == 1 && !isName(keys[0]) {
+		isTelling := len(keys) == 1 && (!isName(keys[0]) || len(members(r.outputs)) == 1)
+		if len(lacks) > 0 || len(keys) > 1 || isTelling {
 			found = append(found, schema.Miskeyed{Type: instance.Type, Address: instance.Address, Lacks: lacks})
 		}
 	}

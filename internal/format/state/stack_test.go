@@ -98,6 +98,7 @@ func TestOutputsKeyedByValue(t *testing.T) {
 		resource(dynamic, "a", `"tier":"canary"`, `"canary":"canary"`):                             "keyed-by-value $.outputs",
 		resource(dynamic, "a", `"size":8`, `"8":8,"canary":`+secret("a")):                          "keyed-by-value $.outputs",
 		resource(dynamic, "a", ``, `"canary-1":"canary-1"`):                                        "keyed-by-value $.outputs",
+		resource(dynamic, "a", `"token":`+secret("a"), `"canary":"canary"`):                        "keyed-by-value $.outputs",
 		resource(plugin, "a", `"tier":"canary"`, `"canary":"canary"`):                              "key-equals-value $.outputs",
 		resource(dynamic, "canary", `"__provider":"canary"`, `"canary":"canary","id":1`):           "",
 		resource(dynamic, "a", `"name":"name"`, `"name":"name"`):                                   "",
