@@ -65,6 +65,8 @@ type Call struct {
 	Config jsontext.Value
 	// Ignored are the paths at which a plan keeps the prior value, whatever Config has.
 	Ignored []Steps
+	// Replacing are those at which any change replaces the resource, because the user has asked for that.
+	Replacing []Steps
 	// IsLeaving is set if the engine means to destroy the resource anyway, and so plans nothing from its read.
 	IsLeaving bool
 	// LacksRawConfig has a create or update applied without its configuration, as Pulumi's bridge has done.
@@ -89,7 +91,10 @@ type Stored struct {
 	// State is JSON, unless the state is so old as to be Flat.
 	State jsontext.Value
 	Flat  map[string]string
-	// Private is the provider's own data about it.
+	// ID and Inputs are set where the engine keeps them apart from State, as Pulumi does.
+	ID     string
+	Inputs jsontext.Value
+	// Private is the provider's own data about it, or the code of a dynamic one.
 	Private []byte
 	// Identity is JSON, under a schema of IdentityVersion, and is nil if it has none.
 	Identity        jsontext.Value
@@ -123,7 +128,7 @@ func (c *Call) Label() string {
 
 // Names returns the values by which an API knows the resource: its id, its name and the like.
 func (c *Call) Names() []string {
-	names := []string{c.ImportID}
+	names := []string{c.ImportID, c.Stored.ID}
 	for _, document := range []jsontext.Value{c.Stored.State, c.Config} {
 		body := edit.Parse(document)
 		if body == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/provider/kubeconfig"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/process"
 )
 
@@ -50,10 +51,20 @@ type Program struct {
 	Timeout time.Duration
 }
 
+// DirOf returns its working folder under some settings. It passes over one that is gone, as a test's may be.
+func (p *Program) DirOf(settings Settings) string {
+	if dir := disk.Resolve(p.Dir, settings.Dir); settings.Dir != "" && disk.IsDir(dir) {
+		return dir
+	}
+	return p.Dir
+}
+
 // Settings are what it takes to configure a provider, whichever release it is.
 type Settings struct {
 	Config jsontext.Value      `json:"config,omitzero"`
 	Env    process.Environment `json:"env,omitempty"`
+	// Preamble is whatever else the engine has told the provider as it started. Only its driver can read it.
+	Preamble jsontext.Value `json:"preamble,omitzero"`
 	// Endpoints name the variables, and the attributes of Config, that hold a base URL.
 	Endpoints []string `json:"endpoints,omitempty"`
 	// Kubeconfig takes the place of the files that Config or Env names, if they name any.
@@ -85,6 +96,10 @@ type Type struct {
 	Attributes Attributes
 	// NeedsArgument is set if its configuration cannot be empty.
 	NeedsArgument bool
+	// HasUnmarkedSecrets is set if any attribute may be a secret, though none says so.
+	HasUnmarkedSecrets bool
+	// IgnoresRawConfig is set where the protocol has no such thing, so that a call cannot lack it.
+	IgnoresRawConfig bool
 }
 
 // Attributes describes an object, by key.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
@@ -38,8 +40,11 @@ func Explain(err error, own *secret.Vocabulary, given []string) string {
 
 // Values returns every value that the call gives the provider.
 func (c *Call) Values() []string {
-	values := slices.AppendSeq([]string{c.ImportID}, maps.Values(c.Stored.Flat))
-	return slices.Concat(values, ValuesIn(c.Stored.State), ValuesIn(c.Stored.Identity), ValuesIn(c.Config))
+	values := slices.AppendSeq([]string{c.ImportID, c.Stored.ID}, maps.Values(c.Stored.Flat))
+	for _, document := range []jsontext.Value{c.Stored.State, c.Stored.Inputs, c.Stored.Identity, c.Config} {
+		values = append(values, ValuesIn(document)...)
+	}
+	return values
 }
 
 // ValuesIn returns the strings and numbers of a JSON or XML document, and of the JSON inside its strings.

@@ -21,6 +21,8 @@ const (
 	Failed
 	// Inconsistent is the result of an apply that the engine would refuse.
 	Inconsistent
+	// Threw is an exception that the provider's host has caught, and answered with.
+	Threw
 	// Panicked, TimedOut and Disconnected each end the provider.
 	Panicked
 	TimedOut
@@ -40,7 +42,7 @@ type Outcome struct {
 	// what the configuration asks for, whatever the API has answered.
 	Plan  *Plan
 	Edits Plan
-	// Err is set unless the call succeeded or its resource is gone. It is a *Crash if the provider has stopped,
+	// Err is set unless the call succeeded or its resource is gone. It is a *Crash if the provider has stopped or thrown,
 	// and a Diagnostic, which may be wrapped, if the provider answered with an error.
 	Err error
 	// Diagnostics are all the errors and warnings that the provider answered with.
@@ -55,6 +57,8 @@ func OutcomeOf(err error) Outcome {
 		return Outcome{Status: Succeeded}
 	case !crashed:
 		return Outcome{Status: Failed, Err: err}
+	case crash.IsCaught:
+		return Outcome{Status: Threw, Err: err}
 	case crash.Panic != "":
 		return Outcome{Status: Panicked, Err: err}
 	case crash.TimedOut:
@@ -74,7 +78,10 @@ func (o Outcome) Stopped() bool {
 	return o.Status == Panicked || o.Status == TimedOut || o.Status == Disconnected
 }
 
-// Crash returns what stopped the provider, or nil.
+// HasCrashed reports whether the provider has panicked or thrown.
+func (o Outcome) HasCrashed() bool { return o.Status == Panicked || o.Status == Threw }
+
+// Crash returns what stopped the provider or what it threw, or nil.
 func (o Outcome) Crash() *Crash {
 	crash, _ := errors.AsType[*Crash](o.Err)
 	return crash
@@ -92,7 +99,7 @@ func (o Outcome) Impact() finding.Impact {
 		return finding.Vanishes
 	case Inconsistent:
 		return finding.Inconsistent
-	case Panicked:
+	case Panicked, Threw:
 		return finding.Panic
 	case TimedOut:
 		return finding.Hang
@@ -122,7 +129,7 @@ type Diagnostic struct {
 
 func (d Diagnostic) Error() string { return d.Text }
 
-// Crash is a provider that stopped answering.
+// Crash is a provider that stopped answering, or has thrown.
 type Crash struct {
 	Binary string
 	// Cause is what was seen from outside.
@@ -133,6 +140,8 @@ type Crash struct {
 	Sites []finding.Site
 	// TimedOut is set if it was still running when its time was up.
 	TimedOut bool
+	// IsCaught is set for an exception after which it goes on running.
+	IsCaught bool
 }
 
 func (c *Crash) Error() string {

@@ -55,6 +55,9 @@ type descendantsOnly struct {
 	lastPeer string
 }
 
+// ForDescendants returns a listener on loopback that only the processes which drift has started can connect to.
+func ForDescendants(listener net.Listener) net.Listener { return &descendantsOnly{Listener: listener} }
+
 func (l *descendantsOnly) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -107,20 +108,28 @@ func isDescendant(pid string) bool {
 	return false
 }
 
-// IsBypassedBy reports whether a process has a connection of TCP open to anything but the proxy.
+// IsBypassedBy reports whether a process, or one that it has started, has a connection of TCP open to anything but
+// the proxy. Those from or to some other ports are drift's too.
 // Only Linux's /proc tells, and only while the client keeps the connection alive.
-func (p *Proxy) IsBypassedBy(pid int) bool {
-	const remote, state, inode, established = 2, 3, 9, "01"
+func (p *Proxy) IsBypassedBy(pid int, otherPorts ...int) bool {
+	const local, remote, state, inode, established = 1, 2, 3, 9, "01"
 	table, _ := os.ReadFile("/proc/net/tcp")   // missing elsewhere
 	table6, _ := os.ReadFile("/proc/net/tcp6") // missing without IPv6
-	own := socketsOf(strconv.Itoa(pid))
+	own := map[string]bool{}
+	children := childrenByParent()
+	for family := []string{strconv.Itoa(pid)}; len(family) > 0; family = append(family[1:], children[family[0]]...) {
+		maps.Copy(own, socketsOf(family[0]))
+	}
 	for line := range strings.Lines(string(table) + string(table6)) {
 		columns := strings.Fields(line)
 		if len(columns) <= inode || columns[state] != established || !own["socket:["+columns[inode]+"]"] {
 			continue
 		}
-		isToPort := func(port int) bool { return strings.HasSuffix(columns[remote], fmt.Sprintf(":%04X", port)) }
-		if !slices.ContainsFunc(p.ports, isToPort) {
+		isAtEitherEnd := func(port int) bool {
+			end := fmt.Sprintf(":%04X", port)
+			return strings.HasSuffix(columns[remote], end) || strings.HasSuffix(columns[local], end)
+		}
+		if !slices.ContainsFunc(slices.Concat(p.ports, otherPorts), isAtEitherEnd) {
 			return true
 		}
 	}

@@ -54,7 +54,7 @@ func Start(authority *Authority, transport http.RoundTripper) (*Proxy, error) {
 	}
 	p := &Proxy{authority: authority, password: rand.Text(), address: listener.Addr().String()}
 	p.tunnels = newTunnels(listener.Addr())
-	p.forward = &httputil.ReverseProxy{Transport: transport, Rewrite: keepIntact, ErrorLog: silent, FlushInterval: -1}
+	p.forward = &httputil.ReverseProxy{Transport: transport, Rewrite: p.rewrite, ErrorLog: silent, FlushInterval: -1}
 	p.forward.ModifyResponse = func(r *http.Response) error { return p.knownStandIns().leadLinksBack(r) }
 	p.serve(listener, http.HandlerFunc(p.admit))
 	p.serve(p.tunnels, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -65,8 +65,17 @@ func Start(authority *Authority, transport http.RoundTripper) (*Proxy, error) {
 	return p, nil
 }
 
-// keepIntact undoes what ReverseProxy tidies, since a signature may cover it.
-func keepIntact(r *httputil.ProxyRequest) {
+// rewrite undoes what ReverseProxy tidies, since a signature may cover it.
+// A client that uses the proxy even for this machine also asks it for a stand-in, and gets what that stands for.
+func (p *Proxy) rewrite(r *httputil.ProxyRequest) {
+	origin := r.In.URL.Scheme + "://" + r.In.URL.Host
+	if original := p.Restore(origin); original != origin {
+		r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(original, "://")
+		r.Out.Host = r.Out.URL.Host
+		r.Out.Header.Set("Accept-Encoding", "identity")
+		p.knownStandIns().restoreRequest(r.Out)
+		r.In.URL.RawQuery = p.Restore(r.In.URL.RawQuery)
+	}
 	r.Out.URL.RawQuery = r.In.URL.RawQuery
 	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
 		if values := r.In.Header[name]; values != nil {

@@ -51,7 +51,7 @@ func (p *Proxy) listenFor(base *url.URL, withTLS bool) (origin string, err error
 		return "", err
 	}
 	origin = "http://" + listener.Addr().String()
-	listener = &descendantsOnly{Listener: listener}
+	listener = ForDescendants(listener)
 	if withTLS {
 		origin = "https://" + listener.Addr().String()
 		listener = tls.NewListener(listener, p.authority.serverConfig("127.0.0.1"))

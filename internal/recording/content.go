@@ -46,12 +46,15 @@ type storedEntry struct {
 	Version         int64             `json:"schema_version,omitzero"`
 	State           jsontext.Value    `json:"state,omitzero"`
 	Flat            map[string]string `json:"flat_state,omitempty"`
+	ID              string            `json:"id,omitzero"`
+	Inputs          jsontext.Value    `json:"inputs,omitzero"`
 	Private         []byte            `json:"private,omitempty"`
 	Identity        jsontext.Value    `json:"identity,omitzero"`
 	IdentityVersion int64             `json:"identity_schema_version,omitzero"`
 	ImportID        string            `json:"import_id,omitzero"`
 	Config          jsontext.Value    `json:"config,omitzero"`
 	Ignored         []provider.Steps  `json:"ignore_changes,omitempty"`
+	Replacing       []provider.Steps  `json:"replace_on_changes,omitempty"`
 	IsLeaving       bool              `json:"leaving,omitzero"`
 
 	// Setup counts the first exchanges, which are those of Configure.
@@ -106,6 +109,7 @@ func storeEntry(entry *Entry) storedEntry {
 		Version: call.Stored.Version, State: call.Stored.State, Flat: call.Stored.Flat, Private: call.Stored.Private,
 		Identity: call.Stored.Identity, IdentityVersion: call.Stored.IdentityVersion,
 		ImportID: call.ImportID, Config: call.Config, Ignored: call.Ignored, IsLeaving: call.IsLeaving,
+		ID: call.Stored.ID, Inputs: call.Stored.Inputs, Replacing: call.Replacing,
 		Setup: len(entry.Setup),
 	}
 	stored.IsMeantToFail = entry.IsMeantToFail
@@ -167,6 +171,9 @@ func (e storedEntry) call() *provider.Call {
 	call.Stored = provider.Stored{Version: e.Version, State: e.State, Flat: e.Flat, Private: e.Private}
 	call.Stored.Identity = e.Identity
 	call.Stored.IdentityVersion = e.IdentityVersion
+	call.Stored.ID = e.ID
+	call.Stored.Inputs = e.Inputs
+	call.Replacing = e.Replacing
 	call.ImportID = e.ImportID
 	call.Config = e.Config
 	call.Ignored = e.Ignored

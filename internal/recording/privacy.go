@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (r *Recording) FindPrivacy(described provider.Description) {
 	r.Privacy = map[string]Privacy{ConfigureLabel: {HoldsSecrets: described.Config().HasSensitive()}}
 	for _, entry := range r.Entries {
 		privacy := r.Privacy[entry.Call.Label()]
-		privacy.add(entry, described.Type(entry.Call.TypeID()).Attributes)
+		privacy.add(entry, described.Type(entry.Call.TypeID()))
 		r.Privacy[entry.Call.Label()] = privacy
 	}
 	for label, privacy := range r.Privacy {
@@ -54,11 +55,12 @@ func (e *Entry) Documents() []*edit.Value {
 	return documents
 }
 
-func (p *Privacy) add(entry *Entry, attributes provider.Attributes) {
-	p.HoldsSecrets = p.HoldsSecrets || len(entry.Call.Stored.Secrets) > 0 || attributes.HasSensitive()
-	inState := route.Split(entry.Call.ImportID)
+func (p *Privacy) add(entry *Entry, of *provider.Type) {
+	mayBeSecret := of.HasUnmarkedSecrets || of.Attributes.HasSensitive()
+	p.HoldsSecrets = p.HoldsSecrets || len(entry.Call.Stored.Secrets) > 0 || mayBeSecret
+	inState := route.Split(cmp.Or(entry.Call.ImportID, entry.Call.Stored.ID))
 	for _, document := range entry.Documents() {
-		p.Words = append(p.Words, userWords(document, provider.Attribute{Nested: attributes})...)
+		p.Words = append(p.Words, userWords(document, provider.Attribute{Nested: of.Attributes})...)
 		for _, text := range document.Texts(schema.String) {
 			inState = append(inState, route.Split(text)...)
 		}

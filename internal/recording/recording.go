@@ -51,7 +51,7 @@ func (e *Entry) Failed() bool {
 	switch e.Outcome.Status {
 	case provider.Panicked:
 		return true
-	case provider.Gone, provider.Failed, provider.Inconsistent, provider.TimedOut, provider.Disconnected:
+	case provider.Gone, provider.Failed, provider.Threw, provider.Inconsistent, provider.TimedOut, provider.Disconnected:
 		return e.Unchecked == nil
 	default:
 		return false

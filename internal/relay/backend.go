@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/drift/drift/internal/provider"
@@ -43,7 +42,7 @@ func (b *Backend[D]) Running() (D, error) {
 // So each is made once more, alone.
 func (b *Backend[D]) Do(work func(D) error) error {
 	err := b.attempt(b.turn.RLocker(), work)
-	if crash, crashed := errors.AsType[*provider.Crash](err); crashed && !crash.TimedOut && b.Restarts {
+	if outcome := provider.OutcomeOf(err); outcome.Stopped() && outcome.Status != provider.TimedOut && b.Restarts {
 		return b.attempt(&b.turn, work)
 	}
 	return err
@@ -57,8 +56,8 @@ func (b *Backend[D]) attempt(turn sync.Locker, work func(D) error) error {
 		return err
 	}
 	err = work(d)
-	if crash, crashed := errors.AsType[*provider.Crash](err); crashed {
-		b.discard(d, crash)
+	if outcome := provider.OutcomeOf(err); outcome.Stopped() {
+		b.discard(d, outcome.Crash())
 	}
 	return err
 }

@@ -44,6 +44,15 @@ func (v *Vocabulary) With(others ...*Vocabulary) *Vocabulary {
 	return &Vocabulary{text: sync.OnceValue(read), marker: v.marker, known: map[string]bool{}}
 }
 
+// Learn adds words that are not in the executable, as those of a script that it runs.
+func (v *Vocabulary) Learn(words []string) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	for _, word := range words {
+		v.known[strings.ToLower(word)] = true
+	}
+}
+
 // Complete reports whether the executable could be read. If not, only the declared words are known.
 func (v *Vocabulary) Complete() bool { return v.Has(v.marker) }
 

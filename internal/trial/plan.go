@@ -127,12 +127,12 @@ type slot struct {
 }
 
 // add plans the trials of one baseline's call, on the exchanges that it is answered with.
-func (p *planner) add(base *baseline, exchanges []*traffic.Exchange) {
+func (p *planner) add(base *baseline, of *provider.Type, exchanges []*traffic.Exchange) {
 	call := base.entry.Call
 	template := planned{base: base}
 	template.Mutation = mutate.Mutation{Resource: call.Label(), Operation: call.Operation.Kind(), Contract: call.TypeID()}
 	template.Path = schema.Path{}.String()
-	p.addWhole(template, 0, func(kind mutate.Kind) bool { return kind.Call != nil })
+	p.addWhole(template, 0, func(kind mutate.Kind) bool { return kind.Call != nil && !of.IgnoresRawConfig })
 
 	requests := map[schema.ID]int{}
 	for _, t := range targetsOf(exchanges) {

@@ -39,8 +39,9 @@ func headlineOf(rule finding.RuleID, p recording.Planned) string {
 	attributes := phrase.Few(p.Attributes(), mostNamed)
 	switch {
 	case rule == rules.PlanNotEmpty:
-		return fmt.Sprintf("%s had another %s in its configuration than in the API when it was recorded",
-			p.Call.Label(), attributes)
+		written := finding.EngineOf([]string{p.Call.Address}).Say("configuration")
+		return fmt.Sprintf("%s had another %s in its %s than in the API when it was recorded",
+			p.Call.Label(), attributes, written)
 	case len(p.InheritedFrom) > 0:
 		return fmt.Sprintf("%s takes its %s from %s, which the API has changed",
 			p.Call.Label(), attributes, phrase.Few(p.InheritedFrom, mostNamed))

@@ -89,7 +89,8 @@ func (r Runner) proveSession(ctx context.Context, entries []*recording.Entry, pl
 	plan.branches = map[slot]*branch{}
 	for _, base := range baselines {
 		if base.isSound() {
-			plan.add(base, answersTo(base, cold, rp.entries))
+			of := r.Plugins[rp.session].Description().Type(base.entry.Call.TypeID())
+			plan.add(base, of, answersTo(base, cold, rp.entries))
 		} else {
 			r.addUnsound(proof, base)
 		}
@@ -108,7 +109,7 @@ func (r Runner) addUnsound(proof *Proof, base *baseline) {
 	entry := base.entry
 	isOwnRelease := r.Plugins[entry.Session] == entry.Session.RecordedWith
 	hasAged := entry.HasAged(time.Now())
-	panics := base.warm.Status == provider.Panicked && !base.warm.Unmatched && !hasAged
+	panics := base.warm.HasCrashed() && !base.warm.Unmatched && !hasAged
 	switch {
 	case isOwnRelease && entry.Failed():
 		proof.Failed = append(proof.Failed, entry)

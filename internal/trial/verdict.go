@@ -102,7 +102,7 @@ func (r Runner) verdictOfFailure(entry *recording.Entry, outcome provider.Outcom
 	if outcome.Err != nil {
 		verdict.Said = r.said(outcome.Err, entry)
 	}
-	if outcome.Status == provider.Panicked {
+	if outcome.HasCrashed() {
 		for _, site := range outcome.Crash().Sites {
 			site.Readers = finding.Readers{entry.Call.TypeID()}
 			site.Operations = verdict.Operations

@@ -33,6 +33,8 @@ type Instance struct {
 	IdentityVersion int64
 	// Dependencies are the resources that it refers to, however indirectly, as a state file lists them.
 	Dependencies []string
+	// Exported is all that a stack has of it, and is nil for a resource of Terraform.
+	Exported jsontext.Value
 	// Deposed marks the old half of a replacement.
 	Deposed bool
 	// values is Attributes decoded, with each secret replaced by infer.Hidden.

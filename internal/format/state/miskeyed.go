@@ -2,22 +2,13 @@ package state
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
 
-	"github.com/drift/drift/internal/diff"
-	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
 )
-
-// KeyedByValue returns the findings about the resources of a stack export whose outputs are keyed by value.
-func KeyedByValue(export io.Reader, probe string) ([]*finding.Finding, error) {
-	instances, err := Instances(export)
-	return diff.MiskeyedFindings(probe, Miskeyed(instances)), err
-}
 
 // Miskeyed lists the resources of a stack whose outputs are keyed by value. It is for schema.Set.Miskeyed.
 //

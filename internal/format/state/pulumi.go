@@ -32,14 +32,17 @@ type stack struct {
 }
 
 type deployment struct {
-	Resources []struct {
-		URN  string `json:"urn"`
-		Type string `json:"type"`
-		// Custom is false for a component, which has no provider.
-		Custom  *bool          `json:"custom"`
-		Inputs  jsontext.Value `json:"inputs"`
-		Outputs jsontext.Value `json:"outputs"`
-	} `json:"resources"`
+	Resources []jsontext.Value `json:"resources"`
+}
+
+// exportedResource is what gives a resource its shape.
+type exportedResource struct {
+	URN  string `json:"urn"`
+	Type string `json:"type"`
+	// Custom is false for a component, which has no provider.
+	Custom  *bool          `json:"custom"`
+	Inputs  jsontext.Value `json:"inputs"`
+	Outputs jsontext.Value `json:"outputs"`
 }
 
 func decodeStack(data []byte) ([]Instance, error) {
@@ -52,7 +55,11 @@ func decodeStack(data []byte) ([]Instance, error) {
 			"export it with `pulumi stack export`, or upgrade drift", export.Version)
 	}
 	var instances []Instance
-	for _, resource := range slices.Concat(export.Deployment.Resources, export.Checkpoint.Latest.Resources) {
+	for i, exported := range slices.Concat(export.Deployment.Resources, export.Checkpoint.Latest.Resources) {
+		var resource exportedResource
+		if err := stream.Unmarshal(exported, &resource); err != nil {
+			return nil, fmt.Errorf("resource %d of the stack: %w", i+1, err)
+		}
 		stored := &stackResource{inputs: side(resource.Inputs), outputs: side(resource.Outputs)}
 		isComponent := resource.Custom != nil && !*resource.Custom
 		stored.hasProvider = !isComponent && !strings.HasPrefix(resource.Type, "pulumi:")
@@ -60,11 +67,12 @@ func decodeStack(data []byte) ([]Instance, error) {
 			stored.takeOutCode()
 		}
 		instances = append(instances, Instance{
-			Address: resource.URN,
-			Sort:    schema.ResourceSort,
-			Type:    resource.Type,
-			values:  map[string]any{schema.Inputs: stored.inputs, schema.Outputs: stored.outputs},
-			stack:   stored,
+			Address:  resource.URN,
+			Sort:     schema.ResourceSort,
+			Type:     resource.Type,
+			values:   map[string]any{schema.Inputs: stored.inputs, schema.Outputs: stored.outputs},
+			stack:    stored,
+			Exported: exported,
 		})
 	}
 	return instances, nil

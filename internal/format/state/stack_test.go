@@ -105,7 +105,8 @@ func TestOutputsKeyedByValue(t *testing.T) {
 		resource(dynamic, "a", `"env":"canary"`, `"tags":{"canary":"canary","canary2":"canary2"}`): "",
 		resource("pulumi:pulumi:Stack", "a", ``, `"canary-1":"canary-1"`):                          "",
 	} {
-		findings, err := state.KeyedByValue(strings.NewReader(stack(document)), "p")
+		instances, err := state.Instances(strings.NewReader(stack(document)))
+		findings := diff.MiskeyedFindings("p", state.Miskeyed(instances))
 		if got := formattest.Harmful(findings); got != want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", document, got, err, want)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/secret"
 )
@@ -43,6 +44,8 @@ type Planned struct {
 	Transcripts []*provider.Transcript
 	// Changes has what the CLI would do, by address. It is incomplete if the plan failed.
 	Changes map[string]Change
+	// Stored has the resources of a stack, whose state can itself be wrong.
+	Stored []state.Instance
 	// Failed is set if the CLI did, and Errors then say why.
 	Failed bool
 	Errors []Diagnostic

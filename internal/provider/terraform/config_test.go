@@ -64,7 +64,8 @@ func TestAConfigsMistakeIsNamedWithoutItsValue(t *testing.T) {
 
 func TestAttributesOf(t *testing.T) {
 	want := provider.Attributes{
-		"port": {}, "tags": {FreeForm: true}, "token": {Sensitive: true}, "rule": {Nested: provider.Attributes{"on": {}}},
+		"port": {}, "tags": {FreeForm: true}, "token": {Sensitive: true, IsText: true},
+		"rule": {Nested: provider.Attributes{"on": {}}},
 	}
 	if difference := cmp.Diff(want, attributesOf(testBlock)); difference != "" {
 		t.Errorf("-want +got:\n%s", difference)

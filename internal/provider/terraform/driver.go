@@ -12,7 +12,6 @@ import (
 
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/proxy"
-	"github.com/drift/drift/internal/support/disk"
 )
 
 // driver is a running provider.
@@ -41,7 +40,7 @@ func (d *driver) start(ctx context.Context, settings provider.Settings, api http
 	if err != nil {
 		return err
 	}
-	how := launching{env: rerouted.Env, dir: d.plugin.dirOf(settings)}
+	how := launching{env: rerouted.Env, dir: d.plugin.DirOf(settings)}
 	if settings.IsReplay {
 		how.onlyPorts = d.proxy.Ports()
 	}
@@ -97,14 +96,6 @@ func (d *driver) decodeConfig(rerouted proxy.Rerouted) (err error) {
 	return nil
 }
 
-// dirOf passes over a folder that is gone, as a test's may be.
-func (p *Plugin) dirOf(settings provider.Settings) string {
-	if dir := disk.Resolve(p.Dir, settings.Dir); settings.Dir != "" && disk.IsDir(dir) {
-		return dir
-	}
-	return p.Dir
-}
-
 func (d *driver) reroute(settings provider.Settings, api http.RoundTripper) (rerouted proxy.Rerouted, err error) {
 	if api == nil {
 		return proxy.Rerouted{Env: settings.Inherited.With(settings.Env), Config: settings.Config}, nil
@@ -113,7 +104,7 @@ func (d *driver) reroute(settings provider.Settings, api http.RoundTripper) (rer
 	if err != nil {
 		return rerouted, err
 	}
-	return d.proxy.Reroute(settings, d.plugin.dirOf(settings))
+	return d.proxy.Reroute(settings, d.plugin.DirOf(settings))
 }
 
 // Close implements provider.Driver.

@@ -19,7 +19,8 @@ var plumbing = regexp.MustCompile(`^(?:panic$|` +
 	`(?:runtime|internal|reflect|encoding|strings|strconv|bytes|sync|fmt|sort|slices|maps|math|time|regexp|` +
 	`net|os|io|log)[./]|` +
 	`github\.com/hashicorp/(?:terraform-plugin-|go-cty|go-plugin|terraform/)|github\.com/zclconf/|` +
-	`google\.golang\.org/)`)
+	`github\.com/pulumi/(?:pulumi/|pulumi-go-provider|pulumi-terraform-bridge/|terraform-plugin-)|` +
+	`github\.com/grpc-ecosystem/|go\.opentelemetry\.io/|google\.golang\.org/)`)
 
 // module says which packages of a binary are the provider's own.
 type module struct {
@@ -41,17 +42,36 @@ func moduleOf(binary string) module {
 // module, and then the SDK's if it began there. No folder of the build machine is in either.
 func (m module) blame(stack []frame) []frame {
 	isPlumbing := func(f frame) bool { return plumbing.MatchString(f.function) && !m.owns(f) }
+	stack, isBridged := belowBridge(stack)
 	stack = slices.DeleteFunc(slices.Clone(stack), isPlumbing)
 	if len(stack) == 0 {
 		return nil
 	}
-	if m.path == "" {
+	if m.path == "" || isBridged && !m.owns(stack[len(stack)-1]) {
 		m.path = m.guessFrom(stack[len(stack)-1])
 	}
 	if own := slices.IndexFunc(stack, m.owns); own > 0 {
 		return []frame{m.locate(stack[own]), m.locate(stack[0])}
 	}
 	return []frame{m.locate(stack[0])}
+}
+
+// belowBridge returns the frames of the Terraform provider that Pulumi's bridge has called, or else all of them.
+func belowBridge(stack []frame) (frames []frame, isBridged bool) {
+	// The frames before the last panic are those of whoever caught it, and passed it on.
+	for i, f := range slices.Backward(stack) {
+		if f.function == "panic" {
+			stack = stack[i:]
+			break
+		}
+	}
+	isInSDK := func(f frame) bool { return strings.HasPrefix(f.function, "github.com/hashicorp/terraform-plugin-") }
+	isInBridge := func(f frame) bool { return strings.Contains(f.function, "/pulumi-terraform-bridge/") }
+	bridge := slices.IndexFunc(stack, isInBridge)
+	if bridge < 0 || !slices.ContainsFunc(stack[:bridge], isInSDK) {
+		return stack, false
+	}
+	return stack[:bridge], true
 }
 
 var majorVersion = regexp.MustCompile(`^v\d+$`)

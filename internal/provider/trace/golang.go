@@ -1,7 +1,8 @@
 // Package trace finds the lines to blame in what a provider prints as it crashes.
 //
 // It takes the provider's standard error, and gives the crash's text and sites. No folder of the machine that built the
-// provider is in those. It assumes that a Go program prints the stack of the goroutine that panicked first.
+// provider is in those. It reads Go's panics, Python's tracebacks and the stacks of Node.
+// It assumes that a Go program prints the stack of the goroutine that panicked first.
 package trace
 
 import (
@@ -58,4 +59,15 @@ func (w *PanicWatcher) String() string {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return string(w.text)
+}
+
+var panicStart = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
+
+// FromPanic returns a program's output from the start of its panic, or "".
+func FromPanic(output string) string {
+	start := panicStart.FindStringIndex(output)
+	if start == nil {
+		return ""
+	}
+	return output[start[0]:]
 }

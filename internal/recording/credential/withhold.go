@@ -66,7 +66,7 @@ func Withhold(plugin provider.Plugin, live provider.Settings, written Written, e
 		live: live, written: written, prefix: strings.ToUpper(described.Name()) + "_",
 		own: plugin.Vocabulary(), sent: sentBy(exchanges), sensitive: sensitiveInConfig(live, described),
 	}
-	settings := provider.Settings{Config: w.config(), Endpoints: live.Endpoints, Dir: live.Dir}
+	settings := provider.Settings{Config: w.config(), Preamble: live.Preamble, Endpoints: live.Endpoints, Dir: live.Dir}
 	settings.Env, settings.Inherited = w.environment()
 	settings.Kubeconfig = live.Kubeconfig.Withheld(w.standIn)
 	return Withheld{Settings: settings, StandIns: w.standIns, replacer: strings.NewReplacer(w.replacements...)}

@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/drift/drift/internal/recording/credential"
-
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/recording/credential"
 )
 
 // Transcript returns one for a relay to fill in, while a real engine makes the calls. Adopt then takes it.
@@ -17,6 +16,7 @@ func (r *Recorder) Transcript() *provider.Transcript {
 
 // Adopt is Read for calls that an engine has made side by side. It makes again only those that went wrong.
 func (r *Recorder) Adopt(ctx context.Context, transcript *provider.Transcript) error {
+	r.options.Settings = transcript.Settings
 	heard := r.calls.readWhole()
 	r.isOffline = !heard.any() && !transcript.Bypassed && !r.hasServer()
 	r.trustsSilence = heard.any() || r.isOffline

@@ -82,7 +82,7 @@ func Tests(heard []provider.Heard, unnamed string) []*Test {
 			byName[name] = &Test{Name: name}
 		}
 		for _, made := range h.Calls {
-			made.Call.Address = made.Call.Label() + "." + name
+			made.Call.Address = cmp.Or(made.Call.Address, made.Call.Label()+"."+name)
 			byName[name].Calls = append(byName[name].Calls, &Call{Made: made, transcript: h.Transcript})
 		}
 	}
