@@ -57,8 +57,10 @@ linters:
           files: ["**/internal/trial/*.go", "**/internal/recording/**", "**/internal/mutate/*.go", "!$test"]
           deny:
             - {pkg: github.com/hashicorp, desc: a provider is reached through provider.Driver}
+            - {pkg: github.com/pulumi, desc: a provider is reached through provider.Driver}
             - {pkg: github.com/zclconf, desc: a provider is reached through provider.Driver}
             - {pkg: github.com/drift/drift/internal/provider/terraform, desc: use provider.Driver}
+            - {pkg: github.com/drift/drift/internal/provider/pulumi, desc: use provider.Driver}
         replays-reach-no-api:
           files: ["**/internal/replay/*.go", "**/internal/trial/*.go", "**/internal/mutate/*.go", "!$test"]
           deny:

@@ -230,7 +230,8 @@ func (p *Plan) validate() error {
 
 // refusedPlanFlag matches the flags with which a plan would write a file, take a lock, or compare nothing.
 var refusedPlanFlag = regexp.MustCompile(
-	`^--?(out|generate-config-out|json-into|state-out|backup|lock(?:=true)?$|destroy|refresh-only|refresh=false)(?:=|$)`)
+	`^--?(out|generate-config-out|json-into|state-out|backup|lock(?:=true)?$|destroy|refresh-only|refresh=false|` +
+		`(?:clear|import)-pending-creates|skip-preview|yes|y$|f$)(?:=|$)`)
 
 // CheckPlanArgs says why some arguments cannot be those of a plan that drift runs, or is nil.
 func CheckPlanArgs(args []string) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -125,6 +126,13 @@ func (c *counter) typesOfRunProviders(ctx context.Context) (types finding.Reader
 			asked[spec] = true
 			c.observer.Progress("reading the provider's schema")
 			seen := c.observer.Schema(ctx, spec, p.Timeout)
+			if len(seen.Errors) > 0 && errors.Is(seen.Errors[0], observe.ErrNoSchema) {
+				c.report.Notices = append(c.report.Notices, filepath.Base(spec.Binary)+" has no schema, "+
+					"so only those of its types count that a probe has seen")
+				types = append(types, c.watchers.typesSeenBy(p.Name)...)
+				probes = append(probes, p.Name)
+				continue
+			}
 			c.report.Fail(p.Name, seen.Errors...)
 			if len(seen.Sets) > 0 {
 				types = append(types, typesIn(seen.Sets[0])...)
@@ -132,7 +140,7 @@ func (c *counter) typesOfRunProviders(ctx context.Context) (types finding.Reader
 			}
 		}
 	}
-	return types, collect.Distinct(probes)
+	return collect.Distinct(types), collect.Distinct(probes)
 }
 
 // providersOf returns those that a probe runs.

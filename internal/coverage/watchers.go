@@ -53,6 +53,23 @@ func typesIn(set *schema.Set) finding.Readers {
 	return types
 }
 
+// typesSeenBy returns those whose calls a probe's snapshot has.
+func (w watchers) typesSeenBy(probe string) (types finding.Readers) {
+	if w.answers[probe] == nil {
+		return nil
+	}
+	for _, c := range w.answers[probe].Sorted() {
+		for _, label := range c.Resources {
+			if name, isData := strings.CutPrefix(label, "data."); isData {
+				types = append(types, schema.DataSort.Of(name))
+			} else {
+				types = append(types, schema.ResourceSort.Of(name))
+			}
+		}
+	}
+	return types
+}
+
 // fullName fills in the provider's name, where the source has a * for it.
 func fullName(name schema.ID, types finding.Readers) schema.ID {
 	suffix, isUnnamed := strings.CutPrefix(name.Subject, "*_")

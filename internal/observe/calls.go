@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drift/drift/internal/support/phrase"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/config"
@@ -19,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/recording/live"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -50,13 +49,19 @@ func (o *Observer) instancesOf(ctx context.Context, p *config.Probe) (instances 
 }
 
 // listedCalls returns those that a probe asks for by name, for a provider that has started.
-// Each error is about one whose type the provider should have, and lacks.
+// Each error is about one that cannot be made, as of a type that the provider lacks.
 func listedCalls(spec *config.Refresh, instances []state.Instance, located *Provider) ([]*provider.Call, []error) {
 	var calls []*provider.Call
+	var unreadable []error
 	for _, instance := range instances {
-		if isReadBy(located, instance) && instance.Alias == aliasOf(spec, instance) {
-			calls = append(calls, located.CallFor(provider.Read, instance))
+		if !isReadBy(located, instance) || storedAlias(instance) != aliasOf(spec, instance) {
+			continue
 		}
+		if err := errEncryptedCode(instance); err != nil {
+			unreadable = append(unreadable, err)
+			continue
+		}
+		calls = append(calls, located.CallFor(provider.Read, instance))
 	}
 	// An id is a value, so an address has a number instead.
 	for n, imported := range spec.Import {
@@ -72,7 +77,8 @@ func listedCalls(spec *config.Refresh, instances []state.Instance, located *Prov
 		}
 		calls = append(calls, call)
 	}
-	return withKnownTypes(calls, located.Description())
+	calls, unknown := withKnownTypes(calls, located.Description())
+	return calls, slices.Concat(unreadable, unknown)
 }
 
 // isReadBy leaves out a data source, whose arguments cannot be told from its results.
@@ -93,10 +99,11 @@ func (o *Observer) otherAliases(spec *config.Refresh, instances []state.Instance
 		readsIt := func(p config.Probe) bool {
 			other := p.Refresh
 			hasSameState := other != nil && other.State == spec.State && slices.Equal(other.StateCommand, spec.StateCommand)
-			return hasSameState && !p.Off() && instance.Alias == aliasOf(other, instance)
+			return hasSameState && !p.Off() && storedAlias(instance) == aliasOf(other, instance)
 		}
 		if isReadBy(located, instance) && !slices.ContainsFunc(o.Config.Probes, readsIt) {
-			unread[instance.Alias] = append(unread[instance.Alias], instance.Address)
+			alias := storedAlias(instance)
+			unread[alias] = append(unread[alias], instance.Address)
 		}
 	}
 	var notices []string

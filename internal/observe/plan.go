@@ -15,8 +15,11 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/project"
+	"github.com/drift/drift/internal/provider/pulumi"
+	"github.com/drift/drift/internal/provider/pulumi/stack"
 	"github.com/drift/drift/internal/provider/terraform/root"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/support/collect"
@@ -37,6 +40,9 @@ type Project struct {
 func (o *Observer) Project(p *config.Probe) Project {
 	dir := o.Config.Resolve(cmp.Or(p.Plan.Dir, "."))
 	env := o.Config.Environment(p).With(p.Plan.Env)
+	if pulumi.ProjectFile(dir) != "" || p.Plan.Stack != "" {
+		return Project{Project: stack.Stack{Dir: dir, Name: p.Plan.Stack, Args: p.Plan.Args, Env: env}, Dir: dir, Env: env}
+	}
 	module := root.Module{Dir: dir, CLI: o.Config.TerraformCLI, Args: p.Plan.Args, Env: env}
 	return Project{Project: module, Dir: dir, Env: env}
 }
@@ -78,7 +84,7 @@ type planRun struct {
 	errs     []error
 }
 
-// plan has the user's own CLI plan a root module, and records what its providers do.
+// plan has the user's own CLI plan a root module or preview a stack, and records what its providers do.
 func (o *Observer) plan(ctx context.Context, p *config.Probe, known Known, options document.Options) Observation {
 	providers, err := o.InstalledProviders(ctx, p)
 	if err != nil {
@@ -101,9 +107,12 @@ func (o *Observer) plan(ctx context.Context, p *config.Probe, known Known, optio
 	}
 	seen := Observation{Errors: slices.Concat(run.errs, run.errorsOfCLI(), run.unknownEndpoints(p))}
 	o.conclude(&seen, p, sessions)
+	for _, set := range seen.Sets {
+		set.Miskeyed = state.Miskeyed(run.Stored)
+	}
 	if len(seen.Sets)+len(seen.Errors) == 0 {
-		seen.Errors = []error{fmt.Errorf("the plan of %s read no resource and no data source, so there is nothing to "+
-			"watch; check its workspace and backend, or apply it first", o.Project(p).Dir)}
+		seen.Errors = []error{fmt.Errorf("%s has no resource and no data source to read, so there is nothing to watch; "+
+			"check its workspace or stack, and its backend, or create its resources first", o.Project(p).Dir)}
 	}
 	return seen
 }

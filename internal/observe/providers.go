@@ -15,6 +15,7 @@ import (
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/project"
+	"github.com/drift/drift/internal/provider/pulumi"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/schema"
 )
@@ -33,7 +34,7 @@ type Provider struct {
 	*provider.Program
 	// Release is its version, and Name its registry address or its type. Each is empty if nothing tells it.
 	Release, Name string
-	// Address is set for one of a root module's.
+	// Address is set for one of a project's.
 	Address string
 }
 
@@ -68,6 +69,10 @@ func (o *Observer) readyToRun(binary project.Installed, name string, timeout con
 	program := o.programOf(binary.Binary, timeout)
 	program.Dir = o.Config.Dir()
 	program.Source = o.Config.Source
+	if own, _ := pulumi.Identify(binary.Binary); own != "" {
+		plugin := pulumi.NewPlugin(own, program, authority)
+		return &Provider{Plugin: plugin, Program: &plugin.Program, Release: binary.Release, Name: own}, nil
+	}
 	plugin := &terraform.Plugin{Program: program, Authority: authority}
 	return &Provider{Plugin: plugin, Program: &plugin.Program, Release: binary.Release, Name: name}, nil
 }
@@ -105,7 +110,11 @@ func (o *Observer) Schema(ctx context.Context, spec config.Terraform, timeout co
 	if err != nil {
 		return failed(err)
 	}
-	plugin := &terraform.Plugin{Program: o.programOf(located.Binary, timeout)}
+	program := o.programOf(located.Binary, timeout)
+	if name, _ := pulumi.Identify(located.Binary); name != "" {
+		return packageOf(ctx, pulumi.NewPlugin(name, program, nil))
+	}
+	plugin := &terraform.Plugin{Program: program}
 	declared, err := plugin.ReadSchema(ctx)
 	if err != nil {
 		return failed(err)

@@ -21,6 +21,7 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 		return failed(err)
 	}
 	c := o.childOf(p)
+	c.config = configInStack(p.Refresh, instances, located)
 	if p.Refresh.Config != "" {
 		c.config = jsontext.Value(p.Refresh.Config)
 	}
@@ -30,6 +31,9 @@ func (o *Observer) refresh(ctx context.Context, p *config.Probe, known Known, op
 	}
 	seen := Observation{Errors: s.read(ctx, p.Refresh, instances, known)}
 	o.conclude(&seen, p, []*liveSession{s})
+	for _, set := range seen.Sets {
+		set.Miskeyed = state.Miskeyed(instances)
+	}
 	if located.Description() != nil {
 		seen.Notices = append(seen.Notices, o.otherAliases(p.Refresh, instances, located)...)
 	}

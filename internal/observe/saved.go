@@ -8,6 +8,7 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/provider/pulumi"
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/secret"
 )
@@ -64,6 +65,11 @@ func (o *Observer) ProvidersFor(
 		}
 		if err := located.Acquaint(ctx); err != nil {
 			return nil, err
+		}
+		if plugin, hasNoSchema := located.Plugin.(*pulumi.Plugin); hasNoSchema {
+			for _, entry := range r.Of(session).Entries {
+				plugin.Learn(entry.Call)
+			}
 		}
 		providers[session] = located
 	}

@@ -60,7 +60,8 @@ func (o *Observer) suite(ctx context.Context, p *config.Probe, known Known, opti
 	}
 	tests := suite.Tests(heard, p.Name)
 	for _, test := range tests {
-		test.Failed = ended.hasFailed(test.Name)
+		isUnnamed := test.Name == p.Name
+		test.Failed = ended.hasFailed(test.Name) || isUnnamed && ended.err != nil
 	}
 	written := credential.Written{Variables: p.UsedVariables(), Dir: o.Config.Dir(), IsEvaluated: true}
 	written.Expanded = slices.Collect(maps.Values(p.Variables))
@@ -145,19 +146,10 @@ func (run *suiteRun) runCommand(ctx context.Context, skip skipped) ([]provider.H
 	}
 	defer func() { _ = os.RemoveAll(logs) }() // only a temporary folder would stay
 
-	plugin := run.provider.Plugin.(*terraform.Plugin)
-	wrapper := &wrap.Wrapper{Plugin: plugin, Name: run.provider.Name, Unroute: run.unroute, LogDir: logs}
-	wrapper.Open = func(request shim.Request, config jsontext.Value) (*provider.Transcript, error) {
-		return run.open(ctx, request, config)
-	}
 	command := slices.Clone(run.probe.Traffic.Command)
-	chosen := run.Config.TerraformCLI
-	if wrap.IsCLI(command[0]) {
-		chosen = command[0]
-	}
-	programs, cli := wrap.Programs(run.plain, chosen, run.Config.Dir())
-	if cli == "" {
-		return nil, nil, errors.New("its command needs terraform or tofu; put one on PATH, or set terraform_cli")
+	wrapper, programs, err := run.wrapper(ctx, logs)
+	if err != nil {
+		return nil, nil, err
 	}
 	shims, err := shim.Start(ctx, programs, func(request shim.Request) (shim.Launch, error) {
 		return wrapper.Launch(ctx, request)
@@ -170,7 +162,7 @@ func (run *suiteRun) runCommand(ctx context.Context, skip skipped) ([]provider.H
 	}
 	run.Progress("running " + filepath.Base(command[0]))
 	ended := &commandEnd{}
-	command, env := skip.leaveOut(command, wrapper.Prepare(shims.Lead(run.routed), shims.Path(cli)))
+	command, env := skip.leaveOut(command, wrapper.Prepare(shims.Lead(run.routed), shims))
 	ended.err = run.runChild(ctx, run.probe, command, env, ended)
 	shims.Close()
 	run.between.Finish()
@@ -266,6 +258,7 @@ func (run *suiteRun) restored(heard []provider.Heard) []provider.Heard {
 		for _, made := range h.Calls {
 			made.Call.Config = run.restore(made.Call.Config)
 			made.Call.Stored.State = run.restore(made.Call.Stored.State)
+			made.Call.Stored.Inputs = run.restore(made.Call.Stored.Inputs)
 			made.Outcome.State = made.Outcome.State.WithTexts(run.between.Restore)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/provider/pulumi"
 	"github.com/drift/drift/internal/provider/terraform"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/process"
 )
 
 const installTimeout = 15 * time.Minute
@@ -25,13 +27,18 @@ func ProviderFor(argument string) (spec config.Terraform, ok bool) {
 	if isAddress && !disk.Exists(argument) {
 		return config.Terraform{Source: want.Source, Version: want.Version}, true
 	}
-	return config.Terraform{Binary: argument}, terraform.IsBinary(argument)
+	plugin, _ := pulumi.Identify(argument)
+	isPlugin := plugin != "" && process.LookPath(disk.Resolve(".", argument), nil, "") != ""
+	return config.Terraform{Binary: argument}, isPlugin || terraform.IsBinary(argument)
 }
 
 // Locate installs a provider if need be. The caller removes it.
 func (r *Runner) Locate(ctx context.Context, spec config.Terraform) (Provider, error) {
 	if spec.Binary != "" {
 		providerType, release := terraform.Identify(spec.Binary)
+		if providerType == "" {
+			providerType, release = pulumi.Identify(spec.Binary)
+		}
 		installed := terraform.Installed{Binary: spec.Binary, Release: release}
 		return Provider{Installed: installed, Source: providerType}, nil
 	}

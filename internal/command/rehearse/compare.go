@@ -48,12 +48,18 @@ func callsOf(planned *project.Planned) map[string]*provider.Made {
 	return calls
 }
 
+// engine has the words of the CLI that has planned.
+func (c *comparison) engine() finding.Engine {
+	return finding.EngineOf(slices.Collect(maps.Keys(callsOf(c.before))))
+}
+
 // hasNewError reports whether the new release answers with an error, where the present one does not.
 func (c *comparison) hasNewError() bool {
 	before := callsOf(c.before)
 	for address, made := range callsOf(c.after) {
 		earlier := before[address]
-		if made.Outcome.Status == provider.Failed && earlier != nil && earlier.Outcome.Err == nil {
+		hasAnswered := made.Outcome.Err != nil && !made.Outcome.Stopped()
+		if hasAnswered && earlier != nil && earlier.Outcome.Err == nil {
 			return true
 		}
 	}
@@ -74,12 +80,12 @@ func (c *comparison) report() *report.Report {
 	r.Fail(probeName, c.errs...)
 	if len(c.unplanned) > 0 {
 		r.Fail(probeName, fmt.Errorf("%s could not be rehearsed, since the present release fails there too; "+
-			"run a plan yourself to see why", phrase.Few(c.unplanned, mostNamed)))
+			"run a %s yourself to see why", phrase.Few(c.unplanned, mostNamed), c.engine().Say("plan")))
 	}
 	switch {
 	case c.after.Failed:
-		r.Fail(probeName, errors.New("the plan with the new release did not get to its end, so it may change more; "+
-			"mend its errors, and rehearse again"))
+		r.Fail(probeName, errors.New(c.engine().Say("the plan with the new release did not get to its end, "+
+			"so it may change more; mend its errors, and rehearse again")))
 	case planned == 0 && len(c.errs) == 0:
 		r.Fail(probeName, errors.New("the plan read no resource, so nothing was rehearsed; check its workspace and backend"))
 	case isIncomplete(c.before) && len(c.findings) > 0:
@@ -152,7 +158,7 @@ func (c *comparison) compareConfiguring(after *provider.Transcript, explain func
 func (c *comparison) compareCall(before, after *provider.Made, explain func(error) string) {
 	before = cmp.Or(before, &provider.Made{})
 	call := after.Call
-	isNewPanic := after.Outcome.Status == provider.Panicked && before.Outcome.Status != provider.Panicked
+	isNewPanic := after.Outcome.HasCrashed() && !before.Outcome.HasCrashed()
 	switch {
 	case after.Outcome.Err != nil && before.Outcome.Err != nil && !isNewPanic:
 		c.unplanned = append(c.unplanned, call.Address)
@@ -161,14 +167,27 @@ func (c *comparison) compareCall(before, after *provider.Made, explain func(erro
 	case after.Outcome.Status == provider.Gone && before.Outcome.Status != provider.Gone:
 		verdict := finding.Verdict{Impact: finding.Vanishes, Proven: true, Addresses: []string{call.Address}}
 		c.add(rules.UpgradeReplaces, call.TypeID(), "the new release no longer finds it", verdict)
+	case refusalIn(after) != nil && refusalIn(before) == nil:
+		refused := provider.OutcomeOf(refusalIn(after))
+		c.addFailure(refused, call.TypeID(), []string{call.Address}, explain(refused.Err))
 	default:
 		c.comparePlans(before, after)
 	}
 }
 
+// refusalIn returns the error that a provider gave for a resource which was planned all the same, or nil.
+func refusalIn(made *provider.Made) error {
+	for _, d := range made.Outcome.Diagnostics {
+		if !d.IsWarning {
+			return d
+		}
+	}
+	return nil
+}
+
 func (c *comparison) addFailure(outcome provider.Outcome, of schema.ID, addresses []string, said string) {
 	verdict := finding.Verdict{Impact: outcome.Impact(), Proven: true, Addresses: addresses, Said: said}
-	if outcome.Status == provider.Panicked {
+	if outcome.HasCrashed() {
 		verdict.Sites = outcome.Crash().Sites
 	}
 	c.add(ruleOfFailure(outcome), of, said, verdict)
@@ -176,7 +195,7 @@ func (c *comparison) addFailure(outcome provider.Outcome, of schema.ID, addresse
 
 func ruleOfFailure(outcome provider.Outcome) finding.RuleID {
 	switch {
-	case outcome.Status == provider.Panicked:
+	case outcome.HasCrashed():
 		return rules.UpgradePanicked
 	case outcome.Stopped():
 		return rules.UpgradeDisconnected

@@ -13,7 +13,6 @@ import (
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/observe"
-	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/report"
@@ -22,7 +21,7 @@ import (
 	"github.com/drift/drift/internal/support/process"
 )
 
-// runOnFolder plans a root module with its present provider and then with the new one, on the real API.
+// runOnFolder plans a root module or a stack with its present provider and then with the new one, on the real API.
 func runOnFolder(ctx context.Context, observer *observe.Observer, options Options) (*report.Report, error) {
 	if options.Repeat > 1 {
 		return nil, errors.New("--repeat is for a state file; a folder is planned once with each release")
@@ -33,7 +32,7 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 	if err != nil {
 		return nil, err
 	}
-	upgraded, err := observer.Provider(ctx, probe.ProviderOrFolder(options.Provider), p.Timeout)
+	upgraded, err := observer.Release(ctx, p, options.Provider)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +43,7 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 	}
 	present := providers[address]
 	if present.Release != "" && present.Release == upgraded.Release {
-		return nil, fmt.Errorf("%s already has %s; rehearse before you change the lock file", folder.Dir, present.Label())
+		return nil, fmt.Errorf("%s already has %s; rehearse before you upgrade it", folder.Dir, present.Label())
 	}
 
 	request := project.Request{Open: direct(folder.Env)}
@@ -71,8 +70,8 @@ func runOnFolder(ctx context.Context, observer *observe.Observer, options Option
 	}
 	c.subject = schema.ProviderSort.Of(upgraded.Description().Name())
 	r := c.report()
-	r.Notices = append(r.Notices, fmt.Sprintf("planned %s with %s, and then with %s",
-		options.Target, present.Label(), upgraded.Label()))
+	r.Notices = append(r.Notices, fmt.Sprintf("%s %s with %s, and then with %s",
+		c.engine().Say("planned"), options.Target, present.Label(), upgraded.Label()))
 	for _, f := range r.Findings {
 		f.Providers = []string{upgraded.Label()}
 		if present.Release != "" && upgraded.Release != "" {

@@ -1,21 +1,22 @@
 package rehearse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 
-	"github.com/drift/drift/internal/format/tfconfig"
-	"github.com/drift/drift/internal/support/disk"
-
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/judge"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/provider/pulumi"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/trial"
 )
@@ -29,7 +30,7 @@ const mostNamed = 5
 type Options struct {
 	// Provider is a binary or NAMESPACE/TYPE@VERSION.
 	Provider string
-	// Target is a root module, or a state file.
+	// Target is a root module, a Pulumi project, or a state file.
 	Target string
 	// PlanArgs are further arguments for the plans of a root module.
 	PlanArgs []string
@@ -48,7 +49,8 @@ func Run(ctx context.Context, observer *observe.Observer, options Options) *repo
 		r.Fail("", err)
 	}
 	finding.Sort(r.Findings)
-	judge.Locate(r, "", filepath.Join(options.Target, tfconfig.LockFileName))
+	lockFile := filepath.Join(options.Target, tfconfig.LockFileName)
+	judge.Locate(r, "", cmp.Or(pulumi.ProjectFile(options.Target), lockFile))
 	return r
 }
 
@@ -58,6 +60,11 @@ func runOnState(ctx context.Context, observer *observe.Observer, options Options
 	instances, err := observer.Instances(ctx, options.Target)
 	if err != nil {
 		r.Fail("", err)
+		return r
+	}
+	if len(instances) > 0 && instances[0].Exported != nil {
+		r.Fail("", fmt.Errorf("%s is a stack's export, and Pulumi has no upgrade of a state alone; "+
+			"name the project's folder instead", options.Target))
 		return r
 	}
 	observer.Progress("starting the provider")

@@ -49,6 +49,8 @@ type Wrapper struct {
 	Unroute func(process.Environment) process.Environment
 	// LogDir is a temporary folder, for the empty logs whose names tell the tests apart.
 	LogDir string
+	// ForTests is the name of the CLI that a test harness is to start.
+	ForTests string
 
 	mutex sync.Mutex
 	heard []provider.Heard
@@ -72,10 +74,11 @@ func IsCLI(program string) bool {
 }
 
 // Prepare returns an environment in which a test harness starts a shim, and downloads no CLI.
-func (w *Wrapper) Prepare(env process.Environment, shimPath string) process.Environment {
-	env = env.With(process.Environment{cliVariable: shimPath, logMaskVariable: filepath.Join(w.LogDir, "%s")})
+func (w *Wrapper) Prepare(env process.Environment, shims *shim.Server) process.Environment {
+	logMask := filepath.Join(w.LogDir, "%s")
+	env = env.With(process.Environment{cliVariable: shims.Path(w.ForTests), logMaskVariable: logMask})
 	maps.DeleteFunc(env, func(name, _ string) bool { return name == logVariable || name == "TF_ACC_LOG_PATH" })
-	if strings.HasPrefix(filepath.Base(shimPath), "tofu") && env[hostVariable] == "" {
+	if strings.HasPrefix(w.ForTests, "tofu") && env[hostVariable] == "" {
 		env[hostVariable] = "registry.opentofu.org"
 	}
 	return env
