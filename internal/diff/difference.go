@@ -85,13 +85,15 @@ func (d Difference) outOf(chances int) Difference {
 	return d
 }
 
-// Severity is the rule's own for a change, info for what is none, and at most a warning in the body of an error.
+// Severity is the rule's own for a change, info for what is none, and at most a warning in the body of an error
+// or across two major versions of an API.
 func (d Difference) Severity() finding.Severity {
 	inErrorBody := d.Side == Sampled && d.Contract.Failed() && d.Fact != Status
+	crossesVersions := d.OldContract != nil && d.OldContract.OtherVersion
 	switch {
 	case d.Classification.IsVariation(), d.Unasked != "":
 		return finding.Info
-	case d.MayBeUnasked, inErrorBody:
+	case d.MayBeUnasked, inErrorBody, crossesVersions:
 		return min(d.Rule.Severity, finding.Warning)
 	}
 	return d.Rule.Severity

@@ -88,6 +88,9 @@ func (g *group) describe(f *finding.Finding, differences []Difference) {
 	if whole.Fact == Status && f.IsNowNotFound() && whole.OldContract.Announced.Deprecated {
 		f.Advice = rules.Removed(whole.OldContract.Announced)
 	}
+	if whole.OldContract != nil && whole.OldContract.OtherVersion {
+		predicate += ", in another version of the API"
+	}
 	if f.Variants != nil {
 		predicate += " where " + list(f.Variants)
 	}

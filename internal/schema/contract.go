@@ -39,8 +39,10 @@ type Contract struct {
 	Addresses []string
 	// Likeness is equal for dynamic resources that gave the same code inputs of the same names. It may be empty.
 	Likeness string
-	// Joined are the other contracts that a comparison has merged into this copy.
+	// Joined are the other contracts that a comparison has merged into this copy, or renamed to it.
 	Joined []ID
+	// OtherVersion is set by a comparison that holds this copy against another major version of its API.
+	OtherVersion bool
 }
 
 // ReaderOf returns the type that an entry of a contract's Resources names.

@@ -17,6 +17,7 @@ func Calls(before, after []*Call) []CallPair {
 	olds := candidatesOf(before, 0)
 	news := candidatesOf(after, len(before))
 	joinEqual(olds, news)
+	joinMinorVersions(olds, news)
 	for _, match := range route.Overlapping(keysOf(olds), keysOf(news)) {
 		old := olds[match.Old]
 		current := news[match.New]
@@ -32,24 +33,29 @@ func Calls(before, after []*Call) []CallPair {
 		}
 	}
 	joinUnnamedOperations(olds, news)
+	joinMajorVersions(olds, news)
 	return mergeGroups(olds, news)
 }
 
 // candidate is a call that looks for its partners. Those that are joined form a group, as in union-find.
 type candidate struct {
 	*Call
+	// key has neither the names of parameters nor minor versions.
 	key schema.Call
 	// rank orders all candidates, old before new. The lowest of a group leads it.
 	rank   int
 	leader *candidate
-	// hasTwin means that the other side has the very same route, and isPaired that it has any partner.
-	hasTwin, isPaired bool
+	// twin is the other side's call with the very same route, or nil.
+	twin *candidate
+	// isPaired means that it has any partner, and isOtherVersion that this has another major version.
+	isPaired, isOtherVersion bool
 }
 
 func candidatesOf(calls []*Call, firstRank int) []*candidate {
 	candidates := make([]*candidate, len(calls))
 	for i, call := range calls {
 		c := &candidate{Call: call, key: keyOf(call.Call), rank: firstRank + i}
+		c.key.Route = route.Series(c.key.Route)
 		c.leader = c
 		candidates[i] = c
 	}
@@ -87,13 +93,13 @@ func join(a, b *candidate) {
 func joinEqual(olds, news []*candidate) {
 	byKey := map[schema.Call]*candidate{}
 	for _, old := range olds {
-		byKey[old.key] = old
+		byKey[keyOf(old.Call.Call)] = old
 	}
 	for _, current := range news {
-		if old := byKey[current.key]; old != nil {
+		if old := byKey[keyOf(current.Call.Call)]; old != nil {
 			join(old, current)
-			old.hasTwin = true
-			current.hasTwin = true
+			old.twin = current
+			current.twin = old
 		}
 	}
 }
@@ -101,10 +107,10 @@ func joinEqual(olds, news []*candidate) {
 // isInstance judges two calls of which one has words where the other has parameters. /users/ann is
 // an instance of /users/{id} if their bodies are alike, but /users/search never is.
 func isInstance(old, current *candidate, words []string) bool {
-	general := route.Key(route.Generalise(old.Route, current.Route))
+	general := route.Key(route.Generalise(old.key.Route, current.key.Route))
 	oldHasWord := general != old.key.Route
 	newHasWord := general != current.key.Route
-	isOwnEndpoint := oldHasWord && old.hasTwin || newHasWord && current.hasTwin
+	isOwnEndpoint := oldHasWord && old.twin != nil || newHasWord && current.twin != nil
 	if isOwnEndpoint || slices.ContainsFunc(words, route.IsKeyword) {
 		return false
 	}
@@ -117,7 +123,7 @@ func isInstance(old, current *candidate, words []string) bool {
 	if was.Alike(is) && (couldBeNames || infer.IsSingle(current.body())) {
 		return true
 	}
-	return couldBeNames && !old.hasTwin && !current.hasTwin && !was.Unlike(is)
+	return couldBeNames && old.twin == nil && current.twin == nil && !was.Unlike(is)
 }
 
 // areSiblings judges two calls that differ in a word which neither side knew for a name, as /users/ann and /users/bo.
@@ -172,6 +178,10 @@ func mergeGroups(olds, news []*candidate) []CallPair {
 		for _, contract := range c.Contracts() {
 			renamed := *contract
 			renamed.ID.Call = side.Call
+			renamed.OtherVersion = c.isOtherVersion
+			if renamed.ID != contract.ID {
+				renamed.Joined = append(slices.Clip(contract.Joined), contract.ID)
+			}
 			side.add(&renamed)
 		}
 	}

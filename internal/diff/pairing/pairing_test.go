@@ -34,7 +34,16 @@ func TestCalls(t *testing.T) {
 		"names for a parameter": {
 			bodies{"/users/{id}": user}, bodies{"/users/ann": user, "/users/bo": user}, []string{"/users/{id} 1 1"},
 		},
-		"two names": {bodies{"/users/ann": user}, bodies{"/users/bo": user}, []string{"/users/{id} 1 1"}},
+		"two names":       {bodies{"/users/ann": user}, bodies{"/users/bo": user}, []string{"/users/{id} 1 1"}},
+		"a minor version": {bodies{"/v3.4.0/me": user}, bodies{"/v3.9.1/me": other}, []string{"/v3.9.1/me 1 1"}},
+		"a minor version and a name": {
+			bodies{"/v3.4/users/ann": user}, bodies{"/v3.9/users/{id}": user}, []string{"/v3.9/users/{id} 1 1"},
+		},
+		"versions side by side": {
+			bodies{"/v3.4/me": user}, bodies{"/v3.4/me": user, "/v3.9/me": user}, []string{"/v3.4/me 1 1", "/v3.9/me 0 1"},
+		},
+		"a major version": {bodies{"/v1/me": user}, bodies{"/v2/me": user}, []string{"/v2/me 1 1"}},
+		"a redesign":      {bodies{"/v1/me": user}, bodies{"/v2/me": other}, []string{"/v1/me 1 0", "/v2/me 0 1"}},
 		"an endpoint beside a parameter": {
 			bodies{"/users/{id}": user}, bodies{"/users/search": other},
 			[]string{"/users/{id} 1 0", "/users/search 0 1"},

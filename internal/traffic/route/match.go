@@ -176,13 +176,14 @@ func differingWords(a, b string) (words []string) {
 	return words
 }
 
-// Generalise returns the template that covers two of one length. Where both have a parameter, it is named as in a.
+// Generalise returns the template that covers two of one length. Parameters and versions are as in a.
 func Generalise(a, b string) string {
 	segments := Split(a)
 	other := Split(b)
 	for i, segment := range segments {
 		switch {
 		case segment == other[i] || schema.IsParameter(segment):
+		case isVersion(segment) && isVersion(other[i]):
 		case schema.IsParameter(other[i]):
 			segments[i] = other[i]
 		default:
