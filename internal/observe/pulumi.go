@@ -57,8 +57,11 @@ func (o *Observer) Release(ctx context.Context, p *config.Probe, argument string
 	return o.readyToRun(installed, name, p.Timeout)
 }
 
-// configInStack returns that of the provider whose resources a refresh probe reads, or nil for Terraform's state.
+// configInStack returns that of the provider whose resources a refresh probe reads, or nil for Terraform's.
 func configInStack(spec *config.Refresh, instances []state.Instance, located *Provider) jsontext.Value {
+	if _, isPulumis := located.Plugin.(*pulumi.Plugin); !isPulumis {
+		return nil
+	}
 	for _, instance := range instances {
 		if !isReadBy(located, instance) || storedAlias(instance) != aliasOf(spec, instance) {
 			continue
