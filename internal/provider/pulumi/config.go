@@ -82,8 +82,9 @@ func (c *pluginProcess) ownHandshake(original *rpc.ProviderHandshakeRequest) *rp
 func (d *driver) configure(ctx context.Context, response *rpc.ConfigureResponse) error {
 	own, isNamed := urn.Parse(d.preamble.URN)
 	packageName := cmp.Or(strings.TrimPrefix(own.Type, providerType), d.plugin.described.name)
+	variables := map[string]string{} // all that an older plugin reads
 	request := &rpc.ConfigureRequest{
-		Variables: map[string]string{}, AcceptSecrets: true, AcceptResources: true,
+		Variables: variables, AcceptSecrets: true, AcceptResources: true,
 		SendsOldInputs: true, SendsOldInputsToDelete: true,
 	}
 	if isNamed {
@@ -94,7 +95,7 @@ func (d *driver) configure(ctx context.Context, response *rpc.ConfigureResponse)
 	}
 	arguments := with(d.config, nil)
 	for name, value := range d.config {
-		request.Variables[packageName+":config:"+name] = textOf(value)
+		variables[packageName+":config:"+name] = textOf(value)
 		if slices.Contains(d.preamble.Encoded, name) {
 			arguments[name] = textOf(value)
 		}

@@ -123,6 +123,7 @@ func scriptsIn(dir string) (names []string) {
 		visited++
 		switch {
 		case err != nil:
+			return fs.SkipDir
 		case visited > mostVisited:
 			names = nil
 			return fs.SkipAll

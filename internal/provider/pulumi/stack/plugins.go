@@ -96,8 +96,8 @@ func (s Stack) findAmbient(name string) string {
 		candidates = append(candidates, file)
 	}
 	cli, _ := s.findCLI() // it has exported the stack
-	if real, err := filepath.EvalSymlinks(cli); err == nil {
-		candidates = append(candidates, filepath.Join(filepath.Dir(real), file))
+	if installed, err := filepath.EvalSymlinks(cli); err == nil {
+		candidates = append(candidates, filepath.Join(filepath.Dir(installed), file))
 	}
 	for _, candidate := range candidates {
 		if found := process.LookPath(candidate, s.Env, s.Dir); found != "" {
