@@ -14,6 +14,8 @@ import (
 	"github.com/drift/drift/internal/recording"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/snapshot"
+	"github.com/drift/drift/internal/support/disk"
 	"github.com/drift/drift/internal/support/rescue"
 )
 
@@ -50,6 +52,7 @@ func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, erro
 	var probes []*config.Probe
 	for _, probe := range selection.Probes {
 		switch {
+		case len(names) == 0 && p.hasNothingSaved(c, probe):
 		case probe.RunsProviders():
 			probes = append(probes, probe)
 		case len(names) > 0:
@@ -62,6 +65,12 @@ func (p Options) Select(c *config.Config, names []string) ([]*config.Probe, erro
 		return nil, fmt.Errorf("%s has no probe that runs a provider; add a `plan` or `refresh` probe", c.File)
 	}
 	return probes, nil
+}
+
+// hasNothingSaved reports whether --save passed a probe over, as it does one that is still waiting for its credentials.
+func (p Options) hasNothingSaved(c *config.Config, probe *config.Probe) bool {
+	isWaiting := len(probe.Needs) > 0 && !snapshot.Store{Dir: c.Snapshots}.Has(probe.Name)
+	return p.From != "" && isWaiting && !disk.IsFile(recording.FileName(p.From, probe.Name))
 }
 
 // probesOfRecordings stands in for a configuration, which a saved recording does without if a provider is named.
