@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -37,9 +38,18 @@ func TestIntegrationTheGateReplaysTheTestsThatAChangeTouches(t *testing.T) {
 	`+remove)
 	f.drift(0, "gate", "trunk").says("no recording has GET /v1/quota")
 
-	// A cassette that was recorded again has the null that create cannot take.
+	// A cassette that was recorded again has a null that the provider takes, which the tests show.
 	f.write("main.go", original)
-	f.write("testdata/3.yaml", strings.ReplaceAll(f.read("testdata/3.yaml"), `{"name":"debian"}`, "null"))
-	f.drift(1, "gate", "trunk").says(f.line("// trusts the image"), "a panic ended the tests")
+	f.drift(0, "record", "recordings")
+	taped := f.read("testdata/3.yaml")
+	f.write("testdata/3.yaml", strings.ReplaceAll(taped, `"size":8`, `"size":null`))
+	for _, command := range [][]string{{"gate", "trunk"}, {"check", "recordings"}} {
+		settled := f.report(0, command...).Findings[0]
+		equal(t, fmt.Sprintln(settled.Path, settled.Impact, settled.Proven), "$.server.size unread true\n")
+	}
+
+	// Another has the null that create cannot take.
+	f.write("testdata/3.yaml", strings.ReplaceAll(taped, `{"name":"debian"}`, "null"))
+	f.drift(1, "gate", "trunk").says(f.line("// trusts the image"), "TestAccOther failed", "1 breaking")
 	equal(t, f.requests.Load(), 0)
 }

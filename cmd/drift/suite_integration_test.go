@@ -68,7 +68,7 @@ func (f *farm) answer(rw http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPost:
 		f.made++
 		id = fmt.Sprint(4700 + f.made)
-		f.servers[id] = map[string]any{"id": id, "name": sent.Name, "zone": sent.Zone}
+		f.servers[id] = map[string]any{"id": id, "name": sent.Name, "zone": sent.Zone, "size": 8}
 	case f.servers[id] == nil:
 		rw.WriteHeader(http.StatusNotFound)
 		return

@@ -25,6 +25,8 @@ type gate struct {
 	then *observe.Observer
 	// changed has the absolute names of the files that differ, on either side.
 	changed map[string]bool
+	// inFiles are the findings of the probes whose files differ.
+	inFiles []*finding.Finding
 }
 
 // Run reports what the working tree's change adds to the commit that it shares with ref.
@@ -43,12 +45,16 @@ func Run(ctx context.Context, m *monitor.Monitor, ref string) *report.Report {
 	g := newGate(m, base)
 	defer g.then.Close()
 
-	r.Add(g.recordings(ctx))
+	r, accepted := g.recordings(ctx)
+	g.inFiles = r.Findings
+	var ofProvider *report.Report
 	if g.changesCode() {
-		r.Add(g.code(ctx))
+		ofProvider = g.code(ctx)
 	} else {
-		r.Add(g.crashes(ctx, g.providerFolder(), touched{}))
+		ofProvider = g.crashes(ctx, g.providerFolder(), touched{})
 	}
+	g.judgeRecordings(ctx, r, accepted)
+	r.Add(ofProvider)
 	if !g.changesCode() && len(r.Probes) == 0 {
 		r.Notices = append(r.Notices, "no Go code and no file of a probe differs from commit "+g.commit())
 	}

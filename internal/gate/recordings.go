@@ -19,7 +19,8 @@ import (
 )
 
 // recordings compares each probe's files with those of the base, if the change touches any.
-func (g *gate) recordings(ctx context.Context) *report.Report {
+// It also returns those of the findings that the working tree's snapshots have accepted.
+func (g *gate) recordings(ctx context.Context) (r *report.Report, accepted []*finding.Finding) {
 	var touched monitor.Selection
 	for i := range g.Config.Probes {
 		if p := &g.Config.Probes[i]; !p.Off() && g.touches(ctx, p) {
@@ -27,14 +28,18 @@ func (g *gate) recordings(ctx context.Context) *report.Report {
 		}
 	}
 	var mutex sync.Mutex
-	var accepted []*finding.Finding
-	r := g.Each(touched, func(p *config.Probe) *report.Report {
+	r = g.Each(touched, func(p *config.Probe) *report.Report {
 		r, own := g.compareFiles(ctx, p)
 		mutex.Lock()
 		defer mutex.Unlock()
 		accepted = append(accepted, own...)
 		return r
 	})
+	return r, accepted
+}
+
+// judgeRecordings completes the report of recordings, once the tests have given their verdicts.
+func (g *gate) judgeRecordings(ctx context.Context, r *report.Report, accepted []*finding.Finding) {
 	g.Judge.BySource(ctx, r)
 	for _, f := range accepted {
 		// A snapshot's word does not stand against a crash.
@@ -44,7 +49,6 @@ func (g *gate) recordings(ctx context.Context) *report.Report {
 		}
 	}
 	judge.Locate(r, g.Config.Source, g.Config.File)
-	return r
 }
 
 // compareFiles also returns those of its findings that the working tree's snapshot has accepted.

@@ -91,6 +91,7 @@ func (g *gate) runTests(ctx context.Context, p *config.Probe, change prove.Chang
 		return r
 	}
 
+	change.InCassettes, _ = g.SplitByCassettes(p, g.inFiles)
 	change.IsOwnTest = func(name string) bool {
 		top, _, _ := strings.Cut(name, "/")
 		isChanged := slices.ContainsFunc(changed, func(t *tests.Test) bool { return t.Name == top })

@@ -77,7 +77,9 @@ func (m *Monitor) tryOnChecked(
 	if recorded == nil {
 		return nil
 	}
-	unexplained, err := recorded.Try(ctx, findings)
+	shown, foreign := m.SplitByCassettes(p, findings.Foreign)
+	unexplained, err := recorded.Try(ctx, trial.Findings{Own: findings.Own, Foreign: foreign})
+	_, settlingErr := recorded.Settle(ctx, shown)
 	r.Notices = append(r.Notices, observe.Notices(p.Name, recorded.NewWrites())...)
 	r.Add(m.Judge.Ignores.Apply(recorded.Failures(p.Name, unexplained)))
 	plan := planFindingsOf(p.Name, result.seen, findings.Own)
@@ -85,7 +87,7 @@ func (m *Monitor) tryOnChecked(
 	r.Add(m.reportPlan(p.Name, plan, result.snapshot.Plan))
 	allDrift := planFindingsOf(p.Name, result.seen, nil).drifted
 	noteExplained(findings.Own, slices.Concat(result.seen.Failures(p.Name), allDrift))
-	return cmp.Or(err, namingErr)
+	return cmp.Or(err, settlingErr, namingErr)
 }
 
 // tryOnUnchecked runs a probe that was not asked for, if the findings of others can be tried on it.
@@ -100,7 +102,9 @@ func (m *Monitor) tryOnUnchecked(
 		return m.tryOnSaved(ctx, r, p, name, findings)
 	}
 	known := m.Observer.Known(p)
-	if !p.MayRunUnasked() || known.Snapshot == nil || !covers(known.Snapshot, findings.Foreign) {
+	shown, foreign := m.SplitByCassettes(p, findings.Foreign)
+	isCovered := len(shown) > 0 || known.Snapshot != nil && covers(known.Snapshot, foreign)
+	if !p.MayRunUnasked() || !isCovered {
 		return nil
 	}
 	seen := m.Observer.Run(ctx, p, known)
@@ -109,9 +113,10 @@ func (m *Monitor) tryOnUnchecked(
 		r.Notices = append(r.Notices, fmt.Sprintf("probe %q could not be run, so no finding was tried on it", p.Name))
 		return nil
 	}
-	_, err := seen.Recorded.Try(ctx, findings)
+	_, err := seen.Recorded.Try(ctx, trial.Findings{Foreign: foreign})
+	_, settlingErr := seen.Recorded.Settle(ctx, shown)
 	r.Notices = append(r.Notices, observe.Notices(p.Name, seen.Recorded.NewWrites())...)
-	return err
+	return cmp.Or(err, settlingErr)
 }
 
 func (m *Monitor) tryOnSaved(

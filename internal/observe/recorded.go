@@ -144,6 +144,12 @@ func (r *Recorded) Try(ctx context.Context, findings trial.Findings) ([]*recordi
 	return unexplained, err
 }
 
+// Settle gives their verdicts to another probe's findings, which this recording's answers show too.
+// It returns the calls that have failed, and that none of them explains.
+func (r *Recorded) Settle(ctx context.Context, findings []*finding.Finding) ([]*recording.Entry, error) {
+	return r.Try(ctx, trial.Findings{Own: findings})
+}
+
 // Failures makes findings of some calls that failed on the live API.
 func (r *Recorded) Failures(probe string, entries []*recording.Entry) []*finding.Finding {
 	findings := r.Trials.Failures(probe, entries)

@@ -34,6 +34,8 @@ type Change struct {
 	IsOwnTest func(name string) bool
 	// SavesAgain is set if the saved recording is a part of the change, which thus accepts its known crashes.
 	SavesAgain bool
+	// InCassettes are findings that the tests' answers show, which get their verdicts from that run.
+	InCassettes []*finding.Finding
 }
 
 // comparison is the work on one probe, for both sides of a change.
@@ -149,9 +151,11 @@ func (c *comparison) runTests(ctx context.Context) {
 	c.report.Add(seen.Report(c.probe.Name))
 	c.report.Probes[0].Tests = seen.Tests
 	if recorded := seen.Recorded; recorded != nil {
+		unexplained, err := recorded.Settle(ctx, c.InCassettes)
+		c.report.Fail(c.probe.Name, err)
 		c.saved.Recording = recorded.Recording
 		c.releases = []release{c.releaseOf(recorded.Providers())}
-		c.report.Findings = recorded.Failures(c.probe.Name, recorded.Recording.Where((*recording.Entry).Failed))
+		c.report.Findings = recorded.Failures(c.probe.Name, unexplained)
 	}
 }
 
