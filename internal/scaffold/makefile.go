@@ -26,7 +26,11 @@ var (
 )
 
 func readMakefile() makefile {
-	text := joinLines(readText("GNUmakefile") + "\n" + readText("Makefile") + "\n" + readText("makefile") + "\n")
+	return parseMakefile(readText("GNUmakefile") + "\n" + readText("Makefile") + "\n" + readText("makefile") + "\n")
+}
+
+func parseMakefile(text string) makefile {
+	text = joinLines(text)
 	m := makefile{variables: map[string]string{}, rules: map[string]rule{}}
 	for _, match := range makeVariable.FindAllStringSubmatch(text, -1) {
 		m.variables[match[1]] = strings.TrimSpace(match[2])

@@ -20,3 +20,13 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("urn:pulumi:dev::app::a:b:C$d:e:F::name::more")
+	f.Fuzz(func(t *testing.T, text string) {
+		u, ok := urn.Parse(text)
+		if ok && "urn:pulumi:"+u.Stack+"::"+u.Project+"::"+u.Parents+u.Type+"::"+u.Name != text {
+			t.Errorf("%q has the parts %+v", text, u)
+		}
+	})
+}
