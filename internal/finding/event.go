@@ -32,6 +32,8 @@ const (
 	EmptyBody
 	// BrokenBody is one that does not decode.
 	BrokenBody
+	// OtherMedia comes with BrokenBody, where the body is of another media type, such as HTML in the place of JSON.
+	OtherMedia
 	// NullElement and Reordered happen to a list. A comparison gives the former as Null, at the path of the elements.
 	NullElement
 	Reordered

@@ -27,6 +27,8 @@ type Verdict struct {
 	Orphans bool `json:"orphaned,omitzero"`
 	// Sites are the lines of the provider that it reaches.
 	Sites []Site `json:"sites,omitempty"`
+	// ReadAt is a line that reads the value, where the source predicts no more than that.
+	ReadAt *Site `json:"read_at,omitzero"`
 	// Addresses are the stored resources that the change hits, and Attributes what it changes in their state.
 	Addresses  []string `json:"addresses,omitempty"`
 	Attributes []string `json:"attributes,omitempty"`
@@ -36,6 +38,8 @@ type Verdict struct {
 	Derived bool `json:"derived_config,omitzero"`
 	// IsNullable is set if the source decodes the changed value into a pointer or an interface.
 	IsNullable bool `json:"-"`
+	// IsData is set if the change is only in what a map of the source holds.
+	IsData bool `json:"-"`
 }
 
 // Worst returns the worse of two verdicts, or both together if they agree on the impact.
@@ -72,6 +76,7 @@ func (v Verdict) with(other Verdict) Verdict {
 	// The source speaks for every type.
 	v.UnrunTypes = min(v.UnrunTypes, other.UnrunTypes)
 	v.Doubt = cmp.Or(v.Doubt, other.Doubt)
+	v.ReadAt = cmp.Or(v.ReadAt, other.ReadAt)
 	v.Said = cmp.Or(v.Said, other.Said)
 	v.PlanIsEmpty = v.PlanIsEmpty && other.PlanIsEmpty
 	v.Derived = v.Derived || other.Derived
@@ -131,18 +136,23 @@ func (f *Finding) ApplyVerdict(verdict Verdict) {
 		f.Change = f.Event.AsTried(f.Path).Name()
 	}
 	f.Verdict = f.Worst(verdict)
+	isData := verdict.IsData && !f.Impact.Harms()
+	if isData && !f.Classification.IsVariation() {
+		f.Classification = Explained
+		f.Because = "the provider's source keeps it in a map, whose content is data"
+	}
 	result := f.byRule.under(f.Impact)
 	f.Severity = result.severity
 	f.Advice = result.advice
 	switch {
 	case f.IsNowNotFound() && f.Impact.Fails():
 		f.Advice = f.byRule.advice // no change to the read brings an API back
+	case isData, f.PlanIsEmpty && f.UnrunTypes == 0:
+		f.Severity = Info
+		f.Advice = ""
 	case f.UnrunTypes > 0:
 		f.Severity = min(f.byRule.severity, Warning)
 		f.Advice = "Set `source`, or have the probe read the other types that make this call"
-	case f.PlanIsEmpty:
-		f.Severity = Info
-		f.Advice = ""
 	case f.Event == Appeared && f.Impact == ZeroValue && f.Proven:
 		f.Severity = Warning
 	case f.Classification.IsVariation() && !f.Proven:

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/config"
-
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/rules"
@@ -32,7 +31,7 @@ func (j *Judge) BySource(ctx context.Context, r *report.Report) {
 	for _, f := range r.Findings {
 		if source.Judges(f) {
 			judged = append(judged, f)
-			questions = append(questions, source.Question{Event: f.Event, Changes: f.Changes})
+			questions = append(questions, source.QuestionOf(f))
 		}
 	}
 	if j.config.Source == "" || len(judged) == 0 {

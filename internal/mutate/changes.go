@@ -91,7 +91,7 @@ func PutIn(a Answer, event finding.Event, c finding.Change, shape *schema.Node) 
 		return Edit{}
 	case event.Has(finding.EmptyBody):
 		return Edit{Body: &[]byte{}}
-	case event == finding.BrokenBody:
+	case event.Has(finding.BrokenBody):
 		return Edit{Body: new(a.Body[:len(a.Body)/2])}
 	}
 	var splices []edit.Splice

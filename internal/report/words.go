@@ -160,6 +160,9 @@ func ImpactLine(f *finding.Finding) string {
 		if f.Impact == finding.Unknown {
 			return words.prediction + f.Doubt
 		}
+		if f.ReadAt != nil {
+			return words.prediction + "; it is read " + placeOf(*f.ReadAt)
+		}
 		return words.prediction
 	}
 	outcome := words.proof

@@ -152,7 +152,7 @@ var valueRules = []*Rule{
 	{
 		ID:       BodyNotJSON,
 		Severity: finding.Breaking,
-		Event:    finding.BrokenBody,
+		Event:    finding.BrokenBody | finding.OtherMedia,
 		Summary: "A success that carried JSON now carries HTML, XML or other text, " +
 			"or one that carried XML no longer does.",
 		Advice:     "Check the content type before decoding, and tell the API's owner",

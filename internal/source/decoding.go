@@ -16,13 +16,16 @@ type decoder struct {
 	strict, lenient bool
 	// uncertain means that it does something that cannot be followed.
 	uncertain bool
+	// inData means that a map above holds the change as data.
+	inData bool
 }
 
 // inside returns the decoder of a value's children. declared says whether its type takes the one in question.
 func (d decoder) inside(s wire.Step, declared bool) decoder {
 	if custom := s.Custom(s.Unwrap(s.Type)); custom != nil {
 		readsByHand := !slices.ContainsFunc(custom.Targets, isContainer)
-		keepsUnknownKeys := len(custom.Targets) > 1 && slices.ContainsFunc(custom.Targets, ssaform.IsMap)
+		keepsUnknownKeys := len(custom.Targets) > 1 && custom.Variants == nil &&
+			slices.ContainsFunc(custom.Targets, ssaform.IsMap)
 		d.strict = custom.Strict
 		d.lenient = d.lenient || custom.Lenient
 		d.uncertain = d.uncertain || readsByHand || !declared && keepsUnknownKeys
@@ -81,15 +84,20 @@ func decodeQuoted(e finding.Event, now *schema.Node) failure {
 func decodeJSON(e finding.Event, change finding.Change, t types.Type, accepted schema.Types) failure {
 	hasNewType := e.Has(finding.Retyped|finding.Appeared) || e == finding.Fraction
 	if hasNewType && !accepted.Covers(change.New.Types) {
-		if change.Old != nil && !accepted.Covers(change.Old.Types) {
-			return failure{uncertain: true} // it could not decode before either, so something is not as it seems
-		}
-		return fails("declare a type that takes " + change.New.Types.String())
+		return failsOnType(change, accepted, "declare a type that takes ")
 	}
 	if e == finding.Reformatted || e.Has(finding.EmptyString|finding.Retyped) && change.New.Types.Has(schema.String) {
 		return decodeText(e, change, t)
 	}
 	return decodeWidth(e, change.New, t)
+}
+
+// failsOnType is the failure of a type that does not take the new value. The advice is followed by that value's types.
+func failsOnType(change finding.Change, accepted schema.Types, advice string) failure {
+	if change.Old != nil && !accepted.Covers(change.Old.Types) {
+		return failure{uncertain: true} // it could not decode before either, so something is not as it seems
+	}
+	return fails(advice + change.New.Types.String())
 }
 
 // isRequired reports whether the event takes away a key that an UnmarshalJSON insists on.
@@ -172,7 +180,7 @@ func decodeCustom(
 		}
 		return failure{}
 	case !readsByHand && (e.Has(finding.Retyped) || e == finding.Fraction) && !accepted.Covers(change.New.Types):
-		return fails("let its UnmarshalJSON take " + change.New.Types.String())
+		return failsOnType(change, accepted, "let its UnmarshalJSON take ")
 	}
 	return failure{uncertain: readsByHand || custom.Parses || custom.Rejects && !isContainer(step.Type)}
 }

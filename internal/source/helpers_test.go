@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -45,7 +46,7 @@ func judge(t *testing.T, s source.Source, findings []*finding.Finding) error {
 	judged := slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool { return !source.Judges(f) })
 	var questions []source.Question
 	for _, f := range judged {
-		questions = append(questions, source.Question{Event: f.Event, Changes: f.Changes})
+		questions = append(questions, source.QuestionOf(f))
 	}
 	verdicts, err := s.Judge(t.Context(), questions)
 	for i, f := range judged {
@@ -119,7 +120,11 @@ func build(t *testing.T, dir string) func(answer func(path string) string, args 
 	goCommand(t, dir, "build", "-ldflags=-w", "-o", binary, ".")
 	return func(answer func(path string) string, args ...string) string {
 		api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.WriteString(w, answer(r.URL.Path))
+			body := answer(r.URL.Path)
+			if json.Valid([]byte(body)) {
+				w.Header().Set("Content-Type", "application/json")
+			}
+			_, _ = io.WriteString(w, body)
 		}))
 		defer api.Close()
 		output, err := exec.CommandContext(t.Context(), binary, append([]string{api.URL}, args...)...).Output()

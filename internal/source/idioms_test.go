@@ -137,6 +137,64 @@ var idioms = map[string]idiom{
 		var v struct{ I *Image }
 		_ = json.Unmarshal([]byte(s.Inside), &v)
 		use(v.I.Name) // here`},
+	"Last": {"[]*Image", "[" + image + "]", "[]", finding.Panic, `
+		var last *Image
+		for _, i := range s.Last { last = i }
+		use(last.Name) // here`},
+	"Searched": {"[]Image", "[" + image + "]", "null", finding.Panic, `
+		find := func() *Image { for _, i := range s.Searched { if i.Name == "i" { return &i } }; return nil }
+		use(find().Name) // here`},
+	"Broken": {"[]*Image", "[" + image + "]", "[]", finding.Panic, `
+		var first *Image
+		for _, i := range s.Broken { if i.Name != "" { first = i; break } }
+		use(first.Name) // here`},
+	"Flagged": {"[]*Image", "[" + image + "]", "[]", finding.ZeroValue, `
+		var last *Image
+		found := false
+		for _, i := range s.Flagged { if i.Name != "" { last, found = i, true } }
+		if found { use(last.Name) }`},
+	"Counted": {"[]*Image", "[" + image + "]", "[]", finding.ZeroValue, `
+		var last *Image
+		n := 0
+		for _, i := range s.Counted { last = i; n++ }
+		if n == 1 { use(last.Name) }`},
+	"Largest": {"[]*Image", "[" + image + "]", "[]", finding.ZeroValue, `
+		var best *Image
+		for _, i := range s.Largest { if best == nil || i.Name > best.Name { best = i } }
+		if best != nil { use(best.Name) }`},
+	"Otherwise": {"any", `"a"`, `{"a":1}`, finding.ZeroValue, `
+		text := func(v any) string { return v.(string) }
+		if m, ok := s.Otherwise.(map[string]any); ok { use(len(m)) } else { use(text(s.Otherwise)) }`},
+	"Neither": {"any", `"a"`, `true`, finding.Panic, `
+		if _, ok := s.Neither.(map[string]any); !ok {
+		use(s.Neither.(string)) // here
+		}`},
+	"Cases": {"any", `"a"`, `true`, finding.ZeroValue, `
+		switch s.Cases.(type) { case string, bool: default: panic("neither") }`},
+	"Ranged": {"map[string]struct{ I *Image }", `{"a":{"i":{}},"b":{"i":{}}}`, `{"a":{"i":{}}}`, finding.ZeroValue, `
+		for _, v := range s.Ranged { use(v.I.Name) }`},
+	"Extended": {"struct{ E *Image `json:\"urn:acme:2.0:Image\"`; N int }",
+		`{"n":1,"urn:acme:2.0:Image":` + image + `}`, `{"n":1,"urn:acme:2.0:Image":null}`, finding.Panic, `
+		use(s.Extended.E.Name) // here`},
+	"Peeked":  {"Union", `{"type":"disk"}`, `{"type":"disk","more":1}`, finding.Unread, ``},
+	"Variant": {"Union", `{"type":"share"}`, `{"type":"share","size":"big"}`, finding.Unread, ``},
+	"Misfit":  {"Union", `{"type":"disk"}`, `{"type":"disk","size":"big"}`, finding.DecodeError, ``},
+	"Sibling": {"Union", `{"type":"share","owner":{}}`, `{"type":"share","owner":null}`, finding.Unread, `
+		if s.Sibling.Disk != nil { use(s.Sibling.Disk.Owner.Name) }`},
+	"Worded": {"*struct{ Kind string; I *Image }", "", `{"kind":"plain"}`, finding.Unknown, `
+		if s.Worded != nil && s.Worded.Kind == "pictured" { use(s.Worded.I.Name) }`},
+	"Filled": {"*struct{ Kind string; I *Image }", "", `{"kind":"plain"}`, finding.Panic, `
+		if s.Filled != nil {
+		use(s.Filled.I.Name) // here
+		}`},
+	"Carried": {"*Image", image, "null", finding.Panic, `
+		var v Server
+		send(job{path: "/v1/servers/1", target: target{&v}})
+		use(v.Carried.Name) // here`},
+	"Handed": {"*Image", image, "null", finding.Panic, `
+		var v Server
+		visit("/v1/servers/1", func(d *json.Decoder) { _ = d.Decode(&v) })
+		use(v.Handed.Name) // here`},
 	"Unsigned": {"uint", "1", "-1", finding.DecodeError, ``},
 	"Narrow":   {"int8", "100", "200", finding.DecodeError, ``},
 	"Wide":     {"int16", "100", "200", "", `use(s.Wide)`},
@@ -151,6 +209,36 @@ import (
 )
 
 type Image struct{ Name string }
+
+// Union finds its variant with a strict decoder, which only fills a map.
+type Union struct {
+	Disk  *struct{ Type string; Size int; Owner *Image }
+	Share *struct{ Type, Size string; Owner *Image }
+}
+
+func (u *Union) UnmarshalJSON(data []byte) error {
+	var keys map[string]any
+	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&keys); err != nil { return err }
+	if keys["type"] == "disk" { return json.Unmarshal(data, &u.Disk) }
+	if keys["type"] == "share" { return json.Unmarshal(data, &u.Share) }
+	return nil
+}
+
+type target struct{ into any }
+
+type job struct { path string; target }
+
+func visit(path string, read func(*json.Decoder)) {
+	response, _ := http.Get(os.Args[1] + path)
+	read(json.NewDecoder(response.Body))
+}
+
+func send(j job) {
+	response, _ := http.Get(os.Args[1] + j.path)
+	_ = json.NewDecoder(response.Body).Decode(j.into)
+}
 
 var kept *Image
 

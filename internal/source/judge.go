@@ -29,10 +29,17 @@ func Judges(f *finding.Finding) bool {
 	return f.Event != 0 && !isNewContract
 }
 
+// QuestionOf returns what to ask the source about a finding.
+func QuestionOf(f *finding.Finding) Question {
+	return Question{Event: f.Event, Changes: f.Changes, IsVariation: f.Classification.IsVariation()}
+}
+
 // Question is what a change did, and where.
 type Question struct {
 	Event   finding.Event
 	Changes []finding.Change
+	// IsVariation means that it is only newly seen or explained, and no change in the API.
+	IsVariation bool
 }
 
 type answer struct {

@@ -1,7 +1,7 @@
 package source
 
 import (
-	"go/types"
+	"cmp"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
@@ -17,6 +17,9 @@ func stateOf(u flow.Use, n *schema.Node, path schema.Path, depth int) (seen stat
 	for _, step := range path {
 		parent := n
 		n = childFor(parent, step)
+		if step == schema.AnyValue && !u.Place().IsGuessed() {
+			n = valuesOf(parent)
+		}
 		depth++
 		if n == nil {
 			isMissingKey := step.Kind == schema.FieldStep && parent.Types.Has(schema.Object)
@@ -29,7 +32,7 @@ func stateOf(u flow.Use, n *schema.Node, path schema.Path, depth int) (seen stat
 			return own, true
 		}
 	}
-	if u.Kind == flow.Assert && u.Exposed.Has(finding.Retyped) && isOtherType(n, u.Asserted) {
+	if u.Kind == flow.Assert && u.Exposed.Has(finding.Retyped) && getsOtherType(u, n.Types.Kinds()) {
 		return otherType, true
 	}
 	if len(path) == 0 && !n.Optional {
@@ -61,6 +64,17 @@ func stateAt(u flow.Use, n *schema.Node, depth int) state {
 	return harmless
 }
 
+// valuesOf returns all that the code finds in an object which it takes for a map, whatever the contract takes it for.
+func valuesOf(n *schema.Node) *schema.Node {
+	if len(n.Fields) == 0 {
+		return n.Values
+	}
+	folded := n.Clone()
+	folded.FoldFields()
+	folded.Values.Optional = false
+	return folded.Values
+}
+
 func childFor(n *schema.Node, step schema.Step) *schema.Node {
 	if child := n.Child(step); child != nil || step.Kind != schema.FieldStep {
 		return child
@@ -82,7 +96,21 @@ func either(states []state) string {
 	return strings.Join(collect.SortedUnion(words), " or ")
 }
 
-// isOtherType reports whether a value has been seen as something that fails an assertion.
-func isOtherType(n *schema.Node, asserted types.Type) bool {
-	return n.Types.Kinds()&^wire.Dynamic(asserted).Kinds()&^schema.Null != 0
+// getsOtherType reports whether one of some kinds of value gets past the type tests before a use, and is not
+// the one that the use asserts.
+func getsOtherType(u flow.Use, kinds schema.Types) bool {
+	taken := u.RuledOut
+	if u.Kind == flow.Assert {
+		taken |= wire.Dynamic(u.Asserted).Kinds()
+	}
+	return kinds&^taken != 0
+}
+
+// gainedKinds returns the kinds of value that a change brings: those that are new, or else all that it has.
+func gainedKinds(change finding.Change) schema.Types {
+	kinds := change.New.Types.Kinds()
+	if change.Old == nil {
+		return kinds
+	}
+	return cmp.Or(kinds&^change.Old.Types.Kinds(), kinds)
 }

@@ -19,6 +19,10 @@ type trace struct {
 	binding bind.Binding
 	event   finding.Event
 	change  finding.Change
+	// body is the shape that the code was written for.
+	body *schema.Node
+	// isTentative is set if nothing that the code relied on has changed: the value is new, or only newly seen.
+	isTentative bool
 	// widened is set once the other responses with the same struct have been added.
 	widened bool
 }
@@ -28,7 +32,9 @@ const customDecodingDoubt = "the SDK decodes it in a way of its own"
 func (r *trace) start(xml bool) {
 	root := r.binding.Root
 	switch {
-	case r.event == finding.BrokenBody:
+	case r.event.Has(finding.OtherMedia) && r.binding.SkipsOtherMedia:
+		r.judgeUses(root, finding.OtherMedia)
+	case r.event.Has(finding.BrokenBody):
 		r.fail(bind.ViewOf(root, xml), fails("retry when the body does not decode"))
 	case r.event.Has(finding.EmptyBody) && !r.binding.TakesEmptyBody:
 		r.fail(bind.ViewOf(root, xml), fails("do not decode an empty body"))
@@ -36,8 +42,36 @@ func (r *trace) start(xml bool) {
 		if r.binding.Assumed && len(root.Children) == 0 {
 			r.addDoubt("the SDK hands the response on in a way that could not be followed")
 		}
-		r.decodedAt(root, xml, r.change.Path[len(r.binding.Anchor):])
+		path := r.change.Path[len(r.binding.Anchor):]
+		r.decodedAt(root, xml, path)
+		if !r.read && r.mayBeUnwrapped(bind.ViewOf(root, xml), path) {
+			r.addDoubt("the code expects its key elsewhere, so the client may unwrap an envelope around it")
+		}
 	}
+}
+
+// mayBeUnwrapped reports whether the code has no use for the first key of a path, and misses a later one at the top.
+func (r *trace) mayBeUnwrapped(top bind.View, path schema.Path) bool {
+	startsWithKey := len(path) > 0 && path[0].Kind == schema.FieldStep
+	if r.binding.Strength < bind.Likely || !startsWithKey || top.Expects(path[0].Key) {
+		return false
+	}
+	body := r.body.At(r.binding.Anchor)
+	return slices.ContainsFunc(path[1:], func(step schema.Step) bool {
+		return step.Kind == schema.FieldStep && top.Expects(step.Key) && body != nil && childFor(body, step) == nil
+	})
+}
+
+// fork returns a trace from the same point, with no effects yet.
+func (r *trace) fork() *trace {
+	other := *r
+	other.effects = effects{}
+	return &other
+}
+
+// above returns the part of the change's path that comes before its rest.
+func (r *trace) above(rest schema.Path) schema.Path {
+	return r.change.Path[:len(r.change.Path)-len(rest)]
 }
 
 // decodedAt starts a decoding, with the rest of the change's path.
@@ -77,15 +111,28 @@ func (r *trace) descend(v bind.View, path schema.Path, d decoder) (kept bool) {
 		}
 		return true
 	}
+	if path[0] == schema.AnyValue && len(v.Fields(v.Unwrap(v.Type))) > 0 {
+		return r.descendUnnamed(v, path, d)
+	}
+	return r.descendStep(v, path, d)
+}
+
+// descendStep takes the first step of a path into a struct, a map or a list.
+func (r *trace) descendStep(v bind.View, path schema.Path, d decoder) (kept bool) {
+	d.inData = d.inData || r.holdsData(v, path)
 	below, declared := v.Down(path[0])
 	d = d.inside(v.Step, declared)
 	r.doubtIf(d.uncertain, customDecodingDoubt)
+	custom := v.Custom(v.Unwrap(v.Type))
+	if custom != nil && len(custom.Variants) > 0 && path[0].Kind == schema.FieldStep {
+		return r.descendVariants(v, custom.Variants, path, d)
+	}
 	if declared && r.descend(below, path[1:], d) {
 		r.passOver(v)
 		return true
 	}
 	isUnknownKey := !declared && r.event == finding.Appeared && len(path) == 1
-	if isUnknownKey && d.strict && len(v.Fields(v.Type)) > 0 {
+	if isUnknownKey && d.strict && !d.lenient && len(v.Fields(v.Type)) > 0 {
 		r.fail(v, failure{advice: "declare the new key, or stop rejecting unknown ones", atType: true})
 	}
 	return false
@@ -96,7 +143,7 @@ func (r *trace) passOver(v bind.View) {
 	for _, above := range v.Inside() {
 		for _, u := range above.Uses {
 			if u.TakesAll() {
-				r.read = true
+				r.noteRead(u)
 				r.doubtAbout(u)
 			}
 		}
@@ -106,6 +153,8 @@ func (r *trace) passOver(v bind.View) {
 // arrive judges the changed value itself: first by its decoding, then by every use at and below it.
 func (r *trace) arrive(v bind.View, d decoder) {
 	r.isNullable = r.isNullable || !v.Packaging && isNullable(v.Type)
+	r.isData = r.isData || d.inData
+	r.isShape = r.isShape || !d.inData
 	e := r.event
 	if v.Packaging && e.Has(finding.Null|finding.Absent) {
 		e = finding.EmptyObject | finding.EmptyArray // the Go value stays, with nothing in it
@@ -124,14 +173,19 @@ func (r *trace) arrive(v bind.View, d decoder) {
 // judgeUses takes every use at and below a place where the event happens.
 func (r *trace) judgeUses(place *flow.Place, e finding.Event) {
 	mayBeOtherKey := place.IsGuessed() && !slices.Contains(r.change.Path, schema.AnyValue)
+	isSkipped := e == finding.Absent && place.LoopedOver // a loop does not come to a key that is gone
 	for _, u := range place.AllUses() {
-		r.read = true
+		r.noteRead(u)
 		switch {
-		case !r.hurts(u, e, len(place.Path)):
+		case isSkipped || !r.hurts(u, e, len(place.Path)):
 		case !u.Kind.Panics():
 			r.doubtAbout(u)
 		case mayBeOtherKey:
 			r.addDoubt("it would panic at " + r.where(u.Pos) + ", which reads keys that are only known at run time")
+		case r.isTentative && place.Origin != r.binding.Origin:
+			r.addDoubt("it would panic at " + r.where(u.Pos) + ", if the call there gives the same")
+		case e == finding.Appeared && u.Selected && u.Kind != flow.Assert:
+			r.addDoubt("it would panic at " + r.where(u.Pos) + ", which is only reached for some value of another field")
 		default:
 			r.panics = append(r.panics, u)
 		}
@@ -140,20 +194,30 @@ func (r *trace) judgeUses(place *flow.Place, e finding.Event) {
 
 // hurts reports whether an event, at some depth on the way down to a use, gives the use something that it may not take.
 func (r *trace) hurts(u flow.Use, e finding.Event, depth int) bool {
-	now := r.change.New
-	if now == nil {
+	if r.change.New == nil {
 		return u.Reaches(e, depth)
 	}
 	if e == finding.Appeared {
-		// What was absent before was guarded, or it would have panicked then.
-		seen, _ := stateOf(u, now, u.Place().Path[depth:], depth)
-		return !u.Kind.Panics() || seen != harmless && (seen != absent || u.Floor >= depth)
+		return !u.Kind.Panics() || r.hurtsByAppearing(u, depth)
 	}
-	isAssertedItself := u.Kind == flow.Assert && depth >= len(u.Place().Path)
-	if isAssertedItself && !isOtherType(now, u.Asserted) {
-		e &^= finding.Retyped // the new type is the one that the code asserts
+	if u.Kind.Panics() && depth >= len(u.Place().Path) && !getsOtherType(u, gainedKinds(r.change)) {
+		e &^= finding.Retyped
 	}
 	return u.Reaches(e, depth)
+}
+
+// hurtsByAppearing reports whether a use panics on a value that used to be absent or null.
+func (r *trace) hurtsByAppearing(u flow.Use, depth int) bool {
+	was := finding.Absent
+	if r.change.Old != nil {
+		was = finding.Null
+	}
+	// A use that the old answers would have crashed is not reached by these either.
+	if u.Reaches(was, depth) {
+		return false
+	}
+	seen, _ := stateOf(u, r.change.New, u.Place().Path[depth:], depth)
+	return seen != harmless && (seen != absent || u.Floor >= depth)
 }
 
 // doubtAbout notes a use that is not known to panic, and not known to be safe.

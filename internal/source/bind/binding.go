@@ -47,6 +47,16 @@ const (
 // ByRequest reports whether the contract is known to be the answer to this very call, and not only to look like it.
 func (b Binding) ByRequest() bool { return b.Strength >= Likely && b.match > undecided }
 
+// IsSure reports whether the binding is enough to say that the code does not read what this type leaves out.
+func (b Binding) IsSure() bool {
+	if b.Strength != Likely {
+		return b.Strength == Certain
+	}
+	sharesEnough := b.fit.shared >= severalKeys && b.fit.score() >= plausibleFit
+	confirmsRoute := sharesEnough || b.fit.declared == 0 || b.fit.precision() >= mostKeys
+	return b.fit.score() > closeFit || b.fit.coversSample() || b.ByRequest() && confirmsRoute
+}
+
 func (b Binding) strength() Strength {
 	switch {
 	case b.match >= byOperation:

@@ -28,8 +28,8 @@
 //     since the start of a URL is the client's base. Another request drops out.
 //  2. Measure the fit (fit.go): how many keys the body and the code share. The
 //     code's keys are the fields of its structs, or those that it looks up in a map.
-//     If nothing fits at the top, look one level down, since a client may unwrap
-//     an envelope before it decodes. That path is the binding's anchor.
+//     Look one level down too, since a client may unwrap an envelope before it
+//     decodes. The path that fits best is the binding's anchor.
 //  3. Give it a Strength from the two (binding.go).
 //
 // Last, bindings that fit much worse than the best one are weakened (binder.go).

@@ -12,8 +12,9 @@ type fit struct {
 	shared, observed, declared int
 }
 
-// bestFit returns the path in the body that a response fits best. It looks one level down
-// only if nothing fits at the top. The top of XML is inside its root element.
+// bestFit returns the path in the body that a response fits best. That is one level down if more
+// keys fit there, and the code has no use for the key that leads there, or nothing fits at the top.
+// The top of XML is inside its root element.
 func bestFit(r *Response, s Subject) (anchor schema.Path, best fit) {
 	top := schema.Path{}
 	if names := s.Root.FieldNames(); s.XML && len(names) == 1 {
@@ -26,10 +27,12 @@ func bestFit(r *Response, s Subject) (anchor schema.Path, best fit) {
 	}
 	anchor = top
 	best.measure(views, s.Root.At(top), 0)
-	if best.score() >= plausibleFit {
-		return anchor, best
-	}
+	fitsTop := best.score() >= plausibleFit
 	for step, child := range s.Root.At(top).Children {
+		// A type may have the envelope's other keys, such as a request's id, beside those of what is in it.
+		if fitsTop && (step.Kind != schema.FieldStep || views[0].Expects(step.Key)) {
+			continue
+		}
 		var inner fit
 		inner.measure(views, child, 0)
 		if inner.score() > max(best.score(), plausibleFit) && inner.shared > best.shared {
@@ -124,7 +127,7 @@ func expectedKeys(views []View) int {
 		for _, field := range view.Fields(view.Unwrap(view.Type)) {
 			keys[field.Key] = true
 		}
-		for _, key := range view.keysRead() {
+		for _, key := range view.KeysRead() {
 			keys[key] = true
 		}
 	}
@@ -159,7 +162,7 @@ func viewsBelow(views []View, step schema.Step) (taking, packaging []View) {
 		case !ok:
 		case below.Packaging:
 			packaging = append(packaging, below)
-		case !isKeyOfMap || slices.Contains(view.keysRead(), step.Key):
+		case !isKeyOfMap || slices.Contains(view.KeysRead(), step.Key):
 			taking = append(taking, below)
 		}
 	}

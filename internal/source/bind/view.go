@@ -94,8 +94,8 @@ func isReachedBy(place *flow.Place, step schema.Step) bool {
 	}
 }
 
-// keysRead returns the keys that the code spells out, where the value is a map or an interface.
-func (v View) keysRead() (keys []string) {
+// KeysRead returns the keys that the code spells out, where the value is a map or an interface.
+func (v View) KeysRead() (keys []string) {
 	for _, place := range v.Inside() {
 		for _, child := range place.Children {
 			last := len(child.Path) - 1
@@ -116,4 +116,25 @@ func withFurtherDecodings(views []View) (all []View) {
 		}
 	}
 	return all
+}
+
+// Expects reports whether the code declares a key of this value or looks it up, in any of its decodings.
+func (v View) Expects(key string) bool {
+	taking, packaging := viewsBelow(withFurtherDecodings([]View{v}), schema.Field(key))
+	return len(taking)+len(packaging) > 0
+}
+
+// HasGuessedKeys reports whether the code treats some keys in their own way, and those are not known.
+func (v View) HasGuessedKeys() bool {
+	return slices.ContainsFunc(v.childrenAt(schema.AnyValue), func(child *flow.Place) bool { return child.Guessed })
+}
+
+// As returns the view of a union as one of its variants.
+func (v View) As(variant wire.Variant) View {
+	isOther := func(place *flow.Place) bool {
+		return place.Field == nil || place.Field.Origin() != variant.Field.Origin()
+	}
+	v.Places = slices.DeleteFunc(v.Inside(), isOther)
+	v.Type = variant.Field.Type()
+	return v
 }

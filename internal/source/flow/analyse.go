@@ -58,6 +58,7 @@ func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Res
 	for _, f := range entered {
 		// What it returns goes to a caller that is not loaded, unless one has turned up since.
 		if !s.frames.called[f.fn] {
+			f.isDead = s.program.IsDead(f.fn)
 			uses := &recorder{scope: s.scopeOf(f)}
 			uses.output(slices.Concat(f.results...))
 		}

@@ -157,3 +157,12 @@ func (v value) failing() value {
 	}
 	return v
 }
+
+// doubtful marks atoms as ones that may not be zero after all.
+func (v value) doubtful() value {
+	v = slices.Clone(v)
+	for i := range v {
+		v[i].uncertain = true
+	}
+	return v
+}

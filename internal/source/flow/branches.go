@@ -19,6 +19,8 @@ type branches struct {
 	predicates map[*ssa.Call]map[bool]situation
 	// conditions remembers what each phi implies, within one pass.
 	conditions map[condition]situation
+	// undecoded holds, for each block that tests a Content-Type, the responses that its other branch does not decode.
+	undecoded map[*ssa.BasicBlock]value
 }
 
 type condition struct {

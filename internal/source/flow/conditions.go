@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -37,7 +38,7 @@ func (b *branches) implied(test ssa.Value, truth bool) situation {
 }
 
 // impliedByPhi joins the ways on which the phi has that truth. Of one that is still
-// to be visited, or that leads back to the phi, nothing is known.
+// to be visited nothing is known, and of one that leads back to the phi only that its loop has run.
 func (b *branches) impliedByPhi(phi *ssa.Phi, truth bool) situation {
 	all, known := b.conditions[condition{phi, truth}]
 	if known {
@@ -49,7 +50,7 @@ func (b *branches) impliedByPhi(phi *ssa.Phi, truth bool) situation {
 		from := phi.Block().Preds[i]
 		if phi.Block().Dominates(from) {
 			if c, isConst := edge.(*ssa.Const); !isConst || !b.implied(c, truth).dead {
-				all = all.or(situation{})
+				all = all.or(b.hasLooped(phi.Block()))
 			}
 			continue
 		}
@@ -71,7 +72,7 @@ func (b *branches) succeeded(result *ssa.Extract, ok bool) situation {
 		case ok:
 			return success.and(passing(dynamic, nonNil|typed))
 		}
-		return failing(dynamic, finding.Retyped)
+		return b.failedTypeTest(dynamic, tuple.AssertedType)
 	case *ssa.Lookup:
 		found := b.values.tuples[tuple]
 		if result.Index == 1 && len(found) > 0 && found[0].has(part) && b.values.get(tuple.X).has(part) {
@@ -87,6 +88,23 @@ func (b *branches) succeeded(result *ssa.Extract, ok bool) situation {
 		return situation{causes: b.predicates[tuple][false].causes}
 	}
 	return situation{}
+}
+
+// failedTypeTest returns what holds once a dynamic value has turned out not to be a t.
+func (b *branches) failedTypeTest(v value, t types.Type) situation {
+	other := rulingOut(wire.Dynamic(t).Kinds())
+	if !wire.IsPlainJSON(t) || isAmbiguous(v) {
+		return failing(v, finding.Retyped)
+	}
+	var facts []fact
+	v = slices.Clone(v)
+	for i, a := range v {
+		if a.kind == part {
+			facts = append(facts, fact{guard: guard{place: a.place, kinds: other}, instance: a.instance})
+			v[i] = b.guards.knowing(a, other)
+		}
+	}
+	return situation{facts: facts}.and(failing(v, finding.Retyped))
 }
 
 // negated gives the operator for !(x op y), and mirrored that for y op x.
@@ -119,6 +137,11 @@ func (b *branches) compared(c *ssa.BinOp, truth bool) situation {
 	if measured := ssaform.LengthOf(x); measured != nil {
 		return lengthTest(b.values.get(measured), op, y)
 	}
+	return b.changedByLoop(x, op, y).and(b.valueTest(x, op, y))
+}
+
+// valueTest returns what holds if `x op y` does.
+func (b *branches) valueTest(x ssa.Value, op token.Token, y ssa.Value) situation {
 	if least, isInteger := ssaform.IntOf(y); isInteger && excludesZero(op, least) {
 		return passing(b.values.get(x), nonNil)
 	}

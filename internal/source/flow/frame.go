@@ -25,6 +25,8 @@ type frame struct {
 	interpreter *interpreter
 	// ranWith is how many atoms the arguments of a private frame reached when it last ran.
 	ranWith int
+	// isDead marks an entry point that nothing can run.
+	isDead bool
 	// reentered is set by a recursive call.
 	reentered bool
 	// abandoned is set if it was still running when its budget ran out.
@@ -68,7 +70,7 @@ func (f *frame) functions() (functions []*ssa.Function) {
 // isLive reports whether an entry point uses the frame. It is false of one that was only
 // tried, to see what a function returns.
 func (f *frame) isLive() bool {
-	return slices.ContainsFunc(f.withCallers(), func(each *frame) bool { return each.depth == 0 })
+	return slices.ContainsFunc(f.withCallers(), func(each *frame) bool { return each.depth == 0 && !each.isDead })
 }
 
 // frames makes the frames of an analysis, and keeps the stack of those that are running.

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
 )
 
 // guardKind is a set of things that have been checked of a part.
-type guardKind uint8
+type guardKind uint16
 
 const (
 	// nonNil is neither null nor absent, and present is there though perhaps null.
@@ -18,14 +19,28 @@ const (
 	typed
 	nonEmpty
 
+	// selected is an object of which some field has been found to be one word, as in `if rule.Kind == "chain"`.
+	selected
 	everyGuard = nonNil | present | typed | nonEmpty
 )
+
+// The upper byte of a guardKind holds the JSON types for which a dynamic value has failed a test.
+const ruledOutShift = 8
+
+func rulingOut(tested schema.Types) guardKind { return guardKind(tested) << ruledOutShift }
+
+func (k guardKind) ruledOut() schema.Types { return schema.Types(k >> ruledOutShift) }
 
 // keepsOut holds the changes that do not get past each guard.
 var keepsOut = []struct {
 	guardKind
 	finding.Event
-}{{nonNil, gone}, {present, finding.Absent}, {typed, finding.Retyped}, {nonEmpty, gone | emptied}}
+}{
+	{nonNil, gone | finding.OtherMedia},
+	{present, finding.Absent},
+	{typed, finding.Retyped},
+	{nonEmpty, gone | emptied},
+}
 
 type guard struct {
 	place *Place
@@ -80,7 +95,8 @@ func (s *guardSets) intern(guards []guard) *guardSet {
 	slices.SortFunc(guards, func(a, b guard) int { return a.place.id - b.place.id })
 	var key []byte
 	for _, g := range guards {
-		key = append(binary.AppendUvarint(key, uint64(g.place.id)), byte(g.kinds))
+		key = binary.AppendUvarint(key, uint64(g.place.id))
+		key = binary.AppendUvarint(key, uint64(g.kinds))
 	}
 	if s.interned[string(key)] == nil {
 		s.interned[string(key)] = &guardSet{guards: guards}
@@ -129,4 +145,14 @@ func (a atom) floor() int {
 		}
 	}
 	return -1
+}
+
+// isSelected reports whether a lies in an object that was chosen by a word in it.
+func (a atom) isSelected() bool {
+	for place := a.place; place != nil; place = place.Parent {
+		if a.guards.has(place, selected) {
+			return true
+		}
+	}
+	return false
 }

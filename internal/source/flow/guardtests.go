@@ -135,6 +135,9 @@ func stringTest(v value, literal string, equal bool) (s situation) {
 		s = failing(v, emptied)
 	}
 	for _, a := range v {
+		if isWord := equal && literal != ""; isWord && a.kind == part && a.place.Parent != nil {
+			s.facts = append(s.facts, fact{guard: guard{place: a.place.Parent, kinds: selected}, instance: a.instance})
+		}
 		isOneOfSeveralKeys := len(v) > 1 && a.kind == text && a.text != "" && !urltext.HasHole(a.text)
 		if isOneOfSeveralKeys && (a.text == literal) != equal {
 			s.facts = append(s.facts, fact{kind: otherKey, key: a.text})

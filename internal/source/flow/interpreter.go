@@ -39,11 +39,16 @@ func newInterpreter(s *scope) *interpreter {
 	uses := &recorder{scope: s}
 	parts := &partTree{scope: s, uses: uses}
 	values := newValueTable(s, uses, parts)
-	branches := &branches{scope: s, values: values, predicates: map[*ssa.Call]map[bool]situation{}}
+	branches := &branches{
+		scope: s, values: values,
+		predicates: map[*ssa.Call]map[bool]situation{}, undecoded: map[*ssa.BasicBlock]value{},
+	}
 	skipped := &skippedWrites{scope: s, values: values, branches: branches}
 	memory := &memory{scope: s, uses: uses, parts: parts, values: values, skipped: skipped}
 	containers := &containers{scope: s, uses: uses, parts: parts, values: values, skipped: skipped, memory: memory}
-	responses := &responses{scope: s, uses: uses, parts: parts, values: values, origins: map[originKey]*Origin{}}
+	responses := &responses{
+		scope: s, uses: uses, parts: parts, values: values, branches: branches, origins: map[originKey]*Origin{},
+	}
 	library := &library{scope: s, uses: uses, parts: parts, values: values, containers: containers, responses: responses}
 	library.calls = &calls{
 		scope: s, uses: uses, parts: parts, values: values, branches: branches, containers: containers,

@@ -94,13 +94,15 @@ func (m *memory) load(i *ssa.UnOp) {
 	if isField && ssaform.FieldOf(field).Name() == "Body" && ssaform.IsNamed(field.X.Type(), "net/http", "Response") {
 		m.values.set(i, atom{kind: body})
 	}
-	for _, a := range m.dereference(m.values.get(i.X)) {
-		if a.kind == pointer {
-			m.values.set(i, m.values.narrow(a.cell.load(), m.here, fromMemory)...)
-		} else {
-			m.values.set(i, a)
-		}
+	targets := m.dereference(m.values.get(i.X))
+	for _, a := range targets.of(pointer) {
+		m.values.set(i, m.values.narrow(a.cell.load(), m.here, fromMemory)...)
 	}
+	// What has been decoded no longer stands for its request, or an id from it would bring that into the next one.
+	if targets.has(part) || m.values.atoms[i].has(part) {
+		targets = targets.without(request)
+	}
+	m.values.set(i, targets.without(pointer)...)
 }
 
 func (m *memory) store(i *ssa.Store) {

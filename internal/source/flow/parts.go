@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
@@ -45,6 +46,7 @@ func (pt *partTree) addChild(parent *Place, key childKey, t types.Type) {
 		Origin: parent.Origin, Parent: parent, Path: parent.Path, Type: t, Mapper: parent.Mapper, Field: key.field,
 		depth: parent.depth + 1, id: pt.nextPlaceID(),
 	}
+	child.LoopedOver = ssaform.Is[*ssa.Next](key.by)
 	if !key.same {
 		child.Path = parent.Path.With(key.step)
 	}

@@ -27,6 +27,10 @@ func (r *recorder) use(a atom, hurtBy finding.Event, u Use) {
 	if u.Kind == Escape || u.Kind == Parse || u.Kind == InError {
 		u.Pos = r.position()
 	}
+	if u.Kind.Panics() {
+		u.RuledOut = a.guards.of(a.place).ruledOut()
+		u.Selected = a.isSelected()
+	}
 	if u.Kind.Panics() && a.uncertain {
 		u = Use{Kind: Escape, Pos: r.position(), Floor: u.Floor, Exposed: u.Exposed, place: u.place}
 	}
@@ -48,10 +52,27 @@ func (r *recorder) record(u Use) {
 		u.Func = r.fn
 		u.frame = r.frame
 	}
-	if !r.recorded[u] {
-		r.recorded[u] = true
-		u.place.Uses = append(u.place.Uses, u)
+	if r.recorded[u] {
+		return
 	}
+	r.recorded[u] = true
+	if !u.Pos.IsValid() {
+		u.Pos, u.Func = r.providersLine()
+	}
+	u.place.Uses = append(u.place.Uses, u)
+}
+
+// providersLine returns the line of the provider that is running, or that has called the library which is.
+func (r *recorder) providersLine() (token.Pos, *ssa.Function) {
+	for _, f := range slices.Backward(r.frames.stack) {
+		if f.isOwn && f.fn.Syntax() != nil {
+			return f.interpreter.uses.position(), f.fn
+		}
+	}
+	if r.frame.isOwn && r.fn.Syntax() != nil {
+		return r.fn.Pos(), r.fn // an entry point returns it
+	}
+	return token.NoPos, nil
 }
 
 // useEach records a use of each part that v is.
@@ -142,6 +163,10 @@ func (r *recorder) position() token.Pos {
 	for hops := 0; instruction != nil && hops < mostHops; hops++ {
 		if instruction.Pos().IsValid() {
 			return instruction.Pos()
+		}
+		if branch, ok := instruction.(*ssa.If); ok {
+			instruction, _ = branch.Cond.(ssa.Instruction)
+			continue
 		}
 		result, ok := instruction.(ssa.Value)
 		if !ok || result.Referrers() == nil || len(*result.Referrers()) == 0 {

@@ -1,26 +1,24 @@
 package flow
 
 import (
-	"cmp"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/schema"
-	"github.com/drift/drift/internal/source/flow/sink"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
-	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
 // responses makes an Origin wherever a frame decodes a response, and tells it which request that answers.
 type responses struct {
 	*scope
-	uses   *recorder
-	parts  *partTree
-	values *valueTable
+	uses     *recorder
+	parts    *partTree
+	values   *valueTable
+	branches *branches
 
 	origins map[originKey]*Origin
 }
@@ -67,6 +65,20 @@ func (rs *responses) fill(site ssa.Instruction, d decoderFacts, variable *cell) 
 	for _, mapper := range rs.mappers.Choose(d.codecs, variable.typ) {
 		origin := rs.origin(originKey{site: site, cell: variable, mapper: mapper}, variable.typ, d)
 		rs.values.write(variable, value{origin.root()})
+		rs.fillThrough(origin, d, variable)
+		rs.noteMediaTests(origin)
+	}
+}
+
+// fillThrough follows a decoder into the variables that an envelope points to, as in Envelope{Data: &vm}.
+func (rs *responses) fillThrough(origin *Origin, d decoderFacts, envelope *cell) {
+	if wire.Nilable(envelope.typ) {
+		return
+	}
+	for _, field := range pointingFields(value{{kind: record, cell: envelope}}, envelope.typ, 0) {
+		for _, member := range rs.parts.member(origin.root(), field.index) {
+			rs.decodeInto(member, childKey{same: true}, d, decodable(field.cell.load()))
+		}
 	}
 }
 
@@ -74,7 +86,7 @@ func (rs *responses) fill(site ssa.Instruction, d decoderFacts, variable *cell) 
 func (rs *responses) decode(site ssa.CallInstruction, known model.Model, source, target value) {
 	d := decoderFacts{
 		codecs:         known.Codec,
-		strict:         sink.IsStrict(rs.program, site),
+		strict:         rs.program.IsStrict(site),
 		takesEmptyBody: rs.program.Can(rs.fn, program.ExpectsNoContent),
 	}
 	given := rs.heap.reachable(source)
@@ -106,6 +118,11 @@ func (rs *responses) decodeAgain(a atom, d decoderFacts, variables []*cell) {
 		rs.uses.useAs(a, Parse)
 		key = childKey{step: schema.Embedded}
 	}
+	rs.decodeInto(a, key, d, variables)
+}
+
+// decodeInto fills variables with what key selects of a part.
+func (rs *responses) decodeInto(a atom, key childKey, d decoderFacts, variables []*cell) {
 	for _, variable := range variables {
 		key.by = variable
 		for _, again := range rs.parts.descend(a, key, variable.typ) {
@@ -133,79 +150,4 @@ func decodable(target value) (cells []*cell) {
 		}
 	}
 	return cells
-}
-
-// decodesArgument interprets a call such as client.Do(request, &vm), which is handed a variable as an
-// interface to decode into, and reports whether c is one. Nothing inside the client bears on the provider.
-func (rs *responses) decodesArgument(c *invocation) bool {
-	targets := rs.program.Targets(c.site.Common())
-	for i, operand := range c.operands() {
-		isNil := ssaform.IsZero(operand)
-		if !types.IsInterface(operand.Type()) || !c.args[i].has(pointer) && !isNil {
-			continue
-		}
-		fate := rs.sinks.OfArgument(targets, i, len(c.args))
-		others := rs.heap.reachable(slices.Concat(slices.Concat(c.args[:i], c.args[i+1:])...))
-		isDecodedInto := fate.Codecs != 0 || fate.Kept && isUntouched(operand)
-		if !rs.hasResponse(targets, others) || !isDecodedInto || isNil && rs.decodesLater(c, targets, i) {
-			continue
-		}
-		d := decoderFacts{
-			codecs:         cmp.Or(fate.Codecs, model.Tagged),
-			strict:         fate.Strict,
-			assumed:        fate.Codecs == 0,
-			takesEmptyBody: rs.anyCan(targets, program.ExpectsNoContent),
-			requests:       requestsIn(others),
-		}
-		for _, variable := range decodable(c.args[i]) {
-			rs.fill(c.site, d, variable)
-		}
-		rs.uses.useEach(others, Whole)
-		c.mergeOpaque()
-		c.address(others)
-		return true
-	}
-	return false
-}
-
-// hasResponse reports whether what a call decodes is a fresh response, going by its targets and its other arguments.
-func (rs *responses) hasResponse(targets []*ssa.Function, others value) bool {
-	switch {
-	case rs.anyCan(targets, program.Fetches):
-		return true
-	case others.anyTracked():
-		return false
-	}
-	callerFetches := rs.program.Can(rs.fn, program.Fetches) && !others.has(configured)
-	return others.has(body) || slices.ContainsFunc(targets, takesResponse) || callerFetches
-}
-
-func (rs *responses) anyCan(functions []*ssa.Function, ability program.Ability) bool {
-	return slices.ContainsFunc(functions, func(fn *ssa.Function) bool { return rs.program.Can(fn, ability) })
-}
-
-// decodesLater reports whether an argument after the given one is decoded into.
-func (rs *responses) decodesLater(c *invocation, targets []*ssa.Function, after int) bool {
-	for i := after + 1; i < len(c.args); i++ {
-		if c.args[i].has(pointer) && rs.sinks.OfArgument(targets, i, len(c.args)).Codecs != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// isUntouched reports whether v points to a new variable that nothing has been put in, and so cannot be a request.
-func isUntouched(v ssa.Value) bool {
-	boxed, ok := v.(*ssa.MakeInterface)
-	if !ok {
-		return false
-	}
-	variable, ok := boxed.X.(*ssa.Alloc)
-	if !ok || !wire.Natural(variable.Type()).Has(schema.Object|schema.Array) || ssaform.IsAssigned(variable) {
-		return false
-	}
-	return !slices.ContainsFunc(*variable.Referrers(), func(use ssa.Instruction) bool {
-		field, isField := use.(*ssa.FieldAddr)
-		return isField && ssaform.HasUse[*ssa.Store](field)
-	})
 }

@@ -27,6 +27,8 @@ type Origin struct {
 	Func *ssa.Function
 	// TakesEmptyBody means that the code around the decoding expects a response without content.
 	TakesEmptyBody bool
+	// SkipsOtherMedia means that a body of another media type is not decoded, and leaves a nil with no error.
+	SkipsOtherMedia bool
 	// Assumed means that the decoding was inferred from a call's form, not seen.
 	Assumed bool
 	// IsOperation means that the request is known by its operation alone.
@@ -68,9 +70,11 @@ type Place struct {
 	Field *types.Var
 	Decoding
 	// Guessed marks a map's value under a key that is not known.
-	Guessed  bool
-	Children []*Place
-	Uses     []Use
+	Guessed bool
+	// LoopedOver marks the value that a loop over a map has come to.
+	LoopedOver bool
+	Children   []*Place
+	Uses       []Use
 
 	depth    int
 	id       int

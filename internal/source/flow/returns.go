@@ -2,6 +2,7 @@ package flow
 
 import (
 	"go/token"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -20,7 +21,8 @@ func (in *interpreter) exit(i *ssa.Return) {
 		if isLoad && load.Op == token.MUL && load.Block() == i.Block() && ssaform.Is[*ssa.Alloc](load.X) {
 			in.memory.load(load) // in `return v, decode(&v)`, the compiler reads v last
 		}
-		for _, a := range in.values.merging(result, in.here) {
+		returned := slices.Concat(in.values.merging(result, in.here), in.branches.returnedByLoop(result, i.Block()))
+		for _, a := range returned {
 			a.failed = a.kind == zeroIf && (failed || a.failed)
 			grew := in.values.join(&in.frame.results[n], a)
 			if grew && in.frame.reentered {

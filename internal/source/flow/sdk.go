@@ -66,6 +66,10 @@ func (k sdkRules) needsArguments(fn *ssa.Function, args []value, given value) bo
 	if decodes && !fetches && given.has(body) || slices.ContainsFunc(given, closureFetches) {
 		return true
 	}
+	closureDecodes := func(a atom) bool { return k.isOwnClosure(a) && k.program.Can(a.fn, program.Decodes) }
+	if fetches && slices.ContainsFunc(slices.Concat(args...), closureDecodes) {
+		return true
+	}
 	if !decodes || !fetches && !takesResponse(fn) {
 		return false
 	}

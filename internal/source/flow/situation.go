@@ -106,7 +106,8 @@ func (s situation) or(other situation) situation {
 // The common facts held before that test.
 func (s situation) passedTestOf(cause atom, common []fact) bool {
 	return len(s.causes) == 0 && slices.ContainsFunc(s.facts, func(f fact) bool {
-		return f.place == cause.place && f.instance == cause.instance && !slices.Contains(common, f)
+		isPassed := f.kinds.ruledOut() == 0 && f.kinds != selected
+		return isPassed && f.place == cause.place && f.instance == cause.instance && !slices.Contains(common, f)
 	})
 }
 

@@ -1,10 +1,12 @@
 package flow
 
 import (
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/source/ssaform"
 )
 
@@ -21,16 +23,20 @@ func (w *skippedWrites) storeSkippedWhen(store *ssa.Store) value {
 	base := ssaform.BaseOf(store.Addr)
 	t := store.Val.Type()
 	zeroIsHarmless := ssaform.IsBool(t) || ssaform.IsError(t)
-	if len(w.here.facts) == 0 || ssaform.Is[*ssa.IndexAddr](base) || ssaform.IsZero(store.Val) || zeroIsHarmless {
+	isUntested := len(w.here.facts) == 0 && len(w.branches.undecoded) == 0
+	if isUntested || ssaform.Is[*ssa.IndexAddr](base) || ssaform.IsZero(store.Val) || zeroIsHarmless {
 		return nil
 	}
-	causes := w.skippedWhen(base, func() ssaform.Blocks { return ssaform.StoresTo(store.Addr, base) }).ofType(t)
-	variable, isLocal := base.(*ssa.Alloc)
-	for i := range causes {
-		// What another function made may have had a value before.
-		if !isLocal || base != store.Addr && ssaform.IsAssigned(variable) {
-			causes[i].uncertain = true
+	causes := w.skippedWhen(base, t, func() ssaform.Blocks { return ssaform.StoresTo(store.Addr, base) })
+	for _, cause := range causes {
+		if cause.when == finding.OtherMedia {
+			cause.place.Origin.SkipsOtherMedia = true
 		}
+	}
+	variable, isLocal := base.(*ssa.Alloc)
+	// What another function made may have had a value before.
+	if !isLocal || base != store.Addr && ssaform.IsAssigned(variable) {
+		return causes.doubtful()
 	}
 	return causes
 }
@@ -41,8 +47,7 @@ func (w *skippedWrites) updateSkippedWhen(update *ssa.MapUpdate) value {
 	if !ssaform.Is[*ssa.MakeMap](update.Map) || !isConst {
 		return nil
 	}
-	causes := w.skippedWhen(update.Map, func() ssaform.Blocks { return updatesOf(update.Map, key) })
-	return causes.ofType(update.Value.Type())
+	return w.skippedWhen(update.Map, update.Value.Type(), func() ssaform.Blocks { return updatesOf(update.Map, key) })
 }
 
 // updatesOf returns the blocks that may set a key of a map.
@@ -60,13 +65,13 @@ func updatesOf(entries ssa.Value, key string) ssaform.Blocks {
 
 // skippedWhen returns the causes of each way around the current block that gets to the same
 // code, or returns base, without passing another of the blocks that assign to it.
-func (w *skippedWrites) skippedWhen(base ssa.Value, assigning func() ssaform.Blocks) (causes value) {
+func (w *skippedWrites) skippedWhen(base ssa.Value, t types.Type, assigning func() ssaform.Blocks) (causes value) {
 	current := w.at.Block()
 	start := w.fn.Blocks[0]
 	if made, ok := base.(ssa.Instruction); ok {
 		start = made.Block()
 	}
-	bypasses := w.bypasses(start, current)
+	bypasses := w.bypasses(start, current, t)
 	if len(bypasses) == 0 {
 		return nil
 	}
@@ -82,7 +87,7 @@ func (w *skippedWrites) skippedWhen(base ssa.Value, assigning func() ssaform.Blo
 	for _, way := range bypasses {
 		for reached := range ssaform.BlocksFrom(way.to, stops) {
 			if after[reached] || ssaform.ReturnsValue(reached, base) {
-				w.values.join(&causes, way.causes.succeeding()...)
+				w.values.join(&causes, way.causes.succeeding().ofType(t)...)
 				break
 			}
 		}
@@ -96,15 +101,16 @@ type bypass struct {
 	causes value
 }
 
-// bypasses lists those of the tests between two blocks.
-func (w *skippedWrites) bypasses(start, end *ssa.BasicBlock) (found []bypass) {
-	for block := end; block != start && block.Idom() != nil; block = block.Idom() {
-		test := block.Idom()
-		if len(test.Succs) != 2 || len(block.Preds) != 1 {
-			continue
+// bypasses lists those of the tests between two blocks, for a write of type t.
+func (w *skippedWrites) bypasses(start, end *ssa.BasicBlock, t types.Type) (found []bypass) {
+	for test, other := range ssaform.TestsAbove(start, end) {
+		causes := w.branches.edge(test, other).causes
+		if ssaform.IsPointer(t) {
+			// Whatever tells the code that a loop found nothing is in memory too, where tests of it are not followed.
+			inLoop := w.branches.emptyLoop(endedLoop(test, other), t).doubtful()
+			causes = slices.Concat(causes, inLoop, w.branches.undecoded[test])
 		}
-		other := test.Succs[1-slices.Index(test.Succs, block)]
-		if causes := w.branches.edge(test, other).causes; len(causes) > 0 {
+		if len(causes) > 0 {
 			found = append(found, bypass{to: other, causes: causes})
 		}
 	}

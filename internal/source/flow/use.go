@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/schema"
 )
 
 // UseKind is what the code does with a value.
@@ -51,7 +52,8 @@ const (
 	anyChange = ^finding.Event(0)
 )
 
-// Use is one use of a place. One that panics is at a line of the provider.
+// Use is one use of a place. One that has a Func is at a line of the provider. Of the safe uses that are
+// otherwise the same, only the first is kept.
 type Use struct {
 	Kind UseKind
 	Pos  token.Pos
@@ -65,6 +67,10 @@ type Use struct {
 	Length int64
 	// Asserted is the type of an Assert.
 	Asserted types.Type
+	// RuledOut holds the JSON types that do not get to a use that panics, since a test for each has failed.
+	RuledOut schema.Types
+	// Selected means that a use which panics is only reached where some field above it is a certain word.
+	Selected bool
 	// Argument is set where the use is inside a library that the line calls.
 	Argument Argument
 

@@ -42,6 +42,8 @@ type graph struct {
 	stored map[types.Object][]*ssa.Function
 	// tabled lists those that it puts in a map or list.
 	tabled []*ssa.Function
+	// named holds the functions that some code calls or takes as a value, also through a wrapper.
+	named map[types.Object]bool
 	// loads lists where each field or variable is read.
 	loads map[types.Object][]*ssa.UnOp
 	// receivers lists the types of the analysed packages by the methods that they have.
@@ -67,6 +69,7 @@ func (p *Program) connect(ctx context.Context, units []*unit) {
 		abilities:   map[*ssa.Function]Ability{},
 		callers:     map[*ssa.Function][]*ssa.Function{},
 		stored:      map[types.Object][]*ssa.Function{},
+		named:       map[types.Object]bool{},
 		loads:       map[types.Object][]*ssa.UnOp{},
 		receivers:   map[string][]types.Type{},
 		implemented: map[*types.Func][]*ssa.Function{},
@@ -223,6 +226,7 @@ func (p *Program) explore(fn *ssa.Function) []*ssa.Function {
 			}
 		}
 		operands = instruction.Operands(operands[:0])
+		p.noteNamed(operands)
 		if slices.ContainsFunc(operands, meansNoContent) {
 			p.abilities[fn] |= ExpectsNoContent
 		}

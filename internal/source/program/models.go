@@ -64,3 +64,27 @@ func meansNoContent(operand *ssa.Value) bool {
 	}
 	return false
 }
+
+// IsStrict reports whether the decoder of a call has been told, on every way there, to reject unknown keys.
+func (p *Program) IsStrict(decode ssa.CallInstruction) bool {
+	decoder := decode.Common().Args[0]
+	if p.isMadeStrict(decoder, decode.Block()) {
+		return true
+	}
+	made, isMade := decoder.(*ssa.Call)
+	if !isMade || !p.Body(made.Call.StaticCallee()) {
+		return false
+	}
+	returnsLenient := func(block *ssa.BasicBlock) bool {
+		exit, returns := ssaform.Terminator(block).(*ssa.Return)
+		return returns && !p.isMadeStrict(exit.Results[0], block)
+	}
+	return !slices.ContainsFunc(made.Call.StaticCallee().Blocks, returnsLenient)
+}
+
+func (p *Program) isMadeStrict(decoder ssa.Value, before *ssa.BasicBlock) bool {
+	return decoder.Referrers() != nil && slices.ContainsFunc(*decoder.Referrers(), func(use ssa.Instruction) bool {
+		call, ok := use.(*ssa.Call)
+		return ok && p.Model(&call.Call).Effect == model.RejectsUnknownKeys && call.Block().Dominates(before)
+	})
+}

@@ -2,6 +2,7 @@ package ssaform
 
 import (
 	"go/token"
+	"iter"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -87,4 +88,33 @@ func HasLoop(blocks []*ssa.BasicBlock) bool {
 	return slices.ContainsFunc(blocks, func(block *ssa.BasicBlock) bool {
 		return slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return next.Dominates(block) })
 	})
+}
+
+// ListLoopedBy returns x if a block starts a loop that goes on while i < len(x), as a range does, and otherwise nil.
+func ListLoopedBy(header *ssa.BasicBlock) ssa.Value {
+	branch, branches := Terminator(header).(*ssa.If)
+	if !branches {
+		return nil
+	}
+	test, isComparison := branch.Cond.(*ssa.BinOp)
+	if !isComparison || test.Op != token.LSS || !slices.ContainsFunc(header.Preds, header.Dominates) {
+		return nil
+	}
+	return LengthOf(test.Y)
+}
+
+// TestsAbove yields each block whose branch decides whether end is reached from start, the nearest first,
+// with the successor that does not lead there.
+func TestsAbove(start, end *ssa.BasicBlock) iter.Seq2[*ssa.BasicBlock, *ssa.BasicBlock] {
+	return func(yield func(test, other *ssa.BasicBlock) bool) {
+		for block := end; block != start && block.Idom() != nil; block = block.Idom() {
+			test := block.Idom()
+			if len(test.Succs) != 2 || len(block.Preds) != 1 {
+				continue
+			}
+			if !yield(test, test.Succs[1-slices.Index(test.Succs, block)]) {
+				return
+			}
+		}
+	}
 }

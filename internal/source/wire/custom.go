@@ -16,7 +16,9 @@ type Custom struct {
 	// Targets are the types that it decodes into in turn, such as a shadow
 	// struct. With none, it reads the bytes by hand.
 	Targets []types.Type
-	// Strict means that it rejects unknown keys.
+	// Variants are set if it fills one of several fields with the whole value.
+	Variants []Variant
+	// Strict means that each struct among them rejects unknown keys.
 	Strict bool
 	// Lenient means that it carries on after a value fails to decode.
 	Lenient bool
@@ -34,6 +36,13 @@ type Custom struct {
 	assigned map[*types.Var]string
 	// wraps is the one type that it only hands its bytes to, as a nullable wrapper does.
 	wraps types.Type
+}
+
+// Variant is one struct of a union.
+type Variant struct {
+	Field *types.Var
+	// Words are the strings that something must equal for it to be chosen. With none, it is chosen in another way.
+	Words []string
 }
 
 // Custom returns what is known of the way in which t decodes itself. It is nil for a type that the codec fills.
@@ -81,6 +90,9 @@ func (m *Mapper) readCustom(t types.Type, method *types.Selection, targets []typ
 	r.scan(fn, 0)
 	if len(custom.Targets) == 1 && len(r.inner) == 1 && !custom.Rejects && !custom.Parses {
 		custom.wraps = custom.Targets[0]
+	}
+	if len(custom.Variants) == 1 {
+		custom.Variants = nil
 	}
 	custom.Words = append(custom.Words, constantsOf(t)...)
 	return custom

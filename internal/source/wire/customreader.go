@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/ssaform"
 )
@@ -59,8 +60,6 @@ func (r *customReader) call(call *ssa.Call, depth int) {
 	switch effect := r.program.Model(&call.Call).Effect; {
 	case effect == model.Decodes || name == "Unmarshal" && len(call.Call.Args) == 2:
 		r.target(call)
-	case effect == model.RejectsUnknownKeys:
-		r.Strict = true
 	case pkg == nil:
 	case makesError(call):
 		r.Rejects = true
@@ -103,8 +102,57 @@ func (r *customReader) target(call *ssa.Call) {
 	case isField && field.X == r.receiver:
 		r.assigned[ssaform.FieldOf(field).Origin()] = ""
 		r.inner = append(r.inner, ssaform.FieldOf(field))
+		r.variant(ssaform.FieldOf(field), call.Block())
 	}
-	r.Targets = append(r.Targets, Deref(boxed.X.Type()))
+	target := Deref(boxed.X.Type())
+	if isStruct(target) {
+		r.Strict = r.rejectsUnknownKeys(call, target) && (r.Strict || !slices.ContainsFunc(r.Targets, isStruct))
+	}
+	r.Targets = append(r.Targets, target)
+}
+
+// variant notes a field that is given the whole value in some block, with the word that leads there.
+func (r *customReader) variant(field *types.Var, block *ssa.BasicBlock) {
+	if !ssaform.IsPointer(field.Type()) || Natural(field.Type()) != schema.Object || field.Embedded() {
+		return
+	}
+	i := slices.IndexFunc(r.Variants, func(known Variant) bool { return known.Field == field })
+	if i < 0 {
+		i = len(r.Variants)
+		r.Variants = append(r.Variants, Variant{Field: field})
+	}
+	r.Variants[i].Words = append(r.Variants[i].Words, wordsLeadingTo(block)...)
+}
+
+// wordsLeadingTo returns the strings of the tests for equality whose success leads straight to a block.
+func wordsLeadingTo(block *ssa.BasicBlock) (words []string) {
+	for _, from := range block.Preds {
+		branch, branches := ssaform.Terminator(from).(*ssa.If)
+		if !branches || from.Succs[0] != block {
+			continue
+		}
+		test, isComparison := branch.Cond.(*ssa.BinOp)
+		if !isComparison || test.Op != token.EQL {
+			continue
+		}
+		compared := test.Y
+		if boxed, isBoxed := compared.(*ssa.MakeInterface); isBoxed {
+			compared = boxed.X
+		}
+		if word, isText := ssaform.StringOf(compared); isText {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// rejectsUnknownKeys reports whether a call fails on a key that a struct lacks. One that decodes itself is only
+// handed the bytes, so the decoder's setting does not reach it.
+func (r *customReader) rejectsUnknownKeys(decode *ssa.Call, target types.Type) bool {
+	if own := r.Mapper.Custom(target); own != nil {
+		return own.Strict
+	}
+	return r.program.IsStrict(decode)
 }
 
 // store notes which key of the shadow struct fills a field of the receiver.

@@ -148,3 +148,9 @@ func fieldsOf(t types.Type) iter.Seq2[int, *types.Var] {
 		}
 	}
 }
+
+// IsPlainJSON reports whether t is what a decoder leaves in an interface for some JSON type, by default.
+func IsPlainJSON(t types.Type) bool {
+	_, isNamed := types.Unalias(t).(*types.Named)
+	return !isNamed && !types.IsInterface(t) && Dynamic(t) != 0
+}

@@ -74,8 +74,8 @@ func (t *Tracer) trace(key any, values ...ssa.Value) Fate {
 	return s
 }
 
-// ofField says what becomes of a value that is stored in a field of an interface type.
-func (t *Tracer) ofField(field *types.Var) Fate {
+// OfField says what becomes of a value that is stored in a field of an interface type.
+func (t *Tracer) OfField(field *types.Var) Fate {
 	var loads []ssa.Value
 	for _, load := range t.program.Loads(field) {
 		loads = append(loads, load)
@@ -124,7 +124,7 @@ func (t *Tracer) followStore(v ssa.Value, store *ssa.Store, s *Fate, seen map[ss
 		t.follow(address, s, seen)
 	case *ssa.FieldAddr:
 		if types.IsInterface(v.Type()) {
-			s.Add(t.ofField(ssaform.FieldOf(address)))
+			s.Add(t.OfField(ssaform.FieldOf(address)))
 		}
 	}
 }
@@ -138,7 +138,7 @@ func (t *Tracer) followCall(v ssa.Value, site ssa.CallInstruction, s *Fate, seen
 	}
 	if known := t.program.Model(call); known.Effect != model.Unmodelled {
 		if known.Effect == model.Decodes && i == len(call.Args)-1 {
-			s.Add(Fate{Codecs: known.Codec, Strict: IsStrict(t.program, site)})
+			s.Add(Fate{Codecs: known.Codec, Strict: t.program.IsStrict(site)})
 		}
 		return
 	}
@@ -152,15 +152,6 @@ func (t *Tracer) followCall(v ssa.Value, site ssa.CallInstruction, s *Fate, seen
 	if result != nil && types.IsInterface(v.Type()) && isInterfaceButNoError(result.Type()) {
 		t.follow(result, s, seen)
 	}
-}
-
-// IsStrict reports whether the decoder of a call has been told, on every way there, to reject unknown keys.
-func IsStrict(p *program.Program, decode ssa.CallInstruction) bool {
-	decoder := decode.Common().Args[0]
-	return decoder.Referrers() != nil && slices.ContainsFunc(*decoder.Referrers(), func(use ssa.Instruction) bool {
-		call, ok := use.(*ssa.Call)
-		return ok && p.Model(&call.Call).Effect == model.RejectsUnknownKeys && call.Block().Dominates(decode.Block())
-	})
 }
 
 func isInterfaceButNoError(t types.Type) bool { return types.IsInterface(t) && !ssaform.IsError(t) }

@@ -1,0 +1,84 @@
+package flow
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/drift/drift/internal/source/ssaform"
+)
+
+// loopedList returns the lists of a response that the loop which starts at a block goes through.
+func (b *branches) loopedList(header *ssa.BasicBlock) value {
+	list := ssaform.ListLoopedBy(header)
+	if list == nil {
+		return nil
+	}
+	return b.values.getIn(list, b.entry(header)).of(part, sameLength)
+}
+
+// hasLooped returns what holds once a loop's body has run.
+func (b *branches) hasLooped(header *ssa.BasicBlock) situation {
+	return passing(b.loopedList(header), nonEmpty)
+}
+
+// changedByLoop handles `x op y` where that is false of the constant which x is before a loop, as `matches > 0` is.
+func (b *branches) changedByLoop(x ssa.Value, op token.Token, y ssa.Value) situation {
+	phi, isPhi := x.(*ssa.Phi)
+	bound, isConst := y.(*ssa.Const)
+	if !isPhi || !isConst || bound.Value == nil || op == token.ILLEGAL {
+		return situation{}
+	}
+	for i, edge := range phi.Edges {
+		header := skippedLoop(phi.Block().Preds[i], phi.Block())
+		initial, isConst := edge.(*ssa.Const)
+		if header != nil && isConst && initial.Value != nil && !constant.Compare(initial.Value, op, bound.Value) {
+			return b.hasLooped(header)
+		}
+	}
+	return situation{}
+}
+
+// leftNilByLoop returns the causes of a nil that goes from one block to the next because a loop had nothing to go
+// through, as in `var root *Disk; for _, d := range vm.Disks { root = d }`.
+func (b *branches) leftNilByLoop(v ssa.Value, from, to *ssa.BasicBlock) value {
+	if !ssaform.IsZero(v) {
+		return nil
+	}
+	return b.emptyLoop(skippedLoop(from, to), v.Type())
+}
+
+// emptyLoop returns the changes that keep a loop from giving a value to a variable of type t. header may be nil.
+// A slice is left to sameLength, and other zero values do no harm.
+func (b *branches) emptyLoop(header *ssa.BasicBlock, t types.Type) value {
+	if header == nil || !ssaform.IsPointer(t) && !ssaform.IsMap(t) && !ssaform.IsAny(t) {
+		return nil
+	}
+	return failing(b.loopedList(header), emptied).causes.ofType(t)
+}
+
+// skippedLoop returns the header of the loop that an edge enters or leaves, or nil. An empty list takes both edges.
+func skippedLoop(from, to *ssa.BasicBlock) *ssa.BasicBlock {
+	if ssaform.ListLoopedBy(to) != nil && !to.Dominates(from) {
+		return to
+	}
+	return endedLoop(from, to)
+}
+
+// endedLoop returns the header of the loop that has come to its list's end just before an edge, or nil.
+func endedLoop(from, to *ssa.BasicBlock) *ssa.BasicBlock {
+	if ssaform.ListLoopedBy(from) != nil && from.Succs[1] == to {
+		return from
+	}
+	return nil
+}
+
+// returnedByLoop is leftNilByLoop for the `return nil` that follows a search.
+func (b *branches) returnedByLoop(v ssa.Value, block *ssa.BasicBlock) value {
+	if !ssaform.IsZero(v) || len(block.Preds) != 1 {
+		return nil
+	}
+	return b.emptyLoop(endedLoop(block.Preds[0], block), v.Type())
+}
