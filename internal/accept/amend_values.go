@@ -172,7 +172,7 @@ func editShapes(n *schema.Node, edit func(variantShapes)) {
 
 // allowAbsence makes a key optional, also in each variant in which the new side lacks it at times.
 func allowAbsence(n, newRoot *schema.Node, path schema.Path) {
-	n.Optional = true
+	n.MarkMissing()
 	var union schema.UnionScope
 	for depth := range path {
 		if above := newRoot.At(path[:depth]); above != nil {

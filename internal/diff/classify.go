@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,20 +52,17 @@ func (r reason) classification() (_ finding.Classification, because string) {
 
 // classifier tells changes from variation, for one comparison.
 type classifier struct {
-	oldResources *resourceIndex
+	oldReads *readIndex
+	writes   *writeIndex
 	// variantKeys has a difference at the key of each new variant that was the reason for something.
 	variantKeys []Difference
 }
 
 // classify gives each difference its classification, and adds a difference for each new variant.
-func classify(before *schema.Set, differences []Difference) []Difference {
-	c := &classifier{oldResources: &resourceIndex{set: before}}
+func classify(both sets, differences []Difference) []Difference {
+	c := &classifier{oldReads: &readIndex{set: both.before}, writes: &writeIndex{set: both.after}}
 	for i := range differences {
-		d := &differences[i]
-		d.Classification = finding.Changed
-		if d.mayBeVariation() {
-			d.Classification, d.Because = c.classify(*d)
-		}
+		c.classify(&differences[i])
 	}
 	return c.announceVariants(differences)
 }
@@ -72,26 +70,56 @@ func classify(before *schema.Set, differences []Difference) []Difference {
 // mayBeVariation is false of a status, which was compared question by question already.
 func (d Difference) mayBeVariation() bool {
 	betweenResponses := d.Kind == schema.Responses && !d.isAgainstSpec()
-	return betweenResponses && d.isHarmful() && d.Fact != Status && d.Fact != Variants
+	return betweenResponses && d.isHarmful() && d.Fact != Status
 }
 
-func (c *classifier) classify(d Difference) (_ finding.Classification, because string) {
-	if restsOnOneValue(d) {
+func (c *classifier) classify(d *Difference) {
+	d.Classification = finding.Changed
+	if !d.mayBeVariation() {
+		return
+	}
+	s := newSuspect(*d, c.writes)
+	d.Classification, d.Because = c.changeOrVariation(s)
+	if d.Classification != finding.Changed {
+		return
+	}
+	isBreaking := d.Rule.Severity == finding.Breaking
+	read, isKnown := c.oldReads.alreadyShows(*d)
+	switch {
+	case isKnown:
+		d.Because = "a read of the same resource already showed it, under " + read.String()
+		d.isMild = isBreaking
+		if !isBreaking {
+			d.Classification = finding.Explained
+		}
+	case !isBreaking:
+	case d.IsRemoval() && d.Old.Optional:
+		d.Because = "a few answers lacked it before"
+		d.isMild = true
+	default:
+		if because := s.blamesAccount(); because != "" {
+			d.Classification = finding.NewlySeen
+			d.Because = because
+			d.isMild = true
+		}
+	}
+}
+
+func (c *classifier) changeOrVariation(s *suspect) (_ finding.Classification, because string) {
+	if document, found := s.documentAround(); found {
+		return finding.Explained, "it is inside " + document.String() + ", a document whose author chose its shape"
+	}
+	if restsOnOneValue(s.Difference) {
 		return finding.NewlySeen, "only one distinct value had been seen"
 	}
-	suspect := newSuspect(d)
-	weakest, variants := suspect.weakestReason()
+	weakest, variants := s.weakestReason()
 	for _, variant := range variants {
-		c.noteVariant(d, variant.path)
+		c.noteVariant(s.Difference, variant.path)
 	}
-	if !weakest.isWeak() {
-		return weakest.classification()
-	}
-	if suspect.isBeyondChance() || suspect.holdsSinceSomeDay() {
+	// New tests are expected to bring new words, however many they are.
+	mayBeOverruled := weakest.kind == newTest && s.Rule.Event != finding.NewWord
+	if mayBeOverruled && (s.isBeyondChance() || s.holdsSinceSomeDay()) {
 		return finding.Changed, ""
-	}
-	if other, found := c.oldResources.alreadyShows(d); found && !suspect.prevails() {
-		return finding.Explained, "the same resource already showed it under " + other.String()
 	}
 	return weakest.classification()
 }
@@ -119,7 +147,12 @@ type suspect struct {
 	oldSources int
 	// oldField is what the old side knew of the nearest key.
 	oldField schema.Support
-	sentKey  schema.SentKey
+	// oldMayLack is set if that key could be missing, other than because of the object's variant.
+	oldMayLack bool
+	// oldWasBlank is set if it has been null, "" or [].
+	oldWasBlank bool
+	sentKey     schema.SentKey
+	writes      *writeIndex
 	// isVariant remembers which new words have proved to be variants.
 	isVariant map[schema.Label]bool
 }
@@ -130,8 +163,8 @@ type enclosing struct {
 	old, new *schema.Node
 }
 
-func newSuspect(d Difference) *suspect {
-	s := &suspect{Difference: d, sentKey: schema.SentKeyOf(d.Path), isVariant: map[schema.Label]bool{}}
+func newSuspect(d Difference, writes *writeIndex) *suspect {
+	s := &suspect{Difference: d, sentKey: schema.SentKeyOf(d.Path), writes: writes, isVariant: map[schema.Label]bool{}}
 	for _, contract := range d.Precedents {
 		s.oldTests = s.oldTests.Union(contract.Tests())
 	}
@@ -161,8 +194,17 @@ func (s *suspect) followPath() {
 		before = before.Child(step)
 		after = after.Child(step)
 		if step.Kind == schema.FieldStep {
-			s.oldField = before.Support()
+			s.takeField(cmp.Or(before, &schema.Node{}))
 		}
+	}
+}
+
+func (s *suspect) takeField(old *schema.Node) {
+	s.oldField = old.Support()
+	s.oldWasBlank = old.Types.Has(schema.Null) || old.EmptyString || old.EmptyArray
+	s.oldMayLack = old.Optional
+	if s.oldField.Variants != nil {
+		s.oldMayLack = variationWithin(s.oldField.Variants).Optional
 	}
 }
 
@@ -209,7 +251,7 @@ func (s *suspect) reasonFor(o schema.Observation) reason {
 	if r := s.reasonFromSubject(o); r.kind != noReason {
 		return r
 	}
-	if s.echoesRequest(o) {
+	if s.followsRequest(o) {
 		return reason{kind: echoed}
 	}
 	return s.reasonFromQuestion(o.At.Question)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 )
 
@@ -59,11 +58,8 @@ func (s *suspect) unexplained() schema.Observations {
 }
 
 // isBeyondChance reports whether every answer shows the difference, with several
-// sources on each side, or most do with many. New tests are expected to bring new words.
+// sources on each side, or most do with many.
 func (s *suspect) isBeyondChance() bool {
-	if s.Rule.ID == rules.EnumValueAdded {
-		return false
-	}
 	if s.isAgainstStored() {
 		showsAlways := s.New == nil || s.New.Types.Kinds()&s.Old.Types.Kinds() == 0
 		return showsAlways && s.isCleanSplit(len(s.newTests()))
@@ -85,7 +81,7 @@ func (s *suspect) isCleanSplit(newSources int) bool {
 // holdsSinceSomeDay reports whether two or more tests show the difference, and all that do not were recorded earlier.
 func (s *suspect) holdsSinceSomeDay() bool {
 	showing := s.unexplained()
-	if s.oldSources < schema.SeveralTests || s.Rule.ID == rules.EnumValueAdded || len(showing.Tests()) < 2 {
+	if s.oldSources < schema.SeveralTests || len(showing.Tests()) < 2 {
 		return false
 	}
 	byDate := func(a, b schema.Observation) int { return a.At.Date.Compare(b.At.Date) }
@@ -93,11 +89,4 @@ func (s *suspect) holdsSinceSomeDay() bool {
 	mayBeAsRecent := func(o schema.Observation) bool { return o.At.Date.IsZero() || since.Sub(o.At.Date) < leastGap }
 	without := slices.Concat(s.notShowing(), s.Old.Observations())
 	return !since.IsZero() && !slices.ContainsFunc(without, mayBeAsRecent)
-}
-
-// prevails reports whether at least half of the values show the difference, in two or more tests that
-// asked the same before. What another endpoint has shown of other objects does not explain that.
-func (s *suspect) prevails() bool {
-	likeForLike := s.showing.Where(func(o schema.Observation) bool { return s.reasonFor(o).kind == noReason })
-	return len(likeForLike.Tests()) >= 2 && 2*s.showing.Values() >= s.chances
 }

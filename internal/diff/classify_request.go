@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
-	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/collect"
@@ -51,12 +50,13 @@ func (s *suspect) isSameQuestion(old, asked schema.Question) bool {
 }
 
 // isSameQuery compares the keys of two queries. A user who compares two single recordings means them to ask the
-// same. So there, queries differ only if a key is new, or one went that asked for more.
+// same. So there, a query that replaces another differs only if a key is new, or one went that asked for more.
 func (s *suspect) isSameQuery(before, after string) bool {
 	if before == after {
 		return true
 	}
-	if len(s.sets.after.Tests) > 1 {
+	isStillAsked := slices.ContainsFunc(s.NewContract.Questions, func(q schema.Question) bool { return q.Query == before })
+	if len(s.sets.after.Tests) > 1 || isStillAsked {
 		return false
 	}
 	was := queryKeys(before)
@@ -68,22 +68,47 @@ func queryKeys(query string) []string {
 	return strings.FieldsFunc(query, func(r rune) bool { return r == '&' })
 }
 
-// echoesRequest reports whether the value is what the request made it, at a key where it always has been.
-func (s *suspect) echoesRequest(o schema.Observation) bool {
-	level, sent := o.At.Sent.Of(s.sentKey)
-	sentNull := len(sent) > 0 && sent[0].Type == schema.Null
-	if s.Rule.ID == rules.BecameNull && sentNull && !s.oldField.Defaulted {
+// followsRequest reports whether the request has changed in a way that gives this answer.
+// If an old request was the same in that way, it got another answer, and so the API has changed.
+func (s *suspect) followsRequest(o schema.Observation) bool {
+	if s.Rule.Event == finding.NewWord && s.Old != nil && s.isAskedFor(s.Path, s.Old, o.Word) {
 		return true
 	}
-	if s.oldField.Echo == schema.Unsent || o.At.Sent == nil {
+	if o.At.Sent == nil {
 		return false
 	}
-	const losses = finding.Absent | finding.Null | finding.EmptyArray | finding.EmptyString | finding.EmptyObject
-	if s.Rule.Event.Has(losses) && level < s.oldField.Echo {
-		return true // the request no longer sends it
-	}
+	level, sent := o.At.Sent.Of(s.sentKey)
 	shows := s.condition().shows
-	return shows != nil && slices.ContainsFunc(sent, func(value schema.Observation) bool {
-		return shows(s.Difference, value)
-	})
+	isNewlySent := func(value schema.Observation) bool {
+		return shows(s.Difference, value) && !s.oldField.Replaced.Covers(value.Type)
+	}
+	if shows != nil && slices.ContainsFunc(sent, isNewlySent) {
+		return true
+	}
+	return s.isNoLongerSent(level, o.At.Sent.Has(s.sentKey))
+}
+
+// isNoLongerSent reports whether a value is lost because the request now sends less of it than any old one did.
+// It takes the levels at which the request has a filled value, and has the key at all.
+func (s *suspect) isNoLongerSent(filled, present schema.Echo) bool {
+	const blanks = finding.Null | finding.EmptyArray | finding.EmptyString | finding.EmptyObject
+	isBlanked := s.Rule.Event.Has(blanks)
+	if !isBlanked && !s.Rule.Event.Has(finding.Absent) {
+		return false
+	}
+	if isBlanked && s.oldMayLack {
+		return false // to send less used to leave the key out
+	}
+	// Where the key came back though it was not sent, a request that does not send it is nothing new.
+	if present < s.oldField.EchoOfKey() {
+		return true
+	}
+	return filled < s.oldField.Echo && !s.oldWasBlank
+}
+
+// isAskedFor reports whether some test sent a new word under the key at a path. It need not be this
+// test, since a list also shows what others have created.
+func (s *suspect) isAskedFor(path schema.Path, old *schema.Node, word string) bool {
+	wasReplaced := old.Support().Replaced.Has(schema.String)
+	return word != "" && isNewWord(old, word) && !wasReplaced && s.writes.wordsUnder(schema.SentKeyOf(path))[word]
 }

@@ -42,12 +42,14 @@ func (s *suspect) reasonFromLabel(object enclosing, context *schema.Context, lab
 	if slices.Equal(path, s.Path) {
 		return reason{} // a new word is no reason for itself
 	}
-	// If the value was alike under several old words, the word seems not to matter. Only a proven union, or one
-	// object that passes through the new stage, then speaks for the new word.
+	// If the value was alike under several old words, the word seems not to matter. Only a proven union, a test that
+	// asked for the new kind, or one object that passes through the new stage, then speaks for the new word.
 	mayMatter := len(old.AllWords()) <= 1
 	isUnionKey := label.Key == cmp.Or(object.old.Support().Union, object.new.Support().Union)
+	isKind := naming.IsKind(label.Key)
+	isAskedFor := isKind && s.isAskedFor(path, old, label.Word)
 	switch {
-	case isUnionKey, mayMatter && naming.IsKind(label.Key) && s.namesVariant(object, context.Depth, label):
+	case isUnionKey, (isAskedFor || isKind && mayMatter) && s.namesVariant(object, context.Depth, label, isAskedFor):
 		return reason{kind: newVariant, label: label, path: path}
 	case naming.IsStage(label.Key) && (mayMatter || passesThrough(object, context, label)):
 		return reason{kind: newStage, label: label, path: path}
@@ -63,7 +65,7 @@ func isNewWord(old *schema.Node, word string) bool {
 
 // namesVariant judges a new word under a key that only its name marks as a kind. A size or a plan can be called a
 // type too, so the objects with that word must have other keys than those with the old word.
-func (s *suspect) namesVariant(object enclosing, depth int, label schema.Label) bool {
+func (s *suspect) namesVariant(object enclosing, depth int, label schema.Label, isAskedFor bool) bool {
 	if is, isKnown := s.isVariant[label]; isKnown {
 		return is
 	}
@@ -74,7 +76,7 @@ func (s *suspect) namesVariant(object enclosing, depth int, label schema.Label) 
 	switch {
 	case !oldWordRemains:
 		s.isVariant[label] = !schema.SignatureOf(object.old).Alike(schema.SignatureOf(object.new))
-	case s.Rule.Event.Has(finding.Absent | finding.EmptyObject | finding.Retyped):
+	case isAskedFor, s.Rule.Event.Has(finding.Absent | finding.EmptyObject | finding.Retyped):
 		s.isVariant[label] = true // the difference itself sets them apart
 	default:
 		s.isVariant[label] = hasOwnKey(object, depth, label)
@@ -109,10 +111,11 @@ func (c *classifier) noteVariant(d Difference, key schema.Path) {
 	variant.Contract = d.Contract
 	variant.OldContract = d.OldContract
 	variant.NewContract = d.NewContract
+	variant.Precedents = d.Precedents
 	c.variantKeys = append(c.variantKeys, variant)
 }
 
-// announceVariants makes one warning of each key's new variants, in the place of that of its new words.
+// announceVariants makes one difference of each key's new variants, in the place of that of its new words.
 func (c *classifier) announceVariants(differences []Difference) []Difference {
 	type key struct {
 		contract schema.ID
@@ -125,21 +128,21 @@ func (c *classifier) announceVariants(differences []Difference) []Difference {
 		}
 	}
 	announced := map[key]bool{}
-	var warnings []Difference
+	var variants []Difference
 	for _, d := range c.variantKeys {
 		if announced[keyOf(d)] || len(newVariants(d)) == 0 {
 			continue
 		}
 		announced[keyOf(d)] = true
 		d.Fact = Variants
-		d.Classification = finding.Changed
-		d.Because = ""
-		warnings = append(warnings, d.outOf(count(d.New, schema.String)).under(rules.LookUp(rules.VariantAdded)))
+		d = d.outOf(count(d.New, schema.String)).under(rules.LookUp(rules.VariantAdded))
+		c.classify(&d)
+		variants = append(variants, d)
 	}
 	differences = slices.DeleteFunc(differences, func(d Difference) bool {
 		return d.Rule.ID == rules.EnumValueAdded && announced[keyOf(d)]
 	})
-	return append(differences, warnings...)
+	return append(differences, variants...)
 }
 
 // isAtUnionKey reports whether the value is the one that names its object's variant.

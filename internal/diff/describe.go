@@ -109,6 +109,9 @@ func describeNull(d Difference) description {
 }
 
 func describeRemoval(d Difference) description {
+	if d.Old.Optional {
+		return words(typesOf(d.Old), "absent", "was removed (was nearly always "+article(d.Old.Types)+")")
+	}
 	return words(typesOf(d.Old), "absent", "was removed (was "+always(d.Old)+")")
 }
 

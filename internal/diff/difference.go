@@ -36,7 +36,7 @@ type Difference struct {
 	Kind schema.Kind
 	Side Side
 
-	// Classification says whether it is a change in the API, and Because why not.
+	// Classification says whether it is a change in the API, and Because why it is none, or only a mild one.
 	Classification finding.Classification
 	Because        string
 	// Unasked says why the provider is known not to depend on what changed, if it is.
@@ -61,6 +61,8 @@ type Difference struct {
 	Precedents []*schema.Contract
 
 	sets sets
+	// isMild makes a warning of what its rule calls breaking, whatever the classification.
+	isMild bool
 	// showing are the new values that show it, and chances counts those that could have.
 	showing schema.Observations
 	chances int
@@ -91,6 +93,8 @@ func (d Difference) Severity() finding.Severity {
 	inErrorBody := d.Side == Sampled && d.Contract.Failed() && d.Fact != Status
 	crossesVersions := d.OldContract != nil && d.OldContract.OtherVersion
 	switch {
+	case d.isMild:
+		return finding.Warning
 	case d.Classification.IsVariation(), d.Unasked != "":
 		return finding.Info
 	case d.MayBeUnasked, inErrorBody, crossesVersions:

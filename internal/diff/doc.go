@@ -46,19 +46,22 @@
 // context. An object's stage is how far through its life it is, such as "creating", and its variant is its kind.
 //
 // Only responses are classified (classify*.go), since only there can the two sides have asked different things. A
-// change is a new answer to an old question. So each observation that shows the difference is given the reason why it
-// may be no change: a new test, new query keys, a value that the request sent, or a new stage or variant of the
-// object. One observation without a reason makes the difference a change.
+// change is a new answer to an old question. What lies inside a document, such as a JSON Schema, is data and never a
+// change. Elsewhere each observation that shows the difference is given the reason why it may be no change: a new
+// test, new query keys, a request that has changed, or a new stage or variant of the object. One observation without
+// a reason makes the difference a change.
 //
 // A new test is the weakest reason. It is overruled if the difference shows in so many independent tests or objects
-// that chance cannot explain it, or in all recordings since some day. Last, a difference is explained if the old side
-// already showed it for the same resource under another endpoint (resources.go).
+// that chance cannot explain it, or in all recordings since some day.
+//
+// Last, a breaking change is only a warning if its readers have met that shape before, in a read of the same resource
+// (resources.go) or in a few answers, or if it may tell of the account and not of the API (classify_data.go).
 //
 // # Grouping
 //
-// Differences of one rule at one path form a group (group.go). Groups are then folded into one another if they are
-// the same field of the same resource, keys that left together, or one change to a named type (fold*.go). A folded
-// group keeps its own id, as a part of the finding.
+// Differences of one rule at one path form a group, one for each resource (group*.go). Groups are then folded into
+// one another if they are the same field of the same resource or of sibling records, keys that changed together, or
+// one change to a named type (fold*.go). A folded group keeps its own id, as a part of the finding.
 //
 // # Adding a rule
 //

@@ -108,7 +108,7 @@ func evidenceOf(differences []Difference) *finding.Evidence {
 	}
 	lead := slices.MinFunc(differences, func(a, b Difference) int {
 		return cmp.Or(
-			cmp.Compare(a.Classification, b.Classification),
+			byStrength(a, b),
 			cmp.Compare(len(a.Path), len(b.Path)),
 			a.Contract.Compare(b.Contract),
 		)

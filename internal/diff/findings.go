@@ -26,8 +26,7 @@ func (g *group) finding(probe string) *finding.Finding {
 		f.Inside = lead.Path[len(f.Path)+1:]
 	}
 	if f.Kind == schema.Responses && lead.isHarmful() {
-		byClassification := func(a, b Difference) int { return cmp.Compare(a.Classification, b.Classification) }
-		strongest := slices.MinFunc(differences, byClassification)
+		strongest := slices.MinFunc(differences, byStrength)
 		f.Classification = strongest.Classification
 		f.Because = strongest.Because
 	}
@@ -39,6 +38,11 @@ func (g *group) finding(probe string) *finding.Finding {
 	f.Contracts = g.inReportOrder(f.Contracts)
 	g.describe(f, differences)
 	return f
+}
+
+// byStrength puts first the difference that speaks most for a change.
+func byStrength(a, b Difference) int {
+	return cmp.Or(cmp.Compare(b.Severity(), a.Severity()), cmp.Compare(a.Classification, b.Classification))
 }
 
 func (g *group) newFinding(probe string) *finding.Finding {

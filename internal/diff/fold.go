@@ -17,6 +17,7 @@ const leastCompanions = 3
 func fold(byCause map[cause]*group) []*group {
 	groups := slices.SortedFunc(maps.Values(byCause), byPrecedence)
 	groups = foldSameResource(groups)
+	groups = foldSiblings(groups)
 	groups = foldCompanions(groups)
 	groups = foldAcrossResources(groups)
 	return foldSameType(groups)
@@ -52,6 +53,14 @@ func (g *group) isHarmInResponse() bool {
 	return d.Kind == schema.Responses && d.isHarmful() && len(d.Path) > 0
 }
 
+// changeTo is equal for the groups in which the same thing happened to the same field, of whatever object.
+func (g *group) changeTo(field schema.Path) cause {
+	if g.isAbsence() {
+		return cause{rule: rules.FieldRemoved, path: field.String()}
+	}
+	return cause{rule: g.rule, path: field.String(), detail: causeOf(g.lead()).detail}
+}
+
 // foldSameResource joins the groups of one field of one resource, such as $.ip and $.vms[*].ip.
 func foldSameResource(groups []*group) (leaders []*group) {
 	byField := map[cause]*fieldLeaders{}
@@ -61,10 +70,7 @@ func foldSameResource(groups []*group) (leaders []*group) {
 			leaders = append(leaders, g)
 			continue
 		}
-		field := cause{rule: g.rule, path: rest.String(), detail: g.detail}
-		if g.isAbsence() {
-			field.rule = rules.FieldRemoved
-		}
+		field := g.changeTo(rest)
 		if byField[field] == nil {
 			byField[field] = &fieldLeaders{contract: around.contract, byName: map[string][]int{}}
 		}
@@ -143,9 +149,10 @@ func (g *group) hasResourceOf(other Difference) bool {
 	})
 }
 
-// departure is equal for the keys of one object that are missing from, or null in, the very same answers.
+// departure is equal for the keys of one object that changed alike in the very same answers.
 type departure struct {
 	rule     finding.RuleID
+	detail   string
 	severity finding.Severity
 	contract schema.ID
 	parent   string
@@ -158,6 +165,7 @@ func departureOf(g *group) departure {
 	d := g.lead()
 	key := departure{
 		rule:     g.rule,
+		detail:   causeOf(d).detail,
 		severity: g.severity(),
 		contract: d.Contract,
 		parent:   d.ParentPath().String(),
@@ -170,11 +178,11 @@ func departureOf(g *group) departure {
 	return key
 }
 
-// foldCompanions joins several keys of one object that left together, or all keys of an inner object that became null.
+// foldCompanions joins the keys of one object that left, became null or changed type together.
 func foldCompanions(groups []*group) []*group {
 	together := map[departure][]*group{}
 	for _, g := range groups {
-		if g.isHarmInResponse() && (g.isAbsence() || g.rule == rules.BecameNull) {
+		if g.isHarmInResponse() && (g.isAbsence() || g.rule == rules.BecameNull || g.rule == rules.TypeChanged) {
 			key := departureOf(g)
 			together[key] = append(together[key], g)
 		}
@@ -193,9 +201,17 @@ func foldCompanions(groups []*group) []*group {
 }
 
 func haveOneCause(keys []*group) bool {
-	if keys[0].isAbsence() {
+	lead := keys[0].lead()
+	// Keys do not agree by chance on which of many answers change, and which do not.
+	isInSomeAnswers := lead.showing.Values() < lead.chances && len(lead.showing.Tests()) >= schema.SeveralTests
+	switch {
+	case len(keys) == 1 || !lead.Path.EndsInField():
+		return false
+	case isInSomeAnswers:
+		return true
+	case keys[0].isAbsence():
 		return len(keys) >= leastCompanions
 	}
-	parent, _ := objectAround(keys[0].lead())
-	return len(keys) > 1 && len(parent.path) > 0 && len(keys) == len(parent.Fields)
+	parent, _ := objectAround(lead)
+	return lead.Rule.Event == finding.Null && len(parent.path) > 0 && len(keys) == len(parent.Fields)
 }

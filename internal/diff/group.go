@@ -14,6 +14,7 @@ import (
 func Group(probe string, differences []Difference) []*finding.Finding {
 	groups := groupByCause(differences)
 	mergeAbsences(groups)
+	splitByResource(groups)
 	findings := make([]*finding.Finding, 0, len(groups))
 	for _, g := range fold(groups) {
 		findings = append(findings, g.finding(probe))

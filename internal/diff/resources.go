@@ -6,13 +6,14 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
 // One resource shows in many places: as $ in GET /vms/{id}, as $.vms[*] in GET /vms, and as $.vm in a disk.
-// Responses do not name their types, so this file tells that two objects are the same resource by keys and names.
+// Responses do not name their types, so this file tells that two objects are the same resource by keys, names and ids.
 
 // How much of their keys two objects must share to be the same resource. A list's summary often lacks a few.
 var (
@@ -35,6 +36,10 @@ type object struct {
 	*schema.Node
 	contract schema.ID
 	path     schema.Path
+	// root is the top of its answer.
+	root *schema.Node
+	// seen are its observations on the new side, which tell its ids.
+	seen schema.Observations
 }
 
 // objectAround returns the old side's nearest object around a difference, and the path from there.
@@ -42,28 +47,47 @@ type object struct {
 func objectAround(d Difference) (_ object, rest schema.Path) {
 	for i, step := range slices.Backward(d.Path) {
 		if step.Kind == schema.FieldStep && d.OldContract != nil {
-			return object{Node: d.OldContract.Root.At(d.Path[:i]), contract: d.Contract, path: d.Path[:i]}, d.Path[i:]
+			path := d.Path[:i]
+			o := object{Node: d.OldContract.Root.At(path), contract: d.Contract, path: path, root: d.OldContract.Root}
+			if d.NewContract != nil {
+				o.seen = d.NewContract.Root.At(path).Observations()
+			}
+			return o, d.Path[i:]
 		}
 	}
 	return object{}, nil
 }
 
-// names lists what the object is called: by its key, and near the top of a response, by its route.
+// names lists what the object is called: by its key, and by its route if it is what the answer is about.
 func (o object) names() []string {
 	var names []string
-	for _, step := range slices.Backward(o.path) {
-		if step.Kind == schema.FieldStep {
-			names = append(names, stem(step.Key))
-			break
-		}
+	if key := o.keyName(); key != "" {
+		names = append(names, key)
 	}
-	if o.path.Depth() > 1 {
-		return names
-	}
-	if segments := route.Literals(o.contract.Route); len(segments) > 0 {
-		names = append(names, stem(segments[len(segments)-1]))
+	isSubject := o.path.Depth() == 0 || o.path.Depth() == 1 && !infer.IsIdentified(o.root)
+	if name := collectionOf(o.contract); isSubject && name != "" {
+		names = append(names, name)
 	}
 	return names
+}
+
+// keyName is the stem of the nearest key above the object, or is empty.
+func (o object) keyName() string {
+	for _, step := range slices.Backward(o.path) {
+		if step.Kind == schema.FieldStep {
+			return stem(step.Key)
+		}
+	}
+	return ""
+}
+
+// collectionOf names what a route is about, by its last word. It is empty if there is none.
+func collectionOf(contract schema.ID) string {
+	segments := route.Literals(contract.Route)
+	if len(segments) == 0 {
+		return ""
+	}
+	return stem(segments[len(segments)-1])
 }
 
 func stem(name string) string {
@@ -79,35 +103,67 @@ func stem(name string) string {
 // isSameResource reports whether two objects are one type of resource. Within one contract they need
 // a name in common, since a billing address and a shipping address have the very same keys.
 func (o object) isSameResource(other object) bool {
-	shared := 0
+	shared, most := o.sharedKeys(other)
+	if !sharedWithName.isReached(shared, most) || o.contract.Failed() != other.contract.Failed() {
+		return false
+	}
+	if o.contract == other.contract && o.keyName() != "" && other.keyName() != "" {
+		return o.keyName() == other.keyName()
+	}
+	names := other.names()
+	if slices.ContainsFunc(o.names(), func(name string) bool { return slices.Contains(names, name) }) {
+		return true
+	}
+	if o.contract == other.contract || shared < leastSharedKeys {
+		return false
+	}
+	if len(o.seen) == 0 || len(other.seen) == 0 {
+		return sharedWithoutName.isReached(shared, most)
+	}
+	return o.sharesID(other)
+}
+
+// sharedKeys counts the keys that both have, and those of the one that has more.
+func (o object) sharedKeys(other object) (shared, most int) {
 	for key := range o.Fields {
 		if other.Fields[key] != nil {
 			shared++
 		}
 	}
-	most := max(len(o.Fields), len(other.Fields))
-	if !sharedWithName.isReached(shared, most) || o.contract.Failed() != other.contract.Failed() {
-		return false
-	}
-	if o.contract != other.contract && shared >= leastSharedKeys && sharedWithoutName.isReached(shared, most) {
-		return true
-	}
-	names := other.names()
-	return slices.ContainsFunc(o.names(), func(name string) bool { return slices.Contains(names, name) })
+	return shared, max(len(o.Fields), len(other.Fields))
 }
 
-// resourceIndex finds, in one set, the other places where a resource appears.
-type resourceIndex struct {
+// sharesID reports whether one and the same thing was seen in both places.
+func (o object) sharesID(other object) bool {
+	ids := map[schema.Digest]bool{}
+	for _, own := range o.seen {
+		ids[own.At.Subject] = true
+	}
+	return slices.ContainsFunc(other.seen, func(theirs schema.Observation) bool { return ids[theirs.At.Subject] })
+}
+
+// readIndex finds a resource in the reads of one set. A read is a GET of one thing by its id.
+type readIndex struct {
 	set *schema.Set
 	// byKey lists the objects that have each key. It is made when first needed.
 	byKey map[string][]object
 }
 
-func (x *resourceIndex) having(key string) []object {
+func isGet(id schema.ID) bool { return id.IsEndpoint() && id.Method == "GET" }
+
+func isRead(id schema.ID) bool {
+	if !isGet(id) {
+		return false
+	}
+	segments := id.Segments()
+	return schema.IsParameter(segments[len(segments)-1])
+}
+
+func (x *readIndex) having(key string) []object {
 	if x.byKey == nil {
 		x.byKey = map[string][]object{}
 		for _, c := range x.set.Sorted() {
-			if c.ID.IsEndpoint() {
+			if isRead(c.ID) {
 				x.add(c)
 			}
 		}
@@ -115,31 +171,30 @@ func (x *resourceIndex) having(key string) []object {
 	return x.byKey[key]
 }
 
-func (x *resourceIndex) add(c *schema.Contract) {
+func (x *readIndex) add(c *schema.Contract) {
 	c.Root.Walk(func(path schema.Path, n *schema.Node) {
 		if len(n.Fields) == 0 {
 			return
 		}
-		o := object{Node: n, contract: c.ID, path: slices.Clone(path)}
+		o := object{Node: n, contract: c.ID, path: slices.Clone(path), root: c.Root}
 		for key := range n.Fields {
 			x.byKey[key] = append(x.byKey[key], o)
 		}
 	})
 }
 
-// alreadyShows finds another endpoint under which the same resource has looked as it now does.
-// A key that some endpoint never has proves nothing, since lists often give summaries.
-func (x *resourceIndex) alreadyShows(d Difference) (_ schema.Call, found bool) {
+// alreadyShows finds a read in which the resource has looked as it now does elsewhere, as in a list.
+// The provider has then met that shape in its refreshes. Nothing speaks for its own read, if that changes.
+func (x *readIndex) alreadyShows(d Difference) (_ schema.Call, found bool) {
 	own, rest := objectAround(d)
-	if own.Node == nil || d.Variant.Word != "" {
+	if own.Node == nil || d.Old == nil || d.Variant.Word != "" {
 		return schema.Call{}, false
 	}
 	for _, other := range x.having(rest[0].Key) {
 		value := other.At(rest)
-		if value == nil || other.contract.Call == own.contract.Call {
-			continue
-		}
-		if allows(value, d) && own.isSameResource(other) {
+		// A read of something else may hold the resource too, further down.
+		isNearer := !isRead(d.Contract) || other.contract.Call != d.Contract.Call && len(other.path) < len(own.path)
+		if value != nil && isNearer && allows(value, d) && own.isSameResource(other) {
 			return other.contract.Call, true
 		}
 	}
@@ -152,7 +207,7 @@ func allows(n *schema.Node, d Difference) bool {
 	case finding.Null:
 		return n.Types.Has(schema.Null)
 	case finding.Absent:
-		return n.Optional
+		return n.Optional && !d.Old.Optional
 	case finding.Retyped, finding.Fraction:
 		return n.Types.Covers(d.New.Types &^ schema.Null &^ d.Old.Types)
 	case finding.EmptyArray:

@@ -158,10 +158,29 @@ func (c *comparer) missingField(p place, newName string) {
 	d.NewName = newName
 	d.keyedByValue = p.newParent.SelfKeyed
 	if p.old.Optional {
-		d.Fact = Coverage
 		c.variants(p)
+		if !p.isUsualKeyGone(testsAround(c.current.Old, p.path)) {
+			d.Fact = Coverage
+		}
 	}
 	c.report(d)
+}
+
+// isUsualKeyGone judges an optional key that no new sample has. It is gone if it was in nearly every object, and
+// the new side is too large to be just those that lacked it.
+func (p place) isUsualKeyGone(oldTests schema.Tests) bool {
+	support := p.old.Support()
+	if !support.Usual {
+		return false
+	}
+	objects := p.newParent.Observations().OfType(schema.Object)
+	if union := p.newUnion; union.Key != "" && support.Variants != nil {
+		// A variant that never had the key says nothing, and one that always had it is compared by itself.
+		objects = objects.Where(func(o schema.Observation) bool {
+			return support.Variants[o.At.Word(union.Depth, union.Key)].Optional
+		})
+	}
+	return objects.Sources() >= max(schema.SeveralObjects, len(oldTests)/2)
 }
 
 func alwaysPresent(n *schema.Node) *schema.Node {

@@ -58,7 +58,17 @@ func classified(before, after *schema.Set) (spelled []string) {
 	return spelled
 }
 
-// Each case must come out the same from two folders and from a snapshot, and be quiet once it is accepted.
+// checkClassified wants the same from two folders and from a snapshot, and quiet once that is accepted.
+func checkClassified(t *testing.T, before, after tests, want ...string) {
+	t.Helper()
+	difftest.Equal(t, classified(before.read(), after.read()), want)
+	baseline := difftest.Stored(before.read())
+	difftest.Equal(t, classified(baseline, after.read()), want)
+	accepted := difftest.Stored(accept.All(baseline, after.read()))
+	difftest.Equal(t, findings(accepted, after.read(), finding.Warning), nil)
+	difftest.Equal(t, differ(accepted, accept.All(difftest.Stored(accepted), after.read())), nil)
+}
+
 func TestChangeOrVariation(t *testing.T) {
 	const image = `"image":{"os":"a"}`
 	const none = `"image":null`
@@ -124,10 +134,15 @@ func TestChangeOrVariation(t *testing.T) {
 			tests{"a/get": {vm(1, image)}, "b/get": {vm(2, image)}}, tests{"a/get": {vm(1, image)}, "c/get": {vm(2, none)}},
 			[]string{"info newly-seen became-null $.image"},
 		},
-		"known under another endpoint": {
+		"a write's answer does not excuse the read": {
 			tests{"a": {create("", `{"id":1,"image":null}`), vm(1, image)}},
 			tests{"a": {create("", `{"id":1,"image":null}`), vm(1, none)}},
-			[]string{"info explained became-null $.image"},
+			[]string{"breaking changed became-null $.image"},
+		},
+		"what the read has shown is only a warning after a write": {
+			tests{"a": {create("", `{"id":1,`+image+`}`), vm(1, none)}},
+			tests{"a": {create("", `{"id":1,"image":null}`), vm(1, none)}},
+			[]string{"warning changed became-null $.image"},
 		},
 		"a list's summary excuses nothing": {
 			tests{"a": {get("/vms", `[{"id":1,"a":1}]`), vm(1, `"a":1,"gb":1`)}},
@@ -208,12 +223,7 @@ func TestChangeOrVariation(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			difftest.Equal(t, classified(tc.old.read(), tc.new.read()), tc.want)
-			baseline := difftest.Stored(tc.old.read())
-			difftest.Equal(t, classified(baseline, tc.new.read()), tc.want)
-			accepted := difftest.Stored(accept.All(baseline, tc.new.read()))
-			difftest.Equal(t, findings(accepted, tc.new.read(), finding.Warning), nil)
-			difftest.Equal(t, differ(accepted, accept.All(difftest.Stored(accepted), tc.new.read())), nil)
+			checkClassified(t, tc.old, tc.new, tc.want...)
 		})
 	}
 }

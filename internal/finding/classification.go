@@ -13,7 +13,7 @@ type Classification uint8
 const (
 	// Changed is a new answer to an old question.
 	Changed Classification = iota + 1
-	// Explained follows from the request, or was known from another endpoint.
+	// Explained follows from the request, lies in a document, or was known from a read.
 	Explained
 	// NewlySeen answers a question that was not asked before.
 	NewlySeen

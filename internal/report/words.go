@@ -55,6 +55,9 @@ func evidenceLines(f *finding.Finding) []string {
 	case finding.Explained:
 		lines = append(lines, "explained: "+f.Because)
 	case finding.Changed:
+		if f.Because != "" && f.Severity == finding.Warning {
+			lines = append(lines, "only a warning: "+f.Because)
+		}
 	}
 	if f.Evidence != nil && f.Classification != 0 {
 		lines = append(lines, exampleLine("before: ", f.Evidence.Before)...)

@@ -50,7 +50,7 @@ var valueRules = []*Rule{
 		ID:         FieldRemoved,
 		Severity:   finding.Breaking,
 		Event:      finding.Absent,
-		Summary:    "A key that was in every sample is now in none.",
+		Summary:    "A key that was in every sample, or in nearly every one, is now in none.",
 		Advice:     "Stop reading it, or test for nil wherever the provider does",
 		Acceptable: true,
 	},

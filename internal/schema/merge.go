@@ -43,7 +43,9 @@ func Union(a, b *Node) *Node {
 func unionFields(a, b *Node) {
 	if b.Types.Has(Object) {
 		for name, field := range a.Fields {
-			field.Optional = field.Optional || b.Fields[name] == nil
+			if b.Fields[name] == nil {
+				field.MarkMissing()
+			}
 		}
 	}
 	for name, field := range b.Fields {
@@ -51,7 +53,9 @@ func unionFields(a, b *Node) {
 			Union(own, field)
 			continue
 		}
-		field.Optional = field.Optional || a.Types.Has(Object)
+		if a.Types.Has(Object) {
+			field.MarkMissing()
+		}
 		a.SetChild(Field(name), field)
 	}
 }

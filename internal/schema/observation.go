@@ -85,6 +85,9 @@ func (all Observations) Objects() int {
 	return len(subjects) + anonymous
 }
 
+// Sources counts the independent witnesses of the values: their tests, or their objects if those are more.
+func (all Observations) Sources() int { return max(len(all.Tests()), all.Objects()) }
+
 // Tests lists the tests behind the values.
 func (all Observations) Tests() Tests {
 	var tests Tests

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -15,8 +16,8 @@ type Sent struct {
 }
 
 type sentMember struct {
-	// filled counts the objects in which the key had a filled value.
-	filled int
+	// present counts the objects that had the key, and filled those in which it had a filled value.
+	present, filled int
 	// values are the distinct shapes and words that it had.
 	values Observations
 }
@@ -71,6 +72,7 @@ func (s *Sent) AddObject(at SentKey) { s.objects[at.key]++ }
 
 // AddMember adds the value of one member of an object.
 func (s *Sent) AddMember(at SentKey, value Observation) {
+	s.member(at).present++
 	if value.Filled() {
 		s.member(at).filled++
 	}
@@ -87,6 +89,7 @@ func (s *Sent) AddElement(at SentKey, value Observation) {
 
 // AddKey adds a key of a form or a GraphQL query, whose value has no shape to speak of.
 func (s *Sent) AddKey(at SentKey) {
+	s.member(at).present = 1
 	s.member(at).filled = 1
 	s.objects[at.parent] = 1
 }
@@ -98,32 +101,55 @@ func (s *Sent) member(at SentKey) *sentMember {
 	return s.members[at]
 }
 
-// Of says how fully the writes held the key, and lists the values that they gave it, the latest first.
+// Of says how fully the writes gave the key a filled value, and lists all values that they gave it, the latest first.
 func (s *Sent) Of(key SentKey) (level Echo, values Observations) {
-	const mostWrites = 16 // so that a test with thousands of writes does not take quadratic time
+	for member := range s.membersAt(key) {
+		values = append(values, member.values...)
+	}
+	return s.level(key, func(m sentMember) int { return m.filled }), values
+}
+
+// Has says how fully the writes had the key, even if only with null, "" or [].
+func (s *Sent) Has(key SentKey) Echo {
+	return s.level(key, func(m sentMember) int { return m.present })
+}
+
+func (s *Sent) level(key SentKey, count func(sentMember) int) Echo {
 	inSome := false
 	inAll := true
-	for writes := 0; s != nil && writes < mostWrites; writes++ {
-		at := key
-		if s.objects[at.parent] == 0 {
-			at.parent = "" // the parent is the response's envelope
-		}
-		if member := s.members[at]; member != nil {
-			inSome = inSome || member.filled > 0
-			inAll = inAll && member.filled >= s.objects[at.parent]
-			values = append(values, member.values...)
-		} else {
-			inAll = false
-		}
-		s = s.Previous
+	for member, objects := range s.membersAt(key) {
+		inSome = inSome || count(member) > 0
+		inAll = inAll && count(member) >= max(objects, 1)
 	}
 	switch {
 	case inSome && inAll:
-		return AlwaysSent, values
+		return AlwaysSent
 	case inSome:
-		return PartlySent, values
+		return PartlySent
 	}
-	return Unsent, values
+	return Unsent
+}
+
+// membersAt yields what each write had under a key, the latest first, and how many objects could have had the key.
+func (s *Sent) membersAt(key SentKey) iter.Seq2[sentMember, int] {
+	const mostWrites = 16 // so that a test with thousands of writes does not take quadratic time
+	return func(yield func(sentMember, int) bool) {
+		write := s
+		for count := 0; write != nil && count < mostWrites; count++ {
+			at := key
+			if write.objects[at.parent] == 0 {
+				at.parent = "" // the parent is the response's envelope
+			}
+			var member sentMember
+			if known := write.members[at]; known != nil {
+				member = *known
+			}
+			if !yield(member, write.objects[at.parent]) {
+				return
+			}
+			write = write.Previous
+		}
+	}
 }
 
 // Echo says how far a value depends on having been sent.

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"cmp"
+
 	"github.com/drift/drift/internal/support/collect"
 )
 
@@ -20,8 +22,12 @@ type Support struct {
 	OneValue bool `json:"one_value,omitzero"`
 	// Echo is set if the value was only there when a request had sent it.
 	Echo Echo `json:"echo,omitzero"`
-	// Defaulted marks a value that was there even after a request had sent null for it.
-	Defaulted bool `json:"defaulted,omitzero"`
+	// KeyEcho says the same of the key, whose value may be null, "" or []. It is nil if it equals Echo.
+	KeyEcho *Echo `json:"key_echo,omitzero"`
+	// Replaced has the types of the sent values that did not come back as they were sent.
+	Replaced Types `json:"replaced,omitzero"`
+	// Usual marks an optional key that nearly all of several objects had.
+	Usual bool `json:"usual,omitzero"`
 	// Union is the key that names the object's variant, or LoneKey.
 	Union string `json:"union,omitzero"`
 	// Variants holds the value's shape in each variant of the nearest union around it. Variants that lack the
@@ -57,8 +63,20 @@ func (n *Node) EditSupport(edit func(*Support)) {
 
 // IsZero reports whether s says nothing.
 func (s Support) IsZero() bool {
-	return s.Tests == nil && !s.Several && !s.OneValue && s.Echo == Unsent && !s.Defaulted &&
-		s.Union == "" && s.Variants == nil && s.Gone == nil
+	return s.Tests == nil && !s.Several && !s.OneValue && s.Echo == Unsent && s.KeyEcho == nil && s.Replaced == 0 &&
+		!s.Usual && s.Union == "" && s.Variants == nil && s.Gone == nil
+}
+
+// EchoOfKey returns the lowest level at which the key had been sent when it came back.
+func (s Support) EchoOfKey() Echo { return *cmp.Or(s.KeyEcho, &s.Echo) }
+
+// WithEchoOfKey returns s with that level. Set Echo first.
+func (s Support) WithEchoOfKey(level Echo) Support {
+	s.KeyEcho = nil
+	if level != s.Echo {
+		s.KeyEcho = &level
+	}
+	return s
 }
 
 // MergedSupport returns the support of two nodes together. It leaves the variants out, since those of two trees
@@ -67,12 +85,13 @@ func MergedSupport(a, b *Node) Support {
 	ofA := a.Support()
 	ofB := b.Support()
 	merged := Support{
-		Tests:     ofA.Tests.Union(ofB.Tests),
-		Several:   ofA.Several || ofB.Several,
-		Echo:      min(ofA.Echo, ofB.Echo),
-		Defaulted: ofA.Defaulted || ofB.Defaulted,
-		Union:     ofA.Union,
-		Gone:      collect.SortedUnion(ofA.Gone, ofB.Gone),
+		Tests:    ofA.Tests.Union(ofB.Tests),
+		Several:  ofA.Several || ofB.Several,
+		Echo:     min(ofA.Echo, ofB.Echo),
+		Replaced: (ofA.Replaced | ofB.Replaced).Normal(),
+		Usual:    ofA.Usual && (ofB.Usual || !b.Optional) || ofB.Usual && !a.Optional,
+		Union:    ofA.Union,
+		Gone:     collect.SortedUnion(ofA.Gone, ofB.Gone),
 	}
 	hasManyValues := !ofA.OneValue && a.Format != "" || !ofB.OneValue && b.Format != ""
 	merged.OneValue = (ofA.OneValue || ofB.OneValue) && !hasManyValues
@@ -83,5 +102,13 @@ func MergedSupport(a, b *Node) Support {
 	if a.Types.Kinds() == 0 || b.Types.Kinds() == 0 {
 		merged.Echo = max(ofA.Echo, ofB.Echo)
 	}
-	return merged
+	return merged.WithEchoOfKey(min(ofA.EchoOfKey(), ofB.EchoOfKey()))
+}
+
+// MarkMissing records that some further samples all lacked the key.
+func (n *Node) MarkMissing() {
+	n.Optional = true
+	if n.Support().Usual {
+		n.EditSupport(func(s *Support) { s.Usual = false })
+	}
 }

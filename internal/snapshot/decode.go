@@ -110,7 +110,7 @@ func buildTree(lines tree, kind schema.Kind) (*schema.Node, error) {
 		}
 		l := lines[text]
 		node := &schema.Node{Facts: l.Facts, Enum: l.Enum}
-		node.SetSupport(l.Support)
+		node.SetSupport(l.migratedSupport())
 		// Only a secret in state, and a reference in a schema, has no type.
 		if node.Types == 0 && !node.Sensitive && !kind.Declared() {
 			return nil, fmt.Errorf("%s has no type", path)

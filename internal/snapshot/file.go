@@ -59,7 +59,7 @@ type line struct {
 	schema.Facts
 	Enum []string `json:"enum,omitzero"`
 	schema.Support
-	retired
+	olderLine
 	// SameAs is an earlier path of the contract, whose children this one shares.
 	SameAs schema.Path `json:"same_as,omitzero"`
 }

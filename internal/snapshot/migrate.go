@@ -24,6 +24,21 @@ type olderContract struct {
 	retired
 }
 
+// olderLine has the keys of a node that the model does not.
+type olderLine struct {
+	// Defaulted said that a null which was sent did not come back.
+	Defaulted bool `json:"defaulted,omitzero"`
+	retired
+}
+
+func (l line) migratedSupport() schema.Support {
+	support := l.Support
+	if l.Defaulted {
+		support.Replaced |= schema.Null
+	}
+	return support
+}
+
 // retired has the keys that are still accepted, and mean nothing any more.
 type retired struct {
 	Since int `json:"since,omitzero"`

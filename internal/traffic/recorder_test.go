@@ -136,7 +136,7 @@ func TestAFieldThatWasSentIsAnEcho(t *testing.T) {
 		`vm.1.disk_size=1`:             schema.AlwaysSent,
 		`[{"disk_size":1},{}]`:         schema.PartlySent,
 		`{"disk_size":null}`:           schema.Unsent,
-		`{"disk_size":"another type"}`: schema.Unsent,
+		`{"disk_size":"another type"}`: schema.AlwaysSent,
 		`{"other":1}`:                  schema.Unsent,
 	} {
 		root := recorded(t, exchange("POST /vms", sent, `{"vm":{"disk_size":1}}`)).Sorted()[0].Root

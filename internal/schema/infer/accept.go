@@ -162,16 +162,16 @@ func acceptMembers(known, observed *schema.Node, below acceptance) (gone []strin
 			continue
 		}
 		field.SetVariants(acceptVariants(field, nil, atField))
-		field.Optional = true
+		field.MarkMissing()
 	}
 	for name, field := range observed.Fields {
 		isNew := known.Fields[name] == nil && known.Types.Has(schema.Object)
 		switch {
 		case isNew && slices.Contains(gone, name):
-			field.Optional = true
+			field.MarkMissing()
 			field.SetVariants(nil)
 		case isNew && !askedAgain:
-			field.Optional = true
+			field.MarkMissing()
 		}
 		known.SetChild(schema.Field(name), accept(known.Fields[name], field, atField))
 	}

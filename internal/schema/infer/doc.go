@@ -14,12 +14,13 @@
 //   - which strings are enums, and so may be stored (enums.go)
 //   - which objects are unions, and over which key (unions.go)
 //   - which XML elements are lists (markup.go)
-//   - which keys are optional, and what a snapshot keeps of the evidence (finish.go)
+//   - which keys are optional, and what a snapshot keeps of the evidence (finish.go, echo.go)
 //
 // # Two sides
 //
 // Two sets of samples of one API can come to different decisions. [Align] makes two finished contracts agree before
 // they are compared, and [Accept] merges a new one into its baseline. [Conceal] takes the user's own words out of one.
+// [IsSchemaDocument] and [IsFreeForm] tell the objects whose whole content is data.
 //
 // # Assumptions
 //

@@ -128,7 +128,7 @@ func decideStrings(n *schema.Node, at place) {
 	}
 	// A server that is named "2024" does not make names numeric.
 	formatIsChance := n.Format.Specific() && !n.Format.Identifies() && naming.IsFreeText(at.path)
-	if formatIsChance || isValueOfUsersMap(at.path) {
+	if formatIsChance || isUsersValue(at) {
 		n.Format = schema.Text
 	}
 	decideEnum(n, at)
@@ -137,10 +137,11 @@ func decideStrings(n *schema.Node, at place) {
 // supportOf sums up the observations of a node for a snapshot.
 func supportOf(n *schema.Node, at place) schema.Support {
 	var support schema.Support
-	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Seen.Varied
 	if at.path.EndsInField() {
-		support.Echo, support.Defaulted = echoOf(n, at.path)
+		support = echoOf(n, at)
+		support.Usual = n.Optional && isUsual(n, at)
 	}
+	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Seen.Varied
 	if n.Types.Has(schema.Object) {
 		objects := n.Seen.Observations
 		if n.Types != schema.Object {
@@ -151,4 +152,15 @@ func supportOf(n *schema.Node, at place) schema.Support {
 		support.Several = hasFewTests && objects.Objects() >= schema.SeveralObjects
 	}
 	return support
+}
+
+// isUsual reports whether at least four in five of the objects had a key, and these were several different ones.
+func isUsual(field *schema.Node, at place) bool {
+	objects := at.parent.Observations().OfType(schema.Object)
+	if field.Seen.Present()*5 < objects.Values()*4 {
+		return false
+	}
+	// One object that is polled often must not outvote the rest.
+	lacking := objects.Lacking(field, at.depth)
+	return lacking.Sources()*5 <= objects.Sources()
 }

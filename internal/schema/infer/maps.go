@@ -16,6 +16,9 @@ import (
 var (
 	// usersMapWords end the names of objects that hold a user's own keys.
 	usersMapWords = naming.NewWordList(`labels tags annotations headers env vars variables selector dimensions`)
+	// pairKeyWords and pairValueWords are the two keys of a pair, where such a map comes as a list.
+	pairKeyWords   = naming.NewWordList(`key name`)
+	pairValueWords = naming.NewWordList(`value values`)
 	// placeWords end the names of objects that are keyed by the names of places.
 	placeWords = naming.NewWordList(`regions zones locations datacenters`)
 	// thingWords end the names of objects that are keyed by the names of things, if their members are records.
@@ -244,10 +247,25 @@ func isInUsersMap(path schema.Path) bool {
 	return last > 0 && path[last].Kind != schema.ElemStep && usersMapWords.Ends(path[last-1].Key)
 }
 
-// isValueOfUsersMap reports whether path leads to the values of a map such as labels, or of a list of such maps.
-func isValueOfUsersMap(path schema.Path) bool {
-	last := len(path) - 1
-	return last >= 0 && path[last] == schema.AnyValue && usersMapWords.Ends(path[:last].Key())
+// isUsersValue reports whether a string is the value of a label or the like, or one of a list of such values.
+// Labels come as a map, as a list of maps, or as a list of pairs such as {"key": "tier", "value": "1"}.
+func isUsersValue(at place) bool {
+	path := at.path
+	for len(path) > 0 && path[len(path)-1] == schema.AnyElem {
+		path = path[:len(path)-1]
+	}
+	if len(path) == 0 {
+		return false
+	}
+	holder := path[:len(path)-1]
+	if path[len(path)-1] == schema.AnyValue {
+		return usersMapWords.Ends(holder.Key())
+	}
+	inList := len(holder) > 0 && holder[len(holder)-1] == schema.AnyElem
+	if inList && pairValueWords[strings.ToLower(path.Key())] {
+		return slices.ContainsFunc(at.parent.FieldNames(), pairKeyWords.Covers)
+	}
+	return isInUsersMap(path)
 }
 
 // NamesUsersMap reports whether a key is named like one whose own keys people choose, such as tags.

@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"slices"
-
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/codec"
 )
@@ -84,35 +82,8 @@ func sentText(text []byte) (value schema.Observation) {
 		return value
 	}
 	value.Code = schema.Classify(text)
-	if isWord(text) {
+	if isWord(text) || isTypeName(text) {
 		value.Word = string(text)
 	}
 	return value
-}
-
-// echoOf looks at the answers that followed a write, and in which the node at path had a value. It returns the
-// lowest level at which those writes had sent that value, and whether one of them had sent null for it.
-func echoOf(n *schema.Node, path schema.Path) (lowest schema.Echo, despiteNull bool) {
-	var previous *schema.Sent
-	var key schema.SentKey
-	for _, o := range n.Seen.Observations {
-		write := o.At.Sent
-		if write == nil || write == previous || !o.Filled() {
-			continue
-		}
-		if previous == nil {
-			key = schema.SentKeyOf(path)
-			lowest = schema.AlwaysSent
-		}
-		previous = write
-		level, values := write.Of(key)
-		// What comes back in another type than it was sent in is no echo.
-		hasSameKind := func(sent schema.Observation) bool { return sent.Type.Kinds() == o.Type.Kinds() }
-		if len(values) > 0 && !slices.ContainsFunc(values, hasSameKind) {
-			level = schema.Unsent
-		}
-		lowest = min(lowest, level)
-		despiteNull = despiteNull || len(values) > 0 && values[0].Type == schema.Null
-	}
-	return lowest, despiteNull
 }

@@ -24,22 +24,22 @@ func IsSingle(root *schema.Node) bool {
 	if root == nil {
 		return false
 	}
-	if isIdentified(root) {
+	if IsIdentified(root) {
 		return true
 	}
 	if len(root.Fields) > mostEnvelopeKeys {
 		return false
 	}
 	for _, field := range root.Fields {
-		if isIdentified(field) {
+		if IsIdentified(field) {
 			return true
 		}
 	}
 	return false
 }
 
-// isIdentified reports whether an object has an id of its own, or a name and more.
-func isIdentified(n *schema.Node) bool {
+// IsIdentified reports whether an object has an id of its own, or a name and more.
+func IsIdentified(n *schema.Node) bool {
 	for key := range n.Fields {
 		role := naming.RoleOf(key)
 		if role == naming.OwnID || role == naming.OwnName && len(n.Fields) > 1 {

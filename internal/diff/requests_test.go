@@ -1,0 +1,85 @@
+package diff_test
+
+import (
+	"fmt"
+	"testing"
+)
+
+// written is a test that creates a machine and reads it. Both answers have the members got.
+func written(sent, got string) tape {
+	body := `{"id":1,"gb":1` + got + `}`
+	return tape{create(`{"gb":1`+sent+`}`, body), get("/vms/1", body)}
+}
+
+func TestTheRequestExplainsOnlyIfItChanged(t *testing.T) {
+	const (
+		explained = "info explained "
+		changed   = "breaking changed "
+	)
+	// Each value is that of the key "k", or empty for none. A second test always sends and gets other.
+	for _, tc := range []struct{ oldSent, oldGot, newSent, newGot, other, want string }{
+		{`""`, `""`, ``, ``, `"x"`, explained + "became-optional"},
+		{`""`, `""`, ``, ``, `""`, explained + "became-optional"},
+		{`false`, `false`, ``, ``, `true`, explained + "became-optional"},
+		{`[]`, `[]`, ``, ``, `[1]`, explained + "became-optional"},
+		{`null`, `null`, ``, ``, `1`, explained + "became-optional"},
+		{`"x"`, `"x"`, `""`, ``, `"x"`, explained + "became-optional"},
+		{`"x"`, `"x"`, ``, `null`, `"x"`, explained + "became-null"},
+		{`""`, `""`, `null`, `null`, `"x"`, explained + "became-null"},
+		{``, `1`, `"1"`, `"1"`, `1`, explained + "type-changed"},
+		{``, `null`, ``, ``, `"x"`, changed + "became-optional"},
+		{``, `""`, ``, `null`, `"x"`, changed + "became-null"},
+		{``, ``, ``, `null`, `"x"`, changed + "became-null"},
+		{`""`, `""`, `""`, ``, `"x"`, changed + "became-optional"},
+		{`false`, `false`, `false`, ``, `true`, changed + "became-optional"},
+		{`null`, ``, `null`, `null`, `"x"`, changed + "became-null"},
+		{`"1"`, `1`, `"1"`, `"1"`, `1`, changed + "type-changed"},
+		{`[]`, ``, `[]`, `[]`, `[1]`, "warning changed array-emptied"},
+	} {
+		member := func(value string) string {
+			if value == "" {
+				return ""
+			}
+			return `,"k":` + value
+		}
+		t.Run(fmt.Sprintf("%s,%s then %s,%s", tc.oldSent, tc.oldGot, tc.newSent, tc.newGot), func(t *testing.T) {
+			other := written(member(tc.other), member(tc.other))
+			before := tests{"a": written(member(tc.oldSent), member(tc.oldGot)), "b": other}
+			after := tests{"a": written(member(tc.newSent), member(tc.newGot)), "b": other}
+			checkClassified(t, before, after, tc.want+" $.k")
+		})
+	}
+}
+
+func TestAVariantThatATestAskedFor(t *testing.T) {
+	const disk, net, share = `,"type":"disk","size":1`, `,"type":"net","cidr":1`, `,"type":"file share","host":1`
+	before := tests{"a": written(disk, disk), "b": written(net, net)}
+	checkClassified(t, before, tests{"a": written(share, share), "b": written(net, net)},
+		"info explained variant-added $.type")
+	checkClassified(t, before, tests{"a": written(disk, share), "b": written(net, net)},
+		"warning changed variant-added $.type")
+}
+
+func TestAQueryBesideTheOldOneIsANewQuestion(t *testing.T) {
+	counted := get("/vms?totals=1", `{"count":1,"vms":[1]}`)
+	checkClassified(t, tests{"a": {counted}}, tests{"a": {counted, get("/vms", `{"vms":[1]}`)}},
+		"info newly-seen became-optional $.count")
+}
+
+func TestAUsualKeyThatIsGone(t *testing.T) {
+	// suite has some tests, of which the first few lack the key.
+	suite := func(size, lacking int) tests {
+		all := tests{}
+		for i := range size {
+			members := `"gb":1,"ip":"a"`
+			if i < lacking {
+				members = `"gb":1`
+			}
+			all[fmt.Sprint("t", i)] = tape{vm(i, members)}
+		}
+		return all
+	}
+	checkClassified(t, suite(20, 3), suite(20, 20), "warning changed field-removed $.ip")
+	checkClassified(t, suite(20, 3), suite(3, 3))
+	checkClassified(t, suite(20, 10), suite(20, 20))
+}
