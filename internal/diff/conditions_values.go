@@ -140,7 +140,8 @@ func typeChanged(d Difference) bool {
 
 func widenedTo(width schema.Width) func(Difference) bool {
 	return func(d Difference) bool {
-		return d.Old.Types.OnlyIntegers() && d.Old.Width < width && d.New.Width == width
+		isUnknown := d.OldContract != nil && d.OldContract.Gaps.Has(schema.UnknownWidths)
+		return d.Old.HasIntegers() && !isUnknown && d.Old.Width < width && d.New.Width == width
 	}
 }
 

@@ -56,7 +56,8 @@ func shows(body *edit.Body, v *edit.Value, event finding.Event, old *schema.Node
 	case finding.EmptyArray, finding.EmptyString, finding.EmptyObject:
 		return len(v.Children) == 0 && v.Text == ""
 	case finding.PastInt32, finding.PastInt64:
-		return v.Type == schema.Integer && len(v.Text) > digitsThatFitInt32
+		isInteger := v.Type == schema.Integer || body.XML && schema.FormatOf(v.Text, true) == schema.IntegerText
+		return isInteger && len(v.Text) > digitsThatFitInt32
 	case finding.Reformatted:
 		return hasText && !old.Format.Covers(schema.FormatOf(v.Text, body.XML))
 	case finding.NewWord:

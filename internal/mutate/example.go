@@ -3,6 +3,7 @@ package mutate
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
@@ -18,7 +19,6 @@ var exampleTexts = map[schema.Format]string{
 	schema.Date:          "2026-01-05",
 	schema.UUID:          "00000000-0000-4000-8000-000000000001",
 	schema.Numeric:       "1",
-	schema.IntegerText:   "1",
 	schema.BoolText:      "true",
 	schema.IP:            "192.0.2.1",
 	schema.CIDR:          "192.0.2.0/24",
@@ -71,10 +71,15 @@ func exampleText(shape *schema.Node) string {
 	switch {
 	case len(shape.Enum) > 0:
 		return shape.Enum[0]
+	case shape.Format == schema.IntegerText:
+		return exampleIntegers[shape.Width]
 	case shape.Embedded != nil:
 		return example(&edit.Body{}, shape.Embedded)
 	case shape.Format == "" && shape.EmptyString:
 		return "" // it has never been anything else
+	}
+	if layout, isDate := shape.Format.Layout(); isDate {
+		return time.Date(2026, time.January, 5, 10, 0, 0, 0, time.UTC).Format(layout)
 	}
 	return cmp.Or(exampleTexts[shape.Format], "example")
 }

@@ -10,14 +10,14 @@ import (
 )
 
 // Classify returns the format of a string, which must not be empty. It runs on every string of every
-// sample, so it uses no regular expressions, and rejects most text within a few bytes.
+// sample, so it rejects most text within a few bytes.
 func Classify(s []byte) FormatCode {
-	const dateLayout = "0000-00-00"
+	const isoDate = "0000-00-00"
 	if len(s) == uuidLength && isUUID(s) {
 		return uuidCode
 	}
-	if len(s) >= len(dateLayout) && s[4] == '-' && fitsDigits(s, dateLayout) {
-		return classifyTime(s[len(dateLayout):])
+	if len(s) >= len(isoDate) && s[4] == '-' && fitsDigits(s, isoDate) {
+		return classifyTime(s[len(isoDate):])
 	}
 	mayBeNumber := ascii.IsDigit(s[0]) || isSign(s[0])
 	if mayBeNumber && isNumeric(s) {
@@ -36,6 +36,9 @@ func Classify(s []byte) FormatCode {
 		if _, err := time.Parse(time.RFC1123, string(s)); err == nil {
 			return httpTimeCode
 		}
+	}
+	if code := classifyDate(s); code != TextCode {
+		return code
 	}
 	return classifyIdentifier(s)
 }
@@ -97,6 +100,14 @@ func (c FormatCode) InMarkup(s []byte) FormatCode {
 		return boolCode
 	}
 	return c
+}
+
+// WidthInMarkup returns the width of s, if the code says that it is an integer in XML.
+func (c FormatCode) WidthInMarkup(s []byte) Width {
+	if c != integerCode {
+		return Int32
+	}
+	return WidthOf(bytes.TrimLeft(s, "+-0"), s[0] == '-')
 }
 
 // classifyTime judges what follows a date. Fractions and the spelling of UTC

@@ -37,19 +37,27 @@ func (f Format) Specific() bool { return f != "" && f != Text }
 
 // IsTime reports whether the format is a layout of time, which no string has by chance.
 func (f Format) IsTime() bool {
-	return slices.Contains([]Format{Timestamp, LocalTime, BasicZoneTime, SpacedTime, HTTPTime, Date}, f)
+	_, isInWords := f.Layout()
+	return isInWords || slices.Contains([]Format{Timestamp, LocalTime, BasicZoneTime, SpacedTime, HTTPTime, Date}, f)
 }
+
+// IsType reports whether the format stands for a type of JSON, as the integers and booleans of XML do.
+func (f Format) IsType() bool { return f == IntegerText || f == BoolText }
 
 // Identifies reports whether the format is the form of an id that has parts.
 func (f Format) Identifies() bool { return f == ARN || f == URN || f == ResourcePath || f == LowerPath }
 
 // Covers reports whether what parses f also parses other.
 func (f Format) Covers(other Format) bool {
-	return f == other || f == Numeric && other == IntegerText
+	return f == other || f == Numeric && other == IntegerText || f.coversDate(other)
 }
 
 func (f Format) union(other Format) Format {
 	switch {
+	case f == other:
+		return f
+	case f.coversDate(other) && other.coversDate(f):
+		return min(f, other) // which has Jan or January, where the other has May
 	case f == "" || other.Covers(f):
 		return other
 	case other == "" || f.Covers(other):
@@ -67,7 +75,7 @@ func FormatOf(text string, inMarkup bool) Format {
 	if inMarkup {
 		code = code.InMarkup([]byte(text))
 	}
-	return formats[code]
+	return code.Format()
 }
 
 // FormatCode is a Format in one byte, for the code that handles every string of every sample.

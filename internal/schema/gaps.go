@@ -12,6 +12,8 @@ const (
 	UnknownLinks
 	// UnknownUnions means that any object may have been a union.
 	UnknownUnions
+	// UnknownWidths means that any integer in XML may have been past 32 bits.
+	UnknownWidths
 )
 
 // Has reports whether g holds any of the given gaps.

@@ -171,10 +171,13 @@ func (n *Node) walk(path Path, visit func(Path, *Node)) {
 // Normalise drops the facts that others make needless: a node with fractions needs no integer type or width.
 func (n *Node) Normalise() {
 	n.Types = n.Types.Normal()
-	if n.Types.Has(Number) {
+	if n.Types.Has(Number) || !n.HasIntegers() && n.Format != "" {
 		n.Width = Int32
 	}
 }
+
+// HasIntegers reports whether the node has integers and no fractions, as numbers or as the text of XML.
+func (n *Node) HasIntegers() bool { return n.Types.OnlyIntegers() || n.Format == IntegerText }
 
 // Loosen records that the value at path may be null, missing or empty, as a
 // pagination cursor is on whichever page comes last.

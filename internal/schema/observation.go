@@ -19,7 +19,7 @@ func (s Shape) Format() Format {
 	if s.Type != String || s.Empty {
 		return ""
 	}
-	return formats[s.Code]
+	return s.Code.Format()
 }
 
 // Filled reports whether the value says anything. Null, "" and [] do not, but {} often switches something on.

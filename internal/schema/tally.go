@@ -1,6 +1,9 @@
 package schema
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // MaxEnumSize is the most words that an inferred enum has. A node with more different strings holds free text.
 const MaxEnumSize = 24
@@ -87,7 +90,7 @@ func (t *Tally) Present() int { return t.Count(Observation.IsFirst) }
 // OtherThan counts the strings with content that are not in format, and names
 // the commonest format among them.
 func (t *Tally) OtherThan(format Format) (count int, commonest Format) {
-	var counts [formatCount]int
+	var counts [math.MaxUint8 + 1]int
 	for _, o := range t.Observations {
 		if o.Format() != "" && !format.Covers(o.Format()) {
 			counts[o.Code] += o.Count
@@ -97,7 +100,7 @@ func (t *Tally) OtherThan(format Format) (count int, commonest Format) {
 	if count == 0 {
 		return 0, ""
 	}
-	return count, formats[slices.Index(counts[:], slices.Max(counts[:]))]
+	return count, FormatCode(slices.Index(counts[:], slices.Max(counts[:]))).Format()
 }
 
 // AddWord adds a word unless it is known. One word too many opens the tally.

@@ -23,7 +23,7 @@ func encode(set *schema.Set, as role) []byte {
 	w.tests(set)
 	w.open("contracts")
 	for _, c := range set.Sorted() {
-		w.contract(c)
+		w.contract(c, set.Kind)
 	}
 	w.close()
 	if len(set.Definitions) > 0 {
@@ -122,9 +122,9 @@ func (w *writer) tests(set *schema.Set) {
 	w.close()
 }
 
-func (w *writer) contract(c *schema.Contract) {
+func (w *writer) contract(c *schema.Contract, kind schema.Kind) {
 	w.open(c.ID.String())
-	if older := olderKeysOf(c); older != (olderContract{}) {
+	if older := olderKeysOf(c, kind); older != (olderContract{}) {
 		w.members(older)
 	}
 	w.members(c.Traits)

@@ -21,6 +21,8 @@ const wholeReading = 2
 type olderContract struct {
 	// Format1 marks a contract that came from format 1, and has not been recorded since.
 	Format1 bool `json:"format_1,omitzero"`
+	// Widths marks XML whose integers have their widths. Earlier snapshots have none.
+	Widths bool `json:"widths,omitzero"`
 	retired
 }
 
@@ -54,6 +56,9 @@ func migrate(set *schema.Set, stored *file) {
 	case schema.Responses, schema.State:
 		for id, c := range set.Contracts {
 			migrateInferred(c, set.Kind, stored.Format == 1 || stored.Contracts[id].Format1)
+			if c.XML && !stored.Contracts[id].Widths {
+				c.Gaps |= schema.UnknownWidths
+			}
 		}
 		migrateDeprecated(set)
 	}
@@ -119,6 +124,7 @@ func readingOf(set *schema.Set) int {
 }
 
 // olderKeysOf returns the markers with which a contract is saved.
-func olderKeysOf(c *schema.Contract) olderContract {
-	return olderContract{Format1: c.Gaps.Has(format1Gaps)}
+func olderKeysOf(c *schema.Contract, kind schema.Kind) olderContract {
+	hasWidths := kind == schema.Responses && c.XML && !c.Gaps.Has(schema.UnknownWidths)
+	return olderContract{Format1: c.Gaps.Has(format1Gaps), Widths: hasWidths}
 }

@@ -37,6 +37,7 @@ func align(before, after *schema.Node, at alignment) {
 	if at.markup {
 		readMarkupAs(before, after, at.depth)
 		readMarkupAs(after, before, at.depth)
+		findLoneItems(before, after, at.key, at.depth)
 	}
 	alignMaps(before, after, at.key)
 	alignUnions(before, after, at.depth)

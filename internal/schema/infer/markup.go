@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/schema/naming"
 )
 
 // XML does not say whether an element is one or one of many, nor whether an empty one is a string or an object.
@@ -38,16 +39,17 @@ func finishMarkup(n *schema.Node, depth int) {
 // isSameElement reports whether strings and an object can be forms of one element. They can if the strings are all
 // empty, as with <set/>, or if the object is only text with attributes, as with <gb unit="a">1</gb>.
 func isSameElement(text, object *schema.Node) bool {
-	isChildElement := func(key string) bool {
-		return key != schema.TextKey && !strings.HasPrefix(key, schema.AttributePrefix)
-	}
 	return text.Format == "" || !slices.ContainsFunc(object.FieldNames(), isChildElement)
+}
+
+func isChildElement(key string) bool {
+	return key != schema.TextKey && !strings.HasPrefix(key, schema.AttributePrefix)
 }
 
 // textIntoObject turns each string of n into an object that has the string, if any, under schema.TextKey.
 func textIntoObject(n *schema.Node) {
 	text := &schema.Node{
-		Facts:    schema.Facts{Types: schema.String, Format: n.Format, Optional: n.EmptyString},
+		Facts:    schema.Facts{Types: schema.String, Format: n.Format, Width: n.Width, Optional: n.EmptyString},
 		Enum:     n.Enum,
 		Embedded: n.Embedded,
 	}
@@ -57,6 +59,7 @@ func textIntoObject(n *schema.Node) {
 	}
 	n.Types = n.Types&^schema.String | schema.Object
 	n.Format = ""
+	n.Width = schema.Int32
 	n.EmptyString = false
 	n.Enum = nil
 	n.Embedded = nil
@@ -124,6 +127,44 @@ func readMarkupAs(n, other *schema.Node, depth int) {
 			makeList(n, key, depth+1)
 		}
 	}
+}
+
+// findLoneItems makes a list of each element that was always there once, now may be missing, and is by its name
+// and place the item of a list. A list of one that is now empty has not lost a field. name is that of the parent.
+func findLoneItems(before, after *schema.Node, name string, depth int) {
+	if !after.Types.Has(schema.Object) {
+		return
+	}
+	for key, field := range before.Fields {
+		now := after.Fields[key]
+		mayBeMissing := !field.Optional && (now == nil || now.Optional)
+		if mayBeMissing && field.Types != schema.Array && isLikeItem(before, name, key) {
+			makeList(before, key, depth+1)
+			makeList(after, key, depth+1)
+		}
+	}
+}
+
+var (
+	// listWords mark an element that holds a list, as in ListBucketResult and reservationSet.
+	listWords = naming.NewWordList(`list set feed children collection`)
+	// envelopeWords end the elements that stand beside a list, or around it.
+	envelopeWords = naming.NewWordList(`result metadata owner`)
+)
+
+// isLikeItem takes the only element of one that is named in the plural or as a list, and any record in the latter.
+func isLikeItem(parent *schema.Node, name, key string) bool {
+	isPlural := func(name string) bool { return strings.HasSuffix(name, "s") && !strings.HasSuffix(name, "ss") }
+	elements := slices.DeleteFunc(parent.FieldNames(), func(key string) bool { return !isChildElement(key) })
+	if !isChildElement(key) || envelopeWords.Ends(key) {
+		return false
+	}
+	words := naming.Words(name)
+	isList := len(words) > 0 && (words[0] == "list" || listWords.Ends(name))
+	if len(elements) == 1 {
+		return isList || isPlural(name)
+	}
+	return isList && len(parent.Fields[key].Fields) > 0
 }
 
 // ReadAs makes sampled XML read each element as a model declares it. depth counts the objects around the two nodes.

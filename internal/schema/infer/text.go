@@ -103,7 +103,8 @@ func (in *Inferrer) shapeOfText(at *cursor, text []byte) packedShape {
 	if format != schema.TextCode && !at.seen.Varied {
 		at.seen.AddFormatted(schema.DigestOfBytes(text))
 	}
-	return packFormat(format) | bitIf(isMasked(text), maskedBit)
+	width := packedShape(format.WidthInMarkup(text)) << widthShift
+	return packFormat(format) | width | bitIf(isMasked(text), maskedBit)
 }
 
 func (in *Inferrer) formatOf(text []byte) schema.FormatCode {
@@ -117,9 +118,11 @@ func (in *Inferrer) formatOf(text []byte) schema.FormatCode {
 	return format
 }
 
-// mayHideFormat reports whether escapes may disguise a time or a path. Some encoders escape every + and /.
+// mayHideFormat reports whether escapes may disguise a time or a path. Some encoders escape every + and /,
+// or the no-break spaces of a date.
 func mayHideFormat(text []byte) bool {
-	startsLikeOne := ascii.IsDigit(text[0]) || text[0] == '\\'
+	const longestDate = 80
+	startsLikeOne := ascii.IsDigit(text[0]) || text[0] == '\\' || len(text) <= longestDate && ascii.IsUpper(text[0])
 	return len(text) > len(time.DateOnly) && startsLikeOne && bytes.IndexByte(text, '\\') >= 0
 }
 

@@ -1,11 +1,13 @@
 package codec
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,19 +16,44 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
+var (
+	// prolog matches the declarations and comments before a document's type or its top element.
+	prolog = regexp.MustCompile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->)*`)
+	// pageStart matches how a page goes on after that.
+	pageStart = regexp.MustCompile(`^<(?:!doctype\s+)?html(?:[\s>]|$)`)
+)
+
 // IsXML reports whether a body that starts with head is XML, and not HTML. The
 // media type only decides what the content leaves open, since servers get it wrong.
 func IsXML(head []byte, contentType string) bool {
 	head = bytes.ToLower(bytes.TrimSpace(head))
-	saysHTML := bytes.Contains(head, []byte("<html")) || bytes.Contains(head, []byte("<!doctype html"))
-	if saysHTML || !bytes.HasPrefix(head, []byte("<")) {
+	top := head[len(prolog.Find(head)):]
+	if pageStart.Match(top) || !bytes.HasPrefix(head, []byte("<")) {
 		return false
 	}
 	saysXML := bytes.HasPrefix(head, []byte("<?xml")) || bytes.Contains(head, []byte("xmlns"))
 	if saysXML || strings.Contains(contentType, "xml") {
 		return true
 	}
-	return !strings.Contains(contentType, "html") && !strings.HasPrefix(http.DetectContentType(head), "text/html")
+	return !strings.Contains(contentType, "html") && !strings.HasPrefix(http.DetectContentType(top), "text/html")
+}
+
+// laterVersion captures the last digit of the version in a declaration of XML 1.1.
+var laterVersion = regexp.MustCompile(`^\W*<\?xml\s+version\s*=\s*["']1\.([1-9])["']`)
+
+// AsVersion10 makes a document declare XML 1.0, the only version that the library takes. No offset changes.
+// Version 1.1 differs only in the control characters that it allows.
+func AsVersion10(source io.Reader) io.Reader {
+	const longestStart = 48
+	buffered := bufio.NewReader(source)
+	head, _ := buffered.Peek(longestStart) // a source that fails does so again when it is read
+	match := laterVersion.FindSubmatchIndex(head)
+	if match == nil {
+		return buffered
+	}
+	start := string(head[:match[2]]) + "0"
+	_, _ = buffered.Discard(len(start)) // already buffered
+	return io.MultiReader(strings.NewReader(start), buffered)
 }
 
 // XML yields one document as an object whose only key is the root element's name.
@@ -53,7 +80,7 @@ func NewXML(source io.Reader) *XML {
 
 // NewXMLDecoder returns a decoder that knows the encodings which a document can declare.
 func NewXMLDecoder(source io.Reader) *xml.Decoder {
-	decoder := xml.NewDecoder(source)
+	decoder := xml.NewDecoder(AsVersion10(source))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
 			return input, nil // its declaration could be read, so it has been converted

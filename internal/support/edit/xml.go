@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/codec"
 )
 
 // ParseXML returns an object whose one member is the top element, or nil if a text is not XML.
 // It reads only UTF-8, since offsets in any other encoding would not be the body's.
 func ParseXML(data []byte) *Value {
-	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder := xml.NewDecoder(codec.AsVersion10(bytes.NewReader(data)))
 	whole := span{0, len(data)}
 	root := &Value{Type: schema.Object, inner: whole, outer: whole}
 	open := root
