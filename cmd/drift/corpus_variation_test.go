@@ -18,6 +18,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// missedCases lists those of missed/ that are in the form of harder/, with a second recording, or else of noise/.
+func missedCases(t *testing.T, areChanges bool) []string {
+	return slices.DeleteFunc(glob(corpus(t, "missed", "*")), func(dir string) bool {
+		return len(glob(filepath.Join(dir, "again.*"))) > 0 != areChanges
+	})
+}
+
 func TestCorpusNoise(t *testing.T) {
 	w := newWorkspace(t)
 	for _, dir := range glob(corpus(t, "noise", "*")) {
@@ -32,7 +39,7 @@ func TestCorpusNoise(t *testing.T) {
 
 func TestCorpusHarder(t *testing.T) {
 	w := newWorkspace(t)
-	for _, dir := range glob(corpus(t, "harder", "*")) {
+	for _, dir := range slices.Concat(glob(corpus(t, "harder", "*")), missedCases(t, true)) {
 		var want struct{ Path, Severity string }
 		w.check(json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "case.json"))), &want))
 		w.configure("probes: [{name: api, files: api.har}]")

@@ -40,7 +40,10 @@ func amendSampled(set, observed *schema.Set, differences []diff.Difference, how 
 			continue
 		}
 		for _, c := range draft.storedAs(d.OldContract) {
-			amendTree(c.Root, d, how)
+			amendHabits(c.Root, d)
+			if d.Fact != diff.Habit {
+				amendTree(c.Root, d, how)
+			}
 		}
 	}
 	for _, d := range statuses {

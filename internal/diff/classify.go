@@ -67,10 +67,10 @@ func classify(both sets, differences []Difference) []Difference {
 	return c.announceVariants(differences)
 }
 
-// mayBeVariation is false of a status, which was compared question by question already.
+// mayBeVariation is false of a status or a habit, which was compared test by test already.
 func (d Difference) mayBeVariation() bool {
 	betweenResponses := d.Kind == schema.Responses && !d.isAgainstSpec()
-	return betweenResponses && d.isHarmful() && d.Fact != Status
+	return betweenResponses && d.isHarmful() && d.Fact != Status && d.Fact != Habit
 }
 
 func (c *classifier) classify(d *Difference) {

@@ -45,7 +45,7 @@ func Compare(before, after *schema.Set) Comparison {
 	default:
 		c.responses()
 	}
-	c.Differences = classify(c.sets, matchRules(c.found))
+	c.Differences = withoutExplainedHabits(classify(c.sets, matchRules(c.found)))
 	for i := range c.Differences {
 		c.Differences[i].Serial = i + 1
 	}

@@ -27,7 +27,7 @@ func on(facts ...Fact) []Fact { return facts }
 
 // conditionOf has the condition of each rule that a comparison can find.
 var conditionOf = mergeConditions(
-	valueConditions, answerConditions, schemaConditions, packageConditions, harmlessConditions,
+	valueConditions, answerConditions, habitConditions, schemaConditions, packageConditions, harmlessConditions,
 )
 
 func mergeConditions(tables ...conditions) conditions {

@@ -11,8 +11,8 @@ import (
 var answerConditions = conditions{
 	rules.NowFails: {
 		sides: Sampled, facts: on(Status),
-		when:     outcomeIs(nowFails),
-		describe: describeStatus("now only fails, with %s (was %s)"),
+		when:     func(d Difference) bool { return d.outcome == nowFails || d.outcome == someFail },
+		describe: describeFailure,
 	},
 	rules.NotFoundChanged: {
 		sides: Sampled, facts: on(Status),
@@ -79,6 +79,16 @@ func outcomeIs(how outcome) func(Difference) bool {
 
 func bodyIs(kinds schema.Bodies) func(Difference) bool {
 	return func(d Difference) bool { return d.Bodies&kinds != 0 }
+}
+
+func describeFailure(d Difference) description {
+	switch {
+	case d.Contract.Status.Redirects():
+		return describeStatus("is now redirected away from its answer, with %s (was %s)")(d)
+	case d.outcome == someFail:
+		return describeStatus("now only fails for some objects, with %s (was %s)")(d)
+	}
+	return describeStatus("now only fails, with %s (was %s)")(d)
 }
 
 // describeStatus takes a predicate with a place for the new status, and one for the old.

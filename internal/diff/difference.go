@@ -55,6 +55,8 @@ type Difference struct {
 	Variant schema.Label
 	// Questions are those whose status changed, sorted.
 	Questions []schema.Question
+	// Behaviours are those of the new side that break a habit, all of one kind.
+	Behaviours []schema.Behaviour
 	// Home is where a declared change was made, if that is in a named type.
 	Home Home
 	// Precedents are the old contracts whose questions count as asked before.

@@ -17,6 +17,8 @@ func (d Difference) observationsShowing() schema.Observations {
 	switch shows := d.condition().shows; {
 	case d.Fact == Status:
 		all = d.NewContract.Responses().Where(answersOneOf(d.Questions))
+	case d.Fact == Habit:
+		all = observationsOf(d.Behaviours)
 	case d.Fact == Body:
 		all = d.NewContract.Responses(d.Bodies)
 		if len(all) == 0 {

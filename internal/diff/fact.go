@@ -69,6 +69,8 @@ const (
 	Paging
 	// Status is the status that some questions get.
 	Status
+	// Habit is what answers do apart from their shape, such as reading back what was written.
+	Habit
 	// Offer is whether a schema still declares a contract.
 	Offer
 	// PartOffer is the same for one status of an operation, or one version of a CRD.

@@ -178,11 +178,12 @@ func departureOf(g *group) departure {
 	return key
 }
 
-// foldCompanions joins the keys of one object that left, became null or changed type together.
+// foldCompanions joins the keys of one object that left, became null, changed type or broke a habit together.
 func foldCompanions(groups []*group) []*group {
 	together := map[departure][]*group{}
 	for _, g := range groups {
-		if g.isHarmInResponse() && (g.isAbsence() || g.rule == rules.BecameNull || g.rule == rules.TypeChanged) {
+		isOfKey := g.isAbsence() || g.rule == rules.BecameNull || g.rule == rules.TypeChanged || g.lead().Fact == Habit
+		if g.isHarmInResponse() && isOfKey {
 			key := departureOf(g)
 			together[key] = append(together[key], g)
 		}
@@ -209,7 +210,7 @@ func haveOneCause(keys []*group) bool {
 		return false
 	case isInSomeAnswers:
 		return true
-	case keys[0].isAbsence():
+	case keys[0].isAbsence(), lead.Fact == Habit:
 		return len(keys) >= leastCompanions
 	}
 	parent, _ := objectAround(lead)

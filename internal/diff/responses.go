@@ -136,6 +136,7 @@ func (c *comparer) trees(p pairing.Pair) {
 		c.sampled(place{old: p.Old.Root, new: p.New.Root})
 	}
 	c.paging(p)
+	c.habits(p)
 }
 
 // noteMissed lists a known answer that the new side does not show in a form that can be compared.

@@ -21,6 +21,7 @@ type outcome uint8
 const (
 	unchanged outcome = iota
 	nowFails
+	someFail
 	notFoundChanged
 	nowFound
 	successChanged
@@ -47,24 +48,27 @@ func (c *comparer) statuses(call pairing.CallPair) {
 
 // statusHistory has what each question got from one call, on both sides.
 type statusHistory struct {
-	call               pairing.CallPair
-	before, after      pairing.Outcomes
-	oldForms, newForms map[schema.Question]formTally
+	call                       pairing.CallPair
+	before, after              pairing.Outcomes
+	oldForms, newForms         map[schema.Question]formTally
+	oldSuccesses, newSuccesses successes
 }
 
 func newStatusHistory(call pairing.CallPair) statusHistory {
 	h := statusHistory{call: call, before: call.Old.Outcomes(), after: call.New.Outcomes()}
 	h.oldForms = tallyForms(h.before)
 	h.newForms = tallyForms(h.after)
+	h.oldSuccesses = successesOf(call.Old)
+	h.newSuccesses = successesOf(call.New)
 	return h
 }
 
 // changesTo gives one difference for each way in which questions came to get a contract's status.
 func (h statusHistory) changesTo(contract *schema.Contract) (differences []Difference) {
 	byOutcome := map[outcome]*Difference{}
+	answers := answersByQuestion(contract)
 	for _, q := range contract.Questions {
-		was, is := h.statusesOf(q, contract.ID.Status)
-		how, replaced := outcomeOf(h.call, q, was, is, contract.ID.Status)
+		how, replaced := h.judge(q, answers[q], contract.ID.Status)
 		if how == unchanged {
 			continue
 		}
@@ -79,6 +83,26 @@ func (h statusHistory) changesTo(contract *schema.Contract) (differences []Diffe
 	}
 	return differences
 }
+
+// judge takes a question's answers with one status. It says what changed, and names the old status.
+func (h statusHistory) judge(
+	q schema.Question, answers []*schema.Answer, status schema.Status,
+) (outcome, schema.Status) {
+	was, is := h.statusesOf(q, status)
+	how, replaced := outcomeOf(h.call, q, was, is, status)
+	switch detour := h.redirectedTo(answers); {
+	case detour != nil && how == nowFails && !detour.ID.Failed():
+		return successChanged, replaced
+	case detour != nil && slices.Contains(was, detour.ID.Status):
+		return unchanged, 0
+	case how == unchanged && isFailure(status) && h.failsSomeRequests(answers, status):
+		success, _ := firstWhere(was, schema.Status.Succeeded)
+		return someFail, success
+	}
+	return how, replaced
+}
+
+func isFailure(status schema.Status) bool { return status >= statusBadRequest || status.Redirects() }
 
 // statusesOf returns what a question that now gets some status got before, and all that it gets now. If it was not
 // asked before, the nearest thing that was stands in for it. If nothing can, was is empty.
@@ -109,12 +133,11 @@ func outcomeOf(
 ) (outcome, schema.Status) {
 	success, didSucceed := firstWhere(was, schema.Status.Succeeded)
 	notFound, wasNotFound := firstWhere(was, schema.Status.IsNotFound)
-	isFailure := status >= statusBadRequest
 	isNew := !slices.Contains(was, status)
 	switch {
-	case didSucceed && isFailure && !succeeds(is) && q.After != schema.Deleted:
+	case didSucceed && isFailure(status) && !succeeds(is) && q.After != schema.Deleted:
 		return nowFails, success
-	case wasNotFound && isFailure && isNew && status != statusThrottled && !slices.Contains(is, notFound):
+	case wasNotFound && isFailure(status) && isNew && status != statusThrottled && !slices.Contains(is, notFound):
 		return notFoundChanged, notFound
 	case wasNotFound && !slices.ContainsFunc(is, isNoSuccess):
 		return nowFound, notFound

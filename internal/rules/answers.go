@@ -55,7 +55,7 @@ var answerRules = []*Rule{
 	{
 		ID:         NowFails,
 		Severity:   finding.Breaking,
-		Summary:    "A question that succeeded now only fails.",
+		Summary:    "A request that succeeded now only fails, or is redirected away from its answer.",
 		Advice:     "Apply no plan until you know why. " + ifGone,
 		Acceptable: true,
 	},
@@ -76,7 +76,7 @@ var answerRules = []*Rule{
 	{
 		ID:         SuccessChanged,
 		Severity:   finding.Warning,
-		Summary:    "A question succeeds with another status than before.",
+		Summary:    "A question succeeds with another status than before, or by way of a redirect.",
 		Advice:     "Check which statuses the SDK takes for success",
 		Acceptable: true,
 	},

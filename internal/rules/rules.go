@@ -34,7 +34,8 @@ type Rule struct {
 }
 
 var table = bySeverity(
-	valueRules, answerRules, schemaRules, packageRules, rehearsalRules, runRules, planRules, scanRules, harmlessRules,
+	valueRules, answerRules, habitRules, schemaRules, packageRules,
+	rehearsalRules, runRules, planRules, scanRules, harmlessRules,
 )
 
 func bySeverity(groups ...[]*Rule) []*Rule {

@@ -15,6 +15,7 @@ func (s *Set) Clone() *Set {
 	for id, c := range s.Contracts {
 		own := *c
 		own.Replies = slices.Clone(c.Replies)
+		own.Behaviours = slices.Clip(c.Behaviours)
 		if !s.Kind.Declared() {
 			own.Root = c.Root.Clone()
 		}
@@ -45,11 +46,12 @@ func (n *Node) Clone() *Node {
 // Clone returns a deep copy of a finished contract.
 func (c *Contract) Clone() *Contract {
 	return &Contract{
-		ID:        c.ID,
-		Traits:    c.Traits,
-		Root:      c.Root.Clone(),
-		Questions: c.Questions,
-		Resources: c.Resources,
-		Replies:   slices.Clone(c.Replies),
+		ID:         c.ID,
+		Traits:     c.Traits,
+		Root:       c.Root.Clone(),
+		Questions:  c.Questions,
+		Resources:  c.Resources,
+		Replies:    slices.Clone(c.Replies),
+		Behaviours: slices.Clip(c.Behaviours),
 	}
 }

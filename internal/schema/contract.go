@@ -27,6 +27,8 @@ type Contract struct {
 	Markup *Node
 	// Replies has an entry for each answer and kind of body.
 	Replies []Reply
+	// Behaviours are what its answers did in each test, apart from their shape.
+	Behaviours []Behaviour
 	// Named has a bit for each segment of the route that some response gave as an id or name.
 	Named uint64
 	// NoItems records an answer that only said that the list is empty.
@@ -161,6 +163,7 @@ func (c *Contract) Merge(other *Contract) {
 	c.Paged = c.Paged || other.Paged
 	c.Gaps |= other.Gaps
 	c.NoItems = c.NoItems || other.NoItems
+	c.Behaviours = append(c.Behaviours, other.Behaviours...)
 	c.Dynamic = append(c.Dynamic, other.Dynamic...)
 	c.SizeOver = max(c.SizeOver, other.SizeOver)
 	if len(other.Questions) > 0 {

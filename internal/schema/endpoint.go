@@ -75,3 +75,6 @@ func ParseStatus(text string) Status {
 
 // IsNotFound reports whether the status is 404 Not Found or 410 Gone.
 func (s Status) IsNotFound() bool { return s == 404 || s == 410 }
+
+// Redirects reports whether the status sends the client elsewhere, as any 3xx but 304 Not Modified does.
+func (s Status) Redirects() bool { return s.Class() == 3 && s != 304 }

@@ -51,6 +51,10 @@ type Answer struct {
 	Target Digest
 	// Sent is what the test had written to that thing, or nil.
 	Sent *Sent
+	// Writes is set if the request creates or updates something.
+	Writes bool
+	// Redirect is set if the answer was one, and the recording shows where it led.
+	Redirect *Redirect
 	// Contexts counts the contexts that inference has opened within the answer, so that it can bound them.
 	Contexts int
 }

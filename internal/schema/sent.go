@@ -34,18 +34,19 @@ func SentKeyOf(path Path) SentKey {
 			continue
 		}
 		if at.key != "" {
-			at.parent = bareKey(step.Key)
+			at.parent = BareKey(step.Key)
 			break
 		}
-		at.key = bareKey(step.Key)
+		at.key = BareKey(step.Key)
 	}
 	return at
 }
 
 // Member returns the name of a member of the object at k.
-func (k SentKey) Member(key string) SentKey { return SentKey{parent: k.key, key: bareKey(key)} }
+func (k SentKey) Member(key string) SentKey { return SentKey{parent: k.key, key: BareKey(key)} }
 
-func bareKey(key string) string {
+// BareKey returns a key in lower case, without _ and -.
+func BareKey(key string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' {
 			return -1

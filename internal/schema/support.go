@@ -35,6 +35,7 @@ type Support struct {
 	Variants map[string]VariantShape `json:"variants,omitzero"`
 	// Gone lists the keys whose removal was accepted. One that returns is optional.
 	Gone []string `json:"gone,omitzero"`
+	Habits
 }
 
 // Support returns what stands behind n, which may be nil.
@@ -64,7 +65,7 @@ func (n *Node) EditSupport(edit func(*Support)) {
 // IsZero reports whether s says nothing.
 func (s Support) IsZero() bool {
 	return s.Tests == nil && !s.Several && !s.OneValue && s.Echo == Unsent && s.KeyEcho == nil && s.Replaced == 0 &&
-		!s.Usual && s.Union == "" && s.Variants == nil && s.Gone == nil
+		!s.Usual && s.Union == "" && s.Variants == nil && s.Gone == nil && s.isEmpty()
 }
 
 // EchoOfKey returns the lowest level at which the key had been sent when it came back.
@@ -91,6 +92,7 @@ func MergedSupport(a, b *Node) Support {
 		Replaced: (ofA.Replaced | ofB.Replaced).Normal(),
 		Usual:    ofA.Usual && (ofB.Usual || !b.Optional) || ofB.Usual && !a.Optional,
 		Union:    ofA.Union,
+		Habits:   ofA.Merge(ofB.Habits),
 		Gone:     collect.SortedUnion(ofA.Gone, ofB.Gone),
 	}
 	hasManyValues := !ofA.OneValue && a.Format != "" || !ofB.OneValue && b.Format != ""

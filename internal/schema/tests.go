@@ -74,9 +74,12 @@ func (s *Set) RenameTest(other *Set) {
 			reply.At.Test = to
 		}
 		c.Root.Walk(func(_ Path, n *Node) {
-			if n.Support().Tests != nil {
-				n.EditSupport(func(s *Support) { s.Tests = Tests{to} })
-			}
+			n.EditSupport(func(s *Support) {
+				s.Habits = s.WithTests(func(Tests) Tests { return Tests{to} })
+				if s.Tests != nil {
+					s.Tests = Tests{to}
+				}
+			})
 		})
 	}
 	s.Tests = maps.Clone(other.Tests)

@@ -14,7 +14,7 @@ var operationHeaders = []string{"X-Amz-Target", "X-Acs-Action", "X-Tc-Action"}
 
 // usedHeaders are all that this package reads. A reader of recordings can drop the rest.
 var usedHeaders = slices.Concat(operationHeaders,
-	[]string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Sunset", "Warning"})
+	[]string{"Content-Length", "Content-Type", "Date", "Deprecation", "Link", "Location", "Sunset", "Warning"})
 
 // UsesHeader reports whether a header plays any part in a contract.
 func UsesHeader(name string) bool {

@@ -27,6 +27,8 @@ type history struct {
 type thing struct {
 	sent  *schema.Sent
 	after schema.History
+	// write is the latest, and is nil once the thing is deleted.
+	write *write
 }
 
 type member struct {
@@ -50,6 +52,8 @@ type step struct {
 	// after and sent are what its answer follows.
 	after schema.History
 	sent  *schema.Sent
+	// write is the request itself if it writes, and else the latest write to that very thing. It may be nil.
+	write *write
 }
 
 // begin looks up what a request is about.
@@ -69,6 +73,9 @@ func (h *history) begin(request Request, call schema.Call) step {
 	if s.about != nil {
 		s.after = s.about.after
 		s.sent = s.about.sent
+	}
+	if s.about != nil && s.isWhole && s.effect == "" {
+		s.write = s.about.write
 	}
 	if request.IsGraphQL() {
 		s.sent = request.selection()
@@ -129,6 +136,7 @@ func (h *history) end(s step, names []infer.Name) {
 	}
 	changed.sent = s.sent
 	changed.after = s.effect
+	changed.write = s.write
 	for _, name := range names {
 		known := h.byName[name.Digest]
 		isFree := known == nil || known.after == schema.Deleted
@@ -145,7 +153,7 @@ func (h *history) addThing(s step) *thing {
 	h.byPath[s.path] = added
 	if earlier != nil && s.effect == schema.Written {
 		// The path is a collection, and a list of it shows all that was created there.
-		h.byPath[s.path] = &thing{sent: s.sent.After(earlier.sent), after: schema.Written}
+		h.byPath[s.path] = &thing{sent: s.sent.After(earlier.sent), after: schema.Written, write: s.write}
 	}
 	return added
 }

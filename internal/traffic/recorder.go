@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,12 +24,14 @@ type Origin struct {
 
 // Recorder gathers the exchanges of one recording into a contract per endpoint and status.
 type Recorder struct {
-	origin    Origin
-	test      schema.TestID
-	templater route.Templater
-	set       *schema.Set
-	history   *history
-	inferrer  *infer.Inferrer
+	origin     Origin
+	test       schema.TestID
+	templater  route.Templater
+	set        *schema.Set
+	history    *history
+	behaviours *behaviours
+	redirects  redirects
+	inferrer   *infer.Inferrer
 	// scratch reads the bodies that may turn out broken, each into a tree of its own.
 	scratch *infer.Inferrer
 	// templates caches the route of each path.
@@ -48,15 +51,17 @@ type answerKey struct {
 // NewRecorder returns an empty Recorder.
 func NewRecorder(origin Origin, options infer.Options, routes []string) *Recorder {
 	return &Recorder{
-		origin:    origin,
-		test:      schema.TestNamed(origin.Test),
-		templater: route.Templater{Routes: routes, Secrets: options.Secrets}.Indexed(),
-		inferrer:  infer.New(options),
-		scratch:   infer.New(options),
-		set:       schema.NewSet(schema.Responses),
-		templates: map[string]string{},
-		history:   newHistory(),
-		answers:   map[answerKey]*schema.Context{},
+		origin:     origin,
+		test:       schema.TestNamed(origin.Test),
+		templater:  route.Templater{Routes: routes, Secrets: options.Secrets}.Indexed(),
+		inferrer:   infer.New(options),
+		scratch:    infer.New(options),
+		set:        schema.NewSet(schema.Responses),
+		templates:  map[string]string{},
+		history:    newHistory(),
+		behaviours: newBehaviours(),
+		redirects:  redirects{},
+		answers:    map[answerKey]*schema.Context{},
 	}
 }
 
@@ -108,8 +113,14 @@ func (r *Recorder) Add(exchange Exchange) error {
 		names = append(names, infer.Name{Digest: schema.DigestOf(name), Near: true})
 	}
 	contract.Named |= r.history.named(step.path, names)
-	if id.Status.Succeeded() {
+	r.redirects.note(exchange, contract, sample.At.Answer)
+	answer := r.behaviours.of(exchange, contract, sample)
+	switch {
+	case id.Status.Succeeded():
+		step.write = answer.noteSuccess(step)
 		r.history.end(step, names)
+	case id.Status.Class() == 4 && exchange.Status != http.StatusTooManyRequests:
+		answer.noteCodes(r.inferrer.Options())
 	}
 	return err
 }
@@ -125,6 +136,7 @@ func (r *Recorder) contextOf(exchange Exchange, call schema.Call, s step) *schem
 			Date:     exchange.date(),
 			Target:   key.target,
 			Sent:     s.sent,
+			Writes:   s.effect == schema.Written,
 		})
 	}
 	return r.answers[key]
@@ -176,6 +188,7 @@ func (r *Recorder) readApart(contract *schema.Contract, exchange Exchange, sampl
 // Set returns the contracts, which are still raw. The Recorder is then used up.
 func (r *Recorder) Set() *schema.Set {
 	r.set.Tests[r.test] = r.origin.Test
+	r.behaviours.finish()
 	return r.set
 }
 

@@ -34,6 +34,7 @@ func Accept(known, observed *schema.Contract) {
 	// The observations describe only part of what is now known.
 	root.Walk(func(_ schema.Path, n *schema.Node) { n.Seen = nil })
 	root.SplitVariants()
+	NoteHabits(root, observed.Behaviours)
 }
 
 // acceptance is where an observed node lies in its tree.

@@ -46,6 +46,7 @@ func FinishContract(c *schema.Contract, options Options) {
 		servesSecrets: servesSecrets(c),
 	})
 	c.Root.SplitVariants()
+	NoteHabits(c.Root, c.Behaviours)
 }
 
 // place is where in its tree a node lies.
@@ -97,6 +98,9 @@ func finishNode(n *schema.Node, at place) {
 		decideUnion(n, at)
 		return
 	}
+	if at.noWords && n.Support().Codes != nil {
+		n.EditSupport(func(s *schema.Support) { s.Codes = nil })
+	}
 	// The options may have taken away the words of a stored union.
 	if discriminator := n.Fields[n.Support().Union]; discriminator != nil && discriminator.Enum == nil {
 		n.SetDiscriminator("")
@@ -130,6 +134,7 @@ func decideStrings(n *schema.Node, at place) {
 	formatIsChance := n.Format.Specific() && !n.Format.Identifies() && naming.IsFreeText(at.path)
 	if formatIsChance || isUsersValue(at) {
 		n.Format = schema.Text
+		n.Normalise()
 	}
 	decideEnum(n, at)
 }
@@ -141,7 +146,7 @@ func supportOf(n *schema.Node, at place) schema.Support {
 		support = echoOf(n, at)
 		support.Usual = n.Optional && isUsual(n, at)
 	}
-	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Seen.Varied
+	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Format.IsType() && !n.Seen.Varied
 	if n.Types.Has(schema.Object) {
 		objects := n.Seen.Observations
 		if n.Types != schema.Object {
