@@ -164,7 +164,12 @@ type enclosing struct {
 }
 
 func newSuspect(d Difference, writes *writeIndex) *suspect {
-	s := &suspect{Difference: d, sentKey: schema.SentKeyOf(d.Path), writes: writes, isVariant: map[schema.Label]bool{}}
+	s := &suspect{
+		Difference: d,
+		sentKey:    schema.SentKeyOfValues(d.Path),
+		writes:     writes,
+		isVariant:  map[schema.Label]bool{},
+	}
 	for _, contract := range d.Precedents {
 		s.oldTests = s.oldTests.Union(contract.Tests())
 	}
@@ -193,7 +198,7 @@ func (s *suspect) followPath() {
 		}
 		before = before.Child(step)
 		after = after.Child(step)
-		if step.Kind == schema.FieldStep {
+		if step.Kind == schema.FieldStep || step.Kind == schema.ValueStep {
 			s.takeField(cmp.Or(before, &schema.Node{}))
 		}
 	}

@@ -85,8 +85,10 @@ func TestTheAccountIsNotTheAPI(t *testing.T) {
 			tests{"a": {with(`{"id":4,"ip":"a"}`)}}, tests{"a": {with(`{"id":5,"ip":null}`)}},
 			"breaking changed became-null $[*].ip",
 		},
-		"an unset time":            {suite(used(time)), suite(used("null")), "warning newly-seen became-null $.used"},
-		"in what the test created": {suite(made, used(time)), suite(made, used("null")), "breaking changed became-null $.used"},
+		"an unset time": {suite(used(time)), suite(used("null")), "warning newly-seen became-null $.used"},
+		"in what the test created": {
+			suite(made, used(time)), suite(made, used("null")), "breaking changed became-null $.used",
+		},
 	} {
 		t.Run(name, func(t *testing.T) { difftest.Equal(t, classified(tc.old.read(), tc.new.read()), []string{tc.want}) })
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/drift/drift/internal/support/collect"
 )
 
-// leastResources is how many resources, or sibling records, must change alike to be one finding. Two may well do so by chance.
+// leastResources is how many resources, or sibling records, must change alike to be one finding.
+// Two may well do so by chance.
 const leastResources = 3
 
 // attributeChange is equal for the same change to the same attribute, in any types of one provider.

@@ -51,6 +51,18 @@ func TestTheRequestExplainsOnlyIfItChanged(t *testing.T) {
 	}
 }
 
+func TestADocumentThatTheRequestSent(t *testing.T) {
+	suite := func(sent, got string) tests { return tests{"a": written(sent, got)} }
+	const long, short = `,"policy":"{\"who\":1,\"when\":1}"`, `,"policy":"{\"who\":1}"`
+	checkClassified(t, suite(long, long), suite(short, short), "info explained field-removed $.policy")
+	checkClassified(t, suite(long, long), suite(long, short), "breaking changed field-removed $.policy")
+
+	const text, number = `,"labels":{"a":"1"}`, `,"labels":{"a":1}`
+	checkClassified(t, suite(text, text), suite(number, number), "info explained type-changed $.labels.*")
+	checkClassified(t, suite(number, text), suite(number, number), "breaking changed type-changed $.labels.*")
+	checkClassified(t, suite("", text), suite("", number), "breaking changed type-changed $.labels.*")
+}
+
 func TestAVariantThatATestAskedFor(t *testing.T) {
 	const disk, net, share = `,"type":"disk","size":1`, `,"type":"net","cidr":1`, `,"type":"file share","host":1`
 	before := tests{"a": written(disk, disk), "b": written(net, net)}

@@ -45,6 +45,25 @@ func SentKeyOf(path Path) SentKey {
 // Member returns the name of a member of the object at k.
 func (k SentKey) Member(key string) SentKey { return SentKey{parent: k.key, key: BareKey(key)} }
 
+// anyKey stands for all members of an object together, as the values of a map do.
+const anyKey = "\x00*"
+
+// AnyMember returns the name under which all members of the object at k are listed.
+func (k SentKey) AnyMember() SentKey { return SentKey{parent: k.key, key: anyKey} }
+
+// SentKeyOfValues is SentKeyOf, but for the values of a map it names those and not the map.
+func SentKeyOfValues(path Path) SentKey {
+	for _, step := range slices.Backward(path) {
+		if step.Kind == ValueStep {
+			return SentKeyOf(path).AnyMember()
+		}
+		if step.Kind == FieldStep {
+			break
+		}
+	}
+	return SentKeyOf(path)
+}
+
 // BareKey returns a key in lower case, without _ and -.
 func BareKey(key string) string {
 	return strings.Map(func(r rune) rune {
@@ -138,7 +157,7 @@ func (s *Sent) membersAt(key SentKey) iter.Seq2[sentMember, int] {
 		write := s
 		for count := 0; write != nil && count < mostWrites; count++ {
 			at := key
-			if write.objects[at.parent] == 0 {
+			if write.objects[at.parent] == 0 && at.key != anyKey {
 				at.parent = "" // the parent is the response's envelope
 			}
 			var member sentMember

@@ -10,9 +10,9 @@ import (
 // This file sums up how a field has followed the requests. A comparison needs that to tell
 // whether a request has changed, since a snapshot keeps no requests.
 
-// echoOf fills in the part of a field's support that is about the writes before its answers.
+// echoOf fills in the part of a member's support that is about the writes before its answers.
 func echoOf(n *schema.Node, at place) schema.Support {
-	key := schema.SentKeyOf(at.path)
+	key := schema.SentKeyOfValues(at.path)
 	var support schema.Support
 	var filled, present []schema.Echo
 	for o := range afterWrites(n.Seen.Observations) {

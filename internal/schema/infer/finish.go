@@ -142,7 +142,8 @@ func decideStrings(n *schema.Node, at place) {
 // supportOf sums up the observations of a node for a snapshot.
 func supportOf(n *schema.Node, at place) schema.Support {
 	var support schema.Support
-	if at.path.EndsInField() {
+	isMapValue := len(at.path) > 0 && at.path[len(at.path)-1] == schema.AnyValue
+	if isMapValue || at.path.EndsInField() {
 		support = echoOf(n, at)
 		support.Usual = n.Optional && isUsual(n, at)
 	}

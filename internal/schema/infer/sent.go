@@ -31,6 +31,7 @@ func (r sentReader) readValue(at schema.SentKey, token codec.Token, spelling []b
 		value.Empty = r.readElements(at, depth) == 0
 	case codec.TextToken:
 		value = sentText(spelling)
+		r.readEmbedded(at, spelling, depth)
 	case codec.NumberToken:
 		value.Shape = numberShape(spelling).unpack()
 	case codec.BoolToken:
@@ -53,7 +54,9 @@ func (r sentReader) readMembers(at schema.SentKey, depth int) (count int) {
 		if !more {
 			break
 		}
-		r.sent.AddMember(member, r.readValue(member, token, spelling, depth+1))
+		value := r.readValue(member, token, spelling, depth+1)
+		r.sent.AddMember(member, value)
+		r.sent.AddElement(at.AnyMember(), schema.Observation{Shape: value.Shape})
 	}
 	return count
 }
@@ -67,6 +70,20 @@ func (r sentReader) readElements(at schema.SentKey, depth int) (count int) {
 		r.sent.AddElement(at, r.readValue(at, token, spelling, depth+1))
 	}
 	return count
+}
+
+// readEmbedded adds the members of the JSON that a string holds, if it holds some.
+func (r sentReader) readEmbedded(at schema.SentKey, text []byte, depth int) {
+	if len(text) == 0 || !mayHoldJSON(text) {
+		return
+	}
+	inside := sentReader{sent: r.sent, tokens: r.tokens.Inside(text)}
+	if inside.tokens == nil {
+		return
+	}
+	if token, _, more := inside.next(); more && token.Opens() {
+		inside.readValue(at, token, nil, depth+1)
+	}
 }
 
 // next returns the next token, unless the object or array has ended or the body has broken off.
