@@ -204,7 +204,7 @@ func withoutExplainedHabits(differences []Difference) []Difference {
 	for _, d := range differences {
 		isOfValue := d.Old != nil && d.Fact != Habit && d.Fact != Paging
 		if isOfValue && d.Severity() > finding.Info {
-			changed[d.Contract] = append(changed[d.Contract], d.Path)
+			changed[d.Contract] = append(changed[d.Contract], d.Path.Outside())
 		}
 	}
 	return slices.DeleteFunc(differences, func(d Difference) bool {

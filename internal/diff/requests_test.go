@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-// written is a test that creates a machine and reads it. Both answers have the members got.
-func written(sent, got string) tape {
+// createAndRead is a test that creates a machine and reads it. Both answers have the members got.
+func createAndRead(sent, got string) tape {
 	body := `{"id":1,"gb":1` + got + `}`
 	return tape{create(`{"gb":1`+sent+`}`, body), get("/vms/1", body)}
 }
@@ -43,16 +43,16 @@ func TestTheRequestExplainsOnlyIfItChanged(t *testing.T) {
 			return `,"k":` + value
 		}
 		t.Run(fmt.Sprintf("%s,%s then %s,%s", tc.oldSent, tc.oldGot, tc.newSent, tc.newGot), func(t *testing.T) {
-			other := written(member(tc.other), member(tc.other))
-			before := tests{"a": written(member(tc.oldSent), member(tc.oldGot)), "b": other}
-			after := tests{"a": written(member(tc.newSent), member(tc.newGot)), "b": other}
+			other := createAndRead(member(tc.other), member(tc.other))
+			before := tests{"a": createAndRead(member(tc.oldSent), member(tc.oldGot)), "b": other}
+			after := tests{"a": createAndRead(member(tc.newSent), member(tc.newGot)), "b": other}
 			checkClassified(t, before, after, tc.want+" $.k")
 		})
 	}
 }
 
 func TestADocumentThatTheRequestSent(t *testing.T) {
-	suite := func(sent, got string) tests { return tests{"a": written(sent, got)} }
+	suite := func(sent, got string) tests { return tests{"a": createAndRead(sent, got)} }
 	const long, short = `,"policy":"{\"who\":1,\"when\":1}"`, `,"policy":"{\"who\":1}"`
 	checkClassified(t, suite(long, long), suite(short, short), "info explained field-removed $.policy")
 	checkClassified(t, suite(long, long), suite(long, short), "breaking changed field-removed $.policy")
@@ -65,10 +65,10 @@ func TestADocumentThatTheRequestSent(t *testing.T) {
 
 func TestAVariantThatATestAskedFor(t *testing.T) {
 	const disk, net, share = `,"type":"disk","size":1`, `,"type":"net","cidr":1`, `,"type":"file share","host":1`
-	before := tests{"a": written(disk, disk), "b": written(net, net)}
-	checkClassified(t, before, tests{"a": written(share, share), "b": written(net, net)},
+	before := tests{"a": createAndRead("", disk), "b": createAndRead(net, net)}
+	checkClassified(t, before, tests{"a": createAndRead(share, share), "b": createAndRead(net, net)},
 		"info explained variant-added $.type")
-	checkClassified(t, before, tests{"a": written(disk, share), "b": written(net, net)},
+	checkClassified(t, before, tests{"a": createAndRead("", share), "b": createAndRead(net, net)},
 		"warning changed variant-added $.type")
 }
 
