@@ -33,7 +33,8 @@ func TestExceptionsAreBlamedOnTheProvidersLine(t *testing.T) {
 		"Error: 500\n    at settle (C:\\app\\node_modules\\axios\\settle.js:19:12)\n" +
 			"    at process.tick (node:internal/process/task_queues:95:5)\n    at async read (file:///app/vm.ts:2:1) {\n" +
 			"  code: 1\n}": "Error: 500 | vm.ts:2 const name = vm.image.name; | axios/settle.js:19",
-		"Error: only the host\n" + host: "Error: only the host",
+		"Error: no module\n    at <dynamic provider>:1:9\n": "Error: no module | <dynamic provider>:1",
+		"Error: only the host\n" + host:                     "Error: only the host",
 		`Exception calling application: Traceback (most recent call last):
   File "/venv/lib/python3.11/site-packages/pulumi/dynamic/__main__.py", line 9, in Read
   File "/home/other/project/infra/vm.py", line 2, in read

@@ -75,12 +75,19 @@ func (s Script) locate(f frame) finding.Site {
 	return site
 }
 
+// serialisersOwn matches the lines that the serialiser writes around the user's, which have the captured values.
+// One of them fails where it requires a package that is not installed.
+var serialisersOwn = regexp.MustCompile(`^with ?\(|\b__\w+`)
+
 // locateSerialised quotes only the statement, since the lines around it have the values that the code has captured.
 func (s Script) locateSerialised(site finding.Site) finding.Site {
 	site.Quote(strings.Split(s.Serialised, "\n"))
 	site.Excerpt = nil
 	site.ExcerptLine = 0
 	site.Function = "" // the serialiser has made it up
+	if serialisersOwn.MatchString(site.Code) {
+		site.Code = ""
+	}
 	if file, line := s.find(site.Code); file != "" {
 		site.File = file
 		site.Line = line
