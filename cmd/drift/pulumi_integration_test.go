@@ -210,7 +210,12 @@ func TestIntegrationOutputsKeyedByValueAreFoundBeforeADestroy(t *testing.T) {
 	h.configure("probes: [{name: prod, plan: {stack: prod}}]")
 	h.drift(1, "record").says("keyed-by-value", "delete").hides("canary")
 	h.drift(1, "check").says("keyed-by-value", "::pilot").hides("canary")
-	h.fleet("destroy").exits(1).says("toUpperCase")
+
+	h.configure(`
+probes:
+  - name: end
+    traffic: {command: [pulumi, destroy, --yes], provider: {binary: bin/pulumi-resource-pulumi-nodejs}}`)
+	h.drift(1, "prove").says("write-panicked", "delete", "outs.licence.toUpperCase()").hides("canary")
 }
 
 func TestIntegrationAStacksExportIsRefreshed(t *testing.T) {

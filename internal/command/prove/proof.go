@@ -77,9 +77,11 @@ func (p *proof) getRecording(ctx context.Context) (err error) {
 	}
 	p.saved.Recording = recorded.Recording
 	p.releases = []release{p.releaseOf(recorded.Providers())}
-	// A read that panicked on a fault gets no trials, and is a finding all the same.
-	onFaults := recorded.Recording.Where(func(e *recording.Entry) bool { return e.Failed() && e.Unchecked != nil })
-	p.report.Findings = recorded.Failures(p.probe.Name, onFaults)
+	// A call that crashed on a fault, or before any request, gets no trials, and is a finding all the same.
+	untriable := recorded.Recording.Where(func(e *recording.Entry) bool {
+		return e.Failed() && (e.Unchecked != nil || len(e.All()) == 0)
+	})
+	p.report.Findings = recorded.Failures(p.probe.Name, untriable)
 	return nil
 }
 

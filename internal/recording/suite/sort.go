@@ -121,6 +121,9 @@ func (s *sorter) sortCall(ctx context.Context, call *Call, cue replay.Cue) resul
 	failure := result{lastWrite: cue.From}
 	isLive := s.source.span != nil
 	switch {
+	case isLive && cue.From == cue.To && call.Outcome.HasCrashed():
+		// It has crashed on its own state, which no replay is needed to show.
+		return s.keep(call, &recording.Entry{Session: own.Session, Outcome: call.Outcome}, replay.Taken{}, cue)
 	case isLive && cue.From == cue.To:
 		failure.why = "none of its requests reached drift"
 		return failure
