@@ -33,6 +33,9 @@
 // Samples against a spec (conformance.go). What the spec promises is written out as if it were the old samples, and
 // the first walk does the rest.
 //
+// Habits are walked apart from shapes (habits.go). A recording has behaviours, such as "this test wrote $.size and
+// did not read it back". Each is held against what the old side knows of the same test at that path.
+//
 // # Matching
 //
 // Package rules says what each rule is. The tables in conditions_*.go say when it fires and how it is worded. One

@@ -198,16 +198,25 @@ func observationsOf(behaviours []schema.Behaviour) (all schema.Observations) {
 	return all
 }
 
-// withoutExplainedHabits drops each broken habit that lies at or below a change of shape, which is its cause.
+// HabitsExplained returns the path at and below which a change of shape is the cause of any broken habit.
+// A new variant brings its own keys and defaults to the whole object.
+func (d Difference) HabitsExplained() (_ schema.Path, explains bool) {
+	isChange := d.Severity() > finding.Info
+	if d.Fact == Variants && len(d.Path) > 0 {
+		return d.ParentPath(), isChange || d.Classification == finding.Explained
+	}
+	return d.Path.Outside(), isChange && d.Old != nil && d.Fact != Habit && d.Fact != Paging
+}
+
+// withoutExplainedHabits drops the broken habits whose cause is reported anyway.
 func withoutExplainedHabits(differences []Difference) []Difference {
-	changed := map[schema.ID][]schema.Path{}
+	explained := map[schema.ID][]schema.Path{}
 	for _, d := range differences {
-		isOfValue := d.Old != nil && d.Fact != Habit && d.Fact != Paging
-		if isOfValue && d.Severity() > finding.Info {
-			changed[d.Contract] = append(changed[d.Contract], d.Path.Outside())
+		if path, explains := d.HabitsExplained(); explains {
+			explained[d.Contract] = append(explained[d.Contract], path)
 		}
 	}
 	return slices.DeleteFunc(differences, func(d Difference) bool {
-		return d.Fact == Habit && slices.ContainsFunc(changed[d.Contract], d.Path.HasPrefix)
+		return d.Fact == Habit && slices.ContainsFunc(explained[d.Contract], d.Path.HasPrefix)
 	})
 }

@@ -15,8 +15,8 @@ func call(method, url string, status int, request, body string) recordingtest.Ca
 	return recordingtest.Call{Method: method, URL: url, Status: status, Request: request, Body: body}
 }
 
-// createdAndRead creates a machine with some members, and then reads it once for each answer.
-func createdAndRead(id int, sent string, answers ...string) tape {
+// readBack creates a machine with some members, and then reads it once for each answer.
+func readBack(id int, sent string, answers ...string) tape {
 	calls := tape{create(`{"vm":{"name":"a"`+sent+`}}`, fmt.Sprintf(`{"id":%d}`, id))}
 	for _, answer := range answers {
 		calls = append(calls, vm(id, `"name":"a"`+answer))
@@ -44,12 +44,13 @@ func expectEach(t *testing.T, cases map[string]pair) {
 func TestAWriteReadsBack(t *testing.T) {
 	const small = `,"size":1`
 	const large = `,"size":2`
-	kept := createdAndRead(1, small, small)
-	one := func(sent string, answers ...string) tests { return tests{"a": createdAndRead(1, sent, answers...)} }
+	kept := readBack(1, small, small)
+	unset := readBack(2, "", "")
+	one := func(sent string, answers ...string) tests { return tests{"a": readBack(1, sent, answers...)} }
 	three := func(prefix, answer string) tests {
 		all := tests{}
 		for id := range 3 {
-			all[fmt.Sprint(prefix, id)] = createdAndRead(id+1, small, answer)
+			all[fmt.Sprint(prefix, id)] = readBack(id+1, small, answer)
 		}
 		return all
 	}
@@ -65,21 +66,21 @@ func TestAWriteReadsBack(t *testing.T) {
 		"another was sent":   {one(small, small), one(large, large), ""},
 		"a moment later":     {one(small, small), one(small, large, small), ""},
 		"it never did":       {one(small, large), one(small, `,"size":3`), ""},
-		"only in a new test": {tests{"a": kept, "b": kept}, tests{"a": kept, "c": createdAndRead(2, small, large)}, ""},
+		"only in a new test": {tests{"a": kept, "b": kept}, tests{"a": kept, "c": readBack(2, small, large)}, ""},
 		"a new type":         {one(small, small), one(small, `,"size":"big"`), "breaking type-changed $.size"},
 		"an optional key is dropped": {
-			tests{"a": kept, "b": createdAndRead(2, "", "")}, tests{"a": createdAndRead(1, small, ""), "b": createdAndRead(2, "", "")}, changed,
+			tests{"a": kept, "b": unset}, tests{"a": readBack(1, small, ""), "b": unset}, changed,
 		},
 		"a list in another order": {one(rules, rules), one(rules, `,"rules":[{"port":2},{"port":1}]`), ""},
 		"a list loses an element": {
 			one(rules, rules), one(rules, `,"rules":[{"port":2}]`), "warning not-read-back $.rules[*].port",
 		},
 		"a default": {
-			tests{"a": kept, "b": createdAndRead(2, "", "")}, tests{"a": kept, "b": createdAndRead(2, "", large)}, "warning default-returned $.size",
+			tests{"a": kept, "b": unset}, tests{"a": kept, "b": readBack(2, "", large)}, "warning default-returned $.size",
 		},
 		"a value from an earlier write": {
-			tests{"a": kept, "b": createdAndRead(2, "", "")},
-			tests{"a": append(createdAndRead(1, small), call("PATCH", "/vms/1", 204, `{"name":"a"}`, ""), kept[1])}, "",
+			tests{"a": kept, "b": unset},
+			tests{"a": append(readBack(1, small), call("PATCH", "/vms/1", 204, `{"name":"a"}`, ""), kept[1])}, "",
 		},
 		"a default that no test had looked for": {one(small, small), one("", large), ""},
 	})
@@ -126,7 +127,7 @@ func TestErrorCodes(t *testing.T) {
 
 func TestHabitsKeepNoValue(t *testing.T) {
 	const members = `,"os":"canary","tags":{"canary":"canary"}`
-	calls := append(createdAndRead(1, members, members), call("PUT", "/vms/1", 400, `{"os":"canary"}`, `{"reason":"canary"}`))
+	calls := append(readBack(1, members, members), call("PUT", "/vms/1", 400, `{"os":"canary"}`, `{"reason":"canary"}`))
 	stored := string(snapshot.Encode(tests{"a": calls}.read()))
 	difftest.Contains(t, stored, "reads_back")
 	difftest.Equal(t, strings.Contains(stored, "canary"), false)
