@@ -2,6 +2,7 @@ package accept
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/drift/drift/internal/diff"
@@ -126,6 +127,11 @@ func (r *Review) amended(baseline *schema.Set, differences []diff.Difference, ho
 	draft := baseline.Clone()
 	if draft.Kind.Declared() {
 		amendDeclared(draft, r.observed, differences, how)
+		if draft.Digests != nil {
+			// Otherwise the accepted change would be noted as one that no finding shows.
+			draft.Digests = maps.Clone(draft.Digests)
+			draft.Digests[schema.Compared] = r.observed.Digests[schema.Compared]
+		}
 	} else {
 		amendSampled(draft, r.observed, differences, how)
 	}

@@ -50,6 +50,7 @@ func Compare(before, after *schema.Set) Comparison {
 		c.Differences[i].Serial = i + 1
 	}
 	c.Latent = matchRules(c.latent)
+	c.noteUncompared()
 	return c.Comparison
 }
 

@@ -109,7 +109,7 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 	}
 	isPlain := format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name
 	guessed := isPlain && !surelyData.Match(head.Bytes())
-	sets, err := format.Read(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
+	sets, err := format.Sets(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
 	guessedWrong := err != nil && guessed
 	if guessedWrong || errors.Is(err, tflog.ErrNoTraffic) || errors.Is(err, graphql.ErrSyntax) {
 		return nil, StrayError{Err: err}

@@ -74,6 +74,8 @@ type About struct {
 	Omitted []Sort `json:"omitted,omitempty"`
 	// BasePaths come before every route of an OpenAPI description.
 	BasePaths []string `json:"base_paths,omitempty"`
+	// Digests sum up a model, also where it is not compared. An earlier snapshot has none.
+	Digests Digests `json:"digests,omitzero"`
 	// Waived are the changes that were accepted, and that the trees do not show.
 	Waived []Waiver `json:"accepted,omitempty"`
 	// Plan is what a live plan was going to change.
@@ -156,6 +158,7 @@ func (s *Set) Merge(other *Set) error {
 	maps.Copy(s.Queries, other.Queries)
 	s.Notes = append(s.Notes, other.Notes...)
 	s.Miskeyed = append(s.Miskeyed, other.Miskeyed...)
+	s.Digests = s.Digests.Plus(other.Digests)
 	s.LacksAnswers = s.LacksAnswers || other.LacksAnswers
 	if s.Draft != nil && other.Draft != nil {
 		s.Draft = s.Draft.Join(other.Draft)

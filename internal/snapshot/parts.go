@@ -124,7 +124,7 @@ func (s splitter) keep(words []string, entries []entry) {
 }
 
 // shareOut leaves what often changes in one part each, so that no other part changes for that alone. The
-// release goes in the first, and a waiver with its contract.
+// release and digests go in the first, and a waiver with its contract.
 func shareOut(set *schema.Set, parts map[string]*schema.Set) {
 	for i, name := range slices.Sorted(maps.Keys(parts)) {
 		part := parts[name]
@@ -132,6 +132,7 @@ func shareOut(set *schema.Set, parts map[string]*schema.Set) {
 		if !isFirst {
 			part.Release = ""
 			part.Commit = ""
+			part.Digests = nil
 		}
 		part.Waived = slices.DeleteFunc(slices.Clone(set.Waived), func(w schema.Waiver) bool {
 			if set.Contracts[w.Contract] == nil {

@@ -16,7 +16,9 @@ import (
 )
 
 // Format is the schema of one resource type, as JSON or YAML.
-var Format = document.Format{Name: document.Name(schema.CloudFormation), Matches: matches, Read: read}
+var Format = document.Format{
+	Name: document.Name(schema.CloudFormation), Matches: matches, Read: read, Keywords: keywords,
+}
 
 func matches(outline *document.Outline) bool {
 	return strings.Contains(outline.Value("typeName"), "::") && outline.Has("properties", "primaryIdentifier")

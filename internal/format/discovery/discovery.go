@@ -16,7 +16,9 @@ import (
 )
 
 // Format is the description of one version of one API.
-var Format = document.Format{Name: document.Name(schema.Discovery), Matches: matches, Read: read}
+var Format = document.Format{
+	Name: document.Name(schema.Discovery), Matches: matches, Read: read, Keywords: keywords,
+}
 
 func matches(outline *document.Outline) bool {
 	saysSo := outline.Value("kind") == "discovery#restDescription"

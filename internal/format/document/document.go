@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -29,8 +30,27 @@ type Format struct {
 	Matches func(*Outline) bool
 	// Read yields the document's contracts, not yet finished.
 	Read func(*Document) ([]*schema.Set, error)
+	// Keywords are set for a model in JSON or YAML.
+	Keywords *Keywords
 	// Exchanges is set for a recording of traffic that can also be read as it is.
 	Exchanges func(*Document) ([]traffic.Exchange, error)
+}
+
+// Sets reads a document. Those of a model also get its digests.
+func (f Format) Sets(doc *Document) ([]*schema.Set, error) {
+	if open := doc.Open; f.Keywords != nil && open != nil {
+		doc.parts = map[string][]byte{}
+		doc.Open = func(reference string) ([]byte, error) {
+			data, err := open(reference)
+			doc.parts[reference] = data
+			return data, err
+		}
+	}
+	sets, err := f.Read(doc)
+	if err == nil && f.Keywords != nil {
+		sets[0].Digests = f.Keywords.Digests(doc)
+	}
+	return sets, err
 }
 
 // Options are the user's settings for reading documents.
@@ -50,6 +70,10 @@ type Document struct {
 	Options
 	// Label names the contract of a document that has no names of its own.
 	Label schema.ID
+
+	// values are the JSON that has been read, and parts the documents that were opened for it, by name.
+	values []jsontext.Value
+	parts  map[string][]byte
 }
 
 // Name is what a note calls the document.
@@ -80,6 +104,7 @@ func DecodeJSON[T any](d *Document) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.values = []jsontext.Value{data}
 	value := new(T)
 	return value, stream.Unmarshal(data, value)
 }
@@ -90,7 +115,9 @@ func (d *Document) JSON() ([]jsontext.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stream.AsJSON(data)
+	values, err := stream.AsJSON(data)
+	d.values = slices.Clone(values)
+	return values, err
 }
 
 // Context returns a context for samples that answer no request of their own.

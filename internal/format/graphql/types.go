@@ -59,6 +59,7 @@ func (d draft) Fill(set *schema.Set) error {
 		b.define(b.types[key])
 	}
 	b.roots(whole)
+	set.Digests = digestsOf(b.types, whole)
 	if b.err == nil && len(set.Contracts[rootsID].Root.Fields) == 0 {
 		return fmt.Errorf("%s: this GraphQL schema has no Query type; name all of its files, as a folder or a glob",
 			d[0].Position.Src.Name)

@@ -31,6 +31,7 @@ func (o *Operations) Apply(model *schema.Set) *Usage {
 	u.Answers = schema.NewSet(schema.GraphQL)
 	u.Unread = slices.Clone(o.Unread)
 	u.Answers.About = model.About
+	u.Answers.Digests = nil // the comparison of the whole schemas has their note
 	u.Answers.Definitions = model.Definitions
 	u.Answers.File = model.File
 	// Traffic tells operations by their name alone, so those that share one share a contract.

@@ -106,3 +106,12 @@ func text(value jsontext.Value) string {
 	unquoted, _ := jsontext.AppendUnquote(nil, value) // bad UTF-8 is replaced
 	return string(unquoted)
 }
+
+// The keywords that all dialects share, for a document.Keywords.
+const (
+	NameKeywords  = `properties patternProperties definitions $defs dependentSchemas`
+	ShapeKeywords = `$ref $dynamicRef type format properties patternProperties definitions $defs required items
+		prefixItems additionalProperties enum const allOf oneOf anyOf nullable x-nullable deprecated`
+	ProseKeywords = `description title example examples $comment`
+	TypeNames     = `object array string integer number boolean null`
+)

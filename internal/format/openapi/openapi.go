@@ -21,7 +21,9 @@ import (
 )
 
 // Format is an OpenAPI description, as JSON or YAML.
-var Format = document.Format{Name: "openapi", Matches: matches, Read: read}
+var Format = document.Format{
+	Name: "openapi", Matches: matches, Read: read, Keywords: keywords,
+}
 
 // ErrNoOperation is for a description that has only components, if anything.
 var ErrNoOperation = errors.New("this OpenAPI description has no operation to inspect; name the one with the paths")

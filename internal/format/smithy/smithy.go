@@ -18,7 +18,9 @@ import (
 )
 
 // Format is a model of one or more services, in version 1 or 2 of Smithy.
-var Format = document.Format{Name: document.Name(schema.Smithy), Matches: matches, Read: read}
+var Format = document.Format{
+	Name: document.Name(schema.Smithy), Matches: matches, Read: read, Keywords: keywords,
+}
 
 var (
 	shapeKey    = regexp.MustCompile(`^shapes\.[\w.]+#\w+$`)
