@@ -78,6 +78,10 @@ func TestAWriteReadsBack(t *testing.T) {
 		"a default": {
 			tests{"a": kept, "b": unset}, tests{"a": kept, "b": readBack(2, "", large)}, "warning default-returned $.size",
 		},
+		"a default for null": {
+			tests{"a": kept, "b": readBack(2, `,"size":null`, "")}, tests{"a": kept, "b": readBack(2, `,"size":null`, large)},
+			"warning default-returned $.size",
+		},
 		"a value from an earlier write": {
 			tests{"a": kept, "b": unset},
 			tests{"a": append(readBack(1, small), call("PATCH", "/vms/1", 204, `{"name":"a"}`, ""), kept[1])}, "",

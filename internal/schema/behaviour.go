@@ -13,7 +13,7 @@ const (
 	// ReadBack means that a written value came back as it was sent. NotReadBack means that it never did.
 	ReadBack BehaviourKind = iota + 1
 	NotReadBack
-	// ReturnedUnsent means that an object came back with a value that its write did not have.
+	// ReturnedUnsent means that an object came back with a value that its write had left out or empty.
 	ReturnedUnsent
 	// Listed means that a list held an object that the test had created. NotListed means that it never did.
 	Listed

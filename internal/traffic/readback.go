@@ -3,7 +3,6 @@ package traffic
 import (
 	"cmp"
 	"maps"
-	"slices"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
@@ -125,8 +124,9 @@ func (a answer) compare(w *write, sent, got *group, keys *schema.Keys) {
 		a.compare(w, member, gotMembers[key], a.below(keys, spelled))
 	}
 	for key, member := range gotMembers {
-		isFilled := slices.ContainsFunc(member.values, func(v *value) bool { return !v.isEmpty() })
-		if sentMembers[key] == nil && !w.earlier[key] && isFilled {
+		isLeftOut := sentMembers[key] == nil && !w.earlier[key]
+		isCleared := sentMembers[key] != nil && !sentMembers[key].isFilled()
+		if (isLeftOut || isCleared) && member.isFilled() {
 			below := a.below(keys, member.key)
 			a.note(outcomeKey{write: w, kind: schema.ReturnedUnsent, keys: below}, schema.ReturnedUnsent, below)
 		}

@@ -107,8 +107,6 @@ func parseForm(body string) *value {
 	return top
 }
 
-func (v *value) isEmpty() bool { return v.text == "" && len(v.children) == 0 }
-
 // addKeysTo adds the bare keys at any depth. v may be nil.
 func (v *value) addKeysTo(keys map[string]bool) {
 	if v == nil {
@@ -135,6 +133,11 @@ func (g *group) add(v *value) {
 	for _, element := range v.children {
 		g.add(element)
 	}
+}
+
+// isFilled reports whether the group has more than null, "", [] and {}.
+func (g *group) isFilled() bool {
+	return slices.ContainsFunc(g.values, func(v *value) bool { return v.text != "" || len(v.children) > 0 })
 }
 
 func groupOf(v *value) *group {
