@@ -6,6 +6,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
@@ -14,10 +15,16 @@ import (
 type decoder struct {
 	// strict means that it rejects unknown keys, and lenient that it carries on after a value fails.
 	strict, lenient bool
+	// unheeded means that its caller goes on after its error.
+	unheeded bool
 	// uncertain means that it does something that cannot be followed.
 	uncertain bool
 	// inData means that a map above holds the change as data.
 	inData bool
+}
+
+func decoderOf(place *flow.Place) decoder {
+	return decoder{strict: place.Strict, lenient: place.Variant, unheeded: place.Unheeded}
 }
 
 // inside returns the decoder of a value's children. declared says whether its type takes the one in question.

@@ -195,6 +195,13 @@ var idioms = map[string]idiom{
 		var v Server
 		visit("/v1/servers/1", func(d *json.Decoder) { _ = d.Decode(&v) })
 		use(v.Handed.Name) // here`},
+	"Forgiven": {"any", `{"n":1}`, `{"n":"one"}`, finding.Unknown, `
+		var v struct{ N int }
+		data, _ := json.Marshal(s.Forgiven)
+		if err := json.Unmarshal(data, &v); err != nil { log.New(io.Discard, "", 0).Print(err) }`},
+	"Overwritten": {"map[string]any", `{"id":1,"n":1}`, `{"n":1}`, finding.ZeroValue, `
+		named := func() map[string]any { m := s.Overwritten; m["id"] = "a"; return m }
+		if s.Overwritten != nil { use(len(named()["id"].(string))) }`},
 	"Unsigned": {"uint", "1", "-1", finding.DecodeError, ``},
 	"Narrow":   {"int8", "100", "200", finding.DecodeError, ``},
 	"Wide":     {"int16", "100", "200", "", `use(s.Wide)`},

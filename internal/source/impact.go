@@ -140,11 +140,23 @@ func (a *analysis) weigh(all *effects, one *trace, traces []*trace) {
 	switch strength := one.binding.Strength; {
 	case strength < bind.Likely, strength == bind.Likely && len(one.failures) > 0:
 		a.addPossible(all, one.effects, "if that reads this response")
+	case isOfOtherCall(one, traces):
+		a.addPossible(all, one.effects, "if the call there gives the same")
 	case one.isTentative && one.crashes() && isForOtherReader(one, traces):
 		a.addPossible(all, one.effects, "if that code is given this variant")
 	default:
 		all.add(one.effects)
 	}
+}
+
+// isOfOtherCall reports whether the change is to a whole decoded value, and a binding has only its keys from the
+// call that was seen. Two calls share the fields of a struct, but not whether they give one at all.
+func isOfOtherCall(one *trace, traces []*trace) bool {
+	_, hasRoute := one.binding.Route()
+	if !hasRoute || one.binding.ByRequest() || len(one.change.Path) > len(one.binding.Anchor) {
+		return false
+	}
+	return slices.ContainsFunc(traces, func(other *trace) bool { return other.binding.ByRequest() })
 }
 
 // addPossible adds what happens only on some condition. A crash then becomes a doubt.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -35,9 +36,9 @@ func (r *trace) start(xml bool) {
 	case r.event.Has(finding.OtherMedia) && r.binding.SkipsOtherMedia:
 		r.judgeUses(root, finding.OtherMedia)
 	case r.event.Has(finding.BrokenBody):
-		r.fail(bind.ViewOf(root, xml), fails("retry when the body does not decode"))
+		r.fail(bind.ViewOf(root, xml), decoderOf(root), fails("retry when the body does not decode"))
 	case r.event.Has(finding.EmptyBody) && !r.binding.TakesEmptyBody:
-		r.fail(bind.ViewOf(root, xml), fails("do not decode an empty body"))
+		r.fail(bind.ViewOf(root, xml), decoderOf(root), fails("do not decode an empty body"))
 	case r.change.Path.HasPrefix(r.binding.Anchor):
 		if r.binding.Assumed && len(root.Children) == 0 {
 			r.addDoubt("the SDK hands the response on in a way that could not be followed")
@@ -80,7 +81,7 @@ func (r *trace) decodedAt(place *flow.Place, xml bool, path schema.Path) {
 	if key := top.Traits().Scattered; key != "" && path.HasPrefix(schema.Path{schema.Field(key)}) {
 		r.addDoubt("the decoder spreads it over other fields")
 	}
-	r.descend(top, path, decoder{strict: place.Strict, lenient: place.Variant})
+	r.descend(top, path, decoderOf(place))
 }
 
 // widen adds to the view of a resource's struct the places where other calls give it. Those were perhaps not probed.
@@ -133,7 +134,7 @@ func (r *trace) descendStep(v bind.View, path schema.Path, d decoder) (kept bool
 	}
 	isUnknownKey := !declared && r.event == finding.Appeared && len(path) == 1
 	if isUnknownKey && d.strict && !d.lenient && len(v.Fields(v.Type)) > 0 {
-		r.fail(v, failure{advice: "declare the new key, or stop rejecting unknown ones", atType: true})
+		r.fail(v, d, failure{advice: "declare the new key, or stop rejecting unknown ones", atType: true})
 	}
 	return false
 }
@@ -161,7 +162,7 @@ func (r *trace) arrive(v bind.View, d decoder) {
 	}
 	switch outcome := decode(e, r.change, v.Step); {
 	case outcome.isCertain() && !d.lenient && !r.binding.Assumed:
-		r.fail(v, outcome)
+		r.fail(v, d, outcome)
 	case outcome.isCertain() || outcome.uncertain:
 		r.addDoubt(customDecodingDoubt)
 	}
@@ -238,7 +239,7 @@ func (r *trace) doubtAbout(u flow.Use) {
 }
 
 // fail points at the field, or failing that the call, that cannot decode.
-func (r *trace) fail(v bind.View, f failure) {
+func (r *trace) fail(v bind.View, d decoder, f failure) {
 	site := r.site(r.binding.Pos, bind.TypeName(r.binding.Root.Type))
 	named, isNamed := wire.Deref(v.Type).(*types.Named)
 	if f.atType && isNamed && r.program.Role(named.Obj().Pkg()) != program.Plumbing {
@@ -248,6 +249,10 @@ func (r *trace) fail(v bind.View, f failure) {
 		if owner, ok := v.Owner.(*types.Named); ok {
 			site.Function = bind.TypeName(owner) + "." + v.Field.Name()
 		}
+	}
+	if d.unheeded {
+		r.addDoubt(fmt.Sprintf("it does not decode at %s:%d, and the code goes on after that error", site.File, site.Line))
+		return
 	}
 	site.Guard = f.advice
 	r.failures = append(r.failures, site)

@@ -112,7 +112,12 @@ func weakenPoorFits(candidates []Binding) (kept []Binding) {
 		// Two callers of one URL may each declare a different part of its response, so
 		// those with the best request are not compared by their keys.
 		hasBestRequest := b.match != undecided && b.match >= bestMatch && !b.expectsOtherKeys(closeFit)
+		// A key or two, such as id, do not outweigh a route that is another's, where some code has the right one.
+		isOutdone := bestMatch > undecided && b.match == undecided && len(b.routes) > 0 && b.fit.shared < severalKeys
 		switch {
+		case isOutdone && b.fit.rank() >= bestRank*closeFit:
+			b.Strength = Plausible
+			kept = append(kept, b)
 		case hasBestRequest || b.fit.rank() >= bestRank*closeFit:
 			kept = append(kept, b)
 		case !b.expectsOtherKeys(mostKeys):

@@ -36,7 +36,7 @@ const (
 	goodFit = 0.55
 	// closeFit is nearly all keys, or nearly as good as the best fit.
 	closeFit = 0.9
-	// mostKeys is the share of the keys that generic code looks up, which its own response would have.
+	// mostKeys is the share of one side's keys that the other has, where code and body belong together.
 	mostKeys = 0.7
 	// severalKeys are too many to be shared by chance, as id and name are.
 	severalKeys = 3
@@ -54,7 +54,8 @@ func (b Binding) IsSure() bool {
 	}
 	sharesEnough := b.fit.shared >= severalKeys && b.fit.score() >= plausibleFit
 	confirmsRoute := sharesEnough || b.fit.declared == 0 || b.fit.precision() >= mostKeys
-	return b.fit.score() > closeFit || b.fit.coversSample() || b.ByRequest() && confirmsRoute
+	takesMostKeys := b.fit.shared >= severalKeys && b.fit.recall() >= mostKeys
+	return b.fit.score() > closeFit || takesMostKeys || b.ByRequest() && confirmsRoute
 }
 
 func (b Binding) strength() Strength {

@@ -33,6 +33,7 @@
 //  3. Give it a Strength from the two (binding.go).
 //
 // Last, bindings that fit much worse than the best one are weakened (binder.go).
+// Only one that IsSure can show that nothing reads a value.
 //
 // A View walks a body and a Go value side by side; step 2 and package source use
 // it. resources.go finds the structs that several responses share, so that a change

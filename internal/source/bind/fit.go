@@ -52,13 +52,12 @@ func (f fit) score() float64 {
 	if f.shared == 0 {
 		return 0
 	}
-	recall := float64(f.shared) / float64(f.observed)
-	mostlyByPrecision := 0.6*f.precision() + 0.4*recall
+	mostlyByPrecision := 0.6*f.precision() + 0.4*f.recall()
 	if f.shared < manyKeys {
 		return mostlyByPrecision
 	}
 	// Code may also be ready for many keys that one resource does not have.
-	mostlyByRecall := 0.3*f.precision() + 0.7*recall
+	mostlyByRecall := 0.3*f.precision() + 0.7*f.recall()
 	return max(mostlyByPrecision, mostlyByRecall)
 }
 
@@ -67,6 +66,9 @@ func (f fit) rank() float64 { return f.score() * float64(f.shared) / float64(f.s
 
 // precision is the share of what the code expects that the contract has.
 func (f fit) precision() float64 { return float64(f.shared) / float64(max(f.declared, 1)) }
+
+// recall is the share of the contract's keys that the code expects.
+func (f fit) recall() float64 { return float64(f.shared) / float64(max(f.observed, 1)) }
 
 // member is a key of an object, with the views that take it.
 type member struct {

@@ -56,9 +56,12 @@ func Analyse(ctx context.Context, p *program.Program, mappers wire.Mappers) *Res
 	entered := s.enterAll()
 	s.budget.lift()
 	for _, f := range entered {
-		// What it returns goes to a caller that is not loaded, unless one has turned up since.
-		if !s.frames.called[f.fn] {
-			f.isDead = s.program.IsDead(f.fn)
+		if s.frames.called[f.fn] {
+			continue // a caller has turned up since
+		}
+		// Unless it is dead, what it returns goes to a caller that is not loaded.
+		f.isDead = f.returnsResponse() && s.program.IsUnused(f.fn)
+		if !f.isDead {
 			uses := &recorder{scope: s.scopeOf(f)}
 			uses.output(slices.Concat(f.results...))
 		}

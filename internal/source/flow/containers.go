@@ -177,6 +177,22 @@ func (ct *containers) update(i *ssa.MapUpdate) {
 	if !containers.has(pointer) {
 		ct.uses.output(slices.Concat(keys, v))
 	}
+	if complete && len(known) == 1 && !ssaform.IsZero(i.Value) {
+		ct.overwrite(containers, i.Key, known, v)
+	}
+}
+
+// overwrite notes that what the code puts into a response, as in answer["id"] = id, takes the place of what the
+// API sent. It does not if that may be nil itself.
+func (ct *containers) overwrite(maps value, key ssa.Value, known []string, v value) {
+	if slices.ContainsFunc(v, func(a atom) bool { return a.tracked() && !a.isPlain() }) {
+		return
+	}
+	for _, a := range maps.of(part) {
+		if entries, isMap := a.typ.Underlying().(*types.Map); isMap {
+			ct.memory.replace(ct.parts.entries(a, known, true, key, entries.Elem()))
+		}
+	}
 }
 
 // put stores v among the elements of a slice or channel, and reports whether it is one that is followed.

@@ -35,6 +35,7 @@ func (rs *responses) decodesArgument(c *invocation) bool {
 		d := decoderFacts{
 			codecs:         cmp.Or(into.fate.Codecs, model.Tagged),
 			strict:         into.fate.Strict,
+			unheeded:       into.fate.Codecs != 0 && !into.fate.Heeded || ssaform.IgnoresError(c.site),
 			assumed:        into.fate.Codecs == 0,
 			takesEmptyBody: rs.anyCan(targets, program.ExpectsNoContent),
 			requests:       requestsIn(into.others),

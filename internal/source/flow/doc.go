@@ -39,7 +39,7 @@
 //	skippedWrites  finds the variables that stay zero when a part changes
 //	memory         pointers and fields
 //	containers     slices, maps and channels
-//	responses      makes an Origin where a response is decoded
+//	responses      makes an Origin where a response is decoded, or a client is given a destination
 //	library        calls that have a model
 //	calls          all other calls; sdkRules says which are worth entering
 //
@@ -58,5 +58,6 @@
 // Conditions that are not about a response may go either way. A part stays as it
 // was checked, and two elements under one index expression are the same. An index
 // that comes from no response is in range. A string or number that ends in memory
-// which the loaded code never reads is output.
+// which the loaded code never reads is output. A function that returns a response,
+// and that nothing in the provider names, never runs.
 package flow

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"go/types"
 	"hash/maphash"
 	"slices"
 
@@ -25,7 +26,7 @@ type frame struct {
 	interpreter *interpreter
 	// ranWith is how many atoms the arguments of a private frame reached when it last ran.
 	ranWith int
-	// isDead marks an entry point that nothing can run.
+	// isDead marks an operation of a client that the provider carries and does not use.
 	isDead bool
 	// reentered is set by a recursive call.
 	reentered bool
@@ -67,8 +68,20 @@ func (f *frame) functions() (functions []*ssa.Function) {
 	return functions
 }
 
+// returnsResponse reports whether the first result is a decoded struct or list, which Terraform never asks for.
+func (f *frame) returnsResponse() bool {
+	if len(f.results) == 0 || types.IsInterface(f.fn.Signature.Results().At(0).Type()) {
+		return false
+	}
+	returned := f.results[0]
+	for _, a := range f.results[0].of(pointer, record) {
+		returned = slices.Concat(returned, a.cell.contents)
+	}
+	return slices.ContainsFunc(returned, func(a atom) bool { return a.kind == part && !a.isPlain() })
+}
+
 // isLive reports whether an entry point uses the frame. It is false of one that was only
-// tried, to see what a function returns.
+// tried, to see what a function returns, or that only dead code uses.
 func (f *frame) isLive() bool {
 	return slices.ContainsFunc(f.withCallers(), func(each *frame) bool { return each.depth == 0 && !each.isDead })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/source/ssaform"
 	"github.com/drift/drift/internal/source/wire"
 )
 
@@ -34,8 +35,14 @@ type originKey struct {
 type decoderFacts struct {
 	codecs                          model.Codec
 	strict, assumed, takesEmptyBody bool
+	// unheeded means that the code goes on after its error.
+	unheeded bool
 	// requests are the markers of the request that it answers.
 	requests value
+}
+
+func (d decoderFacts) decoding() Decoding {
+	return Decoding{Decoded: true, Strict: d.strict, Unheeded: d.unheeded}
 }
 
 func (o *Origin) root() atom { return atom{kind: part, place: o.Root, typ: o.Root.Type} }
@@ -48,7 +55,7 @@ func (rs *responses) origin(key originKey, t types.Type, d decoderFacts) *Origin
 			Pos: rs.uses.position(), Func: rs.fn, Assumed: d.assumed, TakesEmptyBody: d.takesEmptyBody, frame: rs.frame,
 		}
 		origin.Root = &Place{Origin: origin, Type: t, Mapper: key.mapper, id: rs.nextPlaceID()}
-		origin.Root.Decoding = Decoding{Decoded: true, Strict: d.strict}
+		origin.Root.Decoding = d.decoding()
 		rs.origins[key] = origin
 		rs.found.Origins = append(rs.found.Origins, origin)
 	}
@@ -87,6 +94,7 @@ func (rs *responses) decode(site ssa.CallInstruction, known model.Model, source,
 	d := decoderFacts{
 		codecs:         known.Codec,
 		strict:         rs.program.IsStrict(site),
+		unheeded:       ssaform.IgnoresError(site),
 		takesEmptyBody: rs.program.Can(rs.fn, program.ExpectsNoContent),
 	}
 	given := rs.heap.reachable(source)
@@ -127,7 +135,7 @@ func (rs *responses) decodeInto(a atom, key childKey, d decoderFacts, variables 
 		key.by = variable
 		for _, again := range rs.parts.descend(a, key, variable.typ) {
 			again.place.Mapper = rs.mappers.Choose(d.codecs, variable.typ)[0]
-			again.place.Decoding = Decoding{Decoded: true, Strict: d.strict}
+			again.place.Decoding = d.decoding()
 			rs.values.write(variable, value{again})
 		}
 	}

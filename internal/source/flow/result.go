@@ -86,6 +86,8 @@ type Decoding struct {
 	Decoded bool
 	// Strict means that unknown keys are rejected.
 	Strict bool
+	// Unheeded means that the code goes on after an error of the decoder.
+	Unheeded bool
 	// Variant means that the type is one of several that the value may have.
 	Variant bool
 }

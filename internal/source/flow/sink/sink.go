@@ -23,6 +23,8 @@ type Fate struct {
 	Codecs model.Codec
 	// Strict means that one of them surely rejects unknown keys.
 	Strict bool
+	// Heeded means that the error of one of them is handed on or acted upon.
+	Heeded bool
 	// Kept means that it is put in a field, as a request builder does with its result.
 	Kept bool
 	// Fills means that it may come back with something in it.
@@ -33,6 +35,7 @@ type Fate struct {
 func (s *Fate) Add(other Fate) {
 	s.Codecs |= other.Codecs
 	s.Strict = s.Strict || other.Strict
+	s.Heeded = s.Heeded || other.Heeded
 	s.Kept = s.Kept || other.Kept
 	s.Fills = s.Fills || other.Fills
 }
@@ -81,7 +84,8 @@ func (t *Tracer) OfField(field *types.Var) Fate {
 		loads = append(loads, load)
 	}
 	s := t.trace(field, loads...)
-	return Fate{Codecs: s.Codecs | model.CodecFilling(field), Strict: s.Strict, Kept: true}
+	byLibrary := model.CodecFilling(field)
+	return Fate{Codecs: s.Codecs | byLibrary, Strict: s.Strict, Heeded: s.Heeded || byLibrary != 0, Kept: true}
 }
 
 func (t *Tracer) follow(v ssa.Value, s *Fate, seen map[ssa.Value]bool) {
@@ -138,13 +142,15 @@ func (t *Tracer) followCall(v ssa.Value, site ssa.CallInstruction, s *Fate, seen
 	}
 	if known := t.program.Model(call); known.Effect != model.Unmodelled {
 		if known.Effect == model.Decodes && i == len(call.Args)-1 {
-			s.Add(Fate{Codecs: known.Codec, Strict: t.program.IsStrict(site)})
+			s.Add(Fate{Codecs: known.Codec, Strict: t.program.IsStrict(site), Heeded: !ssaform.IgnoresError(site)})
 		}
 		return
 	}
 	for _, fn := range t.program.Targets(call) {
 		if at := i + len(fn.Params) - len(call.Args); t.program.Body(fn) && at >= 0 && at < len(fn.Params) {
-			s.Add(t.Of(fn.Params[at]))
+			inner := t.Of(fn.Params[at])
+			inner.Heeded = inner.Heeded && !ssaform.IgnoresError(site)
+			s.Add(inner)
 		}
 	}
 	// An interface that comes back from a call may be the one that went in.
