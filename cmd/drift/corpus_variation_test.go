@@ -27,7 +27,7 @@ func missedCases(t *testing.T, areChanges bool) []string {
 
 func TestCorpusNoise(t *testing.T) {
 	w := newWorkspace(t)
-	for _, dir := range glob(corpus(t, "noise", "*")) {
+	for _, dir := range slices.Concat(glob(corpus(t, "noise", "*")), missedCases(t, false)) {
 		var want struct{ Breaking int }
 		w.check(json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "case.json"))), &want))
 		r := w.report(0, "diff", filepath.Join(dir, "before.har"), filepath.Join(dir, "after.har"), "--fail-on", "never")
