@@ -138,16 +138,21 @@ func (h *habitAt) breaking(old *schema.Contract) []schema.Behaviour {
 	case schema.GaveCode:
 		return h.otherCodes(was.Habits, is.Habits)
 	}
-	if was.Unsent || h.new == nil || !mayBeUnset(h.old) {
+	return h.newDefaults(testsAround(old, h.path))
+}
+
+// newDefaults takes the old tests that showed the value's object.
+func (h *habitAt) newDefaults(tests schema.Tests) []schema.Behaviour {
+	writers := h.old.Writers()
+	wasOnlyEchoed := writers != nil && !h.old.Support().Unsent && mayBeUnset(h.old)
+	if !wasOnlyEchoed || h.new == nil {
 		return nil
 	}
-	writers := h.old.Writers()
-	tests := testsAround(old, h.path)
-	return slices.DeleteFunc(h.behaviours, func(b schema.Behaviour) bool {
-		// A test that used to send the value shows nothing new, unless no answer lacks it any more.
-		leftItUnset := tests.Has(b.At.Test) && !writers.Has(b.At.Test)
-		return writers == nil || !leftItUnset && mayBeUnset(h.new)
-	})
+	if mayBeUnset(h.new) {
+		// Some objects still have no default, so a test that used to send the value shows nothing new.
+		return h.against(nil, func(b schema.Behaviour) bool { return tests.Has(b.At.Test) && !writers.Has(b.At.Test) })
+	}
+	return h.against(collect.Without(tests, writers), func(b schema.Behaviour) bool { return tests.Has(b.At.Test) })
 }
 
 // against returns the behaviours that differ in their own test. Tests get renamed, so it returns

@@ -82,6 +82,7 @@ func TestAWriteReadsBack(t *testing.T) {
 			tests{"a": kept, "b": readBack(2, `,"size":null`, "")}, tests{"a": kept, "b": readBack(2, `,"size":null`, large)},
 			"warning default-returned $.size",
 		},
+		"a default in a new test": {tests{"a": kept, "b": unset}, tests{"a": kept, "c": readBack(2, "", large)}, ""},
 		"a value from an earlier write": {
 			tests{"a": kept, "b": unset},
 			tests{"a": append(readBack(1, small), call("PATCH", "/vms/1", 204, `{"name":"a"}`, ""), kept[1])}, "",

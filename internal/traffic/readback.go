@@ -48,26 +48,26 @@ func (a answer) noteReadBack(w *write) {
 	w.lastRead = digest
 	w.lastContract = a.contract
 	if sent, got, found := w.counterparts(a.body()); found {
-		a.compare(w, groupOf(sent.value), groupOf(got.value), a.below(nil, got.keys...))
+		a.compare(w, sent.group, got.group, a.below(nil, got.keys...))
 	}
 }
 
 // counterparts finds the thing inside the envelopes of the request and of an answer. It takes the two objects
 // that have most keys in common. In a list, only the element that has the thing's name can be it.
-func (w *write) counterparts(body *value) (sent, got place, found bool) {
+func (w *write) counterparts(body *value) (sent, got candidate, found bool) {
 	inRequest := candidates(w.sent, func(p place) bool { return !p.inList })
 	inAnswer := candidates(body, func(p place) bool { return !p.inList || p.holds(w.names...) })
 	most := 0
 	for _, request := range inRequest {
 		for _, answer := range inAnswer {
-			score := 2 * sharedKeys(request.members, answer.members)
+			score := 2 * sharedKeys(request.group.members(), answer.group.members())
 			if score > 0 && answer.holds(w.names...) {
 				score++
 			}
 			if score > most {
 				most = score
-				sent = request.place
-				got = answer.place
+				sent = request
+				got = answer
 			}
 		}
 	}
@@ -77,14 +77,14 @@ func (w *write) counterparts(body *value) (sent, got place, found bool) {
 // candidate is an object that may be the thing.
 type candidate struct {
 	place
-	members map[string]*group
+	group *group
 }
 
 func candidates(body *value, mayBe func(place) bool) (found []candidate) {
 	const most = 12 // each of one body is held against each of the other
 	for p := range body.places {
 		if p.isObject && mayBe(p) {
-			found = append(found, candidate{place: p, members: groupOf(p.value).members()})
+			found = append(found, candidate{place: p, group: groupOf(p.value)})
 		}
 		if len(found) == most {
 			break

@@ -123,6 +123,8 @@ type group struct {
 	// key is spelled as the first of them has it.
 	key    string
 	values []*value
+	// byKey caches the members, once they have been asked for.
+	byKey map[string]*group
 }
 
 func (g *group) add(v *value) {
@@ -152,6 +154,9 @@ func (g *group) members() map[string]*group {
 	if g == nil {
 		return nil
 	}
+	if g.byKey != nil {
+		return g.byKey
+	}
 	var members map[string]*group
 	for _, object := range g.values {
 		for _, member := range object.children {
@@ -165,6 +170,7 @@ func (g *group) members() map[string]*group {
 			members[bare].add(member)
 		}
 	}
+	g.byKey = members
 	return members
 }
 
