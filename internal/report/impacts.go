@@ -8,8 +8,9 @@ type impactWords struct {
 	engine action
 	// proof says what a run showed. With attributes it is withAttributes, if that is set, which has a place for them.
 	proof, withAttributes string
-	// prediction explains a verdict that no run has proven, and that has no line to show.
-	prediction string
+	// prediction explains a verdict that no run has proven, and that has no site. With a line that reads the value
+	// it is withLine, which has a place for that.
+	prediction, withLine string
 	// one says what happens to a resource in a trial, and several what several trials do.
 	one, several string
 }
@@ -71,6 +72,7 @@ var wordsOf = map[finding.Impact]impactWords{
 	finding.ZeroValue: {
 		proof: "the call succeeds, but state may get another value", withAttributes: "state gets another %s",
 		prediction: "zero-value: the code reads it without a panic, but state may get an empty or changed value",
+		withLine:   "zero-value: the code reads it %s; it does not panic, but state may get an empty or changed value",
 		one:        "gets other state", several: "change state",
 	},
 	finding.Unread: {

@@ -163,8 +163,8 @@ func ImpactLine(f *finding.Finding) string {
 		if f.Impact == finding.Unknown {
 			return words.prediction + f.Doubt
 		}
-		if f.ReadAt != nil {
-			return words.prediction + "; it is read " + placeOf(*f.ReadAt)
+		if f.ReadAt != nil && words.withLine != "" {
+			return fmt.Sprintf(words.withLine, placeOf(*f.ReadAt))
 		}
 		return words.prediction
 	}

@@ -42,6 +42,12 @@ func teams() {
 	use(t.Image.Name)
 }
 
+func zones() {
+	z := &Image{}
+	get("/v1/zones/1", &z)
+	use(z.Name)
+}
+
 func rules() {
 	var r struct { Trace, Took string; Image *Image }
 	get("/v1/rules/1", &r)
@@ -94,7 +100,8 @@ func main() {
 		}
 	}()
 	map[string]func(){
-		"policies": policies, "teams": teams, "rules": rules, "images": images, "icons": icons, "jobs": jobs,
+		"policies": policies, "teams": teams, "zones": zones,
+		 "rules": rules, "images": images, "icons": icons, "jobs": jobs,
 	}[os.Args[2]]()
 }
 `
@@ -118,6 +125,7 @@ func TestClientsAreJudgedAsTheyRun(t *testing.T) {
 			"an envelope too deep to be found", "rules",
 			`{"trace":"t","took":"1","data":{"item":{"id":"a","image":«{"name":"i"}¦null»}}}`, "breaking unknown",
 		},
+		{"a null for a pointer that was set", "zones", `«{"name":"i"}¦null»`, "breaking panic"},
 		{"a page that is not decoded", "images", `«{"name":"i"}¦<html><body>Wait</body></html>»`, "breaking panic"},
 		{"the same, with a guard", "icons", `«{"name":"i"}¦<html><body>Wait</body></html>»`, "warning zero-value"},
 		{"a key of a map", "jobs", job(`"logs":{"name":"n"},`, ``), "info zero-value"},
@@ -130,9 +138,16 @@ func TestClientsAreJudgedAsTheyRun(t *testing.T) {
 	run := build(t, dir)
 	var findings []*finding.Finding
 	for _, tc := range cases {
-		path := "/v1/" + tc.client + "/1"
+		// Without a media type, a bare null would be taken for text.
+		answer := func(body string) string {
+			har := recording("/v1/"+tc.client+"/1", body)
+			if body != "null" {
+				return har
+			}
+			return strings.Replace(har, `"text":`, `"mimeType":"application/json","text":`, 1)
+		}
 		before, after := formattest.Sides(tc.sides)
-		found := compare(t, recording(path, before), recording(path, after))
+		found := compare(t, answer(before), answer(after))
 		if len(found) == 0 {
 			t.Fatalf("%s: the comparison finds nothing", tc.name)
 		}

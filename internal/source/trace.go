@@ -54,7 +54,7 @@ func (r *trace) start(xml bool) {
 // mayBeUnwrapped reports whether the code has no use for the first key of a path, and misses a later one at the top.
 func (r *trace) mayBeUnwrapped(top bind.View, path schema.Path) bool {
 	startsWithKey := len(path) > 0 && path[0].Kind == schema.FieldStep
-	if r.binding.Strength < bind.Likely || !startsWithKey || top.Expects(path[0].Key) {
+	if r.binding.Strength < bind.Likely || !r.binding.MissesKeys() || !startsWithKey || top.Expects(path[0].Key) {
 		return false
 	}
 	body := r.body.At(r.binding.Anchor)

@@ -53,10 +53,13 @@ func (b Binding) IsSure() bool {
 		return b.Strength == Certain
 	}
 	sharesEnough := b.fit.shared >= severalKeys && b.fit.score() >= plausibleFit
-	confirmsRoute := sharesEnough || b.fit.declared == 0 || b.fit.precision() >= mostKeys
+	confirmsRoute := sharesEnough || !b.MissesKeys()
 	takesMostKeys := b.fit.shared >= severalKeys && b.fit.recall() >= mostKeys
 	return b.fit.score() > closeFit || takesMostKeys || b.ByRequest() && confirmsRoute
 }
+
+// MissesKeys reports whether the body lacks a good part of the keys that the code expects.
+func (b Binding) MissesKeys() bool { return b.fit.declared > 0 && b.fit.precision() < mostKeys }
 
 func (b Binding) strength() Strength {
 	switch {

@@ -40,9 +40,7 @@ func (rs *responses) decodesArgument(c *invocation) bool {
 			takesEmptyBody: rs.anyCan(targets, program.ExpectsNoContent),
 			requests:       requestsIn(into.others),
 		}
-		for _, variable := range decodable(into.variables) {
-			rs.fill(c.site, d, variable)
-		}
+		rs.fillTarget(c.site, d, into.variables)
 		rs.uses.useEach(into.others, Whole)
 		c.mergeOpaque()
 		c.address(into.others)

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/model"
 	"github.com/drift/drift/internal/source/program"
@@ -67,14 +68,34 @@ func (rs *responses) origin(key originKey, t types.Type, d decoderFacts) *Origin
 	return origin
 }
 
-// fill decodes a fresh response into a variable.
-func (rs *responses) fill(site ssa.Instruction, d decoderFacts, variable *cell) {
+// fillTarget decodes a fresh response into what a decoder is given.
+func (rs *responses) fillTarget(site ssa.Instruction, d decoderFacts, target value) {
+	variables := decodable(target)
+	var roots value
+	for _, variable := range variables {
+		roots = append(roots, rs.fill(site, d, variable)...)
+	}
+	// In `vm := &VM{}; decode(&vm)`, a body of null makes vm nil.
+	for _, a := range target.of(pointer) {
+		if t := a.cell.typ; t == nil || !ssaform.IsPointer(t) || slices.Contains(variables, a.cell) {
+			continue
+		}
+		for _, root := range roots {
+			rs.values.write(a.cell, root.zeroAfter(finding.Null).ofType(a.cell.typ))
+		}
+	}
+}
+
+// fill decodes a fresh response into a variable, and returns the response as each codec has it.
+func (rs *responses) fill(site ssa.Instruction, d decoderFacts, variable *cell) (roots value) {
 	for _, mapper := range rs.mappers.Choose(d.codecs, variable.typ) {
 		origin := rs.origin(originKey{site: site, cell: variable, mapper: mapper}, variable.typ, d)
 		rs.values.write(variable, value{origin.root()})
 		rs.fillThrough(origin, d, variable)
 		rs.noteMediaTests(origin)
+		roots = append(roots, origin.root())
 	}
+	return roots
 }
 
 // fillThrough follows a decoder into the variables that an envelope points to, as in Envelope{Data: &vm}.
@@ -114,9 +135,7 @@ func (rs *responses) decode(site ssa.CallInstruction, known model.Model, source,
 		return
 	}
 	d.requests = given.of(request)
-	for _, variable := range variables {
-		rs.fill(site, d, variable)
-	}
+	rs.fillTarget(site, d, target)
 }
 
 // decodeAgain decodes a part into variables of another type.
