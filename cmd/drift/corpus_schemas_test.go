@@ -93,10 +93,14 @@ func TestCorpusKnownChanges(t *testing.T) {
 		contains(t, strings.Join(r.located(), "\n"), want...)
 		for _, name := range pair {
 			w.configure("probes: [{name: p, files: %q}]", corpus(t, name))
-			w.drift(0, "record", "--reset")
+			status := 0
+			if name == "state/stack-after.json" {
+				status = 1 // its outputs are keyed by value, which is wrong though nothing changes
+			}
+			w.drift(status, "record", "--reset")
 			lacks(t, w.read("snapshots/p.json"), "canary-secret-7731", "1.14.1")
-			w.drift(0, "check", "--fail-on", "info")
-			w.drift(0, "diff", corpus(t, name), corpus(t, name), "--fail-on", "info")
+			w.drift(status, "check", "--fail-on", "info")
+			w.drift(status, "diff", corpus(t, name), corpus(t, name), "--fail-on", "info")
 		}
 	}
 }
