@@ -86,6 +86,43 @@ func jobs() {
 	}
 }
 
+type Contact struct { Boss, Deputy *Contact; Image *Image }
+
+func (c *Contact) UnmarshalJSON(data []byte) error {
+	var members map[string]any
+	_ = json.Unmarshal(data, &members)
+	if member, ok := members["boss"].(map[string]any); ok {
+		part, _ := json.Marshal(member)
+		_ = json.Unmarshal(part, &c.Boss)
+	}
+	if member, ok := members["image"].(map[string]any); ok {
+		part, _ := json.Marshal(member)
+		_ = json.Unmarshal(part, &c.Image)
+	}
+	return nil
+}
+
+func contacts() {
+	var c Contact
+	get("/v1/contacts/1", &c)
+	use(c.Boss.Image.Name)
+}
+
+type Node struct { Wrapped *Node; Leaf *Image }
+
+func (n *Node) UnmarshalJSON(data []byte) error {
+	if len(os.Args) > 3 {
+		return json.Unmarshal(data, &n.Wrapped)
+	}
+	return json.Unmarshal(data, &n.Leaf)
+}
+
+func nodes() {
+	var n Node
+	get("/v1/nodes/1", &n)
+	use(n.Leaf.Name)
+}
+
 type OldJob struct{ ID int; Mounts, Notes, Extra any }
 
 func Unused() (j *OldJob) { get("/v1/jobs/1", &j); return j }
@@ -101,7 +138,7 @@ func main() {
 	}()
 	map[string]func(){
 		"policies": policies, "teams": teams, "zones": zones,
-		 "rules": rules, "images": images, "icons": icons, "jobs": jobs,
+		 "rules": rules, "images": images, "icons": icons, "jobs": jobs, "contacts": contacts, "nodes": nodes,
 	}[os.Args[2]]()
 }
 `
@@ -128,6 +165,8 @@ func TestClientsAreJudgedAsTheyRun(t *testing.T) {
 		{"a null for a pointer that was set", "zones", `«{"name":"i"}¦null»`, "breaking panic"},
 		{"a page that is not decoded", "images", `«{"name":"i"}¦<html><body>Wait</body></html>»`, "breaking panic"},
 		{"the same, with a guard", "icons", `«{"name":"i"}¦<html><body>Wait</body></html>»`, "warning zero-value"},
+		{"members that are encoded again", "contacts", `{"boss":{"image":«{"name":"i"}¦null»}}`, "breaking panic"},
+		{"a union that has itself as a variant", "nodes", `{"name":«"i"¦null»}`, "warning zero-value"},
 		{"a key of a map", "jobs", job(`"logs":{"name":"n"},`, ``), "info zero-value"},
 		{"a value of a map", "jobs", job(`{"name":"n"}`, `null`), "breaking panic"},
 		{"a document in a map", "jobs", job(`"size":1,`, ``), "info zero-value"},

@@ -26,6 +26,8 @@ type trace struct {
 	isTentative bool
 	// widened is set once the other responses with the same struct have been added.
 	widened bool
+	// unions are those whose variants it is in.
+	unions []openUnion
 }
 
 const customDecodingDoubt = "the SDK decodes it in a way of its own"
@@ -125,7 +127,8 @@ func (r *trace) descendStep(v bind.View, path schema.Path, d decoder) (kept bool
 	d = d.inside(v.Step, declared)
 	r.doubtIf(d.uncertain, customDecodingDoubt)
 	custom := v.Custom(v.Unwrap(v.Type))
-	if custom != nil && len(custom.Variants) > 0 && path[0].Kind == schema.FieldStep {
+	isUnion := custom != nil && len(custom.Variants) > 0 && !r.isInside(v, path)
+	if isUnion && path[0].Kind == schema.FieldStep {
 		return r.descendVariants(v, custom.Variants, path, d)
 	}
 	if declared && r.descend(below, path[1:], d) {

@@ -13,12 +13,26 @@ import (
 // One endpoint may give several variants of an object, such as {"type": "disk", …} and {"type": "share", …}. Code
 // has a struct for each. A change in one variant says nothing of the others' structs.
 
+// openUnion is one that a trace has entered, with the steps of the change's path that were then still to take.
+type openUnion struct {
+	of        types.Type
+	stepsLeft int
+}
+
+// isInside reports whether the trace is already among a type's variants at this place. A decoder may try its own type.
+func (r *trace) isInside(v bind.View, path schema.Path) bool {
+	return slices.ContainsFunc(r.unions, func(open openUnion) bool {
+		return open.stepsLeft == len(path) && types.Identical(open.of, v.Unwrap(v.Type))
+	})
+}
+
 // descendVariants follows a change into each struct of a union that the changed answers can have been decoded into.
 // They fail to decode only if they do in all of those.
 func (r *trace) descendVariants(v bind.View, variants []wire.Variant, path schema.Path, d decoder) (kept bool) {
 	var outcomes []effects
 	for _, variant := range r.variantsSeen(variants, path) {
 		one := r.fork()
+		one.unions = append(slices.Clip(r.unions), openUnion{of: v.Unwrap(v.Type), stepsLeft: len(path)})
 		kept = one.descend(v.As(variant), path, d) || kept
 		outcomes = append(outcomes, one.effects)
 	}

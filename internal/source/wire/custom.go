@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/source/model"
+	"github.com/drift/drift/internal/source/ssaform"
 )
 
 // Custom is what can be told of a type's own UnmarshalJSON or UnmarshalText.
@@ -90,6 +91,11 @@ func (m *Mapper) readCustom(t types.Type, method *types.Selection, targets []typ
 	r.scan(fn, 0)
 	if len(custom.Targets) == 1 && len(r.inner) == 1 && !custom.Rejects && !custom.Parses {
 		custom.wraps = custom.Targets[0]
+	}
+	// A struct that takes its members out of a map, one by one, has its own tags for keys and skips what does not fit.
+	if isStruct(t) && len(r.inner) == 0 && len(custom.Targets) == 1 && ssaform.IsMap(custom.Targets[0]) {
+		custom.Targets = []types.Type{t.Underlying(), custom.Targets[0]}
+		custom.Lenient = true
 	}
 	if len(custom.Variants) == 1 {
 		custom.Variants = nil

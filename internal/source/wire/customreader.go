@@ -95,6 +95,8 @@ func (r *customReader) target(call *ssa.Call) {
 	field, isField := boxed.X.(*ssa.FieldAddr)
 	_, isMap := Deref(boxed.X.Type()).Underlying().(*types.Map)
 	switch {
+	case isField && isEncodedAgain(call.Call.Args[0]):
+		return // the field gets one member of the value, as it would from the codec
 	case isMap && slices.ContainsFunc(r.Targets, isStruct):
 		// Unknown keys, or a whole value that failed, are parked in a map.
 		r.Lenient = r.Lenient || isField
@@ -109,6 +111,20 @@ func (r *customReader) target(call *ssa.Call) {
 		r.Strict = r.rejectsUnknownKeys(call, target) && (r.Strict || !slices.ContainsFunc(r.Targets, isStruct))
 	}
 	r.Targets = append(r.Targets, target)
+}
+
+// isEncodedAgain reports whether some bytes are the result of a Marshal, and so not those that the method was given.
+func isEncodedAgain(bytes ssa.Value) bool {
+	result, isResult := bytes.(*ssa.Extract)
+	if !isResult {
+		return false
+	}
+	call, isCall := result.Tuple.(*ssa.Call)
+	if !isCall {
+		return false
+	}
+	_, name := ssaform.Callee(&call.Call)
+	return name == "Marshal"
 }
 
 // variant notes a field that is given the whole value in some block, with the word that leads there.
