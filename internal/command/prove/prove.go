@@ -88,7 +88,8 @@ func (p Options) probesOfRecordings(names []string) ([]*config.Probe, error) {
 	return probes, nil
 }
 
-// Run tries every field of every answer that the probes' providers read. Probes take turns, since each keeps the cores busy.
+// Run tries every field of every answer that the probes' providers read.
+// Probes take turns, since each keeps the cores busy.
 func (p Prover) Run(ctx context.Context, probes []*config.Probe) *report.Report {
 	r := &report.Report{}
 	for _, probe := range probes {
