@@ -123,7 +123,13 @@ func TestOnePlantedChangeIsFoundAtItsPath(t *testing.T) {
 		var copied any
 		difftest.Must(0, json.Unmarshal(difftest.Lines(samples[:1]), &copied))
 		changed, path := plant(r, copied, baseline.Sorted()[0].Root, nil)
-		found := findings(baseline, difftest.Infer(append(samples, changed)), finding.Breaking)
+		after := difftest.Infer(append(samples, changed))
+		found := findings(baseline, after, finding.Breaking)
+		// A user's labels may be a free-form document, in which a null is still found, but as data.
+		if len(found) == 0 && (slices.Contains(path, schema.Field("labels")) || slices.Contains(path, schema.Field("tags"))) {
+			isElsewhere := func(spelled string) bool { return !strings.HasSuffix(spelled, " "+path.String()) }
+			found = slices.DeleteFunc(findings(baseline, after, finding.Info), isElsewhere)
+		}
 		if path == nil && len(found) == 0 || len(found) == 1 && strings.HasSuffix(found[0], " "+path.String()) {
 			return nil
 		}
