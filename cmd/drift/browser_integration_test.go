@@ -57,7 +57,7 @@ func TestIntegrationHTMLOfAMajorUpgrade(t *testing.T) {
 	w := newWorkspace(t)
 	page := w.drift(1, "diff", corpus(t, "terraform", "aws-5.100.0.json.gz"),
 		corpus(t, "terraform", "aws-6.46.0.json.gz"), "--format", "html").stdout
-	equal(t, w.browse(page, "OPSWORKS resource-removed"), "seen 935 261 140 17")
+	equal(t, w.browse(page, "OPSWORKS resource-removed"), "seen 935 226 140 17")
 }
 
 var hostileKeys = []string{

@@ -338,7 +338,7 @@ func TestIntegrationAPlanWithoutAnAPI(t *testing.T) {
 	w.write("main.tf", requiring("random-3.9.0")+`resource "random_password" "root" { length = 20 }`)
 	w.tofu("init")
 	w.configure("probes: [{name: local, plan: {}}]")
-	w.drift(2, "record").says("apply it first")
+	w.drift(2, "record").says("create its resources first")
 	w.tofu("apply", "-auto-approve")
 	w.drift(0, "record")
 	w.drift(0, "check", "--fail-on", "info").says("not watched: random_password")
