@@ -149,12 +149,15 @@ func (e FewBaselinesError) Error() string { return "only " + e.summary }
 // noteUnsound says how many calls replay, and why the others do not. Some always will not, as where a test makes up
 // a key. It is an error only if most do not.
 func (seen *Observation) noteUnsound(tests []*suite.Test, commandSucceeded bool) {
-	total, sound := 0, 0
+	var total, sound, silent int
 	var reasons []string
 	unsound := map[string][]string{}
 	for _, test := range tests {
 		for _, call := range test.Calls {
 			total++
+			if call.IsSilent {
+				silent++
+			}
 			switch {
 			case call.Entry == nil:
 				reasons = append(reasons, call.Why)
@@ -181,7 +184,7 @@ func (seen *Observation) noteUnsound(tests []*suite.Test, commandSucceeded bool)
 	switch {
 	case total == 0 && commandSucceeded:
 		seen.Errors = append(seen.Errors, ErrNoCalls)
-	case 2*sound < total:
+	case 2*sound < total-silent, sound == 0 && total > 0: // beside sound calls, a silent one needs no API
 		seen.Errors = append(seen.Errors, FewBaselinesError{summary: summary})
 	case total > 0:
 		seen.Notices = append(seen.Notices, summary)

@@ -34,6 +34,7 @@ func (all *sessions) sort(ctx context.Context, test *Test, reels []reel) error {
 			for i, call := range test.Calls {
 				call.Entry = results[i].entry
 				call.Why = results[i].why
+				call.IsSilent = results[i].isSilent
 				call.Unrecorded = results[i].unrecorded
 			}
 		}
@@ -48,6 +49,7 @@ func (all *sessions) sort(ctx context.Context, test *Test, reels []reel) error {
 type result struct {
 	entry           *recording.Entry
 	why, unrecorded string
+	isSilent        bool
 	// lastWrite is where on the reel it left off.
 	lastWrite int
 }
@@ -126,6 +128,7 @@ func (s *sorter) sortCall(ctx context.Context, call *Call, cue replay.Cue) resul
 		return s.keep(call, &recording.Entry{Session: own.Session, Outcome: call.Outcome}, replay.Taken{}, cue)
 	case isLive && cue.From == cue.To:
 		failure.why = "none of its requests reached drift"
+		failure.isSilent = !call.transcript.Bypassed
 		return failure
 	case !isLive && call.Call.Operation.Writes() && !own.isSeen.Load() && s.workerOf(ctx, own, call).err == nil:
 		failure.why = "no read of the provider's binary sent its requests to drift, so no write is risked"

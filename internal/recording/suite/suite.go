@@ -71,6 +71,8 @@ type Call struct {
 	Why   string
 	// Unrecorded names the request that had no recorded answer, if that is why.
 	Unrecorded string
+	// IsSilent is set if it made no request, and nothing suggests that one went past drift.
+	IsSilent bool
 }
 
 // Tests divides what relays have heard. unnamed is the name for what was heard outside any test.
