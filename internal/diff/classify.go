@@ -26,6 +26,7 @@ const (
 	noReason reasonKind = iota
 	newTest
 	newQuery
+	afterDelete
 	echoed
 	newStage
 	newVariant
@@ -40,6 +41,8 @@ func (r reason) classification() (_ finding.Classification, because string) {
 		return finding.NewlySeen, "no earlier run of the same test got this far"
 	case newQuery:
 		return finding.NewlySeen, "only a request with new query keys shows it"
+	case afterDelete:
+		return finding.NewlySeen, "only a request after the test's own delete shows it"
 	case echoed:
 		return finding.Explained, "it follows from what the request sent"
 	case newStage:

@@ -22,11 +22,17 @@ func (s *suspect) reasonFromQuestion(asked schema.Question) reason {
 		return reason{} // a live probe or a plain file always asks the same
 	}
 	kind := newQuery
+	if asked.After == schema.Deleted {
+		kind = afterDelete
+	}
 	for _, contract := range s.Precedents {
 		if len(contract.Questions) == 0 {
 			return reason{}
 		}
 		for _, old := range contract.Questions {
+			if asked.After == schema.Deleted && old.After != schema.Deleted {
+				continue // what an API says of a live object tells nothing of a deleted one
+			}
 			if s.isSameQuestion(old, asked) {
 				return reason{}
 			}

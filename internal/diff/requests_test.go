@@ -3,6 +3,8 @@ package diff_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/drift/drift/internal/support/recordingtest"
 )
 
 // createAndRead is a test that creates a machine and reads it. Both answers have the members got.
@@ -94,4 +96,32 @@ func TestAUsualKeyThatIsGone(t *testing.T) {
 	checkClassified(t, suite(20, 3), suite(20, 20), "warning changed field-removed $.ip")
 	checkClassified(t, suite(20, 3), suite(3, 3))
 	checkClassified(t, suite(20, 10), suite(20, 20))
+}
+
+func graphQL(query, data string) recordingtest.Call {
+	request := `{"query":` + recordingtest.Quote(query) + `,"variables":{"id":"vm-7f3a"}}`
+	return recordingtest.Call{Method: "POST", URL: "/graphql", Status: 200, Body: `{"data":` + data + `}`, Request: request}
+}
+
+// inThreeTests is enough to overrule a reason that rests on chance.
+func inThreeTests(calls ...recordingtest.Call) tests { return tests{"a": calls, "b": calls, "c": calls} }
+
+func TestAReadAfterADeleteIsAQuestionOfItsOwn(t *testing.T) {
+	created := graphQL("mutation VmCreate { vmCreate { id } }", `{"vmCreate":{"id":"vm-7f3a"}}`)
+	found := graphQL("query Vm { vm { id } }", `{"vm":{"id":"vm-7f3a"}}`)
+	gone := graphQL("query Vm { vm { id } }", `{"vm":null}`)
+	const newlySeen, changed = "info newly-seen became-null $.data.vm", "breaking changed became-null $.data.vm"
+	for _, name := range []string{"DeleteVm", "VmDelete"} {
+		deleted := graphQL("mutation "+name+" { done }", `{"done":true}`)
+		unchecked := inThreeTests(created, found, deleted)
+		checked := inThreeTests(created, found, deleted, gone, gone, gone)
+		checkClassified(t, unchecked, checked, newlySeen)
+		checkClassified(t, unchecked, inThreeTests(created, gone, deleted, gone), changed)
+		checkClassified(t, inThreeTests(created, found, deleted, found), checked, changed)
+	}
+
+	live := onVM("GET", 200, `{"id":1,"ip":"a"}`)
+	deleted := onVM("DELETE", 204, "")
+	checkClassified(t, inThreeTests(live, deleted), inThreeTests(live, deleted, onVM("GET", 200, `{"id":1,"ip":null}`)),
+		"info newly-seen became-null $.ip")
 }

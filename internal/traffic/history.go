@@ -58,7 +58,7 @@ type step struct {
 
 // begin looks up what a request is about.
 func (h *history) begin(request Request, call schema.Call) step {
-	s := step{path: path.Clean(route.PathOf(request.URL)), effect: effectOf(call)}
+	s := step{path: path.Clean(route.PathOf(request.URL)), effect: effectOf(request, call)}
 	if call.Operation != "" {
 		s.about = h.findInRequest(request)
 		s.isWhole = s.about != nil
@@ -181,16 +181,10 @@ var (
 	deletingVerbs = naming.NewWordList(`delete terminate destroy`)
 )
 
-// effectOf goes by the method, or in an RPC API, by the verb of the operation.
-func effectOf(call schema.Call) schema.History {
+// effectOf goes by the method, or in an RPC API, by the operation.
+func effectOf(request Request, call schema.Call) schema.History {
 	if words := naming.Words(withoutService(call.Operation)); len(words) > 0 {
-		switch {
-		case readingVerbs[words[0]]:
-			return ""
-		case deletingVerbs[words[0]]:
-			return schema.Deleted
-		}
-		return schema.Written
+		return effectOfOperation(request, words)
 	}
 	switch call.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch:
@@ -199,4 +193,16 @@ func effectOf(call schema.Call) schema.History {
 		return schema.Deleted
 	}
 	return ""
+}
+
+// effectOfOperation takes the words of its name. GraphQL says by itself what reads, and may put the verb last.
+func effectOfOperation(request Request, words []string) schema.History {
+	isGraphQL := request.IsGraphQL()
+	switch {
+	case isGraphQL && request.OnlyReads(), !isGraphQL && readingVerbs[words[0]]:
+		return ""
+	case deletingVerbs[words[0]], isGraphQL && deletingVerbs[words[len(words)-1]]:
+		return schema.Deleted
+	}
+	return schema.Written
 }
