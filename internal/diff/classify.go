@@ -144,7 +144,7 @@ type suspect struct {
 	Difference
 	// enclosing are the objects around the value, outermost first.
 	enclosing []enclosing
-	// oldTests are the tests that showed the value's object before. Nil means any.
+	// oldTests are the tests that showed the value's object before, or that selected its key. Nil means any.
 	oldTests schema.Tests
 	// oldSources counts those tests, or their objects if that is known to be more.
 	oldSources int
@@ -209,6 +209,10 @@ func (s *suspect) followPath() {
 
 func (s *suspect) takeField(old *schema.Node) {
 	s.oldField = old.Support()
+	if s.oldField.SelectedBy != nil {
+		s.oldTests = s.oldField.SelectedBy
+		s.oldSources = len(s.oldTests)
+	}
 	s.oldWasBlank = old.Types.Has(schema.Null) || old.EmptyString || old.EmptyArray
 	s.oldMayLack = old.Optional
 	if s.oldField.Variants != nil {

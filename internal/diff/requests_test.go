@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/drift/drift/internal/accept"
+	"github.com/drift/drift/internal/support/difftest"
 	"github.com/drift/drift/internal/support/recordingtest"
 )
 
@@ -124,4 +126,20 @@ func TestAReadAfterADeleteIsAQuestionOfItsOwn(t *testing.T) {
 	deleted := onVM("DELETE", 204, "")
 	checkClassified(t, inThreeTests(live, deleted), inThreeTests(live, deleted, onVM("GET", 200, `{"id":1,"ip":null}`)),
 		"info newly-seen became-null $.ip")
+}
+
+func TestANewlySelectedFieldIsANewQuestion(t *testing.T) {
+	without := tape{graphQL("query Vm { vm { id } }", `{"vm":{"id":1}}`)}
+	with := func(group string) tape {
+		return tape{graphQL("query Vm { vm { id group } }", `{"vm":{"id":1,"group":`+group+`}}`)}
+	}
+	const path = " became-null $.data.vm.group"
+	before := tests{"a": without, "b": with(`"x"`)}
+	checkClassified(t, before, tests{"a": with("null"), "b": with(`"x"`)}, "info newly-seen"+path)
+	checkClassified(t, before, tests{"a": without, "b": with("null")}, "breaking changed"+path)
+
+	// Once the wider query of a test is accepted, it is an old question.
+	accepted := difftest.Stored(accept.All(difftest.Stored(before.read()), tests{"a": with(`"y"`)}.read()))
+	after := tests{"a": with("null"), "b": with(`"x"`)}
+	difftest.Equal(t, classified(accepted, after.read()), []string{"breaking changed" + path})
 }

@@ -10,6 +10,8 @@ import (
 // field is missing from a response only because the test no longer sends it.
 type Sent struct {
 	Previous *Sent
+	// IsSelection is set if these are the names in a GraphQL query, which gets each key that it asks for.
+	IsSelection bool
 	// objects counts the objects under each key. The key of the root is "".
 	objects map[string]int
 	members map[SentKey]*sentMember
@@ -84,7 +86,9 @@ func (s *Sent) After(previous *Sent) *Sent {
 	if s == nil {
 		return previous
 	}
-	return &Sent{Previous: previous, objects: s.objects, members: s.members}
+	later := *s
+	later.Previous = previous
+	return &later
 }
 
 // AddObject counts an object. Its members are added one by one.

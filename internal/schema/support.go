@@ -26,6 +26,8 @@ type Support struct {
 	KeyEcho *Echo `json:"key_echo,omitzero"`
 	// Replaced has the types of the sent values that did not come back as they were sent.
 	Replaced Types `json:"replaced,omitzero"`
+	// SelectedBy are the tests whose GraphQL queries asked for a key that some queries left out.
+	SelectedBy Tests `json:"selected_by,omitzero"`
 	// Usual marks an optional key that nearly all of several objects had.
 	Usual bool `json:"usual,omitzero"`
 	// Union is the key that names the object's variant, or LoneKey.
@@ -65,7 +67,7 @@ func (n *Node) EditSupport(edit func(*Support)) {
 // IsZero reports whether s says nothing.
 func (s Support) IsZero() bool {
 	return s.Tests == nil && !s.Several && !s.OneValue && s.Echo == Unsent && s.KeyEcho == nil && s.Replaced == 0 &&
-		!s.Usual && s.Union == "" && s.Variants == nil && s.Gone == nil && s.isEmpty()
+		s.SelectedBy == nil && !s.Usual && s.Union == "" && s.Variants == nil && s.Gone == nil && s.isEmpty()
 }
 
 // EchoOfKey returns the lowest level at which the key had been sent when it came back.
@@ -95,6 +97,7 @@ func MergedSupport(a, b *Node) Support {
 		Habits:   ofA.Merge(ofB.Habits),
 		Gone:     collect.SortedUnion(ofA.Gone, ofB.Gone),
 	}
+	merged.SelectedBy = ofA.SelectedBy.Union(ofB.SelectedBy)
 	hasManyValues := !ofA.OneValue && a.Format != "" || !ofB.OneValue && b.Format != ""
 	merged.OneValue = (ofA.OneValue || ofB.OneValue) && !hasManyValues
 	if !a.Types.Has(Object) || ofA.Union == "" && ofB.Union != LoneKey {

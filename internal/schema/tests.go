@@ -79,6 +79,9 @@ func (s *Set) RenameTest(other *Set) {
 				if s.Tests != nil {
 					s.Tests = Tests{to}
 				}
+				if s.SelectedBy != nil {
+					s.SelectedBy = Tests{to}
+				}
 			})
 		})
 	}

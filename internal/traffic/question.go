@@ -76,6 +76,7 @@ var graphQLName = regexp.MustCompile(`\w+`)
 // selection returns the names in a GraphQL query, whose answer has only what was asked for.
 func (r Request) selection() *schema.Sent {
 	sent := schema.NewSent(nil)
+	sent.IsSelection = true
 	for _, name := range graphQLName.FindAllString(r.rpcBody().Query, -1) {
 		sent.AddKey(schema.SentKey{}.Member(name))
 	}

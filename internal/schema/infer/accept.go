@@ -173,6 +173,8 @@ func acceptMembers(known, observed *schema.Node, below acceptance) (gone []strin
 			field.SetVariants(nil)
 		case isNew && !askedAgain:
 			field.MarkMissing()
+		case !field.Optional && known.Fields[name].Support().SelectedBy != nil:
+			field.EditSupport(func(s *schema.Support) { s.SelectedBy = observed.Support().Tests })
 		}
 		known.SetChild(schema.Field(name), accept(known.Fields[name], field, atField))
 	}

@@ -85,3 +85,12 @@ func isUnseenBlank(value schema.Observation, n *schema.Node) bool {
 	}
 	return !n.Types.Has(schema.Null)
 }
+
+// selectors lists the tests that asked for an optional key, if every answer that has it is to a GraphQL query.
+func selectors(field *schema.Node) schema.Tests {
+	isUnasked := func(o schema.Observation) bool { return o.At.Sent == nil || !o.At.Sent.IsSelection }
+	if !field.Optional || slices.ContainsFunc(field.Seen.Observations, isUnasked) {
+		return nil
+	}
+	return field.Seen.Observations.Tests()
+}

@@ -146,6 +146,7 @@ func supportOf(n *schema.Node, at place) schema.Support {
 	if isMapValue || at.path.EndsInField() {
 		support = echoOf(n, at)
 		support.Usual = n.Optional && isUsual(n, at)
+		support.SelectedBy = selectors(n)
 	}
 	support.OneValue = n.Format.Specific() && !n.Format.IsTime() && !n.Format.IsType() && !n.Seen.Varied
 	if n.Types.Has(schema.Object) {
