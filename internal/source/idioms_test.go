@@ -158,6 +158,56 @@ var idioms = map[string]idiom{
 		n := 0
 		for _, i := range s.Counted { last = i; n++ }
 		if n == 1 { use(last.Name) }`},
+	"Wanted": {"int", "2", "", finding.Panic, `
+		find := func(n int) *Image { for _, size := range []int{1, 2} { if size == n { return &Image{} } }; return nil }
+		use(find(s.Wanted).Name) // here`},
+	"Refound": {"int", "2", "", finding.ZeroValue, `
+		find := func(n int) *Image { for _, size := range []int{1, 2} { if size == n { return &Image{} } }; return nil }
+		if i := find(s.Refound); i != nil { use(i.Name) }`},
+	"Unnamed": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.Panic, `
+		var match *Image
+		for _, i := range s.Unnamed { if i.Name != s.Spare.Name { continue }; match = i }
+		use(match.Name) // here`},
+	"Tested": {"[]*struct{ P *string }", `[{"p":"i"}]`, `[{"p":null}]`, finding.Panic, `
+		var match *Image
+		for _, i := range s.Tested { if i.P != nil && *i.P == "i" { match = &Image{}; break } }
+		use(match.Name) // here`},
+	"Alternative": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.ZeroValue, `
+		var match *Image
+		for _, i := range s.Alternative { if i.Name == "i" || s.ID == 1 { match = i } }
+		use(match.Name)`},
+	"Aside": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.ZeroValue, `
+		var last *Image
+		for _, i := range s.Aside { if i.Name == "i" { use(i) }; last = i }
+		use(last.Name)`},
+	"Stopped": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.ZeroValue, `
+		var match *Image
+		found := false
+		for _, i := range s.Stopped { if i.Name == s.Spare.Name { match, found = i, true; break } }
+		if found { use(match.Name) }`},
+	"Matches": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.ZeroValue, `
+		var match *Image
+		n := 0
+		for _, i := range s.Matches { if i.Name == s.Spare.Name { match = i; n++ } }
+		if n == 1 { use(match.Name) }`},
+	"Lacking": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.ZeroValue, `
+		var match *Image
+		lacks := true
+		for _, i := range s.Lacking { if i.Name == s.Spare.Name { match, lacks = i, false } }
+		if !lacks { use(match.Name) }`},
+	"Unmatched": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.Panic, `
+		var match *Image
+		n := 0
+		for _, i := range s.Unmatched { if i.Name == s.Spare.Name { match = i }; n++ }
+		if n == 1 {
+		use(match.Name) // here
+		}`},
+	"Missed": {"[]*Image", "[" + image + "]", `[{"name":null}]`, finding.ZeroValue, `
+		find := func() (*Image, error) {
+		for _, i := range s.Missed { if i.Name == s.Spare.Name { return i, nil } }
+		return nil, errors.New("none")
+		}
+		if i, err := find(); err == nil { use(i.Name) }`},
 	"Largest": {"[]*Image", "[" + image + "]", "[]", finding.ZeroValue, `
 		var best *Image
 		for _, i := range s.Largest { if best == nil || i.Name > best.Name { best = i } }

@@ -50,7 +50,7 @@ func (b *branches) impliedByPhi(phi *ssa.Phi, truth bool) situation {
 		from := phi.Block().Preds[i]
 		if phi.Block().Dominates(from) {
 			if c, isConst := edge.(*ssa.Const); !isConst || !b.implied(c, truth).dead {
-				all = all.or(b.hasLooped(phi.Block()))
+				all = all.or(b.hasLooped(phi.Block(), phi))
 			}
 			continue
 		}
@@ -137,7 +137,8 @@ func (b *branches) compared(c *ssa.BinOp, truth bool) situation {
 	if measured := ssaform.LengthOf(x); measured != nil {
 		return lengthTest(b.values.get(measured), op, y)
 	}
-	return b.changedByLoop(x, op, y).and(b.valueTest(x, op, y))
+	matched := passing(b.mismatches(x, op, y), nonNil)
+	return matched.and(b.changedByLoop(x, op, y)).and(b.valueTest(x, op, y))
 }
 
 // valueTest returns what holds if `x op y` does.

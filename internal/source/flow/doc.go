@@ -35,7 +35,7 @@
 //	recorder       notes each use of a part
 //	partTree       goes from a part to the parts inside it
 //	valueTable     holds what each SSA value may be, and joins within the bounds
-//	branches       works out the facts on each edge between blocks, and what an empty loop leaves
+//	branches       works out the facts on each edge between blocks, and what a loop or a search leaves nil
 //	skippedWrites  finds the variables that stay zero when a part changes
 //	memory         pointers and fields
 //	containers     slices, maps and channels

@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -19,9 +20,13 @@ func (b *branches) loopedList(header *ssa.BasicBlock) value {
 	return b.values.getIn(list, b.entry(header)).of(part, sameLength)
 }
 
-// hasLooped returns what holds once a loop's body has run.
-func (b *branches) hasLooped(header *ssa.BasicBlock) situation {
-	return passing(b.loopedList(header), nonEmpty)
+// hasLooped returns what holds once a loop's body has changed a flag or a count: its tests on the way there passed.
+func (b *branches) hasLooped(header *ssa.BasicBlock, flag *ssa.Phi) situation {
+	if ssaform.ListLoopedBy(header) == nil {
+		return situation{}
+	}
+	missed := b.missedSearch(header, ssaform.BlocksAssigning(flag))
+	return passing(b.loopedList(header), nonEmpty).and(passing(missed, nonNil))
 }
 
 // changedByLoop handles `x op y` where that is false of the constant which x is before a loop, as `matches > 0` is.
@@ -35,25 +40,31 @@ func (b *branches) changedByLoop(x ssa.Value, op token.Token, y ssa.Value) situa
 		header := skippedLoop(phi.Block().Preds[i], phi.Block())
 		initial, isConst := edge.(*ssa.Const)
 		if header != nil && isConst && initial.Value != nil && !constant.Compare(initial.Value, op, bound.Value) {
-			return b.hasLooped(header)
+			return b.hasLooped(header, phi)
 		}
 	}
 	return situation{}
 }
 
-// leftNilByLoop returns the causes of a nil that goes from one block to the next because a loop had nothing to go
-// through, as in `var root *Disk; for _, d := range vm.Disks { root = d }`.
-func (b *branches) leftNilByLoop(v ssa.Value, from, to *ssa.BasicBlock) value {
-	if !ssaform.IsZero(v) {
+// leftNilByLoop returns the causes of a nil that comes into a phi by edge n because a loop had nothing to go
+// through, or found nothing, as in `var root *Disk; for _, d := range vm.Disks { root = d }`.
+func (b *branches) leftNilByLoop(phi *ssa.Phi, n int) value {
+	header := skippedLoop(phi.Block().Preds[n], phi.Block())
+	t := phi.Type()
+	if header == nil || !ssaform.IsZero(phi.Edges[n]) || !isHarmfulAsNil(t) {
 		return nil
 	}
-	return b.emptyLoop(skippedLoop(from, to), v.Type())
+	return slices.Concat(b.emptyLoop(header, t), b.missedSearch(header, ssaform.BlocksAssigning(phi)).ofType(t))
+}
+
+// isHarmfulAsNil is false of a slice, which is left to sameLength.
+func isHarmfulAsNil(t types.Type) bool {
+	return ssaform.IsPointer(t) || ssaform.IsMap(t) || ssaform.IsAny(t)
 }
 
 // emptyLoop returns the changes that keep a loop from giving a value to a variable of type t. header may be nil.
-// A slice is left to sameLength, and other zero values do no harm.
 func (b *branches) emptyLoop(header *ssa.BasicBlock, t types.Type) value {
-	if header == nil || !ssaform.IsPointer(t) && !ssaform.IsMap(t) && !ssaform.IsAny(t) {
+	if header == nil {
 		return nil
 	}
 	return failing(b.loopedList(header), emptied).causes.ofType(t)
@@ -75,10 +86,16 @@ func endedLoop(from, to *ssa.BasicBlock) *ssa.BasicBlock {
 	return nil
 }
 
-// returnedByLoop is leftNilByLoop for the `return nil` that follows a search.
-func (b *branches) returnedByLoop(v ssa.Value, block *ssa.BasicBlock) value {
-	if !ssaform.IsZero(v) || len(block.Preds) != 1 {
+// returnedByLoop is leftNilByLoop for result n of the `return nil` that follows a search.
+func (b *branches) returnedByLoop(exit *ssa.Return, n int) value {
+	block := exit.Block()
+	t := exit.Results[n].Type()
+	if !ssaform.IsZero(ssaform.LastStored(exit.Results[n])) || len(block.Preds) != 1 || !isHarmfulAsNil(t) {
 		return nil
 	}
-	return b.emptyLoop(endedLoop(block.Preds[0], block), v.Type())
+	header := endedLoop(block.Preds[0], block)
+	if header == nil {
+		return nil
+	}
+	return slices.Concat(b.emptyLoop(header, t), b.missedSearch(header, ssaform.BlocksReturning(b.fn, n)).ofType(t))
 }

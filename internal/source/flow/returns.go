@@ -21,7 +21,7 @@ func (in *interpreter) exit(i *ssa.Return) {
 		if isLoad && load.Op == token.MUL && load.Block() == i.Block() && ssaform.Is[*ssa.Alloc](load.X) {
 			in.memory.load(load) // in `return v, decode(&v)`, the compiler reads v last
 		}
-		returned := slices.Concat(in.values.merging(result, in.here), in.branches.returnedByLoop(result, i.Block()))
+		returned := slices.Concat(in.values.merging(result, in.here), in.branches.returnedByLoop(i, n))
 		for _, a := range returned {
 			a.failed = a.kind == zeroIf && (failed || a.failed)
 			grew := in.values.join(&in.frame.results[n], a)

@@ -126,7 +126,7 @@ func (in *interpreter) phi(i *ssa.Phi) {
 		if s.dead {
 			continue
 		}
-		atoms := slices.Concat(in.values.merging(edge, s), in.branches.leftNilByLoop(edge, from, i.Block()))
+		atoms := slices.Concat(in.values.merging(edge, s), in.branches.leftNilByLoop(i, n))
 		// The phi may then be something other than a part, which a test of it has to know.
 		isOtherPointer := len(atoms) == 0 && !ssaform.IsConst(edge) && wire.Nilable(i.Type())
 		if isBackEdge := i.Block().Dominates(from); isOtherPointer && !isBackEdge {

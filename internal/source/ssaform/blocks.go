@@ -118,3 +118,30 @@ func TestsAbove(start, end *ssa.BasicBlock) iter.Seq2[*ssa.BasicBlock, *ssa.Basi
 		}
 	}
 }
+
+// BlocksAssigning returns the blocks from which a value comes into a phi, directly or through other phis.
+func BlocksAssigning(phi *ssa.Phi) (blocks []*ssa.BasicBlock) {
+	phis := []*ssa.Phi{phi}
+	for i := 0; i < len(phis); i++ {
+		for n, edge := range phis[i].Edges {
+			inner, isPhi := edge.(*ssa.Phi)
+			switch {
+			case isPhi && !slices.Contains(phis, inner):
+				phis = append(phis, inner)
+			case !isPhi:
+				blocks = append(blocks, phis[i].Block().Preds[n])
+			}
+		}
+	}
+	return blocks
+}
+
+// BlocksReturning returns the blocks in which a function's result n is something other than a zero.
+func BlocksReturning(fn *ssa.Function, n int) (blocks []*ssa.BasicBlock) {
+	for _, block := range fn.Blocks {
+		if exit, returns := Terminator(block).(*ssa.Return); returns && !IsZero(LastStored(exit.Results[n])) {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
