@@ -17,19 +17,9 @@ import (
 // isStranger reports whether the other end of a loopback connection belongs to no
 // descendant of this process. Only Linux's /proc tells, so elsewhere nobody is one.
 func (l *descendantsOnly) isStranger(conn net.Conn) bool {
-	table, err := os.Open("/proc/net/tcp")
-	if err != nil {
-		return false
-	}
-	defer table.Close()
-	tables := io.Reader(table)
-	if table6, err := os.Open("/proc/net/tcp6"); err == nil {
-		defer table6.Close()
-		tables = io.MultiReader(table, table6)
-	}
-	socket := socketOf(tables, conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port)
+	socket, canTell := socketBetween(conn.RemoteAddr().(*net.TCPAddr), conn.LocalAddr().(*net.TCPAddr))
 	if socket == "" {
-		return true
+		return canTell
 	}
 	if isDescendant(l.lastPeer) && socketsOf(l.lastPeer)[socket] {
 		return false
@@ -46,6 +36,29 @@ func (l *descendantsOnly) isStranger(conn net.Conn) bool {
 	return true
 }
 
+// socketBetween names the open socket from one address to another, as a descriptor's link does.
+func socketBetween(from, to *net.TCPAddr) (socket string, canTell bool) {
+	if inode := lookUpSocket(from, to); inode != 0 {
+		return fmt.Sprintf("socket:[%d]", inode), true
+	}
+	return listedSocket(from, to) // a sandbox may refuse the look-up
+}
+
+// listedSocket is socketBetween by the tables in /proc.
+func listedSocket(from, to *net.TCPAddr) (socket string, canTell bool) {
+	table, err := os.Open("/proc/net/tcp")
+	if err != nil {
+		return "", false
+	}
+	defer table.Close()
+	tables := io.Reader(table)
+	if table6, err := os.Open("/proc/net/tcp6"); err == nil {
+		defer table6.Close()
+		tables = io.MultiReader(table, table6)
+	}
+	return socketOf(tables, from.Port, to.Port), true
+}
+
 // socketsOf returns what the descriptors of a process link to.
 func socketsOf(pid string) map[string]bool {
 	targets := map[string]bool{}
@@ -57,7 +70,7 @@ func socketsOf(pid string) map[string]bool {
 	return targets
 }
 
-// socketOf names the open socket from one port to another, as a descriptor's link does.
+// socketOf finds the open socket from one port to another in a table.
 // It reads no further than it must, since the kernel takes milliseconds over each read.
 func socketOf(table io.Reader, from, to int) string {
 	const local, remote, inode = 1, 2, 9
