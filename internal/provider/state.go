@@ -39,6 +39,9 @@ func (o Object) JSON() []byte {
 // Differences returns the paths at which two states differ, in order, such as "name" and "rule[*].port".
 // A path leaves out indexes and the keys of maps, and ends at the last attribute: a tag that differs is "tags".
 func Differences(a, b Object) []string {
+	if reflect.DeepEqual(a, b) {
+		return nil // as most are, and go-cmp is slow
+	}
 	var reporter pathReporter
 	cmp.Equal(a, b, cmp.Reporter(&reporter))
 	slices.Sort(reporter.differing)

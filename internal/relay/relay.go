@@ -23,11 +23,20 @@ import (
 // There is one answer, unless the method streams them.
 type Handler func(ctx context.Context, method string, request []byte) (answers [][]byte, err error)
 
+// window is fixed, since gRPC would otherwise measure the link with a ping after each small message.
+const window = 4 << 20
+
+// DialOptions are those for a connection to a provider on this machine.
+func DialOptions() []grpc.DialOption {
+	return []grpc.DialOption{grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window)}
+}
+
 // Serve asks connect for a handler for each connection, until stop is called. That waits for the handlers.
 func Serve(listener net.Listener, connect func() Handler) (stop func()) {
 	server := grpc.NewServer(
 		grpc.UnknownServiceHandler(serveCall), grpc.ForceServerCodec(passBytes{}), grpc.StatsHandler(connections(connect)),
 		grpc.MaxRecvMsgSize(math.MaxInt32), grpc.WaitForHandlers(true),
+		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
 	)
 	go func() { _ = server.Serve(listener) }() // it ends with Stop
 	return server.Stop

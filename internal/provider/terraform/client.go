@@ -134,6 +134,7 @@ func (c *client) connect() error {
 		VersionedPlugins: map[int]goplugin.PluginSet{5: plugins, 6: plugins},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		AutoMTLS:         !c.plugin.hasPrivateSocket(),
+		GRPCDialOptions:  relay.DialOptions(),
 		SkipHostEnv:      true,
 		Cmd:              c.cmd.Cmd,
 		StartTimeout:     c.plugin.Timeout,
