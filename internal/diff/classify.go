@@ -63,7 +63,7 @@ type classifier struct {
 
 // classify gives each difference its classification, and adds a difference for each new variant.
 func classify(both sets, differences []Difference) []Difference {
-	c := &classifier{oldReads: &readIndex{set: both.before}, writes: &writeIndex{set: both.after}}
+	c := &classifier{oldReads: &readIndex{sets: both}, writes: &writeIndex{set: both.after}}
 	for i := range differences {
 		c.classify(&differences[i])
 	}

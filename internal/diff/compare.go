@@ -32,7 +32,7 @@ func Comparable(before, after schema.Kind) bool {
 // Compare lists the differences from before to after. It changes both sets so
 // that they read each place alike, as when only one took an object for a map.
 func Compare(before, after *schema.Set) Comparison {
-	c := comparer{sets: sets{before: before, after: after}}
+	c := comparer{sets: sets{before: before, after: after, envelopes: envelopes{}}}
 	switch {
 	case before.Kind != after.Kind:
 		c.conformance()
@@ -55,7 +55,10 @@ func Compare(before, after *schema.Set) Comparison {
 }
 
 // sets are the two sides of a comparison.
-type sets struct{ before, after *schema.Set }
+type sets struct {
+	before, after *schema.Set
+	envelopes     envelopes
+}
 
 // comparer collects what the walks find.
 type comparer struct {

@@ -36,10 +36,24 @@ type object struct {
 	*schema.Node
 	contract schema.ID
 	path     schema.Path
-	// root is the top of its answer.
-	root *schema.Node
+	// isSubject is set if it is what its answer is about: the top, or a member of an envelope.
+	isSubject bool
 	// seen are its observations on the new side, which tell its ids.
 	seen schema.Observations
+}
+
+// envelopes remembers which answers' tops have no id of their own, since one may have thousands of keys.
+type envelopes map[*schema.Node]bool
+
+// isSubject reports whether the object at a path is what its answer is about.
+func (known envelopes) isSubject(root *schema.Node, path schema.Path) bool {
+	if depth := path.Depth(); depth != 1 || root == nil {
+		return depth == 0
+	}
+	if _, isKnown := known[root]; !isKnown {
+		known[root] = !infer.IsIdentified(root)
+	}
+	return known[root]
 }
 
 // objectAround returns the old side's nearest object around a difference, and the path from there.
@@ -48,7 +62,8 @@ func objectAround(d Difference) (_ object, rest schema.Path) {
 	for i, step := range slices.Backward(d.Path) {
 		if step.Kind == schema.FieldStep && d.OldContract != nil {
 			path := d.Path[:i]
-			o := object{Node: d.OldContract.Root.At(path), contract: d.Contract, path: path, root: d.OldContract.Root}
+			o := object{Node: d.OldContract.Root.At(path), contract: d.Contract, path: path}
+			o.isSubject = d.sets.envelopes.isSubject(d.OldContract.Root, path)
 			if d.NewContract != nil {
 				o.seen = d.NewContract.Root.At(path).Observations()
 			}
@@ -64,8 +79,7 @@ func (o object) names() []string {
 	if key := o.keyName(); key != "" {
 		names = append(names, key)
 	}
-	isSubject := o.path.Depth() == 0 || o.path.Depth() == 1 && !infer.IsIdentified(o.root)
-	if name := collectionOf(o.contract); isSubject && name != "" {
+	if name := collectionOf(o.contract); o.isSubject && name != "" {
 		names = append(names, name)
 	}
 	return names
@@ -142,9 +156,9 @@ func (o object) sharesID(other object) bool {
 	return slices.ContainsFunc(other.seen, func(theirs schema.Observation) bool { return ids[theirs.At.Subject] })
 }
 
-// readIndex finds a resource in the reads of one set. A read is a GET of one thing by its id.
+// readIndex finds a resource in the reads of the old set. A read is a GET of one thing by its id.
 type readIndex struct {
-	set *schema.Set
+	sets
 	// byKey lists the objects that have each key. It is made when first needed.
 	byKey map[string][]object
 }
@@ -162,7 +176,7 @@ func isRead(id schema.ID) bool {
 func (x *readIndex) having(key string) []object {
 	if x.byKey == nil {
 		x.byKey = map[string][]object{}
-		for _, c := range x.set.Sorted() {
+		for _, c := range x.before.Sorted() {
 			if isRead(c.ID) {
 				x.add(c)
 			}
@@ -176,7 +190,7 @@ func (x *readIndex) add(c *schema.Contract) {
 		if len(n.Fields) == 0 {
 			return
 		}
-		o := object{Node: n, contract: c.ID, path: slices.Clone(path), root: c.Root}
+		o := object{Node: n, contract: c.ID, path: slices.Clone(path), isSubject: x.envelopes.isSubject(c.Root, path)}
 		for key := range n.Fields {
 			x.byKey[key] = append(x.byKey[key], o)
 		}
