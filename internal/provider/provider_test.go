@@ -48,7 +48,7 @@ func TestOutcomeOf(t *testing.T) {
 		{&Crash{Cause: "too slow", TimedOut: true}, finding.Hang, true, "the provider stopped: too slow"},
 		{&Crash{Cause: "it left"}, finding.ReadError, true, "the provider stopped: it left"},
 	}
-	own := secret.NewVocabulary(os.DevNull, "panic", []string{"panic: cannot read", "cannot unmarshal"})
+	own := secret.NewVocabulary(os.DevNull, "panic").Declaring([]string{"panic: cannot read", "cannot unmarshal"})
 	for _, test := range tests {
 		outcome := OutcomeOf(test.err)
 		said := Explain(outcome.Err, own, ValuesIn([]byte(`{"inner": "{\"a\": \"s3cr3t\"}"}`)))

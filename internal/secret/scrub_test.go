@@ -14,7 +14,7 @@ import (
 
 // vocabularyOf stands for a provider whose executable has these constants.
 func vocabularyOf(constants ...string) *Vocabulary {
-	return NewVocabulary(os.DevNull, "marker", append(constants, "marker"))
+	return NewVocabulary(os.DevNull, "marker").Declaring(append(constants, "marker"))
 }
 
 func TestScrubKeepsTheProvidersOwnWords(t *testing.T) {
@@ -55,7 +55,7 @@ func TestScrubCatchesEverySpelling(t *testing.T) {
 	}
 	vocabularies := map[string]*Vocabulary{
 		"an executable": vocabularyOf("cannot use %s here", "horse", "battery", "staple"),
-		"a script":      NewVocabulary(os.DevNull, "marker", nil),
+		"a script":      NewVocabulary(os.DevNull, "marker"),
 	}
 	for kind, own := range vocabularies {
 		for name, spelling := range spellings {
@@ -73,7 +73,7 @@ func TestVocabularyReadsAnExecutablesConstants(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	own := NewVocabulary(self, KeyVariable, []string{strings.Repeat("zq", 3)})
+	own := NewVocabulary(self, KeyVariable).Declaring([]string{strings.Repeat("zq", 3)})
 	madeUp := strings.Repeat("qj", 4)
 	words := []string{"Nil Pointer", "ok", strings.Repeat("zq", 3), madeUp}
 	own.LookUp(words)
@@ -82,7 +82,7 @@ func TestVocabularyReadsAnExecutablesConstants(t *testing.T) {
 			t.Errorf("Has(%q) = %t", word, got)
 		}
 	}
-	if !own.Complete() || NewVocabulary(self, madeUp, nil).Has("nil pointer") {
+	if !own.Complete() || NewVocabulary(self, madeUp).Has("nil pointer") {
 		t.Error("an executable counts if, and only if, it has the marker")
 	}
 }

@@ -19,29 +19,36 @@ type Vocabulary struct {
 	known map[string]bool
 }
 
-// NewVocabulary takes the words of an executable, and those that the provider has declared, as in its schema.
+// NewVocabulary takes the words of an executable.
 // Every such provider has the marker among its constants; a script or a packed executable has not.
-func NewVocabulary(executable, marker string, declared []string) *Vocabulary {
-	read := func() []byte {
+func NewVocabulary(executable, marker string) *Vocabulary {
+	return newVocabulary(marker, func() []byte {
 		text := constantsOf(executable)
 		if !bytes.Contains(text, []byte(strings.ToLower(marker))) {
-			text = nil
+			return nil
 		}
-		return append(text, strings.ToLower(strings.Join(declared, "\n"))...)
-	}
+		return text
+	})
+}
+
+func newVocabulary(marker string, read func() []byte) *Vocabulary {
 	return &Vocabulary{text: sync.OnceValue(read), marker: marker, known: map[string]bool{}}
+}
+
+// Declaring returns a vocabulary that also has the words which the provider has declared, as in its schema.
+func (v *Vocabulary) Declaring(words []string) *Vocabulary {
+	return v.With(newVocabulary("", func() []byte { return []byte(strings.ToLower(strings.Join(words, "\n"))) }))
 }
 
 // With returns a vocabulary that also has the words of others.
 func (v *Vocabulary) With(others ...*Vocabulary) *Vocabulary {
-	read := func() []byte {
+	return newVocabulary(v.marker, func() []byte {
 		texts := [][]byte{v.text()}
 		for _, other := range others {
 			texts = append(texts, other.text())
 		}
 		return bytes.Join(texts, []byte("\n"))
-	}
-	return &Vocabulary{text: sync.OnceValue(read), marker: v.marker, known: map[string]bool{}}
+	})
 }
 
 // Learn adds words that are not in the executable, as those of a script that it runs.

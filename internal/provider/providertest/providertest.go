@@ -105,7 +105,7 @@ func (p *Plugin) Acquaint(context.Context) error { return nil }
 
 // Vocabulary implements provider.Plugin.
 func (p *Plugin) Vocabulary() *secret.Vocabulary {
-	return secret.NewVocabulary(os.DevNull, "acme", append([]string{"acme id password tags"}, p.Words...))
+	return secret.NewVocabulary(os.DevNull, "acme").Declaring(append([]string{"acme id password tags"}, p.Words...))
 }
 
 // Description implements provider.Plugin.

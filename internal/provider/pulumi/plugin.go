@@ -38,7 +38,7 @@ func NewPlugin(name string, program provider.Program, authority *proxy.Authority
 	p := &Plugin{Program: program, authority: authority}
 	p.described = &description{name: name, config: provider.Attributes{}, types: map[schema.ID]provider.Attributes{}}
 	p.vocabulary = sync.OnceValue(func() *secret.Vocabulary {
-		return secret.NewVocabulary(p.Binary, serviceName, nil)
+		return secret.NewVocabulary(p.Binary, serviceName)
 	})
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -92,10 +93,21 @@ func (p *Plugin) firstSchema(ctx context.Context, c *client) (known *providerSch
 		return p.schema, false, nil
 	}
 	p.schema, err = c.readSchema(ctx)
-	if err == nil {
-		p.vocabulary = secret.NewVocabulary(c.executable(), handshake.MagicCookieKey, p.schema.words())
+	if err != nil {
+		return nil, true, err
 	}
-	return p.schema, true, err
+	// A large binary is read only once, unless it turns out to be a script that starts another.
+	if p.vocabulary == nil || !isSameFile(p.Binary, c.executable()) {
+		p.vocabulary = secret.NewVocabulary(c.executable(), handshake.MagicCookieKey)
+	}
+	p.vocabulary = p.vocabulary.Declaring(p.schema.words())
+	return p.schema, true, nil
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // Description implements provider.Plugin.
@@ -113,7 +125,7 @@ func (p *Plugin) Vocabulary() *secret.Vocabulary {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.vocabulary == nil {
-		return secret.NewVocabulary(p.Binary, handshake.MagicCookieKey, nil)
+		p.vocabulary = secret.NewVocabulary(p.Binary, handshake.MagicCookieKey)
 	}
 	return p.vocabulary
 }

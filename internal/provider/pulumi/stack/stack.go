@@ -95,7 +95,7 @@ func (s Stack) run(ctx context.Context, env process.Environment, args ...string)
 		return nil, fmt.Errorf("cannot start %s: %w", cli, err)
 	}
 	said := cmp.Or(errorsIn(stderr.String()+string(stdout)), cmd.ProcessState.String())
-	return nil, failed{project.Diagnostic{Text: said, Own: secret.NewVocabulary(cli, pulumi.AttachVariable, nil)}}
+	return nil, failed{project.Diagnostic{Text: said, Own: secret.NewVocabulary(cli, pulumi.AttachVariable)}}
 }
 
 var errorLine = regexp.MustCompile(`(?m)^\s*error: (.+)$`)

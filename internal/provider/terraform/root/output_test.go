@@ -80,7 +80,7 @@ func TestParseOutput(t *testing.T) {
 }
 
 func TestAnErrorSaysNoValue(t *testing.T) {
-	own := secret.NewVocabulary(os.DevNull, "bad", []string{"bad value it is"})
+	own := secret.NewVocabulary(os.DevNull, "bad").Declaring([]string{"bad value it is"})
 	d := parseOutput([]byte(errorLine("main.tf", "")), "infra", own).errors[0]
 	if got := d.Said(nil) + d.Where(); got != "Bad value: It is [redacted]. at infra/main.tf:7" {
 		t.Error(got)
@@ -90,7 +90,7 @@ func TestAnErrorSaysNoValue(t *testing.T) {
 func FuzzOutput(f *testing.F) {
 	f.Add(changeLine("a_b.new", "move", `,"previous_resource":{"addr":"a_b.old"}`))
 	f.Add(errorLine("main.tf", "resource 'a_b' 'c'"))
-	own := secret.NewVocabulary(os.DevNull, "", nil)
+	own := secret.NewVocabulary(os.DevNull, "")
 	f.Fuzz(func(t *testing.T, printed string) {
 		for _, d := range parseOutput([]byte(printed), "infra", own).errors {
 			if said := d.Said(nil); strings.Contains(said, "\n") {

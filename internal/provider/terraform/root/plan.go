@@ -102,7 +102,7 @@ func (m Module) run(
 	case cmd.ProcessState == nil:
 		return nil, fmt.Errorf("cannot start %s: %w", cli, err)
 	}
-	own := secret.NewVocabulary(cli, terraform.ReattachVariable, nil).With(vocabularies...)
+	own := secret.NewVocabulary(cli, terraform.ReattachVariable).With(vocabularies...)
 	printed := parseOutput(stdout, m.Dir, own)
 	printed.failed = err != nil
 	if printed.failed && len(printed.errors) == 0 {
