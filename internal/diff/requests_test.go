@@ -106,7 +106,9 @@ func graphQL(query, data string) recordingtest.Call {
 }
 
 // inThreeTests is enough to overrule a reason that rests on chance.
-func inThreeTests(calls ...recordingtest.Call) tests { return tests{"a": calls, "b": calls, "c": calls} }
+func inThreeTests(calls ...recordingtest.Call) tests {
+	return tests{"a": calls, "b": calls, "c": calls}
+}
 
 func TestAReadAfterADeleteIsAQuestionOfItsOwn(t *testing.T) {
 	created := graphQL("mutation VmCreate { vmCreate { id } }", `{"vmCreate":{"id":"vm-7f3a"}}`)
