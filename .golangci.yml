@@ -39,6 +39,7 @@ linters:
           allow:
             - github.com/drift/drift/internal/support/ascii
             - github.com/drift/drift/internal/support/collect
+            - github.com/drift/drift/internal/support/lazy
           deny:
             - {pkg: github.com/drift/drift, desc: everything else depends on the model}
         diffing-does-no-io:

@@ -3,7 +3,6 @@ package alert
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -69,7 +69,7 @@ func compose(news outbox, r *report.Report, open int, options report.Options) *M
 }
 
 // active matches what could mention or link. A header cannot set its text as code, so it takes no such title.
-var active = regexp.MustCompile(`[<>&@#]|://`)
+var active = lazy.Regexp(`[<>&@#]|://`)
 
 // newMessage starts a message with its worst finding, if it has any. runURL may be empty.
 func newMessage(fresh []item, counts, runURL string) *Message {
@@ -80,7 +80,7 @@ func newMessage(fresh []item, counts, runURL string) *Message {
 	if len(fresh) > 0 {
 		lead := fresh[0].lead()
 		m.Text = prefix + code(lead.String()) + " (" + counts + ")"
-		if !active.MatchString(lead.Title) {
+		if !active().MatchString(lead.Title) {
 			header = prefix + report.Printable(lead.Title)
 			below = append(below, counts+".")
 		}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/drift/drift/internal/config"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic/fault"
 )
@@ -29,7 +29,7 @@ const (
 
 // errorCode matches Slack's own names for errors. Any other answer is not
 // repeated, since a proxy's page may quote the webhook's URL.
-var errorCode = regexp.MustCompile(`^[a-z_]{2,50}$`)
+var errorCode = lazy.Regexp(`^[a-z_]{2,50}$`)
 
 // Ready reports what, if anything, keeps alerts from being sent.
 func Ready(c *config.Config) error {
@@ -127,7 +127,7 @@ func (a *answerKeeper) saidOK() bool {
 
 // explain never uses the error's own text, which holds the webhook's URL.
 func (a *answerKeeper) explain(err error) string {
-	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && errorCode.MatchString(refusal.Err) {
+	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && errorCode().MatchString(refusal.Err) {
 		return "Slack answered " + refusal.Err + ", so check slack.token and slack.channel"
 	}
 	network, isNetwork := errors.AsType[*net.OpError](err)
@@ -135,7 +135,7 @@ func (a *answerKeeper) explain(err error) string {
 	switch {
 	case a.status == http.StatusOK:
 		return "the answer was not Slack's `ok`, so check the Slack URL"
-	case errorCode.Match(body):
+	case errorCode().Match(body):
 		return fmt.Sprintf("Slack answered %d %s", a.status, body)
 	case a.status != 0:
 		return fmt.Sprintf("Slack answered %d", a.status)

@@ -5,13 +5,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/process"
 )
 
@@ -32,7 +32,7 @@ const (
 // own keys and words. The next two rules keep that rare.
 
 // plainWord matches the values of inherited variables such as CACHE_KEY=default.
-var plainWord = regexp.MustCompile(`^[A-Za-z][a-z]{0,11}$`)
+var plainWord = lazy.Regexp(`^[A-Za-z][a-z]{0,11}$`)
 
 // shortestSecret is the length below which a value would match ordinary keys and words.
 const shortestSecret = 6
@@ -115,7 +115,7 @@ func withoutScheme(value string) string { return value[strings.LastIndexByte(val
 func inheritedCredentials() []string {
 	inherited := process.Inherited()
 	maps.DeleteFunc(inherited, func(name, value string) bool {
-		return !secret.NamesCredential(name) || filepath.IsAbs(value) || plainWord.MatchString(value)
+		return !secret.NamesCredential(name) || filepath.IsAbs(value) || plainWord().MatchString(value)
 	})
 	return credentialsAmong(inherited)
 }

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding/ignore"
 	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Limits on how much one probe may ask for, so that a typo cannot flood an API.
@@ -24,7 +24,7 @@ const (
 // CursorPlaceholder stands in a request's body for the cursor of the page.
 const CursorPlaceholder = `"{cursor}"`
 
-var probeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
+var probeName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 
 func (c *Config) validate() error {
 	var errs []error
@@ -66,7 +66,7 @@ func (p *Probe) validate() error {
 	switch {
 	case p.Name == "":
 		return p.errorf("", "this probe has no name; add `name:`")
-	case !probeName.MatchString(p.Name):
+	case !probeName().MatchString(p.Name):
 		return p.errorf("name",
 			"the name %q is also a file name; use only letters, digits, and . _ - after the first", p.Name)
 	case kinds != 1:
@@ -129,10 +129,10 @@ func (t TLS) validate(at Place) error {
 	return nil
 }
 
-var assignment = regexp.MustCompile(`^\w+=`)
+var assignment = lazy.Regexp(`^\w+=`)
 
 func startsWithAssignment(command []string) bool {
-	return len(command) > 0 && assignment.MatchString(command[0])
+	return len(command) > 0 && assignment().MatchString(command[0])
 }
 
 func isHTTP(address string) bool {
@@ -229,14 +229,14 @@ func (p *Plan) validate() error {
 }
 
 // refusedPlanFlag matches the flags with which a plan would write a file, take a lock, or compare nothing.
-var refusedPlanFlag = regexp.MustCompile(
+var refusedPlanFlag = lazy.Regexp(
 	`^--?(out|generate-config-out|json-into|state-out|backup|lock(?:=true)?$|destroy|refresh-only|refresh=false|` +
 		`(?:clear|import)-pending-creates|skip-preview|yes|y$|f$)(?:=|$)`)
 
 // CheckPlanArgs says why some arguments cannot be those of a plan that drift runs, or is nil.
 func CheckPlanArgs(args []string) error {
 	for _, argument := range args {
-		if match := refusedPlanFlag.FindStringSubmatch(argument); match != nil {
+		if match := refusedPlanFlag().FindStringSubmatch(argument); match != nil {
 			return fmt.Errorf("drift runs an ordinary plan that locks and writes nothing; take -%s out", match[1])
 		}
 	}

@@ -2,10 +2,11 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Place is where in the file something was written.
@@ -59,7 +60,7 @@ var (
 		"2 January 2006", "2 Jan 2006", "2-Jan-2006", "January 2, 2006", "Jan 2, 2006", "January 2 2006", "Jan 2 2006",
 	}
 	// yearLast matches the spellings that mean different days in different countries.
-	yearLast = regexp.MustCompile(`^\d\d?[./-]\d\d?[./-]\d{2,4}$`)
+	yearLast = lazy.Regexp(`^\d\d?[./-]\d\d?[./-]\d{2,4}$`)
 )
 
 // UnmarshalText reads any spelling of a date that has only one meaning.
@@ -70,7 +71,7 @@ func (d *Date) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
-	if yearLast.Match(text) {
+	if yearLast().Match(text) {
 		return fmt.Errorf("%q could have its day or its month first; write it year first, such as 2027-03-01", text)
 	}
 	return fmt.Errorf("%q is not a date; write it like 2027-03-01", text)

@@ -2,10 +2,11 @@ package config
 
 import (
 	"os"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // scope gathers the variables of one probe, or of the rest of the file.
@@ -23,13 +24,13 @@ type scope struct {
 func newScope() *scope { return &scope{values: map[string]string{}} }
 
 // variable matches ${NAME}, ${NAME:-default}, and $${ for a literal ${.
-var variable = regexp.MustCompile(`\$\$\{|\$\{(\w+)(:-[^}]*)?\}`)
+var variable = lazy.Regexp(`\$\$\{|\$\{(\w+)(:-[^}]*)?\}`)
 
 // expand fills in a scalar's variables. complete is false if one of them is missing.
 func (d *decoder) expand(node *yaml.Node, at position) (text string, complete bool) {
 	complete = true
-	text = variable.ReplaceAllStringFunc(node.Value, func(reference string) string {
-		match := variable.FindStringSubmatch(reference)
+	text = variable().ReplaceAllStringFunc(node.Value, func(reference string) string {
+		match := variable().FindStringSubmatch(reference)
 		name := match[1]
 		if name == "" {
 			return "${"

@@ -2,11 +2,11 @@ package format
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // foreign is a format that drift knows of, but does not read. Taken for a
@@ -130,7 +130,7 @@ var foreignFormats = []foreign{
 var (
 	// exchangeKey matches all that a lone recorded exchange has at its top. A
 	// webhook's delivery log has a request and response too, but says more.
-	exchangeKey = regexp.MustCompile(`^(?:\[\]\.?)?(?:$|(?:request|response|id|uuid|name|persistent|` +
+	exchangeKey = lazy.Regexp(`^(?:\[\]\.?)?(?:$|(?:request|response|id|uuid|name|persistent|` +
 		`priority|insertionIndex|metadata|scenarioName|requiredScenarioState|newScenarioState)(?:\.|$))`)
 	loneExchange = foreign{name: "a recorded exchange or stub", advice: recordAgain, signs: []string{
 		"request.method request.url response.status response.body",
@@ -141,7 +141,7 @@ var (
 // foreignError names the format of a document that drift does not read, and is nil for any other.
 func foreignError(outline *document.Outline) error {
 	known := foreignFormats
-	if outline.HasOnly(exchangeKey) {
+	if outline.HasOnly(exchangeKey()) {
 		known = append(slices.Clip(known), loneExchange)
 	}
 	for _, f := range known {

@@ -12,7 +12,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/drift/drift/internal/format/cloudformation"
@@ -31,6 +30,7 @@ import (
 	"github.com/drift/drift/internal/format/tflog"
 	"github.com/drift/drift/internal/format/vcr"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -87,7 +87,7 @@ var (
 )
 
 // surelyData tells JSON and XML from other text that starts with a bracket.
-var surelyData = regexp.MustCompile(`^\s*(?:[\[\s]*\{\s*"|<\?xml)`)
+var surelyData = lazy.Regexp(`^\s*(?:[\[\s]*\{\s*"|<\?xml)`)
 
 // Read reads a document of any format. label names its contract, if it is plain JSON or XML.
 func Read(source io.Reader, label schema.ID, options document.Options) ([]*schema.Set, error) {
@@ -108,7 +108,7 @@ func Read(source io.Reader, label schema.ID, options document.Options) ([]*schem
 		return nil, ErrUnknown // most likely an error page that was saved in place of the answer
 	}
 	isPlain := format.Name == samples.Format.Name || format.Name == samples.XMLFormat.Name
-	guessed := isPlain && !surelyData.Match(head.Bytes())
+	guessed := isPlain && !surelyData().Match(head.Bytes())
 	sets, err := format.Sets(&document.Document{Reader: io.MultiReader(&head, text), Label: label, Options: options})
 	guessedWrong := err != nil && guessed
 	if guessedWrong || errors.Is(err, tflog.ErrNoTraffic) || errors.Is(err, graphql.ErrSyntax) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -53,7 +53,7 @@ func (f *Focus) addFolder(dir string, read StateReader) error {
 }
 
 // instanceKey matches the index of a count or for_each, which a configuration's address lacks.
-var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
+var instanceKey = lazy.Regexp(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
 
 // usage is what one finding does to the folders.
 type usage struct {
@@ -136,7 +136,7 @@ func (f *Focus) storedHits(found *finding.Finding, change finding.Change, hitBlo
 	hitsAll := len(change.Path) == 0 && id.Sort == schema.ResourceSort && found.Severity > finding.Info
 	var addresses []string
 	for _, instance := range slices.Concat(f.folderStates[id], f.states[id]) {
-		if hitsAll || hitBlocks[instanceKey.ReplaceAllString(instance.Address, "")] {
+		if hitsAll || hitBlocks[instanceKey().ReplaceAllString(instance.Address, "")] {
 			addresses = append(addresses, instance.Address)
 		}
 	}
@@ -152,7 +152,7 @@ func (f *Focus) storedHits(found *finding.Finding, change finding.Change, hitBlo
 func (u *usage) addresses() []string {
 	isStored := map[string]bool{}
 	for _, address := range u.stored {
-		isStored[instanceKey.ReplaceAllString(address, "")] = true
+		isStored[instanceKey().ReplaceAllString(address, "")] = true
 	}
 	var blocks []string
 	for _, at := range u.lines {

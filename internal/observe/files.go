@@ -3,7 +3,6 @@ package observe
 import (
 	"context"
 	"errors"
-	"regexp"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +13,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/rescue"
 	"github.com/drift/drift/internal/support/stream"
@@ -107,7 +107,7 @@ func (o *Observer) readEach(
 }
 
 // prose matches the names of documents, which may quote a recording without being one.
-var prose = regexp.MustCompile(`(?i)\.(?:md|markdown|rst|adoc)$`)
+var prose = lazy.Regexp(`(?i)\.(?:md|markdown|rst|adoc)$`)
 
 // addFailures passes over the README or script that lies among recordings,
 // and says so.
@@ -120,7 +120,7 @@ func (seen *Observation) addFailures(files []probe.File, errs []error) {
 			err = stray.Err
 		}
 		f := files[i]
-		looksLikeInput := probe.IsDataFile(f.Name) || !isStray && !prose.MatchString(f.Name)
+		looksLikeInput := probe.IsDataFile(f.Name) || !isStray && !prose().MatchString(f.Name)
 		switch {
 		case err == nil:
 		case f.Named || looksLikeInput && !isManifest(errs[i]):

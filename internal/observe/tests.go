@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/drift/drift/internal/report"
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -30,7 +30,7 @@ type commandEnd struct {
 }
 
 // testResult matches that line, as text and as JSON.
-var testResult = regexp.MustCompile(`^(?:\s*|\{.*"Output":"\s*)--- (FAIL|PASS): (Test[[:graph:]]*) \(`)
+var testResult = lazy.Regexp(`^(?:\s*|\{.*"Output":"\s*)--- (FAIL|PASS): (Test[[:graph:]]*) \(`)
 
 func (e *commandEnd) Write(output []byte) (int, error) {
 	const longestLine = 1000
@@ -39,7 +39,7 @@ func (e *commandEnd) Write(output []byte) (int, error) {
 		if !bytes.HasSuffix(part, []byte("\n")) {
 			continue
 		}
-		match := testResult.FindSubmatch(e.line)
+		match := testResult().FindSubmatch(e.line)
 		switch {
 		case match == nil:
 		case string(match[1]) == "FAIL":

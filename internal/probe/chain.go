@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,13 +14,14 @@ import (
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/codec"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // defaultItems is how many items of a list a chained request follows.
 const defaultItems = 5
 
 // placeholder matches {name}, and {+name}, whose slashes stay slashes.
-var placeholder = regexp.MustCompile(`\{(\+?)(\w+)\}`)
+var placeholder = lazy.Regexp(`\{(\+?)(\w+)\}`)
 
 // placeholders holds the scalars that earlier responses supplied.
 type placeholders map[string]codec.Value
@@ -56,7 +56,7 @@ func (c *crawl) follow(
 func (p placeholders) extend(step *config.Step, item codec.Value) (placeholders, error) {
 	paths := map[string]schema.Path{}
 	templates := step.URL + strings.Join(slices.Collect(maps.Values(step.Query)), " ")
-	for _, match := range placeholder.FindAllStringSubmatch(templates, -1) {
+	for _, match := range placeholder().FindAllStringSubmatch(templates, -1) {
 		name := match[2]
 		if _, isFilled := p[name]; isFilled {
 			continue
@@ -87,8 +87,8 @@ func isUsable(text string) bool {
 
 // fill replaces the known placeholders. escape is told whether one was written as {+name}.
 func (p placeholders) fill(template string, escape func(text string, verbatim bool) string) string {
-	return placeholder.ReplaceAllStringFunc(template, func(reference string) string {
-		match := placeholder.FindStringSubmatch(reference)
+	return placeholder().ReplaceAllStringFunc(template, func(reference string) string {
+		match := placeholder().FindStringSubmatch(reference)
 		if value, isFilled := p[match[2]]; isFilled {
 			return escape(value.Text(), match[1] != "")
 		}

@@ -8,15 +8,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 const standardInput = "standard input"
 
-var serial = regexp.MustCompile(`[-_. (]*\d+\)?$`)
+var serial = lazy.Regexp(`[-_. (]*\d+\)?$`)
 
 // File is one file to read.
 type File struct {
@@ -56,7 +56,7 @@ func IsDataFile(name string) bool { return document.DataEnding.MatchString(name)
 // in which samples of one thing differ.
 func Stem(relative string) string {
 	dir, name := path.Split(document.DataEnding.ReplaceAllString(relative, ""))
-	name = serial.ReplaceAllString(name, "*")
+	name = serial().ReplaceAllString(name, "*")
 	if naming.IsData(name) {
 		name = "*"
 	}

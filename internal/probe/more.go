@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,13 +9,14 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic"
 )
 
 // These match the words of the keys by which a page says whether others follow.
 var (
-	moreFlag  = regexp.MustCompile(`^(?:has more|more|has next(?: page)?|(?:is )?truncated)$`)
-	pageCount = regexp.MustCompile(`^(?:total pages|page count|last page|pages)$`)
+	moreFlag  = lazy.Regexp(`^(?:has more|more|has next(?: page)?|(?:is )?truncated)$`)
+	pageCount = lazy.Regexp(`^(?:total pages|page count|last page|pages)$`)
 )
 
 // hasMore reports whether a first page says that there are others.
@@ -41,10 +41,10 @@ func (s *pagingSigns) read(object *edit.Value) {
 	for _, member := range object.Children {
 		name := strings.Join(naming.Words(member.Key), " ")
 		switch {
-		case moreFlag.MatchString(name):
+		case moreFlag().MatchString(name):
 			s.saysMore = s.saysMore || member.Text == "true"
 			s.saysNoMore = s.saysNoMore || member.Text == "false"
-		case pageCount.MatchString(name) && member.Type != schema.Object:
+		case pageCount().MatchString(name) && member.Type != schema.Object:
 			count, _ := strconv.Atoi(member.Text) // 0 if it is no number
 			s.saysMore = s.saysMore || count > 1
 			s.saysNoMore = s.saysNoMore || count == 1

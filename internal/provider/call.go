@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,6 +9,7 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Operation is what an engine asks of a provider.
@@ -105,10 +105,10 @@ type Stored struct {
 	Dependencies []string
 }
 
-var instanceKey = regexp.MustCompile(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
+var instanceKey = lazy.Regexp(`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`)
 
 // ResourceOf takes the keys of instances out of an address: module.a[0].acme_vm.b["x"] is of module.a.acme_vm.b.
-func ResourceOf(address string) string { return instanceKey.ReplaceAllString(address, "") }
+func ResourceOf(address string) string { return instanceKey().ReplaceAllString(address, "") }
 
 // TypeID names the call's type as a schema's contract does.
 func (c *Call) TypeID() schema.ID {

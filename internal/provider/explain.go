@@ -3,7 +3,6 @@ package provider
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +11,11 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // runtimeFault matches the panics that Go itself words, which hold types and lengths but no value.
-var runtimeFault = regexp.MustCompile(
+var runtimeFault = lazy.Regexp(
 	`^panic: (?:runtime error: |interface conversion: |assignment to entry in nil map)`)
 
 // Explain says what went wrong, in the provider's own words and without a value.
@@ -24,7 +24,7 @@ func Explain(err error, own *secret.Vocabulary, given []string) string {
 	crash, crashed := errors.AsType[*Crash](err)
 	diagnostic, answered := errors.AsType[Diagnostic](err)
 	switch {
-	case crashed && runtimeFault.MatchString(crash.Panic):
+	case crashed && runtimeFault().MatchString(crash.Panic):
 		firstLine, _, _ := strings.Cut(crash.Panic, "\n")
 		return firstLine
 	case crashed && crash.Panic != "":

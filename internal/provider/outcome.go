@@ -3,9 +3,9 @@ package provider
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/drift/drift/internal/finding"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Status is how a call ended.
@@ -89,7 +89,7 @@ func (o Outcome) Crash() *Crash {
 
 // decodeFailure matches how the decoders of Go and of the SDKs word their errors.
 // A provider has no other way to say that an answer could not be decoded.
-var decodeFailure = regexp.MustCompile(
+var decodeFailure = lazy.Regexp(
 	`(?i)unmarshal|deserializ|decod(e|ing)|unconvertible|invalid character|unexpected end of JSON`)
 
 // Impact says what an outcome other than success does to a user's plan.
@@ -104,7 +104,7 @@ func (o Outcome) Impact() finding.Impact {
 	case TimedOut:
 		return finding.Hang
 	case Failed, Disconnected:
-		if decodeFailure.MatchString(o.Err.Error()) {
+		if decodeFailure().MatchString(o.Err.Error()) {
 			return finding.DecodeError
 		}
 		return finding.ReadError

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 	"github.com/drift/drift/internal/support/urn"
 )
@@ -110,7 +110,7 @@ func readersOf(f *finding.Finding) string {
 }
 
 // addressType captures the type in an address such as module.a["x"].data.acme_vm.b[0], whose keys may hold any text.
-var addressType = regexp.MustCompile(`^(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|\d+)\])?\.)*` +
+var addressType = lazy.Regexp(`^(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|\d+)\])?\.)*` +
 	`((?:data\.|ephemeral\.)?[\pL\pN_-]+)(?:[.\[]|$)`)
 
 // countByType spells addresses as "2 acme_vm and 1 acme_disk", the most frequent type first.
@@ -119,7 +119,7 @@ func countByType(addresses []string) string {
 	for _, address := range addresses {
 		if parts, isURN := urn.Parse(address); isURN {
 			counts[parts.Type]++
-		} else if match := addressType.FindStringSubmatch(address); match != nil {
+		} else if match := addressType().FindStringSubmatch(address); match != nil {
 			counts[match[1]]++
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/rules"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -22,8 +22,8 @@ const (
 
 var (
 	// unsafeInSpan could end a code span or a table cell, or pass for a tag or a command.
-	unsafeInSpan = regexp.MustCompile("[`<>&|]|::")
-	punctuation  = regexp.MustCompile(`[^\pL\pN ,./'"=?;%+-]`)
+	unsafeInSpan = lazy.Regexp("[`<>&|]|::")
+	punctuation  = lazy.Regexp(`[^\pL\pN ,./'"=?;%+-]`)
 )
 
 // span sets outside text as code, where GitHub neither formats, links nor mentions.
@@ -32,11 +32,11 @@ func span(text string) string {
 	if len(text) > longestSpan {
 		text = truncate(text, longestSpan) + "…"
 	}
-	if !unsafeInSpan.MatchString(text) {
+	if !unsafeInSpan().MatchString(text) {
 		return "`" + text + "`"
 	}
 	entity := func(mark string) string { return fmt.Sprintf("&#%d;", []rune(mark)[0]) }
-	return "<code>" + punctuation.ReplaceAllStringFunc(text, entity) + "</code>"
+	return "<code>" + punctuation().ReplaceAllStringFunc(text, entity) + "</code>"
 }
 
 func writeMarkdown(w io.Writer, r *Report, options Options) error {

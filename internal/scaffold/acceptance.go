@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // answers says where the tests of a probe get theirs.
@@ -45,10 +45,10 @@ type testsProbe struct {
 }
 
 var (
-	matrixValue   = regexp.MustCompile(`^[\w.-]+$`)
-	needsNoShell  = regexp.MustCompile(`^[\w./-]+(?: +(?:[\w./:=,@+-]|\$\{each\})+)*$`)
-	runnerSetting = regexp.MustCompile(`^TF_LOG|_DEBUG$|^GOFLAGS$|^TF_ACC_TERRAFORM_`)
-	startsTest    = regexp.MustCompile(`\.(?:Parallel|Unit)?Test\(\w+, *\w+\.TestCase\{|\bresource\.TestCase\b`)
+	matrixValue   = lazy.Regexp(`^[\w.-]+$`)
+	needsNoShell  = lazy.Regexp(`^[\w./-]+(?: +(?:[\w./:=,@+-]|\$\{each\})+)*$`)
+	runnerSetting = lazy.Regexp(`^TF_LOG|_DEBUG$|^GOFLAGS$|^TF_ACC_TERRAFORM_`)
+	startsTest    = lazy.Regexp(`\.(?:Parallel|Unit)?Test\(\w+, *\w+\.TestCase\{|\bresource\.TestCase\b`)
 )
 
 // addTests proposes the tests on their cassettes, and the run of them that is best placed to see the API.
@@ -71,7 +71,7 @@ func (p *proposal) addTests(r *repository, cassettes []observe.Found) {
 
 func (r *repository) hasAcceptanceTests() bool {
 	return slices.ContainsFunc(r.goFiles(), func(name string) bool {
-		return strings.HasSuffix(name, "_test.go") && startsTest.MatchString(readText(name))
+		return strings.HasSuffix(name, "_test.go") && startsTest().MatchString(readText(name))
 	})
 }
 
@@ -163,7 +163,7 @@ func (run testRun) plainEnv(source answers) map[string]string {
 	env := map[string]string{"TF_ACC": "1"}
 	mayBeReal := source == fromAPI || source == fromCassettes && len(run.credentials()) > 0
 	for name, value := range run.env {
-		isForTheRunner := runnerSetting.MatchString(name) || path.IsAbs(value) || isExpression(value)
+		isForTheRunner := runnerSetting().MatchString(name) || path.IsAbs(value) || isExpression(value)
 		mayBeSecret := mayBeReal && run.looksSecret(value)
 		if !isForTheRunner && !mayBeSecret && value != "" {
 			env[name] = literal(value)
@@ -192,7 +192,7 @@ func (a *testsProbe) takeCommand(s placedStep) bool {
 	if s.WorkingDirectory != "" {
 		script = fmt.Sprintf("cd %q\n%s", s.WorkingDirectory, script)
 	}
-	script = expression.ReplaceAllStringFunc(script, func(reference string) string {
+	script = expression().ReplaceAllStringFunc(script, func(reference string) string {
 		context, key := partsOf(reference)
 		switch context {
 		case "env":
@@ -206,7 +206,7 @@ func (a *testsProbe) takeCommand(s placedStep) bool {
 	})
 	script = strings.ReplaceAll(literal(script), placeholder, variable("each"))
 	a.Command = strings.Fields(script)
-	if !needsNoShell.MatchString(script) {
+	if !needsNoShell().MatchString(script) {
 		a.Command = []string{"bash", "-ec", script}
 	}
 	// A cached result makes no calls, and go's own limit is ten minutes.
@@ -216,7 +216,7 @@ func (a *testsProbe) takeCommand(s placedStep) bool {
 
 func (a *testsProbe) takeMatrix(key string, values []string) bool {
 	isSecondDimension := a.Matrix != "" && a.Matrix != key
-	hasOddValue := slices.ContainsFunc(values, func(value string) bool { return !matrixValue.MatchString(value) })
+	hasOddValue := slices.ContainsFunc(values, func(value string) bool { return !matrixValue().MatchString(value) })
 	a.Matrix = key
 	a.Each = collect.Distinct(values)
 	return len(values) > 0 && !isSecondDimension && !hasOddValue

@@ -4,13 +4,13 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/config"
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // releaseProbe is the schema of a provider's newest release.
@@ -20,9 +20,9 @@ type releaseProbe struct {
 }
 
 // defaultRegistry is left out of a source, so that it works under both Terraform and OpenTofu.
-var defaultRegistry = regexp.MustCompile(`^registry\.(?:terraform\.io|opentofu\.org)/`)
+var defaultRegistry = lazy.Regexp(`^registry\.(?:terraform\.io|opentofu\.org)/`)
 
-func sourceOf(address string) string { return defaultRegistry.ReplaceAllString(address, "") }
+func sourceOf(address string) string { return defaultRegistry().ReplaceAllString(address, "") }
 
 // lockedProviders returns those of a lock file by their type.
 func lockedProviders(lock tfconfig.Lock) map[string]config.Terraform {

@@ -2,9 +2,10 @@ package scaffold
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // makefile is as much of one as tells what a target runs.
@@ -19,10 +20,10 @@ type rule struct {
 }
 
 var (
-	makeVariable  = regexp.MustCompile(`(?m)^(?:export +)?(\w+) *[:?]?= *(.*)$`)
-	makeRule      = regexp.MustCompile(`(?m)^([\w./-]+) *:((?:[^=\n].*)?)\n((?:\t.*\n?)*)`)
-	makeReference = regexp.MustCompile(`\$[({](\w+)[)}]`)
-	makeCommand   = regexp.MustCompile(`(?:\bmake|\$\(MAKE\))((?: +(?:[\w./=$?-]|'[^'\n]*'|"[^"\n]*")+)+)`)
+	makeVariable  = lazy.Regexp(`(?m)^(?:export +)?(\w+) *[:?]?= *(.*)$`)
+	makeRule      = lazy.Regexp(`(?m)^([\w./-]+) *:((?:[^=\n].*)?)\n((?:\t.*\n?)*)`)
+	makeReference = lazy.Regexp(`\$[({](\w+)[)}]`)
+	makeCommand   = lazy.Regexp(`(?:\bmake|\$\(MAKE\))((?: +(?:[\w./=$?-]|'[^'\n]*'|"[^"\n]*")+)+)`)
 )
 
 func readMakefile() makefile {
@@ -32,10 +33,10 @@ func readMakefile() makefile {
 func parseMakefile(text string) makefile {
 	text = joinLines(text)
 	m := makefile{variables: map[string]string{}, rules: map[string]rule{}}
-	for _, match := range makeVariable.FindAllStringSubmatch(text, -1) {
+	for _, match := range makeVariable().FindAllStringSubmatch(text, -1) {
 		m.variables[match[1]] = strings.TrimSpace(match[2])
 	}
-	for _, match := range makeRule.FindAllStringSubmatch(text, -1) {
+	for _, match := range makeRule().FindAllStringSubmatch(text, -1) {
 		known := m.rules[match[1]]
 		prerequisites, _, _ := strings.Cut(match[2], "#")
 		known.prerequisites = append(known.prerequisites, strings.Fields(prerequisites)...)
@@ -58,7 +59,7 @@ func (m makefile) expand(script string) string {
 }
 
 func (m makefile) withRecipes(script string, inherited map[string]string, done map[string]bool) string {
-	for _, call := range makeCommand.FindAllStringSubmatch(script, -1) {
+	for _, call := range makeCommand().FindAllStringSubmatch(script, -1) {
 		variables := maps.Clone(inherited)
 		var targets []string
 		for _, word := range shellWords(call[1]) {
@@ -90,7 +91,7 @@ func fillIn(recipe string, variables map[string]string) string {
 	const deepest = 3
 	recipe = strings.ReplaceAll(recipe, "$(MAKE)", "make")
 	for range deepest {
-		recipe = makeReference.ReplaceAllStringFunc(recipe, func(reference string) string {
+		recipe = makeReference().ReplaceAllStringFunc(recipe, func(reference string) string {
 			return variables[reference[2:len(reference)-1]]
 		})
 	}
@@ -98,12 +99,12 @@ func fillIn(recipe string, variables map[string]string) string {
 }
 
 // shellWord keeps a command's substitution in one piece.
-var shellWord = regexp.MustCompile(`(?:\$\([^)]*\)|'[^']*'|"[^"]*"|\S)+`)
+var shellWord = lazy.Regexp(`(?:\$\([^)]*\)|'[^']*'|"[^"]*"|\S)+`)
 
 // shellWords splits a command, and takes the quotes off.
 func shellWords(command string) []string {
 	unquote := strings.NewReplacer(`"`, "", `'`, "")
-	words := shellWord.FindAllString(command, -1)
+	words := shellWord().FindAllString(command, -1)
 	for i, word := range words {
 		words[i] = unquote.Replace(word)
 	}

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/phrase"
 )
 
@@ -74,15 +74,15 @@ func (p *proposal) addModel(ctx context.Context, r *repository, proposed modelPr
 }
 
 var (
-	buildScript = regexp.MustCompile(`(?i)(?:^|/)(?:(?:gnu)?makefile|justfile|taskfile\.ya?ml|` +
+	buildScript = lazy.Regexp(`(?i)(?:^|/)(?:(?:gnu)?makefile|justfile|taskfile\.ya?ml|` +
 		`[^/]*\.(?:sh|mk)|[^/]*(?:gen|generate|main|tools)\.go|\.stats\.ya?ml)$`)
-	anyURL    = regexp.MustCompile(`https?://[\w.:-]+/[\w./%@~+=-]*\w`)
-	modelName = regexp.MustCompile(
+	anyURL    = lazy.Regexp(`https?://[\w.:-]+/[\w./%@~+=-]*\w`)
+	modelName = lazy.Regexp(
 		`(?i)(?:open-?api|swagger|discovery|smithy|api-docs|\boas|\bspecs?\b).*\.(?:json|ya?ml)$`)
 )
 
 func isBuildScript(name string) bool {
-	return buildScript.MatchString(filepath.ToSlash(name)) && !isFixture(name)
+	return buildScript().MatchString(filepath.ToSlash(name)) && !isFixture(name)
 }
 
 // generatorSettings lists the scripts at the top of a module, and the settings that generators hide one level down.
@@ -112,11 +112,11 @@ func modelURLsIn(scripts []string) (addresses []string) {
 
 // modelURLs leaves out an address that a variable completes, or that holds credentials or a query.
 func modelURLs(line string) (addresses []string) {
-	for _, at := range anyURL.FindAllStringIndex(line, -1) {
+	for _, at := range anyURL().FindAllStringIndex(line, -1) {
 		address := line[at[0]:at[1]]
 		rest := line[at[1]:]
 		goesOn := strings.HasPrefix(rest, "?") || strings.HasPrefix(rest, "$")
-		namesModel := modelName.MatchString(address) || document.NamedAsGraphQL(address)
+		namesModel := modelName().MatchString(address) || document.NamedAsGraphQL(address)
 		if namesModel && !goesOn {
 			addresses = append(addresses, address)
 		}

@@ -3,13 +3,13 @@ package scaffold
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // providerModule is the Go module of the provider that the repository holds. It is zero if there is none.
@@ -23,14 +23,14 @@ type providerModule struct {
 }
 
 var (
-	pluginLibrary = regexp.MustCompile(`terraform-provider-|hashicorp/terraform|pulumi/pulumi`)
-	providerName  = regexp.MustCompile(`(?:terraform-provider|pulumi)-([\w-]+)`)
+	pluginLibrary = lazy.Regexp(`terraform-provider-|hashicorp/terraform|pulumi/pulumi`)
+	providerName  = lazy.Regexp(`(?:terraform-provider|pulumi)-([\w-]+)`)
 )
 
 // builds reports whether drift can build and run it.
 func (m providerModule) builds() bool { return m.main != "" }
 
-var servesPlugin = regexp.MustCompile(`(?ms)^package main\b.*\b(?:plugin|providerserver|tf[56]server)\.Serve\(`)
+var servesPlugin = lazy.Regexp(`(?ms)^package main\b.*\b(?:plugin|providerserver|tf[56]server)\.Serve\(`)
 
 // mainOf returns the top of a module if that is a provider, or else the highest folder below it that serves one.
 func mainOf(dir string, goFiles []string) (main string) {
@@ -44,7 +44,7 @@ func mainOf(dir string, goFiles []string) (main string) {
 		folder := filepath.ToSlash(filepath.Dir(name))
 		isBelow := dir == "." || strings.HasPrefix(folder, dir+"/")
 		isHigher := main == "" || strings.Count(folder, "/") < strings.Count(main, "/")
-		if isBelow && isHigher && !isFixture(name) && servesPlugin.MatchString(readText(name)) {
+		if isBelow && isHigher && !isFixture(name) && servesPlugin().MatchString(readText(name)) {
 			main = folder
 		}
 	}
@@ -55,12 +55,12 @@ func findModule(goFiles []string) (m providerModule) {
 	for _, dir := range []string{"provider", "."} {
 		text := readText(filepath.Join(dir, "go.mod"))
 		file, err := modfile.ParseLax("go.mod", []byte(text), nil)
-		if err != nil || file.Module == nil || !pluginLibrary.MatchString(text) {
+		if err != nil || file.Module == nil || !pluginLibrary().MatchString(text) {
 			continue
 		}
 		m = providerModule{dir: dir, main: mainOf(dir, goFiles), file: file}
 		top, _ := os.Getwd() // without it, only the module names the provider
-		if match := providerName.FindStringSubmatch(file.Module.Mod.Path + " " + filepath.Base(top)); match != nil {
+		if match := providerName().FindStringSubmatch(file.Module.Mod.Path + " " + filepath.Base(top)); match != nil {
 			m.name = strings.ToLower(match[1])
 		}
 	}
@@ -84,23 +84,23 @@ func (p *proposal) addOwnReads(r *repository) {
 }
 
 var (
-	indexPage      = regexp.MustCompile(`^(?:website/)?docs/index\.`)
-	testSupport    = regexp.MustCompile(`test|sweep`)
-	environmentUse = regexp.MustCompile(`(?:Getenv|LookupEnv|EnvDefaultFunc)\((?:\[\]string\{)?("[^)}]*)`)
+	indexPage      = lazy.Regexp(`^(?:website/)?docs/index\.`)
+	testSupport    = lazy.Regexp(`test|sweep`)
+	environmentUse = lazy.Regexp(`(?:Getenv|LookupEnv|EnvDefaultFunc)\((?:\[\]string\{)?("[^)}]*)`)
 )
 
 // findSettings goes by the provider's front page, and by the variables that its code reads.
 func (r *repository) findSettings() settings {
 	var texts []string
 	for _, name := range r.files {
-		if indexPage.MatchString(filepath.ToSlash(name)) {
+		if indexPage().MatchString(filepath.ToSlash(name)) {
 			texts = append(texts, readText(name))
 		}
 	}
 	for _, name := range r.goFiles() {
-		isForTests := strings.HasSuffix(name, "_test.go") || testSupport.MatchString(filepath.Dir(name))
+		isForTests := strings.HasSuffix(name, "_test.go") || testSupport().MatchString(filepath.Dir(name))
 		if !isForTests && !isFixture(name) {
-			for _, use := range environmentUse.FindAllStringSubmatch(readText(name), -1) {
+			for _, use := range environmentUse().FindAllStringSubmatch(readText(name), -1) {
 				texts = append(texts, use[1])
 			}
 		}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // planProbe has the user's CLI plan a root module, or preview the refresh of a stack.
@@ -85,12 +85,12 @@ func (f *folder) providerNames() []string {
 }
 
 // plainName matches the names of variables that a workflow can spell.
-var plainName = regexp.MustCompile(`^[\w-]+$`)
+var plainName = lazy.Regexp(`^[\w-]+$`)
 
 // inputVariables names the environment variables that set some of a module's.
 func inputVariables(names []string) (spelled []string) {
 	for _, name := range names {
-		if plainName.MatchString(name) {
+		if plainName().MatchString(name) {
 			spelled = append(spelled, "TF_VAR_"+name)
 		}
 	}

@@ -3,9 +3,10 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // proposal is what the templates are filled from. Its probes are in order of how well they see upstream.
@@ -40,7 +41,7 @@ func (p *proposal) passOver(format string, args ...any) {
 }
 
 var (
-	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	notInName = lazy.Regexp(`[^a-z0-9]+`)
 	// fillerWords are in most paths, and so tell no probe from another.
 	fillerWords = []string{
 		"internal", "services", "service", "testdata", "fixtures", "cassettes", "test", "tests", "pkg", "cmd",
@@ -51,7 +52,7 @@ var (
 func (p *proposal) name(from, fallback string) string {
 	const mostWords = 6
 	isFiller := func(word string) bool { return word == "" || slices.Contains(fillerWords, word) }
-	words := slices.DeleteFunc(notInName.Split(strings.ToLower(from), -1), isFiller)
+	words := slices.DeleteFunc(notInName().Split(strings.ToLower(from), -1), isFiller)
 	base := cmp.Or(strings.Join(words[max(0, len(words)-mostWords):], "-"), fallback)
 	name := base
 	for n := 2; p.names[name]; n++ {

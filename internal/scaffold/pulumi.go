@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/drift/drift/internal/support/collect"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -55,9 +55,9 @@ type stackFile struct {
 }
 
 var (
-	projectFileName = regexp.MustCompile(`^Pulumi\.ya?ml$`)
+	projectFileName = lazy.Regexp(`^Pulumi\.ya?ml$`)
 	// stackFileName captures the stack. Pulumi.STACK.deploy.yaml has the settings of Pulumi Deployments.
-	stackFileName = regexp.MustCompile(`^Pulumi\.([\w.-]+?)(\.deploy)?\.ya?ml$`)
+	stackFileName = lazy.Regexp(`^Pulumi\.([\w.-]+?)(\.deploy)?\.ya?ml$`)
 )
 
 func readYAML(name string, into any) error {
@@ -74,7 +74,7 @@ func readYAML(name string, into any) error {
 // readProjects leaves out those of tests and examples.
 func (p *proposal) readProjects(files []string) (projects []project) {
 	for _, name := range files {
-		if !projectFileName.MatchString(filepath.Base(name)) || isFixture(name) {
+		if !projectFileName().MatchString(filepath.Base(name)) || isFixture(name) {
 			continue
 		}
 		found := project{dir: filepath.Dir(name)}
@@ -93,7 +93,7 @@ func (j project) stackFiles() map[string]string {
 	entries, _ := os.ReadDir(dir) // there need be none
 	files := map[string]string{}
 	for _, entry := range entries {
-		if match := stackFileName.FindStringSubmatch(entry.Name()); match != nil && match[2] == "" {
+		if match := stackFileName().FindStringSubmatch(entry.Name()); match != nil && match[2] == "" {
 			files[match[1]] = filepath.Join(dir, entry.Name())
 		}
 	}
@@ -176,12 +176,12 @@ func (p *proposal) accessTo(j project, stored stackFile) (needs settings) {
 }
 
 // pluginServer matches the libraries with which a module is a Pulumi provider, unless they are only indirect.
-var pluginServer = regexp.MustCompile(`pulumi-terraform-bridge/v\d+ \S+\s*\n|pulumi-go-provider \S+\s*\n`)
+var pluginServer = lazy.Regexp(`pulumi-terraform-bridge/v\d+ \S+\s*\n|pulumi-go-provider \S+\s*\n`)
 
 // isProgram reports whether the module is that of a Pulumi program, which has the same SDK as a provider.
 func (m providerModule) isProgram(projects []project) bool {
 	goMod := filepath.ToSlash(filepath.Join(m.dir, "go.mod"))
 	isOwn := func(j project) bool { return j.Runtime.Name == "go" && j.nearest("go.mod") == goMod }
 	return m.dir == "." && !m.builds() && slices.ContainsFunc(projects, isOwn) &&
-		!pluginServer.MatchString(readText(goMod))
+		!pluginServer().MatchString(readText(goMod))
 }

@@ -33,12 +33,12 @@ func (r *repository) sdks(ctx context.Context) (found []sdk) {
 	if r.module.name == "" {
 		return nil
 	}
-	bare := func(text string) string { return notInName.ReplaceAllString(strings.ToLower(text), "") }
+	bare := func(text string) string { return notInName().ReplaceAllString(strings.ToLower(text), "") }
 	vendor := bare(strings.TrimSuffix(r.module.name, "-beta"))
 	for _, required := range r.module.file.Require {
 		name := required.Mod.Path
 		bearsName := strings.Contains(bare(strings.TrimPrefix(name, "github.com/")), vendor)
-		if required.Indirect || pluginLibrary.MatchString(name) || !bearsName {
+		if required.Indirect || pluginLibrary().MatchString(name) || !bearsName {
 			continue
 		}
 		r.progress("downloading " + name)

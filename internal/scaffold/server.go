@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // serverJob is what the scheduled workflow takes from a job that starts a server for its tests.
@@ -25,15 +25,15 @@ type serverJob struct {
 }
 
 var (
-	startsServer = regexp.MustCompile(`(?m)\b(?:docker|podman)(?:[ -]compose\b.*? up| run| start)\b|` +
+	startsServer = lazy.Regexp(`(?m)\b(?:docker|podman)(?:[ -]compose\b.*? up| run| start)\b|` +
 		`\b(?:kind|k3d|minikube) (?:create|cluster|start)\b|\b(?:nohup|systemctl start)\b|[^&]&\s*$`)
-	localAddress = regexp.MustCompile(`^(?:\w+://)?(?:localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(?:[:/]|$)`)
-	scriptName   = regexp.MustCompile(`[\w./-]+\.(?:sh|bash)\b|\./[\w./-]+`)
+	localAddress = lazy.Regexp(`^(?:\w+://)?(?:localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(?:[:/]|$)`)
+	scriptName   = lazy.Regexp(`[\w./-]+\.(?:sh|bash)\b|\./[\w./-]+`)
 	addressWords = naming.NewWordList(`addr address url uri host hostname endpoint server`)
 	// ownSteps are those that the scheduled workflow has anyway, or does without.
-	ownSteps = regexp.MustCompile(`^actions/(?:checkout|setup-go|cache|\w+-artifact)\b|/setup-(?:terraform|opentofu)@`)
+	ownSteps = lazy.Regexp(`^actions/(?:checkout|setup-go|cache|\w+-artifact)\b|/setup-(?:terraform|opentofu)@`)
 	// elsewhere matches an expression that has no value in another workflow.
-	elsewhere = regexp.MustCompile(`\$\{\{[^}]*\b(?:matrix|needs|inputs)\b`)
+	elsewhere = lazy.Regexp(`\$\{\{[^}]*\b(?:matrix|needs|inputs)\b`)
 )
 
 // preparation is the text of all that a job runs up to its tests, with the recipes and scripts that this names.
@@ -42,7 +42,7 @@ func (r *repository) preparation(s *placedStep) string {
 	for _, each := range append(s.earlier(), *s) {
 		text += "\n" + r.make.expand(each.Run.Value)
 	}
-	for _, name := range scriptName.FindAllString(text, -1) {
+	for _, name := range scriptName().FindAllString(text, -1) {
 		text += "\n" + joinLines(readText(name))
 	}
 	return text
@@ -53,7 +53,7 @@ func (r *repository) preparation(s *placedStep) string {
 func (r *repository) hasOwnServer(run testRun) bool {
 	var started []string
 	for line := range strings.Lines(r.preparation(run.step)) {
-		if startsServer.MatchString(line) {
+		if startsServer().MatchString(line) {
 			started = append(started, line)
 		}
 	}
@@ -74,7 +74,7 @@ func (r *repository) pinsAddress(run testRun) bool {
 		_, rest, _ := strings.Cut(value, "://")
 		host, _, _ := strings.Cut(cmp.Or(rest, value), ":")
 		_, isService := run.step.job.services()[host]
-		if isOwn && !isExpression(value) && (localAddress.MatchString(value) || isService) {
+		if isOwn && !isExpression(value) && (localAddress().MatchString(value) || isService) {
 			return true
 		}
 	}
@@ -118,7 +118,7 @@ func serverJobOf(run testRun) *serverJob {
 	// The services' names lead to them only from a container.
 	if container := s.copyOf(&s.job.Container); container != nil {
 		keys["container"] = container
-		if elsewhere.MatchString(indented(container, 0)) {
+		if elsewhere().MatchString(indented(container, 0)) {
 			keys["container"] = "golang"
 		}
 	}
@@ -126,14 +126,16 @@ func serverJobOf(run testRun) *serverJob {
 	var steps []*copiedStep
 	for _, earlier := range slices.DeleteFunc(s.earlier(), placedStep.isNeedless) {
 		copied := earlier.forSchedule()
-		if elsewhere.MatchString(indented(copied, 0)) {
+		if elsewhere().MatchString(indented(copied, 0)) {
 			server.lacking = append(server.lacking, fmt.Sprintf("%s:%d", s.flow.file, max(earlier.Run.Line, earlier.With.Line)))
 		} else {
 			steps = append(steps, copied)
 		}
 	}
-	maps.DeleteFunc(server.Env, func(_, value string) bool { return !isExpression(value) || elsewhere.MatchString(value) })
-	if elsewhere.MatchString(indented(keys, 0)) {
+	maps.DeleteFunc(server.Env, func(_, value string) bool {
+		return !isExpression(value) || elsewhere().MatchString(value)
+	})
+	if elsewhere().MatchString(indented(keys, 0)) {
 		server.lacking = append(server.lacking, fmt.Sprintf("%s:%d", s.flow.file, s.job.Services.Line))
 		delete(keys, "services")
 	}
@@ -161,7 +163,7 @@ type copiedStep struct {
 }
 
 func (s placedStep) isNeedless() bool {
-	return ownSteps.MatchString(s.Uses) || testCommand.MatchString(s.Run.Value) || sweeper.MatchString(s.Run.Value)
+	return ownSteps().MatchString(s.Uses) || testCommand().MatchString(s.Run.Value) || sweeper().MatchString(s.Run.Value)
 }
 
 func (s placedStep) forSchedule() *copiedStep {
@@ -170,7 +172,7 @@ func (s placedStep) forSchedule() *copiedStep {
 		Shell: s.Shell, WorkingDirectory: s.resolve(s.WorkingDirectory), Env: s.resolvedEnv(), ContinueOnError: true,
 	}
 	for name, value := range copied.Env {
-		if elsewhere.MatchString(value) && !strings.Contains(copied.Run, name) {
+		if elsewhere().MatchString(value) && !strings.Contains(copied.Run, name) {
 			delete(copied.Env, name)
 		}
 	}

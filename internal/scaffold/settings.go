@@ -3,7 +3,6 @@ package scaffold
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // settings are the environment variables that lead a provider to its API.
@@ -22,7 +22,7 @@ type settings struct {
 }
 
 var (
-	variableName = regexp.MustCompile(`\b([A-Z][A-Z0-9]*_)[A-Z0-9_]*[A-Z0-9]\b`)
+	variableName = lazy.Regexp(`\b([A-Z][A-Z0-9]*_)[A-Z0-9_]*[A-Z0-9]\b`)
 	// placeWords end the names of the settings that say which server or account to ask.
 	placeWords = naming.NewWordList(
 		`addr address url uri host hostname endpoint server domain site region zone id user username email`)
@@ -62,7 +62,7 @@ func settingsIn(text, prefix string) settings {
 	var names []string
 	counts := map[string]int{}
 	commonest := ""
-	for _, match := range variableName.FindAllStringSubmatch(text, -1) {
+	for _, match := range variableName().FindAllStringSubmatch(text, -1) {
 		name := match[0]
 		start := match[1]
 		if !slices.Contains(names, name) && start != "TF_" {

@@ -3,7 +3,6 @@ package scaffold
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/observe"
 	"github.com/drift/drift/internal/probe"
 	"github.com/drift/drift/internal/support/git"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -58,11 +58,11 @@ func survey(ctx context.Context, progress func(string)) (*proposal, error) {
 	return p, ctx.Err()
 }
 
-var fixtureFolder = regexp.MustCompile(
+var fixtureFolder = lazy.Regexp(
 	`(?i)(?:^|[/\\])(?:test[-_]?data|(?:test[-_]?)?fixtures?|tests?|examples?)[/\\]`)
 
 // isFixture reports whether a file is there for a test or an example, and so describes nothing real.
-func isFixture(name string) bool { return fixtureFolder.MatchString(name) }
+func isFixture(name string) bool { return fixtureFolder().MatchString(name) }
 
 // readText returns nothing for a file that cannot be read, which then is no evidence.
 func readText(name string) string {

@@ -3,12 +3,12 @@ package scaffold
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // testRun is one way in which the repository runs its acceptance tests.
@@ -22,19 +22,19 @@ type testRun struct {
 }
 
 var (
-	testCommand = regexp.MustCompile(`(?m)^(.*?)(?:\bgo test\b|\bgotestsum\b(?:.*? -- )?)(.*)$`)
-	assignment  = regexp.MustCompile(`^@?([A-Z][A-Z0-9_]*)=(.*?);?$`)
+	testCommand = lazy.Regexp(`(?m)^(.*?)(?:\bgo test\b|\bgotestsum\b(?:.*? -- )?)(.*)$`)
+	assignment  = lazy.Regexp(`^@?([A-Z][A-Z0-9_]*)=(.*?);?$`)
 	// A sweeper is started as a test too, and deletes resources.
-	sweeper        = regexp.MustCompile(`(?i)sweep`)
-	setsAcceptance = regexp.MustCompile(`\bTF_ACC=["']?[\w$]`)
-	endsCommand    = regexp.MustCompile(`^(?:[|&;#]|\d?>)`)
+	sweeper        = lazy.Regexp(`(?i)sweep`)
+	setsAcceptance = lazy.Regexp(`\bTF_ACC=["']?[\w$]`)
+	endsCommand    = lazy.Regexp(`^(?:[|&;#]|\d?>)`)
 )
 
 // testRuns lists the workflows' steps, and then the makefile's targets.
 func (r *repository) testRuns() (runs []testRun) {
 	for _, s := range stepsOf(r.flows) {
 		// What only GitHub knows becomes a word that no shell could work out either.
-		script := expression.ReplaceAllLiteralString(s.withEnv(s.Run.Value), "$?")
+		script := expression().ReplaceAllLiteralString(s.withEnv(s.Run.Value), "$?")
 		if run, ok := testRunOf(r.make.expand(script), s.resolvedEnv()); ok {
 			run.step = &s
 			runs = append(runs, run)
@@ -50,22 +50,22 @@ func (r *repository) testRuns() (runs []testRun) {
 
 // testRunOf looks for TF_ACC, which the plugin libraries need, beside a test command.
 func testRunOf(script string, env environment) (run testRun, ok bool) {
-	commands := testCommand.FindAllStringSubmatchIndex(script, -1)
-	isAcceptance := env["TF_ACC"] != "" || setsAcceptance.MatchString(script)
-	if len(commands) == 0 || !isAcceptance || sweeper.MatchString(script) {
+	commands := testCommand().FindAllStringSubmatchIndex(script, -1)
+	isAcceptance := env["TF_ACC"] != "" || setsAcceptance().MatchString(script)
+	if len(commands) == 0 || !isAcceptance || sweeper().MatchString(script) {
 		return testRun{}, false
 	}
 	last := commands[len(commands)-1]
 	run.env = maps.Clone(env)
 	for line := range strings.Lines(script[:last[0]]) {
 		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "export ") || makeCommand.MatchString(line) {
+		if strings.HasPrefix(line, "export ") || makeCommand().MatchString(line) {
 			run.assign(line)
 		}
 	}
 	run.assign(script[last[2]:last[3]])
 	run.arguments = shellWords(script[last[4]:last[5]])
-	if end := slices.IndexFunc(run.arguments, endsCommand.MatchString); end >= 0 {
+	if end := slices.IndexFunc(run.arguments, endsCommand().MatchString); end >= 0 {
 		run.arguments = run.arguments[:end]
 	}
 	return run, true
@@ -74,7 +74,7 @@ func testRunOf(script string, env environment) (run testRun, ok bool) {
 // assign takes the variables to which a command gives a plain value.
 func (run testRun) assign(command string) {
 	for _, word := range shellWords(command) {
-		match := assignment.FindStringSubmatch(word)
+		match := assignment().FindStringSubmatch(word)
 		if match != nil && !strings.ContainsAny(match[2], "$`") {
 			run.env[match[1]] = match[2]
 		}
@@ -124,30 +124,30 @@ var (
 	// recordWords name a switch that records, and tapeWords one that has the cassettes used.
 	recordWords = naming.NewWordList(`record rerecord recording update overwrite`)
 	tapeWords   = naming.NewWordList(`recordings recorder cassette cassettes vcr replay playback fixture fixtures`)
-	isOn        = regexp.MustCompile(`(?i)^(?:1|true|yes|on)$`)
-	isOff       = regexp.MustCompile(`(?i)^(?:0|false|no|off)$`)
-	saysReplay  = regexp.MustCompile(`(?i)^(?:re)?play[\w-]*$`)
-	saysRecord  = regexp.MustCompile(`(?i)^(?:(?:re-?)?record[\w-]*|all|once|new[\w-]*)$`)
-	saysBypass  = regexp.MustCompile(`(?i)^(?:none|live|disabled?|pass-?through)$`)
+	isOn        = lazy.Regexp(`(?i)^(?:1|true|yes|on)$`)
+	isOff       = lazy.Regexp(`(?i)^(?:0|false|no|off)$`)
+	saysReplay  = lazy.Regexp(`(?i)^(?:re)?play[\w-]*$`)
+	saysRecord  = lazy.Regexp(`(?i)^(?:(?:re-?)?record[\w-]*|all|once|new[\w-]*)$`)
+	saysBypass  = lazy.Regexp(`(?i)^(?:none|live|disabled?|pass-?through)$`)
 )
 
 // modeOf reads one variable or flag.
 func modeOf(name, value string) tapeMode {
 	isAboutTapes := tapeWords.In(name) || strings.Contains(strings.ToLower(name), "record")
 	switch {
-	case saysReplay.MatchString(value):
+	case saysReplay().MatchString(value):
 		return replaying
 	case !isAboutTapes:
 		return unsaid
-	case saysRecord.MatchString(value):
+	case saysRecord().MatchString(value):
 		return recording
-	case saysBypass.MatchString(value):
+	case saysBypass().MatchString(value):
 		return bypassing
-	case isOn.MatchString(value) && recordWords.In(name):
+	case isOn().MatchString(value) && recordWords.In(name):
 		return recording
-	case isOff.MatchString(value) && !recordWords.In(name):
+	case isOff().MatchString(value) && !recordWords.In(name):
 		return bypassing
-	case isOn.MatchString(value) || isOff.MatchString(value):
+	case isOn().MatchString(value) || isOff().MatchString(value):
 		return replaying
 	}
 	return unsaid
@@ -192,7 +192,7 @@ func (f testFlag) mode() tapeMode {
 		return unsaid
 	}
 	// A flag such as -cassettes may as well write them as use them.
-	isAmbiguous := tapeWords.In(f.name) && !strings.Contains(f.name, "play") && isOn.MatchString(f.value)
+	isAmbiguous := tapeWords.In(f.name) && !strings.Contains(f.name, "play") && isOn().MatchString(f.value)
 	if isAmbiguous {
 		return recording
 	}

@@ -3,12 +3,12 @@ package scaffold
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/format/tfconfig"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // varFile is a file of values for a root module's variables.
@@ -20,17 +20,17 @@ type varFile struct {
 }
 
 var (
-	varFileName = regexp.MustCompile(`\.tfvars(?:\.json)?$`)
+	varFileName = lazy.Regexp(`\.tfvars(?:\.json)?$`)
 	// automaticName matches the files that the CLI reads without being told to.
-	automaticName = regexp.MustCompile(`^(?:terraform|[^/]*\.auto)\.tfvars(?:\.json)?$`)
-	sampleName    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:example|sample|template)s?[^a-z]`)
+	automaticName = lazy.Regexp(`^(?:terraform|[^/]*\.auto)\.tfvars(?:\.json)?$`)
+	sampleName    = lazy.Regexp(`(?i)(?:^|[^a-z])(?:example|sample|template)s?[^a-z]`)
 )
 
-func isVarFile(name string) bool { return varFileName.MatchString(name) }
+func isVarFile(name string) bool { return varFileName().MatchString(name) }
 
 // environment returns the name of what the file is for: prod, for both prod.tfvars and prod/terraform.tfvars.
 func (v varFile) environment() string {
-	stem := varFileName.ReplaceAllString(filepath.Base(v.path), "")
+	stem := varFileName().ReplaceAllString(filepath.Base(v.path), "")
 	if stem == "terraform" {
 		return filepath.Base(filepath.Dir(v.path))
 	}
@@ -56,8 +56,8 @@ func (p *proposal) readVarFiles(f *folder) (files varFiles) {
 	for _, path := range f.varFiles {
 		name, _ := filepath.Rel(f.dir, path) // it was found below
 		file := varFile{path: path, name: filepath.ToSlash(name)}
-		isAutomatic := automaticName.MatchString(file.name)
-		if !isAutomatic && (isFixture(file.name) || sampleName.MatchString(file.name)) {
+		isAutomatic := automaticName().MatchString(file.name)
+		if !isAutomatic && (isFixture(file.name) || sampleName().MatchString(file.name)) {
 			continue
 		}
 		assigned, err := tfconfig.AssignedVariables(path)

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -98,23 +98,23 @@ func (j job) services() (byName map[string]struct{ Image string }) {
 	return byName
 }
 
-var expression = regexp.MustCompile(`\$\{\{\s*(.*?)\s*\}\}`)
+var expression = lazy.Regexp(`\$\{\{\s*(.*?)\s*\}\}`)
 
 func isExpression(text string) bool { return strings.Contains(text, "${{") }
 
 // partsOf splits an expression such as ${{ env.TOKEN }}. One that computes something has no parts.
 func partsOf(reference string) (context, key string) {
-	if match := plainReference.FindStringSubmatch(reference); match != nil {
+	if match := plainReference().FindStringSubmatch(reference); match != nil {
 		return match[1], match[2]
 	}
 	return "", ""
 }
 
-var plainReference = regexp.MustCompile(`^\$\{\{\s*(\w+)\.([\w-]+)\s*\}\}$`)
+var plainReference = lazy.Regexp(`^\$\{\{\s*(\w+)\.([\w-]+)\s*\}\}$`)
 
 // withEnv fills in the step's variables.
 func (s placedStep) withEnv(text string) string {
-	return expression.ReplaceAllStringFunc(text, func(reference string) string {
+	return expression().ReplaceAllStringFunc(text, func(reference string) string {
 		if context, key := partsOf(reference); context == "env" && s.Env[key] != "" {
 			return s.Env[key]
 		}
@@ -124,7 +124,7 @@ func (s placedStep) withEnv(text string) string {
 
 // resolve also fills in the first value of each dimension of the matrix.
 func (s placedStep) resolve(text string) string {
-	return expression.ReplaceAllStringFunc(s.withEnv(text), func(reference string) string {
+	return expression().ReplaceAllStringFunc(s.withEnv(text), func(reference string) string {
 		if value, isKnown := s.job.firstValue(reference); isKnown {
 			return value
 		}
@@ -133,12 +133,12 @@ func (s placedStep) resolve(text string) string {
 }
 
 // matrixReference may have a path into a value, and a default.
-var matrixReference = regexp.MustCompile(`^\$\{\{\s*matrix\.([\w.-]+)\s*(?:\|\|\s*'([^']*)'\s*)?\}\}$`)
+var matrixReference = lazy.Regexp(`^\$\{\{\s*matrix\.([\w.-]+)\s*(?:\|\|\s*'([^']*)'\s*)?\}\}$`)
 
 // firstValue returns what a reference to the matrix is in the first job that this makes. As on GitHub, a key that
 // the job lacks is empty.
 func (j job) firstValue(reference string) (value string, isKnown bool) {
-	match := matrixReference.FindStringSubmatch(reference)
+	match := matrixReference().FindStringSubmatch(reference)
 	if match == nil || j.Strategy.Matrix.Kind != yaml.MappingNode {
 		return "", false
 	}

@@ -2,13 +2,13 @@ package scaffold
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
 
 	"github.com/drift/drift/internal/report"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // spellings write a repository's text into YAML, where it must stay text.
@@ -18,12 +18,12 @@ var spellings = template.FuncMap{
 }
 
 var (
-	plainScalar = regexp.MustCompile(`^(?:[\w./]|-[a-z])[\w./=-]*$`)
-	notText     = regexp.MustCompile(`(?i)^(?:null|true|false|yes|no|on|off|\.inf|\.nan|[\d.][\w.]*)$`)
+	plainScalar = lazy.Regexp(`^(?:[\w./]|-[a-z])[\w./=-]*$`)
+	notText     = lazy.Regexp(`(?i)^(?:null|true|false|yes|no|on|off|\.inf|\.nan|[\d.][\w.]*)$`)
 )
 
 func scalar(text string) string {
-	if plainScalar.MatchString(text) && !notText.MatchString(text) {
+	if plainScalar().MatchString(text) && !notText().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)

@@ -1,9 +1,10 @@
 package schema
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Call is a kind of request: what an SDK has one function for.
@@ -31,10 +32,10 @@ func (c Call) Answered(status Status) ID { return ID{Call: c, Status: status} }
 // methodPattern matches an HTTP method, extensions such as M-SEARCH included.
 const methodPattern = `[A-Z][A-Z-]*`
 
-var methodText = regexp.MustCompile(`^` + methodPattern + `$`)
+var methodText = lazy.Regexp(`^` + methodPattern + `$`)
 
 // IsMethod reports whether name can be the method of a Call.
-func IsMethod(name string) bool { return methodText.MatchString(name) }
+func IsMethod(name string) bool { return methodText().MatchString(name) }
 
 // IsParameter reports whether a route's segment stands for data.
 func IsParameter(segment string) bool { return strings.Contains(segment, "{") }

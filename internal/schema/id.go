@@ -1,10 +1,11 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // ID is a contract's identity: an endpoint, with Call and Status set, or else
@@ -104,11 +105,11 @@ func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
 var (
 	// endpointText captures the method, route, operation and status of "POST / (ListVms) 200".
-	endpointText = regexp.MustCompile(`^(` + methodPattern + `) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
+	endpointText = lazy.Regexp(`^(` + methodPattern + `) (/\S*)(?: \((\S+)\))? (\d{3}|\dXX|default)$`)
 	// serviceText captures the two sides of "GET /queues 200 in sqs".
-	serviceText = regexp.MustCompile(`^((?:` + methodPattern + ` /|request ).*) in (\S+)$`)
+	serviceText = lazy.Regexp(`^((?:` + methodPattern + ` /|request ).*) in (\S+)$`)
 	// namedText captures the sort, subject and provider of "resource acme_vm (acme/acme)".
-	namedText = regexp.MustCompile(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
+	namedText = lazy.Regexp(`(?s)^([a-z-]+)(?: ([^(].*?))??(?: \((\S+)\))?$`)
 )
 
 // UnmarshalText reads an identity from a stored file. Nothing else parses one.
@@ -123,12 +124,12 @@ func (id *ID) UnmarshalText(text []byte) error {
 
 func parseID(text string) (id ID) {
 	service := ""
-	if parts := serviceText.FindStringSubmatch(text); parts != nil {
+	if parts := serviceText().FindStringSubmatch(text); parts != nil {
 		text = parts[1]
 		service = parts[2]
 	}
-	endpoint := endpointText.FindStringSubmatch(text)
-	named := namedText.FindStringSubmatch(text)
+	endpoint := endpointText().FindStringSubmatch(text)
+	named := namedText().FindStringSubmatch(text)
 	file, isFile := strings.CutPrefix(text, string(FileSort)+" ")
 	switch {
 	case endpoint != nil:

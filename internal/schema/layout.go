@@ -2,7 +2,6 @@ package schema
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/support/ascii"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Dates in words are written in too many ways to list. So the format of one is its own layout, as Go's time
@@ -36,7 +36,7 @@ var (
 		return words
 	}()
 	// datePart matches a time of day, an offset, a word, a number or a gap. Spaces that pad a day are one gap.
-	datePart = regexp.MustCompile(`^(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|[+-]\d\d:?\d\d$|[+-]\d{4} |` +
+	datePart = lazy.Regexp(`^(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|[+-]\d\d:?\d\d$|[+-]\d{4} |` +
 		`[A-Za-z]+|\d+| +|[-,./:\x{a0}\x{202f}])`)
 )
 
@@ -51,7 +51,7 @@ func classifyDate(s []byte) FormatCode {
 	}
 	var layout dateLayout
 	for len(s) > 0 {
-		part := string(datePart.Find(s))
+		part := string(datePart().Find(s))
 		if part == "" || !layout.add(part) {
 			return TextCode
 		}

@@ -3,12 +3,12 @@ package schema
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/drift/drift/internal/support/ascii"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // StepKind says how a step descends.
@@ -109,7 +109,7 @@ func (p Path) String() string {
 var (
 	toSingleQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`)
 	toDoubleQuotes = strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`)
-	quotedStep     = regexp.MustCompile(`^\[(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\]`)
+	quotedStep     = lazy.Regexp(`^\[(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\]`)
 )
 
 // isPlainKey reports whether a key can follow a dot, as an identifier can.
@@ -164,7 +164,7 @@ func parseStep(text string) (Step, int) {
 		}
 		return Field(name), len(name) + 1
 	}
-	match := quotedStep.FindStringSubmatch(text)
+	match := quotedStep().FindStringSubmatch(text)
 	if match == nil {
 		return Step{}, 0
 	}

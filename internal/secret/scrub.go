@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 const redacted = "[redacted]"
@@ -32,11 +33,11 @@ func longestFirst(a, b string) int { return len(b) - len(a) }
 const hole = "\uE000"
 
 var (
-	wordPattern = regexp.MustCompile(`[\pL\pN]+|` + hole)
+	wordPattern = lazy.Regexp(`[\pL\pN]+|` + hole)
 	// encodedRun may be a value in base64 or hex.
-	encodedRun = regexp.MustCompile(`[A-Za-z0-9+=_-]{16,}`)
+	encodedRun = lazy.Regexp(`[A-Za-z0-9+=_-]{16,}`)
 	// byteList is how Go prints a []byte, under %v, %#v and "% x".
-	byteList = regexp.MustCompile(`\b(?:(?:0x[0-9a-f]{1,2}|[0-9a-f]{2}|\d{1,3}),? ){3,}(?:0x)?[0-9a-f]{1,3}\b`)
+	byteList = lazy.Regexp(`\b(?:(?:0x[0-9a-f]{1,2}|[0-9a-f]{2}|\d{1,3}),? ){3,}(?:0x)?[0-9a-f]{1,3}\b`)
 )
 
 // Scrub makes one short line of what a provider said, in which only its own wording is left.
@@ -49,8 +50,8 @@ func Scrub(text string, values []string, own *Vocabulary) string {
 	const longestRead, longestShown = 8000, 500
 	text = shorten(unescape(text), longestRead)
 	text = replaceAll(text, withSymbols(values), hole)
-	text = byteList.ReplaceAllString(text, hole)
-	text = encodedRun.ReplaceAllStringFunc(text, func(run string) string {
+	text = byteList().ReplaceAllString(text, hole)
+	text = encodedRun().ReplaceAllStringFunc(text, func(run string) string {
 		if naming.IsData(run) {
 			return hole
 		}
@@ -115,7 +116,7 @@ type word struct {
 
 func newMessage(text string) *message {
 	m := &message{text: text, places: map[string][]int{}}
-	for i, span := range wordPattern.FindAllStringIndex(text, -1) {
+	for i, span := range wordPattern().FindAllStringIndex(text, -1) {
 		lower := strings.ToLower(text[span[0]:span[1]])
 		m.words = append(m.words, word{start: span[0], end: span[1], lower: lower})
 		m.places[lower] = append(m.places[lower], i)

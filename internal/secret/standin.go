@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -15,15 +14,16 @@ import (
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
 	// jwt captures the parts of a token that its signature protects. Without that, they open nothing.
-	jwt = regexp.MustCompile(`^(eyJ[\w-]+\.[\w-]+\.)([\w-]+)$`)
+	jwt = lazy.Regexp(`^(eyJ[\w-]+\.[\w-]+\.)([\w-]+)$`)
 	// issuerPrefix starts a token such as ghp_… or AKIA…, and some SDKs insist on it.
-	issuerPrefix = regexp.MustCompile(`^(?:[a-z]{2,4}[-_.]|[A-Z]{3})`)
-	hexadecimal  = regexp.MustCompile(`^[0-9a-fA-F-]+$`)
-	alphanumeric = regexp.MustCompile(`[^-_.:=]`)
+	issuerPrefix = lazy.Regexp(`^(?:[a-z]{2,4}[-_.]|[A-Z]{3})`)
+	hexadecimal  = lazy.Regexp(`^[0-9a-fA-F-]+$`)
+	alphanumeric = lazy.Regexp(`[^-_.:=]`)
 )
 
 // StandIn returns a worthless value in the form of a credential. A replay checks no signature,
@@ -38,7 +38,7 @@ func StandIn(credential string) string {
 	if body := edit.Parse([]byte(credential)); body != nil && body.Root.Type == schema.Object {
 		return standInDocument(body)
 	}
-	if parts := jwt.FindStringSubmatch(credential); parts != nil {
+	if parts := jwt().FindStringSubmatch(credential); parts != nil {
 		return parts[1] + blankOut(parts[2])
 	}
 	if address, err := url.Parse(credential); err == nil && address.Host != "" {
@@ -48,19 +48,19 @@ func StandIn(credential string) string {
 	const longToken = 20
 	prefix := ""
 	if len(credential) >= longToken {
-		prefix = issuerPrefix.FindString(credential)
+		prefix = issuerPrefix().FindString(credential)
 	}
 	return prefix + blankOut(credential[len(prefix):])
 }
 
 func blankOut(text string) string {
 	switch {
-	case hexadecimal.MatchString(text):
-		return alphanumeric.ReplaceAllString(text, "1")
+	case hexadecimal().MatchString(text):
+		return alphanumeric().ReplaceAllString(text, "1")
 	case text == strings.ToUpper(text):
-		return alphanumeric.ReplaceAllString(text, "X")
+		return alphanumeric().ReplaceAllString(text, "X")
 	}
-	return alphanumeric.ReplaceAllString(text, "x")
+	return alphanumeric().ReplaceAllString(text, "x")
 }
 
 // standInDocument is for a file of credentials, such as a service account's. Its type says how to read the rest.

@@ -3,14 +3,15 @@ package secret
 import (
 	"html"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
-	backslashEscape = regexp.MustCompile(`\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[abfnrtv"'/\\])`)
-	percentEscapes  = regexp.MustCompile(`(?:%[0-9a-fA-F]{2})+`)
+	backslashEscape = lazy.Regexp(`\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[abfnrtv"'/\\])`)
+	percentEscapes  = lazy.Regexp(`(?:%[0-9a-fA-F]{2})+`)
 )
 
 // unescape undoes the escapes of Go, JSON, URLs and HTML, wherever they stand in a text.
@@ -21,8 +22,8 @@ func unescape(text string) string {
 		if !strings.ContainsAny(text, `\%&`) {
 			break
 		}
-		text = backslashEscape.ReplaceAllStringFunc(text, unescapeBackslash)
-		text = percentEscapes.ReplaceAllStringFunc(text, func(escapes string) string {
+		text = backslashEscape().ReplaceAllStringFunc(text, unescapeBackslash)
+		text = percentEscapes().ReplaceAllStringFunc(text, func(escapes string) string {
 			plain, _ := url.PathUnescape(escapes) // the pattern matches only what it takes
 			return plain
 		})

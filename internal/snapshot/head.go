@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -29,9 +30,9 @@ type head struct {
 }
 
 var (
-	marker    = regexp.MustCompile(`^(?s).{0,48}"drift":\s*"snapshot"`)
-	roleLine  = regexp.MustCompile(`"role":\s*"([^"]*)"`)
-	probeLine = regexp.MustCompile(`"probe":\s*"([^"]*)"`)
+	marker    = lazy.Regexp(`^(?s).{0,48}"drift":\s*"snapshot"`)
+	roleLine  = lazy.Regexp(`"role":\s*"([^"]*)"`)
+	probeLine = lazy.Regexp(`"probe":\s*"([^"]*)"`)
 )
 
 // IsStored reports whether a regular file starts as a snapshot does.
@@ -44,7 +45,7 @@ func IsPart(name string) bool {
 
 func headOf(name string) head {
 	text := firstBytes(name)
-	if !marker.Match(text) {
+	if !marker().Match(text) {
 		return head{}
 	}
 	value := func(line *regexp.Regexp) string {
@@ -55,8 +56,8 @@ func headOf(name string) head {
 	}
 	return head{
 		isSnapshot: true,
-		role:       role(value(roleLine)),
-		probe:      value(probeLine),
+		role:       role(value(roleLine())),
+		probe:      value(probeLine()),
 	}
 }
 

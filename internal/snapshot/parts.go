@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -30,14 +30,14 @@ type entry struct {
 	addTo func(*schema.Set)
 }
 
-var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInFileName = lazy.Regexp(`[^a-z0-9]+`)
 
 func newEntry(words []string, root *schema.Node, addTo func(*schema.Set)) entry {
 	const openingAndClosing = 2
 	e := entry{lines: openingAndClosing, addTo: addTo}
 	root.Walk(func(schema.Path, *schema.Node) { e.lines++ })
 	for _, word := range words {
-		word = notInFileName.ReplaceAllString(strings.ToLower(word), "_")
+		word = notInFileName().ReplaceAllString(strings.ToLower(word), "_")
 		word = strings.Trim(word, "_")
 		if word != "" {
 			e.words = append(e.words, word[:min(len(word), longestWord)])

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // AnnouncementIn reads the headers Deprecation (RFC 9745), Sunset (RFC 8594) and Warning.
@@ -41,12 +42,12 @@ func saysSomething(value string) bool {
 }
 
 // dateText finds a date as @SECONDS, as ISO 8601, or in one of HTTP's three forms, which hold commas themselves.
-var dateText = regexp.MustCompile(`@\d{1,11}\b|\b\d{4}-\d\d-\d\d|` +
+var dateText = lazy.Regexp(`@\d{1,11}\b|\b\d{4}-\d\d-\d\d|` +
 	`\b[A-Za-z]{3,9},? (?:\d\d?[ -][A-Za-z]{3}[ -]\d{2,4} [\d:]{5,8} [\w+-]+|[A-Za-z]{3} +\d\d? [\d:]{8} \d{4})`)
 
 // dayIn returns the first day that a header names, or "".
 func dayIn(value string) schema.Day {
-	text := dateText.FindString(value)
+	text := dateText().FindString(value)
 	if digits, isSeconds := strings.CutPrefix(text, "@"); isSeconds {
 		seconds, _ := strconv.ParseInt(digits, 10, 64) // the pattern has only digits
 		return schema.DayOf(time.Unix(seconds, 0))
@@ -62,23 +63,23 @@ func dayIn(value string) schema.Day {
 
 var (
 	// warning captures the text of one warning: a code, an agent, the quoted text, and perhaps when it was sent.
-	warning = regexp.MustCompile(`\b\d{3} +(?:[^\s"]+ +)?"((?:[^"\\]|\\.)*)"`)
+	warning = lazy.Regexp(`\b\d{3} +(?:[^\s"]+ +)?"((?:[^"\\]|\\.)*)"`)
 	// unquotedWarning is the start of one that a server did not quote.
-	unquotedWarning = regexp.MustCompile(`^\d{3} +(?:- +)?`)
+	unquotedWarning = lazy.Regexp(`^\d{3} +(?:- +)?`)
 	// quotation is where a warning repeats a value.
-	quotation = regexp.MustCompile(`\\?"[^"]*"|\B'[^']*'`)
+	quotation = lazy.Regexp(`\\?"[^"]*"|\B'[^']*'`)
 )
 
 // warningTexts splits a header, in which several warnings may be joined by commas, and leaves out what they quote.
 func warningTexts(value string) (texts []string) {
-	for _, match := range warning.FindAllStringSubmatch(value, -1) {
+	for _, match := range warning().FindAllStringSubmatch(value, -1) {
 		texts = append(texts, match[1])
 	}
 	if texts == nil {
-		texts = []string{unquotedWarning.ReplaceAllString(value, "")}
+		texts = []string{unquotedWarning().ReplaceAllString(value, "")}
 	}
 	for i, text := range texts {
-		texts[i] = quotation.ReplaceAllString(text, `""`)
+		texts[i] = quotation().ReplaceAllString(text, `""`)
 	}
 	return texts
 }
@@ -88,25 +89,25 @@ const kindText = `(?:([a-z][a-z0-9.-]{0,60})/)?(v\d{1,3}(?:(?:alpha|beta)\d{1,3}
 
 var (
 	// deprecatedKind and successorKind are how Kubernetes words it.
-	deprecatedKind = regexp.MustCompile(`^` + kindText + ` is deprecated\b`)
-	successorKind  = regexp.MustCompile(`; use ` + kindText + `$`)
+	deprecatedKind = lazy.Regexp(`^` + kindText + ` is deprecated\b`)
+	successorKind  = lazy.Regexp(`; use ` + kindText + `$`)
 	// deprecatedEndpoint needs the API as its subject. A warning about a field or a value removes no endpoint.
-	deprecatedEndpoint = regexp.MustCompile(`(?i)^deprecated(?:$|[.:;,]| (?:api|endpoint)(?:$|[.:;,]| version| -))|` +
+	deprecatedEndpoint = lazy.Regexp(`(?i)^deprecated(?:$|[.:;,]| (?:api|endpoint)(?:$|[.:;,]| version| -))|` +
 		`(?:^|\s)(?:api|endpoint|operation|route)(?: (?:version|call|v?\d[\w.-]*|get|put|post|patch|delete|/\S*|""))* ` +
 		`(?:(?:is |has been |is now )?deprecated|will be (?:removed|retired|sunset))\b`)
 	// removalTime captures a day, or else a release.
-	removalTime = regexp.MustCompile(`(?i)\b(?:unavailable|removed|removal|retired|sunset)(?: (?:on|in|by|after|from))? ` +
+	removalTime = lazy.Regexp(`(?i)\b(?:unavailable|removed|removal|retired|sunset)(?: (?:on|in|by|after|from))? ` +
 		`(?:(\d{4}-\d\d-\d\d)|(?:version |release )?(v\d{1,4}(?:\.\d{1,4}){0,2}|\d{1,4}(?:\.\d{1,4}){1,2})\b)`)
 )
 
 // announcedBy reads the text of one warning.
 func announcedBy(text string) schema.Announcement {
-	old, isKind := kindIn(text, deprecatedKind)
-	if !isKind && !deprecatedEndpoint.MatchString(text) {
+	old, isKind := kindIn(text, deprecatedKind())
+	if !isKind && !deprecatedEndpoint().MatchString(text) {
 		return schema.Announcement{}
 	}
 	a := schema.Announcement{Deprecated: true}
-	if when := removalTime.FindStringSubmatch(text); when != nil {
+	if when := removalTime().FindStringSubmatch(text); when != nil {
 		a.Date = dayIn(when[1])
 		a.Release = schema.Release(strings.ToLower(when[2]))
 	}
@@ -116,7 +117,7 @@ func announcedBy(text string) schema.Announcement {
 	if old.isBuiltIn() {
 		a.API = old.String()
 	}
-	next, hasSuccessor := kindIn(text, successorKind)
+	next, hasSuccessor := kindIn(text, successorKind())
 	switch {
 	case !hasSuccessor:
 	case old.isBuiltIn() && next.isBuiltIn():

@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,13 +9,14 @@ import (
 	"github.com/drift/drift/internal/schema/infer"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
 	// codeWords make up the keys under which an error names its kind, such as __type and errorCode.
 	codeWords = naming.NewWordList(`error err errno exception code type reason status`)
 	// codeText matches 1002, E0000007, not_found, InvalidVpcID.NotFound and com.acme#NoSuchKey.
-	codeText = regexp.MustCompile(`^(?:[A-Z]{0,4}-?\d{1,7}|[A-Za-z]+\d{0,3}(?:[-_.:#][A-Za-z]+\d{0,3}){0,9})$`)
+	codeText = lazy.Regexp(`^(?:[A-Z]{0,4}-?\d{1,7}|[A-Za-z]+\d{0,3}(?:[-_.:#][A-Za-z]+\d{0,3}){0,9})$`)
 )
 
 // noteCodes notes how an error names its kind. A snapshot keeps these words, so each must be the API's own.
@@ -41,7 +41,7 @@ func (a answer) noteCodes(options infer.Options) {
 func (a answer) codeIn(member *value, options infer.Options) string {
 	code := member.text
 	isCodeKey := codeWords.Ends(member.key) && codeWords.Covers(member.key)
-	if !isCodeKey || len(code) > infer.LongestWord || !codeText.MatchString(code) {
+	if !isCodeKey || len(code) > infer.LongestWord || !codeText().MatchString(code) {
 		return ""
 	}
 	isNumber := strings.Trim(code, "-0123456789") == ""

@@ -2,25 +2,26 @@ package traffic
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
 	// graphQLStart captures an operation's name, if any, and its first field or fragment.
-	graphQLStart = regexp.MustCompile(`^\s*(?:(?:query|mutation)\s*(\w*)[^{]*)?\{\s*(?:\.\.\.\s*|\w+\s*:\s*)?(\w+)`)
+	graphQLStart = lazy.Regexp(`^\s*(?:(?:query|mutation)\s*(\w*)[^{]*)?\{\s*(?:\.\.\.\s*|\w+\s*:\s*)?(\w+)`)
 	// graphQLProse matches strings and comments, which may hold braces.
-	graphQLProse    = regexp.MustCompile(`(?s)""".*?"""|"(?:[^"\\\n]|\\.)*"|#[^\r\n]*|\x{FEFF}`)
-	graphQLFragment = regexp.MustCompile(`^[\s,]*fragment\s+\w+\s+on\s`)
+	graphQLProse    = lazy.Regexp(`(?s)""".*?"""|"(?:[^"\\\n]|\\.)*"|#[^\r\n]*|\x{FEFF}`)
+	graphQLFragment = lazy.Regexp(`^[\s,]*fragment\s+\w+\s+on\s`)
 )
 
 // graphQLOperation names the first operation of a GraphQL document, and is empty for any other text.
 func graphQLOperation(document string) string {
-	document = graphQLProse.ReplaceAllString(document, " ")
-	for graphQLFragment.MatchString(document) {
+	document = graphQLProse().ReplaceAllString(document, " ")
+	for graphQLFragment().MatchString(document) {
 		document = afterBraces(document)
 	}
-	if match := graphQLStart.FindStringSubmatch(strings.TrimLeft(document, ", \t\r\n")); match != nil {
+	if match := graphQLStart().FindStringSubmatch(strings.TrimLeft(document, ", \t\r\n")); match != nil {
 		return cmp.Or(match[1], match[2])
 	}
 	return ""

@@ -2,11 +2,11 @@ package traffic
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // operationHeaders name the call in the RPC APIs of AWS, Alibaba Cloud and Tencent Cloud.
@@ -29,15 +29,15 @@ func NoteHeaders(contract *schema.Contract, header http.Header) {
 
 // As RFC 8288 allows, a link's URL and its quoted parameters may hold commas and semicolons.
 var (
-	link          = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`)
-	linkParameter = regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;]*)`)
+	link          = lazy.Regexp(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`)
+	linkParameter = lazy.Regexp(`;\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;]*)`)
 )
 
 // NextLink returns the URL that the Link header gives for the next page, if any.
 func NextLink(header http.Header) string {
 	links := strings.Join(header.Values("Link"), ",")
-	for _, match := range link.FindAllStringSubmatch(links, -1) {
-		for _, parameter := range linkParameter.FindAllStringSubmatch(strings.ToLower(match[2]), -1) {
+	for _, match := range link().FindAllStringSubmatch(links, -1) {
+		for _, parameter := range linkParameter().FindAllStringSubmatch(strings.ToLower(match[2]), -1) {
 			relations := strings.Fields(strings.Trim(parameter[2], `"' `))
 			if parameter[1] == "rel" && slices.Contains(relations, "next") {
 				return strings.TrimSpace(match[1])

@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // maxRequest is how much of a request's body is kept. The rest is passed on unseen.
@@ -29,7 +30,7 @@ type readCloser struct {
 	io.Closer
 }
 
-var digestHeader = regexp.MustCompile(`(?i)^content-length$|\b(?:crc32c?|md5|checksum|digest)\b`)
+var digestHeader = lazy.Regexp(`(?i)^content-length$|\b(?:crc32c?|md5|checksum|digest)\b`)
 
 // DescribesBytes reports whether a header gives a body's length or digest, and so is wrong once that is changed.
-func DescribesBytes(header string) bool { return digestHeader.MatchString(header) }
+func DescribesBytes(header string) bool { return digestHeader().MatchString(header) }

@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,13 +10,14 @@ import (
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/codec"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // pagingWords make up the query keys that choose a page, and not what is on it.
 var pagingWords = naming.NewWordList(`page pagesize perpage per size limit offset cursor token next marker after before
 	start starting number max results count continuation skip top items`)
 
-var digits = regexp.MustCompile(`\d+`)
+var digits = lazy.Regexp(`\d+`)
 
 // queryKeys spells the keys of the URL's query, as in "expand&filter[N]". Those of paging are left out,
 // and * stands for any that is data.
@@ -32,7 +32,7 @@ func (r Request) queryKeys(options *infer.Options) string {
 		case holdsData || options.HoldsSecret(key):
 			keys = append(keys, "*")
 		case !pagingWords.Covers(key):
-			keys = append(keys, digits.ReplaceAllString(key, "N"))
+			keys = append(keys, digits().ReplaceAllString(key, "N"))
 		}
 	}
 	return strings.Join(collect.SortedUnion(keys), "&")
@@ -64,20 +64,20 @@ func readForm(sent *schema.Sent, body string) {
 	form, _ := url.ParseQuery(body) // any other body has no keys to speak of
 	for key := range form {
 		var at schema.SentKey
-		for part := range strings.FieldsFuncSeq(digits.ReplaceAllString(key, ""), isSeparator) {
+		for part := range strings.FieldsFuncSeq(digits().ReplaceAllString(key, ""), isSeparator) {
 			at = at.Member(part)
 			sent.AddKey(at)
 		}
 	}
 }
 
-var graphQLName = regexp.MustCompile(`\w+`)
+var graphQLName = lazy.Regexp(`\w+`)
 
 // selection returns the names in a GraphQL query, whose answer has only what was asked for.
 func (r Request) selection() *schema.Sent {
 	sent := schema.NewSent(nil)
 	sent.IsSelection = true
-	for _, name := range graphQLName.FindAllString(r.rpcBody().Query, -1) {
+	for _, name := range graphQLName().FindAllString(r.rpcBody().Query, -1) {
 		sent.AddKey(schema.SentKey{}.Member(name))
 	}
 	return sent

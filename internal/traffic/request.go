@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -22,14 +22,14 @@ type Request struct {
 	RequestBody   string
 }
 
-var operationName = regexp.MustCompile(`^[A-Za-z][\w./-]{0,99}$`)
+var operationName = lazy.Regexp(`^[A-Za-z][\w./-]{0,99}$`)
 
 // Operation names the call in an API that sends many kinds of call to one
 // URL. It is empty for any other request.
 func (r Request) Operation() string {
 	_, query, _ := strings.Cut(r.URL, "?")
 	name := cmp.Or(r.operationInHeader(), action(query), r.operationInBody())
-	if !operationName.MatchString(name) || naming.IsData(withoutService(name)) {
+	if !operationName().MatchString(name) || naming.IsData(withoutService(name)) {
 		return ""
 	}
 	return name
@@ -61,20 +61,20 @@ func (r Request) operationInHeader() string {
 func (r Request) IsGraphQL() bool { return graphQLOperation(r.rpcBody().Query) != "" }
 
 var (
-	graphQLWrite = regexp.MustCompile(`\b(?:mutation|subscription)\b`)
+	graphQLWrite = lazy.Regexp(`\b(?:mutation|subscription)\b`)
 	// readingOperation matches the verbs that no RPC API uses for a write.
-	readingOperation = regexp.MustCompile(`(?:^|\.)(?:Describe|Get|List)[A-Z]\w*$`)
+	readingOperation = lazy.Regexp(`(?:^|\.)(?:Describe|Get|List)[A-Z]\w*$`)
 )
 
 // OnlyReads reports whether the request can be sent twice without harm.
 func (r Request) OnlyReads() bool {
 	switch {
 	case r.Method == http.MethodGet || r.Method == http.MethodHead:
-		return r.Operation() == "" || readingOperation.MatchString(r.Operation())
+		return r.Operation() == "" || readingOperation().MatchString(r.Operation())
 	case r.IsGraphQL():
-		return !graphQLWrite.MatchString(r.rpcBody().Query)
+		return !graphQLWrite().MatchString(r.rpcBody().Query)
 	}
-	return readingOperation.MatchString(r.Operation())
+	return readingOperation().MatchString(r.Operation())
 }
 
 // action returns the operation in a query or form of the kind that EC2 takes.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/provider"
@@ -13,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/rules"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Rehearsal sends stored resources through a provider's state upgrade, as the first plan after an upgrade
@@ -112,8 +112,8 @@ var ErrNeedsClient = errors.New("the upgrade may need a configured provider")
 
 // The panics of Go when a provider takes a client that it was never given, and when it follows any nil pointer.
 var (
-	nilClient  = regexp.MustCompile(`^panic: interface conversion: .*is nil, not \*?\w+\.\w`)
-	nilPointer = regexp.MustCompile(`^panic: runtime error: invalid memory address or nil pointer`)
+	nilClient  = lazy.Regexp(`^panic: interface conversion: .*is nil, not \*?\w+\.\w`)
+	nilPointer = lazy.Regexp(`^panic: runtime error: invalid memory address or nil pointer`)
 )
 
 // withClient looks whether an upgrade has failed only because an engine would have configured the provider first.
@@ -121,7 +121,7 @@ func (h *Rehearsal) withClient(
 	ctx context.Context, call *provider.Call, unconfigured provider.Outcome,
 ) (provider.Outcome, error) {
 	panicText := cmp.Or(unconfigured.Crash(), &provider.Crash{}).Panic
-	if nilClient.MatchString(panicText) {
+	if nilClient().MatchString(panicText) {
 		return unconfigured, ErrNeedsClient
 	}
 	// What fails only now and then has another cause.
@@ -140,7 +140,7 @@ func (h *Rehearsal) withClient(
 		}
 	}
 	wantsCredentials := h.configured.Status == provider.TimedOut || errors.As(h.configured.Err, new(provider.Diagnostic))
-	if wantsCredentials && nilPointer.MatchString(panicText) {
+	if wantsCredentials && nilPointer().MatchString(panicText) {
 		return unconfigured, ErrNeedsClient
 	}
 	return unconfigured, nil

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +14,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/jsonschema"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Format is any number of manifests, of which only the CRDs are read.
@@ -25,14 +25,14 @@ const (
 	kind  = "CustomResourceDefinition"
 )
 
-var inYAML = regexp.MustCompile(`(?m)^(?:- |  |  - |    )?kind: +["']?` + kind + `\b`)
+var inYAML = lazy.Regexp(`(?m)^(?:- |  |  - |    )?kind: +["']?` + kind + `\b`)
 
 func matches(outline *document.Outline) bool {
 	if outline.JSON {
 		return strings.HasPrefix(outline.Value("apiVersion"), group) ||
 			strings.HasPrefix(outline.Value("items.apiVersion"), group)
 	}
-	return inYAML.Match(outline.Head) || outline.Has("apiVersion", "kind")
+	return inYAML().Match(outline.Head) || outline.Has("apiVersion", "kind")
 }
 
 // ErrNone is for whole manifests of other kinds, which often lie beside CRDs.

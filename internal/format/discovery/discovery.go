@@ -7,12 +7,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Format is the description of one version of one API.
@@ -147,16 +147,16 @@ func (r *reader) body(s *shape) *schema.Node {
 
 var (
 	// reserved is a parameter that spans segments, as {+name} does.
-	reserved = regexp.MustCompile(`\{\+(\w+)\}`)
+	reserved = lazy.Regexp(`\{\+(\w+)\}`)
 	// segments matches a pattern that only spells out such a parameter's segments, as ^projects/[^/]+$ does.
-	segments = regexp.MustCompile(`^\^((?:[\w/-]|\[\^/\]\+)+)\$$`)
+	segments = lazy.Regexp(`^\^((?:[\w/-]|\[\^/\]\+)+)\$$`)
 )
 
 // route returns the method's path on the wire. Older documents have no flatPath.
 func (r *reader) route(m method) string {
-	path := cmp.Or(m.FlatPath, reserved.ReplaceAllStringFunc(m.Path, func(parameter string) string {
+	path := cmp.Or(m.FlatPath, reserved().ReplaceAllStringFunc(m.Path, func(parameter string) string {
 		name := strings.Trim(parameter, "{+}")
-		if match := segments.FindStringSubmatch(m.Parameters[name].Pattern); match != nil {
+		if match := segments().FindStringSubmatch(m.Parameters[name].Pattern); match != nil {
 			return strings.ReplaceAll(match[1], "[^/]+", "{id}")
 		}
 		return "{" + name + "}"

@@ -2,13 +2,13 @@ package document
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -121,11 +121,11 @@ func (d *digester) object(place schema.Sum, keys level) schema.Sum {
 	return sum
 }
 
-var plainKeyword = regexp.MustCompile(`^(?:type )?[\w$#.-]{1,60}$`)
+var plainKeyword = lazy.Regexp(`^(?:type )?[\w$#.-]{1,60}$`)
 
 // addTo keeps a note readable, whatever keys a document has.
 func (d *digester) addTo(keyword string, sum schema.Sum) {
-	if _, isKnown := d.digests[keyword]; !isKnown && !plainKeyword.MatchString(keyword) {
+	if _, isKnown := d.digests[keyword]; !isKnown && !plainKeyword().MatchString(keyword) {
 		keyword = "other keys"
 	}
 	d.digests[keyword] += sum

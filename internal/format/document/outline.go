@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -129,7 +130,7 @@ func (o *Outline) readMember(decoder *jsontext.Decoder, parent string, levels in
 	return o.readValue(decoder, key, levels)
 }
 
-var yamlKey = regexp.MustCompile(`^(- |  )?["']?([\w./:-]+?)["']?:(?:\s+["']?([^\s"'#]*)|$)`)
+var yamlKey = lazy.Regexp(`^(- |  )?["']?([\w./:-]+?)["']?:(?:\s+["']?([^\s"'#]*)|$)`)
 
 // readYAML looks at lines only, since a parser cannot read half a document.
 func (o *Outline) readYAML(text []byte) {
@@ -139,7 +140,7 @@ func (o *Outline) readYAML(text []byte) {
 		if bytes.HasPrefix(line, []byte("   ")) || len(o.keys) >= maxOutlineKeys {
 			continue
 		}
-		match := yamlKey.FindSubmatch(line[:min(len(line), longestLine)])
+		match := yamlKey().FindSubmatch(line[:min(len(line), longestLine)])
 		switch {
 		case match == nil:
 		case len(match[1]) == 0:

@@ -12,7 +12,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -31,16 +31,16 @@ var Format = document.Format{Name: document.Name(schema.GraphQL), Matches: match
 var (
 	operationKeywords = []string{"query", "mutation", "subscription", "fragment", "{"}
 	// opening matches the first tokens of a document, where those tell it from prose and from other languages.
-	opening = regexp.MustCompile(`^(?:extend )?(?:` +
+	opening = lazy.Regexp(`^(?:extend )?(?:` +
 		`(?:type|interface|input|enum) \w+ (?:[{@]|implements|type|extend)|union \w+ [=@]|` +
 		`scalar \w+ (?:@|$|scalar|type|interface|input|enum|union|schema|directive|extend)|schema [{@]|directive @|` +
 		`(?:query|mutation|subscription) (?:\w+ )?[{(@]|fragment \w+ on |\{ \w+ [{(])`)
-	anonymousQuery = regexp.MustCompile(`^\s*\{\s*\w+\s*[{(]`)
+	anonymousQuery = lazy.Regexp(`^\s*\{\s*\w+\s*[{(]`)
 )
 
 func matches(outline *document.Outline) bool {
 	if outline.JSON {
-		return anonymousQuery.Match(outline.Head)
+		return anonymousQuery().Match(outline.Head)
 	}
 	_, ok := keywordOf(string(outline.Head))
 	return ok
@@ -63,7 +63,7 @@ func keywordOf(text string) (keyword string, ok bool) {
 			count++
 		}
 	}
-	return keyword, opening.MatchString(start)
+	return keyword, opening().MatchString(start)
 }
 
 // IsOperation reports whether text starts as a query, a mutation or a fragment does.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 const (
@@ -32,7 +32,7 @@ var (
 		"String": schema.String, "ID": schema.String, "Int": schema.Integer, "Float": schema.Number,
 		"Boolean": schema.Bool,
 	}
-	validName = regexp.MustCompile(`^\w+$`)
+	validName = lazy.Regexp(`^\w+$`)
 )
 
 // draft is the files of one schema.
@@ -92,7 +92,7 @@ func (b *builder) gather(whole *ast.SchemaDocument) error {
 		known := b.types[d.Name]
 		isExtension := i >= len(whole.Definitions)
 		switch {
-		case !validName.MatchString(d.Name) || d.Kind == "":
+		case !validName().MatchString(d.Name) || d.Kind == "":
 			return fmt.Errorf("%s: a GraphQL type lacks its name or its kind; send the whole introspection query",
 				where(d))
 		case strings.HasPrefix(d.Name, "__") || builtIn[d.Name] != 0:

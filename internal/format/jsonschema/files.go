@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/drift/drift/internal/format/document"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -40,10 +40,10 @@ func WithoutCredentials(file string) string {
 	return address.String()
 }
 
-var fileName = regexp.MustCompile(`(?i)^[^\s#]+\.(?:json|ya?ml)(?:#|$)`)
+var fileName = lazy.Regexp(`(?i)^[^\s#]+\.(?:json|ya?ml)(?:#|$)`)
 
 // NamesFile reports whether text that is no $ref, such as a discriminator's mapping, leads to a file.
-func NamesFile(text string) bool { return fileName.MatchString(text) }
+func NamesFile(text string) bool { return fileName().MatchString(text) }
 
 // Parts lists the files that a document refers to at any remove, by their paths from its folder.
 // It includes those that no reader opens, such as parameters and examples, and those that are missing.

@@ -2,10 +2,10 @@ package openapi
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -18,7 +18,7 @@ type index struct {
 }
 
 // extension matches the place of a $ref by which a named schema extends another, and captures that schema.
-var extension = regexp.MustCompile(`^((?:/components/schemas|/definitions|/\$defs)/[^/]+)/allOf/\d+/\$ref$`)
+var extension = lazy.Regexp(`^((?:/components/schemas|/definitions|/\$defs)/[^/]+)/allOf/\d+/\$ref$`)
 
 func (f *files) index(file string) *index {
 	if f.indexes[file] == nil {
@@ -59,7 +59,7 @@ func (x *index) member(key string, decoder *jsontext.Decoder) {
 	case "$id":
 		x.ids[value] = string(at.Parent())
 	case "$ref":
-		if match := extension.FindStringSubmatch(string(at)); match != nil {
+		if match := extension().FindStringSubmatch(string(at)); match != nil {
 			x.children[value] = append(x.children[value], "#"+match[1])
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/jsonschema"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Format is an OpenAPI description, as JSON or YAML.
@@ -29,13 +29,13 @@ var Format = document.Format{
 var ErrNoOperation = errors.New("this OpenAPI description has no operation to inspect; name the one with the paths")
 
 var (
-	versionNumber = regexp.MustCompile(`^\d+(\.\d+)*(-\w+)?$`)
-	status        = regexp.MustCompile(`^(?i:[1-5](\d\d|XX)|default)$`)
+	versionNumber = lazy.Regexp(`^\d+(\.\d+)*(-\w+)?$`)
+	status        = lazy.Regexp(`^(?i:[1-5](\d\d|XX)|default)$`)
 	methods       = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
 )
 
 func matches(outline *document.Outline) bool {
-	return versionNumber.MatchString(cmp.Or(outline.Value("openapi"), outline.Value("swagger")))
+	return versionNumber().MatchString(cmp.Or(outline.Value("openapi"), outline.Value("swagger")))
 }
 
 type description struct {
@@ -210,7 +210,7 @@ func (r reader) operation(call schema.Call, raw jsontext.Value, in inherited) er
 		responses = &members{"default": jsontext.Value("{}")}
 	}
 	for _, code := range slices.Sorted(maps.Keys(*responses)) {
-		if !status.MatchString(code) {
+		if !status().MatchString(code) {
 			continue
 		}
 		id := call.Answered(schema.ParseStatus(code))

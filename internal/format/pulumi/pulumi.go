@@ -8,24 +8,24 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/format/jsonschema"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Format is a package's schema, as JSON or YAML.
 var Format = document.Format{Name: "pulumi", Matches: matches, Read: read}
 
 // packageKey matches a key that only a package has, such as resources.aws:s3/bucket:Bucket.
-var packageKey = regexp.MustCompile(
+var packageKey = lazy.Regexp(
 	`^(?:(?:resources|functions|types)\.[\w-]+:[^:]*:[^:]+|config\.variables|provider\.inputProperties)$`)
 
 func matches(outline *document.Outline) bool {
-	return outline.Has("name") && outline.HasKey(packageKey)
+	return outline.Has("name") && outline.HasKey(packageKey())
 }
 
 type properties = map[string]*jsonschema.Schema

@@ -9,12 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Format is a model of one or more services, in version 1 or 2 of Smithy.
@@ -23,13 +23,13 @@ var Format = document.Format{
 }
 
 var (
-	shapeKey    = regexp.MustCompile(`^shapes\.[\w.]+#\w+$`)
-	punctuation = regexp.MustCompile(`[^A-Za-z0-9]`)
+	shapeKey    = lazy.Regexp(`^shapes\.[\w.]+#\w+$`)
+	punctuation = lazy.Regexp(`[^A-Za-z0-9]`)
 )
 
 // matches also goes by the shapes, since a tool that sorts keys puts the version last.
 func matches(outline *document.Outline) bool {
-	return outline.JSON && outline.Has("shapes") && (outline.Has("smithy") || outline.HasKey(shapeKey))
+	return outline.JSON && outline.Has("shapes") && (outline.Has("smithy") || outline.HasKey(shapeKey()))
 }
 
 func read(doc *document.Document) ([]*schema.Set, error) {
@@ -71,7 +71,7 @@ func readService(m *model, set *schema.Set, id string) {
 	sdk := valueOf[struct {
 		ID string `json:"sdkId"`
 	}](declared.Traits, awsService)
-	name := cmp.Or(strings.ToLower(punctuation.ReplaceAllString(cmp.Or(sdk.ID, nameOf(id)), "")), "service")
+	name := cmp.Or(strings.ToLower(punctuation().ReplaceAllString(cmp.Or(sdk.ID, nameOf(id)), "")), "service")
 	operations := m.operationsOf(declared)
 	spoken := protocolsOf(declared)
 	if len(spoken) == 0 {

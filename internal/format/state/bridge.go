@@ -3,11 +3,11 @@ package state
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/urn"
 )
 
@@ -120,7 +120,7 @@ const (
 )
 
 // revision ends the name of a type that a package has mapped a second time, as in BucketV2.
-var revision = regexp.MustCompile(`v\d+$`)
+var revision = lazy.Regexp(`v\d+$`)
 
 func (k token) resemblanceTo(t *terraformType) resemblance {
 	switch {
@@ -177,7 +177,7 @@ func bestType(k token, properties map[string]any, types map[string]*terraformTyp
 		}
 	}
 	unrevised := k
-	unrevised.name = revision.ReplaceAllString(k.name, "")
+	unrevised.name = revision().ReplaceAllString(k.name, "")
 	var credible []candidate
 	for _, t := range types {
 		c := candidate{terraformType: t, resemblance: k.resemblanceTo(t), fits: t.attributes.count(keys)}

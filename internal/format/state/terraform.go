@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/infer"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -50,7 +50,7 @@ type rawInstance struct {
 
 // providerReference matches provider["host/namespace/type"] and the older provider.type. It captures the module
 // that configures it, all before the type, the type, and the alias.
-var providerReference = regexp.MustCompile(`^(.*?)provider(?:\["([^"]*/)|\.)([\w-]+)(?:"\])?\.?(.*)`)
+var providerReference = lazy.Regexp(`^(.*?)provider(?:\["([^"]*/)|\.)([\w-]+)(?:"\])?\.?(.*)`)
 
 func sortOf(mode string) schema.Sort {
 	if mode == string(tfjson.DataResourceMode) {
@@ -98,7 +98,7 @@ func (r rawResource) instance(raw rawInstance) Instance {
 	}
 	instance.plain, instance.unwrapped = unwrap(raw.Attributes)
 	instance.values = raw.hideIn(decodeValue(instance.plain))
-	if match := providerReference.FindStringSubmatch(r.Provider); match != nil {
+	if match := providerReference().FindStringSubmatch(r.Provider); match != nil {
 		instance.Provider = match[3]
 		instance.Alias = strings.TrimSuffix(match[1]+match[4], ".")
 		if match[2] != "" {

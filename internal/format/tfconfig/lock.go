@@ -3,13 +3,13 @@ package tfconfig
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 )
 
@@ -25,7 +25,7 @@ type Lock struct {
 }
 
 // lockWriter matches the comment that a lock file starts with.
-var lockWriter = regexp.MustCompile(`^\s*#.* "(tofu|terraform) init"`)
+var lockWriter = lazy.Regexp(`^\s*#.* "(tofu|terraform) init"`)
 
 // ReadLock reads the lock file of a folder.
 func ReadLock(dir string) (Lock, error) {
@@ -51,7 +51,7 @@ func ReadLock(dir string) (Lock, error) {
 		lock.Releases[provider.Address] = provider.Version
 	}
 	text, _ := stream.ReadFile(name, maxFileSize) // it has just been parsed
-	switch writer := lockWriter.FindSubmatch(text); {
+	switch writer := lockWriter().FindSubmatch(text); {
 	case lock.hasHost("registry.opentofu.org"):
 		lock.CLI = "tofu"
 	case writer != nil:

@@ -3,22 +3,23 @@ package tflog
 import (
 	"errors"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // levelTag starts what a provider's log package wrote, where the CLI passes that on line by line.
 const levelTag = `(?:\d{4}/\d\d/\d\d [\d:.]+ )?\[(?:TRACE|DEBUG|INFO|WARN|ERROR)\] `
 
 var (
-	dumpEnd = regexp.MustCompile(`^-{20,}(?::.*)?\s*$`)
+	dumpEnd = lazy.Regexp(`^-{20,}(?::.*)?\s*$`)
 	// dumpTitle heads a dump that has no dashes, and captures the URL of a response.
-	dumpTitle = regexp.MustCompile(`^(?:` + levelTag + `)?[\w -]{1,40} (?:Request|Response for (\S+)):\s*$`)
-	nextEntry = regexp.MustCompile(`^` + levelTag)
+	dumpTitle = lazy.Regexp(`^(?:` + levelTag + `)?[\w -]{1,40} (?:Request|Response for (\S+)):\s*$`)
+	nextEntry = lazy.Regexp(`^` + levelTag)
 	// trailingFields are what the text form appends to a message.
-	trailingFields = regexp.MustCompile(`: (?:[@\w.]+=(?:"[^"]*"|[^\s"]*) *)+$`)
-	startLine      = regexp.MustCompile(`^(?:HTTP/\S+ \d+|[A-Z]+ \S+ HTTP/)`)
-	chunkSize      = regexp.MustCompile(`^[0-9a-fA-F]+\s*$`)
+	trailingFields = lazy.Regexp(`: (?:[@\w.]+=(?:"[^"]*"|[^\s"]*) *)+$`)
+	startLine      = lazy.Regexp(`^(?:HTTP/\S+ \d+|[A-Z]+ \S+ HTTP/)`)
+	chunkSize      = lazy.Regexp(`^[0-9a-fA-F]+\s*$`)
 )
 
 // framing is how a dump is set off from the rest of the log.
@@ -52,7 +53,7 @@ func (d *dumpReader) entry(e entry) error {
 			return err
 		}
 	}
-	title := dumpTitle.FindStringSubmatch(e.lines[0])
+	title := dumpTitle().FindStringSubmatch(e.lines[0])
 	if title != nil && d.framing == noDump && mayHoldMessage(e) {
 		return d.startTitled(e, title[1])
 	}
@@ -67,14 +68,14 @@ func (d *dumpReader) entry(e entry) error {
 // continuesWith reports whether an entry is the next line of a titled dump that the CLI passes on line by line.
 func (d *dumpReader) continuesWith(e entry) bool {
 	line := e.lines[0]
-	if len(e.lines) > 1 || nextEntry.MatchString(line) || dumpTitle.MatchString(line) {
+	if len(e.lines) > 1 || nextEntry().MatchString(line) || dumpTitle().MatchString(line) {
 		return false
 	}
-	return len(d.lines) > 0 || startLine.MatchString(line)
+	return len(d.lines) > 0 || startLine().MatchString(line)
 }
 
 // mayHoldMessage reports whether an HTTP message follows an entry's first line, or can follow in the next entries.
-func mayHoldMessage(e entry) bool { return len(e.lines) == 1 || startLine.MatchString(e.lines[1]) }
+func mayHoldMessage(e entry) bool { return len(e.lines) == 1 || startLine().MatchString(e.lines[1]) }
 
 func (d *dumpReader) startTitled(e entry, address string) error {
 	d.framing = titled
@@ -85,7 +86,7 @@ func (d *dumpReader) startTitled(e entry, address string) error {
 	}
 	if e.fields == nil {
 		last := len(d.lines) - 1
-		d.lines[last] = trailingFields.ReplaceAllString(d.lines[last], "")
+		d.lines[last] = trailingFields().ReplaceAllString(d.lines[last], "")
 	}
 	return d.endTitled()
 }
@@ -95,7 +96,7 @@ func (d *dumpReader) line(line string) error {
 	case strings.HasPrefix(line, "---[ REQUEST ]---"), strings.HasPrefix(line, "---[ RESPONSE ]---"):
 		d.framing = dashed
 		d.lines = nil
-	case d.framing == dashed && dumpEnd.MatchString(line):
+	case d.framing == dashed && dumpEnd().MatchString(line):
 		d.framing = noDump
 		if m, ok := parseDump(d.lines); ok {
 			return d.inOrder.add(m)

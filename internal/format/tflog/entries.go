@@ -3,12 +3,12 @@ package tflog
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -16,7 +16,7 @@ import (
 const entryStart = `\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+\S* \[(?:TRACE|DEBUG|INFO|WARN|ERROR)\](?: +|$)`
 
 // textPrefix captures the provider's name, which has no colon after it on a blank line.
-var textPrefix = regexp.MustCompile(`^` + entryStart + `(?:((?:provider|plugin)\.\S+?)(?:: |:?\s*$))?`)
+var textPrefix = lazy.Regexp(`^` + entryStart + `(?:((?:provider|plugin)\.\S+?)(?:: |:?\s*$))?`)
 
 // fields are the key-value pairs of one log entry.
 type fields map[string]string
@@ -45,17 +45,17 @@ func isJSONEntry(line string) bool {
 	return strings.HasPrefix(line, `{"`) && strings.Contains(line, `"@level"`)
 }
 
-var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+var colourCode = lazy.Regexp(`\x1b\[[\d;]*m`)
 
 // undoCopying undoes what a terminal or a web page does to a line that is copied from it.
 func undoCopying(line string) string {
 	if strings.Contains(line, "\x1b") {
-		line = colourCode.ReplaceAllString(line, "")
+		line = colourCode().ReplaceAllString(line, "")
 	}
 	// A no-break space that is only in a message may be a body's own.
 	if strings.Contains(line, "\u00a0[") {
 		spaced := strings.ReplaceAll(line, "\u00a0", " ")
-		if textPrefix.MatchString(spaced) && !textPrefix.MatchString(line) {
+		if textPrefix().MatchString(spaced) && !textPrefix().MatchString(line) {
 			return spaced
 		}
 	}
@@ -65,7 +65,7 @@ func undoCopying(line string) string {
 func (s *splitter) line(line string) error {
 	var prefix []string
 	if line != "" && line[0] >= '0' && line[0] <= '9' {
-		prefix = textPrefix.FindStringSubmatch(line)
+		prefix = textPrefix().FindStringSubmatch(line)
 	}
 	if prefix == nil && !isJSONEntry(line) {
 		s.open.lines = append(s.open.lines, line)
@@ -109,7 +109,7 @@ func (s *splitter) join(e entry) error {
 	earlier := s.pieces[e.source]
 	hasRoom := len(earlier) < int(traffic.MaxBody)/pieceSize
 	// The CLI writes an entry with such a title whole, so its length is chance.
-	if isPiece(e) && hasRoom && (earlier != nil || !httpTitle.MatchString(e.lines[0])) {
+	if isPiece(e) && hasRoom && (earlier != nil || !httpTitle().MatchString(e.lines[0])) {
 		s.pieces[e.source] = append(earlier, e.lines[0])
 		return nil
 	}

@@ -47,7 +47,7 @@ func withoutChunkSizes(lines []string) (data []string) {
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	afterSize := false
 	for i, line := range lines {
-		afterSize = !afterSize && chunkSize.MatchString(line) && !endsArray(lines, i)
+		afterSize = !afterSize && chunkSize().MatchString(line) && !endsArray(lines, i)
 		if !afterSize {
 			data = append(data, line)
 		}

@@ -2,10 +2,10 @@ package tflog
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
@@ -13,10 +13,10 @@ import (
 
 var (
 	// httpTitle starts a text entry whose fields describe a request or response.
-	httpTitle = regexp.MustCompile(`^(?:\S+: )?` +
+	httpTitle = lazy.Regexp(`^(?:\S+: )?` +
 		`(?:Sending HTTP Request|Received HTTP Response|HTTP Request Sent|HTTP Response Received):`)
 	// withheld matches what loggers write in place of a body.
-	withheld = regexp.MustCompile(`^(?:\*\*\*$|\[Redacted)`)
+	withheld = lazy.Regexp(`^(?:\*\*\*$|\[Redacted)`)
 )
 
 const truncatedMark = "[truncated...]"
@@ -57,7 +57,7 @@ func (l logger) add(pairs fields, to *calls) error {
 	truncated := strings.HasSuffix(strings.TrimSpace(body), truncatedMark)
 	return to.answer(key.String(), traffic.Exchange{
 		Status: status, ResponseHeader: pairs.header(), Body: []byte(body),
-		Unrecorded: !logged || truncated || withheld.MatchString(body),
+		Unrecorded: !logged || truncated || withheld().MatchString(body),
 	})
 }
 

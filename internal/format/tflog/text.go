@@ -2,8 +2,9 @@ package tflog
 
 import (
 	"errors"
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // parseText reads the pairs of one text entry. A value with newlines is
@@ -75,11 +76,11 @@ func unescape(body string) string {
 }
 
 // stringList is how the logger writes a header that came several times.
-var stringList = regexp.MustCompile(`^\[(?:"(?:[^"\\]|\\.)*"(?:, )?)+\]`)
+var stringList = lazy.Regexp(`^\[(?:"(?:[^"\\]|\\.)*"(?:, )?)+\]`)
 
 // cutValue cannot use strconv.Unquote: the logger escapes quotes, but not backslashes.
 func cutValue(text string) (value, rest string, ok bool) {
-	if list := stringList.FindString(text); list != "" {
+	if list := stringList().FindString(text); list != "" {
 		return list, text[len(list):], true
 	}
 	if !strings.HasPrefix(text, `"`) {

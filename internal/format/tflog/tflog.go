@@ -14,11 +14,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/drift/drift/internal/format/document"
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/stream"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -30,16 +30,16 @@ var Format = document.Format{Name: "terraform-log", Matches: matches, Read: read
 var ErrNoTraffic = errors.New("this Terraform log holds no HTTP response; " +
 	"log with TF_LOG=JSON, and a provider that logs its HTTP calls")
 
-var anyEntry = regexp.MustCompile(`(?m)^(?:` + colourCode.String() + `)*` +
+var anyEntry = lazy.Regexp(`(?m)^(?:` + colourCode().String() + `)*` +
 	`(?:` + entryStart + `|\{"@(?:caller|level|message)":|---\[ REQUEST \]---)`)
 
-var afterCarriageReturn = regexp.MustCompile(`\r(?:` + entryStart + `|\{"@)`)
+var afterCarriageReturn = lazy.Regexp(`\r(?:` + entryStart + `|\{"@)`)
 
 func matches(outline *document.Outline) bool {
 	if outline.JSON {
 		return outline.Has("@level", "@message")
 	}
-	return anyEntry.Match(outline.Head)
+	return anyEntry().Match(outline.Head)
 }
 
 type reader struct {
@@ -59,7 +59,7 @@ func read(doc *document.Document) ([]*schema.Set, error) {
 	line := 0
 	for scanner.Scan() {
 		line++
-		if line == 1 && afterCarriageReturn.Match(scanner.Bytes()) {
+		if line == 1 && afterCarriageReturn().Match(scanner.Bytes()) {
 			return nil, errors.New("the log's lines end in a carriage return alone; save it with LF or CRLF line ends")
 		}
 		if err := entries.line(undoCopying(scanner.Text())); err != nil {
@@ -99,7 +99,7 @@ func (r *reader) contracts(doc *document.Document, broken int) ([]*schema.Set, e
 
 func (r *reader) entry(e entry) error {
 	pairs := e.fields
-	if pairs == nil && httpTitle.MatchString(e.lines[0]) {
+	if pairs == nil && httpTitle().MatchString(e.lines[0]) {
 		var err error
 		pairs, err = parseText(e.lines)
 		if err != nil {

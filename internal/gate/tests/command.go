@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Narrow makes a command, which starts in dir, run only those of some tests that it would have run. It returns nil if
@@ -70,7 +71,7 @@ func parse(command []string, dir string) (parsed goTest, ok bool) {
 		case previous == "-C":
 			parsed.dir = filepath.Join(dir, argument)
 			*kept = append(*kept, argument)
-		case i > 1 && strings.HasPrefix(argument, ".") && !takesPath.MatchString(previous):
+		case i > 1 && strings.HasPrefix(argument, ".") && !takesPath().MatchString(previous):
 			parsed.packages = append(parsed.packages, filepath.Join(parsed.dir, argument))
 			kept = &parsed.after
 		default:
@@ -81,7 +82,7 @@ func parse(command []string, dir string) (parsed goTest, ok bool) {
 	return parsed, len(parsed.packages) > 0
 }
 
-var takesPath = regexp.MustCompile(`^-(?:o|coverpkg|\w+profile|outputdir|modfile|exec)$`)
+var takesPath = lazy.Regexp(`^-(?:o|coverpkg|\w+profile|outputdir|modfile|exec)$`)
 
 func (t *Test) isIn(pattern string) bool {
 	const separator = string(filepath.Separator)

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/probe"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Test is one function that `go test` runs.
@@ -201,12 +202,12 @@ func (s Suite) OfTestFile(file, earlier string) (tests []*Test) {
 	return tests
 }
 
-var notALetter = regexp.MustCompile(`[^a-z0-9]`)
+var notALetter = lazy.Regexp(`[^a-z0-9]`)
 
 // OfData returns the tests that may read a cassette or a configuration: those that spell its name, or that it is named
 // after, or else all around it.
 func (s Suite) OfData(file string) []*Test {
-	letters := func(name string) string { return notALetter.ReplaceAllString(strings.ToLower(name), "") }
+	letters := func(name string) string { return notALetter().ReplaceAllString(strings.ToLower(name), "") }
 	stem, _, _ := strings.Cut(filepath.Base(file), ".")
 	spelled := regexp.MustCompile(`["/]` + regexp.QuoteMeta(stem) + `[".]`)
 	around := s.around(file)

@@ -4,31 +4,32 @@ import (
 	"debug/buildinfo"
 	"path"
 	"path/filepath"
-	"regexp"
 
 	"golang.org/x/mod/module"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // BinaryPrefix starts the name of every plugin's file.
 const BinaryPrefix = "pulumi-resource-"
 
 var (
-	binaryName = regexp.MustCompile(`^` + BinaryPrefix + `(.+?)(?:[-_]v?(\d+\.\d+\.\d+[\w.+-]*?))?(?:\.exe|\.cmd)?$`)
+	binaryName = lazy.Regexp(`^` + BinaryPrefix + `(.+?)(?:[-_]v?(\d+\.\d+\.\d+[\w.+-]*?))?(?:\.exe|\.cmd)?$`)
 	// installedDir is how the CLI names the folder of a plugin that it has installed.
-	installedDir = regexp.MustCompile(`^resource-.+?-v(\d+\.\d+\.\d+.*)$`)
+	installedDir = lazy.Regexp(`^resource-.+?-v(\d+\.\d+\.\d+.*)$`)
 )
 
 // Identify returns the name of the plugin in a file, and its release if the path has it. The name is empty for any
 // other file. One that was built from Go keeps the name of its main package, whatever the file is called.
 func Identify(binary string) (name, release string) {
-	match := binaryName.FindStringSubmatch(filepath.Base(binary))
+	match := binaryName().FindStringSubmatch(filepath.Base(binary))
 	if match == nil {
-		match = binaryName.FindStringSubmatch(mainPackageOf(binary))
+		match = binaryName().FindStringSubmatch(mainPackageOf(binary))
 	}
 	if match == nil {
 		return "", ""
 	}
-	if installed := installedDir.FindStringSubmatch(filepath.Base(filepath.Dir(binary))); installed != nil {
+	if installed := installedDir().FindStringSubmatch(filepath.Base(filepath.Dir(binary))); installed != nil {
 		return match[1], installed[1]
 	}
 	return match[1], match[2]

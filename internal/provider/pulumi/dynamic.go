@@ -2,7 +2,6 @@ package pulumi
 
 import (
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,27 +9,28 @@ import (
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // A dynamic provider's code is in its resources: JavaScript as text, and Python as a pickle in base64. Either also
 // holds the values that the provider has captured from its program, and nothing marks the secrets among those.
 
 var (
-	quoted = regexp.MustCompile(`"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'`)
+	quoted = lazy.Regexp(`"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'`)
 	// printable matches the strings of a pickle.
-	printable = regexp.MustCompile(`[ -~]{2,}`)
-	anyWord   = regexp.MustCompile(`\w+`)
+	printable = lazy.Regexp(`[ -~]{2,}`)
+	anyWord   = lazy.Regexp(`\w+`)
 	// identifier matches a word that is spelled like a name in code, and not like a token or a password.
-	identifier = regexp.MustCompile(`^(?:[A-Za-z_]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)$`)
+	identifier = lazy.Regexp(`^(?:[A-Za-z_]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)$`)
 )
 
 // readable returns the text of some code, and the strings in it.
 func readable(code string) (text string, literals []string) {
 	if pickle, err := base64.StdEncoding.DecodeString(code); err == nil {
-		literals = printable.FindAllString(string(pickle), -1)
+		literals = printable().FindAllString(string(pickle), -1)
 		return strings.Join(literals, "\n"), literals
 	}
-	for _, match := range quoted.FindAllStringSubmatch(code, -1) {
+	for _, match := range quoted().FindAllStringSubmatch(code, -1) {
 		literals = append(literals, match[1]+match[2])
 	}
 	return code, literals
@@ -39,8 +39,8 @@ func readable(code string) (text string, literals []string) {
 // wordsOfCode returns the names that it uses, among which are the variables and the fields that it reads.
 func wordsOfCode(code string) []string {
 	text, _ := readable(code)
-	return slices.DeleteFunc(collect.SortedUnion(anyWord.FindAllString(text, -1)), func(word string) bool {
-		return !identifier.MatchString(word) || naming.LooksRandom(word)
+	return slices.DeleteFunc(collect.SortedUnion(anyWord().FindAllString(text, -1)), func(word string) bool {
+		return !identifier().MatchString(word) || naming.LooksRandom(word)
 	})
 }
 

@@ -1,20 +1,20 @@
 package pulumi
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // pathStep matches one step of a property path, such as tags["team"] or rules[0].port.
-var pathStep = regexp.MustCompile(`\["((?:[^"\\]|\\.)*)"\]|([^.\[\]]+)`)
+var pathStep = lazy.Regexp(`\["((?:[^"\\]|\\.)*)"\]|([^.\[\]]+)`)
 
 func stepsOf(path string) provider.Steps {
 	var steps provider.Steps
-	for _, match := range pathStep.FindAllStringSubmatch(path, -1) {
+	for _, match := range pathStep().FindAllStringSubmatch(path, -1) {
 		steps = append(steps, strings.ReplaceAll(match[1], `\"`, `"`)+match[2])
 	}
 	return steps

@@ -2,7 +2,6 @@ package pulumi
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/urn"
 )
 
@@ -58,12 +58,12 @@ func (r Resource) Package() string {
 }
 
 // defaultProvider matches the names that the engine gives the providers which a program has not made itself.
-var defaultProvider = regexp.MustCompile(`^default(?:$|_\d|_github|_/)`)
+var defaultProvider = lazy.Regexp(`^default(?:$|_\d|_github|_/)`)
 
 // Alias is the name of its explicit provider, or empty.
 func (r Resource) Alias() string {
 	own, _ := urn.Parse(r.ProviderURN())
-	if defaultProvider.MatchString(own.Name) {
+	if defaultProvider().MatchString(own.Name) {
 		return ""
 	}
 	return own.Name

@@ -4,13 +4,13 @@ import (
 	"embed"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/process"
 )
 
@@ -20,12 +20,12 @@ import (
 var hooks embed.FS
 
 // interpreterVariable matches those that say how Node or Python runs on this machine. A replay needs them too.
-var interpreterVariable = regexp.MustCompile(
+var interpreterVariable = lazy.Regexp(
 	`^(?:NODE_(?:PATH|OPTIONS)|PYTHON(?:PATH|HOME|USERBASE)|VIRTUAL_ENV|PYENV_\w+|PULUMI_PYTHON_CMD|LD_LIBRARY_PATH)$`)
 
 // withHooks returns an environment that loads the hooks below a folder.
 func withHooks(env process.Environment, dir string) process.Environment {
-	env = process.Inherited().Where(interpreterVariable.MatchString).With(env)
+	env = process.Inherited().Where(interpreterVariable().MatchString).With(env)
 	dir = filepath.Join(dir, "hooks")
 	preload := "--require " + strconv.Quote(filepath.Join(dir, "preload.cjs"))
 	env["NODE_OPTIONS"] = strings.TrimSpace(preload + " " + env["NODE_OPTIONS"])

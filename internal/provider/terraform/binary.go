@@ -6,13 +6,14 @@ import (
 	"go/build"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime/debug"
 	"slices"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // binaryName captures the type and the release in a name such as terraform-provider-aws_v6.46.0_x5.
-var binaryName = regexp.MustCompile(
+var binaryName = lazy.Regexp(
 	`^terraform-provider-([a-zA-Z0-9-]+)(?:_v?(\d+\.\d+\.\d+[\w.+-]*?))?(?:_x\d)?(?:\.exe)?$`)
 
 // IsBinary reports whether a file is a provider, and so safe to run as one.
@@ -22,7 +23,7 @@ func IsBinary(name string) bool {
 		return false
 	}
 	isExecutable := info.Mode()&0o111 != 0 || filepath.Ext(name) == ".exe"
-	isNamedSo := binaryName.MatchString(filepath.Base(name))
+	isNamedSo := binaryName().MatchString(filepath.Base(name))
 	return isExecutable && (isNamedSo || links(name, "github.com/hashicorp/terraform-plugin-go"))
 }
 
@@ -37,7 +38,7 @@ func links(binary, module string) bool {
 
 // Identify returns the provider's type and release, where its file name has them.
 func Identify(binary string) (providerType, release string) {
-	if match := binaryName.FindStringSubmatch(filepath.Base(binary)); match != nil {
+	if match := binaryName().FindStringSubmatch(filepath.Base(binary)); match != nil {
 		return match[1], match[2]
 	}
 	return "", ""

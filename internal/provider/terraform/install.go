@@ -8,13 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/process"
 )
 
@@ -24,11 +24,11 @@ type Requirement struct {
 	Version string `json:"version,omitzero"`
 }
 
-var requirement = regexp.MustCompile(`^((?:[\w.-]+\.[\w.:-]+/)?[\w-]+/[\w-]+)@([\w\s.,<>=!~+-]+)$`)
+var requirement = lazy.Regexp(`^((?:[\w.-]+\.[\w.:-]+/)?[\w-]+/[\w-]+)@([\w\s.,<>=!~+-]+)$`)
 
 // ParseRequirement reads "hashicorp/aws@6.46.0", "…@~> 6.0" or "…@latest".
 func ParseRequirement(text string) (Requirement, bool) {
-	match := requirement.FindStringSubmatch(text)
+	match := requirement().FindStringSubmatch(text)
 	if match == nil {
 		return Requirement{}, false
 	}

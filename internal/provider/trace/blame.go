@@ -4,18 +4,18 @@ import (
 	"debug/buildinfo"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // plumbing matches the functions that a provider's panic passes through, but that are never to blame:
 // those of Go's own library, of the plugin SDKs and of gRPC.
-var plumbing = regexp.MustCompile(`^(?:panic$|` +
+var plumbing = lazy.Regexp(`^(?:panic$|` +
 	`(?:runtime|internal|reflect|encoding|strings|strconv|bytes|sync|fmt|sort|slices|maps|math|time|regexp|` +
 	`net|os|io|log)[./]|` +
 	`github\.com/hashicorp/(?:terraform-plugin-|go-cty|go-plugin|terraform/)|github\.com/zclconf/|` +
@@ -41,7 +41,7 @@ func moduleOf(binary string) module {
 // blame returns the provider's line that a panic passed through, relative to its
 // module, and then the SDK's if it began there. No folder of the build machine is in either.
 func (m module) blame(stack []frame) []frame {
-	isPlumbing := func(f frame) bool { return plumbing.MatchString(f.function) && !m.owns(f) }
+	isPlumbing := func(f frame) bool { return plumbing().MatchString(f.function) && !m.owns(f) }
 	stack, isBridged := belowBridge(stack)
 	stack = slices.DeleteFunc(slices.Clone(stack), isPlumbing)
 	if len(stack) == 0 {
@@ -74,7 +74,7 @@ func belowBridge(stack []frame) (frames []frame, isBridged bool) {
 	return stack[:bridge], true
 }
 
-var majorVersion = regexp.MustCompile(`^v\d+$`)
+var majorVersion = lazy.Regexp(`^v\d+$`)
 
 // guessFrom takes the module from the frame that the plugin SDK called, which is the provider's own.
 func (m module) guessFrom(outermost frame) string {
@@ -86,7 +86,7 @@ func (m module) guessFrom(outermost frame) string {
 	if length == 0 {
 		length = min(hostOwnerName, len(elements))
 	}
-	if length < len(elements) && majorVersion.MatchString(elements[length]) {
+	if length < len(elements) && majorVersion().MatchString(elements[length]) {
 		length++
 	}
 	return strings.Join(elements[:length], "/")

@@ -7,10 +7,11 @@ package trace
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // frame is one line of a stack.
@@ -20,7 +21,7 @@ type frame struct {
 }
 
 // framePattern matches the two lines that Go prints for a frame: its call, and then its place after a tab.
-var framePattern = regexp.MustCompile(`(?m)^(\S.*)\(.*\)\r?\n\t(.+):(\d+)(?: \+0x\w+.*)?\r?$`)
+var framePattern = lazy.Regexp(`(?m)^(\S.*)\(.*\)\r?\n\t(.+):(\d+)(?: \+0x\w+.*)?\r?$`)
 
 // parsePanic takes what a Go program prints as it dies. It returns the panic's
 // text, and the frames of the goroutine that panicked, innermost first.
@@ -29,7 +30,7 @@ func parsePanic(stderr string) (text string, stack []frame) {
 	text, _, _ = strings.Cut(text, "\n[signal ")
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\n\t", "\n"))
 	first, _, _ := strings.Cut(goroutines, "\n\n")
-	for _, match := range framePattern.FindAllStringSubmatch(first, -1) {
+	for _, match := range framePattern().FindAllStringSubmatch(first, -1) {
 		line, _ := strconv.Atoi(match[3]) // only digits match
 		stack = append(stack, frame{function: match[1], file: match[2], line: line})
 	}
@@ -61,11 +62,11 @@ func (w *PanicWatcher) String() string {
 	return string(w.text)
 }
 
-var panicStart = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
+var panicStart = lazy.Regexp(`(?m)^(?:panic|fatal error): `)
 
 // FromPanic returns a program's output from the start of its panic, or "".
 func FromPanic(output string) string {
-	start := panicStart.FindStringIndex(output)
+	start := panicStart().FindStringIndex(output)
 	if start == nil {
 		return ""
 	}

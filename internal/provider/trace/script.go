@@ -2,10 +2,11 @@ package trace
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Exception is an error that JavaScript or Python has thrown, with its stack.
@@ -18,9 +19,9 @@ type Exception struct {
 
 var (
 	// nodeFrame matches "at read (/app/index.js:8:3)", and the same without a function.
-	nodeFrame = regexp.MustCompile(`^\s+at (?:async )?(?:(.+?) \()?(?:file://)?([^()]*?|.+?)(?::(\d+):\d+)?\)?(?: \{)?$`)
+	nodeFrame = lazy.Regexp(`^\s+at (?:async )?(?:(.+?) \()?(?:file://)?([^()]*?|.+?)(?::(\d+):\d+)?\)?(?: \{)?$`)
 	// pythonFrame matches `File "/app/main.py", line 8, in read`.
-	pythonFrame = regexp.MustCompile(`^\s+File "(.+)", line (\d+), in (.+)$`)
+	pythonFrame = lazy.Regexp(`^\s+File "(.+)", line (\d+), in (.+)$`)
 )
 
 const pythonHeading = "Traceback (most recent call last):"
@@ -36,7 +37,7 @@ func Exceptions(output string) []Exception {
 		switch {
 		case strings.HasSuffix(lines[0], pythonHeading):
 			exception, lines = parsePython(lines[1:])
-		case nodeFrame.MatchString(lines[0]):
+		case nodeFrame().MatchString(lines[0]):
 			exception, lines = parseNode(message, lines)
 		default:
 			message = append(message, lines[0])
@@ -54,7 +55,7 @@ func Exceptions(output string) []Exception {
 // parsePython takes the lines after a traceback's heading. Its frames are indented, and the error follows them.
 func parsePython(lines []string) (e Exception, rest []string) {
 	for len(lines) > 0 && strings.HasPrefix(lines[0], " ") {
-		if match := pythonFrame.FindStringSubmatch(lines[0]); match != nil {
+		if match := pythonFrame().FindStringSubmatch(lines[0]); match != nil {
 			line, _ := strconv.Atoi(match[2]) // only digits match
 			e.stack = append(e.stack, frame{function: match[3], file: match[1], line: line})
 		}
@@ -69,12 +70,12 @@ func parsePython(lines []string) (e Exception, rest []string) {
 }
 
 // nodeError matches the start of a stack's text, such as "TypeError: " or "Error [ERR_X]: ".
-var nodeError = regexp.MustCompile(`\b\w*(?:Error|Exception)(?: \[\w+\])?(?::|$)`)
+var nodeError = lazy.Regexp(`\b\w*(?:Error|Exception)(?: \[\w+\])?(?::|$)`)
 
 // parseNode takes the lines from a stack's first frame, and those that were printed before it.
 func parseNode(before, lines []string) (e Exception, rest []string) {
 	for len(lines) > 0 {
-		match := nodeFrame.FindStringSubmatch(lines[0])
+		match := nodeFrame().FindStringSubmatch(lines[0])
 		if match == nil {
 			break
 		}
@@ -84,7 +85,7 @@ func parseNode(before, lines []string) (e Exception, rest []string) {
 		lines = lines[1:]
 	}
 	for _, line := range slices.Backward(before) {
-		start := nodeError.FindString(line)
+		start := nodeError().FindString(line)
 		e.Text = line
 		if start != "" {
 			// Pulumi's hosts print the error, and then its stack, which begins with the error again.

@@ -5,12 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/finding"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Script is a provider in JavaScript or Python.
@@ -23,10 +23,10 @@ type Script struct {
 
 var (
 	// runtimeFile matches the files of Node, of Python's own library, of Pulumi and of gRPC, which are never to blame.
-	runtimeFile = regexp.MustCompile(`^node:|^<frozen |/[Ll]ib/python[\d.]+/(?:[^/]+/)?[^/]+$|` +
+	runtimeFile = lazy.Regexp(`^node:|^<frozen |/[Ll]ib/python[\d.]+/(?:[^/]+/)?[^/]+$|` +
 		`/(?:@pulumi/(?:pulumi|cmd|provider|runtime)|@grpc|pulumi/(?:dynamic|provider|runtime)|site-packages/grpc)/`)
 	// libraryFile captures the name of a file among the installed packages.
-	libraryFile = regexp.MustCompile(`.*/(?:node_modules|site-packages|dist-packages)/(.+)$`)
+	libraryFile = lazy.Regexp(`.*/(?:node_modules|site-packages|dist-packages)/(.+)$`)
 )
 
 // Blame returns the provider's line that an exception passed through, and then the library's if it began there.
@@ -36,14 +36,14 @@ func (s Script) Blame(e Exception) []finding.Site {
 	for _, f := range e.stack {
 		f.file = strings.ReplaceAll(f.file, `\`, "/")
 		isInstalledModule := strings.Contains(path.Base(path.Dir(f.file)), "-packages")
-		if isInstalledModule || !runtimeFile.MatchString(f.file) {
+		if isInstalledModule || !runtimeFile().MatchString(f.file) {
 			stack = append(stack, f)
 		}
 	}
 	if len(stack) == 0 {
 		return nil
 	}
-	own := slices.IndexFunc(stack, func(f frame) bool { return !libraryFile.MatchString(f.file) })
+	own := slices.IndexFunc(stack, func(f frame) bool { return !libraryFile().MatchString(f.file) })
 	if own <= 0 {
 		return []finding.Site{s.locate(stack[0])}
 	}
@@ -55,7 +55,7 @@ func (s Script) Blame(e Exception) []finding.Site {
 // locate names a frame's file as it is on any machine.
 func (s Script) locate(f frame) finding.Site {
 	site := finding.Site{File: path.Base(f.file), Line: f.line, Function: strings.TrimPrefix(f.function, "Object.")}
-	if match := libraryFile.FindStringSubmatch(f.file); match != nil {
+	if match := libraryFile().FindStringSubmatch(f.file); match != nil {
 		site.File = match[1]
 		return site
 	}
@@ -77,7 +77,7 @@ func (s Script) locate(f frame) finding.Site {
 
 // serialisersOwn matches the lines that the serialiser writes around the user's, which have the captured values.
 // One of them fails where it requires a package that is not installed.
-var serialisersOwn = regexp.MustCompile(`^with ?\(|\b__\w+`)
+var serialisersOwn = lazy.Regexp(`^with ?\(|\b__\w+`)
 
 // locateSerialised quotes only the statement, since the lines around it have the values that the code has captured.
 func (s Script) locateSerialised(site finding.Site) finding.Site {
@@ -85,7 +85,7 @@ func (s Script) locateSerialised(site finding.Site) finding.Site {
 	site.Excerpt = nil
 	site.ExcerptLine = 0
 	site.Function = "" // the serialiser has made it up
-	if serialisersOwn.MatchString(site.Code) {
+	if serialisersOwn().MatchString(site.Code) {
 		site.Code = ""
 	}
 	if file, line := s.find(site.Code); file != "" {
@@ -97,7 +97,7 @@ func (s Script) locateSerialised(site finding.Site) finding.Site {
 }
 
 // scriptFile matches the names of the files that a provider may be written in.
-var scriptFile = regexp.MustCompile(`\.[cm]?[jt]s$`)
+var scriptFile = lazy.Regexp(`\.[cm]?[jt]s$`)
 
 // find returns the place of a serialised statement in the source, if there is just one.
 func (s Script) find(statement string) (file string, line int) {
@@ -136,7 +136,7 @@ func scriptsIn(dir string) (names []string) {
 			return fs.SkipAll
 		case entry.IsDir() && name != "." && (entry.Name() == "node_modules" || entry.Name()[0] == '.'):
 			return fs.SkipDir
-		case scriptFile.MatchString(name):
+		case scriptFile().MatchString(name):
 			names = append(names, name)
 		}
 		return nil

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/traffic"
 )
@@ -205,16 +205,16 @@ func (w *withholding) isWrittenOut(value string) bool {
 }
 
 var (
-	switchValue = regexp.MustCompile(`(?i)^(?:|true|false|yes|no|on|off|\d)$`)
+	switchValue = lazy.Regexp(`(?i)^(?:|true|false|yes|no|on|off|\d)$`)
 	// shortName is how a profile, a context or a mode is spelled.
-	shortName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,31}$`)
+	shortName = lazy.Regexp(`^[A-Za-z0-9][\w.-]{0,31}$`)
 )
 
 // roleOf goes from the strongest evidence to the weakest. What nothing explains is a credential.
 func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
 	isMarked := secret.NamesCredential(name) || slices.Contains(w.sensitive, value)
 	switch {
-	case switchValue.MatchString(value) || IsPlainURL(value) && !isMarked:
+	case switchValue().MatchString(value) || IsPlainURL(value) && !isMarked:
 		return setting
 	case w.live.Kubeconfig != nil && w.live.Kubeconfig.IsChosenBy(value):
 		return setting // the replay gets a file of drift's, with stand-ins
@@ -239,7 +239,7 @@ func (w *withholding) roleOf(name, value string, isWrittenOut bool) role {
 
 // isProfileName reports whether a value looks like the name of a profile or context, and was never sent.
 func (w *withholding) isProfileName(value string) bool {
-	return shortName.MatchString(value) && !naming.IsData(value) && !strings.Contains(w.sent.rest, value)
+	return shortName().MatchString(value) && !naming.IsData(value) && !strings.Contains(w.sent.rest, value)
 }
 
 // IsPlainURL reports whether a value is the address of a server, with no password or query.

@@ -3,7 +3,6 @@ package suite
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/proxy"
 	"github.com/drift/drift/internal/secret"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
@@ -29,7 +29,7 @@ type amendment struct {
 
 const madeUpCredential = "drift-replay"
 
-var addressName = regexp.MustCompile(`(?i)(?:url|uri|endpoint|host|hostname|server|addr|address)$`)
+var addressName = lazy.Regexp(`(?i)(?:url|uri|endpoint|host|hostname|server|addr|address)$`)
 
 // amendmentsFor returns those that are worth a try, the smallest first.
 func amendmentsFor(settings provider.Settings, attributes provider.Attributes) []amendment {
@@ -68,7 +68,7 @@ func amendmentsFor(settings provider.Settings, attributes provider.Attributes) [
 }
 
 func namesAddress(name string) bool {
-	return addressName.MatchString(name) && !strings.Contains(strings.ToLower(name), "proxy")
+	return addressName().MatchString(name) && !strings.Contains(strings.ToLower(name), "proxy")
 }
 
 func membersOf(config jsontext.Value) map[string]jsontext.Value {

@@ -1,29 +1,29 @@
 package naming
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // longestName is the longest text that an API's author would choose as a name.
 const longestName = 100
 
 var (
-	email = regexp.MustCompile(`[^@\s]@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}`)
+	email = lazy.Regexp(`[^@\s]@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}`)
 	// annotation matches what OData and its like append to a key, which looks like an email address.
-	annotation = regexp.MustCompile(`(?i)@(?:odata|microsoft|redfish|message|search)\.`)
+	annotation = lazy.Regexp(`(?i)@(?:odata|microsoft|redfish|message|search)\.`)
 	// hostname wants three labels and a common ending, since dotted keys such as "spec.replicas" are names.
-	hostname = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*\.[a-z0-9-]+` +
+	hostname = lazy.Regexp(`^[a-z0-9][a-z0-9.-]*\.[a-z0-9-]+` +
 		`\.(?:com|net|org|io|dev|cloud|local|internal|test)\.?$`)
 	// region matches us-east-1, fr-par-2, eu-west-1a and europe-west4-b.
-	region = regexp.MustCompile(`^(?:[a-z]{2}(?:-[a-z]{3,10}){1,2}-\d[a-z]?|` +
+	region = lazy.Regexp(`^(?:[a-z]{2}(?:-[a-z]{3,10}){1,2}-\d[a-z]?|` +
 		`[a-z]+-(?:north|south|east|west|central)[a-z]*\d{1,2}(?:-[a-z])?)$`)
 	// capitalToken matches an access key's id, which has no word breaks.
-	capitalToken = regexp.MustCompile(`[A-Z][A-Z0-9]{19}`)
+	capitalToken = lazy.Regexp(`[A-Z][A-Z0-9]{19}`)
 	// standardNumber matches the long numbers that field names do carry, as in sha256 or x509.
-	standardNumber = regexp.MustCompile(
+	standardNumber = lazy.Regexp(
 		`(?i)(?:sha|rsa|aes|rfc|iso|ed|fips|ieee|x|p|secp|k8s|route|office|[hm])_?\d{3,5}`)
 )
 
@@ -42,12 +42,14 @@ func HasFormat(text []byte) bool { return len(text) > 0 && schema.Classify(text)
 // Each of these makes a cheap test first, which spares most keys the regular expression.
 
 func isEmail(text string) bool {
-	return strings.Contains(text, "@") && email.MatchString(text) && !annotation.MatchString(text)
+	return strings.Contains(text, "@") && email().MatchString(text) && !annotation().MatchString(text)
 }
 
-func hasCapitalToken(text string) bool { return len(text) >= 20 && capitalToken.MatchString(text) }
-func isHostname(text string) bool      { return strings.Count(text, ".") > 1 && hostname.MatchString(text) }
-func isRegion(text string) bool        { return strings.Contains(text, "-") && region.MatchString(text) }
+func hasCapitalToken(text string) bool { return len(text) >= 20 && capitalToken().MatchString(text) }
+func isHostname(text string) bool {
+	return strings.Count(text, ".") > 1 && hostname().MatchString(text)
+}
+func isRegion(text string) bool { return strings.Contains(text, "-") && region().MatchString(text) }
 
 // IsDataKey is IsData for the key of an object. It adds the keys that name a folder or a mount, quote a JSON value,
 // or repeat another key.

@@ -2,10 +2,10 @@ package naming
 
 import (
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/drift/drift/internal/support/ascii"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // letterShares are the frequencies of the letters in English text, in percent, from a to z.
@@ -35,7 +35,7 @@ var follows = [...]struct{ small, capital, digit float64 }{
 }
 
 // prefixedID matches an id such as cus_NffrFeUfNV2Hib.
-var prefixedID = regexp.MustCompile(`^[a-z]+_[a-z0-9]*[A-Z][A-Za-z0-9]*$`)
+var prefixedID = lazy.Regexp(`^[a-z]+_[a-z0-9]*[A-Z][A-Za-z0-9]*$`)
 
 // LooksGenerated reports whether text, after any prefix such as sk_live_, is far likelier to have been drawn at
 // random from letters and digits than to be a name. Its score is the logarithm of the ratio of those two chances.
@@ -79,7 +79,7 @@ func LooksGenerated(text string) bool {
 		return false
 	}
 	// A name seldom mixes snake_case with capitals, so there less will do.
-	return score >= threshold || score > 0 && prefixedID.MatchString(text)
+	return score >= threshold || score > 0 && prefixedID().MatchString(text)
 }
 
 // chanceInName returns how likely a name is to go on with the letter or digit c, and the class of c.

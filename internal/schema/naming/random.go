@@ -29,7 +29,7 @@ func LooksRandom(text string) bool {
 	if longestRun < shortestNumber {
 		return false
 	}
-	withoutStandards := standardNumber.ReplaceAllString(text, "_")
+	withoutStandards := standardNumber().ReplaceAllString(text, "_")
 	return longestRun > longestStandard || withoutStandards == text || LooksRandom(withoutStandards)
 }
 

@@ -2,13 +2,13 @@ package bind
 
 import (
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/flow"
 	"github.com/drift/drift/internal/source/wire"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // ResourceStructs tells the struct of a resource, such as godo.Droplet, from the envelopes
@@ -22,7 +22,7 @@ type ResourceStructs struct {
 // An envelope has neither an id nor a name. It has a few fields, such as data, links and meta, or is named as one.
 const mostFieldsOfEnvelope = 3
 
-var envelopeName = regexp.MustCompile(`(?i)(?:response|resp|root|page|result|results|list|output|envelope|wrapper)$`)
+var envelopeName = lazy.Regexp(`(?i)(?:response|resp|root|page|result|results|list|output|envelope|wrapper)$`)
 
 func newResourceStructs(responses []*Response) *ResourceStructs {
 	s := &ResourceStructs{places: map[types.Type][]*flow.Place{}, envelopes: map[types.Type]bool{}}
@@ -54,7 +54,7 @@ func (s *ResourceStructs) Has(mapper *wire.Mapper, t types.Type) bool {
 	if !isNamed || len(fields) == 0 || wire.Natural(t) != schema.Object || s.envelopes[named] {
 		return false
 	}
-	return isIdentified(fields) || len(fields) > mostFieldsOfEnvelope && !envelopeName.MatchString(named.Obj().Name())
+	return isIdentified(fields) || len(fields) > mostFieldsOfEnvelope && !envelopeName().MatchString(named.Obj().Name())
 }
 
 func isIdentified(fields []wire.Field) bool {

@@ -1,12 +1,12 @@
 package bind
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/urltext"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic/route"
 )
 
@@ -20,9 +20,9 @@ const wildcard = "{}"
 
 var (
 	// variable matches a segment with a hole, a {name}, a verb of Sprintf or a :name.
-	variable = regexp.MustCompile(`[\x00{%]|^:`)
+	variable = lazy.Regexp(`[\x00{%]|^:`)
 	// baseURL matches what stands for the client's base at the start of a URL.
-	baseURL = regexp.MustCompile(`^(?:\x00|%[sv]|\{\{\w+\}\})+`)
+	baseURL = lazy.Regexp(`^(?:\x00|%[sv]|\{\{\w+\}\})+`)
 )
 
 func templateOf(text string) template {
@@ -30,14 +30,14 @@ func templateOf(text string) template {
 	segments := route.Split(strings.TrimSuffix(route.PathOf(text), ".json"))
 	for i, segment := range segments {
 		if i == 0 {
-			segment = baseURL.ReplaceAllString(segment, "")
+			segment = baseURL().ReplaceAllString(segment, "")
 		}
 		// A hole right after the last word is a query, as in "servers%s".
 		word := strings.TrimSuffix(strings.TrimSuffix(segment, urltext.Hole), "%s")
 		if i == len(segments)-1 && len(word) >= shortestWord {
 			segment = word
 		}
-		if segment == "" || variable.MatchString(segment) {
+		if segment == "" || variable().MatchString(segment) {
 			segment = wildcard
 		}
 		segments[i] = segment

@@ -2,19 +2,20 @@ package model
 
 import (
 	"go/types"
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
-	awsService   = regexp.MustCompile(`^github\.com/aws/aws-sdk-go(?:-v2)?/service/\w+(?:/\w+iface)?$`)
-	awsOperation = regexp.MustCompile(`\*[\w./-]+\.(\w+)Output\b`)
+	awsService   = lazy.Regexp(`^github\.com/aws/aws-sdk-go(?:-v2)?/service/\w+(?:/\w+iface)?$`)
+	awsOperation = lazy.Regexp(`\*[\w./-]+\.(\w+)Output\b`)
 	// restOperation finds an operation's name in the declaration that holds its route, in versions 1 and 2 of the SDK.
-	restOperation = regexp.MustCompile(`^(\w+)Request$|_serializeOp(\w+)$`)
+	restOperation = lazy.Regexp(`^(\w+)Request$|_serializeOp(\w+)$`)
 )
 
 // HasOperations reports whether a package's functions are modelled as operations.
-func HasOperations(path string) bool { return awsService.MatchString(path) }
+func HasOperations(path string) bool { return awsService().MatchString(path) }
 
 // OperationOf names the operation whose output one of AWS's functions returns or calls back with, or is empty.
 func OperationOf(fn *types.Func) string {
@@ -22,7 +23,7 @@ func OperationOf(fn *types.Func) string {
 		return ""
 	}
 	results := fn.Signature().Results().String()
-	match := awsOperation.FindStringSubmatch(results + fn.Signature().Params().String())
+	match := awsOperation().FindStringSubmatch(results + fn.Signature().Params().String())
 	if match == nil || !strings.HasSuffix(results, "error)") {
 		return ""
 	}
@@ -31,7 +32,7 @@ func OperationOf(fn *types.Func) string {
 
 // OperationDeclaredBy returns the operation that a function or type of such a package belongs to, or is empty.
 func OperationDeclaredBy(name string) string {
-	if match := restOperation.FindStringSubmatch(name); match != nil {
+	if match := restOperation().FindStringSubmatch(name); match != nil {
 		return match[1] + match[2]
 	}
 	return ""

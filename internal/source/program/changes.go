@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Reach is what a change to a provider's code can affect.
@@ -97,23 +98,23 @@ func importsIn(declarations []*declaration) (paths []string) {
 }
 
 var (
-	constructorList = regexp.MustCompile(`\[\]func\(\) (?:resource\.Resource|datasource\.DataSource)\b`)
+	constructorList = lazy.Regexp(`\[\]func\(\) (?:resource\.Resource|datasource\.DataSource)\b`)
 	// registration is a line of a registry that names one type's constructor.
-	registration = regexp.MustCompile(`(?m)^\s*(?:"\w+":\s*[\w.]+\(\)|[\w.]+),\s*$`)
+	registration = lazy.Regexp(`(?m)^\s*(?:"\w+":\s*[\w.]+\(\)|[\w.]+),\s*$`)
 	// literalOf matches the name of a type of which a value is made.
-	literalOf = regexp.MustCompile(`return &?(\w+)\{`)
+	literalOf = lazy.Regexp(`return &?(\w+)\{`)
 )
 
 // isRegistry reports whether a declaration lists the provider's types.
 func (d *declaration) isRegistry() bool {
-	return constructorList.Match(d.text()) || d.isResourceTable()
+	return constructorList().Match(d.text()) || d.isResourceTable()
 }
 
 // spelling leaves out layout and comments, and a registry's entries, since adding a type changes no other.
 func (d *declaration) spelling() string {
 	text := d.text()
 	if d.isRegistry() {
-		text = registration.ReplaceAll(text, nil)
+		text = registration().ReplaceAll(text, nil)
 	}
 	var spelled strings.Builder
 	for kind, literal := range tokens(text) {
@@ -134,10 +135,10 @@ func (w *Workspace) ownersOf(d *declaration) []schema.ID {
 		return nil
 	}
 	owners := slices.Clone(w.owners()[functionKey{pkg: pkg, name: d.names[0]}])
-	for _, field := range callback.FindAllSubmatch(d.text(), -1) {
+	for _, field := range callback().FindAllSubmatch(d.text(), -1) {
 		owners = append(owners, w.owners()[functionKey{pkg: pkg, name: string(field[1])}]...)
 	}
-	for _, made := range literalOf.FindAllSubmatch(d.text(), -1) {
+	for _, made := range literalOf().FindAllSubmatch(d.text(), -1) {
 		owners = append(owners, w.owners()[functionKey{pkg: pkg, receiver: string(made[1])}]...)
 	}
 	return owners

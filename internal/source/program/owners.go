@@ -3,11 +3,11 @@ package program
 import (
 	"bytes"
 	"go/types"
-	"regexp"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // functionKey names a function of a package, or with a receiver all the methods of a type.
@@ -16,13 +16,13 @@ type functionKey struct{ pkg, receiver, name string }
 // These are read from the text, since loading a provider's table of resources would load all of them.
 var (
 	// tableEntry matches `"acme_vm": compute.ResourceVM()`, perhaps inside wrappers, or the name of such a table.
-	tableEntry = regexp.MustCompile(`"([a-z0-9]+_\w+)":\s*(?:\{\s*Resource:\s*)?(?:[\w.]+\()*?(?:(\w+)\.)?(\w+)\(\)` +
+	tableEntry = lazy.Regexp(`"([a-z0-9]+_\w+)":\s*(?:\{\s*Resource:\s*)?(?:[\w.]+\()*?(?:(\w+)\.)?(\w+)\(\)` +
 		`|(DataSources?|Resources?)(?:Map|Registry)\b`)
 	// callback matches `ReadContext: readVM`.
-	callback = regexp.MustCompile(`\b(?:Create|Read|Update|Delete|Exists|State)(?:Context|WithoutTimeout)?:` +
+	callback = lazy.Regexp(`\b(?:Create|Read|Update|Delete|Exists|State)(?:Context|WithoutTimeout)?:` +
 		`\s*(?:[\w.]+\()*(\w+)`)
 	// typeName matches the framework's `resp.TypeName = req.ProviderTypeName + "_vm"`.
-	typeName = regexp.MustCompile(`\.TypeName = [^"\n]*"(?:%s)?(\w+)"`)
+	typeName = lazy.Regexp(`\.TypeName = [^"\n]*"(?:%s)?(\w+)"`)
 )
 
 // Owners returns the resources and data sources for which Terraform calls fn.
@@ -75,7 +75,7 @@ func (d *declaration) metadataName() (name string, ok bool) {
 	if !d.isMetadata() {
 		return "", false
 	}
-	match := typeName.FindSubmatch(d.text())
+	match := typeName().FindSubmatch(d.text())
 	if match == nil {
 		return "", false
 	}
@@ -86,7 +86,7 @@ func (d *declaration) metadataName() (name string, ok bool) {
 func (d *declaration) isResourceTable() bool {
 	const opening = 400 // bytes
 	listsResources := d.contains("schema.Resource{") && d.contains("()") || d.contains("Resource: ")
-	return listsResources && d.contains(`":`) && !callback.Match(d.text()[:min(d.size(), opening)])
+	return listsResources && d.contains(`":`) && !callback().Match(d.text()[:min(d.size(), opening)])
 }
 
 func sortOf(hint []byte) schema.Sort {
@@ -100,7 +100,7 @@ func sortOf(hint []byte) schema.Sort {
 func (d *declaration) ownCallbacks(owned map[functionKey][]schema.ID) {
 	const typeGroup, packageGroup, constructorGroup, tableGroup = 1, 2, 3, 4
 	tableSort := sortOf([]byte(d.names[0]))
-	for _, entry := range tableEntry.FindAllSubmatch(d.text(), -1) {
+	for _, entry := range tableEntry().FindAllSubmatch(d.text(), -1) {
 		if len(entry[tableGroup]) > 0 {
 			tableSort = sortOf(entry[tableGroup])
 			continue
@@ -110,7 +110,7 @@ func (d *declaration) ownCallbacks(owned map[functionKey][]schema.ID) {
 			pkg = imported[0]
 		}
 		for _, constructor := range pkg.named(string(entry[constructorGroup])) {
-			for _, field := range callback.FindAllSubmatch(constructor.text(), -1) {
+			for _, field := range callback().FindAllSubmatch(constructor.text(), -1) {
 				key := functionKey{pkg: pkg.PkgPath, name: string(field[1])}
 				owned[key] = append(owned[key], tableSort.Of(string(entry[typeGroup])))
 			}
@@ -119,13 +119,13 @@ func (d *declaration) ownCallbacks(owned map[functionKey][]schema.ID) {
 }
 
 // otherMetadata matches the method by which the framework's other sorts of thing name themselves.
-var otherMetadata = regexp.MustCompile(`\b(?:action|ephemeral|function|statestore)\.MetadataRe`)
+var otherMetadata = lazy.Regexp(`\b(?:action|ephemeral|function|statestore)\.MetadataRe`)
 
 // Types lists the resources and data sources that the provider's code was seen to declare, in any order.
 func (w *Workspace) Types() (declared []schema.ID) {
 	others := map[functionKey]bool{}
 	for _, d := range declarationsOf(w.own) {
-		if d.isMetadata() && otherMetadata.Match(d.header()) {
+		if d.isMetadata() && otherMetadata().Match(d.header()) {
 			others[d.receiverKey()] = true
 		}
 	}

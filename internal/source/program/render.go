@@ -3,9 +3,10 @@ package program
 import (
 	"bytes"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // noBody stands in the text for a body that is not kept.
@@ -44,7 +45,7 @@ func (s *slice) render(f *file) (text []byte) {
 	return text
 }
 
-var clientField = regexp.MustCompile(`(?m)^\t(\w+) +\*?\w+\.\w*(?:Client|Service|Api|API)\b\r?$`)
+var clientField = lazy.Regexp(`(?m)^\t(\w+) +\*?\w+\.\w*(?:Client|Service|Api|API)\b\r?$`)
 
 // pruned returns a type without those of its clients that nothing selects, and their names. A provider
 // keeps a client for each service in one struct, through which every resource would need every SDK.
@@ -52,7 +53,7 @@ func (s *slice) pruned(d *declaration) (text []byte, dropped []string) {
 	if hasTags := d.contains("`"); hasTags || !d.contains("Client") {
 		return d.text(), nil
 	}
-	text = clientField.ReplaceAllFunc(d.text(), func(line []byte) []byte {
+	text = clientField().ReplaceAllFunc(d.text(), func(line []byte) []byte {
 		name, _ := nextWord(line)
 		if s.used[name] {
 			return line

@@ -3,12 +3,13 @@ package program
 import (
 	"bytes"
 	"go/token"
-	"regexp"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
-	onlyFailure = regexp.MustCompile(`^\s*\(?(?:\w+ )?(?:error|\w*\.Diagnostics)?\)?\s*$`)
-	pluginPart  = regexp.MustCompile(`\b(?:\w*schema|resource|datasource|provider|pluginsdk|sdk)\.` +
+	onlyFailure = lazy.Regexp(`^\s*\(?(?:\w+ )?(?:error|\w*\.Diagnostics)?\)?\s*$`)
+	pluginPart  = lazy.Regexp(`\b(?:\w*schema|resource|datasource|provider|pluginsdk|sdk)\.` +
 		`(?:Resource|DataSource|Provider|Schema|\w*Func)\w*\b`)
 )
 
@@ -34,11 +35,11 @@ func (d *declaration) results() []byte {
 }
 
 // yields reports whether a declaration can hand a value to what mentions it, beyond whether it failed.
-func (d *declaration) yields() bool { return d.kind != token.FUNC || !onlyFailure.Match(d.results()) }
+func (d *declaration) yields() bool { return d.kind != token.FUNC || !onlyFailure().Match(d.results()) }
 
 // definesResource reports whether a function returns a part of the plugin, which only Terraform runs.
 func (d *declaration) definesResource() bool {
-	return pluginPart.Match(d.results()) && !bytes.Contains(d.results(), []byte("Refresh"))
+	return pluginPart().Match(d.results()) && !bytes.Contains(d.results(), []byte("Refresh"))
 }
 
 // isResourceConstructor reports whether a function defines a resource from nothing.
@@ -46,7 +47,7 @@ func (d *declaration) isResourceConstructor() bool {
 	return d.definesResource() && bytes.Contains(d.header(), []byte(d.names[0]+"()"))
 }
 
-var clientResult = regexp.MustCompile(`^\s*\(?\*?[\w.]*Client\b`)
+var clientResult = lazy.Regexp(`^\s*\(?\*?[\w.]*Client\b`)
 
 // makesClient reports whether a function returns a client, which may name its routes but holds no response.
-func (d *declaration) makesClient() bool { return clientResult.Match(d.results()) }
+func (d *declaration) makesClient() bool { return clientResult().Match(d.results()) }

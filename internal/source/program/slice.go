@@ -3,9 +3,10 @@ package program
 import (
 	"context"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // farthestEntered is the most modules between the provider and a library whose
@@ -96,7 +97,7 @@ func (s *slice) keepMethods(d *declaration) {
 	}
 }
 
-var interfaceMethod = regexp.MustCompile(`(?m)^\s+(\w+)\(`)
+var interfaceMethod = lazy.Regexp(`(?m)^\s+(\w+)\(`)
 
 // keepImplementations keeps the types beside an interface that have all its methods.
 // Often only a constructor names them, and that need not be kept.
@@ -104,7 +105,7 @@ func (s *slice) keepImplementations(d *declaration) {
 	if !d.contains("interface {\n") && !d.contains("interface {\r") {
 		return
 	}
-	wanted := interfaceMethod.FindAllSubmatch(d.text(), -1)
+	wanted := interfaceMethod().FindAllSubmatch(d.text(), -1)
 	for receiver, methods := range d.file.source.methods {
 		lacks := func(method [][]byte) bool {
 			return !slices.ContainsFunc(methods, func(own *declaration) bool { return own.names[0] == string(method[1]) })

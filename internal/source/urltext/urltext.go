@@ -4,10 +4,11 @@
 package urltext
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Hole stands in a text for the parts that are only known at run time.
@@ -22,12 +23,12 @@ const (
 
 var (
 	// notARoute matches the other strings that have a slash: prose, regular expressions and media types.
-	notARoute = regexp.MustCompile(`[\s^|]|^(?:application|text|multipart)/`)
+	notARoute = lazy.Regexp(`[\s^|]|^(?:application|text|multipart)/`)
 	// commonParts matches what any URL may have: a host, a query, parameters, a version and punctuation.
-	commonParts = regexp.MustCompile(`^\w+://[^/]*|\?.*|\{+[^}]*\}+|%\w|(?i:\b(?:api|rest|v\d\w*|json)\b)|[^a-zA-Z]`)
+	commonParts = lazy.Regexp(`^\w+://[^/]*|\?.*|\{+[^}]*\}+|%\w|(?i:\b(?:api|rest|v\d\w*|json)\b)|[^a-zA-Z]`)
 	// requestWord matches a method, or the name of an operation.
-	requestWord = regexp.MustCompile(`^[A-Z][A-Za-z0-9]+$`)
-	formatVerb  = regexp.MustCompile(`%[-+# \d.\[\]]*[a-zA-Z]`)
+	requestWord = lazy.Regexp(`^[A-Z][A-Za-z0-9]+$`)
+	formatVerb  = lazy.Regexp(`%[-+# \d.\[\]]*[a-zA-Z]`)
 )
 
 // routes remembers IsRoute, which is asked of the same few texts at every call.
@@ -39,13 +40,13 @@ func IsRoute(text string) bool {
 	if is, known := routes.Load(text); known {
 		return is.(bool)
 	}
-	is := strings.Contains(text, "/") && !notARoute.MatchString(text) && commonParts.ReplaceAllString(text, "") != ""
+	is := strings.Contains(text, "/") && !notARoute().MatchString(text) && commonParts().ReplaceAllString(text, "") != ""
 	routes.Store(text, is)
 	return is
 }
 
 // DescribesRequest reports whether a text may be a request's route, method or operation.
-func DescribesRequest(text string) bool { return IsRoute(text) || requestWord.MatchString(text) }
+func DescribesRequest(text string) bool { return IsRoute(text) || requestWord().MatchString(text) }
 
 // HasHole reports whether a part of a text is only known at run time.
 func HasHole(text string) bool { return strings.Contains(text, Hole) }
@@ -71,7 +72,7 @@ func Concatenate(lefts, rights []string) (joined []string) {
 
 // Format returns what fmt.Sprintf may give, where each operand is any of several texts.
 func Format(format string, operands [][]string) []string {
-	pieces := formatVerb.Split(format, -1)
+	pieces := formatVerb().Split(format, -1)
 	whole := Concatenate([]string{""}, pieces[:1])
 	for i, piece := range pieces[1:] {
 		operand := []string{Hole}

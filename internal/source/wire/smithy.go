@@ -10,6 +10,7 @@ import (
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/source/program"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // smithyCodec is AWS's SDKs. Version 1 has a key in a tag where it is not the
@@ -38,9 +39,9 @@ func (*smithyCodec) Packaging(t types.Type, key string) (schema.Path, bool) {
 }
 
 var (
-	deserializer = regexp.MustCompile(`^func \w+_deserialize(?:Op)?Document(\w+)\(`)
-	keyCase      = regexp.MustCompile(`^\t+case (?:strings\.EqualFold\()?"([^"]+)"`)
-	filledField  = regexp.MustCompile(`\bsv\.(\w+)`)
+	deserializer = lazy.Regexp(`^func \w+_deserialize(?:Op)?Document(\w+)\(`)
+	keyCase      = lazy.Regexp(`^\t+case (?:strings\.EqualFold\()?"([^"]+)"`)
+	filledField  = lazy.Regexp(`\bsv\.(\w+)`)
 )
 
 func (c *smithyCodec) keysOf(pkg *types.Package) map[string]string {
@@ -58,12 +59,12 @@ func (c *smithyCodec) keysOf(pkg *types.Package) map[string]string {
 	for line := range strings.Lines(string(text)) {
 		switch {
 		case strings.HasPrefix(line, "func "):
-			owner = submatch(deserializer, line)
+			owner = submatch(deserializer(), line)
 			key = ""
 		case strings.Contains(line, "case "):
-			key = cmp.Or(submatch(keyCase, line), key)
+			key = cmp.Or(submatch(keyCase(), line), key)
 		case key != "" && strings.Contains(line, "sv."):
-			c.keys[dir][owner+"."+submatch(filledField, line)] = key
+			c.keys[dir][owner+"."+submatch(filledField(), line)] = key
 			key = ""
 		}
 	}

@@ -7,28 +7,28 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/charset"
 
 	"github.com/drift/drift/internal/schema"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
 	// prolog matches the declarations and comments before a document's type or its top element.
-	prolog = regexp.MustCompile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->)*`)
+	prolog = lazy.Regexp(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->)*`)
 	// pageStart matches how a page goes on after that.
-	pageStart = regexp.MustCompile(`^<(?:!doctype\s+)?html(?:[\s>]|$)`)
+	pageStart = lazy.Regexp(`^<(?:!doctype\s+)?html(?:[\s>]|$)`)
 )
 
 // IsXML reports whether a body that starts with head is XML, and not HTML. The
 // media type only decides what the content leaves open, since servers get it wrong.
 func IsXML(head []byte, contentType string) bool {
 	head = bytes.ToLower(bytes.TrimSpace(head))
-	top := head[len(prolog.Find(head)):]
-	if pageStart.Match(top) || !bytes.HasPrefix(head, []byte("<")) {
+	top := head[len(prolog().Find(head)):]
+	if pageStart().Match(top) || !bytes.HasPrefix(head, []byte("<")) {
 		return false
 	}
 	saysXML := bytes.HasPrefix(head, []byte("<?xml")) || bytes.Contains(head, []byte("xmlns"))
@@ -39,7 +39,7 @@ func IsXML(head []byte, contentType string) bool {
 }
 
 // laterVersion captures the last digit of the version in a declaration of XML 1.1.
-var laterVersion = regexp.MustCompile(`^\W*<\?xml\s+version\s*=\s*["']1\.([1-9])["']`)
+var laterVersion = lazy.Regexp(`^\W*<\?xml\s+version\s*=\s*["']1\.([1-9])["']`)
 
 // AsVersion10 makes a document declare XML 1.0, the only version that the library takes. No offset changes.
 // Version 1.1 differs only in the control characters that it allows.
@@ -47,7 +47,7 @@ func AsVersion10(source io.Reader) io.Reader {
 	const longestStart = 48
 	buffered := bufio.NewReader(source)
 	head, _ := buffered.Peek(longestStart) // a source that fails does so again when it is read
-	match := laterVersion.FindSubmatchIndex(head)
+	match := laterVersion().FindSubmatchIndex(head)
 	if match == nil {
 		return buffered
 	}

@@ -8,12 +8,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // Token and Channel are the only ones that the server takes.
@@ -124,7 +125,7 @@ const (
 var (
 	longestBlock = map[string]int{"header": 150, "section": 3000}
 	// controlSequence matches the mentions and links that Slack would act on.
-	controlSequence = regexp.MustCompile(`<[!@#]|<\w+:`)
+	controlSequence = lazy.Regexp(`<[!@#]|<\w+:`)
 )
 
 func textOf(payload []byte) (string, error) {
@@ -142,7 +143,7 @@ func textOf(payload []byte) (string, error) {
 		return "", err
 	}
 	tooLarge := utf8.RuneCountInString(message.Text) > longestNotification || len(message.Blocks) > mostBlocks
-	if message.Text == "" || tooLarge || controlSequence.MatchString(message.Text) {
+	if message.Text == "" || tooLarge || controlSequence().MatchString(message.Text) {
 		return "", fmt.Errorf("it has %d blocks and the text %q", len(message.Blocks), message.Text)
 	}
 	all := ""
@@ -151,7 +152,7 @@ func textOf(payload []byte) (string, error) {
 		if length := utf8.RuneCountInString(text.Text); length < 1 || length > longestBlock[block.Type] {
 			return "", fmt.Errorf("a %s has %d characters", block.Type, length)
 		}
-		if text.Type == "mrkdwn" && (!text.Verbatim || controlSequence.MatchString(text.Text)) {
+		if text.Type == "mrkdwn" && (!text.Verbatim || controlSequence().MatchString(text.Text)) {
 			return "", fmt.Errorf("this could ping or link: %s", text.Text)
 		}
 		all += text.Text + "\n"

@@ -3,16 +3,17 @@ package stream
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // The YAML library gives its errors only as text, so these patterns take that apart.
 var (
-	yamlTextForNumber = regexp.MustCompile(`^cannot unmarshal !!str .* into int$`)
-	yamlLine          = regexp.MustCompile(`line (\d+): ([^\n]*)`)
-	yamlQuote         = regexp.MustCompile("(?s) `.*| \".*| '[^']{2,}'")
+	yamlTextForNumber = lazy.Regexp(`^cannot unmarshal !!str .* into int$`)
+	yamlLine          = lazy.Regexp(`line (\d+): ([^\n]*)`)
+	yamlQuote         = lazy.Regexp("(?s) `.*| \".*| '[^']{2,}'")
 )
 
 var errTextForNumber = errors.New("this is not valid YAML of its kind: " +
@@ -23,12 +24,12 @@ func ExplainYAML(err error, data []byte) error {
 	if strings.Contains(err.Error(), "excessive aliasing") {
 		return errors.New("the YAML's aliases expand past the limit; write the repeated parts out")
 	}
-	match := yamlLine.FindStringSubmatch(err.Error())
+	match := yamlLine().FindStringSubmatch(err.Error())
 	line := 1 // which the parser does not name
 	if match != nil {
 		line, _ = strconv.Atoi(match[1]) // only digits match
 	}
-	if match != nil && yamlTextForNumber.MatchString(match[2]) {
+	if match != nil && yamlTextForNumber().MatchString(match[2]) {
 		return &LineError{Line: line, Err: errTextForNumber}
 	}
 	if at, advice := yamlSlip(data, line); advice != "" {
@@ -42,6 +43,6 @@ func ExplainYAML(err error, data []byte) error {
 }
 
 func invalidYAML(cause string) error {
-	cause = yamlQuote.ReplaceAllString(cause, "")
+	cause = yamlQuote().ReplaceAllString(cause, "")
 	return fmt.Errorf("this is not valid YAML of its kind (%s); correct it, or save the file again", cause)
 }

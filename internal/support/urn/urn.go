@@ -2,8 +2,9 @@
 package urn
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // URN is a resource's name, in its parts.
@@ -27,18 +28,18 @@ func Parse(text string) (URN, bool) {
 }
 
 // dynamicType captures the name that a dynamic provider's author gave its type.
-var dynamicType = regexp.MustCompile(`^pulumi-\w+:dynamic(?:/[^:]*)?:(.+)$`)
+var dynamicType = lazy.Regexp(`^pulumi-\w+:dynamic(?:/[^:]*)?:(.+)$`)
 
 // IsDynamic reports whether a type's provider is part of the program.
-func IsDynamic(token string) bool { return dynamicType.MatchString(token) }
+func IsDynamic(token string) bool { return dynamicType().MatchString(token) }
 
 // IsShared reports whether a type is the one that all dynamic providers have whose authors named none.
 func IsShared(token string) bool {
-	match := dynamicType.FindStringSubmatch(token)
+	match := dynamicType().FindStringSubmatch(token)
 	return match != nil && match[1] == "Resource"
 }
 
-var token = regexp.MustCompile(`^[\w-]+:[^:\s]+:[^:\s]+$`)
+var token = lazy.Regexp(`^[\w-]+:[^:\s]+:[^:\s]+$`)
 
 // IsToken reports whether a type is named as Pulumi's are: PACKAGE:MODULE:NAME.
-func IsToken(name string) bool { return token.MatchString(name) }
+func IsToken(name string) bool { return token().MatchString(name) }

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic"
 	"github.com/drift/drift/internal/traffic/route"
 )
@@ -27,7 +27,7 @@ var (
 		retry after http jsonrpc extensions meta`)
 	// statusWords end the keys that say whether the call worked, and failedStatus matches how they say no.
 	statusWords  = naming.NewWordList(`ok success status code result`)
-	failedStatus = regexp.MustCompile(`^(?i:false|error|fail(?:ed|ure)?|[45]\d\d)$`)
+	failedStatus = lazy.Regexp(`^(?i:false|error|fail(?:ed|ure)?|[45]\d\d)$`)
 )
 
 // Parse returns the top of a body that is short enough to be an error, or nil.
@@ -50,13 +50,13 @@ func OfBody(e traffic.Exchange) Kind {
 }
 
 // schemaKeyword shows that a member called "error" is the description of one.
-var schemaKeyword = regexp.MustCompile(`"(?:properties|\$ref|allOf|oneOf|anyOf|content|schema)"\s*:|` +
+var schemaKeyword = lazy.Regexp(`"(?:properties|\$ref|allOf|oneOf|anyOf|content|schema)"\s*:|` +
 	`"type"\s*:\s*"(?:object|string|array)"`)
 
 // OfDocument is OfBody for what may be a part of a model, or the answer to a GraphQL query.
 func OfDocument(e traffic.Exchange) Kind {
 	body := Parse(e)
-	if body == nil || schemaKeyword.Match(e.Body) {
+	if body == nil || schemaKeyword().Match(e.Body) {
 		return None
 	}
 	if kind := OfBody(e); kind != None {
@@ -92,7 +92,7 @@ func reportsError(member *edit.Value, segment string) bool {
 	isNamedError := errorWords.In(member.Key)
 	switch {
 	case !isNamedError && statusWords.Ends(member.Key):
-		return failedStatus.MatchString(member.Text)
+		return failedStatus().MatchString(member.Text)
 	case strings.EqualFold(member.Text, "ok"):
 		return false
 	case !isNamedError && messageWords.Ends(member.Key):

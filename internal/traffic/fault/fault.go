@@ -7,12 +7,12 @@ package fault
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -122,11 +122,11 @@ func ofClientError(e traffic.Exchange) Kind {
 }
 
 // signInAddress matches where a redirect leads when a session has ended, or the API is down.
-var signInAddress = regexp.MustCompile(`(?i)\b(?:log-?[io]n|sign[-_]?in|sso|saml|o?auth\w*|maintenance)\b`)
+var signInAddress = lazy.Regexp(`(?i)\b(?:log-?[io]n|sign[-_]?in|sso|saml|o?auth\w*|maintenance)\b`)
 
 func ofRedirect(e traffic.Exchange) Kind {
 	address, _, _ := strings.Cut(e.ResponseHeader.Get("Location"), "?")
-	if signInAddress.MatchString(address) {
+	if signInAddress().MatchString(address) {
 		return Page
 	}
 	return None
@@ -142,14 +142,14 @@ func ofSuccess(e traffic.Exchange) Kind {
 		return None
 	case kind == schema.TextBody && ofWording(string(e.Body)) != None:
 		return Page
-	case kind != schema.DecodedBody || !errorKey.Match(e.Body):
+	case kind != schema.DecodedBody || !errorKey().Match(e.Body):
 		return None
 	}
 	return ofEnvelope(e)
 }
 
 // errorKey saves parsing the bodies that cannot be an error.
-var errorKey = regexp.MustCompile(`(?i)"errors?"`)
+var errorKey = lazy.Regexp(`(?i)"errors?"`)
 
 // ofEnvelope judges JSON that has an "error" or "errors" at its top. If it also has an id or a name, it is a
 // thing with an error among its fields, such as a failed job, and no fault.

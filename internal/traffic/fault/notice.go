@@ -1,11 +1,11 @@
 package fault
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/edit"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/traffic"
 )
 
@@ -37,7 +37,7 @@ func OfUnknownShape(e traffic.Exchange) Kind {
 const longestNotice = 1 << 10
 
 // pageTopic matches a sign-in form, or a page that says the API is down.
-var pageTopic = regexp.MustCompile(`(?i)type=["']?password|maintenance|\b(?:log ?in|sign[ -]?in|back soon)\b`)
+var pageTopic = lazy.Regexp(`(?i)type=["']?password|maintenance|\b(?:log ?in|sign[ -]?in|back soon)\b`)
 
 // IsNotice reports whether a page, or a short text, says that the API is down or wants a sign-in.
 func IsNotice(e traffic.Exchange) bool {
@@ -46,5 +46,5 @@ func IsNotice(e traffic.Exchange) bool {
 	if kind != schema.HTMLBody && !isShortText {
 		return false
 	}
-	return pageTopic.Match(e.Body) || ofWording(string(e.Body)) != None
+	return pageTopic().Match(e.Body) || ofWording(string(e.Body)) != None
 }

@@ -128,7 +128,7 @@ func (l level) isName(calls []*call) bool {
 	}
 	wasGivenAsName := some(func(c *call) bool { return c.named(l.position) })
 	if IsKeyword(word) {
-		return wasGivenAsName && inCollection && !version.MatchString(word) // a network may be called "default"
+		return wasGivenAsName && inCollection && !version().MatchString(word) // a network may be called "default"
 	}
 	if wasGivenAsName {
 		return true

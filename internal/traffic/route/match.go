@@ -10,7 +10,7 @@ import (
 
 // Key strips the names from a template's parameters, for comparing templates.
 func Key(template string) string {
-	return "/" + strings.Join(Split(parameter.ReplaceAllString(template, "{}")), "/")
+	return "/" + strings.Join(Split(parameter().ReplaceAllString(template, "{}")), "/")
 }
 
 // Fits reports whether a template describes a path, segment by segment. The path may be a

@@ -58,7 +58,7 @@ func (t Templater) template(path string, isParameter func(segmentAt) bool) strin
 	for _, segment := range segments[len(template):] {
 		base, ending := cutSuffix(segment)
 		// JSON in a URL has braces too, but also quotes.
-		isTemplated := parameter.MatchString(segment) && !strings.Contains(segment, `"`)
+		isTemplated := parameter().MatchString(segment) && !strings.Contains(segment, `"`)
 		switch {
 		case isTemplated:
 		case t.holdsSecret(segment):
@@ -111,11 +111,11 @@ func isData(s segmentAt) bool {
 	previous := last(s.before, 1)
 	atStart := previous == "" || previous == "api" || previous == "rest"
 	switch {
-	case s.text == "" || version.MatchString(s.text) || atStart && bareVersion.MatchString(s.text):
+	case s.text == "" || version().MatchString(s.text) || atStart && bareVersion().MatchString(s.text):
 		return false
 	case isGroup(s.path, len(s.before)):
 		return false
-	case naming.IsData(s.text) || numbered.MatchString(s.text) || strings.ContainsAny(s.text, "%@=("):
+	case naming.IsData(s.text) || numbered().MatchString(s.text) || strings.ContainsAny(s.text, "%@=("):
 		return true
 	case places[previous] != "" && !isPlural(s.text):
 		return true

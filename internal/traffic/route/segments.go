@@ -1,11 +1,11 @@
 package route
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/schema/naming"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 var (
@@ -24,15 +24,15 @@ var (
 	places = map[string]string{"zones": "{zone}", "regions": "{region}", "locations": "{location}"}
 
 	// version matches v1, v2.1, v1alpha1 and 2024-01-01-preview.
-	version = regexp.MustCompile(`^(?i)(?:v\d{1,3}(?:[._]\d+)*(?:[a-z]+\d*){0,2}|` +
+	version = lazy.Regexp(`^(?i)(?:v\d{1,3}(?:[._]\d+)*(?:[a-z]+\d*){0,2}|` +
 		`v?\d{4}-?\d\d-?\d\d(?:-?(?:preview|beta))|v\d{4}-?\d\d-?\d\d|beta|alpha)$`)
 	// bareVersion matches 2, 2.1 and 2010-04-01, which are versions only at the start of a path.
-	bareVersion = regexp.MustCompile(`^(?:\d(?:\.\d+)?|\d{4}-\d\d(?:-\d\d)?)$`)
+	bareVersion = lazy.Regexp(`^(?:\d(?:\.\d+)?|\d{4}-\d\d(?:-\d\d)?)$`)
 	// numbered matches a name with a serial number, such as web-1.
-	numbered = regexp.MustCompile(`[-_.]\d|^\d`)
+	numbered = lazy.Regexp(`[-_.]\d|^\d`)
 	// suffix is a file extension or a custom verb, which belongs to the route.
-	suffix    = regexp.MustCompile(`(?:\.(?:json|xml|ya?ml|txt|csv)|:[a-z][A-Za-z]+)$`)
-	parameter = regexp.MustCompile(`\{[^{}/]*\}`)
+	suffix    = lazy.Regexp(`(?:\.(?:json|xml|ya?ml|txt|csv)|:[a-z][A-Za-z]+)$`)
+	parameter = lazy.Regexp(`\{[^{}/]*\}`)
 )
 
 // Split returns the segments of a path.
@@ -41,7 +41,7 @@ func Split(path string) []string {
 }
 
 func cutSuffix(segment string) (base, ending string) {
-	ending = suffix.FindString(segment)
+	ending = suffix().FindString(segment)
 	return strings.TrimSuffix(segment, ending), ending
 }
 
@@ -57,7 +57,7 @@ func CouldBeName(segment string) bool {
 
 // IsKeyword reports whether a segment is one that an API's author would choose, and a user would not.
 func IsKeyword(segment string) bool {
-	return keywords.Covers(segment) || version.MatchString(segment)
+	return keywords.Covers(segment) || version().MatchString(segment)
 }
 
 func isPlural(segment string) bool {
@@ -93,12 +93,12 @@ func Verb(segment string) string {
 // FollowsWord reports whether the segment at position comes after one that could name a collection.
 func FollowsWord(segments []string, position int) bool {
 	previous := last(segments[:position], 1)
-	return previous != "" && previous != "api" && !schema.IsParameter(previous) && !version.MatchString(previous)
+	return previous != "" && previous != "api" && !schema.IsParameter(previous) && !version().MatchString(previous)
 }
 
 // isGroup reports whether the segment at position names one of a server's APIs, as in /apis/networking.k8s.io/v1.
 // It looks like a name, but each has answers of its own.
 func isGroup(segments []string, position int) bool {
-	isBeforeVersion := position+1 < len(segments) && version.MatchString(segments[position+1])
+	isBeforeVersion := position+1 < len(segments) && version().MatchString(segments[position+1])
 	return isBeforeVersion && last(segments[:position], 1) == "apis"
 }

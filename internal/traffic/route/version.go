@@ -1,20 +1,21 @@
 package route
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // minorPart matches what follows the major version in v2.77.1.
-var minorPart = regexp.MustCompile(`[._]\d.*`)
+var minorPart = lazy.Regexp(`[._]\d.*`)
 
 func isVersion(segment string) bool {
-	return version.MatchString(segment) || bareVersion.MatchString(segment)
+	return version().MatchString(segment) || bareVersion().MatchString(segment)
 }
 
 // Series returns a template with only the major part of each version, so that /v2.77.1/vms and /v2.80.0/vms are equal.
 func Series(template string) string {
-	return withVersions(template, func(segment string) string { return minorPart.ReplaceAllString(segment, "") })
+	return withVersions(template, func(segment string) string { return minorPart().ReplaceAllString(segment, "") })
 }
 
 // Unversioned returns a template that is equal for all versions, such as /v1/vms and /v2beta1/vms.

@@ -10,13 +10,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/pulumi"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/collect"
+	"github.com/drift/drift/internal/support/lazy"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/stream"
 )
@@ -98,11 +98,11 @@ func (s Stack) run(ctx context.Context, env process.Environment, args ...string)
 	return nil, failed{project.Diagnostic{Text: said, Own: secret.NewVocabulary(cli, pulumi.AttachVariable)}}
 }
 
-var errorLine = regexp.MustCompile(`(?m)^\s*error: (.+)$`)
+var errorLine = lazy.Regexp(`(?m)^\s*error: (.+)$`)
 
 func errorsIn(printed string) string {
 	var messages []string
-	for _, match := range errorLine.FindAllStringSubmatch(printed, -1) {
+	for _, match := range errorLine().FindAllStringSubmatch(printed, -1) {
 		messages = append(messages, match[1])
 	}
 	return strings.Join(collect.Distinct(messages), "; ")

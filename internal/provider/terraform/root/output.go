@@ -3,7 +3,6 @@ package root
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,6 +11,7 @@ import (
 	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/disk"
+	"github.com/drift/drift/internal/support/lazy"
 )
 
 // output is what `plan -json` has printed.
@@ -81,14 +81,14 @@ func (o *output) addChange(line outputLine) {
 	}
 }
 
-var blockHeader = regexp.MustCompile(`^(resource|data) "([\w-]+)" "([\pL\pN_-]+)"$`)
+var blockHeader = lazy.Regexp(`^(resource|data) "([\w-]+)" "([\pL\pN_-]+)"$`)
 
 // blockAround is empty for a line of a module, since the CLI does not say which call of it is meant.
 func blockAround(said tfjson.Diagnostic) string {
 	if said.Snippet == nil || said.Snippet.Context == nil || filepath.Dir(said.Range.Filename) != "." {
 		return ""
 	}
-	header := blockHeader.FindStringSubmatch(*said.Snippet.Context)
+	header := blockHeader().FindStringSubmatch(*said.Snippet.Context)
 	switch {
 	case header == nil:
 		return ""
