@@ -213,7 +213,7 @@ func (s *suspect) takeField(old *schema.Node) {
 		s.oldTests = s.oldField.SelectedBy
 		s.oldSources = len(s.oldTests)
 	}
-	s.oldWasBlank = old.Types.Has(schema.Null) || old.EmptyString || old.EmptyArray
+	s.oldWasBlank = mayBeBlank(old)
 	s.oldMayLack = old.Optional
 	if s.oldField.Variants != nil {
 		s.oldMayLack = variationWithin(s.oldField.Variants).Optional

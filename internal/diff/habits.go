@@ -192,8 +192,10 @@ func (h *habitAt) otherCodes(was, is schema.Habits) []schema.Behaviour {
 	})
 }
 
-func mayBeUnset(n *schema.Node) bool {
-	return n.Optional || n.Types.Has(schema.Null) || n.EmptyString || n.EmptyArray
+func mayBeUnset(n *schema.Node) bool { return n.Optional || mayBeBlank(n) }
+
+func mayBeBlank(n *schema.Node) bool {
+	return n.Types.Has(schema.Null) || n.EmptyString || n.EmptyArray
 }
 
 func observationsOf(behaviours []schema.Behaviour) (all schema.Observations) {

@@ -54,7 +54,7 @@ func listedCalls(spec *config.Refresh, instances []state.Instance, located *Prov
 	var calls []*provider.Call
 	var unreadable []error
 	for _, instance := range instances {
-		if !isReadBy(located, instance) || storedAlias(instance) != aliasOf(spec, instance) {
+		if !isWatchedBy(spec, located, instance) {
 			continue
 		}
 		if err := errEncryptedCode(instance); err != nil {
@@ -79,6 +79,11 @@ func listedCalls(spec *config.Refresh, instances []state.Instance, located *Prov
 	}
 	calls, unknown := withKnownTypes(calls, located.Description())
 	return calls, slices.Concat(unreadable, unknown)
+}
+
+// isWatchedBy reports whether a stored instance is of a probe's provider, and of its alias.
+func isWatchedBy(spec *config.Refresh, located *Provider, instance state.Instance) bool {
+	return isReadBy(located, instance) && storedAlias(instance) == aliasOf(spec, instance)
 }
 
 // isReadBy leaves out a data source, whose arguments cannot be told from its results.

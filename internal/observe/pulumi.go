@@ -63,7 +63,7 @@ func configInStack(spec *config.Refresh, instances []state.Instance, located *Pr
 		return nil
 	}
 	for _, instance := range instances {
-		if !isReadBy(located, instance) || storedAlias(instance) != aliasOf(spec, instance) {
+		if !isWatchedBy(spec, located, instance) {
 			continue
 		}
 		own := pulumi.ResourceOf(instance).ProviderURN()

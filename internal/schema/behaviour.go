@@ -63,9 +63,7 @@ func (k *Keys) Find(root *Node) (Path, *Node) {
 // FindField is Find, but where the value is a list it returns that. k is not nil.
 func (k *Keys) FindField(root *Node) (Path, *Node) {
 	path, _ := k.Find(root)
-	for path[len(path)-1] == AnyElem {
-		path = path[:len(path)-1]
-	}
+	path = path.WithoutElems()
 	return path, root.At(path)
 }
 

@@ -205,3 +205,11 @@ func (p Path) Depth() int {
 	}
 	return depth
 }
+
+// WithoutElems returns the path of the list whose elements p leads to, at any depth, or else p itself.
+func (p Path) WithoutElems() Path {
+	for len(p) > 0 && p[len(p)-1] == AnyElem {
+		p = p[:len(p)-1]
+	}
+	return p
+}

@@ -60,7 +60,7 @@ func (r *stackResource) properties() map[string]any {
 	return all
 }
 
-// terraformType is a type of resource. Its provider and its noun are the two parts of its name, squashed.
+// terraformType is a type of resource. Its provider and its noun are the two parts of its name, as bare keys.
 type terraformType struct {
 	name, provider, noun string
 	// roots has its tree in each release.
@@ -77,7 +77,9 @@ func terraformTypes(releases []*schema.Set) map[string]*terraformType {
 			}
 			if types[id.Subject] == nil {
 				provider, noun, _ := strings.Cut(id.Subject, "_")
-				types[id.Subject] = &terraformType{name: id.Subject, provider: squash(provider), noun: squash(noun)}
+				types[id.Subject] = &terraformType{
+					name: id.Subject, provider: schema.BareKey(provider), noun: schema.BareKey(noun),
+				}
 			}
 			types[id.Subject].roots = append(types[id.Subject].roots, c.Root)
 		}
@@ -88,7 +90,7 @@ func terraformTypes(releases []*schema.Set) map[string]*terraformType {
 	return types
 }
 
-// token is a Pulumi type, with each part squashed. The module "index" is left empty.
+// token is a Pulumi type, with each part a bare key. The module "index" is left empty.
 type token struct {
 	pack, module, name string
 	// looksBridged is set if the module is followed by a file's name, as it is in every type that the bridge makes.
@@ -103,7 +105,9 @@ func parseToken(text string) token {
 		module = ""
 	}
 	looksBridged := strings.EqualFold(file, name)
-	return token{pack: squash(pack), module: squash(module), name: squash(name), looksBridged: looksBridged}
+	return token{
+		pack: schema.BareKey(pack), module: schema.BareKey(module), name: schema.BareKey(name), looksBridged: looksBridged,
+	}
 }
 
 // resemblance is how alike a token and the name of a type are.
@@ -173,7 +177,7 @@ func bestType(k token, properties map[string]any, types map[string]*terraformTyp
 	var keys []string
 	for key := range properties {
 		if key != "id" { // every type has one
-			keys = append(keys, squash(key))
+			keys = append(keys, schema.BareKey(key))
 		}
 	}
 	unrevised := k

@@ -7,12 +7,8 @@ import (
 	"github.com/drift/drift/internal/schema"
 )
 
-var separators = strings.NewReplacer("_", "", "-", "")
-
-// squash makes one spelling of snake_case and camelCase, which do not agree on where a number starts a word.
-func squash(name string) string { return strings.ToLower(separators.Replace(name)) }
-
-// attributes has the name of each attribute of a block, by each squashed name that the bridge may give it.
+// attributes has the name of each attribute of a block, by each bare key that the bridge may give it. Names are
+// compared bare, since snake_case and camelCase do not agree on where a number starts a word.
 type attributes map[string]string
 
 // pluralEndings are the ways in which the bridge may end the name of a list.
@@ -25,7 +21,7 @@ func attributesOf(blocks []*schema.Node) attributes {
 	names := attributes{}
 	for _, block := range blocks {
 		for _, name := range block.FieldNames() {
-			own := squash(name)
+			own := schema.BareKey(name)
 			names[own] = name
 			if block.Fields[name].Elem != nil {
 				names.addPlurals(own, name)
@@ -44,7 +40,7 @@ func (names attributes) addPlurals(singular, name string) {
 	}
 }
 
-// count says how many of some squashed keys are attributes.
+// count says how many of some bare keys are attributes.
 func (names attributes) count(keys []string) (found int) {
 	for _, key := range keys {
 		if names[key] != "" {
@@ -72,7 +68,7 @@ func respell(value any, described []*schema.Node) any {
 		names := attributesOf(nodes)
 		object := map[string]any{}
 		for key, member := range v {
-			if name := names[squash(key)]; name != "" {
+			if name := names[schema.BareKey(key)]; name != "" {
 				object[name] = respell(member, childrenOf(nodes, schema.Field(name)))
 			} else {
 				object[key] = respell(member, childrenOf(nodes, schema.AnyValue))

@@ -85,11 +85,7 @@ func withoutDefaultsIn(value any) any {
 	case properties:
 		return withoutDefaults(v)
 	case []any:
-		elements := make([]any, len(v))
-		for i := range v {
-			elements[i] = withoutDefaultsIn(v[i])
-		}
-		return elements
+		return mapElements(v, withoutDefaultsIn)
 	}
 	return value
 }

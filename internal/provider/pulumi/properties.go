@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/schema"
 	"github.com/drift/drift/internal/support/collect"
 )
 
@@ -22,7 +23,7 @@ const (
 	signatureKey    = "4dabf18193072939515e22adb298388d"
 	secretSignature = "1b47061264138c4ac30d75fd1eb44270"
 	// codeKey holds the serialised code of a dynamic provider.
-	codeKey = "__provider"
+	codeKey = schema.ProviderCode
 	// encrypted stands for a secret that an export does not show.
 	encrypted = "[secret]"
 )
@@ -47,11 +48,7 @@ func reveal(value any) any {
 	case properties:
 		return revealAll(v)
 	case []any:
-		plain := make([]any, len(v))
-		for i := range v {
-			plain[i] = reveal(v[i])
-		}
-		return plain
+		return mapElements(v, reveal)
 	}
 	return value
 }
@@ -191,13 +188,18 @@ func neutral(value any) any {
 		}
 		return members
 	case []any:
-		elements := make([]any, len(v))
-		for i := range v {
-			elements[i] = neutral(v[i])
-		}
-		return elements
+		return mapElements(v, neutral)
 	case float64:
 		return provider.Number(strconv.FormatFloat(v, 'f', -1, 64))
 	}
 	return value
+}
+
+// mapElements returns a list with each element converted.
+func mapElements(list []any, convert func(any) any) []any {
+	converted := make([]any, len(list))
+	for i, element := range list {
+		converted[i] = convert(element)
+	}
+	return converted
 }

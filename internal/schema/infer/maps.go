@@ -250,10 +250,7 @@ func isInUsersMap(path schema.Path) bool {
 // isUsersValue reports whether a string is the value of a label or the like, or one of a list of such values.
 // Labels come as a map, as a list of maps, or as a list of pairs such as {"key": "tier", "value": "1"}.
 func isUsersValue(at place) bool {
-	path := at.path
-	for len(path) > 0 && path[len(path)-1] == schema.AnyElem {
-		path = path[:len(path)-1]
-	}
+	path := at.path.WithoutElems()
 	if len(path) == 0 {
 		return false
 	}
