@@ -23,6 +23,9 @@ import (
 // There is one answer, unless the method streams them.
 type Handler func(ctx context.Context, method string, request []byte) (answers [][]byte, err error)
 
+// CrashNotice is all that an engine is told of a crash, since a panic's text can hold values.
+const CrashNotice = "the provider stopped"
+
 // window is fixed, since gRPC would otherwise measure the link with a ping after each small message.
 const window = 4 << 20
 

@@ -71,14 +71,14 @@ func (c *engineConnection) pass(ctx context.Context, name string, request []byte
 	return answers, forEngine(err)
 }
 
-// forEngine returns the plugin's own status. Of a crash it says no more, since a panic's text can hold values.
+// forEngine returns the plugin's own status, or only that it has crashed.
 func forEngine(err error) error {
 	failed, hasAnswered := errors.AsType[failure](err)
 	switch {
 	case hasAnswered:
 		return failed.status.Err()
 	case errors.As(err, new(*provider.Crash)):
-		return status.Error(codes.Aborted, "the provider stopped")
+		return status.Error(codes.Aborted, relay.CrashNotice)
 	}
 	return err
 }

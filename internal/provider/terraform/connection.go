@@ -54,13 +54,10 @@ func (c *engineConnection) pass(ctx context.Context, name string, request []byte
 		return err
 	})
 	if errors.As(err, new(*provider.Crash)) {
-		return nil, status.Error(codes.Aborted, crashNotice)
+		return nil, status.Error(codes.Aborted, relay.CrashNotice)
 	}
 	return answers, err
 }
-
-// crashNotice is all that the CLI is told, since a panic's text can hold values.
-const crashNotice = "the provider stopped"
 
 // configure gives the connection a process of its own.
 func (c *engineConnection) configure(ctx context.Context, encoded []byte) ([][]byte, error) {
@@ -96,7 +93,7 @@ func (c *engineConnection) configure(ctx context.Context, encoded []byte) ([][]b
 	case !r.IsTransparent:
 		return [][]byte{nil}, ctx.Err()
 	case response.Message == nil || err != nil && response.firstError() == nil:
-		return nil, status.Error(codes.Aborted, crashNotice)
+		return nil, status.Error(codes.Aborted, relay.CrashNotice)
 	}
 	answer, err := proto.Marshal(response.Interface())
 	return [][]byte{answer}, err

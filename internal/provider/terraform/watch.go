@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/drift/drift/internal/provider"
+	"github.com/drift/drift/internal/relay"
 )
 
 // The CLI makes several requests about one resource: it upgrades the stored state, reads from the result, and plans
@@ -58,7 +59,7 @@ func (c *engineConnection) watch(ctx context.Context, method string, encoded []b
 	p.began = time.Now()
 	p.err = p.forward(ctx, encoded)
 	if p.err != nil && p.response.firstError() == nil {
-		p.response.addDiagnostic("ERROR", crashNotice)
+		p.response.addDiagnostic("ERROR", relay.CrashNotice)
 	}
 	watched[method](p, ctx)
 	answer, err := proto.Marshal(p.response.Interface())

@@ -9,14 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/drift/drift/internal/format/state"
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/pulumi"
+	"github.com/drift/drift/internal/relay"
 	"github.com/drift/drift/internal/support/process"
-	"github.com/drift/drift/internal/support/rescue"
 )
 
 // Plan implements project.Project.
@@ -51,20 +49,11 @@ func (s Stack) startRelays(ctx context.Context, stored export, request project.R
 		return nil, err
 	}
 	options := pulumi.RelayOptions{Env: s.Env, Open: request.Open, Complete: stored.completer()}
-	relays := make([]*pulumi.Relay, len(releases))
-	var group errgroup.Group
-	for i := range releases {
+	return relay.StartEach(releases, func(ofPlugin []pulumi.Release) (*pulumi.Relay, error) {
 		own := options
-		own.Releases = releases[i]
-		group.Go(func() error {
-			return rescue.Try(func() (err error) {
-				relays[i], err = pulumi.StartRelay(ctx, own)
-				return err
-			})
-		})
-	}
-	err = group.Wait()
-	return slices.DeleteFunc(relays, func(r *pulumi.Relay) bool { return r == nil }), err
+		own.Releases = ofPlugin
+		return pulumi.StartRelay(ctx, own)
+	})
 }
 
 // releasesOf returns those of each plugin, the latest first. They have learnt what the export shows of them.

@@ -16,6 +16,7 @@ import (
 	"github.com/drift/drift/internal/provider"
 	"github.com/drift/drift/internal/provider/project"
 	"github.com/drift/drift/internal/provider/terraform"
+	"github.com/drift/drift/internal/relay"
 	"github.com/drift/drift/internal/secret"
 	"github.com/drift/drift/internal/support/process"
 	"github.com/drift/drift/internal/support/rescue"
@@ -59,25 +60,15 @@ func (m Module) Plan(ctx context.Context, request project.Request) (*project.Pla
 func startRelays(
 	ctx context.Context, plugins map[string]provider.Plugin, options terraform.RelayOptions,
 ) ([]*terraform.Relay, error) {
-	addresses := slices.Sorted(maps.Keys(plugins))
-	relays := make([]*terraform.Relay, len(addresses))
-	var group errgroup.Group
-	for i, address := range addresses {
+	return relay.StartEach(slices.Sorted(maps.Keys(plugins)), func(address string) (*terraform.Relay, error) {
+		plugin, isOwn := plugins[address].(*terraform.Plugin)
+		if !isOwn {
+			return nil, fmt.Errorf("%s needs a Terraform provider, and was given a plugin of Pulumi's", address)
+		}
 		own := options
 		own.Address = address
-		group.Go(func() error {
-			return rescue.Try(func() (err error) {
-				plugin, isOwn := plugins[address].(*terraform.Plugin)
-				if !isOwn {
-					return fmt.Errorf("%s needs a Terraform provider, and was given a plugin of Pulumi's", address)
-				}
-				relays[i], err = plugin.StartRelay(ctx, own)
-				return err
-			})
-		})
-	}
-	err := group.Wait()
-	return slices.DeleteFunc(relays, func(r *terraform.Relay) bool { return r == nil }), err
+		return plugin.StartRelay(ctx, own)
+	})
 }
 
 func (m Module) run(
