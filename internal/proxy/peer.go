@@ -24,14 +24,11 @@ func (l *descendantsOnly) isStranger(conn net.Conn) bool {
 	if isDescendant(l.lastPeer) && socketsOf(l.lastPeer)[socket] {
 		return false
 	}
-	children := childrenByParent()
-	family := children[strconv.Itoa(os.Getpid())]
-	for len(family) > 0 {
-		if socketsOf(family[0])[socket] {
-			l.lastPeer = family[0]
+	for _, pid := range descendantsOf(strconv.Itoa(os.Getpid())) {
+		if socketsOf(pid)[socket] {
+			l.lastPeer = pid
 			return false
 		}
-		family = append(family[1:], children[family[0]]...)
 	}
 	return true
 }
@@ -87,6 +84,16 @@ func socketOf(table io.Reader, from, to int) string {
 	return ""
 }
 
+// descendantsOf lists them by generation, the children first.
+func descendantsOf(pid string) []string {
+	children := childrenByParent()
+	family := children[pid]
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i]]...)
+	}
+	return family
+}
+
 func childrenByParent() map[string][]string {
 	children := map[string][]string{}
 	processes, _ := os.ReadDir("/proc") // one of its files was just read
@@ -128,10 +135,9 @@ func (p *Proxy) IsBypassedBy(pid int, otherPorts ...int) bool {
 	const local, remote, state, inode, established = 1, 2, 3, 9, "01"
 	table, _ := os.ReadFile("/proc/net/tcp")   // missing elsewhere
 	table6, _ := os.ReadFile("/proc/net/tcp6") // missing without IPv6
-	own := map[string]bool{}
-	children := childrenByParent()
-	for family := []string{strconv.Itoa(pid)}; len(family) > 0; family = append(family[1:], children[family[0]]...) {
-		maps.Copy(own, socketsOf(family[0]))
+	own := socketsOf(strconv.Itoa(pid))
+	for _, descendant := range descendantsOf(strconv.Itoa(pid)) {
+		maps.Copy(own, socketsOf(descendant))
 	}
 	for line := range strings.Lines(string(table) + string(table6)) {
 		columns := strings.Fields(line)

@@ -34,7 +34,7 @@ type socketReply struct {
 }
 
 // lookUpSocket asks the kernel for the inode of one IPv4 connection's end, and gives 0 if it does not say.
-// That takes microseconds, whereas /proc/net/tcp and the netlink libraries go through all of the machine's sockets.
+// That takes microseconds, whereas /proc/net/tcp goes through all of the machine's sockets.
 func lookUpSocket(from, to *net.TCPAddr) (inode uint32) {
 	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
